@@ -1,0 +1,24 @@
+"""SVM Studio. The names in `__all__` are public; every module is private."""
+
+import importlib
+from typing import Any
+
+__version__ = "0.1.0"
+__all__ = ["SVC", "NotSeparableError", "load_model"]
+
+# Loaded on first use, so that the window can show before scikit-learn and numba are imported.
+_HOMES = {
+    "SVC": "svmstudio.estimator",
+    "NotSeparableError": "svmstudio.base.errors",
+    "load_model": "svmstudio.formats.models.loading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,74 @@
+"""Reading within the size limit, and writing that never leaves half a file."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from svmstudio.base.errors import InputError
+from svmstudio.base.limits import MAX_FILE_BYTES, check_file_size
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        size = path.stat().st_size
+        check_file_size(path.name, size)
+        with path.open("rb") as stream:
+            # A pipe or a device reports no size, so its read is bounded instead.
+            content = stream.read() if size else stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {path}: {_reason(error)}. Check the name and the permissions."
+        ) from error
+    check_file_size(path.name, len(content))
+    return content
+
+
+@contextmanager
+def atomic_writer(path: Path) -> Iterator[BinaryIO]:
+    """A stream whose content replaces `path` only once all of it is on the disk."""
+    try:
+        if path.exists() and not path.is_file():
+            # A pipe or a device must be written to, never replaced.
+            with path.open("wb") as stream:
+                yield stream
+        else:
+            yield from _replace_when_whole(path.resolve())
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {_reason(error)}. Any earlier file of that name is unchanged. "
+            "Choose another folder or name, or make room."
+        ) from error
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with atomic_writer(path) as stream:
+        stream.write(content)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def _replace_when_whole(target: Path) -> Iterator[BinaryIO]:
+    if target.exists() and not os.access(target, os.W_OK):
+        raise PermissionError("the file is read-only")
+    draft = target.with_name(f".svmstudio-{secrets.token_hex(6)}.tmp")
+    try:
+        with draft.open("xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        with suppress(OSError):
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _reason(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()

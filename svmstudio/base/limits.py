@@ -1,0 +1,37 @@
+"""The largest input accepted. Check before allocating."""
+
+from svmstudio.base.errors import InputError
+
+MAX_FILE_BYTES = 500_000_000
+MAX_ROWS = 1_000_000
+MAX_CELLS = 100_000_000
+MAX_CLASSES = 100
+MAX_PIXELS = 50_000_000
+
+
+def check_file_size(name: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            f"{name} holds more than the limit of {MAX_FILE_BYTES // 10**6} MB. "
+            "Save a sample of it and use that."
+        )
+
+
+def check_shape(name: str, rows: int, features: int) -> None:
+    if rows > MAX_ROWS:
+        raise InputError(
+            f"{name} has more than the limit of {MAX_ROWS:,} rows. Use a sample of the rows."
+        )
+    if rows * features > MAX_CELLS:
+        raise InputError(
+            f"{name} has {rows:,} rows × {features:,} features, past the limit of "
+            f"{MAX_CELLS:,} values. Use fewer rows or features."
+        )
+
+
+def check_class_count(name: str, classes: int) -> None:
+    if classes > MAX_CLASSES:
+        raise InputError(
+            f"{name} has {classes:,} classes, past the limit of {MAX_CLASSES}. "
+            "Merge rare classes, or choose another label column."
+        )

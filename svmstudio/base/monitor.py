@@ -1,0 +1,55 @@
+"""Progress and cancellation for long work, the same in the window and the commands."""
+
+import threading
+from collections.abc import Callable
+
+from svmstudio.base.errors import Cancelled
+
+ProgressListener = Callable[[float | None, str], None]
+
+
+class Monitor:
+    """The line between a piece of work and whoever waits for it. Any thread may use it."""
+
+    def __init__(self, listener: ProgressListener | None = None) -> None:
+        self._listener = listener
+        self._cancelled = threading.Event()
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
+    def check(self) -> None:
+        """Raise `Cancelled` if the work is no longer wanted."""
+        if self.cancelled:
+            raise Cancelled
+
+    def report(self, fraction: float | None, text: str = "") -> None:
+        """Say how much is done, from 0 to 1, or None where that is unknown."""
+        if self._listener is not None:
+            self._listener(fraction, text)
+
+    def step(self, fraction: float | None, text: str = "") -> None:
+        """Report progress, and stop here if cancelled."""
+        self.check()
+        self.report(fraction, text)
+
+    def part(self, start: float, end: float) -> "Monitor":
+        """A monitor for the stage that takes this work from `start` to `end`."""
+
+        def forward(fraction: float | None, text: str) -> None:
+            self.report(start + (fraction or 0.0) * (end - start), text)
+
+        return self._sharing_cancellation(forward)
+
+    def silent(self) -> "Monitor":
+        """A monitor that is cancelled with this one, and reports nothing."""
+        return self._sharing_cancellation(None)
+
+    def _sharing_cancellation(self, listener: ProgressListener | None) -> "Monitor":
+        child = Monitor(listener)
+        child._cancelled = self._cancelled
+        return child

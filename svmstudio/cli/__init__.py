@@ -1,0 +1,63 @@
+"""The `svmstudio` command. Each sub-command is a module with `configure` and `run`."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from svmstudio import __version__
+from svmstudio.base.errors import Cancelled, NoSolutionError, StudioError
+
+COMMANDS = {
+    "fit": "train a model on a table or a project",
+    "predict": "classify the rows of a table with a saved model",
+    "export": "convert a model to ONNX, LIBSVM, Python or C",
+    "tune": "choose C and the kernel's parameters by cross-validation",
+    "lessons": "list the lessons",
+    "detector": "train, run and evaluate an object detector",
+}
+
+EXIT_BAD_INPUT = 2
+EXIT_NO_SOLUTION = 3
+EXIT_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    command = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "window"
+    try:
+        # Only the chosen command is imported, which keeps every start quick.
+        module = importlib.import_module(f"svmstudio.cli.{command}")
+        parser = _parser(command)
+        module.configure(parser)
+        status: int = module.run(parser.parse_args(arguments))
+        sys.stdout.flush()
+    except StudioError as error:
+        print(f"svmstudio: {error}", file=sys.stderr)
+        return EXIT_NO_SOLUTION if isinstance(error, NoSolutionError) else EXIT_BAD_INPUT
+    except (KeyboardInterrupt, Cancelled):
+        print("svmstudio: interrupted.", file=sys.stderr)
+        return EXIT_INTERRUPTED
+    except BrokenPipeError:
+        # The reader has all it wants. Python's own flush at exit must not fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status
+
+
+def _parser(command: str) -> argparse.ArgumentParser:
+    if command in COMMANDS:
+        return argparse.ArgumentParser(
+            prog=f"svmstudio {command}", description=COMMANDS[command], allow_abbrev=False
+        )
+    listing = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="svmstudio",
+        description="Open the SVM workbench, or run one of the commands below.",
+        epilog=f"commands (each has its own --help):\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"svmstudio {__version__}")
+    return parser

@@ -1,0 +1,1 @@
+"""Support vector machines: from a `Dataset` and `Settings` to a `Model`."""

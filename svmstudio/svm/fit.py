@@ -1,0 +1,85 @@
+"""A model together with what the solver knows about each training row."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from svmstudio.base.arrays import Bools, Floats, Ints
+from svmstudio.svm.dataset import Dataset
+from svmstudio.svm.model import Model
+from svmstudio.svm.report import Report, combine_reports
+
+
+@dataclass(frozen=True, eq=False)
+class MachineFit:
+    """One binary problem and its solution. The arrays run in parallel with `rows`."""
+
+    rows: Ints  # the dataset's rows that this machine trained on, ascending
+    signs: Floats  # y: +1 or −1
+    alpha: Floats
+    upper: Floats  # the bound on α: infinite for the squared hinge and the hard margin
+    scores: Floats  # f(x)
+    weight_norm: float  # ‖w‖ in the kernel's feature space, after scaling
+    report: Report
+
+    @property
+    def is_support(self) -> Bools:
+        return self.alpha > 0
+
+    @property
+    def is_bounded(self) -> Bools:
+        return self.alpha >= self.upper
+
+    @property
+    def functional_margins(self) -> Floats:
+        return self.signs * self.scores
+
+    @property
+    def slack(self) -> Floats:
+        return np.maximum(0.0, 1 - self.functional_margins)
+
+    @property
+    def margin_width(self) -> float:
+        """2/‖w‖: infinite where f is constant, so that there is no boundary."""
+        return 2 / self.weight_norm if self.weight_norm > 0 else math.inf
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    data: Dataset
+    model: Model
+    machines: tuple[MachineFit, ...]  # in the order of the model's machines
+    support: Ints  # the dataset's row of each of the model's support vectors
+    seconds: float
+
+    @property
+    def report(self) -> Report:
+        return combine_reports(machine.report for machine in self.machines)
+
+    @cached_property
+    def dataset_classes(self) -> Ints:
+        """For each of the model's classes, its index in the dataset's `classes`."""
+        return np.array([self.data.classes.index(name) for name in self.model.classes], np.intp)
+
+    @cached_property
+    def bounded_support(self) -> Ints:
+        """The rows whose α is at its upper bound in some machine."""
+        return np.unique(np.concatenate([m.rows[m.is_bounded] for m in self.machines]))
+
+    @cached_property
+    def scores(self) -> Floats:
+        """f for each of the dataset's rows and each machine."""
+        if all(len(machine.rows) == len(self.data) for machine in self.machines):
+            return np.column_stack([machine.scores for machine in self.machines])
+        return self.model.scores(self.data.X)
+
+    @cached_property
+    def predictions(self) -> Ints:
+        """Each row's predicted class, as an index into the dataset's `classes`."""
+        return self.dataset_classes[self.model.decide(self.scores)]
+
+    @property
+    def accuracy(self) -> float:
+        return float(np.mean(self.predictions == self.data.y))

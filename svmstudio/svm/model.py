@@ -1,0 +1,109 @@
+"""A trained classifier: all that is needed to score new rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats, Ints
+from svmstudio.svm.dataset import Feature
+from svmstudio.svm.kernels import Kernel
+from svmstudio.svm.plane import Plane
+from svmstudio.svm.report import Report, combine_reports
+from svmstudio.svm.scaling import Scaling
+from svmstudio.svm.settings import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Machine:
+    """One binary SVM: f(x) = Σ coefficient·K(support vector, x) + intercept."""
+
+    positive: int  # the class that f > 0 votes for
+    negative: int | None  # the class that f ≤ 0 votes for; None for "all the rest"
+    support: Ints  # rows of the model's `support_vectors`
+    coefficients: Floats  # αᵢyᵢ
+    intercept: float
+    report: Report | None = None  # None for a model that another program trained
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Model:
+    """Its methods take encoded rows in the data's own units, and scale them.
+
+    Two classes have one machine, whose positive class is the second. More classes have one
+    machine for each class (one-vs-rest), or for each pair (0, 1), (0, 2), ..., (1, 2), ...
+    with the first of the pair positive, as in LIBSVM and scikit-learn.
+    """
+
+    classes: tuple[str, ...]  # sorted
+    features: tuple[Feature, ...]
+    label_name: str
+    scaling: Scaling
+    kernel: Kernel  # with gamma as a number
+    support_vectors: Floats  # scaled
+    machines: tuple[Machine, ...]
+    settings: Settings | None = None  # None for a model that another program trained
+    tie_order: tuple[int, ...] = ()  # classes, tie winners first; empty means sorted order
+
+    @property
+    def one_vs_rest(self) -> bool:
+        return self.machines[0].negative is None
+
+    @property
+    def report(self) -> Report | None:
+        reports = [machine.report for machine in self.machines if machine.report is not None]
+        return combine_reports(reports) if reports else None
+
+    def scores(self, X: Floats) -> Floats:
+        """f for each row (first axis) and each machine (second axis)."""
+        similarities = self.kernel.matrix(self.scaling.apply(X), self.support_vectors)
+        return np.column_stack(
+            [similarities[:, m.support] @ m.coefficients + m.intercept for m in self.machines]
+        )
+
+    def scores_on_grid(self, plane: Plane, xs: Floats, ys: Floats) -> Floats:
+        """f with the axes (y, x, machine). Far faster than `scores` on the same rows."""
+        return self.scores(plane.grid_rows(xs, ys)).reshape(len(ys), len(xs), -1)
+
+    def decide(self, scores: Floats) -> Ints:
+        """The class with the most votes, or the largest score; the last axis is the machine.
+
+        A tie goes to the earliest class.
+        """
+        tally = scores if self.one_vs_rest else self.votes(scores)
+        order = np.array(self.tie_order or range(len(self.classes)), dtype=np.intp)
+        winners: Ints = order[tally[..., order].argmax(axis=-1)]
+        return winners
+
+    def votes(self, scores: Floats) -> Floats:
+        """The one-vs-one votes for each class, along the last axis."""
+        tally = np.zeros((len(self.classes), *scores.shape[:-1]))
+        for index, machine in enumerate(self.machines):
+            wins = scores[..., index] > 0
+            tally[machine.positive] += wins
+            tally[machine.negative] += ~wins
+        return np.moveaxis(tally, 0, -1)
+
+    def class_scores(self, scores: Floats) -> Floats:
+        """scikit-learn's decision function: f for two classes, else one column for each class."""
+        if len(self.classes) == 2:
+            return scores[..., 0]
+        if self.one_vs_rest:
+            return scores
+        confidence = np.zeros((*scores.shape[:-1], len(self.classes)))
+        for index, machine in enumerate(self.machines):
+            confidence[..., machine.positive] += scores[..., index]
+            confidence[..., machine.negative] -= scores[..., index]
+        # Squeezed into (−1/3, 1/3), confidence orders equal votes and never outweighs one.
+        squeezed: Floats = confidence / (3 * (np.abs(confidence) + 1))
+        return self.votes(scores) + squeezed
+
+    def classify(self, X: Floats) -> Ints:
+        """The index in `classes` of each row's prediction."""
+        return self.decide(self.scores(X))
+
+    def hyperplane(self, machine: Machine) -> tuple[Floats, float] | None:
+        """w and b in the data's own units, for the linear kernel."""
+        if self.kernel.name != "linear":
+            return None
+        w = machine.coefficients @ self.support_vectors[machine.support] / self.scaling.spread
+        return w, machine.intercept - float(w @ self.scaling.offset)

@@ -1,0 +1,40 @@
+import errno
+
+import pytest
+
+from svmstudio.base.errors import InputError
+from svmstudio.base.files import atomic_writer, read_bytes, write_text
+
+
+def test_a_full_disk_leaves_the_old_file_whole(tmp_path):
+    path = tmp_path / "work.txt"
+    write_text(path, "old")
+
+    def fail_half_way():
+        with atomic_writer(path) as stream:
+            stream.write(b"new")
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with pytest.raises(InputError, match=r"no space left.*unchanged"):
+        fail_half_way()
+    assert path.read_text() == "old"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_writing_keeps_links_and_permissions(tmp_path):
+    target, link = tmp_path / "target", tmp_path / "link"
+    target.write_text("old")
+    target.chmod(0o600)
+    link.symlink_to(target)
+    write_text(link, "new")
+    assert link.is_symlink()
+    assert target.read_text() == "new"
+    assert target.stat().st_mode & 0o777 == 0o600
+
+
+def test_a_file_past_the_limit_is_refused(tmp_path):
+    path = tmp_path / "huge.csv"
+    with path.open("wb") as stream:
+        stream.truncate(500_000_001)
+    with pytest.raises(InputError, match="500 MB"):
+        read_bytes(path)
