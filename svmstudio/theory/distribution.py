@@ -1,0 +1,180 @@
+"""A known distribution of labelled points in the plane: a Gaussian mixture for each class."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.errors import InputError
+from svmstudio.svm.dataset import Dataset, numbered_features
+
+SMALLEST_SPREAD = 1e-6
+LARGEST_VALUE = 1e12
+MOST_NOISE = 0.5
+
+Seed = int | tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Component:
+    """One Gaussian, with its standard deviations along its own two axes."""
+
+    mean: tuple[float, float]
+    spread: tuple[float, float] = (1.0, 1.0)
+    angle: float = 0.0  # of the first axis, in degrees anticlockwise
+    weight: float = 1.0  # relative to the other components of its class
+
+    def __post_init__(self) -> None:
+        for value in (*self.mean, self.angle):
+            _require("A component's mean and angle", value, -LARGEST_VALUE, LARGEST_VALUE)
+        for value in (*self.spread, self.weight):
+            _require("A component's spread and weight", value, SMALLEST_SPREAD, LARGEST_VALUE)
+
+    @property
+    def axes(self) -> Floats:
+        """Two rows: the steps of one standard deviation along each axis."""
+        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
+        return np.array([[cos, sin], [-sin, cos]]) * np.array(self.spread)[:, np.newaxis]
+
+    def place(self, standard: Floats) -> Floats:
+        """Map points of the standard Gaussian to this one."""
+        return np.array(self.mean) + standard @ self.axes
+
+    def log_density(self, points: Floats) -> Floats:
+        standard = (points - np.array(self.mean)) @ (self.axes.T / np.square(self.spread))
+        squared: Floats = standard[:, 0] ** 2 + standard[:, 1] ** 2
+        return -squared / 2 - math.log(2 * math.pi * self.spread[0] * self.spread[1])
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """The density of one class."""
+
+    name: str
+    components: tuple[Component, ...]
+    prior: float = 1.0  # relative to the other classes
+
+    def __post_init__(self) -> None:
+        _require("A class's prior", self.prior, SMALLEST_SPREAD, LARGEST_VALUE)
+        if not self.components:
+            raise InputError(f"The class {self.name} has no component. Give it at least one.")
+
+    @property
+    def shares(self) -> Floats:
+        weights = np.array([component.weight for component in self.components])
+        return weights / float(weights.sum())
+
+    def log_density(self, points: Floats) -> Floats:
+        terms = np.array([component.log_density(points) for component in self.components])
+        return _log_sum(terms + np.log(self.shares)[:, np.newaxis])
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """A point comes from a class's mixture. With probability `noise` it gets another label.
+
+    Arrays over the classes follow the order of `mixtures`. A document's classes and a model's
+    are matched to them by name.
+    """
+
+    mixtures: tuple[Mixture, ...]
+    noise: float = 0.0
+    seed: int = 0  # of the sample that the workbench draws
+
+    def __post_init__(self) -> None:
+        _require("The label noise", self.noise, 0, MOST_NOISE)
+        _require("The seed", self.seed, 0, LARGEST_VALUE)
+        if len(set(self.classes)) < max(2, len(self.mixtures)):
+            raise InputError("A distribution needs two or more classes, with different names.")
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(mixture.name for mixture in self.mixtures)
+
+    @property
+    def priors(self) -> Floats:
+        priors = np.array([mixture.prior for mixture in self.mixtures])
+        return priors / float(priors.sum())
+
+    @property
+    def confusion(self) -> Floats:
+        """The chance that a point from the row's mixture is labelled as the column's class."""
+        kept = np.eye(len(self.mixtures))
+        return kept * (1 - self.noise) + (1 - kept) * self.noise / (len(self.mixtures) - 1)
+
+    @property
+    def components(self) -> list[tuple[int, Component, float]]:
+        """Each component, between its class and its share of all the points."""
+        return [
+            (index, component, float(prior * share))
+            for index, (mixture, prior) in enumerate(zip(self.mixtures, self.priors, strict=True))
+            for component, share in zip(mixture.components, mixture.shares, strict=True)
+        ]
+
+    def log_likelihoods(self, points: Floats) -> Floats:
+        """ln p(x | class) before any label noise, with a column for each class."""
+        return np.column_stack([mixture.log_density(points) for mixture in self.mixtures])
+
+    def posteriors(self, points: Floats) -> Floats:
+        """P(label | x). Logarithms keep it exact far from every component."""
+        joint = (self.log_likelihoods(points) + np.log(self.priors)).T
+        return np.exp(joint - _log_sum(joint)).T @ self.confusion
+
+    def bayes_rule(self, points: Floats) -> Ints:
+        """The class with the largest posterior. Noise up to one half does not change it."""
+        joint = self.log_likelihoods(points) + np.log(self.priors)
+        best: Ints = joint.argmax(axis=1)
+        return best
+
+    def sample(self, count: int, seed: Seed | None = None) -> Dataset:
+        """Independent points. With one seed, a larger sample extends a smaller one, and a
+        small change of the distribution moves the points a little.
+        """
+        choosing, placing = np.random.default_rng(self.seed if seed is None else seed).spawn(2)
+        which, flip, other = choosing.random((count, 3)).T
+        X = placing.standard_normal((count, 2))
+        classes, components, shares = zip(*self.components, strict=True)
+        sources = np.searchsorted(np.cumsum(shares)[:-1], which, side="right")
+        for index, component in enumerate(components):
+            X[sources == index] = component.place(X[sources == index])
+        shift = (flip < self.noise) * (1 + other * (len(self.mixtures) - 1)).astype(np.intp)
+        y = (np.array(classes, np.intp)[sources] + shift) % len(self.mixtures)
+        return Dataset(X, y, self.classes, numbered_features(2))
+
+    def extent(self, deviations: float = 3.0) -> Floats:
+        """The lower and upper corner of the box that holds so much of every component."""
+        means = np.array([component.mean for _, component, _ in self.components])
+        reach = deviations * np.array([np.hypot(*c.axes) for _, c, _ in self.components])
+        return np.array([(means - reach).min(axis=0), (means + reach).max(axis=0)])
+
+    def with_mixture(self, index: int, mixture: Mixture) -> "Distribution":
+        mixtures = (*self.mixtures[:index], mixture, *self.mixtures[index + 1 :])
+        return replace(self, mixtures=mixtures)
+
+    def with_component(self, index: int, position: int, component: Component) -> "Distribution":
+        """Replace one of a class's components, or add one at the position after the last."""
+        old = self.mixtures[index].components
+        components = (*old[:position], component, *old[position + 1 :])
+        return self.with_mixture(index, replace(self.mixtures[index], components=components))
+
+    def renamed(self, old: str, new: str) -> "Distribution":
+        mixtures = tuple(replace(m, name=new) if m.name == old else m for m in self.mixtures)
+        return replace(self, mixtures=mixtures)
+
+    def without(self, name: str) -> "Distribution | None":
+        """What is left when a class is deleted: nothing, if that is a single class."""
+        mixtures = tuple(mixture for mixture in self.mixtures if mixture.name != name)
+        return replace(self, mixtures=mixtures) if len(mixtures) > 1 else None
+
+
+def _log_sum(terms: Floats) -> Floats:
+    """ln Σ exp(term) down the first axis."""
+    largest: Floats = terms.max(axis=0)
+    total: Floats = np.exp(terms - largest).sum(axis=0)
+    return largest + np.log(total)
+
+
+def _require(name: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise InputError(f"{name} cannot be {value!r}. Use a number from {low:g} to {high:g}.")
