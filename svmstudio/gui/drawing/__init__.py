@@ -1,0 +1,1 @@
+"""Paints marks with Qt: on the canvas, in side plots, and as typeset formulas."""
