@@ -1,0 +1,1 @@
+"""Judging models on rows they did not train on: folds, metrics and the parameter search."""
