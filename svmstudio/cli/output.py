@@ -1,0 +1,95 @@
+"""What the commands print: results on standard output, all else on standard error."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+
+import msgspec
+
+from svmstudio.base.monitor import Monitor, ProgressListener
+
+# Where standard error is a log and not a terminal, progress is one line this often.
+_SECONDS_BETWEEN_LOG_LINES = 10.0
+
+
+def note(text: str) -> None:
+    print(f"note: {text}", file=sys.stderr)
+
+
+def say(text: str) -> None:
+    """Print a line for people. What the terminal cannot show is escaped, not an error."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def say_facts(facts: Iterable[tuple[str, str]]) -> None:
+    """Print names and values in two columns."""
+    facts = list(facts)
+    width = max(len(name) for name, _ in facts)
+    for name, value in facts:
+        say(f"{name:<{width}}  {value}")
+
+
+def emit(content: bytes) -> None:
+    """Print UTF-8 for programs, whatever the locale."""
+    sys.stdout.flush()
+    if hasattr(sys.stdout, "buffer"):
+        sys.stdout.buffer.write(content)
+    else:
+        sys.stdout.write(content.decode())
+
+
+def emit_json(result: Mapping[str, object]) -> None:
+    """Print one object. numpy's values are converted, and what is not finite becomes null."""
+    emit(msgspec.json.encode(result, enc_hook=lambda value: value.tolist()) + b"\n")
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Monitor]:
+    """A monitor that shows its progress, and that Ctrl+C cancels for every thread."""
+    display = _bar if sys.stderr.isatty() else _log_lines
+    with display(title) as listener:
+        monitor = Monitor(listener)
+        try:
+            yield monitor
+        except BaseException:
+            monitor.cancel()
+            raise
+
+
+@contextmanager
+def _bar(title: str) -> Iterator[ProgressListener]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    # Titles hold the names of files and classes, which are not markup.
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(bar_width=24),
+        TimeElapsedColumn(),
+        TextColumn("{task.fields[detail]}", markup=False),
+    )
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(title, total=None, detail="")
+
+        def show(fraction: float | None, text: str) -> None:
+            total = None if fraction is None else 1.0
+            bar.update(task, total=total, completed=fraction, detail=text)
+
+        yield show
+
+
+@contextmanager
+def _log_lines(title: str) -> Iterator[ProgressListener]:
+    last_line = time.monotonic()
+
+    def show(fraction: float | None, text: str) -> None:
+        nonlocal last_line
+        if time.monotonic() - last_line >= _SECONDS_BETWEEN_LOG_LINES:
+            last_line = time.monotonic()
+            share = "" if fraction is None else f" {fraction:.0%}"
+            print(f"{title}:{share} {text}".rstrip(), file=sys.stderr)
+
+    yield show

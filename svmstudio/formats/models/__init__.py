@@ -1,0 +1,1 @@
+"""Models in files: our own JSON, LIBSVM's format, and the exports."""
