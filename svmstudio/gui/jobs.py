@@ -1,0 +1,186 @@
+"""The window's only thread code: work runs on plain threads and reports on the GUI thread.
+
+The threads are daemons and nobody joins them, so that quitting never waits for a solve.
+"""
+
+import threading
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from shiboken6 import isValid
+
+from svmstudio.base.errors import Cancelled, StudioError
+from svmstudio.base.monitor import Monitor
+
+Work = Callable[[Monitor], Any]
+
+OUT_OF_MEMORY = "There is not enough memory for this. Use fewer rows, or close other programs."
+
+
+class _Courier(QObject):
+    """Outlives every job, so that a worker never signals through a deleted object."""
+
+    posted = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    def _call(self, call: Callable[[], None]) -> None:
+        call()
+
+
+@cache
+def _courier() -> _Courier:
+    return _Courier()
+
+
+@dataclass(eq=False)
+class _Run:
+    work: Work
+    monitor: Monitor = field(default_factory=Monitor)
+    silenced: bool = False
+    # The newest undelivered message of each kind: a fast worker cannot flood the window.
+    outbox: dict[str, tuple[Any, ...]] = field(default_factory=dict)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+class LatestJob(QObject):
+    """Runs one piece of work at a time. A newer one replaces whatever waits.
+
+    Work is a function of a `Monitor` that returns its result, or yields ever better ones.
+    It starts once nothing newer has come for `rest_ms`. Newer work cancels and silences the
+    running work at once; with `patience_ms` the running work gets that long to finish first,
+    and whatever it gives is delivered.
+    """
+
+    result = Signal(object)
+    progress = Signal(object, str)  # the fraction done, or None; what is happening
+    failed = Signal(str)  # the message of a StudioError
+    busy_changed = Signal(bool)
+
+    def __init__(self, parent: QObject, rest_ms: int = 0, patience_ms: int | None = None) -> None:
+        super().__init__(parent)
+        self._courier = _courier()
+        self._waiting: Work | None = None
+        self._running: _Run | None = None
+        self._announced_busy = False
+        self._patient = patience_ms is not None
+        self._rest = self._timer(rest_ms, self._advance)
+        self._patience = self._timer(patience_ms or 0, self._interrupt)
+
+    @property
+    def busy(self) -> bool:
+        running = self._running is not None and not self._running.silenced
+        return running or self._waiting is not None
+
+    def submit(self, work: Work) -> None:
+        self._waiting = work
+        if self._running is not None:
+            if not self._patient:
+                self._silence()
+            elif not self._patience.isActive():
+                self._patience.start()
+        if self._rest.interval():
+            self._rest.start()
+        self._advance()
+
+    def cancel(self) -> None:
+        """Drop the running and the waiting work. Nothing more is delivered."""
+        self._waiting = None
+        self._silence()
+        self._advance()
+
+    def stop(self) -> None:
+        """Ask the running work to end early, and still deliver what it gives."""
+        self._interrupt()
+
+    def publish(self, value: object) -> None:
+        """Deliver a partial result from inside the work, where `yield` cannot reach."""
+        if self._running is not None:
+            self._post(self._running, "result", value)
+
+    def _timer(self, interval: int, slot: Callable[[], None]) -> QTimer:
+        timer = QTimer(self, singleShot=True, interval=interval)
+        timer.timeout.connect(slot)
+        return timer
+
+    def _interrupt(self) -> None:
+        if self._running is not None:
+            self._running.monitor.cancel()
+
+    def _silence(self) -> None:
+        if self._running is not None:
+            self._running.silenced = True
+            self._running.monitor.cancel()
+
+    def _start_waiting(self) -> None:
+        if self._running is None and self._waiting is not None and not self._rest.isActive():
+            run = self._running = _Run(self._waiting)
+            run.monitor = Monitor(partial(self._post, run, "progress"))
+            self._waiting = None
+            threading.Thread(target=self._work, args=(run,), daemon=True).start()
+
+    def _advance(self) -> None:
+        self._start_waiting()
+        if self.busy != self._announced_busy:
+            self._announced_busy = self.busy
+            self.busy_changed.emit(self._announced_busy)
+
+    def _work(self, run: _Run) -> None:
+        """The only method that runs on the worker thread, with `_post`."""
+        failure: Exception | None = None
+        try:
+            outcome = run.work(run.monitor)
+            if isinstance(outcome, Generator):
+                for value in outcome:
+                    self._post(run, "result", value)
+                    run.monitor.check()
+            else:
+                self._post(run, "result", outcome)
+        except Cancelled:
+            pass
+        except Exception as error:
+            failure = error
+        self._post(run, "ended", failure)
+
+    def _post(self, run: _Run, kind: str, *message: Any) -> None:
+        with run.lock:
+            already_posted = bool(run.outbox)
+            run.outbox[kind] = message
+        if not already_posted and isValid(self._courier):
+            self._courier.posted.emit(partial(self._deliver, run))
+
+    def _deliver(self, run: _Run) -> None:
+        with run.lock:
+            outbox, run.outbox = run.outbox, {}
+        if not isValid(self):
+            run.monitor.cancel()
+            return
+        if "ended" in outbox:
+            self._running = None
+            self._patience.stop()
+            # The next solve overlaps the painting of this one.
+            self._start_waiting()
+        try:
+            if not run.silenced:
+                self._announce(outbox)
+        finally:
+            if isValid(self):
+                self._advance()
+
+    def _announce(self, outbox: dict[str, tuple[Any, ...]]) -> None:
+        if "progress" in outbox:
+            self.progress.emit(*outbox["progress"])
+        if "result" in outbox:
+            self.result.emit(*outbox["result"])
+        (failure,) = outbox.get("ended", (None,))
+        if isinstance(failure, StudioError):
+            self.failed.emit(str(failure))
+        elif isinstance(failure, MemoryError):
+            self.failed.emit(OUT_OF_MEMORY)
+        elif failure is not None:
+            raise failure  # A fault of ours: the exception hook reports it.

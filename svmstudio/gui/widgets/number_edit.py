@@ -1,0 +1,66 @@
+"""A field for one number, typed with a decimal point, a decimal comma or an exponent."""
+
+import math
+from collections.abc import Callable
+
+from PySide6.QtCore import QPoint, QSize, Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QToolTip
+
+from svmstudio.gui.widgets.text import plain_tooltip
+
+
+def parse_number(text: str) -> float:
+    """NaN where the text is no number."""
+    try:
+        return float(text.replace(",", ".").replace("−", "-").replace("∞", "inf"))
+    except ValueError:
+        return math.nan
+
+
+def format_number(value: float, digits: int = 4) -> str:
+    return "∞" if value == math.inf else f"{value:.{digits}g}"
+
+
+class NumberEdit(QLineEdit):
+    """Text that `accepts` refuses is put back, with a note that says what is `expected`."""
+
+    changed = Signal(float)
+
+    def __init__(
+        self,
+        name: str,
+        value: float = 0.0,
+        *,
+        accepts: Callable[[float], bool] = math.isfinite,
+        expected: str = "a number",
+    ) -> None:
+        super().__init__()
+        self._accepts = accepts
+        self._expected = expected
+        self.setAccessibleName(name)
+        self.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.set_value(value)
+        self.editingFinished.connect(self.commit)
+
+    def set_value(self, value: float) -> None:
+        """Show a value without announcing it."""
+        self.value = value
+        text = format_number(value, 6)
+        self.setText(text if len(text) <= 8 else format_number(value, 3))
+        self._shown = self.text()
+
+    def commit(self) -> None:
+        # The text is rounded, so merely passing through the field must not change the value.
+        if self.text() == self._shown and not self.isModified():
+            return
+        value = parse_number(self.text())
+        if math.isnan(value) or not self._accepts(value):
+            note = f"{self.accessibleName()} cannot be “{self.text()}”. Type {self._expected}."
+            QToolTip.showText(self.mapToGlobal(QPoint(0, self.height())), plain_tooltip(note))
+            self.set_value(self.value)
+        else:
+            self.set_value(value)
+            self.changed.emit(value)
+
+    def sizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance("0" * 9), super().sizeHint().height())

@@ -1,0 +1,55 @@
+"""A job's progress, with a button that ends it."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
+
+from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.widgets.text import PlainLabel
+
+_STEPS = 1000
+# Quick work would only make the bar flicker.
+SHOW_AFTER_MS = 300
+
+
+class JobProgress(QWidget):
+    """Shows itself while the job is busy. The button cancels the job, or calls `on_cancel`."""
+
+    def __init__(
+        self, job: LatestJob, button: str = "Cancel", on_cancel: Callable[[], None] | None = None
+    ) -> None:
+        super().__init__()
+        self.label = PlainLabel(muted=True)
+        self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.bar = QProgressBar(textVisible=False, maximum=0)
+        self.bar.setAccessibleName("Progress")
+        self.button = QPushButton(button)
+        self.button.setToolTip("End this work now")
+        self.button.clicked.connect(on_cancel or job.cancel)
+
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.label, 3)
+        layout.addWidget(self.bar, 2)
+        layout.addWidget(self.button)
+
+        self._delay = QTimer(self, singleShot=True, interval=SHOW_AFTER_MS)
+        self._delay.timeout.connect(self.show)
+        job.progress.connect(self.report)
+        job.busy_changed.connect(self.set_busy)
+        self.set_busy(job.busy)
+
+    def report(self, fraction: float | None, text: str) -> None:
+        self.bar.setMaximum(0 if fraction is None else _STEPS)
+        self.bar.setValue(round((fraction or 0.0) * _STEPS))
+        if text:
+            self.label.setText(text)
+
+    def set_busy(self, busy: bool) -> None:
+        self.hide()
+        if busy:
+            self.report(None, "Working…")
+            self._delay.start()
+        else:
+            self._delay.stop()

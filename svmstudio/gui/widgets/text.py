@@ -1,0 +1,26 @@
+"""Shows users' text as it is. Qt would read `a<b` as markup and `R&D` as a mnemonic."""
+
+import html
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QLabel
+
+
+class PlainLabel(QLabel):
+    def __init__(self, text: str = "", *, wrap: bool = False, muted: bool = False) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(wrap)
+        self.setText(text)
+        if muted:
+            self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+
+
+def plain_tooltip(text: str) -> str:
+    return f"<qt>{html.escape(text)}</qt>".replace("\n", "<br>")
+
+
+def plain_caption(text: str) -> str:
+    """For a button, a check box, a tab or a menu entry."""
+    return text.replace("&", "&&")
