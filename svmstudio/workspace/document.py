@@ -1,0 +1,106 @@
+"""Everything the user works on, as one immutable value."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from svmstudio.base.arrays import Bools, Floats, Ints
+from svmstudio.svm.dataset import Dataset, numbered_features
+from svmstudio.svm.model import Model
+from svmstudio.svm.plane import Plane
+from svmstudio.svm.settings import Settings
+from svmstudio.theory.distribution import Distribution
+from svmstudio.workspace.projection import Projection, default_projection
+
+# The textbook's polynomial kernel has coef0 = 1.
+STARTING_SETTINGS = Settings(coef0=1.0)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Document:
+    """Make one with `of_data` or `of_points`, and change it with the verbs in `edits`."""
+
+    data: Dataset  # training and test rows together
+    is_test: Bools  # the rows that are held out of training
+    projection: Projection
+    settings: Settings = field(default=STARTING_SETTINGS)
+    distribution: Distribution | None = None  # what the points were drawn from, where known
+    model: Model | None = None  # a loaded model, drawn in place of a fit until the next refit
+    source: str = ""  # the name of the table that the rows came from
+
+    @classmethod
+    def of_data(
+        cls,
+        data: Dataset,
+        settings: Settings = STARTING_SETTINGS,
+        *,
+        is_test: Bools | None = None,
+        source: str = "",
+    ) -> "Document":
+        return cls(
+            data=data,
+            is_test=np.zeros(len(data), dtype=np.bool_) if is_test is None else is_test,
+            projection=default_projection(data),
+            settings=settings,
+            source=source,
+        )
+
+    @classmethod
+    def of_points(
+        cls,
+        points: ArrayLike = (),
+        labels: ArrayLike = (),
+        settings: Settings = STARTING_SETTINGS,
+        classes: Sequence[str] | None = None,
+    ) -> "Document":
+        """Points in the plane, with indices into `classes`. With no arguments, an empty canvas."""
+        X = np.array(points, dtype=np.float64).reshape(-1, 2)
+        y = np.array(labels, dtype=np.intp)
+        if classes is None:
+            classes = [class_letters(index) for index in range(y.max(initial=1) + 1)]
+        data = Dataset(X, y, tuple(classes), numbered_features(2))
+        return cls(
+            data=data,
+            is_test=np.zeros(len(data), dtype=np.bool_),
+            # Learned from no rows, so that drawn points keep equal scales however they lie.
+            projection=default_projection(data.take(y[:0])),
+            settings=settings,
+        )
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def __bool__(self) -> bool:
+        """A document with no points is still a document."""
+        return True
+
+    @property
+    def plane(self) -> Plane:
+        return self.projection.plane
+
+    @cached_property
+    def points(self) -> Floats:
+        """Where each row lies on the canvas."""
+        return self.projection.points(self.data.X)
+
+    @cached_property
+    def training_rows(self) -> Ints:
+        """Row i of `training_data`, and so of a fit, is the document's row `training_rows[i]`."""
+        return np.flatnonzero(~self.is_test)
+
+    @cached_property
+    def training_data(self) -> Dataset:
+        return self.data.take(self.training_rows) if self.is_test.any() else self.data
+
+    @cached_property
+    def test_data(self) -> Dataset:
+        return self.data.take(self.is_test)
+
+
+def class_letters(index: int) -> str:
+    """A, B, ..., Z, AA, AB, ..."""
+    rest, letter = divmod(index, 26)
+    return (class_letters(rest - 1) if rest else "") + chr(ord("A") + letter)

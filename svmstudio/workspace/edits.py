@@ -1,0 +1,207 @@
+"""The verbs that turn one document into the next. None of them changes its arguments.
+
+Points are canvas positions; rows are indices or a mask; a label is an index into the classes.
+An edit that cannot be made raises `InputError`.
+"""
+
+import itertools
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from svmstudio.base.arrays import Bools, Floats, Ints
+from svmstudio.base.errors import InputError
+from svmstudio.base.limits import check_class_count, check_shape
+from svmstudio.svm.dataset import Feature
+from svmstudio.svm.model import Model
+from svmstudio.svm.settings import Settings
+from svmstudio.theory.distribution import Distribution
+from svmstudio.workspace.document import Document, class_letters
+from svmstudio.workspace.projection import default_projection, onto_columns, onto_components
+
+Rows = Ints | Bools | list[int]
+
+
+def add_points(
+    document: Document, points: ArrayLike, labels: ArrayLike, *, test: bool = False
+) -> Document:
+    """Append points, with one label for all or one each. They lie on the plane shown."""
+    return add_rows(document, document.plane.rows(_finite_points(points)), labels, test=test)
+
+
+def add_rows(document: Document, X: Floats, labels: ArrayLike, *, test: bool = False) -> Document:
+    """Append rows that have a value for every column."""
+    data = document.data
+    check_shape("The project", len(data) + len(X), X.shape[1])
+    y = np.broadcast_to(np.asarray(labels, dtype=np.intp), len(X))
+    weights = None if data.weights is None else np.append(data.weights, np.ones(len(X)))
+    return replace(
+        document,
+        data=replace(data, X=np.vstack([data.X, X]), y=np.append(data.y, y), weights=weights),
+        is_test=np.append(document.is_test, np.full(len(X), test)),
+    )
+
+
+def place_points(document: Document, rows: Rows, points: ArrayLike) -> Document:
+    """Put the rows at these positions. What the canvas does not show of a row is kept."""
+    targets = _finite_points(points)
+    projection = document.projection
+    X = document.data.X.copy()
+    if projection.columns:
+        # Assigned, not shifted, so that a typed coordinate is stored exactly.
+        for axis, column in enumerate(projection.columns):
+            X[rows, column] = targets[:, axis]
+    else:
+        shift = targets - document.points[rows]
+        X[rows] += shift @ np.array([projection.plane.across, projection.plane.up])
+    return _with_data(document, X=X)
+
+
+def move_points(document: Document, rows: Rows, shift: ArrayLike) -> Document:
+    return place_points(document, rows, document.points[rows] + np.asarray(shift))
+
+
+def remove_points(document: Document, rows: Rows) -> Document:
+    kept = np.ones(len(document), dtype=np.bool_)
+    kept[rows] = False
+    if kept.all():
+        return document
+    return replace(document, data=document.data.take(kept), is_test=document.is_test[kept])
+
+
+def relabel_points(document: Document, rows: Rows, label: int) -> Document:
+    y = document.data.y.copy()
+    y[rows] = label
+    return document if np.array_equal(y, document.data.y) else _with_data(document, y=y)
+
+
+def mark_test(document: Document, rows: Rows, test: bool = True) -> Document:
+    """Hold the rows out of training, or take them back in."""
+    is_test = document.is_test.copy()
+    is_test[rows] = test
+    return replace(document, is_test=is_test)
+
+
+def clear(document: Document) -> Document:
+    """Remove every point. The classes and the settings stay."""
+    emptied = remove_points(document, np.arange(len(document)))
+    return replace(emptied, model=None, distribution=None, source="")
+
+
+def add_class(document: Document, name: str | None = None) -> Document:
+    """Append a class, named by the first free letter unless a name is given."""
+    classes = document.data.classes
+    check_class_count("The project", len(classes) + 1)
+    if name is None:
+        name = next(free for free in map(class_letters, itertools.count()) if free not in classes)
+    return _with_data(document, classes=(*classes, _new_class_name(name, classes)))
+
+
+def rename_class(document: Document, label: int, name: str) -> Document:
+    classes = list(document.data.classes)
+    old = classes.pop(label)
+    classes.insert(label, _new_class_name(name, tuple(classes)))
+    if classes[label] == old:
+        return document
+    settings = _carry_class_weight(document.settings, old, classes[label])
+    return replace(_with_data(document, classes=tuple(classes)), settings=settings, model=None)
+
+
+def remove_class(document: Document, label: int) -> Document:
+    """Remove a class with its points. The classes after it move up by one."""
+    classes = list(document.data.classes)
+    if len(classes) <= 2:
+        raise InputError("A project needs two classes. Add another before removing this one.")
+    settings = _carry_class_weight(document.settings, classes.pop(label), None)
+    rest = remove_points(document, document.data.y == label)
+    rest = _with_data(rest, y=rest.data.y - (rest.data.y > label), classes=tuple(classes))
+    return replace(rest, settings=settings, model=None, distribution=None)
+
+
+def change_settings(document: Document, **changes: Any) -> Document:
+    """Change some fields of the settings. A loaded model gives way to a fit with them."""
+    settings = replace(document.settings, **changes)
+    if settings == document.settings:
+        return document
+    changed = replace(document, settings=settings, model=None)
+    if settings.scale != document.settings.scale and not document.projection.columns:
+        return show_components(changed)
+    return changed
+
+
+def show_columns(document: Document, across: int, up: int) -> Document:
+    """Put two of `data.columns` on the axes."""
+    if across == up:
+        raise InputError("Both axes would show the same feature. Choose two different ones.")
+    return replace(document, projection=onto_columns(document.data, across, up))
+
+
+def show_components(document: Document) -> Document:
+    """Put the first two principal components on the axes."""
+    return replace(document, projection=onto_components(document.data, document.settings.scale))
+
+
+def keep_shown_features(document: Document) -> Document:
+    """Keep only the two coordinates on the canvas, so that the picture is the whole model."""
+    projection = document.projection
+    if not projection.is_slice:
+        return document
+    names = projection.labels if projection.columns else ("PC1", "PC2")
+    X = document.data.X[:, projection.columns] if projection.columns else document.points
+    data = replace(document.data, X=np.ascontiguousarray(X), features=tuple(map(Feature, names)))
+    return replace(document, data=data, projection=default_projection(data), model=None)
+
+
+def use_model(document: Document, model: Model) -> Document:
+    """Draw a trained model over the data, whose columns must be the model's, in its order."""
+    wanted, present = len(model.scaling.offset), document.data.X.shape[1]
+    if wanted != present:
+        raise InputError(
+            f"The model takes {wanted} columns, but the data has {present}. "
+            "Open the table that the model was trained on first."
+        )
+    classes = document.data.classes
+    classes += tuple(name for name in model.classes if name not in classes)
+    check_class_count("The data with this model", len(classes))
+    settings = model.settings or document.settings
+    return replace(_with_data(document, classes=classes), model=model, settings=settings)
+
+
+def refit(document: Document) -> Document:
+    """Let go of a loaded model, so that one is fitted to the points."""
+    return document if document.model is None else replace(document, model=None)
+
+
+def use_distribution(document: Document, distribution: Distribution | None) -> Document:
+    return replace(document, distribution=distribution)
+
+
+def _with_data(document: Document, **changes: Any) -> Document:
+    return replace(document, data=replace(document.data, **changes))
+
+
+def _finite_points(points: ArrayLike) -> Floats:
+    array = np.asarray(points, dtype=np.float64).reshape(-1, 2)
+    if not np.isfinite(array).all():
+        raise InputError("A point cannot lie at infinity. Give two finite coordinates.")
+    return array
+
+
+def _new_class_name(name: str, others: tuple[str, ...]) -> str:
+    name = name.strip()
+    if not name:
+        raise InputError("A class needs a name. Type at least one character.")
+    if name in others:
+        raise InputError(f"There is already a class named '{name}'. Choose another name.")
+    return name
+
+
+def _carry_class_weight(settings: Settings, old: str, new: str | None) -> Settings:
+    """Weights are held by class name, so they follow a renaming and go with a removal."""
+    if not isinstance(settings.class_weight, tuple):
+        return settings
+    renamed = ((new if name == old else name, weight) for name, weight in settings.class_weight)
+    kept = tuple((name, weight) for name, weight in renamed if name is not None)
+    return replace(settings, class_weight=kept or None)

@@ -1,0 +1,105 @@
+"""Undo and redo, and whether the work has been saved."""
+
+from collections import deque
+from dataclasses import dataclass
+from pathlib import Path
+
+from svmstudio.workspace.document import Document
+
+MAX_STEPS = 500
+MAX_BYTES = 256_000_000
+
+
+@dataclass(frozen=True)
+class _Step:
+    document: Document  # the one to go back, or forward, to
+    label: str
+
+
+class History:
+    """The documents of one project, oldest first. The oldest are forgotten to bound memory."""
+
+    def __init__(
+        self, document: Document, path: Path | None = None, *, max_bytes: int = MAX_BYTES
+    ) -> None:
+        self.path = path  # the project file, once there is one
+        self._document = document
+        self._saved: Document | None = document
+        self._past: deque[_Step] = deque(maxlen=MAX_STEPS)
+        self._future: list[_Step] = []
+        self._gesture: object = None
+        self._max_bytes = max_bytes
+
+    @property
+    def document(self) -> Document:
+        return self._document
+
+    @property
+    def modified(self) -> bool:
+        return self._document is not self._saved
+
+    @property
+    def undo_label(self) -> str | None:
+        """What `undo` would take back, or None where there is nothing."""
+        return self._past[-1].label if self._past else None
+
+    @property
+    def redo_label(self) -> str | None:
+        return self._future[-1].label if self._future else None
+
+    def apply(self, document: Document, label: str, gesture: object = None) -> None:
+        """Make `document` current. Edits in a row with an equal `gesture` are one undo step."""
+        if document is self._document:
+            return
+        starts_step = gesture is None or gesture != self._gesture
+        if starts_step:
+            self._past.append(_Step(self._document, label))
+            self._future.clear()
+        self._document, self._gesture = document, gesture
+        if starts_step:
+            self._forget_oldest()
+
+    def end_gesture(self) -> None:
+        """The next edit starts a new step, whatever its gesture."""
+        self._gesture = None
+
+    def undo(self) -> None:
+        self._travel(self._past, self._future)
+
+    def redo(self) -> None:
+        self._travel(self._future, self._past)
+
+    def mark_saved(self, document: Document | None) -> None:
+        """Record what is on the disk: None for nothing. Saving may end after further edits."""
+        self._saved = document
+        self.end_gesture()
+
+    def _travel(
+        self, source: deque[_Step] | list[_Step], destination: deque[_Step] | list[_Step]
+    ) -> None:
+        self.end_gesture()
+        if source:
+            step = source.pop()
+            destination.append(_Step(self._document, step.label))
+            self._document = step.document
+
+    def _forget_oldest(self) -> None:
+        """Steps share the arrays that an edit left alone, so each array counts once."""
+        counted = set(_array_sizes(self._document))
+        total = 0
+        for age, step in enumerate(reversed(self._past)):
+            sizes = _array_sizes(step.document)
+            total += sum(size for key, size in sizes.items() if key not in counted)
+            counted.update(sizes)
+            if total > self._max_bytes and age > 0:
+                for _ in range(len(self._past) - age):
+                    self._past.popleft()
+                return
+
+
+def _array_sizes(document: Document) -> dict[int, int]:
+    data = document.data
+    sizes = {id(array): array.nbytes for array in (data.X, data.y, document.is_test)}
+    # Each document also caches its own canvas points, and its split where rows are held out.
+    split = data.X.nbytes if document.is_test.any() else 0
+    return sizes | {id(document): 24 * len(data) + split}

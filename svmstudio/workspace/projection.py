@@ -1,0 +1,108 @@
+"""How rows with any number of features become points on the canvas, and back."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats
+from svmstudio.svm.dataset import Dataset
+from svmstudio.svm.plane import Plane
+from svmstudio.svm.scaling import learn_scaling
+
+# Past this ratio between the two axes' spreads, equal scales would flatten the points to a line.
+_MOST_UNEQUAL_SPREADS = 5.0
+_ROWS_FOR_COMPONENTS = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Chosen once and then kept, so that editing a point never moves the others."""
+
+    plane: Plane
+    reader: Floats  # (columns, 2): a row is shown at (row − plane.origin) @ reader
+    centre: Floats  # a typical row, which stands in for missing values
+    labels: tuple[str, str]
+    columns: tuple[int, ...]  # the columns on the axes; empty for principal components
+    equal_scales: bool = True
+
+    @cached_property
+    def is_slice(self) -> bool:
+        """Whether the model has more dimensions than the canvas shows."""
+        return len(self.centre) > 2
+
+    def points(self, X: Floats) -> Floats:
+        if len(self.columns) == 2:
+            shown = list(self.columns)
+            return _filled(X[:, shown], self.centre[shown])
+        return (_filled(X, self.centre) - self.plane.origin) @ self.reader
+
+
+def default_projection(data: Dataset) -> Projection:
+    """The first two columns, preferring numbers to categories."""
+    numeric = {feature.name for feature in data.features if not feature.categories}
+    names = data.columns
+    order = sorted(range(len(names)), key=lambda column: names[column] not in numeric)
+    return onto_columns(data, *order[:2])
+
+
+def onto_columns(data: Dataset, *columns: int) -> Projection:
+    """Two columns, or the only one. The others are held at their mean or commonest category."""
+    centre = _typical_row(data)
+    reader = np.zeros((len(centre), 2))
+    reader[columns, range(len(columns))] = 1.0
+    origin = np.where(reader.any(axis=1), 0.0, centre)
+    across, up = (*(data.columns[column] for column in columns), "")[:2]
+    points = _filled(data.X[:, columns], centre[list(columns)])
+    plane = Plane(origin, reader[:, 0].copy(), reader[:, 1].copy())
+    return Projection(plane, reader, centre, (across, up), columns, _spreads_are_alike(points))
+
+
+def onto_components(data: Dataset, scale: str = "none") -> Projection:
+    """The first two principal components of the rows, scaled as the model scales them."""
+    if len(data) < 2 or data.X.shape[1] < 2:
+        return default_projection(data)
+    scaling = learn_scaling(data.X, scale, impute=True)
+    centre = _column_means(data.X)
+    sample = data.X[:: -(-len(data) // _ROWS_FOR_COMPONENTS)]
+    centred = (_filled(sample, centre) - centre) / scaling.spread
+    _, strengths, directions = np.linalg.svd(centred, full_matrices=False)
+    leading = directions[:2]
+    # A component's sign is arbitrary; fixing it gives the same picture on every machine.
+    leading = leading * np.sign(leading[[0, 1], np.abs(leading).argmax(axis=1)])[:, np.newaxis]
+    shares = (strengths[:2] / (np.linalg.norm(strengths) or 1.0)) ** 2
+    across, up = (f"PC{n} ({share:.0%} of the variance)" for n, share in enumerate(shares, 1))
+    plane = Plane(centre, *(leading * scaling.spread))
+    reader = (leading / scaling.spread).T
+    return Projection(
+        plane, reader, centre, (across, up), (), _spreads_are_alike(centred @ leading.T)
+    )
+
+
+def _typical_row(data: Dataset) -> Floats:
+    row = _column_means(data.X)
+    start = 0
+    for feature in data.features:
+        shares = row[start : start + len(feature.columns)]
+        if feature.categories:
+            shares[:] = np.arange(len(shares)) == shares.argmax()
+        start += len(shares)
+    return row
+
+
+def _column_means(X: Floats) -> Floats:
+    fill = learn_scaling(X, "none", impute=True).fill
+    assert fill is not None
+    return fill
+
+
+def _filled(X: Floats, centre: Floats) -> Floats:
+    missing = np.isnan(X)
+    return np.where(missing, centre, X) if missing.any() else X
+
+
+def _spreads_are_alike(points: Floats) -> bool:
+    if points.shape[1] < 2:
+        return False
+    spreads = np.ptp(points, axis=0) if len(points) else np.zeros(2)
+    return bool(spreads.min() == 0 or spreads.max() <= _MOST_UNEQUAL_SPREADS * spreads.min())
