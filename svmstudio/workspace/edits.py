@@ -106,7 +106,13 @@ def rename_class(document: Document, label: int, name: str) -> Document:
     if classes[label] == old:
         return document
     settings = _carry_class_weight(document.settings, old, classes[label])
-    return replace(_with_data(document, classes=tuple(classes)), settings=settings, model=None)
+    known = document.distribution
+    return replace(
+        _with_data(document, classes=tuple(classes)),
+        settings=settings,
+        model=None,
+        distribution=None if known is None else known.renamed(old, classes[label]),
+    )
 
 
 def remove_class(document: Document, label: int) -> Document:
@@ -114,10 +120,12 @@ def remove_class(document: Document, label: int) -> Document:
     classes = list(document.data.classes)
     if len(classes) <= 2:
         raise InputError("A project needs two classes. Add another before removing this one.")
-    settings = _carry_class_weight(document.settings, classes.pop(label), None)
+    name = classes.pop(label)
+    settings = _carry_class_weight(document.settings, name, None)
+    known = None if document.distribution is None else document.distribution.without(name)
     rest = remove_points(document, document.data.y == label)
     rest = _with_data(rest, y=rest.data.y - (rest.data.y > label), classes=tuple(classes))
-    return replace(rest, settings=settings, model=None, distribution=None)
+    return replace(rest, settings=settings, model=None, distribution=known)
 
 
 def change_settings(document: Document, **changes: Any) -> Document:
