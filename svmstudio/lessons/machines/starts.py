@@ -1,0 +1,26 @@
+"""Prepared points. The first class, A, is −1 and the second, B, is +1."""
+
+import math
+from collections.abc import Sequence
+
+from svmstudio.lessons.state import Point
+from svmstudio.svm.settings import Settings
+from svmstudio.workspace.document import Document
+
+# Tight, so that the four digits on screen are those of the optimum.
+TOLERANCE = 1e-7
+HARD_MARGIN = Settings(kernel="linear", C=math.inf, coef0=1.0, tol=TOLERANCE)
+
+# Their maximum margin has w = (0.5, 0.5) and b = 0, and rests on three points.
+LOWER_LEFT = ((-2, 0), (0.5, -2.5), (-2.8, -1), (-1.4, -1.8), (-3, 0.4), (-0.6, -2.9), (-2.4, -2.4))
+UPPER_RIGHT = ((1, 1), (2.6, 0.3), (0.4, 2.6), (2, 1.8), (3, 1.4), (1.5, 2.9), (3.2, -0.4))
+
+
+def points_by_class(settings: Settings, *classes: Sequence[Point]) -> Document:
+    points = [point for members in classes for point in members]
+    labels = [label for label, members in enumerate(classes) for _ in members]
+    return Document.of_points(points, labels, settings)
+
+
+def two_groups() -> Document:
+    return points_by_class(HARD_MARGIN, LOWER_LEFT, UPPER_RIGHT)

@@ -1,0 +1,1 @@
+"""The mathematics that the lessons show, apart from the SVM itself."""
