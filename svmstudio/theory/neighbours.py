@@ -1,0 +1,63 @@
+"""The k-nearest-neighbour rule, and what is known of its risk."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.monitor import Monitor
+
+_NEIGHBOURS_AT_ONCE = 200_000
+
+
+class Neighbours:
+    """The majority among the k nearest points. The nearest one has a casting vote."""
+
+    def __init__(self, points: Floats, labels: Ints, classes: int) -> None:
+        from scipy.spatial import KDTree
+
+        self._tree = KDTree(points)
+        self._labels = labels
+        self._classes = classes
+
+    def nearest(self, queries: Floats, k: int) -> Ints:
+        """For each query, the rows of its k neighbours (all rows if fewer), the nearest first."""
+        _, rows = self._tree.query(queries, min(k, len(self._labels)))
+        nearest: Ints = rows.reshape(len(queries), -1)
+        return nearest
+
+    def classify(self, queries: Floats, k: int, monitor: Monitor | None = None) -> Ints:
+        decisions: Ints = self.classify_for_each([k], queries, monitor)[0]
+        return decisions
+
+    def classify_for_each(
+        self, ks: Sequence[int], queries: Floats, monitor: Monitor | None = None
+    ) -> Ints:
+        """A row of decisions for each k, from a single search."""
+        decisions = np.empty((len(ks), len(queries)), np.intp)
+        chunk = max(1, _NEIGHBOURS_AT_ONCE // max(*ks, self._classes))
+        for start in range(0, len(queries), chunk):
+            if monitor is not None:
+                monitor.check()
+            voters = self._labels[self.nearest(queries[start : start + chunk], max(ks))]
+            for index, k in enumerate(ks):
+                decisions[index, start : start + chunk] = self._majority(voters[:, :k])
+        return decisions
+
+    def _majority(self, voters: Ints) -> Ints:
+        cells = voters + self._classes * np.arange(len(voters))[:, np.newaxis]
+        votes = 2 * np.bincount(cells.ravel(), minlength=len(voters) * self._classes)
+        votes[cells[:, 0]] += 1
+        winners: Ints = votes.reshape(len(voters), -1).argmax(axis=1)
+        return winners
+
+
+def cover_hart_ceiling(bayes_risk: float, classes: int = 2) -> float:
+    """The most that 1-NN's risk can be as n → ∞: 2R*(1 − R*) for two classes."""
+    return bayes_risk * (2 - classes / (classes - 1) * bayes_risk)
+
+
+def stone_k(count: int) -> int:
+    """The odd number nearest √n. It grows without limit while k/n → 0, as Stone requires."""
+    return math.isqrt(count) | 1
