@@ -37,7 +37,7 @@ def confusion_chart(metrics: ClassMetrics) -> Chart:
         for (row, column), points in np.ndenumerate(metrics.confusion):
             ink: Ink = "muted" if not points else "good" if row == column else "bad"
             opacity = 0.15 + 0.4 * shares[row, column] if points else 0.06
-            marks.append(Area(_SQUARE + (column, row), ink, opacity))
+            marks.append(Area(np.add(_SQUARE, (column, row)), ink, opacity))
             marks.append(Label((column, row), f"{points:,}", "text" if points else "muted"))
     stride = -(-count // _MOST_CLASSES_WITH_COUNTS)
     across = _class_ticks(metrics.names, stride, max(3, 36 * stride // count))
