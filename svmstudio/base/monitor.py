@@ -14,13 +14,14 @@ class Monitor:
     def __init__(self, listener: ProgressListener | None = None) -> None:
         self._listener = listener
         self._cancelled = threading.Event()
+        self._parent: Monitor | None = None
 
     def cancel(self) -> None:
         self._cancelled.set()
 
     @property
     def cancelled(self) -> bool:
-        return self._cancelled.is_set()
+        return self._cancelled.is_set() or (self._parent is not None and self._parent.cancelled)
 
     def check(self) -> None:
         """Raise `Cancelled` if the work is no longer wanted."""
@@ -43,13 +44,13 @@ class Monitor:
         def forward(fraction: float | None, text: str) -> None:
             self.report(start + (fraction or 0.0) * (end - start), text)
 
-        return self._sharing_cancellation(forward)
+        return self._child(forward)
 
     def silent(self) -> "Monitor":
-        """A monitor that is cancelled with this one, and reports nothing."""
-        return self._sharing_cancellation(None)
+        """A monitor that reports nothing. It is cancelled with this one, or by itself."""
+        return self._child(None)
 
-    def _sharing_cancellation(self, listener: ProgressListener | None) -> "Monitor":
+    def _child(self, listener: ProgressListener | None) -> "Monitor":
         child = Monitor(listener)
-        child._cancelled = self._cancelled
+        child._parent = self
         return child

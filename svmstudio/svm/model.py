@@ -1,16 +1,26 @@
 """A trained classifier: all that is needed to score new rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.threads import map_in_threads
 from svmstudio.svm.dataset import Feature
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.plane import Plane
 from svmstudio.svm.report import Report, combine_reports
 from svmstudio.svm.scaling import Scaling
 from svmstudio.svm.settings import Settings
+
+Value = TypeVar("Value", bound=np.generic)
+
+_ROWS_PER_BLOCK = 16_384
+_VALUES_PER_BLOCK = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,16 +63,28 @@ class Model:
         reports = [machine.report for machine in self.machines if machine.report is not None]
         return combine_reports(reports) if reports else None
 
-    def scores(self, X: Floats) -> Floats:
+    def scores(self, X: Floats, threads: int | None = None) -> Floats:
         """f for each row (first axis) and each machine (second axis)."""
-        similarities = self.kernel.matrix(self.scaling.apply(X), self.support_vectors)
-        return np.column_stack(
-            [similarities[:, m.support] @ m.coefficients + m.intercept for m in self.machines]
-        )
+        return self._in_blocks(X, lambda scores: scores, threads)
+
+    def classify(self, X: Floats, threads: int | None = None) -> Ints:
+        """The index in `classes` of each row's prediction."""
+        return self._in_blocks(X, self.decide, threads)
+
+    def decision_function(self, X: Floats, threads: int | None = None) -> Floats:
+        """`class_scores` of the rows."""
+        return self._in_blocks(X, self.class_scores, threads)
 
     def scores_on_grid(self, plane: Plane, xs: Floats, ys: Floats) -> Floats:
         """f with the axes (y, x, machine). Far faster than `scores` on the same rows."""
-        return self.scores(plane.grid_rows(xs, ys)).reshape(len(ys), len(xs), -1)
+        from svmstudio.svm.expansion.grid import expand_on_grid
+
+        spread = self.scaling.spread
+        scaled = Plane(self.scaling.apply(plane.origin), plane.across / spread, plane.up / spread)
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = expand_on_grid(self.kernel, self._centres, self._sums, scaled, xs, ys)
+        values += self._intercepts[:, np.newaxis, np.newaxis]
+        return np.moveaxis(values, 0, -1)
 
     def decide(self, scores: Floats) -> Ints:
         """The class with the most votes, or the largest score; the last axis is the machine.
@@ -97,13 +119,39 @@ class Model:
         squeezed: Floats = confidence / (3 * (np.abs(confidence) + 1))
         return self.votes(scores) + squeezed
 
-    def classify(self, X: Floats) -> Ints:
-        """The index in `classes` of each row's prediction."""
-        return self.decide(self.scores(X))
-
     def hyperplane(self, machine: Machine) -> tuple[Floats, float] | None:
         """w and b in the data's own units, for the linear kernel."""
-        if self.kernel.name != "linear":
+        if not self.kernel.is_linear:
             return None
         w = machine.coefficients @ self.support_vectors[machine.support] / self.scaling.spread
         return w, machine.intercept - float(w @ self.scaling.offset)
+
+    def _in_blocks(
+        self, X: Floats, finish: Callable[[Floats], NDArray[Value]], threads: int | None
+    ) -> NDArray[Value]:
+        """Blocks bound the memory, share out the work, and let Ctrl+C through."""
+        from svmstudio.svm.expansion import expand_several
+
+        def score(block: Floats) -> NDArray[Value]:
+            with np.errstate(over="ignore", invalid="ignore"):
+                points = self.scaling.apply(np.asarray(block, dtype=np.float64))
+                values = expand_several(self.kernel, self._centres, self._sums, points)
+                return finish(values.T + self._intercepts)
+
+        size = max(
+            256, min(_ROWS_PER_BLOCK, _VALUES_PER_BLOCK // (len(self.machines) + X.shape[1]))
+        )
+        blocks = [X[first : first + size] for first in range(0, max(len(X), 1), size)]
+        return np.concatenate(map_in_threads(score, blocks, threads))
+
+    @cached_property
+    def _centres(self) -> Floats:
+        return np.array(self.support_vectors, dtype=np.float64, order="C")
+
+    @cached_property
+    def _sums(self) -> list[tuple[Ints, Floats]]:
+        return [(machine.support, machine.coefficients) for machine in self.machines]
+
+    @cached_property
+    def _intercepts(self) -> Floats:
+        return np.array([machine.intercept for machine in self.machines])

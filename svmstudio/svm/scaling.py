@@ -25,6 +25,10 @@ class Scaling:
     def rescales(self) -> bool:
         return bool(self.offset.any() or (self.spread != 1).any())
 
+    def matches(self, other: "Scaling") -> bool:
+        same_offset = np.array_equal(self.offset, other.offset)
+        return same_offset and np.array_equal(self.spread, other.spread)
+
     def apply(self, X: Floats) -> Floats:
         if self.fill is not None:
             X = np.where(np.isnan(X), self.fill, X)

@@ -2,16 +2,23 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from functools import cache
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats
 
+if TYPE_CHECKING:
+    from svmstudio.svm.loops import NativeKernel
+
 
 @dataclass(frozen=True)
 class Kernel(ABC):
-    """K(x, z) as a function of one number s: the dot product, or the squared distance."""
+    """K(x, z) as a function of one number s: the dot product, or the squared distance.
+
+    A new kernel needs the descriptions and `transform`. The rest only makes it faster.
+    """
 
     gamma: float = 1.0
     degree: int = 3
@@ -24,12 +31,63 @@ class Kernel(ABC):
     source: ClassVar[str]  # K in terms of s and the parameters, valid in Python and in C
     parameters: ClassVar[tuple[str, ...]] = ()  # the fields above that this kernel reads
     uses_distance: ClassVar[bool] = False
+    is_linear: ClassVar[bool] = False
+    is_product_over_axes: ClassVar[bool] = False
 
+    @staticmethod
     @abstractmethod
-    def profile(self, s: Floats) -> Floats: ...
+    def transform(values: Floats, count: int, gamma: float, degree: int, coef0: float) -> None:
+        """Replace the first `count` values of s by K. numba compiles this loop."""
+
+    @property
+    def satisfies_mercer(self) -> bool:
+        """Whether every Gram matrix is positive semi-definite, which makes the problem convex."""
+        return True
+
+    def interpolation_nodes(self, half_width: float, reach: float) -> float:
+        """How many Chebyshev nodes give K(·, z) to rounding error along a line segment.
+
+        `reach` bounds the component of z along the segment.
+        """
+        return np.inf
+
+    def spanning_features(self, points: Floats) -> Floats | None:
+        """Well-scaled features that a hyperplane separates exactly when this kernel does."""
+        return None
+
+    @property
+    def native(self) -> "NativeKernel":
+        from svmstudio.svm.loops import NativeKernel
+
+        parameters = float(self.gamma), int(self.degree), float(self.coef0)
+        return NativeKernel(self._address(), self.uses_distance, *parameters)
+
+    @classmethod
+    @cache
+    def _address(cls) -> int:
+        from svmstudio.svm.kernels.native import address_of
+
+        return address_of(cls.transform)
+
+    def profile(self, s: Floats) -> Floats:
+        """K for each value of s."""
+        from svmstudio.svm.loops import transform
+
+        values = np.array(s, dtype=np.float64, order="C")
+        transform(self.native, values.reshape(-1))
+        return values
+
+    def diagonal(self, points: Floats) -> Floats:
+        """K(x, x) for each point."""
+        if self.uses_distance:
+            return np.full(len(points), self.profile(np.zeros(1))[0])
+        return self.profile(np.einsum("ij,ij->i", points, points))
 
     def matrix(self, a: Floats, b: Floats) -> Floats:
         """K between every row of `a` and every row of `b`."""
-        if self.uses_distance:
-            return self.profile(((a[:, np.newaxis] - b) ** 2).sum(axis=2))
-        return self.profile(a @ b.T)
+        if not self.uses_distance:
+            return self.profile(a @ b.T)
+        distances = np.zeros((len(a), len(b)))
+        for feature in range(a.shape[1]):
+            distances += np.subtract.outer(a[:, feature], b[:, feature]) ** 2
+        return self.profile(distances)

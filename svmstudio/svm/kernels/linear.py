@@ -1,7 +1,8 @@
-"""The Linear kernel."""
+"""The linear kernel."""
 
 from svmstudio.base.arrays import Floats
 from svmstudio.svm.kernels.kernel import Kernel
+from svmstudio.svm.scaling import learn_scaling
 
 
 class Linear(Kernel):
@@ -10,6 +11,14 @@ class Linear(Kernel):
     formula = "x·z"
     latex = r"x \cdot z"
     source = "s"
+    is_linear = True
 
-    def profile(self, s: Floats) -> Floats:
-        return s
+    @staticmethod
+    def transform(values: Floats, count: int, gamma: float, degree: int, coef0: float) -> None:
+        """K is s itself."""
+
+    def interpolation_nodes(self, half_width: float, reach: float) -> float:
+        return 2
+
+    def spanning_features(self, points: Floats) -> Floats:
+        return learn_scaling(points, "minmax").apply(points)

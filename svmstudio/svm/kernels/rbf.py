@@ -1,8 +1,9 @@
-"""The RBF kernel."""
+"""The Gaussian radial basis function kernel."""
 
-import numpy as np
+import math
 
 from svmstudio.base.arrays import Floats
+from svmstudio.svm.kernels.exponential import exp_of_negative
 from svmstudio.svm.kernels.kernel import Kernel
 
 
@@ -14,6 +15,13 @@ class Rbf(Kernel):
     source = "exp(-gamma * s)"
     parameters = ("gamma",)
     uses_distance = True
+    is_product_over_axes = True
 
-    def profile(self, s: Floats) -> Floats:
-        return np.exp(-self.gamma * s)
+    @staticmethod
+    def transform(values: Floats, count: int, gamma: float, degree: int, coef0: float) -> None:
+        for k in range(count):
+            values[k] = exp_of_negative(-gamma * values[k])
+
+    def interpolation_nodes(self, half_width: float, reach: float) -> float:
+        # With h = √γ·half_width, the k-th coefficient falls as exp(−k²/4h²).
+        return 12 * math.sqrt(self.gamma) * half_width + 11

@@ -1,8 +1,9 @@
-"""The Sigmoid kernel."""
+"""The sigmoid kernel."""
 
-import numpy as np
+import math
 
 from svmstudio.base.arrays import Floats
+from svmstudio.svm.kernels.exponential import exp_of_negative
 from svmstudio.svm.kernels.kernel import Kernel
 
 
@@ -14,5 +15,17 @@ class Sigmoid(Kernel):
     source = "tanh(gamma * s + coef0)"
     parameters = ("gamma", "coef0")
 
-    def profile(self, s: Floats) -> Floats:
-        return np.tanh(self.gamma * s + self.coef0)
+    @staticmethod
+    def transform(values: Floats, count: int, gamma: float, degree: int, coef0: float) -> None:
+        for k in range(count):
+            argument = gamma * values[k] + coef0
+            decay = exp_of_negative(-2 * abs(argument))
+            values[k] = math.copysign((1 - decay) / (1 + decay), argument)
+
+    @property
+    def satisfies_mercer(self) -> bool:
+        return False
+
+    def interpolation_nodes(self, half_width: float, reach: float) -> float:
+        # The poles of tanh at ±iπ/2 set the rate at which the coefficients fall.
+        return 24 * self.gamma * reach * half_width + 18

@@ -1,0 +1,47 @@
+"""The bit tricks that let LLVM vectorise the solver, behind names that say what they compute."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, register_jitable
+
+INDEX_BITS = 13
+_INDEX_MASK = (1 << INDEX_BITS) - 1
+_MAGNITUDE_MASK = (1 << 63) - 1
+LOWEST_RANK = -_MAGNITUDE_MASK
+
+
+@register_jitable
+def rank(value: float, index: int) -> int:
+    """An integer that sorts as `value` does and carries `index` in its last bits.
+
+    LLVM vectorises an integer maximum, but neither a float maximum nor an argmax.
+    """
+    bits: Any = np.float64(value).view(np.int64)
+    ordered: int = bits ^ _MAGNITUDE_MASK if bits < 0 else bits
+    return (ordered & ~_INDEX_MASK) | index
+
+
+@register_jitable
+def index_of(ranked: int) -> int:
+    return ranked & _INDEX_MASK
+
+
+@intrinsic
+def call_transform(
+    _: Any, address: Any, values: Any, gamma: Any, degree: Any, coef0: Any
+) -> tuple[Any, Any]:
+    """Call a kernel's compiled `transform` on the contiguous array `values`.
+
+    Reaching it by address lets one compiled solver, cached on disk, serve every kernel.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        array = context.make_array(values)(context, builder, arguments[1])
+        passed = [array.data, array.nitems, *arguments[2:]]
+        function = ir.FunctionType(ir.VoidType(), [argument.type for argument in passed])
+        builder.call(builder.inttoptr(arguments[0], function.as_pointer()), passed)
+
+    return types.void(types.intp, values, types.float64, types.int64, types.float64), generate

@@ -1,0 +1,102 @@
+"""Expansions summed term by term, a block of points at a time."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.compiling import compiled
+from svmstudio.svm.kernels import Kernel
+from svmstudio.svm.loops import NativeKernel, add_multiple, kernel_row, transform
+
+# A block of this many points by this many centres stays in the processor's cache.
+_POINTS_PER_BLOCK = 512
+_CENTRES_PER_BLOCK = 128
+_FEATURES_FOR_PRODUCTS = 8
+
+
+def sum_directly(
+    kernel: Kernel, centres: Floats, sums: Sequence[tuple[Ints, Floats]], points: Floats
+) -> Floats:
+    """One row for each of `sums`, one column for each point."""
+    totals = np.zeros((len(sums), len(points)))
+    if not len(centres) or not len(points):
+        return totals
+    native = kernel.native
+    starts, outputs, coefficients = _terms_by_centre(sums, len(centres))
+    factors = product_factors(kernel, centres, points) if len(centres) > 8 else None
+    for first in range(0, len(points), _POINTS_PER_BLOCK):
+        block = slice(first, first + _POINTS_PER_BLOCK)
+        if factors is None:
+            columns = np.array(points[block].T, order="C")
+            row = np.empty(columns.shape[1])
+            _add_terms(native, centres, columns, row, starts, outputs, coefficients, totals, first)
+            continue
+        left, right = factors
+        for top in range(0, len(centres), _CENTRES_PER_BLOCK):
+            products = left[top : top + _CENTRES_PER_BLOCK] @ right[block].T
+            _add_products(native, products, starts[top:], outputs, coefficients, totals, first)
+    return totals
+
+
+def product_factors(kernel: Kernel, a: Floats, b: Floats) -> tuple[Floats, Floats] | None:
+    """Matrices with s = left @ right.T, where one product is both faster and accurate."""
+    if a.shape[1] < _FEATURES_FOR_PRODUCTS:
+        return None
+    if not kernel.uses_distance:
+        return a, b
+    middle = a.mean(axis=0)
+    a, b = a - middle, b - middle
+    a_norms, b_norms = np.einsum("ij,ij->i", a, a), np.einsum("ij,ij->i", b, b)
+    # ‖a‖² + ‖b‖² − 2a·b cancels badly when the kernel is narrow beside the data's spread.
+    if not kernel.gamma * a_norms.max() < 100:
+        return None
+    return (
+        np.column_stack([-2 * a, a_norms, np.ones(len(a))]),
+        np.column_stack([b, np.ones(len(b)), b_norms]),
+    )
+
+
+def _terms_by_centre(sums: Sequence[tuple[Ints, Floats]], count: int) -> tuple[Ints, Ints, Floats]:
+    """The coefficients as compressed sparse rows, one row for each centre."""
+    centres = np.concatenate([support for support, _ in sums])
+    outputs = np.repeat(np.arange(len(sums)), [len(support) for support, _ in sums])
+    coefficients = np.concatenate([coefficients for _, coefficients in sums])
+    order = np.argsort(centres, kind="stable")
+    starts = np.searchsorted(centres[order], np.arange(count + 1))
+    return starts, outputs[order], coefficients[order]
+
+
+@compiled
+def _add_terms(
+    kernel: NativeKernel,
+    centres: Floats,
+    columns: Floats,
+    row: Floats,
+    starts: Ints,
+    outputs: Ints,
+    coefficients: Floats,
+    totals: Floats,
+    first: int,
+) -> None:
+    for centre in range(len(centres)):
+        kernel_row(kernel, centres[centre], columns, row)
+        for term in range(starts[centre], starts[centre + 1]):
+            add_multiple(totals[outputs[term], first : first + len(row)], row, coefficients[term])
+
+
+@compiled
+def _add_products(
+    kernel: NativeKernel,
+    products: Floats,
+    starts: Ints,
+    outputs: Ints,
+    coefficients: Floats,
+    totals: Floats,
+    first: int,
+) -> None:
+    for centre in range(len(products)):
+        row = products[centre]
+        transform(kernel, row)
+        for term in range(starts[centre], starts[centre + 1]):
+            add_multiple(totals[outputs[term], first : first + len(row)], row, coefficients[term])

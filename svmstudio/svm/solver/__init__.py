@@ -1,0 +1,1 @@
+"""The solver. Read `problem`, `smo`, `newton` and `rounds` in that order."""

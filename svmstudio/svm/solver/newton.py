@@ -1,0 +1,152 @@
+"""Newton's method on the free variables, which ends SMO's zigzag at large C.
+
+With the others held, the optimum over the free set F solves K_FF d + b·1 = G_F with Σd = 0.
+Where a bound is in the way, that variable stays there and the rest go on.
+"""
+
+import math
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.compiling import compiled
+from svmstudio.svm.loops import NativeKernel, add_multiple, add_rows, dot
+from svmstudio.svm.solver.working_set import (
+    BETA,
+    FALL_PENALTY,
+    FREE_VARIABLES,
+    GRADIENT,
+    LOWER,
+    RISE_PENALTY,
+    UPPER,
+    WorkingSet,
+    cache_row,
+    move,
+)
+
+MAX_FREE = 2_000
+# Relative to the largest diagonal entry. It lets a singular K_FF be factored.
+_JITTER = 1e-13
+
+
+def newton_step(kernel: NativeKernel, work: WorkingSet, max_moves: int) -> int:
+    """Returns how many straight moves were made: none where K_FF is not positive."""
+    free = (work.table[RISE_PENALTY] == work.table[FALL_PENALTY]).nonzero()[0]
+    matrices, vectors = np.empty((2, len(free), len(free))), np.zeros((6, len(free)))
+    return _descend(kernel, work, free, matrices, vectors, max_moves)
+
+
+@compiled
+def _descend(
+    kernel: NativeKernel,
+    work: WorkingSet,
+    free: Ints,
+    matrices: Floats,
+    vectors: Floats,
+    max_moves: int,
+) -> int:
+    table, hessian, factor = work.table, matrices[0], matrices[1]
+    gradient, moving, direction, bend = vectors[0], vectors[1], vectors[2], vectors[3]
+    travelled, scratch = vectors[4], vectors[5]
+    scale = 0.0
+    for a in range(len(free)):
+        cache_row(kernel, work, free[a])
+        for b in range(len(free)):
+            hessian[a, b] = work.cache[work.slots[free[a]], free[b]]
+        gradient[a], moving[a] = table[GRADIENT, free[a]], 1.0
+        scale = max(scale, hessian[a, a])
+    if not _factorise(hessian, scale, factor, scratch):
+        return 0
+
+    moves, still_free = 0, len(free)
+    while moves < max_moves and still_free > 1:
+        _find_direction(factor, gradient, moving, direction, scratch)
+        slope = dot(gradient, direction)
+        if not slope > 0:
+            break
+        for a in range(len(free)):
+            bend[a] = 0.0
+        add_rows(bend, hessian, direction)
+        # Below this floor the computed curvature is rounding noise.
+        floor = 1e-3 * _JITTER * scale * dot(direction, direction)
+        step = slope / max(dot(direction, bend), floor)
+        for a in range(len(free)):
+            if direction[a] != 0:
+                bound = table[UPPER if direction[a] > 0 else LOWER, free[a]]
+                step = min(step, (bound - table[BETA, free[a]]) / direction[a])
+        add_multiple(gradient, bend, -step)
+        add_multiple(travelled, direction, step)
+        moves, free_before = moves + 1, still_free
+        for a in range(len(free)):
+            if moving[a] and move(table, free[a], step * direction[a]) < 0:
+                moving[a] = 0.0
+                still_free -= 1
+                _remove_variable(factor, a)
+        if still_free == free_before:
+            break
+
+    work.counts[FREE_VARIABLES] = still_free
+    for a in range(len(free)):
+        add_multiple(table[GRADIENT], work.cache[work.slots[free[a]]], -travelled[a])
+    return moves
+
+
+@compiled
+def _factorise(hessian: Floats, scale: float, factor: Floats, weights: Floats) -> bool:
+    """Cholesky's upper triangle R with RᵀR = K_FF + scale·(11ᵀ + jitter·I).
+
+    The term 11ᵀ changes nothing along Σd = 0, and makes the matrix positive across it.
+    """
+    for a in range(len(factor)):
+        row, source = factor[a, a:], hessian[a, a:]
+        for b in range(len(row)):
+            row[b] = source[b] + scale
+        row[0] += _JITTER * scale
+        for b in range(a):
+            weights[b] = -factor[b, a]
+        add_rows(row, factor, weights[:a])
+        if not row[0] > 0:
+            return False
+        inverse = 1 / math.sqrt(row[0])
+        for b in range(len(row)):
+            row[b] *= inverse
+    return True
+
+
+@compiled
+def _find_direction(
+    factor: Floats, gradient: Floats, moving: Floats, direction: Floats, ones: Floats
+) -> None:
+    """Solve RᵀR d = G − b·1 for the moving variables, with the b that makes Σd = 0."""
+    count = dot(moving, moving)
+    mean = dot(gradient, moving) / count
+    for a in range(len(factor)):
+        direction[a], ones[a] = (gradient[a] - mean) * moving[a], moving[a]
+    for a in range(len(factor)):
+        if moving[a]:
+            direction[a] /= factor[a, a]
+            ones[a] /= factor[a, a]
+            add_multiple(direction[a + 1 :], factor[a, a + 1 :], -direction[a])
+            add_multiple(ones[a + 1 :], factor[a, a + 1 :], -ones[a])
+    add_multiple(direction, ones, -dot(direction, ones) / dot(ones, ones))
+    for a in range(len(factor) - 1, -1, -1):
+        if moving[a]:
+            later = dot(factor[a, a + 1 :], direction[a + 1 :])
+            direction[a] = (direction[a] - later) / factor[a, a]
+    add_multiple(direction, moving, -dot(direction, moving) / count)
+
+
+@compiled
+def _remove_variable(factor: Floats, gone: int) -> None:
+    """Fold a variable's row of R into the later rows by Givens rotations, and clear its column."""
+    for a in range(gone):
+        factor[a, gone] = 0.0
+    for a in range(gone + 1, len(factor)):
+        row, spare = factor[a, a:], factor[gone, a:]
+        if spare[0] != 0:
+            length = math.sqrt(row[0] * row[0] + spare[0] * spare[0])
+            cosine, sine = row[0] / length, spare[0] / length
+            for b in range(len(row)):
+                kept, folded = row[b], spare[b]
+                row[b] = cosine * kept + sine * folded
+                spare[b] = cosine * folded - sine * kept

@@ -1,0 +1,135 @@
+"""The one problem behind every formulation. With β = yα:
+
+    maximise  yᵀβ − ½ βᵀ(K + diag(ridge))β   subject to  lower ≤ β ≤ upper,  Σβ = 0.
+
+Its gradient is G = y − (K + diag(ridge))β. β is optimal when no variable that can rise has a
+larger G than one that can fall; the bias b is then any value between the two groups.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.compiling import compiled, compiled_sums
+from svmstudio.base.errors import NoSolutionError
+from svmstudio.svm.expansion import expand
+from svmstudio.svm.kernels import Kernel
+from svmstudio.svm.report import Report
+
+EPSILON = float(np.finfo(np.float64).eps)
+_LARGEST_KERNEL_VALUE = 1e150  # Its square must still be finite.
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    kernel: Kernel
+    points: Floats
+    signs: Floats
+    costs: Floats  # each point's C; infinite for the hard margin
+    squared: bool  # the squared hinge, which has a ridge in place of a bound
+    lower: Floats
+    upper: Floats
+    ridge: Floats
+    diagonal: Floats  # of K
+    largest: float  # of the diagonal's magnitudes
+
+    @classmethod
+    def of(
+        cls, kernel: Kernel, points: Floats, signs: Floats, costs: Floats, squared: bool
+    ) -> "Problem":
+        diagonal = kernel.diagonal(points)
+        largest = float(np.abs(diagonal).max())
+        if not largest < _LARGEST_KERNEL_VALUE:
+            raise NoSolutionError(
+                "The kernel's values are too large for floating-point numbers. "
+                "Standardise the features, or lower gamma or the degree."
+            )
+        bound = signs * (np.inf if squared else costs)
+        ridge = 1 / costs if squared else np.zeros(len(signs))
+        lower, upper = np.minimum(bound, 0.0), np.maximum(bound, 0.0)
+        return cls(kernel, points, signs, costs, squared, lower, upper, ridge, diagonal, largest)
+
+    def __len__(self) -> int:
+        return len(self.signs)
+
+    @property
+    def is_hard(self) -> bool:
+        return math.isinf(self.costs[0])
+
+    def sample(self, rows: Ints, weights: Floats) -> "Problem":
+        """The same problem on a few rows, each standing for `weights` of them."""
+        costs = self.costs[rows] * weights
+        return Problem.of(self.kernel, self.points[rows], self.signs[rows], costs, self.squared)
+
+    def times_kernel(self, beta: Floats) -> Floats:
+        """Kβ, which is f without its bias."""
+        support = beta.nonzero()[0]
+        return expand(self.kernel, self.points[support], beta[support], self.points)
+
+    def rounding_error(self, beta: Floats) -> float:
+        return rounding_error(beta, self.diagonal, self.largest)
+
+    def bias_and_violation(self, beta: Floats, gradient: Floats) -> tuple[float, float]:
+        return bias_and_violation(beta, gradient, self.lower, self.upper)
+
+    def objectives(self, beta: Floats, product: Floats, bias: float) -> tuple[float, float]:
+        """The primal and the dual objective, given `product` = Kβ."""
+        half_norm = float(beta @ product) / 2
+        dual = float(self.signs @ beta) - half_norm
+        margins = self.signs * (product + bias)
+        if self.is_hard:
+            # Stretched until its least margin is 1, a separating f is feasible.
+            least = float(margins.min())
+            return (half_norm / least / least if least > 0 else math.inf), dual
+        slack = np.maximum(1 - margins, 0.0)
+        if self.squared:
+            loss = float(self.costs @ slack**2) / 2
+            return half_norm + loss, dual - float(self.ridge @ beta**2) / 2
+        return half_norm + float(self.costs @ slack), dual
+
+
+@compiled
+def bias_and_violation(
+    beta: Floats, gradient: Floats, lower: Floats, upper: Floats
+) -> tuple[float, float]:
+    """b, and by how much the worst pair of variables breaks the KKT conditions."""
+    highest, lowest, free_total, free_count = -np.inf, np.inf, 0.0, 0
+    for k in range(len(beta)):
+        can_rise, can_fall = beta[k] < upper[k], beta[k] > lower[k]
+        highest = max(highest, gradient[k] if can_rise else -np.inf)
+        lowest = min(lowest, gradient[k] if can_fall else np.inf)
+        if can_rise & can_fall:
+            free_total += gradient[k]
+            free_count += 1
+    bias = free_total / free_count if free_count else (highest + lowest) / 2
+    return bias, highest - lowest
+
+
+@compiled_sums
+def rounding_error(beta: Floats, diagonal: Floats, largest: float) -> float:
+    """The likely error of Kβ in float64, from |Kᵢⱼ| ≤ √(KᵢᵢKⱼⱼ)."""
+    total = 0.0
+    for k in range(len(beta)):
+        total += beta[k] * beta[k] * abs(diagonal[k])
+    return 2 * EPSILON * math.sqrt(total) * math.sqrt(largest)
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    """A feasible β, and what is known about it."""
+
+    beta: Floats
+    product: Floats | None = None  # Kβ
+    drift: float = 0.0  # the rounding error that updates have left in `product`
+    expected_margins: Floats | None = None  # a guess of y·f at the optimum
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    beta: Floats
+    product: Floats
+    drift: float
+    bias: float
+    report: Report

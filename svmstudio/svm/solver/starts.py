@@ -1,0 +1,91 @@
+"""Feasible starting points: from a guess of the margins, or from the last solution."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from svmstudio.base.arrays import Bools, Floats, Ints
+from svmstudio.svm.expansion import expand
+from svmstudio.svm.solver.problem import Problem, Solution, Start
+
+
+def from_zero(problem: Problem) -> Start:
+    return Start(np.zeros(len(problem)), product=np.zeros(len(problem)))
+
+
+def from_margins(problem: Problem, margins: Floats) -> Start:
+    """The β that the KKT conditions would give if `margins` were y·f at the optimum."""
+    if problem.is_hard:
+        beta = np.zeros(len(problem))
+    elif problem.squared:
+        beta = problem.signs * problem.costs * np.maximum(1 - margins, 0)
+    else:
+        beta = np.where(margins < 1, problem.lower + problem.upper, 0.0)
+    return Start(balanced(problem, beta, margins), expected_margins=margins)
+
+
+@dataclass(frozen=True, eq=False)
+class Earlier:
+    """A solved problem, and how the rows of a new one descend from its rows."""
+
+    problem: Problem
+    solution: Solution
+    origins: Ints  # each new row's earlier row, or −1
+    unmoved: Bools  # whether the new row is where its origin was
+
+
+def from_earlier(problem: Problem, earlier: Earlier) -> Start:
+    old, solution, origins = earlier.problem, earlier.solution, earlier.origins
+    inherits = (origins >= 0) & (old.signs[origins] == problem.signs)
+    inherited = np.where(inherits, solution.beta[origins], 0.0)
+    beta = _rescaled(problem, inherited, old.costs[origins])
+    old_product = solution.product[origins]
+    margins = np.where(inherits, problem.signs * (old_product + solution.bias), 1.0)
+    beta = balanced(problem, beta, margins)
+
+    kept = inherits & earlier.unmoved
+    change = np.where(kept, beta - inherited, beta)
+    withdrawn = solution.beta.copy()
+    withdrawn[origins[kept]] = 0.0
+    changed, gone, fresh = change.nonzero()[0], withdrawn.nonzero()[0], (~kept).nonzero()[0]
+    support = beta.nonzero()[0]
+    if problem.kernel != old.kernel or 2 * (len(changed) + len(gone) + len(fresh)) > len(support):
+        return Start(beta, expected_margins=margins if len(problem) else None)
+
+    # A small edit patches Kβ with a few kernel rows.
+    kernel, points = problem.kernel, problem.points
+    centres = np.concatenate([points[changed], old.points[gone]])
+    coefficients = np.concatenate([change[changed], -withdrawn[gone]])
+    product = old_product + expand(kernel, centres, coefficients, points)
+    product[fresh] = expand(kernel, points[support], beta[support], points[fresh])
+    drift = solution.drift + problem.rounding_error(change) + old.rounding_error(withdrawn)
+    return Start(beta, product, drift)
+
+
+def _rescaled(problem: Problem, beta: Floats, old_costs: Floats) -> Floats:
+    """β for the new C. Support vectors at their bound stay at it."""
+    alpha = np.abs(beta)
+    if problem.is_hard or np.isinf(old_costs[0]) or not (alpha >= old_costs).any():
+        return np.clip(beta, problem.lower, problem.upper)
+    rescaled = np.where(old_costs == problem.costs, beta, beta / old_costs * problem.costs)
+    return np.clip(rescaled, problem.lower, problem.upper)
+
+
+def balanced(problem: Problem, beta: Floats, margins: Floats) -> Floats:
+    """β with Σβ = 0, restored by lowering α on the heavier side, nearest the margin first."""
+    excess = float(beta.sum())
+    rounding = 1e-15 * float(np.abs(beta).sum())
+    if abs(excess) <= rounding:
+        return beta
+    givers = (beta * excess > 0).nonzero()[0]
+    beta = beta.copy()
+    if problem.squared or problem.is_hard:
+        beta[givers] *= max(0.0, 1 - excess / beta[givers].sum())
+        return beta
+    givers = givers[np.argsort(-margins[givers])]
+    alpha = np.abs(beta[givers])
+    left = np.cumsum(alpha) - abs(excess)
+    beta[givers] = np.sign(excess) * np.where(
+        left >= alpha - rounding, alpha, np.where(left <= rounding, 0.0, left)
+    )
+    return beta
