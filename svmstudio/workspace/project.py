@@ -1,0 +1,181 @@
+"""The `.svmstudio` project file: a whole document as versioned JSON."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import numpy as np
+
+from svmstudio.base.arrays import Floats
+from svmstudio.base.errors import InputError
+from svmstudio.base.files import write_bytes
+from svmstudio.base.limits import MAX_FILE_BYTES, check_class_count, check_shape
+from svmstudio.base.monitor import Monitor
+from svmstudio.formats.models.stored import StoredModel
+from svmstudio.formats.models.stored_settings import (
+    StoredFeature,
+    StoredSettings,
+    restore_features,
+    store_features,
+)
+from svmstudio.formats.versioned import VersionedFormat, require
+from svmstudio.svm.dataset import Dataset, column_names
+from svmstudio.theory.distribution import Distribution
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.projection import Projection, onto_columns, onto_components
+
+PROJECT_SUFFIX = ".svmstudio"
+
+# Rows are converted a batch at a time: that bounds memory and lets other threads run between.
+_VALUES_IN_A_BATCH = 50_000
+
+Index = Annotated[int, msgspec.Meta(ge=0)]
+
+
+class StoredProject(msgspec.Struct, kw_only=True):
+    source: str = ""
+    classes: list[str]
+    label: str
+    features: list[StoredFeature]
+    settings: StoredSettings
+    axes: list[Index]  # the columns shown; empty for principal components
+    equal_scales: bool = True
+    distribution: Distribution | None = None
+    model: StoredModel | None = None
+    test_rows: list[Index] = []
+    weights: list[Annotated[float, msgspec.Meta(ge=0)]] | None = None
+    labels: list[Index]
+    rows: msgspec.Raw  # a list of numbers for each row, with null for a missing value
+
+
+_FORMAT = VersionedFormat("project", 1, StoredProject)
+
+
+def is_project_path(path: Path) -> bool:
+    return path.suffix.lower() == PROJECT_SUFFIX
+
+
+def save_project(document: Document, path: Path, monitor: Monitor | None = None) -> None:
+    content = _FORMAT.encode(_store(document, monitor or Monitor()))
+    _check_size(len(content))
+    write_bytes(path, content)
+
+
+def load_project(path: Path, monitor: Monitor | None = None) -> Document:
+    return _FORMAT.read(path, partial(_restore, monitor=monitor or Monitor()))
+
+
+def _store(document: Document, monitor: Monitor) -> StoredProject:
+    data = document.data
+    return StoredProject(
+        # A file's name may hold bytes that are not text.
+        source=document.source.encode(errors="replace").decode(),
+        classes=list(data.classes),
+        label=data.label_name,
+        features=store_features(data.features),
+        settings=StoredSettings.of(document.settings),
+        axes=[int(column) for column in document.projection.columns],
+        equal_scales=document.projection.equal_scales,
+        distribution=msgspec.convert(
+            msgspec.to_builtins(document.distribution, enc_hook=np.generic.item),
+            Distribution | None,
+        ),
+        model=None if document.model is None else StoredModel.of(document.model),
+        test_rows=np.flatnonzero(document.is_test).tolist(),
+        weights=None if data.weights is None else data.weights.tolist(),
+        labels=data.y.tolist(),
+        rows=_encode_rows(data.X, monitor),
+    )
+
+
+def _restore(stored: StoredProject, monitor: Monitor) -> Document:
+    data = _restore_data(stored, monitor)
+    settings = stored.settings.restore()
+    require(max(stored.test_rows, default=-1) < len(data), "`test_rows` names a row it lacks")
+    is_test = np.zeros(len(data), dtype=np.bool_)
+    is_test[stored.test_rows] = True
+    model = None if stored.model is None else stored.model.restore()
+    if model is not None:
+        fits = len(model.scaling.offset) == data.X.shape[1] and {*model.classes} <= {*data.classes}
+        require(fits, "its `model` does not match its features and classes")
+    require(stored.distribution is None or data.X.shape[1] == 2, "`distribution` needs 2 features")
+    return Document(
+        data=data,
+        is_test=is_test,
+        projection=_restore_projection(stored, data),
+        settings=settings,
+        distribution=stored.distribution,
+        model=model,
+        source=stored.source,
+    )
+
+
+def _restore_data(stored: StoredProject, monitor: Monitor) -> Dataset:
+    classes, count = tuple(stored.classes), len(stored.labels)
+    features = restore_features(stored.features)
+    columns = len(column_names(features))
+    check_class_count("it", len(classes))
+    check_shape("it", count, columns)
+    require(len(set(classes)) == len(classes) > 0, "`classes` is empty or repeats a name")
+    require(max(stored.labels, default=-1) < len(classes), "`labels` names a class it lacks")
+    weights = None if stored.weights is None else np.array(stored.weights, dtype=np.float64)
+    require(weights is None or len(weights) == count, "`weights` and `labels` differ in length")
+    X = _decode_rows(stored.rows, count, columns, monitor)
+    return Dataset(X, np.array(stored.labels, np.intp), classes, features, stored.label, weights)
+
+
+def _restore_projection(stored: StoredProject, data: Dataset) -> Projection:
+    axes, columns = stored.axes, data.X.shape[1]
+    if axes:
+        are_columns = len(set(axes)) == len(axes) == min(columns, 2) and max(axes) < columns
+        require(are_columns, "`axes` does not name two of its columns")
+        projection = onto_columns(data, *axes)
+    else:
+        projection = onto_components(data, stored.settings.scale)
+    return replace(projection, equal_scales=stored.equal_scales)
+
+
+def _encode_rows(X: Floats, monitor: Monitor) -> msgspec.Raw:
+    """One row on each line, so that the file can be read and compared as text."""
+    batches, size = [], 0
+    for rows in _batches(*X.shape, monitor):
+        batches.append(msgspec.json.encode(X[rows].tolist())[1:-1].replace(b"],", b"],\n    "))
+        size += len(batches[-1])
+        _check_size(size)
+    return msgspec.Raw(b"[\n    %b\n  ]" % b",\n    ".join(batches) if batches else b"[]")
+
+
+def _decode_rows(raw: msgspec.Raw, count: int, columns: int, monitor: Monitor) -> Floats:
+    mismatch = f"`rows` should hold {columns} numbers for each of its {count:,} `labels`"
+    # Counted before they are decoded, so that a file cannot take more memory than it declares.
+    require(bytes(raw).count(b",") == max(count * columns - 1, 0), mismatch)
+    X = np.empty((count, columns))
+    try:
+        lines = msgspec.json.decode(raw, type=list[msgspec.Raw])
+        require(len(lines) == count, mismatch)
+        decode = msgspec.json.Decoder(list[float | None]).decode
+        for rows in _batches(count, columns, monitor):
+            values = [decode(line) for line in lines[rows]]
+            require({*map(len, values)} == {columns}, mismatch)
+            X[rows] = np.array(values, dtype=np.float64)
+    except msgspec.DecodeError as error:
+        raise ValueError(mismatch) from error
+    return X
+
+
+def _batches(count: int, columns: int, monitor: Monitor) -> Iterator[slice]:
+    step = max(1, _VALUES_IN_A_BATCH // columns)
+    for start in range(0, count, step):
+        monitor.step(start / count)
+        yield slice(start, start + step)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            f"The project would pass the limit of {MAX_FILE_BYTES // 10**6} MB and could not be "
+            "opened again, so it was not saved. Export the points and the model instead."
+        )
