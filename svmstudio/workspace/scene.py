@@ -1,31 +1,21 @@
 """One finished picture of a document, with the numbers that go with it."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.model import Model
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.marks import Mark
 from svmstudio.workspace.viewport import Viewport
 
-# The layers' names in drawing order, with the titles under which users switch them.
-UNDER_POINTS = {
-    "regions": "Shaded regions",
-    "hulls": "Overlapping hulls",
-    "margins": "Margins",
-    "boundary": "Boundary",
-}
-OVER_POINTS = {
-    "support": "Support vectors",
-    "misclassified": "Misclassified points",
-    "witness": "Points that prevent separation",
-}
-LAYERS = UNDER_POINTS | OVER_POINTS
+# In drawing order. The lines come last, so that no crowd of points can bury them.
+LAYERS = ("regions", "hulls", "support", "misclassified", "witness", "margins", "boundary")
+_UNDER_POINTS, _OVER_POINTS = LAYERS[:2], LAYERS[2:]
 
 Layers = Mapping[str, tuple[Mark, ...]]
 
@@ -63,6 +53,23 @@ class Solution:
     accuracy: float | None = None  # on the training rows
     test_accuracy: float | None = None
 
+    def judged(self, document: Document, predictions: Ints) -> "Solution":
+        """With these predictions, and how they compare with the labels."""
+        scored = predictions >= 0
+        wrong = scored & (predictions != document.data.y)
+
+        def accuracy(rows: Bools) -> float | None:
+            count = np.count_nonzero(rows & scored)
+            return float((count - np.count_nonzero(rows & wrong)) / count) if count else None
+
+        return replace(
+            self,
+            predictions=predictions,
+            misclassified=np.flatnonzero(wrong),
+            accuracy=accuracy(~document.is_test),
+            test_accuracy=accuracy(document.is_test),
+        )
+
     @property
     def support_count(self) -> int | None:
         return None if self.model is None else len(self.model.support_vectors)
@@ -97,10 +104,10 @@ class Scene:
         return self.solution.model
 
     def marks_under_points(self, hidden: Collection[str] = ()) -> tuple[Mark, ...]:
-        return self._marks(UNDER_POINTS, hidden)
+        return self._marks(_UNDER_POINTS, hidden)
 
     def marks_over_points(self, hidden: Collection[str] = ()) -> tuple[Mark, ...]:
-        return self._marks(OVER_POINTS, hidden)
+        return self._marks(_OVER_POINTS, hidden)
 
     def probe(self, x: float, y: float) -> tuple[str, Floats] | None:
         """The class predicted at a position on the canvas, and f there for each machine."""

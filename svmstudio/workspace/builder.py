@@ -1,0 +1,112 @@
+"""From a document to its scene: solve if the problem has changed, then draw."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from svmstudio.base.errors import StudioError
+from svmstudio.base.monitor import Monitor
+from svmstudio.svm.fit import Fit
+from svmstudio.svm.settings import Settings
+from svmstudio.workspace import edits, solutions
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.field import field_layers
+from svmstudio.workspace.hulls import hull_marks
+from svmstudio.workspace.points import point_layers
+from svmstudio.workspace.scene import Outcome, Scene, Solution
+from svmstudio.workspace.viewport import Viewport
+
+if TYPE_CHECKING:
+    from svmstudio.svm.training import Trainer
+
+
+class SceneBuilder:
+    """Keeps the last solution, to draw again or to start from. For one thread at a time."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        self._threads = threads
+        self._trainer: Trainer | None = None
+        self._last: tuple[Document, Solution] | None = None
+
+    def build(
+        self,
+        document: Document,
+        viewport: Viewport,
+        monitor: Monitor | None = None,
+        *,
+        draft: bool = False,
+        on_interim: Callable[[Scene], None] | None = None,
+    ) -> Scene:
+        """A failure is not raised: it is the scene's outcome and message."""
+
+        def show(fit: Fit) -> None:
+            if on_interim is not None:
+                solution = solutions.from_fit(document, fit, interim=True)
+                on_interim(draw_scene(document, solution, viewport, draft=True))
+
+        solution = self.solve(document, monitor, None if on_interim is None else show)
+        return draw_scene(document, solution, viewport, draft)
+
+    def solve(
+        self,
+        document: Document,
+        monitor: Monitor | None = None,
+        on_interim: Callable[[Fit], None] | None = None,
+    ) -> Solution:
+        """A stopped solve is kept like any other, until an edit or `forget`."""
+        if self._last is None or not _same_problem(self._last[0], document):
+            self._last = document, self._solve_afresh(document, monitor, on_interim)
+        return self._last[1]
+
+    def forget(self) -> None:
+        """Make the next build solve again, carrying on from where the last one ended."""
+        self._last = None
+
+    def _solve_afresh(
+        self,
+        document: Document,
+        monitor: Monitor | None,
+        on_interim: Callable[[Fit], None] | None,
+    ) -> Solution:
+        if document.model is not None:
+            return solutions.from_model(document, document.model)
+        if (invitation := solutions.invitation(document)) is not None:
+            return invitation
+        if self._trainer is None:
+            from svmstudio.svm.training import Trainer  # Imports numba, which takes a while.
+
+            self._trainer = Trainer(self._threads)
+        try:
+            fit = self._trainer.fit(document.training_data, document.settings, monitor, on_interim)
+        except StudioError as error:
+            return solutions.from_failure(document, error)
+        return solutions.from_fit(document, fit)
+
+
+def draw_scene(
+    document: Document, solution: Solution, viewport: Viewport, draft: bool = False
+) -> Scene:
+    layers = dict(point_layers(document, solution))
+    if solution.model is not None and solution.outcome != Outcome.NO_BOUNDARY:
+        layers |= field_layers(document, solution.model, viewport, draft)
+    if len(solution.witness) and document.settings.kernel == "linear":
+        layers["hulls"] = hull_marks(document, solution.witness)
+    return Scene(
+        document=document, viewport=viewport, solution=solution, layers=layers, draft=draft
+    )
+
+
+def scene_of_fit(fit: Fit, document: Document | None = None) -> Scene:
+    """A fit over all its points. A `document` must have the fit's rows as its training rows.
+
+    Without one, more than two features are shown by their principal components.
+    """
+    if document is None:
+        document = Document.of_data(fit.data, fit.model.settings or Settings())
+        if document.projection.is_slice:
+            document = edits.show_components(document)
+    return draw_scene(document, solutions.from_fit(document, fit), Viewport.around(document))
+
+
+def _same_problem(a: Document, b: Document) -> bool:
+    same_rows = a.data is b.data and a.is_test is b.is_test
+    return same_rows and a.model is b.model and a.settings == b.settings

@@ -1,0 +1,69 @@
+"""The points as marks, and what is drawn round some of them."""
+
+import numpy as np
+
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.marks import Markers
+from svmstudio.workspace.scene import Layers, Solution
+
+# Markers shrink as points grow in number, so that a crowd still shows its shape.
+_COUNTS = (300, 1_000, 3_000, 20_000)
+_SIZES = (9.0, 8.0, 6.0, 4.5, 3.0)
+_RING = 1.9  # times a marker's size
+
+
+def marker_size(document: Document) -> float:
+    return _SIZES[int(np.searchsorted(_COUNTS, len(document)))]
+
+
+def point_marks(document: Document) -> tuple[Markers, ...]:
+    """One mark for each class that has points. Test points are hollow."""
+    points, y, size = document.points, document.data.y, marker_size(document)
+    is_test = document.is_test
+    present = np.flatnonzero(document.data.class_counts).tolist()
+    marks = [
+        Markers(points[(y == label) & ~is_test], label, size=size, legend=name)
+        for label in present
+        for name in [document.data.classes[label]]
+    ]
+    if is_test.any():
+        marks += [Markers(points[(y == k) & is_test], k, size=size, hollow=True) for k in present]
+        marks.append(Markers(points[:0], "muted", size=size, hollow=True, legend="Test point"))
+    return tuple(marks)
+
+
+def point_layers(document: Document, solution: Solution) -> Layers:
+    """Rings on support vectors and on the witness, and crosses on misclassified points."""
+    points, size = document.points, marker_size(document)
+    ring = _RING * size
+    strength = 0.9 if len(document) <= _COUNTS[1] else 0.55
+    if solution.model is not None and solution.fit is None:
+        # A loaded model's support vectors need not be among the points.
+        vectors = solution.model.scaling.undo(solution.model.support_vectors)
+        free, free_name = document.projection.points(vectors), "Support vector"
+    else:
+        free, free_name = points[solution.free_support], "Free support vector"
+    bounded = points[solution.bounded_support]
+    wrong, witness = points[solution.misclassified], points[solution.witness]
+    layers = {
+        "support": (
+            Markers(free, "text", size=ring, hollow=True, opacity=strength, legend=free_name),
+            Markers(
+                bounded,
+                "text",
+                size=ring,
+                hollow=True,
+                dash="dotted",
+                opacity=strength,
+                legend="Bounded support vector",
+            ),
+        ),
+        "misclassified": (Markers(wrong, "bad", "x", size=1.3 * size, legend="Misclassified"),),
+        "witness": (
+            Markers(witness, "bad", size=26.0, opacity=0.25),
+            Markers(witness, "bad", size=26.0, hollow=True, legend="Prevents separation"),
+        ),
+    }
+    return {
+        name: tuple(mark for mark in marks if len(mark.points)) for name, marks in layers.items()
+    }
