@@ -51,6 +51,11 @@ class Area:
     hatched: bool = False
     legend: str = ""
 
+    @property
+    def hatch_opacity(self) -> float:
+        """Thin lines need more ink than a fill to look as strong."""
+        return min(1.0, 2.5 * self.opacity)
+
 
 @dataclass(frozen=True, eq=False)
 class Arrow:

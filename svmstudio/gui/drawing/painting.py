@@ -1,0 +1,162 @@
+"""Paints a sequence of marks into a frame."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import cast
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QPolygonF
+from pyqtgraph import arrayToQPath
+
+from svmstudio.gui.drawing.frame import Frame
+from svmstudio.gui.drawing.marker_layer import MarkerLayer
+from svmstudio.gui.drawing.sprites import stamps_of
+from svmstudio.gui.drawing.strokes import paint_lines
+from svmstudio.workspace.marks import Area, Arrow, Heatmap, Label, Lines, Mark, Markers, Picture
+from svmstudio.workspace.palette import Palette
+from svmstudio.workspace.shapes import ARROW_HEAD, HATCH_SPACING
+
+_WORTH_A_LAYER = 3000  # fewer markers are stamped more quickly than a layer is blended
+_FAR = 1e7  # in pixels; Qt's rasteriser overflows not far beyond
+
+
+class MarksPainter:
+    """Keeps, from one frame to the next, what is slow to make again."""
+
+    def __init__(self) -> None:
+        self._layers: list[MarkerLayer] = []
+        self._images: WeakKeyDictionary[Mark, tuple[Palette, QImage]] = WeakKeyDictionary()
+
+    def paint(self, painter: QPainter, marks: Sequence[Mark], frame: Frame) -> None:
+        """The painter's origin is the frame's top left corner, in logical pixels."""
+        spans = (frame.x_range[1] - frame.x_range[0], frame.y_range[1] - frame.y_range[0])
+        if min(frame.width, frame.height) < 1 or not all(spans):
+            return
+        spare, self._layers = self._layers, []
+        painter.save()
+        painter.scale(1 / frame.pixel_ratio, 1 / frame.pixel_ratio)
+        painter.setClipRect(frame.rect.toRect(), Qt.ClipOperation.IntersectClip)
+        for are_markers, run in groupby(marks, lambda mark: isinstance(mark, Markers)):
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, not are_markers)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+            if are_markers:
+                self._paint_markers(painter, cast(list[Markers], list(run)), frame, spare)
+            else:
+                for mark in run:
+                    self._paint_other(painter, mark, frame)
+        painter.restore()
+
+    def _paint_markers(
+        self, painter: QPainter, run: list[Markers], frame: Frame, spare: list[MarkerLayer]
+    ) -> None:
+        if sum(len(markers.points) for markers in run) >= _WORTH_A_LAYER:
+            self._layers.append(spare.pop(0) if spare else MarkerLayer())
+            self._layers[-1].paint(painter, run, frame)
+            return
+        for markers in run:
+            for stamps in stamps_of(markers, frame):
+                stamps.paint(painter)
+
+    def _paint_other(self, painter: QPainter, mark: Mark, frame: Frame) -> None:
+        match mark:
+            case Lines():
+                paint_lines(painter, mark, frame)
+            case Area():
+                _paint_area(painter, mark, frame)
+            case Arrow():
+                _paint_arrow(painter, mark, frame)
+            case Label():
+                _paint_label(painter, mark, frame)
+            case Picture() | Heatmap():
+                _paint_image(painter, self._image(mark, frame.look.palette), mark, frame)
+
+    def _image(self, mark: Picture | Heatmap, palette: Palette) -> QImage:
+        if mark not in self._images or self._images[mark][0] is not palette:
+            pixels = mark.pixels if isinstance(mark, Picture) else palette.pixels(mark)
+            self._images[mark] = palette, image_of(pixels)
+        return self._images[mark][1]
+
+
+def image_of(rgba: NDArray[np.uint8]) -> QImage:
+    rows, columns = rgba.shape[:2]
+    if not rgba.size:
+        return QImage()
+    pixels = np.ascontiguousarray(rgba)
+    borrowed = QImage(pixels.data, columns, rows, 4 * columns, QImage.Format.Format_RGBA8888)
+    return borrowed.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
+def _paint_image(painter: QPainter, image: QImage, mark: Picture | Heatmap, frame: Frame) -> None:
+    first, last = frame.place(np.column_stack([mark.x_range, mark.y_range]))
+    if image.isNull() or not np.isfinite([first, last]).all() or (first == last).any():
+        return
+    counts = np.array([image.width(), image.height()])
+    cell = (last - first) / counts
+    # Only the cells in view are scaled, however far the user has zoomed in.
+    in_view = (np.array([[0, 0], [frame.width, frame.height]]) - first) / cell
+    low = (np.floor(in_view.min(axis=0)) - 1).clip(0, counts)
+    high = (np.ceil(in_view.max(axis=0)) + 1).clip(0, counts)
+    if (low == high).any() or np.abs(cell).max() > _FAR:
+        return
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, mark.smooth)
+    painter.translate(*(first + low * cell))
+    painter.scale(*cell)
+    painter.drawImage(QPointF(0, 0), image, QRectF(*low, *(high - low)))
+    painter.restore()
+
+
+def _paint_area(painter: QPainter, area: Area, frame: Frame) -> None:
+    if len(area.points) < 3:
+        return
+    xs, ys = frame.place(area.points).clip(-_FAR, _FAR).T
+    path = arrayToQPath(xs, ys, connect="finite")
+    path.setFillRule(Qt.FillRule.OddEvenFill)
+    brush = _hatching(area, frame) if area.hatched else frame.look.colour(area.ink, area.opacity)
+    painter.fillPath(path, brush)
+
+
+def _hatching(area: Area, frame: Frame) -> QBrush:
+    side = round(HATCH_SPACING * frame.unit)
+    tile = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
+    tile.fill(Qt.GlobalColor.transparent)
+    with QPainter(tile) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(frame.look.colour(area.ink, area.hatch_opacity), 1.01 * frame.unit))
+        for offset in (-side, 0, side):
+            painter.drawLine(QLineF(offset - side, 2 * side, offset + 2 * side, -side))
+    return QBrush(tile)
+
+
+def _paint_arrow(painter: QPainter, arrow: Arrow, frame: Frame) -> None:
+    tail, head = frame.place(np.array([arrow.tail, arrow.head], float))
+    length = float(np.hypot(*(head - tail)))
+    if not 0 < length < np.inf:
+        return
+    share = min(1.0, ARROW_HEAD * arrow.width * frame.unit / length)
+    back = (tail - head) * share
+    shaft = np.array([arrow.tail, np.add(arrow.head, np.subtract(arrow.tail, arrow.head) * share)])
+    paint_lines(painter, Lines(shaft, arrow.ink, arrow.width), frame)
+    if np.abs(head).max() < _FAR:
+        side = 0.4 * np.array([-back[1], back[0]])
+        tip = QPainterPath()
+        corners = (head, head + back + side, head + back - side)
+        tip.addPolygon(QPolygonF([QPointF(x, y) for x, y in corners]))
+        painter.fillPath(tip, frame.look.colour(arrow.ink))
+
+
+def _paint_label(painter: QPainter, label: Label, frame: Frame) -> None:
+    x, y = frame.place(np.array([label.at], float))[0]
+    if not (abs(x) < _FAR and abs(y) < _FAR):
+        return
+    font = frame.look.font(label.scale * frame.pixel_ratio)
+    size = QFontMetricsF(font).size(0, label.text)
+    corner = QPointF(x - label.anchor[0] * size.width(), y - (1 - label.anchor[1]) * size.height())
+    painter.setFont(font)
+    painter.setPen(frame.look.colour(label.ink))
+    flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
+    painter.drawText(QRectF(corner, size), flags, label.text)
