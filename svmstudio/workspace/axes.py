@@ -62,7 +62,19 @@ def linearise(chart: Chart) -> tuple[tuple[Mark, ...], Scale, Scale]:
     marks = chart.marks
     if chart.x.log or chart.y.log:
         marks = tuple(_placed(mark, chart) for mark in marks)
-    return marks, _scale(chart.x, marks, 0), _scale(chart.y, marks, 1)
+    x, y = _scale(chart.x, marks, 0), _scale(chart.y, marks, 1)
+    if chart.equal_scales and wants_grid(marks):
+        # Points in a row would otherwise get a frame as thin as the row.
+        if chart.x.range is None:
+            x = x.widened(max(1.0, y.span / x.span))
+        if chart.y.range is None:
+            y = y.widened(max(1.0, 0.6 * x.span / y.span))
+    return marks, x, y
+
+
+def wants_grid(marks: Iterable[Mark]) -> bool:
+    """Grid lines help to read a curve, and only clutter a picture."""
+    return not any(isinstance(mark, Picture | Heatmap) for mark in marks)
 
 
 def linear_ticks(low: float, high: float, most: int) -> Ticks:

@@ -12,10 +12,11 @@ Keyed = Markers | Lines | Area | Arrow
 
 def legend_entries(marks: Iterable[Mark]) -> list[Keyed]:
     """The first mark of each name: the classes' points, then the rest in drawing order."""
-    named: dict[str, Keyed] = {}
+    named: dict[tuple[bool, str], Keyed] = {}
     for mark in marks:
         if isinstance(mark, Keyed) and mark.legend:
-            named.setdefault(mark.legend, mark)
+            # A class may be called "boundary" too.
+            named.setdefault((_is_class(mark), mark.legend), mark)
     return sorted(named.values(), key=lambda mark: not _is_class(mark))
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from pyqtgraph import GraphicsObject
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QTransform
 from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
-from pyqtgraph import GraphicsObject
 
 from svmstudio.gui.drawing.frame import Frame
 from svmstudio.gui.drawing.look import appearance

@@ -6,11 +6,11 @@ from typing import cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QPolygonF
 from pyqtgraph import arrayToQPath
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QFontMetricsF, QImage, QPainter, QPainterPath, QPen
 
+from svmstudio.gui.drawing.conversions import image_of, polygon_of
 from svmstudio.gui.drawing.frame import Frame
 from svmstudio.gui.drawing.marker_layer import MarkerLayer
 from svmstudio.gui.drawing.sprites import stamps_of
@@ -80,15 +80,6 @@ class MarksPainter:
         return self._images[mark][1]
 
 
-def image_of(rgba: NDArray[np.uint8]) -> QImage:
-    rows, columns = rgba.shape[:2]
-    if not rgba.size:
-        return QImage()
-    pixels = np.ascontiguousarray(rgba)
-    borrowed = QImage(pixels.data, columns, rows, 4 * columns, QImage.Format.Format_RGBA8888)
-    return borrowed.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
-
-
 def _paint_image(painter: QPainter, image: QImage, mark: Picture | Heatmap, frame: Frame) -> None:
     first, last = frame.place(np.column_stack([mark.x_range, mark.y_range]))
     if image.isNull() or not np.isfinite([first, last]).all() or (first == last).any():
@@ -144,8 +135,7 @@ def _paint_arrow(painter: QPainter, arrow: Arrow, frame: Frame) -> None:
     if np.abs(head).max() < _FAR:
         side = 0.4 * np.array([-back[1], back[0]])
         tip = QPainterPath()
-        corners = (head, head + back + side, head + back - side)
-        tip.addPolygon(QPolygonF([QPointF(x, y) for x, y in corners]))
+        tip.addPolygon(polygon_of(np.array([head, head + back + side, head + back - side])))
         painter.fillPath(tip, frame.look.colour(arrow.ink))
 
 

@@ -6,11 +6,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QImage, QPainter, QPen, QPixmap, QPolygonF
 from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QPainter, QPen, QPixmap
 
 from svmstudio.base.arrays import Bools, Ints
+from svmstudio.gui.drawing.conversions import polygon_of
 from svmstudio.gui.drawing.frame import Frame
 from svmstudio.gui.drawing.look import Look
 from svmstudio.workspace import shapes
@@ -112,5 +113,5 @@ def _image(sprite: Sprite) -> QImage:
             painter.setBrush(colour)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         painter.setPen(pen)
-        painter.drawPolygon(QPolygonF([QPointF(x, y) for x, y in corners]))
+        painter.drawPolygon(polygon_of(corners))
     return image

@@ -5,9 +5,9 @@ boundary. Single pieces go through its much quicker line rasteriser.
 """
 
 import numpy as np
+from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QPainter, QPen
-from pyqtgraph.Qt.internals import PrimitiveArray
 
 from svmstudio.base.arrays import Floats
 from svmstudio.gui.drawing.frame import Frame

@@ -1,0 +1,1 @@
+"""Charts and formulas drawn with matplotlib, for files and for print."""

@@ -1,0 +1,137 @@
+"""A side plot: shows a chart, reports the mouse in its coordinates, and exports it."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtGui import QAction, QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QToolButton, QWidget
+
+from svmstudio.gui.drawing.chart_layout import BUTTON_ROOM, ChartLayout
+from svmstudio.gui.drawing.exporting import copy_chart, export_chart
+from svmstudio.gui.drawing.look import appearance
+from svmstudio.gui.drawing.painting import MarksPainter
+from svmstudio.workspace.marks import Chart
+
+
+class ChartView(QWidget):
+    clicked = Signal(float, float)
+    dragged = Signal(float, float)  # on the press, and on each move after it
+    turned = Signal(float, float)  # the same moves, in pixels to the right and down
+    released = Signal()
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.chart: Chart | None = None
+        self._layout: ChartLayout | None = None
+        self._painter = MarksPainter()
+        self._pressed: QPointF | None = None
+        self._last = QPointF()
+        self._moved = False
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self._button = self._make_button()
+        self.set_chart(None)
+        appearance().changed.connect(self._restyle)
+
+    def set_chart(self, chart: Chart | None) -> None:
+        self.chart = chart
+        self._button.setVisible(chart is not None)
+        for action in self.actions():
+            action.setEnabled(chart is not None)
+        if chart is not None:
+            self.setAccessibleName(chart.title or f"{chart.y.label} against {chart.x.label}")
+        self.update()
+
+    def export(self, path: Path | None = None) -> None:
+        """Save as a figure or as CSV, by the name's ending. Without a path, ask for one."""
+        if self.chart is not None:
+            export_chart(self, self.chart, path, size=(6.0, 4.0))
+
+    def copy(self) -> None:
+        if self.chart is not None:
+            copy_chart(self, self.chart, size=(6.0, 4.0))
+
+    def position_of(self, x: float, y: float) -> QPoint:
+        layout = self._current_layout()
+        return QPoint() if layout is None else layout.position_of(x, y).toPoint()
+
+    def sizeHint(self) -> QSize:
+        return QSize(320, round(230 * appearance().look.scale))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(180, round(180 * appearance().look.scale))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        look = appearance().look
+        with QPainter(self) as painter:
+            painter.save()
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QColor(look.palette.grid))
+            painter.setBrush(look.colour("paper"))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
+            painter.restore()
+            if layout := self._current_layout():
+                layout.paint(painter, self._painter)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._button.move(self.width() - BUTTON_ROOM - 2, 2)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        layout = self._current_layout()
+        if event.button() != Qt.MouseButton.LeftButton or layout is None:
+            super().mousePressEvent(event)
+        elif layout.plot.adjusted(-4, -4, 4, 4).contains(event.position()):
+            self._pressed = self._last = event.position()
+            self._moved = False
+            self.dragged.emit(*layout.values_at(event.position()))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        layout = self._current_layout()
+        if self._pressed is None or layout is None:
+            return
+        step, self._last = event.position() - self._last, event.position()
+        distance = (event.position() - self._pressed).manhattanLength()
+        self._moved |= distance >= QApplication.startDragDistance()
+        self.dragged.emit(*layout.values_at(event.position()))
+        self.turned.emit(step.x(), step.y())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._pressed is None or event.button() != Qt.MouseButton.LeftButton:
+            return
+        self._pressed = None
+        if not self._moved and (layout := self._current_layout()):
+            self.clicked.emit(*layout.values_at(event.position()))
+        self.released.emit()
+
+    def _current_layout(self) -> ChartLayout | None:
+        if self.chart is None:
+            return None
+        wanted, old = (self.chart, QSizeF(self.size()), appearance().look), self._layout
+        if old is None or (old.chart, old.size, old.look) != wanted:
+            self._layout = ChartLayout(*wanted)
+        return self._layout
+
+    def _make_button(self) -> QToolButton:
+        save = QAction("Export chart…", self, toolTip="Save as PNG, SVG or PDF, or as CSV")
+        save.triggered.connect(self._ask_and_export)
+        copy = QAction("Copy chart", self, toolTip="Copy the chart as an image")
+        copy.triggered.connect(self.copy)
+        self.addActions([save, copy])
+        button = QToolButton(self, autoRaise=True)
+        button.setText("⋯")
+        button.setToolTip("Export or copy this chart")
+        button.setAccessibleName("Export or copy this chart")
+        button.setFixedSize(BUTTON_ROOM, 20)
+        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        button.setStyleSheet("QToolButton { padding: 0 } ::menu-indicator { image: none }")
+        menu = QMenu(button, toolTipsVisible=True)
+        menu.addActions(self.actions())
+        button.setMenu(menu)
+        return button
+
+    def _ask_and_export(self) -> None:
+        self.export()
+
+    def _restyle(self) -> None:
+        self.updateGeometry()
+        self.update()
