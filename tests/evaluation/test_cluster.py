@@ -67,7 +67,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_scores_as_threads(problem)
 
 
 def test_a_cluster_without_workers_says_how_to_start_one(problem):
-    with local_cluster(0) as cluster, pytest.raises(InputError, match="no workers.*dask worker"):
+    with local_cluster(0) as cluster, pytest.raises(InputError, match=r"no workers.*dask worker"):
         search(problem, runner=Cluster(cluster.scheduler_address, no_worker_seconds=0))
 
 
