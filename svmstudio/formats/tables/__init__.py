@@ -1,0 +1,36 @@
+"""Tables in and out.
+
+`reading` picks a format's module, which gives a `Table`. `datasets` turns that into training rows,
+and `matching` into rows for a model that exists already.
+"""
+
+from svmstudio.formats.tables.datasets import Imported, Selection, scaling_advice, to_dataset
+from svmstudio.formats.tables.matching import Matched, match_rows
+from svmstudio.formats.tables.reading import (
+    load_dataset,
+    read_rows,
+    read_table,
+    read_text,
+    table_patterns,
+)
+from svmstudio.formats.tables.table import ReadOptions, Table
+from svmstudio.formats.tables.writing import csv_text, write_csv, write_dataset
+
+__all__ = [
+    "Imported",
+    "Matched",
+    "ReadOptions",
+    "Selection",
+    "Table",
+    "csv_text",
+    "load_dataset",
+    "match_rows",
+    "read_rows",
+    "read_table",
+    "read_text",
+    "scaling_advice",
+    "table_patterns",
+    "to_dataset",
+    "write_csv",
+    "write_dataset",
+]

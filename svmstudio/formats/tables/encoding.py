@@ -1,0 +1,37 @@
+"""Columns as the matrix that a model reads. Training and prediction share these steps."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats, Ints
+from svmstudio.formats.tables.kinds import stray_rows
+from svmstudio.formats.tables.table import Column, Table
+from svmstudio.formats.tables.wording import listing, shown
+
+_MOST_NOTES = 5
+
+
+def one_hot(codes: Ints, count: int) -> Floats:
+    """A code outside the range is a missing value, and gives a row of NaN."""
+    block: Floats = (codes[:, None] == np.arange(count)).astype(np.float64)
+    block[(codes < 0) | (codes >= count)] = np.nan
+    return block
+
+
+def stray_notes(table: Table, columns: Sequence[Column]) -> list[str]:
+    """Where columns of numbers hold something else."""
+    notes, more = [], []
+    for column in columns:
+        rows = stray_rows(column)
+        if len(rows) and len(notes) == _MOST_NOTES:
+            more.append(column.name)
+        elif len(rows):
+            words = list(dict.fromkeys(column.texts()[rows].tolist()))
+            notes.append(
+                f"Column '{shown(column.name)}' holds numbers, but has {listing(words, most=3)} in "
+                f"{table.where(rows)}. Each such value counts as missing."
+            )
+    if more:
+        notes.append(f"The same goes for words in {listing(more)}.")
+    return notes

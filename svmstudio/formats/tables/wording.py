@@ -1,0 +1,55 @@
+"""Comparing names as people do, and listing them in messages."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+
+_LONGEST_SHOWN = 40
+
+
+def caseless(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def bare(text: str) -> str:
+    """Letters and digits only, so that `Body Mass (g)` is `body_mass_g`."""
+    return re.sub(r"[\W_]+", "", caseless(text)) or text
+
+
+def find_name(name: str, names: Sequence[str]) -> int | None:
+    return find_names([name], names)[0]
+
+
+def find_names(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
+    """The position in `names` of each wanted name. A closer spelling wins; none is used twice."""
+    found: list[int | None] = [None] * len(wanted)
+    spellings: tuple[Callable[[str], str], ...] = (str, caseless, bare)
+    for spell in spellings:
+        if None not in found:
+            break
+        taken = set(found)
+        free: dict[str, list[int]] = {}
+        for position, name in enumerate(names):
+            if position not in taken:
+                free.setdefault(spell(name), []).append(position)
+        for index, name in enumerate(wanted):
+            if found[index] is None and len(free.get(spell(name), ())) == 1:
+                found[index] = free.pop(spell(name))[0]
+    return found
+
+
+def shown(value: object) -> str:
+    """A value from a file, made short and free of control characters."""
+    text = "".join(c if c.isprintable() else " " for c in str(value)[: _LONGEST_SHOWN + 1])
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
+
+
+def listing(values: Sequence[object], most: int = 6, quote: str = "'") -> str:
+    parts = [f"{quote}{shown(value)}{quote}" for value in values[:most]]
+    if len(values) > most:
+        parts.append(f"{len(values) - most:,} more")
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
