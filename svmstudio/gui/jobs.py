@@ -77,9 +77,9 @@ class LatestJob(QObject):
         running = self._running is not None and not self._running.silenced
         return running or self._waiting is not None
 
-    def submit(self, work: Work) -> None:
+    def submit(self, work: Work, *, interrupt: bool = True) -> None:
         self._waiting = work
-        if self._running is not None:
+        if interrupt and self._running is not None:
             if not self._patient:
                 self._silence()
             elif not self._patience.isActive():

@@ -1,9 +1,8 @@
 """Runs a lesson as the window does, without Qt."""
 
-from svmstudio.workspace.builder import SceneBuilder
-
 from svmstudio.lessons import find_lesson
 from svmstudio.lessons.state import State
+from svmstudio.workspace.builder import SceneBuilder
 from svmstudio.workspace.palette import LIGHT
 from svmstudio.workspace.viewport import Viewport
 

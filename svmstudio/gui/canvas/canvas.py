@@ -1,0 +1,148 @@
+"""The widget in the middle of the window: paints the workbench and takes the user's input."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from svmstudio.base.arrays import Floats
+from svmstudio.gui.canvas.handles import Handle
+from svmstudio.gui.canvas.keyboard import Keyboard
+from svmstudio.gui.canvas.pointer import Pointer
+from svmstudio.gui.canvas.view import PlaneView
+from svmstudio.gui.drawing.legend import LegendItem
+from svmstudio.gui.drawing.marks_item import MarksItem
+from svmstudio.gui.workbench import Workbench
+from svmstudio.workspace.marks import Mark, Markers
+from svmstudio.workspace.points import point_marks
+
+_ZOOM_PER_NOTCH = 1.2
+_NOTCH = 120  # in Qt's eighths of a degree
+
+
+class Canvas(PlaneView):
+    cursor_moved = Signal(object)  # (x, y), or None when the mouse leaves
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(workbench.document)
+        self._workbench = workbench
+        self._points = point_marks(workbench.document)
+        self.drawn: tuple[Mark, ...] = ()
+        self.pointer = Pointer(workbench, self)
+        self.keyboard = Keyboard(workbench, self, self.pointer)
+        self._picture, self._guides = MarksItem(), MarksItem()
+        self._has_guides = False
+        for item in (self._picture, self._guides):
+            self.view_box.addItem(item, ignoreBounds=True)
+        self._legend = LegendItem(self.view_box)
+
+        self.setAccessibleName("Canvas")
+        self.setAccessibleDescription(
+            "The arrow keys move a crosshair or the selected points. "
+            "Enter adds a point, and Space selects the nearest."
+        )
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMinimumSize(300, 240)
+        # Files are dropped on the window as a whole.
+        self.setAcceptDrops(False)
+        self.viewport().setAcceptDrops(False)
+
+        self.view_changed.connect(self._report_view)
+        self.pointer.changed.connect(self._draw_guides)
+        workbench.history_replaced.connect(self.fit_view)
+        workbench.document_changed.connect(self._follow_document)
+        workbench.selection_changed.connect(self._draw_guides)
+        for signal in (
+            workbench.scene_changed,
+            workbench.overlays_changed,
+            workbench.display_changed,
+        ):
+            signal.connect(self._draw_picture)
+        self._draw_picture()
+
+    def fit_view(self) -> None:
+        self.fit_document(self._workbench.document)
+
+    def reveal(self, rows: ArrayLike) -> None:
+        """Move the view, if it must, to bring these points into sight."""
+        points = self._workbench.document.points[np.asarray(rows, dtype=np.intp)]
+        if not self.contains(points):
+            self.pan((points.min(axis=0) + points.max(axis=0)) / 2 - self.centre)
+        if not self.contains(points):
+            self.fit_view()
+
+    def set_handles(self, name: str, handles: Iterable[Handle]) -> None:
+        """Replace the handles of this name. No handles remove them."""
+        self.pointer.set_handles(name, tuple(handles))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.keyboard.crosshair = None
+        self.pointer.press(self.to_data(event.position()), event.button(), _shifted(event))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)  # Quick clicks each add a point.
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.pointer.move(self.to_data(event.position()), event.buttons())
+        self._report_cursor(self.pointer.at)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.pointer.release(event.button())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        factor = _ZOOM_PER_NOTCH ** (event.angleDelta().y() / _NOTCH)
+        self.zoom(factor, self.to_data(event.position()))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointer.move(None)
+        self._report_cursor(None)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.pointer.release()
+        super().focusOutEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.keyboard.press(event.key(), _shifted(event)):
+            self._draw_guides()
+            self._report_cursor(self.keyboard.crosshair)
+        else:
+            QWidget.keyPressEvent(self, event)
+
+    def _report_view(self, moving: bool) -> None:
+        self._workbench.set_viewport(self.shown, draft=moving)
+
+    def _report_cursor(self, at: Floats | None) -> None:
+        self.cursor_moved.emit(None if at is None else tuple(at.tolist()))
+
+    def _follow_document(self) -> None:
+        document = self._workbench.document
+        if document.projection is not self._projection:
+            self.fit_view()
+        self._points = point_marks(document)
+        self._draw_picture()
+        self._draw_guides()
+
+    def _draw_picture(self) -> None:
+        # The points come from the document, so that they follow the mouse without waiting.
+        self.drawn = self._workbench.marks(self._workbench.scene, self._points)
+        self._picture.set_marks(self.drawn)
+        self._legend.set_marks(self.drawn if self._workbench.display.legend else ())
+
+    def _draw_guides(self) -> None:
+        """What helps editing and is no part of an exported figure."""
+        marks = [*self.keyboard.marks(), *self.pointer.marks()]
+        if len(rows := self._workbench.selection):
+            chosen = self._workbench.document.points[rows]
+            marks.insert(0, Markers(chosen, "accent", "square", size=21.0, hollow=True))
+        if marks or self._has_guides:
+            self._guides.set_marks(marks)
+        self._has_guides = bool(marks)
+        if (shape := self.pointer.cursor()) != self.viewport().cursor().shape():
+            self.viewport().setCursor(shape)
+
+
+def _shifted(event: QMouseEvent | QKeyEvent) -> bool:
+    return bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)

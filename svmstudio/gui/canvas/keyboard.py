@@ -1,0 +1,79 @@
+"""Adding, choosing and moving points with the keyboard alone."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from svmstudio.base.arrays import Floats
+from svmstudio.gui.canvas.pointer import Pointer
+from svmstudio.gui.canvas.view import PlaneView
+from svmstudio.gui.workbench import Workbench
+from svmstudio.workspace import edits
+from svmstudio.workspace.marks import Lines, Mark
+
+Key = Qt.Key
+
+_DIRECTIONS: dict[int, tuple[int, int]] = {
+    Key.Key_Left: (-1, 0),
+    Key.Key_Right: (1, 0),
+    Key.Key_Up: (0, 1),
+    Key.Key_Down: (0, -1),
+}
+_STEP, _FINE_STEP = 10, 1  # pixels
+_ARM = 12
+
+
+class Keyboard:
+    """The arrows move the selection or, with none, a crosshair at which Enter adds a point."""
+
+    def __init__(self, workbench: Workbench, view: PlaneView, pointer: Pointer) -> None:
+        self._workbench = workbench
+        self._view = view
+        self._pointer = pointer
+        self.crosshair: Floats | None = None
+
+    def press(self, key: int, shifted: bool) -> bool:
+        """Whether the key meant anything."""
+        workbench = self._workbench
+        if key in _DIRECTIONS:
+            pixels = np.multiply(_DIRECTIONS[key], _FINE_STEP if shifted else _STEP)
+            self._move(pixels * self._view.pixel_size)
+        elif key in (Key.Key_Return, Key.Key_Enter, Key.Key_Insert):
+            label = (workbench.current_class + shifted) % len(workbench.document.data.classes)
+            self._pointer.add_point(self._visible_crosshair(), label)
+        elif key == Key.Key_Space:
+            self._select_nearest()
+        else:
+            return False
+        return True
+
+    def marks(self) -> list[Mark]:
+        if self.crosshair is None or len(self._workbench.selection):
+            return []
+        arms = np.array([(-1, 0), (1, 0), (np.nan, np.nan), (0, -1), (0, 1)]) * _ARM
+        return [Lines(self.crosshair + arms * self._view.pixel_size, "accent")]
+
+    def _visible_crosshair(self) -> Floats:
+        if self.crosshair is None or not self._view.contains(self.crosshair):
+            self.crosshair = self._view.centre
+        return self.crosshair
+
+    def _move(self, shift: Floats) -> None:
+        workbench = self._workbench
+        rows = workbench.selection
+        if len(rows):
+            moved = edits.move_points(workbench.document, rows, shift)
+            # A run of key presses on the same points is one undo step.
+            workbench.apply(moved, "Move Points", gesture=("keys", rows.tobytes()))
+            self.crosshair = moved.points[rows[0]]
+        else:
+            self.crosshair = self._visible_crosshair() + shift
+        if self.crosshair is not None and len(rows) < 2 and not self._view.contains(self.crosshair):
+            self._view.pan(shift)
+
+    def _select_nearest(self) -> None:
+        workbench = self._workbench
+        if len(workbench.selection) or not len(workbench.document):
+            workbench.select(())
+        else:
+            points = workbench.document.points
+            workbench.select(self._view.pixel_distances(points, self._visible_crosshair()).argmin())

@@ -1,0 +1,176 @@
+"""Turns the mouse's buttons, by way of the current tool, into strokes."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from svmstudio.base.arrays import Floats
+from svmstudio.base.errors import StudioError
+from svmstudio.gui.canvas import strokes
+from svmstudio.gui.canvas.handles import Handle
+from svmstudio.gui.canvas.tools import ERASER, POINT, SELECT, SPRAY, Tool
+from svmstudio.gui.canvas.view import PlaneView
+from svmstudio.gui.workbench import Workbench
+from svmstudio.workspace import edits
+from svmstudio.workspace.marks import Lines, Mark, Markers
+
+Button = Qt.MouseButton
+
+_POINT_REACH = 7.0  # pixels
+_HANDLE_REACH = 11.0
+_BRUSH_RADII = (6.0, 200.0)
+_TICK_MS = 40
+
+
+class Pointer(QObject):
+    changed = Signal()  # something that `marks` or `cursor` shows
+    tool_changed = Signal()
+    refused = Signal(str)
+
+    def __init__(self, workbench: Workbench, view: PlaneView) -> None:
+        super().__init__(view)
+        self._workbench = workbench
+        self._view = view
+        self.tool = POINT
+        self.paints_test_points = False
+        self.brush_radius = 28.0  # pixels
+        self.at: Floats | None = None  # None while the mouse is elsewhere
+        self._handles: dict[str, tuple[Handle, ...]] = {}
+        self._stroke: strokes.Stroke | None = None
+        self._button = Button.NoButton
+        self._clock = QTimer(self, interval=_TICK_MS)
+        self._clock.timeout.connect(self._tick)
+
+    @property
+    def pressed(self) -> bool:
+        return self._stroke is not None
+
+    @property
+    def handles(self) -> list[Handle]:
+        return [handle for group in self._handles.values() for handle in group]
+
+    def set_handles(self, name: str, handles: tuple[Handle, ...]) -> None:
+        self._handles[name] = handles
+        self.changed.emit()
+
+    def set_tool(self, tool: Tool) -> None:
+        self.release()
+        self.tool = tool
+        self.tool_changed.emit()
+        self.changed.emit()
+
+    def resize_brush(self, factor: float) -> None:
+        self.brush_radius = float(np.clip(self.brush_radius * factor, *_BRUSH_RADII))
+        self.changed.emit()
+
+    def press(self, at: Floats, button: Button, extending: bool) -> None:
+        if self._stroke is None and self._view.contains(at):
+            self.at, self._button = at, button
+            try:
+                self._stroke = self._begin(at, button, extending)
+            except StudioError as error:
+                self.refused.emit(str(error))
+            else:
+                self._clock.start()
+
+    def move(self, at: Floats | None, buttons: Button = Button.NoButton) -> None:
+        self.at = at if at is not None and self._view.contains(at) else None
+        if self._stroke is not None and at is not None:
+            if buttons & self._button:
+                self._attempt(partial(self._stroke.move, at))
+            else:
+                self.release()  # The release itself went to a dialog or to another window.
+        self.changed.emit()
+
+    def release(self, button: Button | None = None) -> None:
+        if self._stroke is not None and button in (None, self._button):
+            stroke, self._stroke = self._stroke, None
+            self._clock.stop()
+            self._attempt(stroke.release)
+            self._workbench.end_gesture()
+            self.changed.emit()
+
+    def add_point(self, at: Floats, label: int) -> None:
+        test = self.paints_test_points
+        added = edits.add_points(self._workbench.document, at, label, test=test)
+        self._workbench.apply(added, "Add Test Point" if test else "Add Point")
+
+    def row_at(self, at: Floats | None) -> int | None:
+        if at is None or not self._workbench.display.points:
+            return None
+        return self._nearest(self._workbench.document.points, at, _POINT_REACH)
+
+    def cursor(self) -> Qt.CursorShape:
+        if isinstance(self._stroke, strokes.Pan | strokes.MovePoints | strokes.MoveHandle):
+            if self._stroke.dragged:
+                return Qt.CursorShape.ClosedHandCursor
+        elif self.at is None:
+            return Qt.CursorShape.ArrowCursor
+        if self._stroke is None and not self.tool.has_brush and self.at is not None:
+            grips = self._handle_at(self.at), self.row_at(self.at)
+            if grips != (None, None):
+                return Qt.CursorShape.OpenHandCursor
+        return Qt.CursorShape.CrossCursor
+
+    def marks(self) -> list[Mark]:
+        marks: list[Mark] = []
+        for handle in self.handles:
+            at = np.array([handle.at], dtype=np.float64)
+            marks += [Markers(at, handle.ink, "circle", 16.0), Markers(at, "paper", "circle", 7.0)]
+        if self._stroke is not None:
+            marks += self._stroke.marks()
+        if self.tool.has_brush and self.at is not None:
+            angles = np.linspace(0, 2 * np.pi, 49)
+            rim = self.brush_radius * np.column_stack([np.cos(angles), np.sin(angles)])
+            marks.append(Lines(self.at + rim * self._view.pixel_size, "muted", width=1.0))
+        return marks
+
+    def _begin(self, at: Floats, button: Button, extending: bool) -> strokes.Stroke:
+        workbench = self._workbench
+        place = (workbench, self._view, at)
+        left, right = button == Button.LeftButton, button == Button.RightButton
+        label = (workbench.current_class + right) % len(workbench.document.data.classes)
+        if left and (handle := self._handle_at(at)):
+            return strokes.MoveHandle(*place, handle)
+        if self.tool is SPRAY and (left or right):
+            return strokes.Spray(*place, self.brush_radius, label, self.paints_test_points)
+        if self.tool is ERASER and left:
+            return strokes.Erase(*place, self.brush_radius)
+        row = self.row_at(at) if left else None
+        if left and extending:
+            toggled = np.setxor1d(workbench.selection, np.array([] if row is None else [row], int))
+            return strokes.SelectBox(*place, toggled)
+        if row is not None:
+            return strokes.MovePoints(*place, row)
+        if self.tool is SELECT and left:
+            return strokes.SelectBox(*place, workbench.selection[:0])
+        pan = strokes.Pan(*place)
+        if self.tool is POINT and (left or right):
+            pan.on_click = partial(self.add_point, label=label)
+        return pan
+
+    def _handle_at(self, at: Floats) -> Handle | None:
+        handles = self.handles
+        places = np.array([handle.at for handle in handles], dtype=np.float64).reshape(-1, 2)
+        index = self._nearest(places, at, _HANDLE_REACH)
+        return None if index is None else handles[index]
+
+    def _nearest(self, points: Floats, at: Floats, reach: float) -> int | None:
+        reach *= self._workbench.scale
+        # One comparison on one column rules out nearly all of a large set.
+        near = np.flatnonzero(np.abs(points[:, 0] - at[0]) <= reach * self._view.pixel_size[0])
+        distances = self._view.pixel_distances(points[near], at)
+        return int(near[distances.argmin()]) if (distances <= reach).any() else None
+
+    def _tick(self) -> None:
+        if self._stroke is not None:
+            self._attempt(self._stroke.tick)
+
+    def _attempt(self, step: Callable[[], None]) -> None:
+        try:
+            step()
+        except StudioError as error:
+            self.release()
+            self.refused.emit(str(error))

@@ -1,0 +1,146 @@
+"""The axes, and which part of the plane lies between them."""
+
+import html
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QPoint, QPointF, Signal
+from PySide6.QtGui import QFontMetrics
+
+from svmstudio.base.arrays import Floats
+from svmstudio.gui.drawing.look import appearance
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.marks import Range
+from svmstudio.workspace.viewport import Viewport
+
+# Zooming stops before neighbouring pixels share one float, and before squares overflow.
+_LEAST_RELATIVE_SPAN = 1e-9
+_SPAN_LIMITS = (1e-100, 1e100)
+
+
+class PlaneView(pg.PlotWidget):  # type: ignore[misc]
+    """pyqtgraph draws the axes. The ranges are ours, so that the scene's grid matches them."""
+
+    view_changed = Signal(bool)  # whether more changes are likely to follow at once
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(enableMenu=False)
+        self.view_box = self.getViewBox()
+        self.view_box.disableAutoRange()
+        self.view_box.setMouseEnabled(False, False)
+        self.plotItem.hideButtons()
+        self.plotItem.layout.setContentsMargins(2, 2, 12, 2)
+        self.shown = Viewport.around(document)
+        self._projection = document.projection
+        # What must stay in sight when the canvas is resized.
+        self._target: Document | tuple[Range, Range] = document
+        self.view_box.sigResized.connect(self._resized)
+        appearance().changed.connect(self._style_axes)
+        self._style_axes()
+
+    def fit_document(self, document: Document) -> None:
+        self._target, self._projection = document, document.projection
+        self._style_axes()
+        self._show_target(moving=False)
+
+    def set_view(self, x_range: Range, y_range: Range, *, moving: bool = False) -> None:
+        """Show at least these ranges. One of them grows where the scales must be equal."""
+        self._target = (x_range, y_range)
+        self._show_target(moving)
+
+    def pan(self, shift: Floats) -> None:
+        self._move_to(self._corners + shift)
+
+    def zoom(self, factor: float, about: Floats | None = None) -> None:
+        """A factor above 1 magnifies."""
+        about = self.centre if about is None else about
+        corners = about + (self._corners - about) / factor
+        spans = corners[1] - corners[0]
+        least = np.maximum(_LEAST_RELATIVE_SPAN * np.abs(about), _SPAN_LIMITS[0])
+        if (spans > least).all() if factor > 1 else (spans < _SPAN_LIMITS[1]).all():
+            self._move_to(corners)
+
+    @property
+    def centre(self) -> Floats:
+        middle: Floats = self._corners.mean(axis=0)
+        return middle
+
+    @property
+    def pixel_size(self) -> Floats:
+        """The data units in one pixel, across and up."""
+        size: Floats = np.ptp(self._corners, axis=0) / (self.shown.width, self.shown.height)
+        return size
+
+    def contains(self, points: ArrayLike) -> bool:
+        low, high = self._corners
+        return bool(((points >= low) & (points <= high)).all())
+
+    def to_data(self, position: QPointF) -> Floats:
+        corner = self.view_box.mapToScene(self.view_box.rect().bottomLeft())
+        offset = (position.x() - corner.x(), corner.y() - position.y())
+        point: Floats = self._corners[0] + self.pixel_size * offset
+        return point
+
+    def to_pixel(self, x: float, y: float) -> QPoint:
+        corner = self.view_box.mapToScene(self.view_box.rect().bottomLeft())
+        across, up = np.clip(((x, y) - self._corners[0]) / self.pixel_size, -1e6, 1e6)
+        return QPoint(round(corner.x() + across), round(corner.y() - up))
+
+    def pixel_distances(self, points: Floats, to: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            offsets = (points - to) / self.pixel_size
+        distances: Floats = np.hypot(offsets[:, 0], offsets[:, 1])
+        return distances
+
+    @property
+    def _corners(self) -> Floats:
+        """The bottom left and the top right."""
+        return np.array([self.shown.x_range, self.shown.y_range]).T
+
+    def _move_to(self, corners: Floats) -> None:
+        (left, bottom), (right, top) = corners.tolist()
+        self.set_view((left, right), (bottom, top), moving=True)
+
+    def _resized(self) -> None:
+        self._show_target(moving=True)
+
+    def _show_target(self, moving: bool) -> None:
+        width = max(1, round(self.view_box.width()))
+        height = max(1, round(self.view_box.height()))
+        if isinstance(self._target, Document):
+            shown = Viewport.around(self._target, width, height)
+        else:
+            shown = Viewport(*self._target, width, height)
+            if self._projection.equal_scales:
+                shown = _with_equal_scales(shown)
+        self.shown = shown
+        self.view_box.setRange(xRange=shown.x_range, yRange=shown.y_range, padding=0)
+        self.view_changed.emit(moving)
+
+    def _style_axes(self) -> None:
+        look = appearance().look
+        self.setBackground(look.colour("paper"))
+        self.view_box.setBorder(pg.mkPen(look.colour("muted", 0.5)))
+        metrics = QFontMetrics(look.font())
+        for side, label in zip(("bottom", "left"), self._projection.labels, strict=True):
+            axis = self.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(tickFont=look.font(), tickLength=4, maxTickLevel=0, tickTextOffset=4)
+            axis.setTickDensity(1.6 / look.scale)
+            axis.setPen(look.colour("muted", 0.7))
+            axis.setTextPen(look.colour("muted"))
+            axis.label.setFont(look.font(1.08))
+            axis.setLabel(html.escape(label), color=look.palette.colour("text"))
+        # Fixed, or longer numbers would resize the view in the middle of a pan.
+        self.getAxis("left").setWidth(metrics.horizontalAdvance("−0.000") + 2 * metrics.height())
+        self.getAxis("bottom").setHeight(2 * metrics.height() + 14)
+
+
+def _with_equal_scales(view: Viewport) -> Viewport:
+    ranges = np.array([view.x_range, view.y_range])
+    pixels = np.array([view.width, view.height])
+    halves = pixels * (np.ptp(ranges, axis=1) / pixels).max() / 2
+    middle = ranges.mean(axis=1)
+    (left, bottom), (right, top) = (middle - halves).tolist(), (middle + halves).tolist()
+    return Viewport((left, right), (bottom, top), view.width, view.height)

@@ -1,0 +1,1 @@
+"""The column beside the canvas: classes, kernel, C and the other settings."""

@@ -1,0 +1,69 @@
+"""The scrolling column of sections, of which a lesson may show only some."""
+
+from collections.abc import Collection, Mapping
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+
+from svmstudio.gui.widgets import Section
+
+_WIDTH_IN_LINES = 17
+
+
+class ControlsColumn(QScrollArea):
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
+        self.sections: dict[str, Section] = {}
+        self._parts: dict[Section, Mapping[str, QWidget]] = {}
+        self._was_expanded: dict[Section, bool] = {}
+        self._names: Collection[str] | None = None
+        content = QWidget()
+        content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._layout = QVBoxLayout(content)
+        self._layout.setContentsMargins(10, 8, 10, 8)
+        self._layout.setSpacing(12)
+        self._layout.addStretch()
+        self.setWidget(content)
+
+    def add_section(
+        self,
+        name: str,
+        title: str,
+        content: QWidget,
+        parts: Mapping[str, QWidget] | None = None,
+        *,
+        expanded: bool = True,
+    ) -> Section:
+        """`parts` names the pieces of `content` that can be shown one by one."""
+        section = self.sections[name] = Section(title, content, expanded=expanded)
+        self._parts[section] = parts or {}
+        self._layout.insertWidget(self._layout.count() - 1, section)
+        self.show_only(self._names)
+        return section
+
+    def show_only(self, names: Collection[str] | None) -> None:
+        """None shows everything again."""
+        self._names = names
+        for name, section in self.sections.items():
+            parts = self._parts[section]
+            for part_name, part in parts.items():
+                part.setHidden(names is not None and part_name not in names)
+            section.setHidden(names is not None and not any(n in names for n in parts or [name]))
+            if names is not None:
+                self._was_expanded.setdefault(section, section.expanded)
+                section.set_expanded(True)
+            elif section in self._was_expanded:
+                section.set_expanded(self._was_expanded.pop(section))
+        self.setHidden(all(section.isHidden() for section in self.sections.values()))
+
+    def sizeHint(self) -> QSize:
+        return QSize(_WIDTH_IN_LINES * max(16, self.fontMetrics().height()), 0)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self.updateGeometry()

@@ -1,0 +1,11 @@
+"""The parts that plug into the window. Each module has `install(window)`."""
+
+EXTENSIONS = (
+    "svmstudio.gui.files",
+    "svmstudio.gui.importing",
+    "svmstudio.gui.models",
+    "svmstudio.gui.panels.inspector",
+    "svmstudio.gui.panels.evaluation",
+    "svmstudio.gui.panels.distribution",
+    "svmstudio.gui.labs",
+)

@@ -1,0 +1,7 @@
+"""Tables in the window."""
+
+from svmstudio.gui.window import MainWindow
+
+
+def install(window: MainWindow) -> None:
+    pass

@@ -1,0 +1,7 @@
+"""Known distributions."""
+
+from svmstudio.gui.window import MainWindow
+
+
+def install(window: MainWindow) -> None:
+    pass

@@ -1,0 +1,7 @@
+"""Evaluation and tuning."""
+
+from svmstudio.gui.window import MainWindow
+
+
+def install(window: MainWindow) -> None:
+    pass

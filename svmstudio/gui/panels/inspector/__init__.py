@@ -1,0 +1,7 @@
+"""The inspector."""
+
+from svmstudio.gui.window import MainWindow
+
+
+def install(window: MainWindow) -> None:
+    pass

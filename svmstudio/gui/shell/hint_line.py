@@ -1,0 +1,80 @@
+"""The line above the canvas that says what to try, or what is wrong and how to mend it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QToolButton
+
+from svmstudio.gui.icons import icon
+from svmstudio.gui.widgets import PlainLabel, plain_caption, plain_tooltip
+
+# A problem with the fit outranks every other hint, and the tool's own hint yields to all.
+OUTCOME = "outcome"
+TOOL = "tool"
+
+
+@dataclass(frozen=True)
+class Hint:
+    text: str
+    action_text: str = ""
+    action: Callable[[], object] | None = None
+
+
+class HintLine(QFrame):
+    """Each source holds one hint, and the newest shows.
+
+    The height is always two lines, so that a new hint never shifts the canvas under the mouse.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("hintLine")
+        self._hints: dict[str, Hint] = {}
+        self._source = TOOL
+        self._symbol = QToolButton(autoRaise=True, enabled=False)
+        self._symbol.setAccessibleName("Hint")
+        self.label = PlainLabel(wrap=True)
+        self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.button = QPushButton(visible=False, toolTip="Do what the hint suggests")
+        self.button.clicked.connect(self._act)
+
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(6, 0, 8, 0)
+        layout.addWidget(self._symbol)
+        layout.addWidget(self.label, 1)
+        layout.addWidget(self.button)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    @property
+    def text(self) -> str:
+        return self.label.text()
+
+    def set_hint(self, source: str, hint: Hint) -> None:
+        if not hint.text or self._hints.get(source, Hint("")).text != hint.text:
+            self._hints.pop(source, None)
+        if hint.text:
+            self._hints[source] = hint
+        self._show_first()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, 2 * self.label.fontMetrics().lineSpacing() + 6)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def _show_first(self) -> None:
+        ranked = sorted(self._hints, key=lambda source: (source == OUTCOME, source != TOOL))
+        self._source = ranked[-1] if ranked else TOOL
+        hint = self._hints.get(self._source, Hint(""))
+        self.button.setVisible(hint.action is not None)
+        self.button.setText(plain_caption(hint.action_text))
+        if hint.text != self.text:
+            self.label.setText(hint.text)
+            self.label.setToolTip(plain_tooltip(hint.text))
+            urgent = self._source == OUTCOME
+            self._symbol.setIcon(icon(f"mdi6.{'alert-circle' if urgent else 'lightbulb'}-outline"))
+
+    def _act(self) -> None:
+        if action := self._hints[self._source].action:
+            action()

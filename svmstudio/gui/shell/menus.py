@@ -1,0 +1,122 @@
+"""The menus and the toolbar, which every part of the application adds its actions to."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+
+from svmstudio.gui.icons import icon as named_icon
+
+Shortcut = str | QKeySequence | QKeySequence.StandardKey
+
+_MENUS = ("&File", "&Edit", "&Data", "&Model", "&View", "&Lessons", "&Help")
+LAST_GROUP = "last"
+
+
+class _Groups:
+    """Keeps each group's actions together, in the order in which the groups were first named."""
+
+    def __init__(self, holder: QMenu | QToolBar) -> None:
+        self._holder = holder
+        self._ends: dict[str, QAction] = {}
+
+    def add(self, action: QAction, group: str) -> None:
+        self._holder.insertAction(self.end_of(group), action)
+
+    def end_of(self, group: str) -> QAction:
+        if group not in self._ends:
+            last = self._ends.get(LAST_GROUP)
+            end = self._ends[group] = QAction(self._holder)
+            end.setSeparator(True)
+            if last is None:
+                self._holder.addAction(end)
+            else:
+                self._holder.insertAction(self._start_of(last), end)
+        return self._ends[group]
+
+    def _start_of(self, end: QAction) -> QAction:
+        actions = self._holder.actions()
+        index = actions.index(end)
+        while index and not actions[index - 1].isSeparator():
+            index -= 1
+        return actions[index]
+
+
+class Menus:
+    def __init__(self, window: QMainWindow) -> None:
+        self._window = window
+        self._menus = {title[1:]: self._top_menu(title) for title in _MENUS}
+        self._groups: dict[QMenu, _Groups] = {}
+        self._actions: dict[str, QAction] = {}
+
+        self.toolbar = QToolBar("Toolbar", movable=False, iconSize=QSize(20, 20))
+        self.toolbar.setObjectName("toolbar")
+        self.toolbar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        window.addToolBar(self.toolbar)
+        self._toolbar_groups = _Groups(self.toolbar)
+        for name in self._menus:
+            self._toolbar_groups.end_of(name).setVisible(False)
+        spacer = QWidget()
+        spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.toolbar.addWidget(spacer)
+
+    def add_action(
+        self,
+        menu: str | QMenu,
+        text: str,
+        slot: Callable[[bool], object],
+        *,
+        tip: str,
+        icon: str | None,
+        shortcut: Shortcut | None,
+        group: str,
+        checkable: bool,
+    ) -> QAction:
+        action = QAction(text, self._window, checkable=checkable)
+        if icon is not None:
+            action.setIcon(named_icon(icon))
+            action.setIconVisibleInMenu(not checkable)
+        if isinstance(shortcut, QKeySequence.StandardKey):
+            action.setShortcuts(shortcut)
+        elif shortcut is not None:
+            action.setShortcut(QKeySequence(shortcut))
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(f"{tip} ({keys})" if keys else tip)
+        action.triggered.connect(lambda checked=False: slot(checked))
+        self._place(action, menu, group)
+        self._actions[text.replace("&", "").rstrip("….")] = action
+        return action
+
+    def add_submenu(self, menu: str | QMenu, text: str, group: str) -> QMenu:
+        submenu = QMenu(text, self._window, toolTipsVisible=True)
+        self._place(submenu.menuAction(), menu, group)
+        return submenu
+
+    def add_to_toolbar(self, action: QAction, place: str, *, with_text: bool = False) -> None:
+        """`place` is a menu's name, whose buttons stand together; any other is the far end."""
+        if place in self._menus:
+            self._toolbar_groups.add(action, place)
+            self._toolbar_groups.end_of(place).setVisible(place != "View")
+        else:
+            self.toolbar.addAction(action)
+        button = self.toolbar.widgetForAction(action)
+        assert isinstance(button, QToolButton)
+        button.setAccessibleName(action.iconText())
+        if with_text:
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+
+    def action(self, text: str) -> QAction:
+        return self._actions[text]
+
+    def _top_menu(self, title: str) -> QMenu:
+        menu = QMenu(title, self._window, toolTipsVisible=True)
+        self._window.menuBar().addMenu(menu)
+        return menu
+
+    def _place(self, action: QAction, menu: str | QMenu, group: str) -> None:
+        holder = self._menus[menu] if isinstance(menu, str) else menu
+        if isinstance(menu, str) or group:
+            self._groups.setdefault(holder, _Groups(holder)).add(action, group)
+        else:
+            holder.addAction(action)  # Its owner may clear and refill a submenu.

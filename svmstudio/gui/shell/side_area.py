@@ -1,0 +1,75 @@
+"""The one place beside the canvas where a panel opens."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QSizePolicy,
+    QStackedWidget,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from svmstudio.gui.icons import icon
+from svmstudio.gui.widgets import PlainLabel
+
+PANEL_WIDTH = 372
+
+
+class SideArea(QWidget):
+    """Shows one panel at a time. Each is built when it is first shown."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.current: str | None = None
+        self._builders: dict[str, Callable[[], QWidget]] = {}
+        self._panels: dict[str, QWidget] = {}
+        self._stack = QStackedWidget()
+        # A panel's own wishes must not make the window larger than the screen.
+        self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._title = PlainLabel()
+        self._title.setProperty("heading", True)
+        close = QToolButton(icon=icon("mdi6.close"), autoRaise=True, toolTip="Close this panel")
+        close.setAccessibleName("Close panel")
+        close.clicked.connect(self.hide_panel)
+
+        header = QHBoxLayout()
+        header.setContentsMargins(8, 4, 2, 0)
+        header.addWidget(self._title, 1)
+        header.addWidget(close)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(2, 0, 2, 0)
+        layout.setSpacing(0)
+        layout.addLayout(header)
+        layout.addWidget(self._stack, 1)
+        self.setMinimumWidth(PANEL_WIDTH)
+        self.hide()
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._builders)
+
+    def add_panel(self, name: str, build: Callable[[], QWidget]) -> None:
+        self._builders[name] = build
+
+    def show_panel(self, name: str) -> QWidget:
+        if name not in self._panels:
+            self._panels[name] = self._builders[name]()
+            self._stack.addWidget(self._panels[name])
+        self._stack.setCurrentWidget(self._panels[name])
+        self._title.setText(name)
+        self._become(name)
+        return self._panels[name]
+
+    def hide_panel(self) -> None:
+        self._become(None)
+
+    def _become(self, name: str | None) -> None:
+        if name != self.current:
+            self.current = name
+            self.setVisible(name is not None)
+            self.changed.emit()

@@ -1,0 +1,114 @@
+"""The figures of the current fit, the value of f under the cursor, and a long solve's progress."""
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QSizePolicy, QStatusBar
+
+from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.widgets import JobProgress, PlainLabel
+from svmstudio.gui.workbench import Workbench
+from svmstudio.workspace.scene import Scene, Solution
+
+Position = tuple[float, float]
+
+_FIGURES = {
+    "accuracy": "The share of the training points that are classified correctly",
+    "test": "The share of the test points that are classified correctly",
+    "support": "The number of points with α > 0",
+    "margin": "2/‖w‖ in the kernel's feature space; with several classes, the narrowest",
+    "time": "How long the last solve took",
+}
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._workbench = workbench
+        self._position: Position | None = None
+        self.readout = PlainLabel()
+        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.addWidget(self.readout, 1)
+        self.progress = JobProgress(workbench.worker.job, "Stop", workbench.worker.stop)
+        self.progress.setMinimumWidth(330)
+        self.addPermanentWidget(self.progress)
+        self.progress.hide()
+        self.figures = {name: PlainLabel() for name in _FIGURES}
+        for name, label in self.figures.items():
+            label.setToolTip(_FIGURES[name])
+            self.addPermanentWidget(label)
+            label.hide()
+
+        # A model with many support vectors or classes is too slow to score on the GUI thread.
+        self._probe = LatestJob(self, patience_ms=0)
+        self._probe.result.connect(self.readout.setText)
+        workbench.scene_changed.connect(self._show_figures)
+        workbench.display_changed.connect(self._show_figures)
+        workbench.scene_settled.connect(self._refresh_readout)
+
+    def show_position(self, position: Position | None) -> None:
+        self._position = position
+        self._refresh_readout()
+
+    def sizeHint(self) -> QSize:
+        """Always as high as the Stop button, which must not resize the canvas when it appears."""
+        return QSize(0, self.progress.sizeHint().height() + 6)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def _refresh_readout(self) -> None:
+        workbench, position = self._workbench, self._position
+        scene = workbench.scene
+        if position and scene and workbench.settled and workbench.display.model:
+            self._probe.submit(lambda _: _describe_position(position, scene))
+        else:
+            self._probe.cancel()
+            self.readout.setText(_coordinates(position) if position else "")
+
+    def _show_figures(self) -> None:
+        scene = self._workbench.scene
+        shown = scene is not None and self._workbench.display.model
+        texts = _describe_solution(scene.solution) if scene and shown else {}
+        # Every draft of a drag keeps the job busy, yet no single solve is long.
+        if scene and scene.draft and not self.progress.isVisible():
+            self.progress.set_busy(self._workbench.worker.job.busy)
+        for name, label in self.figures.items():
+            label.setText(texts.get(name, ""))
+            label.setVisible(name in texts)
+
+
+def _describe_solution(solution: Solution) -> dict[str, str]:
+    texts = {}
+    if solution.accuracy is not None:
+        texts["accuracy"] = f"Accuracy {solution.accuracy:.1%}"
+    if solution.test_accuracy is not None:
+        texts["test"] = f"Test accuracy {solution.test_accuracy:.1%}"
+    if (count := solution.support_count) is not None:
+        texts["support"] = f"{count:,} support vector{'s' * (count != 1)}"
+    if solution.margin_width is not None:
+        texts["margin"] = f"Margin width {solution.margin_width:.3g}"
+    if (seconds := solution.seconds) is not None:
+        texts["time"] = (
+            f"Solve {seconds:.1f} s" if seconds >= 1 else f"Solve {seconds * 1e3:.1f} ms"
+        )
+    return texts
+
+
+def _coordinates(position: Position) -> str:
+    return "({:.4g}, {:.4g})".format(*position).replace("-", "−")
+
+
+def _describe_position(position: Position, scene: Scene) -> str:
+    found = scene.probe(*position)
+    if found is None or scene.model is None:
+        return _coordinates(position)
+    name, scores = found
+    winner = scene.model.classes.index(name)
+    value = scores[0]
+    if len(scores) > 1:
+        # The machine in which the winner does worst decides how near the boundary is.
+        value = min(
+            score if machine.positive == winner else -score
+            for machine, score in zip(scene.model.machines, scores, strict=True)
+            if winner in (machine.positive, machine.negative)
+        )
+    return f"{_coordinates(position)}    f(x) = {f'{value:+.3f}'.replace('-', '−')}    {name}"

@@ -1,0 +1,249 @@
+"""The main window: the frame round the canvas, and all that an extension may ask of it."""
+
+import importlib
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QMimeData, QSettings, Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QMainWindow,
+    QMenu,
+    QMessageBox,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
+
+from svmstudio.base.errors import StudioError
+from svmstudio.gui.canvas.canvas import Canvas
+from svmstudio.gui.controls.column import ControlsColumn
+from svmstudio.gui.extensions import EXTENSIONS
+from svmstudio.gui.jobs import LatestJob, Work
+from svmstudio.gui.shell.hint_line import Hint, HintLine
+from svmstudio.gui.shell.menus import Menus, Shortcut
+from svmstudio.gui.shell.side_area import SideArea
+from svmstudio.gui.shell.status_bar import StatusBar
+from svmstudio.gui.tasks import Task
+from svmstudio.gui.workbench import Workbench
+from svmstudio.workspace.document import Document
+
+_NOTE_MS = 8000
+
+
+class MainWindow(QMainWindow):
+    started = Signal()  # once in a real launch, after the FILE argument has been handed on
+    closing = Signal()
+    panel_changed = Signal()
+
+    def __init__(self, document: Document, settings: QSettings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.errors: list[str] = []
+        self.extensions: dict[str, object] = {}
+        # Each handler says whether it has taken what it was offered.
+        self.drop_handlers: list[Callable[[Path], bool]] = []
+        self.paste_handlers: list[Callable[[QMimeData], bool]] = []
+        self.close_guards: list[Callable[[], bool]] = []  # False keeps the window open
+        self.lesson_opener: Callable[[str], object] | None = None
+
+        self.workbench = Workbench(document, self)
+        self.menus = Menus(self)
+        self.controls = ControlsColumn()
+        self.hint_line = HintLine()
+        self.canvas = Canvas(self.workbench)
+        self.side_area = SideArea()
+        self.status = StatusBar(self.workbench)
+        self._panel_actions: dict[str, QAction] = {}
+        self._lay_out()
+        self.setWindowTitle("SVM Studio")
+        self.setAcceptDrops(True)
+
+        self.side_area.changed.connect(self._follow_panel)
+        self.canvas.cursor_moved.connect(self.status.show_position)
+        self.canvas.pointer.refused.connect(self.show_error)
+        self.workbench.worker.failed.connect(self.show_error)
+        for module in EXTENSIONS:
+            importlib.import_module(module).install(self)
+        self.canvas.setFocus()
+
+    def add_action(
+        self,
+        menu: str | QMenu,
+        text: str,
+        slot: Callable[..., object],
+        *,
+        tip: str,
+        icon: str | None = None,
+        shortcut: Shortcut | None = None,
+        group: str = "",
+        checkable: bool = False,
+        toolbar: bool = False,
+    ) -> QAction:
+        """`slot` takes no argument, or the new state if the action is checkable."""
+
+        def run(checked: bool) -> None:
+            self.attempt(lambda: slot(checked) if checkable else slot())
+
+        action = self.menus.add_action(
+            menu, text, run, tip=tip, icon=icon, shortcut=shortcut, group=group, checkable=checkable
+        )
+        if toolbar:
+            self.menus.add_to_toolbar(action, menu if isinstance(menu, str) else "File")
+        return action
+
+    def add_submenu(self, menu: str | QMenu, text: str, group: str = "") -> QMenu:
+        return self.menus.add_submenu(menu, text, group)
+
+    def action(self, text: str) -> QAction:
+        """The action with this text, less its & and its ellipsis."""
+        return self.menus.action(text)
+
+    def add_panel(
+        self,
+        name: str,
+        build: Callable[[], QWidget],
+        *,
+        icon: str,
+        tip: str,
+        shortcut: Shortcut | None = None,
+        toolbar: bool = True,
+    ) -> QAction:
+        self.side_area.add_panel(name, build)
+        action = self._panel_actions[name] = self.add_action(
+            "View",
+            name,
+            lambda wanted: self.show_panel(name) if wanted else self.hide_panel(),
+            tip=tip,
+            icon=icon,
+            shortcut=shortcut,
+            group="panels",
+            checkable=True,
+        )
+        if toolbar:
+            self.menus.add_to_toolbar(action, "panels", with_text=True)
+        return action
+
+    def show_panel(self, name: str) -> QWidget:
+        return self.side_area.show_panel(name)
+
+    def hide_panel(self) -> None:
+        self.side_area.hide_panel()
+
+    @property
+    def current_panel(self) -> str | None:
+        return self.side_area.current
+
+    def add_section(self, name: str, title: str, widget: QWidget) -> QWidget:
+        return self.controls.add_section(name, title, widget)
+
+    def add_bar(self, widget: QWidget) -> None:
+        self._middle.insertWidget(self._middle.count() - 1, widget)
+
+    def show_controls(self, names: Collection[str] | None) -> None:
+        """Show only these controls, or all of them for None."""
+        if names is not None and "parameters" in names:
+            names = {*names, "gamma", "degree", "coef0"}
+        self.controls.show_only(names)
+
+    def set_hint(
+        self,
+        text: str,
+        action_text: str = "",
+        action: Callable[[], object] | None = None,
+        *,
+        source: str = "general",
+    ) -> None:
+        """Replace this source's hint. An empty text withdraws it."""
+        guarded = None if action is None else lambda: self.attempt(action)
+        self.hint_line.set_hint(source, Hint(text, action_text, guarded))
+
+    def show_note(self, text: str) -> None:
+        self.status.showMessage(text, _NOTE_MS)
+
+    def show_error(self, error: str | Exception) -> None:
+        self.errors.append(str(error))
+        box = QMessageBox(QMessageBox.Icon.Warning, "SVM Studio", "", parent=self)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setText(str(error))
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()
+
+    def attempt(self, step: Callable[[], object]) -> None:
+        """Take a step that the user asked for. A refusal becomes one message."""
+        try:
+            step()
+        except StudioError as error:
+            self.show_error(error)
+
+    def run_task(
+        self,
+        title: str,
+        work: Work,
+        on_done: Callable[[Any], object],
+        on_error: Callable[[str], object] | None = None,
+    ) -> Task:
+        return Task(self, title, work, on_done, on_error or self.show_error)
+
+    def open_path(self, path: Path) -> None:
+        def offer() -> None:
+            if not any(handler(path) for handler in self.drop_handlers):
+                self.show_error(f"{path.name} is not a project, a table or a model. Open another.")
+
+        self.attempt(offer)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_files(event):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if paths := _dropped_files(event):
+            event.acceptProposedAction()
+            # Later, or a prompt would hold up the program that the file came from.
+            QTimer.singleShot(0, self, lambda: self.open_path(paths[0]))
+            if len(paths) > 1:
+                self.show_note(f"One file opens at a time: {paths[0].name} was taken.")
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not all(guard() for guard in self.close_guards):
+            event.ignore()
+            return
+        self.canvas.pointer.release()
+        self.workbench.worker.hold(True)
+        self.closing.emit()
+        for job in self.findChildren(LatestJob):
+            job.cancel()
+        event.accept()
+
+    def _lay_out(self) -> None:
+        middle = QWidget(objectName="stage")
+        self._middle = QVBoxLayout(middle)
+        self._middle.setContentsMargins(1, 0, 0, 0)
+        self._middle.setSpacing(0)
+        self._middle.addWidget(self.hint_line)
+        self._middle.addWidget(self.canvas, 1)
+        self.splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self.splitter.addWidget(middle)
+        self.splitter.addWidget(self.side_area)
+        self.splitter.setStretchFactor(0, 1)
+
+        centre = QWidget()
+        row = QHBoxLayout(centre)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(0)
+        row.addWidget(self.controls)
+        row.addWidget(self.splitter, 1)
+        self.setCentralWidget(centre)
+        self.setStatusBar(self.status)
+        self.resize(1280, 720)
+
+    def _follow_panel(self) -> None:
+        for name, action in self._panel_actions.items():
+            action.setChecked(name == self.current_panel)
+        self.panel_changed.emit()
+
+
+def _dropped_files(event: QDropEvent) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]

@@ -1,0 +1,204 @@
+"""The one state that the canvas, the controls, the panels and the lessons share."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QObject, Signal
+
+from svmstudio.base.arrays import Ints
+from svmstudio.gui.display import Display
+from svmstudio.gui.drawing.look import appearance
+from svmstudio.gui.scene_worker import SceneWorker
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.history import History
+from svmstudio.workspace.marks import Area, Heatmap, Mark, Picture
+from svmstudio.workspace.palette import Palette
+from svmstudio.workspace.points import point_marks
+from svmstudio.workspace.scene import Scene
+from svmstudio.workspace.viewport import Viewport
+
+
+class Workbench(QObject):
+    document_changed = Signal()
+    history_replaced = Signal()  # just before the `document_changed` that goes with it
+    scene_changed = Signal()  # every frame
+    scene_settled = Signal()  # the scene is the final one of the current document
+    selection_changed = Signal()
+    current_class_changed = Signal()
+    overlays_changed = Signal()
+    display_changed = Signal()
+    appearance_changed = Signal()
+
+    def __init__(self, document: Document, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.history = History(document)
+        self.scene: Scene | None = None  # the newest, which may lag behind the document
+        self.viewport = Viewport.around(document)
+        self.selection: Ints = np.empty(0, dtype=np.intp)
+        self.current_class = 0
+        self.display = Display()
+        self._overlays: dict[str, tuple[Mark, ...]] = {}
+        self._set_aside: History | None = None
+        self._announcing = False
+        self.worker = SceneWorker(self)
+        self.worker.built.connect(self._show_scene)
+        appearance().changed.connect(self.appearance_changed)
+
+    @property
+    def document(self) -> Document:
+        return self.history.document
+
+    def apply(self, document: Document, label: str, gesture: object = None) -> None:
+        """Make an edit. Edits in a row with the same `gesture` are one undo step."""
+        before = self.document
+        self.history.apply(document, label, gesture)
+        if document is not before:
+            self._announce(before, draft=gesture is not None)
+
+    def end_gesture(self) -> None:
+        self.history.end_gesture()
+        self.worker.finish()
+
+    def undo(self) -> None:
+        self._travel(self.history.undo)
+
+    def redo(self) -> None:
+        self._travel(self.history.redo)
+
+    def open(self, document: Document) -> None:
+        """Start afresh from `document`, with nothing to undo."""
+        self._set_aside = None
+        self.replace_history(History(document))
+
+    def replace_history(self, history: History) -> History:
+        """Put another history in place of the current one, which is returned."""
+        old, self.history = self.history, history
+        self.worker.job.cancel()
+        self.scene = None
+        self.select(())
+        self.set_current_class(0)
+        self._announce(old.document, draft=False, replaced=True)
+        return old
+
+    @property
+    def borrowed(self) -> bool:
+        return self._set_aside is not None
+
+    @property
+    def own_history(self) -> History:
+        """The user's own work, even while a lesson has borrowed the canvas."""
+        return self.history if self._set_aside is None else self._set_aside
+
+    def borrow(self, document: Document) -> None:
+        """Set the user's work aside, undo steps included, and show `document`."""
+        self._set_aside = self.own_history
+        self.replace_history(History(document))
+
+    def give_back(self) -> None:
+        own, self._set_aside = self._set_aside, None
+        if own is not None:
+            self.replace_history(own)
+
+    @property
+    def settled(self) -> bool:
+        return self.scene is not None and self.worker.is_final(self.scene)
+
+    def when_settled(self, callback: Callable[[Scene], object]) -> None:
+        """Call back with the finished, full-resolution scene of the document as it is now."""
+        if self.scene is not None and self.settled:
+            callback(self.scene)
+        else:
+            self.worker.when_final(callback)
+
+    def set_viewport(self, viewport: Viewport, *, draft: bool = False) -> None:
+        self.viewport = viewport
+        if not self._announcing:
+            self.worker.request(self.document, viewport, draft=draft)
+
+    def select(self, rows: ArrayLike) -> None:
+        chosen = np.unique(np.asarray(rows, dtype=np.intp))
+        chosen = chosen[chosen < len(self.document)]
+        if not np.array_equal(chosen, self.selection):
+            self.selection = chosen
+            self.selection_changed.emit()
+
+    def set_current_class(self, label: int) -> None:
+        label = min(label, len(self.document.data.classes) - 1)
+        if label != self.current_class:
+            self.current_class = label
+            self.current_class_changed.emit()
+
+    def set_overlay(self, name: str, marks: Iterable[Mark]) -> None:
+        """Draw marks on the canvas and in exported figures. No marks remove the overlay."""
+        if marks := tuple(marks):
+            self._overlays[name] = marks
+        elif self._overlays.pop(name, None) is None:
+            return
+        self.overlays_changed.emit()
+
+    @property
+    def overlay_marks(self) -> tuple[Mark, ...]:
+        return tuple(mark for marks in self._overlays.values() for mark in marks)
+
+    def set_display(self, **changes: bool) -> None:
+        display = replace(self.display, **changes)
+        if display != self.display:
+            self.display = display
+            self.display_changed.emit()
+
+    def marks(self, scene: Scene | None, points: Iterable[Mark] | None = None) -> tuple[Mark, ...]:
+        """All that is drawn, in order. The points are the scene's own unless others are given."""
+        if points is None:
+            points = point_marks(scene.document if scene else self.document)
+        hidden, overlays = self.display.hidden, self.overlay_marks
+        return (
+            *(scene.marks_under_points(hidden) if scene else ()),
+            *(mark for mark in overlays if isinstance(mark, Area | Heatmap | Picture)),
+            *(points if self.display.points else ()),
+            *(scene.marks_over_points(hidden) if scene else ()),
+            *(mark for mark in overlays if not isinstance(mark, Area | Heatmap | Picture)),
+        )
+
+    @property
+    def palette(self) -> Palette:
+        return appearance().look.palette
+
+    @property
+    def scale(self) -> float:
+        """Above 1 in presentation mode."""
+        return appearance().look.scale
+
+    def _travel(self, step: Callable[[], None]) -> None:
+        before = self.document
+        step()
+        if self.document is not before:
+            self._announce(before, draft=False)
+
+    def _announce(self, before: Document, *, draft: bool, replaced: bool = False) -> None:
+        if len(self.document) != len(before):
+            self.select(())  # The rows' numbers may have shifted.
+        self.set_current_class(self.current_class)
+        if self.document.projection is not before.projection:
+            self.scene = None  # It was drawn on other axes.
+        # Listeners may move the view; one request then serves both changes.
+        self._announcing = True
+        self.worker.expect(self.document, self.viewport)
+        try:
+            if replaced:
+                self.history_replaced.emit()
+            self.document_changed.emit()
+        finally:
+            self._announcing = False
+            self.worker.request(self.document, self.viewport, draft=draft)
+        if self.scene is None:
+            self.scene_changed.emit()
+
+    def _show_scene(self, scene: Scene) -> None:
+        if scene.document.projection is not self.document.projection:
+            return
+        self.scene = scene
+        self.scene_changed.emit()
+        if self.settled:
+            self.scene_settled.emit()

@@ -1,0 +1,75 @@
+"""Drives the window as a user does. Positions are in data coordinates."""
+
+import time
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from svmstudio.gui.jobs import LatestJob
+from svmstudio.workspace import edits
+from svmstudio.workspace.document import Document
+
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+PLAIN, SHIFT = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ShiftModifier
+
+# Long enough for the solver's first compilation on a busy machine.
+PATIENCE_SECONDS = 200
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    QApplication.processEvents()
+    while not condition():
+        assert time.monotonic() < deadline, "the window never reached the expected state"
+        time.sleep(0.002)  # Lets the worker have the GIL.
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.AllEvents)
+
+
+def settle(window):
+    """Wait until the picture is final and no job is left. Returns the scene."""
+    wait_until(
+        lambda: (
+            window.workbench.settled and not any(job.busy for job in window.findChildren(LatestJob))
+        )
+    )
+    return window.workbench.scene
+
+
+def load(window, points, labels, **settings):
+    """Open these points, with indices as labels, and wait for their scene."""
+    window.workbench.open(edits.change_settings(Document.of_points(points, labels), **settings))
+    return settle(window)
+
+
+def click(window, x, y, button=LEFT, modifier=PLAIN):
+    canvas = window.canvas
+    QTest.mouseClick(canvas.viewport(), button, modifier, canvas.to_pixel(x, y))
+
+
+def hover(window, x, y):
+    QTest.mouseMove(window.canvas.viewport(), window.canvas.to_pixel(x, y))
+
+
+def drag(window, start, end, button=LEFT, modifier=PLAIN, steps=5):
+    canvas = window.canvas
+    first, last = (canvas.to_pixel(*at).toTuple() for at in (start, end))
+    QTest.mousePress(canvas.viewport(), button, modifier, QPoint(*first))
+    for x, y in np.linspace(first, last, steps + 1)[1:]:
+        QTest.mouseMove(canvas.viewport(), QPoint(round(x), round(y)))
+        QApplication.processEvents()
+    QTest.mouseRelease(canvas.viewport(), button, modifier, QPoint(*last))
+
+
+def press(window, key, modifier=PLAIN):
+    """A key with the canvas in focus. Shortcuts work as they do for a user."""
+    window.canvas.setFocus()
+    QTest.keyClick(window.canvas, key, modifier)
+
+
+def type_into(field, text):
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClicks(field, text)
+    QTest.keyClick(field, Qt.Key.Key_Return)
