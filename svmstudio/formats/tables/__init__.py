@@ -5,6 +5,7 @@ and `matching` into rows for a model that exists already.
 """
 
 from svmstudio.formats.tables.datasets import Imported, Selection, scaling_advice, to_dataset
+from svmstudio.formats.tables.held import table_of
 from svmstudio.formats.tables.matching import Matched, match_rows
 from svmstudio.formats.tables.reading import (
     load_dataset,
@@ -29,6 +30,7 @@ __all__ = [
     "read_table",
     "read_text",
     "scaling_advice",
+    "table_of",
     "table_patterns",
     "to_dataset",
     "write_csv",

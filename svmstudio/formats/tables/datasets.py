@@ -1,7 +1,7 @@
 """From a table to the labelled rows that a fit receives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,6 +26,7 @@ class Selection:
 
     label: str | None = None
     features: tuple[str, ...] | None = None
+    categorical: tuple[str, ...] = ()  # columns of numbers that are codes
     impute: bool = False
     weights: str | None = None
     label_case: str | None = None
@@ -126,7 +127,8 @@ def _choose(
             f"{table.name} has no column to use as a feature beside the label "
             f"'{shown(label.name)}'. Name some with --features, or check --separator."
         )
-    return label, weight, wanted, notes
+    coded = set(map(named, selection.categorical))
+    return label, weight, [replace(p, numeric=False) if p in coded else p for p in wanted], notes
 
 
 def _left_out(profiles: Sequence[Profile]) -> list[str]:

@@ -21,7 +21,7 @@ from svmstudio.formats.tables.table import (
     check_table_size,
     no_rows,
 )
-from svmstudio.formats.tables.wording import caseless, counted, listing, shown
+from svmstudio.formats.tables.wording import caseless, counted, places, shown
 from svmstudio.formats.tables.writing import unescape
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
@@ -74,6 +74,7 @@ def build_table(
         name=name,
         columns=tuple(columns),
         lines=np.array(body.lines, dtype=np.intp),
+        unit=unit,
         notes=(*notes, *body.notes),
         has_header=header is not None,
         separator=separator,
@@ -108,8 +109,7 @@ def _split_heading(
     skipped = [line for index, (line, _) in enumerate(above) if index != heading.header]
     notes = []
     if skipped:
-        where = f"{unit}{'s' * (len(skipped) > 1)} {listing(skipped, quote='')}"
-        notes.append(f"Text above the data in {name} was passed over: {where}.")
+        notes.append(f"Text above the data in {name} was passed over: {places(unit, skipped)}.")
     if heading.header is None and options.header is None:
         notes.append(f"{name} seems to have no header. If it has one, use --header.")
     last_above = above[-1][0] if above else 0
@@ -181,7 +181,7 @@ class _Body:
         if self._short:
             self.notes.append(
                 f"{self.name} has {counted(len(self._short), 'row')} with fewer than {self.width} "
-                f"values ({self.unit} {listing(self._short, quote='')}). "
+                f"values ({places(self.unit, self._short)}). "
                 "The last values count as missing."
             )
         if self.header is None:  # Position is all that such a column has, so gaps stay.

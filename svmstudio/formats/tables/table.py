@@ -9,7 +9,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_shape
-from svmstudio.formats.tables.wording import find_name, listing
+from svmstudio.formats.tables.wording import find_name, listing, places
 
 Texts = np.ndarray[Any, np.dtypes.StringDType]
 TEXT = np.dtypes.StringDType()
@@ -60,6 +60,7 @@ class Table:
     name: str
     columns: tuple[Column, ...]
     lines: Ints  # where each row starts in the file, from 1
+    unit: str = "line"  # what a place in the file is called
     notes: tuple[str, ...] = ()
     has_header: bool = True
     sparse: bool = False  # LIBSVM: column x7 is index 7, and an absent column is all zeros
@@ -92,8 +93,7 @@ class Table:
     def where(self, rows: Iterable[int] | Ints) -> str:
         """Such as "lines 4, 9 and 12"."""
         lines = self.lines[np.fromiter(rows, dtype=np.intp)].tolist()
-        unit = "row" if self.sheets else "line"
-        return f"{unit}{'s' * (len(lines) > 1)} {listing(lines, quote='')}"
+        return places(self.unit, lines)
 
 
 def check_table_size(name: str, rows: int, features: int) -> None:

@@ -51,5 +51,9 @@ def listing(values: Sequence[object], most: int = 6, quote: str = "'") -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
+def places(unit: str, numbers: Sequence[int]) -> str:
+    return f"{unit}{'s' * (len(numbers) > 1)} {listing(numbers, quote='')}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
