@@ -33,6 +33,8 @@ def add_points(
 
 def add_rows(document: Document, X: Floats, labels: ArrayLike, *, test: bool = False) -> Document:
     """Append rows that have a value for every column."""
+    if not len(X):
+        return document
     data = document.data
     check_shape("The project", len(data) + len(X), X.shape[1])
     y = np.broadcast_to(np.asarray(labels, dtype=np.intp), len(X))
@@ -47,6 +49,8 @@ def add_rows(document: Document, X: Floats, labels: ArrayLike, *, test: bool = F
 def place_points(document: Document, rows: Rows, points: ArrayLike) -> Document:
     """Put the rows at these positions. What the canvas does not show of a row is kept."""
     targets = _finite_points(points)
+    if (targets == document.points[rows]).all():
+        return document
     projection = document.projection
     X = document.data.X.copy()
     if projection.columns:
@@ -79,6 +83,8 @@ def relabel_points(document: Document, rows: Rows, label: int) -> Document:
 
 def mark_test(document: Document, rows: Rows, test: bool = True) -> Document:
     """Hold the rows out of training, or take them back in."""
+    if (document.is_test[rows] == test).all():
+        return document
     is_test = document.is_test.copy()
     is_test[rows] = test
     return replace(document, is_test=is_test)
@@ -86,6 +92,8 @@ def mark_test(document: Document, rows: Rows, test: bool = True) -> Document:
 
 def clear(document: Document) -> Document:
     """Remove every point. The classes and the settings stay."""
+    if not len(document) and document.model is None and document.distribution is None:
+        return document
     emptied = remove_points(document, np.arange(len(document)))
     return replace(emptied, model=None, distribution=None, source="")
 

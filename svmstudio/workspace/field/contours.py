@@ -41,7 +41,8 @@ def region_borders(model: Model, grid: Grid, scores: Floats, winners: Ints) -> F
         borders += [vertices, np.full((1, 2), np.nan)]
     joined = np.vstack(borders)
     lifted = np.isnan(joined[:, 0])
-    return _place(grid, joined[~(lifted & np.roll(lifted, 1))])
+    # One lift of the pen stays after each curve but the last.
+    return _place(grid, joined[~(lifted & np.roll(lifted, 1))][:-1])
 
 
 def _crossings(model: Model, first: Ints, second: Ints, before: Floats, after: Floats) -> Floats:
