@@ -3,7 +3,6 @@
 import time
 from collections.abc import Generator
 from concurrent.futures import CancelledError
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +11,7 @@ from svmstudio.base.errors import InputError, import_extra
 from svmstudio.base.monitor import Monitor
 from svmstudio.evaluation.paths import PathScores, Problem, score_path
 
-_POLL_SECONDS = 0.5
+_POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Cluster:
         with self._connect(distributed) as client:
             try:
                 self._check_installations(client)
-                yield from self._gather(distributed, client, _submit(client, problem), monitor)
+                yield from self._gather(client, _submit(client, problem), monitor)
             except distributed.KilledWorker as error:
                 raise InputError(
                     "Workers keep dying on the same fit, usually for lack of memory. "
@@ -64,13 +63,13 @@ class Cluster:
             raise InputError(f"The cluster runs SVM Studio {', '.join(others)}. {remedy}")
 
     def _gather(
-        self, distributed: Any, client: Any, futures: list[Any], monitor: Monitor
+        self, client: Any, futures: list[Any], monitor: Monitor
     ) -> Generator[PathScores, None, None]:
         pending = set(futures)
         worker_seen = time.monotonic()
         while pending:
-            with suppress(TimeoutError):
-                distributed.wait(pending, _POLL_SECONDS, return_when="FIRST_COMPLETED")
+            # Polled, because Dask's own waits would sit out an empty or a lost cluster for ever.
+            time.sleep(_POLL_SECONDS)
             for future in [future for future in pending if future.done()]:
                 # A result dies with its worker. It is then computed again, and fetched later.
                 try:

@@ -15,36 +15,34 @@ from svmstudio.workspace.marks import (
     Lines,
     Mark,
     Markers,
-    Ticks,
 )
 
 _MOST_CLASSES_WITH_COUNTS = 10
 _MOST_CURVES_IN_LEGEND = 6
 _MOST_CURVE_POINTS = 2000
 _SHARES = (-0.02, 1.02)
-_SQUARE = 0.48 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
 
 
 def confusion_chart(metrics: ClassMetrics) -> Chart:
     """The cell of a true class's row and a predicted class's column is centred on (column, row)."""
     count = len(metrics.names)
     span = (-0.5, count - 0.5)
-    shares = metrics.confusion / np.maximum(metrics.sizes, 1)[:, np.newaxis]
-    marks: list[Mark] = []
+    counts = metrics.confusion.astype(np.float64)
     if count > _MOST_CLASSES_WITH_COUNTS:
-        marks.append(Heatmap(shares, span, span, (0.0, 1.0), legend="Share of the true class"))
+        marks: list[Mark] = [Heatmap(counts, span, span, (0.0, counts.max()), legend="Points")]
     else:
+        # Faint, so that the counts can be read on it in either theme.
+        marks = [
+            Heatmap(counts, span, span, (-counts.max(), counts.max()), "diverging", opacity=0.45)
+        ]
         for (row, column), points in np.ndenumerate(metrics.confusion):
-            ink: Ink = "muted" if not points else "good" if row == column else "bad"
-            opacity = 0.15 + 0.4 * shares[row, column] if points else 0.06
-            marks.append(Area(np.add(_SQUARE, (column, row)), ink, opacity))
-            marks.append(Label((column, row), f"{points:,}", "text" if points else "muted"))
-    stride = -(-count // _MOST_CLASSES_WITH_COUNTS)
-    across = _class_ticks(metrics.names, stride, max(3, 36 * stride // count))
+            ink: Ink = "muted" if not points else "text" if row == column else "bad"
+            marks.append(Label((column, row), f"{points:,}", ink))
+    ticks = tuple((float(place), name) for place, name in enumerate(metrics.names))
     return Chart(
         tuple(marks),
-        Axis("Predicted class", span, ticks=across),
-        Axis("True class", (span[1], span[0]), ticks=_class_ticks(metrics.names, stride, 12)),
+        Axis("Predicted class", span, ticks=ticks),
+        Axis("True class", (span[1], span[0]), ticks=ticks),
     )
 
 
@@ -101,7 +99,7 @@ def accuracy_band(xs: Floats, by_fold: Floats, ink: Ink, legend: str) -> tuple[M
 def _curve(curves: ThresholdCurves, points: Floats, summary: str, among: int) -> Lines:
     if len(points) > _MOST_CURVE_POINTS:
         points = points[np.linspace(0, len(points) - 1, _MOST_CURVE_POINTS).astype(np.intp)]
-    legend = f"{_shorten(curves.name, 16)}: {summary}" if among <= _MOST_CURVES_IN_LEGEND else ""
+    legend = f"{curves.name}: {summary}" if among <= _MOST_CURVES_IN_LEGEND else ""
     return Lines(points, curves.label, 2.0, legend=legend)
 
 
@@ -109,11 +107,3 @@ def _as_steps(points: Floats) -> Floats:
     """Precision does not vary linearly between thresholds, so a slope would overstate it."""
     doubled = np.repeat(points, 2, axis=0)
     return np.column_stack([doubled[1:, 0], doubled[:-1, 1]])
-
-
-def _class_ticks(names: tuple[str, ...], stride: int, letters: int) -> Ticks:
-    return tuple((float(i), _shorten(names[i], letters)) for i in range(0, len(names), stride))
-
-
-def _shorten(name: str, letters: int) -> str:
-    return name if len(name) <= letters else name[: letters - 1] + "…"

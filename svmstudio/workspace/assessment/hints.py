@@ -1,4 +1,7 @@
-"""Short advice for the mistakes that beginners make."""
+"""Short advice for the mistakes that beginners make.
+
+That one class is always predicted is said by the scene's own outcome.
+"""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
@@ -76,13 +79,6 @@ def _imbalance(fit: Fit, _: Monitor) -> Advice | None:
     return None
 
 
-def _one_class(fit: Fit, _: Monitor) -> Advice | None:
-    if (fit.predictions != fit.predictions[0]).any():
-        return None
-    name = fit.data.classes[fit.predictions[0]]
-    return Advice(f"Every point is predicted to be {name}. C may be too small.")
-
-
 def _all_support(fit: Fit, _: Monitor) -> Advice | None:
     share = len(fit.support) / len(fit.data)
     if len(fit.data) < FEWEST_POINTS or share < SUPPORT_SHARE:
@@ -116,7 +112,6 @@ def _gap(fit: Fit, monitor: Monitor) -> Advice | None:
 RULES: dict[str, Callable[[Fit, Monitor], Advice | None]] = {
     "unscaled": _unscaled,
     "imbalance": _imbalance,
-    "one class": _one_class,
     "gap": _gap,
     "all support": _all_support,
 }

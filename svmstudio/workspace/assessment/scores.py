@@ -20,6 +20,7 @@ from svmstudio.evaluation.validation import Validation, cross_validate
 from svmstudio.svm.dataset import Dataset
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.model import Model
+from svmstudio.svm.report import Status
 from svmstudio.svm.settings import Settings
 from svmstudio.workspace.document import Document
 
@@ -55,6 +56,11 @@ class Assessment:
     notes: tuple[str, ...] = ()
 
     @property
+    def complete(self) -> bool:
+        """Whether cross-validation has ended, with a score or with the reason for none."""
+        return self.validation is not None or bool(self.notes)
+
+    @property
     def fairest(self) -> str | None:
         """The set of predictions that says most about new data."""
         return next((name for name in (TEST, VALIDATION, TRAINING) if name in self.cards), None)
@@ -83,6 +89,9 @@ def assess(
     )
     if not isinstance(trained, Fit):
         yield replace(quick, notes=("A loaded model cannot be cross-validated. Refit it first.",))
+        return
+    if trained.report.status is not Status.CONVERGED:
+        yield replace(quick, notes=(f"Not cross-validated. {trained.report.status.explanation}",))
         return
     yield quick
     data = document.training_data

@@ -12,7 +12,6 @@ from svmstudio.svm.settings import Settings
 from svmstudio.workspace.assessment.charts import accuracy_band
 from svmstudio.workspace.marks import Axis, Chart, Heatmap, Lines, Mark, Markers
 
-_MOST_TICKS = (5, 10)  # across, up
 _OUTLINE = 0.5 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
 
 
@@ -21,10 +20,10 @@ def search_chart(search: Search, current: Settings | None = None) -> Chart:
     grid = search.grid
     cell = None if current is None else grid.cell_of(current)
     quantity = f"Cross-validated {METRICS[search.metric]} (%)"
-    across = _axis("C", grid.costs, _MOST_TICKS[0])
+    across = _axis("C", grid.costs)
     if grid.shape[0] == 1:
         return Chart(_curve(search, cell), across, Axis(quantity))
-    up = _axis(SYMBOLS[grid.parameter or ""], grid.values, _MOST_TICKS[1])
+    up = _axis(SYMBOLS[grid.parameter or ""], grid.values)
     return Chart(_map(search, cell), across, up, quantity)
 
 
@@ -76,7 +75,6 @@ def _curve(search: Search, current: Cell | None) -> tuple[Mark, ...]:
     return tuple(marks)
 
 
-def _axis(label: str, values: tuple[float, ...], most_ticks: int) -> Axis:
-    stride = math.ceil(len(values) / most_ticks)
-    ticks = tuple((float(i), f"{values[i]:g}") for i in range(0, len(values), stride))
+def _axis(label: str, values: tuple[float, ...]) -> Axis:
+    ticks = tuple((float(place), f"{value:g}") for place, value in enumerate(values))
     return Axis(label, (-0.5, len(values) - 0.5), ticks=ticks)
