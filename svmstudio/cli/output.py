@@ -1,12 +1,15 @@
 """What the commands print: results on standard output, all else on standard error."""
 
+import os
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 
 import msgspec
 
+from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor, ProgressListener
 
 # Where standard error is a log and not a terminal, progress is one line this often.
@@ -43,6 +46,19 @@ def emit(content: bytes) -> None:
 def emit_json(result: Mapping[str, object]) -> None:
     """Print one object. numpy's values are converted, and what is not finite becomes null."""
     emit(msgspec.json.encode(result, enc_hook=lambda value: value.tolist()) + b"\n")
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Before long work, refuse an output that has nowhere to go or would destroy another file."""
+    taken = {os.path.realpath(path) for path in inputs if path is not None}
+    for path in filter(None, outputs):
+        if os.path.isdir(path):  # noqa: PTH112 (unlike Path.is_dir, this never raises)
+            raise InputError(f"Cannot write {path}: it is a folder. Name a file in it.")
+        if not os.path.isdir(path.parent):  # noqa: PTH112
+            raise InputError(f"Cannot write {path}: there is no such folder. Create it first.")
+        if os.path.realpath(path) in taken:
+            raise InputError(f"This command names {path} twice. Give each output its own name.")
+        taken.add(os.path.realpath(path))
 
 
 @contextmanager

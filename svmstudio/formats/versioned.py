@@ -1,6 +1,7 @@
 """JSON files that say what they are and which version of their format they use."""
 
 import codecs
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,6 +58,11 @@ class VersionedFormat(Generic[Body]):
 
     def write(self, path: Path, body: Body) -> None:
         write_bytes(path, self.encode(body))
+
+    def recognises(self, start: bytes) -> bool:
+        """Whether a file that starts with these bytes claims to be of this kind."""
+        claim = re.search(rb'"format"\s*:\s*"([^"]*)"', start) if looks_like_json(start) else None
+        return claim is not None and claim[1] == (_PREFIX + self.kind).encode()
 
     def _check_header(self, header: _Header, name: str) -> None:
         if not header.format.startswith(_PREFIX):

@@ -1,0 +1,23 @@
+"""Numbers as text, for the exports."""
+
+import textwrap
+from collections.abc import Iterable
+
+_LINE_LENGTH = 96
+
+
+def number(value: float) -> str:
+    """17 significant digits, which every correct parser turns back into the same float."""
+    return format(value, ".17g")
+
+
+def listed(values: Iterable[float], indent: int = 4) -> str:
+    """Numbers separated by commas, in indented lines."""
+    margin = " " * indent
+    return textwrap.fill(
+        ", ".join(map(number, values)),
+        _LINE_LENGTH,
+        initial_indent=margin,
+        subsequent_indent=margin,
+        break_on_hyphens=False,
+    )
