@@ -1,0 +1,109 @@
+"""`svmstudio fit`: trains one model, and says how good it is."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from svmstudio.base.errors import NoSolutionError
+from svmstudio.cli import data_options
+from svmstudio.cli.data_options import TrainingData
+from svmstudio.cli.fit_summary import figures_of, lines_for_people
+from svmstudio.cli.model_options import add_model_options, check_weighted_classes, settings_from
+from svmstudio.cli.output import check_outputs, emit_json, note, progress, say_facts
+from svmstudio.figures.export import figure_format, save_chart
+from svmstudio.formats.models.stored import save_model
+from svmstudio.svm.dataset import Dataset
+from svmstudio.svm.fit import Fit
+from svmstudio.svm.report import Status
+from svmstudio.svm.settings import Settings
+from svmstudio.workspace import solutions
+from svmstudio.workspace.builder import scene_of_fit
+from svmstudio.workspace.chart import scene_chart
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.marks import Chart
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    data_options.add_data_options(parser)
+    add_model_options(parser)
+    add = parser.add_argument_group("results").add_argument
+    add("--test", type=Path, metavar="FILE", help="labelled rows on which to measure accuracy")
+    add("-o", "--output", type=Path, metavar="MODEL", help="save the model as JSON")
+    add("--plot", type=Path, metavar="FIGURE", help="draw the model: .png, .svg or .pdf")
+    add("--report", type=Path, metavar="HTML", help="write a report, with cross-validation")
+    add("--json", action="store_true", help="print one JSON object")
+
+
+def run(args: argparse.Namespace) -> int:
+    check_outputs([args.output, args.plot, args.report], inputs=[args.data, args.test])
+    if args.plot:
+        figure_format(args.plot)
+    with progress(f"Reading {args.data.name}") as monitor:
+        training = data_options.load_data(args, monitor)
+        test = training.held_out
+        if args.test:
+            test = data_options.load_test(args.test, args, training, monitor)
+    check_weighted_classes(args, training.dataset)
+    fit = _train(training.dataset, settings_from(args, training.settings))
+
+    status = fit.report.status
+    if status == Status.CONVERGED:
+        if remark := solutions.from_fit(Document.of_data(fit.data), fit).message:
+            note(remark)
+        _write_files(args, fit, training, test)
+    figures = figures_of(fit, training.skipped_rows, test)
+    if args.json:
+        emit_json(figures)
+    else:
+        say_facts(lines_for_people(fit, figures))
+    if status != Status.CONVERGED:
+        unwritten = " No file was written." if args.output or args.plot or args.report else ""
+        raise NoSolutionError(status.explanation + unwritten)
+    return 0
+
+
+def fit_chart(fit: Fit, training: TrainingData) -> Chart:
+    """A project is drawn as its window showed it, unless the flags changed its rows or columns."""
+    project, data = training.document, training.dataset
+    if project is None or not _same_rows(project.training_data, data):
+        return scene_chart(scene_of_fit(fit))
+    document = replace(project, settings=fit.model.settings or project.settings, model=None)
+    return scene_chart(scene_of_fit(fit, document))
+
+
+def _same_rows(a: Dataset, b: Dataset) -> bool:
+    return (len(a), a.features, a.classes) == (len(b), b.features, b.classes)
+
+
+def _train(data: Dataset, settings: Settings) -> Fit:
+    with progress("Training") as monitor:
+        # Importing numba takes a while, which --help and a refusal should not wait for.
+        from svmstudio.svm.training import train
+
+        return train(data, settings, monitor)
+
+
+def _write_files(
+    args: argparse.Namespace, fit: Fit, training: TrainingData, test: Dataset | None
+) -> None:
+    if args.output:
+        save_model(fit.model, args.output)
+    if not (args.plot or args.report):
+        return
+    with progress("Drawing") as monitor:
+        chart = fit_chart(fit, training)
+        if args.plot:
+            save_chart(chart, args.plot)
+        if args.report:
+            from svmstudio.figures.report import write_report
+
+            command = ["svmstudio", "fit", *args.words]
+            write_report(
+                args.report,
+                fit,
+                source=args.data.name,
+                command=command,
+                figure=chart,
+                test=test,
+                monitor=monitor,
+            )
