@@ -35,6 +35,11 @@ class History:
         return self._document
 
     @property
+    def name(self) -> str:
+        """What the work is called: after its file, or else after the table that it came from."""
+        return (self.path or Path(self._document.source)).stem or "Untitled"
+
+    @property
     def modified(self) -> bool:
         return self._document is not self._saved
 

@@ -14,6 +14,7 @@ from svmstudio.workspace.viewport import Viewport
 
 _NO_POINTS = np.empty((0, 2))
 _MARGIN_WIDTH = 1.3
+_FADED = 1e-90
 
 
 def field_layers(document: Document, model: Model, viewport: Viewport, draft: bool) -> Layers:
@@ -24,6 +25,9 @@ def field_layers(document: Document, model: Model, viewport: Viewport, draft: bo
         scores = model.scores_on_grid(document.plane, grid.xs, grid.ys)
         if not np.isfinite(scores.sum()):
             scores = np.where(np.isfinite(scores).all(axis=2, keepdims=True), scores, np.nan)
+        if model.kernel.uses_distance and any(m.intercept == 0 for m in model.machines):
+            # f then fades until it underflows, axis by axis, which would make islands square.
+            scores[np.abs(scores) < _FADED] = 0
         if len(model.machines) == 1:
             f = scores[..., 0]
             winners, confidence = (f > 0).astype(np.intp), np.abs(f)
