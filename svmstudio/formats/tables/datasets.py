@@ -11,7 +11,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.formats.tables.categories import ABSENT, Categories, categories_of
 from svmstudio.formats.tables.encoding import one_hot, stray_notes
 from svmstudio.formats.tables.kinds import Profile, profile_columns
-from svmstudio.formats.tables.labels import evident_label, read_classes
+from svmstudio.formats.tables.labels import evident_label, label_note, read_classes
 from svmstudio.formats.tables.table import Table, check_table_size
 from svmstudio.formats.tables.wording import caseless, counted, listing, shown
 from svmstudio.svm.dataset import Dataset, Feature
@@ -112,7 +112,7 @@ def _choose(
         spoken_for = {weight, *(p for p in wanted if p.column.role != "label")}
         label = evident_label(table, [p for p in profiles if p not in spoken_for])
         if not table.sparse:
-            notes.append(f"The label is column '{shown(label.name)}'.")
+            notes.append(label_note(label.name))
     if label in wanted or label is weight:
         raise InputError(
             f"Column '{shown(label.name)}' is the label, so it cannot also be a feature or the "

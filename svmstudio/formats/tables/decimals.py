@@ -18,6 +18,10 @@ _ENOUGH_WORDS = 500
 _CHUNK = 2_000
 
 
+class AmbiguousNumber(InputError):
+    """The user must name the decimal mark."""
+
+
 @dataclass(frozen=True)
 class _Evidence:
     mark: str | None  # what the cells that can be read in one way only say
@@ -38,7 +42,7 @@ def decimal_marks(
         cell = found.doubtful
         mark = next(iter(seen)) if len(seen) == 1 else _customary(cell, separator, bool(seen))
         if mark is None:
-            raise InputError(
+            raise AmbiguousNumber(
                 f"In column '{shown(column)}' of {name}, {cell} could be "
                 f"{parse_number(cell, '.'):g} or {parse_number(cell, ','):g}. "
                 "Say which with --decimal point or --decimal comma."

@@ -21,7 +21,8 @@ def one_hot(codes: Ints, count: int) -> Floats:
 
 def stray_notes(table: Table, columns: Sequence[Column]) -> list[str]:
     """Where columns of numbers hold something else."""
-    notes, more = [], []
+    notes: list[str] = []
+    more = []
     for column in columns:
         rows = stray_rows(column)
         if len(rows) and len(notes) == _MOST_NOTES:

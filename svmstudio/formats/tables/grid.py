@@ -44,7 +44,7 @@ def build_table(
     """With `header`, the format has already said where the data starts."""
     rows = iter(rows)
     unit = "row" if sheets else "line"
-    notes = []
+    notes: list[str] = []
     if header is None:
         header, rows, notes = _split_heading(name, rows, options, unit)
     start, rows = _peek(rows)

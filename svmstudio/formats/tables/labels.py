@@ -57,6 +57,10 @@ def evident_label(table: Table, profiles: Sequence[Profile]) -> Profile:
     raise LabelNotEvident(table, [profile.name for profile in candidates])
 
 
+def label_note(name: str) -> str:
+    return f"The label is column '{shown(name)}'."
+
+
 def read_classes(table: Table, label: Profile, case: str | None) -> tuple[Categories, list[str]]:
     """Each row's class, and notes. `case` is one of LABEL_CASES, or None to have it asked."""
     place = f"Column '{shown(label.name)}' of {table.name}"

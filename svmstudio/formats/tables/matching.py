@@ -84,7 +84,7 @@ def match_rows(table: Table, schema: Schema, impute: bool, label: str | None = N
             f"In {counted(int(filled), 'row')} of {table.name}, missing values were filled with "
             "the means of the training data."
         )
-    labels = pairing.label and categories_of(pairing.label).among(schema.classes)
+    labels = categories_of(pairing.label).among(schema.classes) if pairing.label else None
     return Matched(table, schema, X, scorable, labels, tuple(notes))
 
 

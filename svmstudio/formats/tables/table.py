@@ -11,7 +11,7 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_shape
 from svmstudio.formats.tables.wording import find_name, listing, places
 
-Texts = np.ndarray[Any, np.dtypes.StringDType]
+Texts = np.ndarray[Any, Any]  # of TEXT
 TEXT = np.dtypes.StringDType()
 
 # A column costs memory even when the table has two rows.

@@ -1,0 +1,180 @@
+"""The preview's drop-down lists."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QFormLayout, QHBoxLayout, QWidget
+
+from svmstudio.formats.tables import ReadOptions, Selection
+from svmstudio.formats.tables.labels import LabelsDifferByCase
+from svmstudio.formats.tables.table import DECIMAL_MARKS, SEPARATORS
+from svmstudio.formats.tables.wording import shown
+from svmstudio.gui.importing.draft import Draft
+
+Items = Iterable[tuple[str, Any]]
+
+_AUTOMATIC = ("Automatic", None)
+_ENCODINGS = {
+    "UTF-8": "utf-8",
+    "UTF-16": "utf-16",
+    "Western (1252)": "cp1252",
+    "Central European (1250)": "cp1250",
+    "Cyrillic (1251)": "cp1251",
+    "Mac Roman": "mac_roman",
+    "Chinese (GB 18030)": "gb18030",
+    "Chinese (Big5)": "big5",
+    "Japanese (Shift JIS)": "cp932",
+    "Korean (949)": "cp949",
+}
+_SCALINGS = {"None": "none", "Standardise": "standard", "Range [−1, 1]": "minmax"}
+_COLUMNS_AT_EACH_END = 250
+
+
+class Choices(QWidget):
+    """How the file is read, and what is taken from it. `boxes` holds each list by its title."""
+
+    reading_changed = Signal()
+    selection_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.boxes: dict[str, QComboBox] = {}
+        self._forms: dict[str, QFormLayout] = {}
+        self._scale_was_chosen = False
+        self._columns = QHBoxLayout(self)
+        self._columns.setContentsMargins(0, 0, 0, 0)
+        self._columns.setSpacing(20)
+
+        self._new_column()
+        self._add("Sheet", "The sheet of the workbook to read", [])
+        self._add("Separator", "What stands between a row's values", _named(SEPARATORS))
+        headers = [_AUTOMATIC, ("Yes", True), ("No", False)]
+        self._add("Header", "Whether a row names the columns", headers)
+        self._new_column()
+        self._add("Decimal mark", "Whether a half is 0.5 or 0,5", _named(DECIMAL_MARKS))
+        self._add(
+            "Encoding", "Change this if letters look wrong", [_AUTOMATIC, *_ENCODINGS.items()]
+        )
+        for box in self.boxes.values():
+            box.activated.connect(self.reading_changed)
+
+        self._new_column()
+        label = self._add("Label", "The column that holds the classes", [])
+        weights = self._add("Weights", "A column that multiplies C for each row", [])
+        cases = [("Choose…", None), ("One class", "merge"), ("Different classes", "keep")]
+        case = self._add("Letter case", "For labels such as Yes and yes", cases)
+        self._new_column()
+        ways = [("Skip the row", False), ("Fill with the mean", True)]
+        missing = self._add("Missing values", "What becomes of a row with a gap", ways)
+        scale = self._add(
+            "Scaling", "Learned from the rows and kept in the model", _SCALINGS.items()
+        )
+        for box in (label, weights, case, missing):
+            box.activated.connect(self.selection_changed)
+        scale.activated.connect(self._keep_scale)
+
+    @property
+    def scale(self) -> str:
+        return str(self.boxes["Scaling"].currentData())
+
+    @property
+    def options(self) -> ReadOptions:
+        return ReadOptions(
+            separator=self.boxes["Separator"].currentData(),
+            header=self.boxes["Header"].currentData(),
+            decimal=self.boxes["Decimal mark"].currentData(),
+            encoding=self.boxes["Encoding"].currentData(),
+            sheet=self.boxes["Sheet"].currentData(),
+        )
+
+    def applied_to(self, selection: Selection) -> Selection:
+        label, weights = (self.boxes[title].currentData() for title in ("Label", "Weights"))
+        features = selection.features
+        return replace(
+            selection,
+            label=label,
+            weights=weights,
+            features=features and tuple(name for name in features if name not in (label, weights)),
+            impute=self.boxes["Missing values"].currentData(),
+            label_case=self.boxes["Letter case"].currentData(),
+        )
+
+    def show_draft(self, draft: Draft) -> None:
+        table, options, selection = draft.table, draft.options, draft.selection
+        self._select("Separator", options.separator)
+        self._select("Header", options.header)
+        self._select("Decimal mark", options.decimal)
+        self._select("Encoding", options.encoding)
+        self._select("Missing values", selection.impute)
+        self._select("Letter case", selection.label_case)
+        asks_case = isinstance(draft.problem, LabelsDifferByCase)
+        self._show("Letter case", asks_case or selection.label_case is not None)
+        if table is not None:
+            self._fill("Sheet", [(shown(sheet), sheet) for sheet in table.sheets])
+            found = {mark: name for name, mark in SEPARATORS.items()}.get(table.separator or "")
+            self._say_found("Separator", found if options.separator is None else None)
+            header = "yes" if table.has_header else "no"
+            self._say_found("Header", header if options.header is None else None)
+        is_workbook = self.boxes["Sheet"].count() > 0
+        is_delimited = not is_workbook and (table is None or table.separator is not None)
+        self._show("Sheet", is_workbook)
+        self._show("Separator", not is_workbook)
+        self.boxes["Separator"].setEnabled(is_delimited)
+        self.boxes["Encoding"].setEnabled(not is_workbook)
+        for title in ("Header", "Decimal mark"):
+            self.boxes[title].setEnabled(is_workbook or is_delimited)
+        self._list_columns(draft)
+        if not self._scale_was_chosen:
+            self._select("Scaling", "standard" if draft.advice else "none")
+
+    def _list_columns(self, draft: Draft) -> None:
+        profiles = list(draft.profiles)
+        label = draft.document.data.label_name if draft.document else draft.selection.label
+        if len(profiles) > 2 * _COLUMNS_AT_EACH_END:  # A longer list would stall the window.
+            middle = slice(_COLUMNS_AT_EACH_END, -_COLUMNS_AT_EACH_END)
+            profiles[middle] = [p for p in profiles[middle] if p.name == label or not p.numeric]
+        ask = [("Choose…", None)] if label is None else []
+        self._fill("Label", [*ask, *((shown(p.name), p.name) for p in profiles)])
+        self._select("Label", label)
+        declared = next((shown(p.name) for p in profiles if p.column.role == "weight"), "None")
+        numeric = [(shown(p.name), p.name) for p in profiles if p.numeric and p.name != label]
+        self._fill("Weights", [(declared, None), *numeric])
+        self._select("Weights", draft.selection.weights)
+
+    def _new_column(self) -> None:
+        self._form = QFormLayout()
+        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._columns.addLayout(self._form, 1)
+
+    def _add(self, title: str, tip: str, items: Items) -> QComboBox:
+        box = self.boxes[title] = QComboBox(toolTip=tip, minimumContentsLength=13)
+        box.setAccessibleName(title)
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._forms[title] = self._form
+        self._form.addRow(title, box)
+        self._fill(title, items)
+        return box
+
+    def _fill(self, title: str, items: Items) -> None:
+        self.boxes[title].clear()
+        for text, value in items:
+            self.boxes[title].addItem(text, value)
+
+    def _select(self, title: str, value: object) -> None:
+        box = self.boxes[title]
+        box.setCurrentIndex(0 if value is None else max(box.findData(value), 0))
+
+    def _show(self, title: str, visible: bool) -> None:
+        self._forms[title].setRowVisible(self.boxes[title], visible)
+
+    def _say_found(self, title: str, found: str | None) -> None:
+        self.boxes[title].setItemText(0, f"Auto: {found}" if found else "Automatic")
+
+    def _keep_scale(self) -> None:
+        self._scale_was_chosen = True
+
+
+def _named(values: dict[str, str]) -> Items:
+    return [_AUTOMATIC, *((name.capitalize(), value) for name, value in values.items())]

@@ -1,0 +1,88 @@
+"""An import before it is accepted: the choices so far, and what they give. It needs no Qt."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from svmstudio.base.errors import InputError
+from svmstudio.base.monitor import Monitor
+from svmstudio.formats.tables import ReadOptions, Selection, Table, scaling_advice, to_dataset
+from svmstudio.formats.tables.kinds import Profile, profile_columns
+from svmstudio.formats.tables.labels import label_note
+from svmstudio.formats.tables.wording import counted, listing, shown
+from svmstudio.workspace.document import Document
+
+# The reader's messages name the commands' flags. These are the same choices in the preview.
+_CONTROLS = {
+    "--label-case merge": "Letter case: One class",
+    "--label-case keep": "Letter case: Different classes",
+    "--label": "Label",
+    "--features": "Features",
+    "--categorical": "Categories",
+    "--missing impute": "Missing values: Fill",
+    "--decimal point": "Decimal mark: Point",
+    "--decimal comma": "Decimal mark: Comma",
+    "--separator": "Separator",
+    "--no-header": "Header: No",
+    "--header": "Header: Yes",
+    "--encoding": "Encoding",
+    "--sheet": "Sheet",
+}
+_FLAG = re.compile("|".join(f"(?<= ){flag}" for flag in _CONTROLS))
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    read: Callable[[ReadOptions, Monitor], Table]
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    source: Source
+    options: ReadOptions = field(default_factory=ReadOptions)
+    selection: Selection = field(default_factory=Selection)
+    table: Table | None = None
+    profiles: Sequence[Profile] = ()
+    document: Document | None = None
+    problem: InputError | None = None  # why there is no document
+    notes: tuple[str, ...] = ()
+    advice: str | None = None  # on scaling
+
+    @property
+    def is_routine(self) -> bool:
+        """Whether nothing was guessed, skipped or advised, so that a preview would add nothing."""
+        if self.document is None or self.advice:
+            return False
+        return set(self.notes) <= {label_note(self.document.data.label_name)}
+
+    @property
+    def summary(self) -> str:
+        if self.document is None:
+            return for_the_window(str(self.problem))
+        data = self.document.data
+        classes = "1 class" if len(data.classes) == 1 else f"{len(data.classes)} classes"
+        return (
+            f"{counted(len(data), 'row')}, {counted(len(data.features), 'feature')}, and "
+            f"{classes} in '{shown(data.label_name)}': {listing(data.classes, most=4)}."
+        )
+
+
+def work_out(draft: Draft, monitor: Monitor) -> Draft:
+    """What the draft's choices give. The file is read only if the draft has no table."""
+    draft = replace(draft, document=None, problem=None, notes=(), advice=None)
+    try:
+        if (table := draft.table) is None:
+            table = draft.source.read(draft.options, monitor.part(0, 0.85))
+            profiles = profile_columns(table, monitor.part(0.85, 0.95))
+            draft = replace(draft, table=table, profiles=profiles)
+        imported = to_dataset(table, draft.selection, monitor, draft.profiles)
+    except InputError as error:
+        return replace(draft, problem=error, notes=draft.table.notes if draft.table else ())
+    document = Document.of_data(imported.dataset, source=draft.source.name)
+    advice = scaling_advice(imported.dataset)
+    return replace(draft, document=document, notes=imported.notes, advice=advice)
+
+
+def for_the_window(message: str) -> str:
+    return _FLAG.sub(lambda flag: f"“{_CONTROLS[flag[0]]}”", message)

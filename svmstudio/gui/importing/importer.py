@@ -1,0 +1,126 @@
+"""Brings tables into the window: from a file, the clipboard or the samples."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog
+
+from svmstudio.base.errors import InputError
+from svmstudio.base.limits import check_file_size
+from svmstudio.base.monitor import Monitor
+from svmstudio.formats.tables import read_table, read_text, table_patterns
+from svmstudio.formats.tables.decimals import AmbiguousNumber
+from svmstudio.formats.tables.samples import SAMPLES, Sample
+from svmstudio.gui.importing.draft import Draft, Source, for_the_window, work_out
+from svmstudio.gui.importing.preview import Preview
+from svmstudio.gui.window import MainWindow
+from svmstudio.workspace.document import STARTING_SETTINGS, Document
+
+_HINTS = "import"
+_PASTED = "the pasted text"
+
+
+class Importer:
+    def __init__(self, window: MainWindow) -> None:
+        self._window = window
+        self._last: Draft | None = None  # the choices only: a table would hold its memory
+        self._hinted_features: object = None
+        add = partial(window.add_action, "Data", group="import")
+        add(
+            "&Import Table…",
+            self.choose,
+            tip="Preview a table, and choose its label and features",
+            icon="mdi6.table-arrow-left",
+            shortcut="Ctrl+Shift+O",
+        )
+        add("Paste &Table", self.paste_clipboard, tip="Import the cells copied from a spreadsheet")
+        self._again = add(
+            "Import &Again…", self.import_again, tip="Read the last table with other choices"
+        )
+        self._again.setEnabled(False)
+        samples = window.add_submenu("Data", "Sa&mples", group="import")
+        for sample in SAMPLES:
+            window.add_action(
+                samples, sample.title, partial(self.open_sample, sample), tip=sample.description
+            )
+        window.paste_handlers.append(self.paste)
+        window.workbench.document_changed.connect(self._withdraw_stale_hint)
+
+    def choose(self) -> None:
+        filters = f"Tables ({table_patterns()});;All files (*)"
+        name, _ = QFileDialog.getOpenFileName(self._window, "Import Table", "", filters)
+        if name:
+            self.open(Path(name), preview=True)
+
+    def open(self, path: Path, *, preview: bool = False) -> None:
+        self._read(Draft(Source(path.name, partial(read_table, path))), preview)
+
+    def paste(self, content: QMimeData) -> bool:
+        files = [url.toLocalFile() for url in content.urls() if url.isLocalFile()]
+        if files:
+            self._window.open_path(Path(files[0]))
+        elif (text := content.text()).strip():
+            check_file_size("The pasted text", len(text))
+            self._read(Draft(Source(_PASTED, partial(read_text, _PASTED, text))), preview=True)
+        else:
+            return False
+        return True
+
+    def paste_clipboard(self) -> None:
+        content = QGuiApplication.clipboard().mimeData()
+        if content is None or not self.paste(content):
+            raise InputError("The clipboard holds no table. Copy some cells, then paste again.")
+
+    def import_again(self) -> None:
+        if self._last is not None:
+            self._read(self._last, preview=True)
+
+    def open_sample(self, sample: Sample) -> None:
+        def load(monitor: Monitor) -> Document:
+            settings = replace(STARTING_SETTINGS, scale=sample.scale)
+            return Document.of_data(sample.load(), settings, source=sample.title)
+
+        def show(document: Document) -> None:
+            self._show(document, f"{sample.title}: {sample.description}.")
+
+        self._window.run_task(f"Loading {sample.title}", load, show)
+
+    def _read(self, draft: Draft, preview: bool) -> None:
+        title = f"Reading {draft.source.name}"
+        self._window.run_task(title, partial(work_out, draft), partial(self._offer, preview))
+
+    def _offer(self, preview: bool, draft: Draft) -> None:
+        if draft.table is None and not preview and not isinstance(draft.problem, AmbiguousNumber):
+            message = for_the_window(str(draft.problem))
+            if message != str(draft.problem):
+                message += " That choice is in Data ▸ Import Table."
+            self._window.show_error(message)
+        elif draft.document is not None and draft.is_routine and not preview:
+            self._accept(draft, draft.document)
+        else:
+            dialog = Preview(self._window, draft)
+            dialog.imported.connect(self._accept)
+            dialog.open()
+
+    def _accept(self, draft: Draft, document: Document) -> None:
+        self._last = Draft(draft.source, draft.options, draft.selection)
+        self._again.setEnabled(True)
+        self._show(document, f"{document.source}: {draft.summary}", self.import_again)
+
+    def _show(
+        self, document: Document, hint: str, change: Callable[[], None] | None = None
+    ) -> None:
+        window = self._window
+        window.workbench.give_back()
+        window.workbench.apply(document, f"Import {document.source}")
+        window.canvas.fit_view()
+        self._hinted_features = document.data.features
+        window.set_hint(hint, "Change…", change, source=_HINTS)
+
+    def _withdraw_stale_hint(self) -> None:
+        if self._window.workbench.document.data.features is not self._hinted_features:
+            self._window.set_hint("", source=_HINTS)

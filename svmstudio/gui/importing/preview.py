@@ -1,0 +1,150 @@
+"""The dialog that shows how a table is read, and lets each choice be changed."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QGridLayout,
+    QHBoxLayout,
+    QHeaderView,
+    QPlainTextEdit,
+    QPushButton,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
+
+from svmstudio.formats.tables import Selection
+from svmstudio.gui.importing.choices import Choices
+from svmstudio.gui.importing.draft import Draft, for_the_window, work_out
+from svmstudio.gui.importing.views import FeaturesModel, RowsModel
+from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.widgets import JobProgress, PlainLabel
+from svmstudio.workspace import edits
+
+_COLUMNS_FITTED = 40
+
+
+class Preview(QDialog):
+    imported = Signal(object, object)  # the Draft and its Document
+
+    def __init__(self, parent: QWidget, draft: Draft) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"Import {draft.source.name}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.draft = draft
+        self.job = LatestJob(self)
+        self.choices = Choices()
+        self.features = FeaturesModel(draft, self)
+        self.rows = RowsModel(draft, self)
+        self.summary = PlainLabel(wrap=True)
+        self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.notes.setAccessibleName("Notes on the import")
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.import_button = buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.import_button.setToolTip("Put these rows on the canvas in place of the present ones")
+        self._lay_out(buttons)
+
+        self.choices.reading_changed.connect(self._read_again)
+        self.choices.selection_changed.connect(self._select_again)
+        self.features.chosen.connect(self._select)
+        self.job.result.connect(self._show_draft)
+        self.job.failed.connect(self.summary.setText)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.finished.connect(self.job.cancel)
+        self._show_draft(draft)
+        self._fit_columns()
+        (self.import_button if draft.document else self.choices.boxes["Label"]).setFocus()
+
+    def accept(self) -> None:
+        draft = self.draft
+        if draft.document is not None:
+            settings = {"scale": self.choices.scale, "impute": draft.selection.impute}
+            super().accept()
+            self.imported.emit(draft, edits.change_settings(draft.document, **settings))
+
+    def _read_again(self) -> None:
+        old = self.draft
+        kept = Selection(impute=old.selection.impute)
+        self._start(Draft(old.source, self.choices.options, kept))
+
+    def _select_again(self) -> None:
+        self._select(self.choices.applied_to(self.draft.selection))
+
+    def _select(self, selection: Selection) -> None:
+        self._start(replace(self.draft, selection=selection, document=None))
+
+    def _start(self, draft: Draft) -> None:
+        # Shown at once, so that a second tick builds on the first even before its result.
+        self.draft = draft
+        self.features.show_draft(draft)
+        self.import_button.setEnabled(False)
+        self.job.submit(partial(work_out, draft))
+
+    def _show_draft(self, draft: Draft) -> None:
+        self.draft = draft
+        is_new_table = draft.table is not self.rows.draft.table
+        for part in (self.choices, self.features, self.rows):
+            part.show_draft(draft)
+        if is_new_table:
+            self._fit_columns()
+        self.summary.setText(draft.summary)
+        notes = filter(None, [draft.advice, *draft.notes])
+        self.notes.setPlainText("\n".join(map(for_the_window, notes)))
+        self.import_button.setEnabled(draft.document is not None)
+        self.import_button.setDefault(True)
+
+    def _fit_columns(self) -> None:
+        for column in range(min(self.rows.columnCount(), _COLUMNS_FITTED)):
+            self._rows_view.resizeColumnToContents(column)
+
+    def _lay_out(self, buttons: QDialogButtonBox) -> None:
+        features = _view("Features", self.features)
+        features.setFixedWidth(280)
+        features.setShowGrid(False)
+        features.verticalHeader().hide()
+        features.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        features.setColumnWidth(1, features.horizontalHeader().sectionSizeHint(1))
+        self._rows_view = _view("The first rows of the table", self.rows)
+        self._rows_view.horizontalHeader().setResizeContentsPrecision(20)
+        ticks = QHBoxLayout()
+        for text, wanted in (("All", True), ("None", False)):
+            tip = f"Use {'every' if wanted else 'no'} column as a feature"
+            ticks.addWidget(button := QPushButton(text, autoDefault=False, toolTip=tip))
+            button.clicked.connect(partial(self.features.choose_all, wanted))
+        middle = QGridLayout()
+        middle.addWidget(features, 0, 0)
+        middle.addLayout(ticks, 1, 0)
+        middle.addWidget(self._rows_view, 0, 1, 2, 1)
+
+        font = self.summary.font()
+        font.setBold(True)
+        self.summary.setFont(font)
+        self.notes.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 10)
+        progress = JobProgress(self.job, on_cancel=self.reject)
+        progress.button.hide()  # The dialog's own Cancel stands beside it.
+        foot = QHBoxLayout()
+        foot.addWidget(progress, 1)
+        foot.addWidget(buttons)
+
+        layout = QVBoxLayout(self)
+        layout.setSpacing(10)
+        layout.addWidget(self.choices)
+        layout.addLayout(middle, 1)
+        layout.addWidget(self.summary)
+        layout.addWidget(self.notes)
+        layout.addLayout(foot)
+        self.resize(1040, 600)
+
+
+def _view(name: str, model: FeaturesModel | RowsModel) -> QTableView:
+    view = QTableView(tabKeyNavigation=False, wordWrap=False)
+    view.setAccessibleName(name)
+    view.setModel(model)
+    view.setSelectionMode(QTableView.SelectionMode.NoSelection)
+    view.verticalHeader().setDefaultSectionSize(view.fontMetrics().lineSpacing() + 8)
+    return view

@@ -1,0 +1,137 @@
+"""The bar that chooses what the canvas shows of a table with more than two features."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QStringListModel
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QListView,
+    QPushButton,
+    QSizePolicy,
+    QVBoxLayout,
+)
+
+from svmstudio.gui.importing.slice_text import held_values, slice_sentence
+from svmstudio.gui.widgets import PlainLabel, plain_tooltip
+from svmstudio.gui.window import MainWindow
+from svmstudio.workspace import edits
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.projection import Projection
+
+_COMPONENTS_TIP = "Show the two directions in which the points spread most"
+_TRAIN_TIP = "Keep only the two coordinates shown, so that the picture is the whole model"
+_VALUES_IN_TOOLTIP = 30
+
+
+class SliceBar(QFrame):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__()
+        self.setObjectName("sliceBar")
+        self._window = window
+        self._shown: Projection | None = None
+        self._names = QStringListModel(self)
+        self.across, self.up = self._axis_box("Across"), self._axis_box("Up")
+        self.components = QCheckBox("Principal components", toolTip=_COMPONENTS_TIP)
+        self.train = QPushButton("Train on These Two", toolTip=_TRAIN_TIP)
+        self.sentence = PlainLabel(wrap=True, muted=True)
+        self._lay_out()
+
+        add = partial(window.add_action, "Data", group="slice")
+        self._menu_entries = (
+            add("Choose A&xes", self.across.showPopup, tip="Choose the features on the axes"),
+            add(
+                "&Principal Components", self._show_components, tip=_COMPONENTS_TIP, checkable=True
+            ),
+            add("Train on These T&wo", self._keep_shown, tip=_TRAIN_TIP),
+        )
+        self.across.activated.connect(partial(self._choose_axis, 0))
+        self.up.activated.connect(partial(self._choose_axis, 1))
+        self.components.clicked.connect(self._show_components)
+        self.train.clicked.connect(self._menu_entries[2].trigger)
+        window.add_bar(self)
+        window.workbench.document_changed.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        document = self._window.workbench.document
+        if document.projection is not self._shown:
+            self._show_projection(document)
+
+    def _show_projection(self, document: Document) -> None:
+        projection = self._shown = document.projection
+        self.setVisible(projection.is_slice)
+        for entry in self._menu_entries:
+            entry.setEnabled(projection.is_slice)
+        for toggle in (self.components, self._menu_entries[1]):
+            toggle.setChecked(not projection.columns)
+        if not projection.is_slice:
+            return
+        self._names.setStringList(document.data.columns)
+        for box, column in zip((self.across, self.up), projection.columns or (-1, -1), strict=True):
+            box.setCurrentIndex(column)
+        self.sentence.setText(slice_sentence(document))
+        held = "\n".join(["Held at:", *held_values(document, _VALUES_IN_TOOLTIP)])
+        self.sentence.setToolTip(plain_tooltip(held) if projection.columns else "")
+
+    def _choose_axis(self, axis: int, column: int) -> None:
+        columns = list(self._window.workbench.document.projection.columns or (0, 1))
+        if column == columns[1 - axis]:  # Choosing the other axis's feature swaps the two.
+            columns.reverse()
+        columns[axis] = column
+        self._project(lambda document: edits.show_columns(document, *columns))
+
+    def _show_components(self, wanted: bool) -> None:
+        self._project(edits.show_components if wanted else lambda d: edits.show_columns(d, 0, 1))
+
+    def _project(self, change: Callable[[Document], Document]) -> None:
+        workbench = self._window.workbench
+        before = workbench.document
+
+        def show(changed: Document) -> None:
+            # Points may have been edited in the meantime, and those edits must stay.
+            if workbench.document.data.features is before.data.features:
+                projected = replace(workbench.document, projection=changed.projection)
+                workbench.apply(projected, "Change Axes")
+                self._window.canvas.fit_view()
+
+        task = self._window.run_task("Projecting the points", lambda _: change(before), show)
+        task.rejected.connect(lambda: self._show_projection(workbench.document))
+
+    def _keep_shown(self) -> None:
+        workbench = self._window.workbench
+        workbench.apply(edits.keep_shown_features(workbench.document), "Train on These Two")
+        self._window.show_note("The model now has these two features only. Undo brings back all.")
+
+    def _axis_box(self, name: str) -> QComboBox:
+        box = QComboBox(minimumContentsLength=6, maxVisibleItems=20)
+        box.setAccessibleName(f"Feature {name.lower()}")
+        box.setToolTip(
+            f"The feature on the {'horizontal' if name == 'Across' else 'vertical'} axis"
+        )
+        box.setPlaceholderText("PC1" if name == "Across" else "PC2")
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        box.setMaximumWidth(240)
+        box.setView(QListView(uniformItemSizes=True))
+        box.setModel(self._names)
+        return box
+
+    def _lay_out(self) -> None:
+        row = QHBoxLayout()
+        for text, box in (("Across", self.across), ("Up", self.up)):
+            row.addWidget(QLabel(text))
+            row.addWidget(box, 10)
+        row.addWidget(self.components)
+        row.addStretch(1)
+        row.addWidget(self.train)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(10, 6, 8, 4)
+        layout.setSpacing(4)
+        layout.addLayout(row)
+        layout.addWidget(self.sentence)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)

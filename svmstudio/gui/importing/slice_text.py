@@ -1,0 +1,35 @@
+"""Says in words what the canvas leaves out of a model with more than two features."""
+
+from svmstudio.formats.tables.wording import shown
+from svmstudio.workspace.document import Document
+
+_VALUES_IN_SENTENCE = 2
+_CAUTION = "Points lie off the slice, so a correct one can seem to be on the wrong side."
+
+
+def slice_sentence(document: Document) -> str:
+    features = document.data.features
+    if not document.projection.columns:
+        place = "through the mean point, along these two components"
+    else:
+        typical = " or commonest value" * any(feature.categories for feature in features)
+        values = ", ".join(held_values(document, _VALUES_IN_SENTENCE))
+        place = f"with each other one held at its mean{typical} ({values})"
+    return (
+        f"The model uses all {len(features)} features. The boundary is a slice {place}. {_CAUTION}"
+    )
+
+
+def held_values(document: Document, most: int) -> list[str]:
+    """Such as "pH = 3.311" for each column that is not on an axis, then "…" if there are more."""
+    projection, held, column = document.projection, [], 0
+    for feature in document.data.features:
+        for category in feature.categories or (None,):
+            value = projection.centre[column]
+            if column not in projection.columns and (category is None or value):
+                text = f"{value:.4g}" if category is None else shown(category)
+                held.append(f"{shown(feature.name)} = {text}")
+            column += 1
+        if len(held) > most:
+            return [*held[:most], "…"]
+    return held
