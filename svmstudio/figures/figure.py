@@ -1,6 +1,7 @@
 """A whole chart in matplotlib: axes, marks, colour bar and legend."""
 
 import io
+import logging
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -35,6 +36,9 @@ _FALLBACK_FONTS = (
 # Without dates, the same chart always gives the same file.
 _METADATA: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _LONGEST_NAME = 60
+
+# It would tell the user of every fallback font that has no bold weight.
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
 
 
 def render(

@@ -19,6 +19,7 @@ def chart_numbers(chart: Chart) -> tuple[tuple[str, ...], Iterator[Row]]:
 
 
 def _rows(chart: Chart) -> Iterator[Row]:
+    x_names, y_names = _tick_names(chart.x), _tick_names(chart.y)
     for number, mark in enumerate(chart.marks, start=1):
         if not isinstance(mark, Markers | Lines | Area | Arrow | Heatmap):
             continue
@@ -29,8 +30,13 @@ def _rows(chart: Chart) -> Iterator[Row]:
             table = np.column_stack([np.tile(xs, rows), np.repeat(ys, columns), mark.values.flat])
         else:
             table = np.array([mark.tail, mark.head]) if isinstance(mark, Arrow) else mark.points
-        for values in table[~np.isnan(table).any(axis=1)].tolist():
-            yield (name, *values)
+        for x, y, *value in table[~np.isnan(table).any(axis=1)].tolist():
+            yield (name, x_names.get(round(x, 9), x), y_names.get(round(y, 9), y), *value)
+
+
+def _tick_names(axis: Axis) -> dict[float, str]:
+    """A place that the axis names, such as a class's column, is written by that name."""
+    return {round(place, 9): text for place, text in axis.ticks or () if text}
 
 
 def _centres(edges: Range, count: int, axis: Axis) -> Floats:

@@ -151,9 +151,8 @@ class ChartLayout:
         painter.setPen(self.look.colour("muted"))
         low, high = heatmap.levels
         for value, text in self._bar_ticks:
-            at = bar.bottom() - bar.height() * (
-                (value - low) / (high - low) if high != low else 0.5
-            )
+            share = (value - low) / (high - low) if high != low else 0.5
+            at = bar.bottom() - share * bar.height()
             _write(painter, text, bar.right() + _GAP, at, _Align.AlignLeft | _Align.AlignVCenter)
         left = bar.right() + 2 * _GAP + self._widest(self._bar_ticks)
         self._paint_label(painter, heatmap.legend, left, bar.center().y(), -90)

@@ -1,0 +1,81 @@
+"""Saves or copies a chart from the window, off the GUI thread."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtGui import QGuiApplication, QImage
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from svmstudio.base.files import write_bytes
+from svmstudio.base.monitor import Monitor
+from svmstudio.figures.export import FIGURE_FORMATS, chart_bytes, figure_format
+from svmstudio.formats.tables import csv_text
+from svmstudio.gui.jobs import Work
+from svmstudio.gui.tasks import Task
+from svmstudio.workspace.chart_numbers import chart_numbers
+from svmstudio.workspace.marks import Chart
+
+CSV_FORMAT = {"csv": "CSV table"}
+Size = tuple[float, float]
+
+
+def export_chart(
+    parent: QWidget, chart: Chart, path: Path | None = None, size: Size = (7.0, 5.0)
+) -> None:
+    """Save as a figure or as CSV, by the name's ending. Without a path, ask for one."""
+    path = path or ask_where(parent, "Export chart", "chart", FIGURE_FORMATS | CSV_FORMAT)
+    if path is None:
+        return
+
+    def work(monitor: Monitor) -> None:
+        if path.suffix.lower() == ".csv":
+            content = csv_text(*chart_numbers(chart)).encode()
+        else:
+            content = chart_bytes(chart, figure_format(path), size=size)
+        monitor.check()
+        write_bytes(path, content)
+
+    _run(parent, f"Exporting {path.name}", work, lambda _: _note(parent, f"Saved {path.name}"))
+
+
+def copy_chart(parent: QWidget, chart: Chart, size: Size = (7.0, 5.0)) -> None:
+    def work(monitor: Monitor) -> QImage:
+        return QImage.fromData(chart_bytes(chart, "png", size=size, dpi=200))
+
+    def copy(image: QImage) -> None:
+        QGuiApplication.clipboard().setImage(image)
+        _note(parent, "Copied the picture")
+
+    _run(parent, "Copying the picture", work, copy)
+
+
+def ask_where(parent: QWidget, title: str, stem: str, formats: Mapping[str, str]) -> Path | None:
+    """A name that lacks one of the formats' endings gets that of the chosen file type."""
+    filters = {f"{name} (*.{ending})": ending for ending, name in formats.items()}
+    name, chosen = QFileDialog.getSaveFileName(parent, title, stem, ";;".join(filters))
+    if not name:
+        return None
+    path = Path(name)
+    if path.suffix.lower().removeprefix(".") in formats:
+        return path
+    path = Path(f"{name}.{filters.get(chosen, next(iter(formats)))}")
+    if path.exists():  # The dialog asked only about the name as it was typed.
+        answer = QMessageBox.question(parent, title, f"{path.name} already exists. Replace it?")
+        return path if answer == QMessageBox.StandardButton.Yes else None
+    return path
+
+
+def _run(parent: QWidget, title: str, work: Work, on_done: Callable[[Any], object]) -> None:
+    window = parent.window()
+
+    def warn(message: str) -> None:
+        QMessageBox.warning(window, title, message)
+
+    Task(window, title, work, on_done, getattr(window, "show_error", warn))
+
+
+def _note(parent: QWidget, text: str) -> None:
+    # A chart may also stand in a window that has no status bar.
+    if show_note := getattr(parent.window(), "show_note", None):
+        show_note(text)
