@@ -23,7 +23,7 @@ _MOST_CURVE_POINTS = 2000
 _SHARES = (-0.02, 1.02)
 
 
-def confusion_chart(metrics: ClassMetrics) -> Chart:
+def confusion_chart(metrics: ClassMetrics, chosen: tuple[int, int] | None = None) -> Chart:
     """The cell of a true class's row and a predicted class's column is centred on (column, row)."""
     count = len(metrics.names)
     span = (-0.5, count - 0.5)
@@ -32,12 +32,12 @@ def confusion_chart(metrics: ClassMetrics) -> Chart:
         marks: list[Mark] = [Heatmap(counts, span, span, (0.0, counts.max()), legend="Points")]
     else:
         # Faint, so that the counts can be read on it in either theme.
-        marks = [
-            Heatmap(counts, span, span, (-counts.max(), counts.max()), "diverging", opacity=0.45)
-        ]
+        marks = [Heatmap(counts, span, span, (0.0, counts.max()), opacity=0.3)]
         for (row, column), points in np.ndenumerate(metrics.confusion):
             ink: Ink = "muted" if not points else "text" if row == column else "bad"
             marks.append(Label((column, row), f"{points:,}", ink))
+    if chosen is not None:
+        marks += cell_outline(chosen)
     ticks = tuple((float(place), name) for place, name in enumerate(metrics.names))
     return Chart(
         tuple(marks),
@@ -94,6 +94,12 @@ def accuracy_band(xs: Floats, by_fold: Floats, ink: Ink, legend: str) -> tuple[M
         Lines(points, ink, 2.0, legend=legend),
         Markers(points, ink, size=6.0),
     )
+
+
+def cell_outline(cell: tuple[int, int]) -> tuple[Lines, Lines]:
+    """In two inks, since either alone is lost on one end of a colour scale."""
+    corners = 0.5 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]) + cell[::-1]
+    return Lines(corners, "paper", 4.0), Lines(corners, "text", 2.0)
 
 
 def _curve(curves: ThresholdCurves, points: Floats, summary: str, among: int) -> Lines:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.model import Model
 from svmstudio.workspace.assessment.scores import TEST, TRAINING, VALIDATION, Assessment, same_rows
-from svmstudio.workspace.assessment.tables import UNKNOWN, TextTable, accuracy_text
+from svmstudio.workspace.assessment.tables import UNKNOWN, TextTable, accuracy_text, model_summary
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.field import field_layers
 from svmstudio.workspace.marks import Dash, Ink, Lines
@@ -44,6 +44,19 @@ def ghost_marks(pin: Pin, document: Document, viewport: Viewport) -> tuple[Lines
         for mark in layers["boundary"]
         if isinstance(mark, Lines)
     )
+
+
+def pin_summary(pin: Pin) -> str:
+    """What tells the pins apart: the kernel, its numbers, and any other choice that is unusual."""
+    settings = pin.model.settings
+    parts = [model_summary(pin.model)]
+    if pin.document.model is not None:
+        parts.append("loaded")
+    if settings is not None:
+        parts += [] if settings.scale == "none" else [f"{settings.scale} scaling"]
+        parts += [] if settings.class_weight is None else ["weighted"]
+        parts += [] if settings.loss == "hinge" else ["squared hinge"]
+    return f"{pin.name}: {', '.join(parts)}"
 
 
 def comparison_table(

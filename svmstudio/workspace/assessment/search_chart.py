@@ -8,23 +8,19 @@ from svmstudio.base.arrays import Floats
 from svmstudio.evaluation.grid import SYMBOLS, Cell, Grid
 from svmstudio.evaluation.paths import METRICS
 from svmstudio.evaluation.search import Search
-from svmstudio.svm.settings import Settings
-from svmstudio.workspace.assessment.charts import accuracy_band
-from svmstudio.workspace.marks import Axis, Chart, Heatmap, Lines, Mark, Markers
-
-_OUTLINE = 0.5 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]])
+from svmstudio.workspace.assessment.charts import accuracy_band, cell_outline
+from svmstudio.workspace.marks import Axis, Chart, Heatmap, Mark, Markers
 
 
-def search_chart(search: Search, current: Settings | None = None) -> Chart:
+def search_chart(search: Search, current: Cell | None = None) -> Chart:
     """Cells are centred on whole numbers. The best has a star, and `current` an outline."""
     grid = search.grid
-    cell = None if current is None else grid.cell_of(current)
     quantity = f"Cross-validated {METRICS[search.metric]} (%)"
     across = _axis("C", grid.costs)
     if grid.shape[0] == 1:
-        return Chart(_curve(search, cell), across, Axis(quantity))
+        return Chart(_curve(search, current), across, Axis(quantity))
     up = _axis(SYMBOLS[grid.parameter or ""], grid.values)
-    return Chart(_map(search, cell), across, up, quantity)
+    return Chart(_map(search, current), across, up, quantity)
 
 
 def cell_at(grid: Grid, x: float, y: float) -> Cell | None:
@@ -42,10 +38,8 @@ def _map(search: Search, current: Cell | None) -> tuple[Mark, ...]:
         Heatmap(percents, (-0.5, columns - 0.5), (-0.5, rows - 0.5), _levels(percents), legend="%"),
         Markers(unsolved, "muted", "x"),
     ]
-    # Two inks each, since either alone is lost on one end of the colour scale.
     if current is not None:
-        outline = _OUTLINE + current[::-1]
-        marks += [Lines(outline, "paper", 4.0), Lines(outline, "text", 2.0)]
+        marks += cell_outline(current)
     if search.best is not None:
         best = np.array([search.best[::-1]], np.float64)
         marks += [Markers(best, "paper", "star", 19.0), Markers(best, "bad", "star", 14.0)]
