@@ -1,0 +1,96 @@
+"""The plot as a figure, and the points as a table."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from svmstudio.base.errors import InputError
+from svmstudio.figures.export import FIGURE_FORMATS
+from svmstudio.formats.tables import write_dataset
+from svmstudio.gui.drawing.exporting import copy_chart, export_chart
+from svmstudio.gui.file_dialogs import ask_save_path
+from svmstudio.gui.window import MainWindow
+from svmstudio.svm.dataset import Dataset
+from svmstudio.workspace.chart import framed
+from svmstudio.workspace.marks import Chart
+from svmstudio.workspace.scene import Scene
+
+
+class Exports(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self._workbench = workbench = window.workbench
+        add = partial(window.add_action, "File", group="export")
+        add(
+            "&Export plot…",
+            self._export_plot,
+            tip="Save the plot as PNG, SVG or PDF",
+            icon="mdi6.image-outline",
+            shortcut="Ctrl+E",
+            toolbar=True,
+        )
+        add(
+            "&Copy plot",
+            lambda: self._with_chart(partial(copy_chart, window)),
+            tip="Copy the plot as an image",
+            icon="mdi6.content-copy",
+            shortcut="Ctrl+Shift+C",
+        )
+        add(
+            "Export &points…",
+            lambda: self._export_points(workbench.document.data, "points"),
+            tip="Save all the points as CSV",
+            icon="mdi6.table-arrow-right",
+        )
+        self._split_actions = [
+            add(
+                "Export training points…",
+                lambda: self._export_points(workbench.document.training_data, "training"),
+                tip="Save the points that are trained on as CSV",
+            ),
+            add(
+                "Export test points…",
+                lambda: self._export_points(workbench.document.test_data, "test"),
+                tip="Save the held-out points as CSV",
+            ),
+        ]
+        workbench.document_changed.connect(self._follow_split)
+        self._follow_split()
+
+    def _follow_split(self) -> None:
+        is_split = bool(self._workbench.document.is_test.any())
+        for action in self._split_actions:
+            action.setVisible(is_split)
+
+    def _export_plot(self) -> None:
+        kinds = {f".{suffix}": kind for suffix, kind in FIGURE_FORMATS.items()}
+        name = self._workbench.history.name
+        if path := ask_save_path(self._window, "Export the plot", name, kinds):
+            self._with_chart(lambda chart: export_chart(self._window, chart, path))
+
+    def _with_chart(self, use: Callable[[Chart], object]) -> None:
+        """The scene on screen may be a draft, or of an earlier document, so it is not used."""
+
+        def finish(scene: Scene) -> None:
+            marks = self._workbench.marks(scene)
+            if not self._workbench.display.legend:
+                marks = tuple(replace(m, legend="") if hasattr(m, "legend") else m for m in marks)
+            self._window.attempt(lambda: use(framed(scene, marks)))
+
+        if not self._workbench.settled:
+            self._window.show_note("The plot will follow as soon as the solver has finished.")
+        self._workbench.when_settled(finish)
+
+    def _export_points(self, data: Dataset, part: str) -> None:
+        if not len(data):
+            raise InputError("There are no points to export. Add some first.")
+        name = f"{self._workbench.history.name}-{part}.csv"
+        if path := ask_save_path(self._window, "Export the points", name, {".csv": "CSV table"}):
+            self._window.run_task(
+                f"Writing {path.name}",
+                lambda _: write_dataset(path, data),
+                lambda _: self._window.show_note(f"Wrote {len(data):,} points to {path}"),
+            )

@@ -1,0 +1,134 @@
+"""Keeps a copy of unsaved work, and offers it again after a crash."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer
+
+from svmstudio.base.errors import InputError
+from svmstudio.gui.files.autosaves import Autosave
+from svmstudio.gui.files.projects import Projects
+from svmstudio.gui.files.prompts import Answer, Role, ask
+from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.window import MainWindow
+from svmstudio.workspace.history import History
+
+DELAY_MS = 2_000
+# Large projects are written less often, so that writing stays a small part of the time.
+_VALUES_PER_EXTRA_MS = 100
+
+
+class Recovery(QObject):
+    def __init__(self, window: MainWindow, projects: Projects) -> None:
+        super().__init__(window)
+        self._window = window
+        self._projects = projects
+        # This window's copy, and the history that it is a copy of.
+        self._autosave: Autosave | None = None
+        self._kept: History | None = None
+        self._offered: Autosave | None = None
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._write)
+        self._job = LatestJob(self)
+        self._job.failed.connect(self._warn)
+        self._job.result.connect(self._withdraw_warning)
+        window.add_action(
+            "File",
+            "Recover unsaved &work…",
+            self._offer_on_request,
+            tip="Look for work that a crash left unsaved",
+            group="open",
+        )
+        window.started.connect(self._start)
+
+    def _start(self) -> None:
+        self._window.workbench.document_changed.connect(self._follow)
+        self._projects.saved.connect(self._follow)
+        self._window.closing.connect(self._stop)
+        self._follow()
+        self._offer()
+
+    def _stop(self) -> None:
+        """The user has saved the work or given it up."""
+        self._window.workbench.document_changed.disconnect(self._follow)
+        self._projects.saved.disconnect(self._follow)
+        self._window.closing.disconnect(self._stop)
+        self._discard()
+        self._release_offered()
+
+    def _follow(self) -> None:
+        history = self._window.workbench.own_history
+        if history is not self._kept or not history.modified:
+            self._discard()
+            self._kept = history
+        # Not restarted by each edit, or someone who never pauses would have no copy.
+        if history.modified and not self._timer.isActive():
+            self._timer.start(DELAY_MS + history.document.data.X.size // _VALUES_PER_EXTRA_MS)
+
+    def _write(self) -> None:
+        if self._job.busy:
+            self._timer.start()
+            return
+        history = self._window.workbench.own_history
+        try:
+            self._autosave = self._autosave or Autosave.create()
+        except InputError as error:
+            self._warn(str(error))
+            return
+        self._job.submit(partial(self._autosave.write, history.document, history.path))
+
+    def _discard(self) -> None:
+        self._timer.stop()
+        self._job.cancel()
+        self._withdraw_warning()
+        if self._autosave is not None:
+            self._autosave.discard()
+            self._autosave = None
+
+    def _warn(self, cause: str) -> None:
+        save = partial(self._projects.save, self._window.workbench.own_history)
+        self._window.set_hint(f"Autosave has failed. {cause}", "Save now", save, source="autosave")
+
+    def _withdraw_warning(self) -> None:
+        self._window.set_hint("", source="autosave")
+
+    def _offer_on_request(self) -> None:
+        if not self._offer():
+            self._window.show_note("There is no unsaved work to recover.")
+
+    def _offer(self) -> bool:
+        self._release_offered()
+        found = self._offered = Autosave.claim_abandoned()
+        if found is None:
+            return False
+        work = "work" if found.origin is None else f"changes to {found.origin.name}"
+        ask(
+            self._window,
+            f"SVM Studio did not close properly, and left unsaved {work} "
+            f"from {found.time:%d %B at %H:%M}.",
+            Answer("&Recover", Role.AcceptRole, partial(self._recover, found)),
+            Answer("&Discard", Role.DestructiveRole, partial(self._give_up, found)),
+            Answer("Not now", Role.RejectRole, self._release_offered),
+        )
+        return True
+
+    def _release_offered(self) -> None:
+        if self._offered is not None:
+            self._offered.release()
+            self._offered = None
+
+    def _give_up(self, found: Autosave) -> None:
+        found.discard()
+        self._offer()
+
+    def _recover(self, found: Autosave) -> None:
+        def adopt(history: History) -> None:
+            # The old copy becomes this window's, so that a second crash loses nothing either.
+            self._autosave, self._kept, self._offered = found, history, None
+            if (other := Autosave.claim_abandoned()) is not None:
+                other.release()
+                self._window.show_note("There is more under File ▸ Recover unsaved work.")
+
+        def show(history: History) -> None:
+            self._projects.replace(history, partial(adopt, history))
+
+        self._window.run_task("Recovering unsaved work", found.read, show)

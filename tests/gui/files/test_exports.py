@@ -1,0 +1,100 @@
+import csv
+import math
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtWidgets import QApplication
+from scipy import ndimage
+
+from svmstudio.workspace import edits
+from svmstudio.workspace.marks import Label
+from svmstudio.workspace.palette import LIGHT
+from tests.gui.driving import drag, load, settle
+from tests.gui.files.answering import choose_file
+
+
+@pytest.fixture
+def export(window, tmp_path, monkeypatch):
+    def run(action, name, kind=""):
+        choose_file(monkeypatch, tmp_path / name, kind)
+        window.action(action).trigger()
+        settle(window)
+        assert window.errors == []
+        return tmp_path / name
+
+    return run
+
+
+def svg_text(path):
+    return "".join(ElementTree.parse(path).getroot().itertext()) + path.read_text(encoding="utf-8")
+
+
+def pixels_of(path, ink):
+    image = np.asarray(Image.open(path).convert("RGB"), dtype=int)
+    return np.abs(image - LIGHT.rgb(ink)).max(axis=2) < 12
+
+
+def test_drag_undo_and_export_at_once_gives_the_points_now_on_screen(window, export):
+    load(window, [(0, 0), (2, 0), (2, 1)], [0, 1, 1], kernel="linear", C=10)
+    before = np.asarray(Image.open(export("Export plot", "before.png")))
+    drag(window, (2, 0), (1, 0.6))
+    assert not np.array_equal(np.asarray(Image.open(export("Export plot", "moved.png"))), before)
+    drag(window, (2, 1), (1.5, 0.2))
+    window.workbench.undo()
+    window.workbench.undo()
+    after = np.asarray(Image.open(export("Export plot", "after.png")))
+    assert np.abs(after.astype(int) - before).max() <= 8
+
+
+def test_the_chosen_kind_decides_the_format(window, export):
+    path = export("Export plot", "figure", "PDF document (*.pdf)")
+    assert path.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_figure_has_what_the_canvas_shows(window, export):
+    window.workbench.set_overlay("note", [Label((0, 0), "remark")])
+    window.workbench.set_display(margins=False)
+    text = svg_text(export("Export plot", "figure.svg"))
+    assert ("remark" in text, "Boundary" in text, "Margin" in text) == (True, True, False)
+    window.workbench.set_display(legend=False)
+    assert "Boundary" not in svg_text(export("Export plot", "bare.svg"))
+
+
+def test_tiny_islands_reach_the_figure(window, export):
+    load(window, [(0, 0), (10, 10), (20, 0), (10, 0)], [0, 0, 0, 1], gamma=1000, C=math.inf)
+    window.workbench.set_display(support=False, legend=False)
+    path = export("Export plot", "islands.png")
+    patches, count = ndimage.label(ndimage.binary_dilation(pixels_of(path, 1), iterations=4))
+    assert count == 1
+    (marker,) = ndimage.find_objects(patches)
+    assert pixels_of(path, "text")[marker].sum() > 20
+
+
+def test_the_plot_can_be_copied(window):
+    QApplication.clipboard().clear()
+    window.action("Copy plot").trigger()
+    settle(window)
+    assert QApplication.clipboard().image().width() > 600
+    QApplication.clipboard().clear()
+
+
+def test_points_are_exported_whole_or_split(window, export):
+    def rows(action):
+        with export(action, "points.csv").open(encoding="utf-8-sig", newline="") as stream:
+            return [(float(r["x1"]), float(r["x2"]), r["class"]) for r in csv.DictReader(stream)]
+
+    points = [(0.1, 1 / 3, "A"), (2, 0, "B"), (5, 5, "B")]
+    load(window, [point[:2] for point in points], [0, 1, 1])
+    assert not window.action("Export test points").isVisible()
+    window.workbench.apply(edits.mark_test(window.workbench.document, [2]), "Hold out")
+    assert rows("Export points") == points
+    assert rows("Export training points") == points[:2]
+    assert rows("Export test points") == points[2:]
+
+
+def test_no_points_are_not_exported(window):
+    window.action("New").trigger()
+    window.action("Export points").trigger()
+    assert "no points" in window.errors[0]
