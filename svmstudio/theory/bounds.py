@@ -24,6 +24,17 @@ def vc_confidence(h: int, n: float, delta: float) -> float:
     return math.sqrt((h * (math.log(2 * n / h) + 1) - math.log(delta / 4)) / n)
 
 
+def bound_verdict(bound: float) -> str:
+    """What a bound on the risk is worth, as the end of a sentence about it."""
+    if math.isinf(bound):
+        return "is vacuous: the theorem needs more points than the VC dimension"
+    if bound >= 1:
+        return "is vacuous: no risk can exceed 100%"
+    if bound >= 0.5:
+        return "is as good as vacuous: tossing a coin has a risk of 50%"
+    return "promises better than tossing a coin"
+
+
 def margin_dimension(radius: float, weight_norm: float, dimensions: int) -> int:
     """Bounds the VC dimension of canonical hyperplanes with at most this ‖w‖, within a ball."""
     # Without the rounding, a product of exactly 1 could count as 2 by an error in its last bit.

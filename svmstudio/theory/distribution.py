@@ -35,11 +35,12 @@ class Component:
     def axes(self) -> Floats:
         """Two rows: the steps of one standard deviation along each axis."""
         cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
-        return np.array([[cos, sin], [-sin, cos]]) * np.array(self.spread)[:, np.newaxis]
+        along, across = self.spread
+        return np.array([[along * cos, along * sin], [-across * sin, across * cos]])
 
     def place(self, standard: Floats) -> Floats:
         """Map points of the standard Gaussian to this one."""
-        return np.array(self.mean) + standard @ self.axes
+        return standard @ self.axes + self.mean
 
     def log_density(self, points: Floats) -> Floats:
         standard = (points - np.array(self.mean)) @ (self.axes.T / np.square(self.spread))
@@ -62,8 +63,7 @@ class Mixture:
 
     @property
     def shares(self) -> Floats:
-        weights = np.array([component.weight for component in self.components])
-        return weights / float(weights.sum())
+        return _as_shares([component.weight for component in self.components])
 
     def log_density(self, points: Floats) -> Floats:
         terms = np.array([component.log_density(points) for component in self.components])
@@ -94,8 +94,7 @@ class Distribution:
 
     @property
     def priors(self) -> Floats:
-        priors = np.array([mixture.prior for mixture in self.mixtures])
-        return priors / float(priors.sum())
+        return _as_shares([mixture.prior for mixture in self.mixtures])
 
     @property
     def confusion(self) -> Floats:
@@ -166,6 +165,10 @@ class Distribution:
         """What is left when a class is deleted: nothing, if that is a single class."""
         mixtures = tuple(mixture for mixture in self.mixtures if mixture.name != name)
         return replace(self, mixtures=mixtures) if len(mixtures) > 1 else None
+
+
+def _as_shares(weights: list[float]) -> Floats:
+    return np.array(weights, np.float64) / sum(weights)
 
 
 def _log_sum(terms: Floats) -> Floats:

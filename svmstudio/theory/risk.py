@@ -94,15 +94,15 @@ def bayes_risk(distribution: Distribution) -> Risk:
 
 
 def true_risk(distribution: Distribution, model: Model, monitor: Monitor | None = None) -> Risk:
-    return integrator(distribution).risk(
-        matched_rule(distribution, model.classify, model.classes), monitor
-    )
+    rule = translation(model.classify, model.classes, distribution.classes)
+    return integrator(distribution).risk(rule, monitor)
 
 
-def matched_rule(distribution: Distribution, rule: Rule, classes: tuple[str, ...]) -> Rule:
-    """Turn a rule that answers with indices into `classes` into one for the distribution."""
-    known = {name: index for index, name in enumerate(distribution.classes)}
-    indices = np.array([known.get(name, UNKNOWN_CLASS) for name in classes], np.intp)
+def translation(rule: Rule, classes: tuple[str, ...], into: tuple[str, ...]) -> Rule:
+    """Turn a rule that answers with indices into `classes` into one for another list of names."""
+    known = {name: index for index, name in enumerate(into)}
+    # The last entry is where UNKNOWN_CLASS itself points.
+    indices = np.array([*(known.get(name, UNKNOWN_CLASS) for name in classes), UNKNOWN_CLASS])
     return lambda points: indices[rule(points)]
 
 

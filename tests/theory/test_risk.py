@@ -7,7 +7,7 @@ from scipy.stats import norm
 from svmstudio.base.errors import Cancelled
 from svmstudio.base.monitor import Monitor
 from svmstudio.theory.distribution import Component, Distribution, Mixture
-from svmstudio.theory.risk import COARSE, FINE, Risk, bayes_risk, integrator, matched_rule
+from svmstudio.theory.risk import COARSE, FINE, Risk, bayes_risk, integrator, translation
 from tests.theory.gaussians import two_gaussians
 
 
@@ -67,7 +67,7 @@ def test_classes_are_matched_by_name_and_a_stranger_is_always_wrong():
     distribution = two_gaussians()
 
     def risk(classes):
-        rule = matched_rule(distribution, distribution.bayes_rule, classes)
+        rule = translation(distribution.bayes_rule, classes, distribution.classes)
         return integrator(distribution).risk(rule).value
 
     assert risk(("B", "A")) == pytest.approx(norm.cdf(1), abs=1e-4)
