@@ -1,0 +1,119 @@
+"""The errors of each classifier, beside the boxes that draw their boundaries."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QSpinBox, QVBoxLayout, QWidget
+
+from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.panels.distribution.overlays import RivalOverlays
+from svmstudio.gui.widgets import JobProgress, PlainLabel
+from svmstudio.gui.workbench import Workbench
+from svmstudio.workspace.comparison import MEASURES, RULES, TEST, TRUE, Comparison, compare
+
+_MOST_K = 999
+_REST_MS = 150
+_TIPS = (
+    "On the points that trained the classifier",
+    "By cross-validation, with the same folds for all",
+    "On the test points",
+    "The true risk, integrated over the known distribution",
+)
+
+
+class ComparisonTable(QWidget):
+    def __init__(self, workbench: Workbench, overlays: RivalOverlays) -> None:
+        super().__init__()
+        self._workbench = workbench
+        self._overlays = overlays
+        self._compared: object = None
+        self._job = LatestJob(self, rest_ms=_REST_MS)
+        self.boxes = {rule: _box_for(rule, action) for rule, action in overlays.actions.items()}
+        self.headings = {measure: _figure(measure, muted=True) for measure in MEASURES}
+        self.cells = {(rule, measure): _figure("") for rule in RULES for measure in MEASURES}
+        self.k = QSpinBox(minimum=1, maximum=_MOST_K, value=overlays.k)
+        self.k.setKeyboardTracking(False)
+        self.k.setAccessibleName("Neighbours k")
+        self.k.setToolTip("How many of the nearest points vote in k-NN")
+        self.note = PlainLabel(wrap=True, muted=True)
+        self._lay_out()
+
+        self.k.valueChanged.connect(overlays.set_k)
+        self._job.result.connect(self._show)
+        self._job.failed.connect(lambda message: self._show(Comparison({}, (message,))))
+        overlays.k_changed.connect(self._refresh)
+        workbench.document_changed.connect(self._mark_stale)
+        workbench.scene_settled.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._mark_stale()
+        self._refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._job.cancel()
+
+    def _lay_out(self) -> None:
+        grid = QGridLayout()
+        for column, (measure, tip) in enumerate(zip(MEASURES, _TIPS, strict=True), 1):
+            self.headings[measure].setToolTip(tip)
+            grid.addWidget(self.headings[measure], 0, column)
+            for row, rule in enumerate(RULES, 1):
+                grid.addWidget(self.cells[rule, measure], row, column)
+        for row, rule in enumerate(RULES, 1):
+            grid.addWidget(self.boxes.get(rule) or PlainLabel(rule), row, 0)
+        neighbours = QHBoxLayout()
+        neighbours.addWidget(PlainLabel("Neighbours k"))
+        neighbours.addWidget(self.k)
+        neighbours.addStretch()
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(grid)
+        layout.addLayout(neighbours)
+        layout.addWidget(self.note)
+        layout.addWidget(JobProgress(self._job))
+
+    def _mark_stale(self) -> None:
+        self._job.cancel()
+        self._compared = None
+        document = self._workbench.document
+        absent = {TEST: not document.is_test.any(), TRUE: document.distribution is None}
+        for (_, measure), cell in self.cells.items():
+            cell.setEnabled(False)
+            for label in (cell, self.headings[measure]):
+                label.setHidden(absent.get(measure, False))
+
+    def _refresh(self) -> None:
+        scene = self._workbench.scene
+        if scene is None or not (self.isVisible() and self._workbench.settled):
+            return
+        if (request := (scene.document, self._overlays.k)) != self._compared:
+            self._compared = request
+            self._job.submit(partial(compare, scene, self._overlays.k))
+
+    def _show(self, comparison: Comparison) -> None:
+        for key, cell in self.cells.items():
+            cell.setText(f"{comparison.errors[key]:.1%}" if key in comparison.errors else "–")
+            cell.setEnabled(True)
+        self.note.setText(" ".join(comparison.notes))
+        self.note.setVisible(bool(comparison.notes))
+
+
+def _figure(text: str, muted: bool = False) -> PlainLabel:
+    label = PlainLabel(text, muted=muted)
+    label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    return label
+
+
+def _box_for(rule: str, action: QAction) -> QCheckBox:
+    """A check box that stands for the menu's action."""
+    box = QCheckBox(rule)
+    box.setChecked(action.isChecked())
+    box.setEnabled(action.isEnabled())
+    box.setToolTip(action.toolTip())
+    box.setAccessibleName(action.text())
+    box.clicked.connect(action.trigger)
+    action.toggled.connect(box.setChecked)
+    action.enabledChanged.connect(box.setEnabled)
+    return box

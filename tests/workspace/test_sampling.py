@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+from svmstudio.theory.presets import THREE_CLASSES, TWO_GAUSSIANS, UNEQUAL_GAUSSIANS, WAVE
+from svmstudio.workspace import edits
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.project import load_project, save_project
+from svmstudio.workspace.sampling import (
+    draw_sample,
+    grips,
+    with_another_class,
+    with_another_component,
+    with_prior,
+    without_component,
+)
+
+
+def sampled(distribution, count=50):
+    return draw_sample(Document.of_points(), distribution, count)
+
+
+def test_a_project_keeps_the_distribution_and_can_draw_its_points_again(tmp_path):
+    document = sampled(with_prior(WAVE, 0, 0.3))
+    save_project(document, tmp_path / "known.svmstudio")
+    loaded = load_project(tmp_path / "known.svmstudio")
+    assert loaded.distribution == document.distribution
+    assert (draw_sample(loaded, loaded.distribution).data.X == document.data.X).all()
+
+
+def test_drawing_again_keeps_the_settings_the_view_and_the_test_rows():
+    document = edits.mark_test(edits.change_settings(sampled(WAVE), C=7.0), [3, 4])
+    again = draw_sample(document, TWO_GAUSSIANS)
+    assert (len(again), again.settings.C) == (50, 7.0)
+    assert again.projection is document.projection
+    assert np.flatnonzero(again.is_test).tolist() == [3, 4]
+
+
+def test_every_grip_goes_where_it_is_dragged():
+    document = sampled(UNEQUAL_GAUSSIANS)
+    for index, grip in enumerate(grips(document)):
+        moved = list(grips(draw_sample(document, grip.move((0.3, 2.0)))))[index]
+        assert moved.at == pytest.approx((0.3, 2.0))
+
+
+def test_an_axis_dragged_onto_the_mean_keeps_some_length():
+    mean, axis, *_ = grips(sampled(TWO_GAUSSIANS))
+    assert axis.move(mean.at).mixtures[0].components[0].spread == (0.05, 1.0)
+
+
+def test_the_other_classes_share_what_a_prior_leaves():
+    assert with_prior(with_prior(THREE_CLASSES, 1, 0.6), 0, 0.5).priors == pytest.approx(
+        [0.5, 0.375, 0.125]
+    )
+
+
+def test_components_and_classes_come_and_go():
+    grown = with_another_class(with_another_component(TWO_GAUSSIANS, 0))
+    assert [(m.name, len(m.components)) for m in grown.mixtures] == [("A", 2), ("B", 1), ("C", 1)]
+    assert len({component.mean for _, component, _ in grown.components}) == 4
+    assert without_component(without_component(grown, 2, 0), 0, 1) == TWO_GAUSSIANS
+    assert without_component(TWO_GAUSSIANS, 0, 0) is None
