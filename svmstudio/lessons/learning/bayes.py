@@ -1,0 +1,202 @@
+"""No rule has a smaller risk than the Bayes classifier."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats, Ints
+from svmstudio.lessons.controls import Choice, Slider
+from svmstudio.lessons.inputs import solved
+from svmstudio.lessons.learning.charts import band, level, percent, series
+from svmstudio.lessons.learning.known import (
+    NEW_SAMPLE,
+    component_handles,
+    distribution_link,
+    known_distribution,
+)
+from svmstudio.lessons.lesson import Handle, Lesson
+from svmstudio.lessons.sketch import line_across, number
+from svmstudio.lessons.state import Change, Point, State, Values
+from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.theory.distribution import Distribution
+from svmstudio.theory.presets import UNEQUAL_GAUSSIANS
+from svmstudio.theory.risk import Risk, Rule, bayes_risk, integrator, translation
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.marks import Area, Axis, Chart, Lines, Mark, Markers
+from svmstudio.workspace.outlines import Mesh, bayes_boundary, class_ink, ellipses
+from svmstudio.workspace.sampling import draw_sample, with_prior
+
+_LINE, _SVM = "Your line", "The SVM"
+_ENDS = ("first end", "second end")
+_FRESH_POINTS = 20_000
+_CLOSE = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class _Challenger:
+    risk: Risk
+    empirical_risks: Floats  # on the first 1, 2, 3, ... fresh points
+
+
+def view(state: State) -> View:
+    distribution, classes = known_distribution(state.document), state.document.data.classes
+    mesh = Mesh(state.viewport.x_range, state.viewport.y_range)
+    boundary = state.remember(
+        "boundary", (distribution, mesh), lambda: bayes_boundary(distribution, mesh)
+    )
+    overlays: list[Mark] = [*ellipses(distribution, classes), boundary]
+    if state["rule"] == _LINE:
+        line = line_across(*_line(state.values), state.viewport)
+        overlays.append(Lines(line, "accent", width=2.0, legend=_LINE))
+
+    best, challenger = bayes_risk(distribution), _challenger(state, distribution)
+    excess = challenger.risk.value - best.value
+    probe = np.array([state.cursor or distribution.extent().mean(axis=0)])
+    return View(
+        overlays=tuple(overlays),
+        show_svm=state["rule"] == _SVM,
+        readouts=(
+            Readout("Bayes risk R*", str(best)),
+            Readout(f"{state['rule']}'s risk R", str(challenger.risk)),
+            *_at_probe(distribution, probe, "cursor" if state.cursor else "middle"),
+        ),
+        plots=(
+            Plot(_convergence_chart(challenger, best)),
+            Plot(_section_chart(distribution, classes, probe[0])),
+        ),
+        note=f"R − R* = {percent(excess)}, and nothing can make it negative. "
+        "Risks are integrated numerically; ± gives a 99% interval.",
+        task_met=state["rule"] == _LINE and excess <= _CLOSE,
+    )
+
+
+def _line(values: Values) -> tuple[Floats, float]:
+    first, second = (np.array(values[key]) for key in _ENDS)
+    w = (second - first)[::-1] * [1, -1]
+    return w, -float(w @ first)
+
+
+def _challenger(state: State, distribution: Distribution) -> _Challenger:
+    nodes = integrator(distribution)
+
+    def measure(rule: Rule) -> _Challenger:
+        fresh = distribution.sample(_FRESH_POINTS, (distribution.seed, 1))
+        mistakes = np.cumsum(rule(fresh.X) != fresh.y)
+        return _Challenger(nodes.risk(rule, state.monitor), mistakes / np.arange(1, len(fresh) + 1))
+
+    def measure_line() -> _Challenger:
+        w, b = _line(state.values)
+
+        def side(points: Floats) -> Ints:
+            return (points @ w + b > 0).astype(np.intp)
+
+        # Each class gets the side that suits it, whichever way the line was drawn.
+        return measure(side if nodes.risk(side).value <= 0.5 else lambda points: 1 - side(points))
+
+    if state["rule"] == _LINE:
+        return state.remember("line", (distribution, *map(state.values.get, _ENDS)), measure_line)
+    model = solved(state.scene).model
+    rule = translation(model.classify, model.classes, distribution.classes)
+    return state.remember("svm", (distribution, model), lambda: measure(rule))
+
+
+def _at_probe(distribution: Distribution, probe: Floats, place: str) -> list[Readout]:
+    rows = {
+        "Likelihood p(x | y)": np.exp(distribution.log_likelihoods(probe)[0]),
+        "Prior P(y)": distribution.priors,
+        "Posterior P(y | x)": distribution.posteriors(probe)[0],
+    }
+    return [
+        Readout(f"At the {place}, y =", "  ·  ".join(distribution.classes)),
+        *(
+            Readout(label, "  ·  ".join(number(value, 3) for value in values))
+            for label, values in rows.items()
+        ),
+    ]
+
+
+def _convergence_chart(challenger: _Challenger, best: Risk) -> Chart:
+    counts = np.unique(np.geomspace(10, _FRESH_POINTS, 300).round().astype(np.intp))
+    risk, across = challenger.risk.value, (10.0, float(_FRESH_POINTS))
+    reach = 2 * np.sqrt(risk * (1 - risk) / counts)
+    marks = (
+        band(counts, np.maximum(risk - reach, 0), risk + reach, "accent", "R ± 2 standard errors"),
+        level(across, risk, "accent", ""),
+        level(across, best.value, "good", "R*"),
+        series(counts, challenger.empirical_risks[counts - 1], "text", "Empirical risk"),
+    )
+    return Chart(
+        marks,
+        Axis("Fresh points n", across, log=True),
+        Axis("Risk (%)", (0.0, max(1.0, 100 * (risk + 1.3 * reach[0])))),
+        "A fixed rule, tried on more and more points",
+    )
+
+
+def _section_chart(distribution: Distribution, classes: tuple[str, ...], probe: Floats) -> Chart:
+    left, right = distribution.extent()[:, 0]
+    xs = np.linspace(left, right, 200)
+    along = np.column_stack([np.append(xs, probe[0]), np.full(len(xs) + 1, probe[1])])
+    joint = np.exp(distribution.log_likelihoods(along)) * distribution.priors
+    marks: list[Mark] = []
+    for name, heights in zip(distribution.classes, joint.T, strict=True):
+        ink, curve = class_ink(name, classes), np.column_stack([xs, heights[:-1]])
+        marks += [
+            Area(np.vstack([[left, 0], curve, [right, 0]]), ink, opacity=0.2),
+            Lines(curve, ink),
+            Markers(np.array([[probe[0], heights[-1]]]), ink, legend=name),
+        ]
+    return Chart(
+        tuple(marks),
+        Axis("x1", (left, right)),
+        Axis("p(x | y) P(y)", (0.0, max(1.15 * float(joint.max()), 1e-3))),
+        f"Likelihood × prior along x2 = {number(probe[1], 2)}",
+    )
+
+
+def _handles(document: Document, values: Values) -> list[Handle]:
+    def end(key: str) -> Handle:
+        def move(to: Point) -> Change:
+            return Change(values={key: to})
+
+        return Handle(key, values[key], move, "Drag to move your line")
+
+    ends = map(end, _ENDS if values["rule"] == _LINE else ())
+    return [*component_handles(document, values, axes=True), *ends]
+
+
+LESSON = Lesson(
+    task="Drag the two ends of your line until its risk is at most 2% above the Bayes risk.",
+    start=lambda: draw_sample(Document.of_points(), UNEQUAL_GAUSSIANS, 120),
+    view=view,
+    controls=(
+        Choice(
+            "rule", "Challenger", tooltip="The rule to set against Bayes", options=(_LINE, _SVM)
+        ),
+        Slider(
+            "prior",
+            "First prior",
+            tooltip="The share of points that come from the first class",
+            low=0.05,
+            high=0.95,
+            link=distribution_link(
+                lambda known: float(known.priors[0]), lambda known, p: with_prior(known, 0, p), 0.5
+            ),
+        ),
+        Slider(
+            "noise",
+            "Label noise",
+            tooltip="The chance that a point is given the other class's label",
+            low=0.0,
+            high=0.4,
+            link=distribution_link(
+                lambda known: known.noise, lambda known, noise: replace(known, noise=noise), 0.0
+            ),
+        ),
+        NEW_SAMPLE,
+    ),
+    workbench_controls=("kernel", "C", "parameters"),
+    variables=dict(zip(_ENDS, [(-2.2, -2.0), (2.0, 1.2)], strict=True)),
+    handles=_handles,
+    follows_cursor=True,
+)

@@ -1,0 +1,158 @@
+"""The VC bound beside the gap that it bounds, measured over many samples."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats
+from svmstudio.lessons.controls import Choice, Link, Slider
+from svmstudio.lessons.learning.charts import (
+    HINGE_NOTE,
+    band,
+    convergence_note,
+    dot,
+    percent,
+    series,
+)
+from svmstudio.lessons.learning.known import (
+    DELTA,
+    NEW_SAMPLE,
+    SAMPLE_SIZE,
+    backdrop,
+    canvas_sample,
+    component_handles,
+    known_distribution,
+)
+from svmstudio.lessons.learning.radius_margin import radius_margin_view
+from svmstudio.lessons.lesson import Lesson
+from svmstudio.lessons.state import State
+from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.svm.settings import Settings
+from svmstudio.theory.bounds import bound_verdict, vc_confidence
+from svmstudio.theory.experiments import Trial, curve_trial, fit_and_measure
+from svmstudio.theory.presets import TWO_GAUSSIANS
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.edits import change_settings
+from svmstudio.workspace.marks import Area, Axis, Chart, Lines, Mark
+from svmstudio.workspace.outlines import Mesh
+from svmstudio.workspace.sampling import draw_sample
+from svmstudio.workspace.shorthand import bars
+
+_GAP, _MARGIN = "The bound and the gap", "Radius and margin"
+_REPEATS = 100
+_BATCH = 5
+_TASK_DIMENSION = 10
+
+
+def view(state: State) -> Iterator[View]:
+    if state["show"] == _MARGIN:
+        yield radius_margin_view(state)
+        return
+    distribution, sample = known_distribution(state.document), canvas_sample(state.document)
+    own = fit_and_measure(distribution, sample, state["h"], state.monitor)
+    boundary = Mesh.over(distribution, 200).boundary(own.curve.scores)
+    overlays = (*backdrop(state.document), Lines(boundary, "accent", 2.0, legend="Fitted curve"))
+    trials: list[Trial] = []
+    for repeat in range(_REPEATS):
+        state.monitor.step(repeat / _REPEATS, f"Sample {repeat + 1} of {_REPEATS}")
+        trials.append(curve_trial(distribution, len(sample), state["h"], repeat))
+        if repeat == 0 or len(trials) % _BATCH == 0:
+            yield replace(
+                _view(own, trials, state["h"], len(sample), state["delta"]), overlays=overlays
+            )
+
+
+def _view(own: Trial, trials: list[Trial], h: int, count: int, delta: float) -> View:
+    confidence = vc_confidence(h, count, delta)
+    bound = own.training_risk + confidence
+    gaps = np.array([trial.true_risk - trial.training_risk for trial in trials])
+    return View(
+        show_svm=False,
+        readouts=(
+            Readout("Empirical risk", percent(own.training_risk)),
+            Readout("+ VC confidence", percent(confidence)),
+            Readout("= bound on the risk", percent(bound)),
+            Readout("True risk", percent(own.true_risk)),
+            Readout("Largest gap measured", percent(gaps.max())),
+            Readout("Bound broken in", f"{np.sum(gaps > confidence)} of {len(gaps)} samples"),
+        ),
+        plots=(
+            Plot(_gap_chart(gaps, confidence)),
+            Plot(_confidence_chart(h, count, delta, float(gaps.max()))),
+        ),
+        note=f"The bound {bound_verdict(bound)}. It covers every curve of the class; the gap "
+        f"measured is the fitted curve's. {HINGE_NOTE}" + convergence_note([own, *trials]),
+        task_met=h >= _TASK_DIMENSION and bound < 0.5,
+    )
+
+
+def _gap_chart(gaps: Floats, confidence: float) -> Chart:
+    reach = 100 * max(gaps.max(), confidence if math.isfinite(confidence) else 0.0, 0.01)
+    across = (min(100 * gaps.min(), 0.0) - 0.05 * reach, 1.05 * reach)
+    counts, edges = np.histogram(100 * gaps, bins=50, range=across)
+    top = 1.5 * float(counts.max())
+    marks: list[Mark] = [Area(bars(edges, 1.0 * counts), "accent", 0.7, legend="Measured")]
+    if math.isfinite(confidence):
+        wall = np.array([[100 * confidence, 0], [100 * confidence, top / 1.5]])
+        marks.append(Lines(wall, "third", width=2.0, legend="VC confidence"))
+    x = Axis("True − empirical risk (%)", across)
+    return Chart(tuple(marks), x, Axis("Samples", (0.0, top)), f"The gap in {len(gaps)} samples")
+
+
+def _confidence_chart(h: int, count: int, delta: float, largest_gap: float) -> Chart:
+    across = (10.0, 1e5)
+    counts = np.geomspace(max(across[0], h + 1), across[1], 100)
+    marks: list[Mark] = [
+        band(across, 1.0, 2.0, "bad", "Vacuous"),
+        series(counts, [vc_confidence(h, n, delta) for n in counts], "third", "VC confidence"),
+        dot(count, largest_gap, "accent", "Largest gap"),
+    ]
+    if count > h:
+        marks.append(dot(count, vc_confidence(h, count, delta), "third"))
+    y = Axis("Gap (%)", (0.0, 160.0))
+    return Chart(tuple(marks), Axis("n", across, log=True), y, f"For h = {h}, as n grows")
+
+
+def _start() -> Document:
+    empty = Document.of_points(settings=Settings(kernel="linear", C=10.0))
+    return draw_sample(empty, TWO_GAUSSIANS, 50)
+
+
+LESSON = Lesson(
+    task=f"With h = {_TASK_DIMENSION} or more, make the bound promise a risk below 50%.",
+    start=_start,
+    view=view,
+    controls=(
+        Choice("show", "Show", tooltip="Which bound to look at", options=(_GAP, _MARGIN)),
+        SAMPLE_SIZE,
+        Slider(
+            "h",
+            "VC dimension h",
+            tooltip="The class holds all sums of the first h of 1, x, y, x², xy, y², ...",
+            default=3,
+            low=2,
+            high=28,
+            whole=True,
+            shown_if={"show": _GAP},
+        ),
+        replace(DELTA, shown_if={"show": _GAP}),
+        Slider(
+            "C",
+            "C",
+            tooltip="A smaller C widens the SVM's margin",
+            low=0.001,
+            high=1000,
+            log=True,
+            link=Link(
+                lambda document: document.settings.C,
+                lambda document, C: change_settings(document, C=C),
+            ),
+            shown_if={"show": _MARGIN},
+        ),
+        NEW_SAMPLE,
+    ),
+    handles=component_handles,
+    slow=True,
+)
