@@ -1,6 +1,11 @@
 """The parts that plug into the window. Each module has `install(window)`."""
 
 EXTENSIONS = (
+    "svmstudio.gui.commands.editing",
+    "svmstudio.gui.commands.data",
+    "svmstudio.gui.commands.viewing",
+    "svmstudio.gui.commands.guidance",
+    "svmstudio.gui.controls.standard",
     "svmstudio.gui.files",
     "svmstudio.gui.importing",
     "svmstudio.gui.models",
@@ -8,4 +13,5 @@ EXTENSIONS = (
     "svmstudio.gui.panels.evaluation",
     "svmstudio.gui.panels.distribution",
     "svmstudio.gui.labs",
+    "svmstudio.gui.shell.layout_memory",
 )

@@ -61,6 +61,10 @@ class Pointer(QObject):
         self.tool_changed.emit()
         self.changed.emit()
 
+    def set_paints_test_points(self, wanted: bool) -> None:
+        self.paints_test_points = wanted
+        self.tool_changed.emit()
+
     def resize_brush(self, factor: float) -> None:
         self.brush_radius = float(np.clip(self.brush_radius * factor, *_BRUSH_RADII))
         self.changed.emit()

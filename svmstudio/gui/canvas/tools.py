@@ -11,6 +11,7 @@ class Tool:
     tip: str
     hint: str
     has_brush: bool = False
+    adds_points: bool = False
 
 
 POINT = Tool(
@@ -20,6 +21,7 @@ POINT = Tool(
     "Add and drag single points",
     "Click to add a point, right-click to add one of the next class. "
     "Drag a point to move it, drag empty space to pan, scroll to zoom.",
+    adds_points=True,
 )
 SPRAY = Tool(
     "Spra&y Brush",
@@ -28,6 +30,7 @@ SPRAY = Tool(
     "Spray many points",
     "Hold the left button to spray the current class, the right button for the next. "
     "[ and ] change the brush's size.",
+    adds_points=True,
     has_brush=True,
 )
 ERASER = Tool(

@@ -10,13 +10,34 @@ from PySide6.QtGui import QFontMetrics
 
 from svmstudio.base.arrays import Floats
 from svmstudio.gui.drawing.look import appearance
+from svmstudio.workspace.axes import linear_ticks
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Range
+from svmstudio.workspace.marks import Range, Ticks
 from svmstudio.workspace.viewport import Viewport
 
 # Zooming stops before neighbouring pixels share one float, and before squares overflow.
 _LEAST_RELATIVE_SPAN = 1e-9
 _SPAN_LIMITS = (1e-100, 1e100)
+
+
+class _Axis(pg.AxisItem):  # type: ignore[misc]
+    """Has the ticks of an exported figure, which stay distinct far from the origin."""
+
+    def __init__(self, side: str) -> None:
+        super().__init__(side)
+        self._pixels_per_tick = 60 if side == "left" else 90
+        self._texts: dict[float, str] = {}
+
+    def ticks_for(self, low: float, high: float, pixels: float) -> Ticks:
+        most = int(pixels / (self._pixels_per_tick * appearance().look.scale))
+        return linear_ticks(low, high, most)
+
+    def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
+        self._texts = dict(self.ticks_for(low, high, pixels))
+        return [(high - low, list(self._texts))]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [self._texts[value] for value in values]
 
 
 class PlaneView(pg.PlotWidget):  # type: ignore[misc]
@@ -25,7 +46,7 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
     view_changed = Signal(bool)  # whether more changes are likely to follow at once
 
     def __init__(self, document: Document) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__(enableMenu=False, axisItems={s: _Axis(s) for s in ("bottom", "left")})
         self.view_box = self.getViewBox()
         self.view_box.disableAutoRange()
         self.view_box.setMouseEnabled(False, False)
@@ -41,8 +62,8 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
 
     def fit_document(self, document: Document) -> None:
         self._target, self._projection = document, document.projection
-        self._style_axes()
         self._show_target(moving=False)
+        self._style_axes()
 
     def set_view(self, x_range: Range, y_range: Range, *, moving: bool = False) -> None:
         """Show at least these ranges. One of them grows where the scales must be equal."""
@@ -116,6 +137,7 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
                 shown = _with_equal_scales(shown)
         self.shown = shown
         self.view_box.setRange(xRange=shown.x_range, yRange=shown.y_range, padding=0)
+        self._make_room_for_numbers()
         self.view_changed.emit(moving)
 
     def _style_axes(self) -> None:
@@ -127,14 +149,22 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
             axis = self.getAxis(side)
             axis.enableAutoSIPrefix(False)
             axis.setStyle(tickFont=look.font(), tickLength=4, maxTickLevel=0, tickTextOffset=4)
-            axis.setTickDensity(1.6 / look.scale)
             axis.setPen(look.colour("muted", 0.7))
             axis.setTextPen(look.colour("muted"))
             axis.label.setFont(look.font(1.08))
             axis.setLabel(html.escape(label), color=look.palette.colour("text"))
-        # Fixed, or longer numbers would resize the view in the middle of a pan.
-        self.getAxis("left").setWidth(metrics.horizontalAdvance("−0.000") + 2 * metrics.height())
         self.getAxis("bottom").setHeight(2 * metrics.height() + 14)
+        self._room_for_numbers = 0
+        self._make_room_for_numbers()
+
+    def _make_room_for_numbers(self) -> None:
+        """The room only grows, or the view would shake in the middle of a pan."""
+        axis, metrics = self.getAxis("left"), QFontMetrics(appearance().look.font())
+        ticks = axis.ticks_for(*self.shown.y_range, self.shown.height)
+        widest = max(map(metrics.horizontalAdvance, ("−0.00", *(text for _, text in ticks))))
+        if widest > self._room_for_numbers:
+            self._room_for_numbers = widest
+            axis.setWidth(widest + metrics.height() + 16)
 
 
 def _with_equal_scales(view: Viewport) -> Viewport:

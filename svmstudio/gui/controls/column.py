@@ -21,6 +21,7 @@ class ControlsColumn(QScrollArea):
         self._parts: dict[Section, Mapping[str, QWidget]] = {}
         self._was_expanded: dict[Section, bool] = {}
         self._names: Collection[str] | None = None
+        self._folded = False
         content = QWidget()
         content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._layout = QVBoxLayout(content)
@@ -58,7 +59,12 @@ class ControlsColumn(QScrollArea):
                 section.set_expanded(True)
             elif section in self._was_expanded:
                 section.set_expanded(self._was_expanded.pop(section))
-        self.setHidden(all(section.isHidden() for section in self.sections.values()))
+        self.set_folded(self._folded)
+
+    def set_folded(self, folded: bool) -> None:
+        """The user's own wish to hide the whole column."""
+        self._folded = folded
+        self.setHidden(folded or all(section.isHidden() for section in self.sections.values()))
 
     def sizeHint(self) -> QSize:
         return QSize(_WIDTH_IN_LINES * max(16, self.fontMetrics().height()), 0)

@@ -11,6 +11,7 @@ from svmstudio.gui.icons import icon as named_icon
 Shortcut = str | QKeySequence | QKeySequence.StandardKey
 
 _MENUS = ("&File", "&Edit", "&Data", "&Model", "&View", "&Lessons", "&Help")
+_TOOLBAR_PLACES = ("File", "Edit", "Tools", "Data", "Model", "View")
 LAST_GROUP = "last"
 
 
@@ -55,7 +56,7 @@ class Menus:
         self.toolbar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
         window.addToolBar(self.toolbar)
         self._toolbar_groups = _Groups(self.toolbar)
-        for name in self._menus:
+        for name in _TOOLBAR_PLACES:
             self._toolbar_groups.end_of(name).setVisible(False)
         spacer = QWidget()
         spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
@@ -93,9 +94,11 @@ class Menus:
         self._place(submenu.menuAction(), menu, group)
         return submenu
 
-    def add_to_toolbar(self, action: QAction, place: str, *, with_text: bool = False) -> None:
-        """`place` is a menu's name, whose buttons stand together; any other is the far end."""
-        if place in self._menus:
+    def add_to_toolbar(
+        self, action: QAction, place: str, *, with_text: bool = False
+    ) -> QToolButton:
+        """Buttons of one place stand together. An unknown place is the far end."""
+        if place in _TOOLBAR_PLACES:
             self._toolbar_groups.add(action, place)
             self._toolbar_groups.end_of(place).setVisible(place != "View")
         else:
@@ -105,6 +108,7 @@ class Menus:
         button.setAccessibleName(action.iconText())
         if with_text:
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        return button
 
     def action(self, text: str) -> QAction:
         return self._actions[text]

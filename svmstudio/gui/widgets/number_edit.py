@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable
 
-from PySide6.QtCore import QPoint, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QToolTip
 
 from svmstudio.gui.widgets.text import plain_tooltip
@@ -44,6 +45,8 @@ class NumberEdit(QLineEdit):
 
     def set_value(self, value: float) -> None:
         """Show a value without announcing it."""
+        if self.isModified() and value == self.value:
+            return  # A new frame must not wipe what is being typed.
         self.value = value
         text = format_number(value, 6)
         self.setText(text if len(text) <= 8 else format_number(value, 3))
@@ -54,6 +57,7 @@ class NumberEdit(QLineEdit):
         if self.text() == self._shown and not self.isModified():
             return
         value = parse_number(self.text())
+        self.setModified(False)
         if math.isnan(value) or not self._accepts(value):
             note = f"{self.accessibleName()} cannot be “{self.text()}”. Type {self._expected}."
             QToolTip.showText(self.mapToGlobal(QPoint(0, self.height())), plain_tooltip(note))
@@ -61,6 +65,15 @@ class NumberEdit(QLineEdit):
         else:
             self.set_value(value)
             self.changed.emit(value)
+
+    def event(self, event: QEvent) -> bool:
+        """With nothing typed, Undo and Redo are the document's."""
+        keys = QKeySequence.StandardKey
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            travels = event.matches(keys.Undo) or event.matches(keys.Redo)
+            if travels and not self.isModified():
+                return False
+        return super().event(event)
 
     def sizeHint(self) -> QSize:
         return QSize(self.fontMetrics().horizontalAdvance("0" * 9), super().sizeHint().height())

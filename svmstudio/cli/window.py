@@ -1,0 +1,19 @@
+"""`svmstudio [FILE] [--lesson NAME]`: opens the window."""
+
+import argparse
+from pathlib import Path
+
+from svmstudio.gui.launch.display import require_display, require_qt
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a project or a table")
+    parser.add_argument("--lesson", metavar="NAME", help="a lesson; `svmstudio lessons` lists them")
+
+
+def run(args: argparse.Namespace) -> int:
+    require_display()
+    require_qt()
+    from svmstudio.gui.launch import application
+
+    application.run(args.file, args.lesson)

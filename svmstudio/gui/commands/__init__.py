@@ -1,0 +1,1 @@
+"""The workbench's own menu commands. Each module has `install(window)`."""

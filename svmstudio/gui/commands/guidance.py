@@ -1,0 +1,106 @@
+"""What the window says by itself: the tool's hint, the fit's outcome, and the Help menu."""
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QMessageBox
+
+from svmstudio import __version__
+from svmstudio.gui.shell.hint_line import OUTCOME, TOOL
+from svmstudio.gui.window import MainWindow
+from svmstudio.svm.report import Status
+from svmstudio.workspace import edits
+
+_TEST_POINTS = "New points are test points: scored, but not trained on. Press T to go back."
+_GESTURES = (
+    ("Click, right-click", "Add a point of the current class, or of the next"),
+    ("1 to 9", "Choose the current class"),
+    ("Drag a point", "Move it, with the rest of the selection"),
+    ("Drag empty space, wheel", "Pan, zoom"),
+    ("Shift-drag, Shift-click", "Select points"),
+    ("Delete, L", "Delete the selection, or give it the current class"),
+    ("P, B, E, S", "Point tool, spray brush, eraser, box selection"),
+    ("F", "Bring every point into view"),
+    ("Arrow keys", "Move the selection or the crosshair; with Shift, finely"),
+    ("Enter, Shift+Enter", "Add a point at the crosshair, or one of the next class"),
+    ("Space", "Select the point nearest the crosshair, or let go of it"),
+)
+
+
+def install(window: MainWindow) -> None:
+    _Hints(window)
+    rows = "".join(f"<tr><td><b>{keys}</b></td><td>{does}</td></tr>" for keys, does in _GESTURES)
+    window.add_action(
+        "Help",
+        "&Mouse and Keys",
+        lambda: _tell(window, "Mouse and Keys", f"<table cellpadding=4>{rows}</table>"),
+        tip="List the canvas's gestures",
+        icon="mdi6.help-circle-outline",
+        shortcut="F1",
+    )
+    about = (
+        f"<h3>SVM Studio {__version__}</h3>"
+        "<p>A live workbench for support vector machines, with an exact and fast solver.</p>"
+        "<p>Free software under the MIT licence.</p>"
+    )
+    window.add_action(
+        "Help", "&About", lambda: _tell(window, "About", about), tip="The version and the licence"
+    )
+
+
+def _tell(window: MainWindow, title: str, markup: str) -> None:
+    box = QMessageBox(QMessageBox.Icon.NoIcon, title, markup, parent=window)
+    box.setTextFormat(Qt.TextFormat.RichText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
+class _Hints(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self._workbench = workbench = window.workbench
+        self._stop = window.add_action(
+            "Model",
+            "S&top Solving",
+            workbench.worker.stop,
+            tip="End a long solve, and keep the boundary that it has reached",
+            icon="mdi6.stop-circle-outline",
+            shortcut="Ctrl+.",
+            group="solver",
+        )
+        self._continue = window.add_action(
+            "Model",
+            "&Continue Solving",
+            workbench.worker.solve_again,
+            tip="Carry on from where the solver stopped",
+            icon="mdi6.play-circle-outline",
+            group="solver",
+        )
+        workbench.worker.job.busy_changed.connect(self._stop.setEnabled)
+        workbench.scene_changed.connect(self._show_outcome)
+        workbench.display_changed.connect(self._show_outcome)
+        window.canvas.pointer.tool_changed.connect(self._show_tool)
+        self._show_tool()
+
+    def _show_tool(self) -> None:
+        pointer = self._window.canvas.pointer
+        adds_tests = pointer.paints_test_points and pointer.tool.adds_points
+        self._window.set_hint(_TEST_POINTS if adds_tests else pointer.tool.hint, source=TOOL)
+
+    def _show_outcome(self) -> None:
+        scene = self._workbench.scene
+        status = scene.fit.report.status if scene and scene.fit else None
+        unfinished = status in (Status.STOPPED, Status.NOT_CONVERGED) and self._workbench.settled
+        self._continue.setEnabled(unfinished)
+        if scene is None or not self._workbench.display.model:
+            self._window.set_hint("", source=OUTCOME)
+        elif scene.solution.suggests_scaling:
+            self._window.set_hint(
+                scene.solution.message, "Standardise", self._standardise, source=OUTCOME
+            )
+        else:
+            carry_on = self._workbench.worker.solve_again if unfinished else None
+            self._window.set_hint(scene.solution.message, "Continue", carry_on, source=OUTCOME)
+
+    def _standardise(self) -> None:
+        scaled = edits.change_settings(self._workbench.document, scale="standard")
+        self._workbench.apply(scaled, "Change Scaling")

@@ -1,0 +1,163 @@
+"""The list of classes: which one the next click adds, and adding, renaming and removing them."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QHeaderView,
+    QToolButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from svmstudio.gui.drawing.swatches import class_icon
+from svmstudio.gui.widgets import plain_tooltip
+from svmstudio.gui.window import MainWindow
+from svmstudio.workspace import edits
+
+_MOST_ROWS_SHOWN = 6
+_DIGITS = 9
+
+
+class ClassControls(QWidget):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__()
+        self._window = window
+        self._workbench = workbench = window.workbench
+        self._items: list[QTreeWidgetItem] = []
+        self._names: tuple[str, ...] = ()
+        self.list = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False)
+        self.list.setObjectName("classList")
+        self.list.setAccessibleName("Classes")
+        self.list.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
+        self.list.setAllColumnsShowFocus(True)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        header = self.list.header()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        header.setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addWidget(self.list)
+        layout.addLayout(self._add_buttons())
+        for label in range(_DIGITS):
+            QShortcut(QKeySequence(str(label + 1)), window, partial(self._choose_by_key, label))
+
+        self.list.itemSelectionChanged.connect(self._choose_in_list)
+        self.list.itemDoubleClicked.connect(self._begin_renaming)
+        self.list.itemChanged.connect(self._rename)
+        workbench.document_changed.connect(self._refresh)
+        workbench.current_class_changed.connect(self._show_current)
+        self._refresh()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() in (QEvent.Type.FontChange, QEvent.Type.StyleChange):
+            self._fit_height()
+
+    def _add_buttons(self) -> QHBoxLayout:
+        commands: list[tuple[str, Callable[[], None], str, str]] = [
+            ("Add Class", self._add, "Add a class", "mdi6.plus"),
+            (
+                "Rename Class",
+                self._begin_renaming,
+                "Rename the current class",
+                "mdi6.pencil-outline",
+            ),
+            ("Remove Class", self._remove, "Remove the current class and its points", "mdi6.minus"),
+        ]
+        buttons = QHBoxLayout()
+        buttons.setSpacing(0)
+        for text, slot, tip, icon in commands:
+            action = self._window.add_action(
+                "Data", text, slot, tip=tip, icon=icon, group="classes"
+            )
+            action.setIconText(text.split()[0])
+            button = QToolButton(autoRaise=True, accessibleName=text)
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            button.setDefaultAction(action)
+            buttons.addWidget(button)
+        buttons.addStretch()
+        self._window.action("Rename Class").setShortcut("F2")
+        return buttons
+
+    def _refresh(self) -> None:
+        data = self._workbench.document.data
+        with QSignalBlocker(self.list):
+            if data.classes != self._names:
+                self._list_classes(data.classes)
+            for item, count in zip(self._items, data.class_counts.tolist(), strict=True):
+                item.setText(1, f"{count:,} ")
+        self._window.action("Remove Class").setEnabled(len(data.classes) > 2)
+        self._show_current()
+
+    def _list_classes(self, names: tuple[str, ...]) -> None:
+        self._names = names
+        while len(self._items) > len(names):
+            self._items.pop()
+            self.list.takeTopLevelItem(len(self._items))
+        while len(self._items) < len(names):
+            item = QTreeWidgetItem(self.list)
+            item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+            item.setIcon(0, class_icon(len(self._items)))
+            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item.setToolTip(1, "The number of points")
+            self._items.append(item)
+        for number, (item, name) in enumerate(zip(self._items, names, strict=True), 1):
+            item.setText(0, name)
+            key = f" (key {number})" if number <= _DIGITS else ""
+            item.setToolTip(0, plain_tooltip(f"Add points of {name}{key}. Double-click to rename."))
+        self._fit_height()
+
+    def _fit_height(self) -> None:
+        rows = min(len(self._items), _MOST_ROWS_SHOWN)
+        self.list.ensurePolished()
+        self.list.setFixedHeight(rows * self.list.sizeHintForRow(0) + 2 * self.list.frameWidth())
+
+    def _show_current(self) -> None:
+        label = self._workbench.current_class
+        if label < len(self._items) and not self._items[label].isSelected():
+            with QSignalBlocker(self.list):
+                self.list.setCurrentItem(self._items[label])
+
+    def _choose_in_list(self) -> None:
+        for item in self.list.selectedItems():
+            self._workbench.set_current_class(self.list.indexOfTopLevelItem(item))
+
+    def _choose_by_key(self, label: int) -> None:
+        """A digit beyond the last class adds classes up to it."""
+        document = self._workbench.document
+        while len(document.data.classes) <= label:
+            document = edits.add_class(document)
+        self._workbench.apply(document, "Add Class")
+        self._workbench.set_current_class(label)
+
+    def _add(self) -> None:
+        self._choose_by_key(len(self._items))
+
+    def _remove(self) -> None:
+        workbench = self._workbench
+        rest = edits.remove_class(workbench.document, workbench.current_class)
+        workbench.apply(rest, "Remove Class")
+
+    def _begin_renaming(self) -> None:
+        self._window.controls.sections["classes"].set_expanded(True)
+        self.list.editItem(self._items[self._workbench.current_class], 0)
+
+    def _rename(self, item: QTreeWidgetItem) -> None:
+        workbench = self._workbench
+        label, name = self.list.indexOfTopLevelItem(item), item.text(0)
+        with QSignalBlocker(self.list):
+            item.setText(0, self._names[label])  # It stays so if the new name is refused.
+        self._window.attempt(
+            lambda: workbench.apply(
+                edits.rename_class(workbench.document, label, name), "Rename Class"
+            )
+        )

@@ -1,0 +1,72 @@
+"""What the controls of the settings have in common."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
+
+from svmstudio.gui.widgets import PlainLabel
+from svmstudio.gui.workbench import Workbench
+from svmstudio.svm.settings import Settings
+from svmstudio.workspace import edits
+
+
+class SettingsForm(QWidget):
+    """Edits the document's settings, and shows them again whenever the document changes."""
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        self.workbench = workbench
+        self.parts: dict[str, QWidget] = {}
+        self._layout = stack(self)
+        self._layout.setContentsMargins(4, 0, 0, 0)
+        workbench.document_changed.connect(self.refresh)
+
+    @property
+    def settings(self) -> Settings:
+        return self.workbench.document.settings
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def change(self, what: str, gesture: object = None, **changes: Any) -> None:
+        changed = edits.change_settings(self.workbench.document, **changes)
+        self.workbench.apply(changed, f"Change {what}", gesture)
+
+    def add_part(self, name: str, *rows: QWidget) -> None:
+        """A lesson shows or hides the part; its rows stay free to hide themselves."""
+        part = self.parts[name] = QWidget()
+        layout = stack(part)
+        for row in rows:
+            layout.addWidget(row)
+        self._layout.addWidget(part)
+
+
+def stack(parent: QWidget) -> QVBoxLayout:
+    layout = QVBoxLayout(parent)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    return layout
+
+
+def form_row(*cells: QWidget | str, tip: str = "") -> QWidget:
+    """A line of widgets and captions. The second cell takes the spare width."""
+    row = QWidget(toolTip=tip)
+    layout = QHBoxLayout(row)
+    layout.setContentsMargins(0, 3, 0, 3)
+    for index, cell in enumerate(cells):
+        layout.addWidget(PlainLabel(cell) if isinstance(cell, str) else cell, int(index == 1))
+    return row
+
+
+class Choice(QComboBox):
+    """Titles for values. `activated` fires only for the user's own choice."""
+
+    def __init__(self, name: str, titles: Mapping[str, str]) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        for value, title in titles.items():
+            self.addItem(title, value)
+
+    def show_value(self, value: str) -> None:
+        self.setCurrentIndex(self.findData(value))

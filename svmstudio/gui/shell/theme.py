@@ -1,0 +1,88 @@
+"""The window's own colours and text size, light or dark, to match the pictures' palette."""
+
+from functools import cache
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtWidgets import QApplication
+
+from svmstudio.base.resources import resource_path
+from svmstudio.gui.drawing.look import Look, appearance
+from svmstudio.workspace.palette import DARK, LIGHT
+
+THEMES = {"system": "As the &System", "light": "&Light", "dark": "&Dark"}
+
+_PRESENTATION_PICTURES = 1.45
+_PRESENTATION_TEXT = 1.15
+
+_LIGHT = {
+    "window": "#f5f6f8",
+    "button": "#ffffff",
+    "stripe": "#f7f8fa",
+    "rule": "#d8dce3",
+    "hover": "#e7eaef",
+    "chosen": "#e4dcf8",
+    "highlight": "#6a43c9",
+    "faint": "#a3aab5",
+}
+_DARK = {
+    "window": "#22262e",
+    "button": "#323843",
+    "stripe": "#1c2027",
+    "rule": "#3d4450",
+    "hover": "#333945",
+    "chosen": "#43396b",
+    "highlight": "#8262dd",
+    "faint": "#666f7c",
+}
+
+Role = QPalette.ColorRole
+_ROLES = {
+    "window": (Role.Window,),
+    "text": (Role.WindowText, Role.Text, Role.ButtonText, Role.ToolTipText),
+    "paper": (Role.Base, Role.ToolTipBase),
+    "stripe": (Role.AlternateBase,),
+    "button": (Role.Button,),
+    "muted": (Role.PlaceholderText,),
+    "highlight": (Role.Highlight, Role.Accent),
+    "accent": (Role.Link, Role.LinkVisited),
+    "rule": (Role.Mid,),
+}
+
+
+def apply_theme(theme: str, *, presenting: bool = False) -> None:
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    dark = system_is_dark if theme == "system" else theme == "dark"
+    look = Look(DARK if dark else LIGHT, _PRESENTATION_PICTURES if presenting else 1.0)
+    font = QFont(_plain_font())
+    if application.styleSheet() and look == appearance().look:
+        return
+    if not application.styleSheet():
+        application.setStyle("Fusion")  # The one style that obeys a palette on every platform.
+    colours = {**look.palette.roles, **(_DARK if dark else _LIGHT)}
+    font.setPointSizeF(font.pointSizeF() * (_PRESENTATION_TEXT if presenting else 1.0))
+    application.setFont(font)
+    application.setPalette(_widget_palette(colours))
+    # Last, because setting a sheet is what makes styled widgets take up the font and palette.
+    sheet = Template(resource_path("window.qss").read_text(encoding="utf-8"))
+    application.setStyleSheet(sheet.substitute(colours, points=f"{font.pointSizeF():.1f}pt"))
+    appearance().set_look(look)
+
+
+@cache
+def _plain_font() -> QFont:
+    return QApplication.font()
+
+
+def _widget_palette(colours: dict[str, str]) -> QPalette:
+    palette = QPalette(QColor(colours["button"]), QColor(colours["window"]))
+    for name, roles in _ROLES.items():
+        for role in roles:
+            palette.setColor(role, QColor(colours[name]))
+    palette.setColor(Role.HighlightedText, Qt.GlobalColor.white)
+    for role in _ROLES["text"]:
+        palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(colours["faint"]))
+    return palette
