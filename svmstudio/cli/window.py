@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from svmstudio.gui.launch.display import require_display, require_qt
+from svmstudio.lessons import find_lesson
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -12,6 +13,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.lesson is not None:
+        find_lesson(args.lesson)
     require_display()
     require_qt()
     from svmstudio.gui.launch import application

@@ -155,10 +155,11 @@ class MainWindow(QMainWindow):
         action: Callable[[], object] | None = None,
         *,
         source: str = "general",
+        on_dismiss: Callable[[], object] | None = None,
     ) -> None:
         """Replace this source's hint. An empty text withdraws it."""
         guarded = None if action is None else lambda: self.attempt(action)
-        self.hint_line.set_hint(source, Hint(text, action_text, guarded))
+        self.hint_line.set_hint(source, Hint(text, action_text, guarded, on_dismiss))
 
     def show_note(self, text: str) -> None:
         self.status.showMessage(text, _NOTE_MS)

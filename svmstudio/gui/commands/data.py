@@ -34,7 +34,7 @@ def install(window: MainWindow) -> None:
         partial(show, PointDialog),
         tip="Add points, or move the selected one, by exact coordinates",
         icon="mdi6.keyboard-outline",
-        shortcut="Ctrl+T",
+        shortcut="Ctrl+Shift+A",
     )
     add(
         "&Clear Points",

@@ -54,7 +54,7 @@ def start_qt() -> QApplication:
     application.setApplicationName("SVM Studio")
     application.setWindowIcon(QIcon(str(resource_path("icon.svg"))))
     # Python's own collector could run on a worker thread, and free a Qt object there.
-    GarbageCollector().timer.setParent(application)
+    application.setProperty("collector", GarbageCollector())
     sys.setswitchinterval(_GIL_TURN_SECONDS)
     return application
 

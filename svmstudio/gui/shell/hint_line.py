@@ -19,6 +19,7 @@ class Hint:
     text: str
     action_text: str = ""
     action: Callable[[], object] | None = None
+    on_dismiss: Callable[[], object] | None = None  # with it, the hint has a close button
 
 
 class HintLine(QFrame):
@@ -38,12 +39,17 @@ class HintLine(QFrame):
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.button = QPushButton(visible=False, toolTip="Do what the hint suggests")
         self.button.clicked.connect(self._act)
+        self.dismiss_button = QToolButton(icon=icon("mdi6.close"), autoRaise=True, visible=False)
+        self.dismiss_button.setAccessibleName("Dismiss hint")
+        self.dismiss_button.setToolTip("Dismiss this hint")
+        self.dismiss_button.clicked.connect(self._dismiss)
 
         layout = QHBoxLayout(self)
         layout.setContentsMargins(6, 0, 8, 0)
         layout.addWidget(self._symbol)
         layout.addWidget(self.label, 1)
         layout.addWidget(self.button)
+        layout.addWidget(self.dismiss_button)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     @property
@@ -68,12 +74,19 @@ class HintLine(QFrame):
         self._source = ranked[-1] if ranked else TOOL
         hint = self._hints.get(self._source, Hint(""))
         self.button.setVisible(hint.action is not None)
+        self.dismiss_button.setVisible(hint.on_dismiss is not None)
         self.button.setText(plain_caption(hint.action_text))
         if hint.text != self.text:
             self.label.setText(hint.text)
             self.label.setToolTip(plain_tooltip(hint.text))
             urgent = self._source == OUTCOME
             self._symbol.setIcon(icon(f"mdi6.{'alert-circle' if urgent else 'lightbulb'}-outline"))
+
+    def _dismiss(self) -> None:
+        on_dismiss = self._hints[self._source].on_dismiss
+        self.set_hint(self._source, Hint(""))
+        if on_dismiss is not None:
+            on_dismiss()
 
     def _act(self) -> None:
         if action := self._hints[self._source].action:
