@@ -11,7 +11,7 @@ from svmstudio.formats.models.libsvm_layout import first_index, is_from_libsvm, 
 from svmstudio.formats.models.scoring import UNSCORED, Scored, score_rows
 from svmstudio.formats.tables.categories import categories_of
 from svmstudio.formats.tables.encoding import one_hot
-from svmstudio.formats.tables.table import TEXT, Column
+from svmstudio.formats.tables.table import TEXT, Column, Texts
 from svmstudio.formats.tables.wording import find_names, listing
 from svmstudio.svm.dataset import Feature, column_names
 from svmstudio.svm.model import Model
@@ -44,7 +44,7 @@ class Classifier:
             model, rows = _with_sparse(model, rows.toarray())
         X = _encode(_cells(rows, model), model.features)
         unusable = ~np.isfinite(X) if model.scaling.fill is None else np.isinf(X)
-        scored = score_rows(model, X, ~unusable.any(axis=1))
+        scored = score_rows(model, X, np.count_nonzero(unusable, axis=1) == 0)
         if len(failed := np.flatnonzero(scored.predictions == UNSCORED)):
             raise InputError(
                 f"Some rows cannot be scored ({listing(failed.tolist(), quote='')}, counting "
@@ -101,6 +101,6 @@ def _numbers(cells: NDArray[Any]) -> Floats:
 
 def _one_hot(feature: Feature, values: NDArray[Any]) -> Floats:
     """Spellings are matched as they are in a file."""
-    texts = np.array(["" if value is None else str(value) for value in values], dtype=TEXT)
+    texts: Texts = np.array(["" if value is None else str(value) for value in values], dtype=TEXT)
     column = Column(feature.name, np.full(len(texts), np.nan), texts)
     return one_hot(categories_of(column).among(feature.categories).codes, len(feature.categories))

@@ -1,6 +1,8 @@
 """The conventions of LIBSVM's model file that its reader and its writer share."""
 
 import math
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -69,3 +71,11 @@ def widened(model: Model, first: int, last: int) -> Model:
         support_vectors=np.pad(model.support_vectors, ((0, 0), extra)),
         scaling=Scaling(np.pad(scaling.offset, extra), spread),
     )
+
+
+def spanning(model: Model, columns: Sequence[str]) -> Model:
+    """The model from LIBSVM, widened to these columns if they too are known only by index."""
+    indices = [int(name[1:]) for name in columns if re.fullmatch(r"x\d{1,9}", name)]
+    if not indices or len(indices) < len(columns):
+        return model
+    return widened(model, min(indices), max(indices))

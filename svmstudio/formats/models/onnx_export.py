@@ -135,7 +135,7 @@ def _scores(graph: _Graph, model: Model, similarities: str) -> str:
         # Runtimes differ over a product of empty matrices.
         empty = not len(machine.support)
         support = graph.constant([0] if empty else machine.support, np.int64)
-        weights = graph.constant([[0.0] if empty else machine.coefficients])
+        weights = graph.constant([[0.0]] if empty else machine.coefficients[np.newaxis])
         sums.append(graph.add("MatMul", weights, graph.add("Gather", similarities, support)))
     by_row = graph.add("Transpose", graph.add("Concat", *sums, axis=0))
     intercepts = graph.constant([machine.intercept for machine in model.machines])

@@ -7,11 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from svmstudio.base.monitor import Monitor
-from svmstudio.formats.models.libsvm_layout import is_from_libsvm, widened
+from svmstudio.formats.models.libsvm_layout import is_from_libsvm, spanning
 from svmstudio.formats.models.scoring import UNSCORED, Scored, score_rows
-from svmstudio.formats.tables import Matched, ReadOptions, Table, match_rows, read_table
+from svmstudio.formats.tables import Matched, ReadOptions, match_rows, read_table
+from svmstudio.formats.tables.categories import ABSENT
 from svmstudio.formats.tables.wording import counted
 from svmstudio.svm.model import Model
+
+_ROWS_BETWEEN_REPORTS = 5_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +27,18 @@ class Predicted:
         scores = ["score"] if len(self.classes) == 2 else [f"score_{c}" for c in self.classes]
         return ["prediction", *scores] if with_scores else ["prediction"]
 
-    def rows(self, with_scores: bool) -> Iterator[list[object]]:
-        for index, scores in zip(self.scored.predictions, self.scored.scores, strict=True):
-            name = "" if index == UNSCORED else self.classes[index]
-            yield [name, *scores.tolist()] if with_scores else [name]
+    def prediction(self, row: int) -> str:
+        """Empty where the row cannot be scored."""
+        index: int = self.scored.predictions[row]
+        return "" if index == UNSCORED else self.classes[index]
+
+    def rows(self, with_scores: bool, monitor: Monitor | None = None) -> Iterator[list[object]]:
+        count = len(self.scored.predictions)
+        for row in range(count):
+            if monitor is not None and row % _ROWS_BETWEEN_REPORTS == 0:
+                monitor.step(row / count)
+            scores = self.scored.scores[row].tolist() if with_scores else []
+            yield [self.prediction(row), *scores]
 
 
 def read_new_rows(
@@ -36,7 +47,8 @@ def read_new_rows(
     """The file's rows and the model that takes them, which may be wider than the one given."""
     names = tuple(feature.name for feature in model.features)
     table = read_table(path, replace(options or ReadOptions(), expected_names=names), monitor)
-    model = _covering(model, table)
+    if table.sparse and is_from_libsvm(model):
+        model = spanning(model, [column.name for column in table.columns if column.role != "label"])
     return model, match_rows(table, model, impute=model.scaling.fill is not None)
 
 
@@ -49,20 +61,12 @@ def predict_rows(model: Model, matched: Matched, monitor: Monitor | None = None)
             f"{counted(len(rows), 'row')} of {matched.table.name} cannot be scored, because the "
             f"values are too large for this model: {matched.table.where(rows)}."
         )
-    if matched.labels is not None and (known := answered & (matched.labels.codes >= 0)).any():
-        hits, total = (
-            np.count_nonzero(scored.predictions[known] == matched.labels.codes[known]),
-            known.sum(),
-        )
-        notes.append(
-            f"The predictions match the file's own labels in {hits:,} of {total:,} rows "
-            f"({hits / total:.2%})."
-        )
+    if matched.labels is not None:
+        truth = matched.labels.codes[answered]
+        hits = np.count_nonzero(scored.predictions[answered] == truth)
+        if total := np.count_nonzero(truth != ABSENT):
+            notes.append(
+                f"The predictions match the file's own labels in {hits:,} of {total:,} rows "
+                f"({100 * hits / total:.5g}%)."
+            )
     return Predicted(model.classes, scored, tuple(notes))
-
-
-def _covering(model: Model, table: Table) -> Model:
-    if not (table.sparse and is_from_libsvm(model)):
-        return model
-    indices = [int(column.name[1:]) for column in table.columns if column.role != "label"]
-    return widened(model, min(indices, default=1), max(indices, default=1))

@@ -1,7 +1,75 @@
-"""Models in the window."""
+"""Models in the window: loading, saving, exporting and predicting a file."""
 
+from functools import partial
+
+from svmstudio.formats.models.exports import EXPORTS
+from svmstudio.gui.models import opening, predicting, saving
+from svmstudio.gui.models.opening import open_model
 from svmstudio.gui.window import MainWindow
+
+__all__ = ["install", "open_model"]
 
 
 def install(window: MainWindow) -> None:
-    pass
+    _add_loading_actions(window)
+    window.add_action(
+        "Model",
+        "&Save Model…",
+        partial(saving.choose_and_save, window),
+        tip="Save the model on the canvas as JSON, for svmstudio predict and load_model",
+        icon="mdi6.content-save-cog-outline",
+        shortcut="Ctrl+Shift+M",
+        group="model files",
+    )
+    menu = window.add_submenu("Model", "E&xport Model", group="model files")
+    for name, export in EXPORTS.items():
+        window.add_action(
+            menu,
+            f"&{export.title}…",
+            partial(saving.choose_and_export, window, name),
+            tip=f"Export {export.description}",
+        )
+    window.add_action(
+        "Model",
+        "Predict a &File…",
+        partial(predicting.choose_and_predict, window),
+        tip="Classify the rows of a table with the model on the canvas",
+        icon="mdi6.table-arrow-right",
+        group="model files",
+    )
+
+
+def _add_loading_actions(window: MainWindow) -> None:
+    window.add_action(
+        "Model",
+        "&Load Model…",
+        partial(opening.choose_model, window),
+        tip="Draw a saved model, or one from LIBSVM, over the points",
+        icon="mdi6.import",
+        group="loaded model",
+    )
+    open_data = window.add_action(
+        "Model",
+        "Open &Data Under Loaded Model…",
+        partial(opening.choose_data, window),
+        tip="Replace the points with a labelled table, and keep the loaded model",
+        group="loaded model",
+    )
+    refit = window.add_action(
+        "Model",
+        "&Refit",
+        partial(opening.refit, window),
+        tip="Replace the loaded model with one fitted to the points",
+        icon="mdi6.refresh",
+        shortcut="Ctrl+R",
+        group="loaded model",
+    )
+
+    def follow_document() -> None:
+        is_loaded = window.workbench.document.model is not None
+        open_data.setEnabled(is_loaded)
+        refit.setEnabled(is_loaded)
+        opening.show_hint(window)
+
+    window.workbench.document_changed.connect(follow_document)
+    follow_document()

@@ -1,0 +1,73 @@
+"""Draws a model from a file over the points, until the user refits."""
+
+from functools import partial
+from pathlib import Path
+
+from svmstudio.base.monitor import Monitor
+from svmstudio.formats.models.loading import read_model
+from svmstudio.formats.models.predicting import read_new_rows
+from svmstudio.gui.file_dialogs import ask_open_path
+from svmstudio.gui.models.dialogs import choose_table, show_notes
+from svmstudio.gui.window import MainWindow
+from svmstudio.svm.model import Model
+from svmstudio.workspace import edits, loaded_model
+from svmstudio.workspace.document import Document
+
+
+def choose_model(window: MainWindow) -> None:
+    if path := ask_open_path(window, "Load Model", {"Models": "*.json *.model"}):
+        open_model(window, path)
+
+
+def open_model(window: MainWindow, path: Path) -> None:
+    """One undo step. Where the points do not suit the model, its support vectors replace them."""
+    notes: list[str] = []
+
+    def show(model: Model) -> None:
+        window.workbench.give_back()
+        before = window.workbench.document
+        document, outcome = loaded_model.over_document(before, model), f"Loaded {path.name}."
+        if document is None:
+            document = loaded_model.over_support_vectors(model, path.name)
+            if len(before):
+                outcome += " The earlier points do not suit it; Undo brings them back."
+        elif len(document.data.features) < len(before.data.features):
+            notes.append("The features that the model does not use were left out.")
+        window.workbench.apply(document, "Load model")
+        show_notes(window, outcome, notes)
+
+    window.run_task(f"Loading {path.name}", lambda _: read_model(path, notes.append), show)
+
+
+def choose_data(window: MainWindow) -> None:
+    model = window.workbench.document.model
+    if model is None or (path := choose_table(window, "Open Data Under Loaded Model")) is None:
+        return
+
+    def read(monitor: Monitor) -> tuple[Document, list[str]]:
+        taker, matched = read_new_rows(path, model, monitor=monitor)
+        document = loaded_model.over_rows(matched.dataset(), taker, path.name)
+        return document, [*matched.notes, *matched.label_notes]
+
+    def show(result: tuple[Document, list[str]]) -> None:
+        document, notes = result
+        window.workbench.apply(document, "Open data")
+        show_notes(window, f"Opened {path.name}.", notes)
+
+    window.run_task(f"Reading {path.name}", read, show)
+
+
+def refit(window: MainWindow) -> None:
+    window.workbench.apply(edits.refit(window.workbench.document), "Refit")
+
+
+def show_hint(window: MainWindow) -> None:
+    document, hint = window.workbench.document, partial(window.set_hint, source="loaded model")
+    if document.model is None:
+        hint("")
+    elif document.source.startswith(loaded_model.SUPPORT_VECTORS):
+        text = "This is a loaded model, drawn over its own support vectors. Open data to judge it."
+        hint(text, "Open Data…", partial(choose_data, window))
+    else:
+        text = "This is a loaded model: it does not follow edits to the points until you refit."
+        hint(text, "Refit", partial(refit, window))

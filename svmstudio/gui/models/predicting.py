@@ -1,0 +1,139 @@
+"""Classifies the rows of a file, and shows the predictions before they are saved."""
+
+import math
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QHBoxLayout,
+    QTableView,
+    QVBoxLayout,
+)
+
+from svmstudio.base.errors import InputError
+from svmstudio.base.monitor import Monitor
+from svmstudio.formats.models.predicting import Predicted, predict_rows, read_new_rows
+from svmstudio.formats.models.scoring import UNSCORED
+from svmstudio.formats.tables import write_csv
+from svmstudio.formats.tables.wording import counted, listing
+from svmstudio.gui.file_dialogs import ask_save_path
+from svmstudio.gui.models.current import check_model, with_model
+from svmstudio.gui.models.dialogs import choose_table
+from svmstudio.gui.widgets import PlainLabel
+from svmstudio.gui.window import MainWindow
+from svmstudio.svm.model import Model
+
+Index = QModelIndex | QPersistentModelIndex
+_SHOWN = Qt.ItemDataRole.DisplayRole
+
+
+def choose_and_predict(window: MainWindow) -> None:
+    check_model(window)
+    if path := choose_table(window, "Predict a File"):
+        with_model(window, partial(_predict, window, path))
+
+
+def _predict(window: MainWindow, path: Path, model: Model) -> None:
+    def work(monitor: Monitor) -> tuple[Predicted, list[str]]:
+        taker, matched = read_new_rows(path, model, monitor=monitor.part(0, 0.5))
+        predicted = predict_rows(taker, matched, monitor.part(0.5, 1))
+        return predicted, [*matched.notes, *predicted.notes]
+
+    window.run_task(
+        f"Predicting {path.name}",
+        work,
+        lambda result: PredictionsDialog(window, path, *result).open(),
+    )
+
+
+class PredictionsDialog(QDialog):
+    def __init__(
+        self, window: MainWindow, source: Path, predicted: Predicted, notes: list[str]
+    ) -> None:
+        super().__init__(window)
+        self._window, self._source, self._predicted = window, source, predicted
+        self.setWindowTitle("Predictions")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.summary = PlainLabel("\n".join([_summary(source, predicted), *notes]), wrap=True)
+        self.table = QTableView()
+        self.table.setAccessibleName("Predictions")
+        self.table.setTabKeyNavigation(False)
+        self.table.setModel(_PredictionsModel(predicted, self))
+        self.table.horizontalHeader().setResizeContentsPrecision(50)
+        self.table.resizeColumnsToContents()
+        self.with_scores = QCheckBox("Include the s&cores")
+        self.with_scores.setToolTip("Save f(x), or a score for each class, beside each prediction")
+        standard = QDialogButtonBox.StandardButton
+        self.buttons = QDialogButtonBox(standard.Save | standard.Close)
+        self.buttons.button(standard.Save).setText("&Save as CSV…")
+        self.buttons.accepted.connect(lambda: window.attempt(self._save))
+        self.buttons.rejected.connect(self.reject)
+
+        layout, bottom = QVBoxLayout(self), QHBoxLayout()
+        layout.addWidget(self.summary)
+        layout.addWidget(self.table, 1)
+        layout.addLayout(bottom)
+        bottom.addWidget(self.with_scores)
+        bottom.addWidget(self.buttons, 1)
+        self.resize(620, 520)
+
+    def _save(self) -> None:
+        suggested = self._source.with_name(f"{self._source.stem}_predictions.csv")
+        path = ask_save_path(self, "Save Predictions", suggested, {".csv": "CSV table"})
+        if path is None:
+            return
+        if path.resolve() == self._source.resolve():
+            raise InputError(f"The predictions would replace {path.name}. Choose another name.")
+        predicted, scores = self._predicted, self.with_scores.isChecked()
+
+        def write(monitor: Monitor) -> Path:
+            write_csv(path, predicted.header(scores), predicted.rows(scores, monitor))
+            return path
+
+        self._window.run_task(f"Writing {path.name}", write, self._finish)
+
+    def _finish(self, path: Path) -> None:
+        self._window.show_note(f"Saved {path.name}.")
+        self.accept()
+
+
+class _PredictionsModel(QAbstractTableModel):
+    def __init__(self, predicted: Predicted, parent: QObject) -> None:
+        super().__init__(parent)
+        self._predicted, classes = predicted, predicted.classes
+        scores = ["f(x)"] if len(classes) == 2 else [f"Score of {name}" for name in classes]
+        self._header = ["Prediction", *scores]
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self._predicted.scored.predictions)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self._header)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _SHOWN) -> object:
+        if role != _SHOWN:
+            return None
+        return self._header[section] if orientation == Qt.Orientation.Horizontal else section + 1
+
+    def data(self, index: Index, role: int = _SHOWN) -> object:
+        if role == Qt.ItemDataRole.TextAlignmentRole and index.column():
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        if role != _SHOWN:
+            return None
+        if not index.column():
+            return self._predicted.prediction(index.row())
+        score = self._predicted.scored.scores[index.row(), index.column() - 1]
+        return "" if math.isnan(score) else f"{score:.4f}"
+
+
+def _summary(source: Path, predicted: Predicted) -> str:
+    indices = predicted.scored.predictions
+    counts = np.bincount(indices[indices != UNSCORED], minlength=len(predicted.classes))
+    shares = [f"{n:,} as {name}" for n, name in zip(counts, predicted.classes, strict=True) if n]
+    outcome = listing(shares, quote="") if shares else "none could be scored"
+    return f"{counted(len(indices), 'row')} of {source.name}: {outcome}."

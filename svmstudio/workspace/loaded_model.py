@@ -1,0 +1,77 @@
+"""Puts a model from a file on the canvas, over data that it can score."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from svmstudio.formats.models.libsvm_layout import is_from_libsvm, spanning
+from svmstudio.formats.tables import match_rows, table_of
+from svmstudio.svm.dataset import Dataset
+from svmstudio.svm.model import Model
+from svmstudio.svm.settings import Settings
+from svmstudio.workspace import edits
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.projection import default_projection
+
+# Starts the `source` of a document whose points came out of the model itself.
+SUPPORT_VECTORS = "support vectors of "
+
+
+def over_document(document: Document, model: Model) -> Document | None:
+    """The model over the document's points, or None if they are about something else."""
+    data = document.data
+    present = {name for name, count in zip(data.classes, data.class_counts, strict=True) if count}
+    if present.isdisjoint(model.classes):
+        return None
+    if is_from_libsvm(model):
+        model = spanning(model, data.columns)
+        if len(model.features) == len(data.columns):
+            return _with_model(document, model)
+    if model.features == data.features:
+        return _with_model(document, model)
+    if not {f.name for f in model.features} <= {f.name for f in data.features}:
+        return None
+    X = match_rows(table_of(document.source, data), model, impute=True).X
+    data = replace(data, X=X, features=model.features)
+    return _with_model(replace(document, data=data, projection=default_projection(data)), model)
+
+
+def over_rows(data: Dataset, model: Model, source: str) -> Document:
+    """The model over rows that were read for it."""
+    return _with_model(Document.of_data(data, source=source), model)
+
+
+def over_support_vectors(model: Model, file_name: str) -> Document:
+    """With no data, a model still holds some of its training rows. The sign of αy is the class."""
+    labels = np.full(len(model.support_vectors), -1, dtype=np.intp)
+    for machine in model.machines:
+        labels[machine.support[machine.coefficients > 0]] = machine.positive
+        if machine.negative is not None:
+            labels[machine.support[machine.coefficients < 0]] = machine.negative
+    # One-vs-rest does not record the class of a vector that only ever stood among "the rest".
+    known = labels >= 0
+    X = model.scaling.undo(model.support_vectors[known])
+    is_category = np.array([bool(f.categories) for f in model.features for _ in f.columns])
+    X[:, is_category] = X[:, is_category].round()
+    data = Dataset(X, labels[known], model.classes, model.features, model.label_name)
+    return over_rows(data, model, SUPPORT_VECTORS + file_name)
+
+
+def _with_model(document: Document, model: Model) -> Document:
+    document = edits.use_model(document, model)
+    settings = model.settings or _likely_settings(model)
+    if np.isnan(document.data.X).any():
+        settings = replace(settings, impute=True)
+    return replace(document, settings=settings)
+
+
+def _likely_settings(model: Model) -> Settings:
+    """What a refit starts from. LIBSVM's file omits C, but a bounded α equals it."""
+    kernel = model.kernel
+    alphas = np.abs(np.concatenate([machine.coefficients for machine in model.machines]))
+    return Settings(
+        kernel=kernel.name,
+        C=float(alphas.max(initial=0.0)) or 1.0,
+        scale="minmax" if model.scaling.rescales else "none",
+        **{name: getattr(kernel, name) for name in kernel.parameters},
+    )

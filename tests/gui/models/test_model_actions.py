@@ -1,0 +1,126 @@
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QDialogButtonBox, QFileDialog, QMessageBox
+
+from svmstudio import load_model
+from svmstudio.formats.models.exports import EXPORTS, export_model
+from svmstudio.formats.models.stored import save_model
+from svmstudio.gui.models import open_model
+from svmstudio.gui.models.predicting import PredictionsDialog
+from svmstudio.workspace import edits
+from tests.formats.models.examples import cloud_model, fitted
+from tests.gui.driving import load, settle
+
+
+@pytest.fixture
+def choose(monkeypatch):
+    """Sets the answer of every file dialog."""
+
+    def answer(path):
+        for name in ("getOpenFileName", "getSaveFileName"):
+            monkeypatch.setattr(QFileDialog, name, lambda *_: (str(path), ""))
+        return path
+
+    return answer
+
+
+@pytest.fixture
+def pair(window):
+    """f = x − 1."""
+    load(window, [(0, 0), (2, 0)], [0, 1], kernel="linear", C=10)
+    return window
+
+
+def trigger(window, action):
+    window.action(action).trigger()
+    return settle(window)
+
+
+def test_the_saved_model_is_that_of_the_points_now_on_screen(pair, choose, tmp_path):
+    path, workbench = choose(tmp_path / "m.json"), pair.workbench
+    workbench.apply(edits.place_points(workbench.document, [1], [(4, 0)]), "Move")
+    trigger(pair, "Save Model")
+    assert load_model(path).decision_function([[0, 0], [6, 0]]) == pytest.approx([-1, 2])
+
+
+@pytest.mark.parametrize("to", EXPORTS)
+def test_an_export_is_that_of_the_command(pair, choose, tmp_path, to):
+    choose(tmp_path / "m")
+    scene = trigger(pair, EXPORTS[to].title)
+    export_model(scene.model, tmp_path / "expected", to)
+    exported = tmp_path / f"m{EXPORTS[to].suffix}"
+    assert exported.read_bytes() == (tmp_path / "expected").read_bytes()
+    boxes = [box.text() for box in pair.findChildren(QMessageBox)]
+    assert any("m.model.labels.csv" in text for text in boxes) == (to == "libsvm")
+
+
+def test_refusals_are_one_message_each(window, choose, tmp_path):
+    path = choose(tmp_path / "m.model")
+    load(window, [(0, 0)], [0])
+    trigger(window, "Save Model")
+    load(window, [(0, 0), (2, 0), (0, 2)], [0, 1, 2], multiclass="ovr")
+    trigger(window, "LIBSVM")
+    no_model, one_vs_rest = window.errors
+    assert "no model yet" in no_model
+    assert "one-vs-rest" in one_vs_rest
+    assert not path.exists()
+
+
+def test_a_loaded_model_stays_until_the_refit(pair, choose, tmp_path):
+    model = fitted([(0, 0), (6, 0)], [0, 1], kernel="linear", C=10)
+    save_model(model, choose(tmp_path / "m.json"))
+    assert not pair.action("Refit").isEnabled()
+    assert trigger(pair, "Load Model").solution.misclassified.tolist() == [1]
+    assert "loaded model" in pair.hint_line.text
+
+    scene = trigger(pair, "Refit")
+    assert scene.model.decision_function(np.array([[3.0, 0]])) == pytest.approx([2])
+    assert "loaded model" not in pair.hint_line.text
+    pair.workbench.undo()
+    assert settle(pair).model.decision_function(np.array([[3.0, 0]])) == pytest.approx([0])
+
+
+def test_a_model_of_other_data_is_drawn_over_its_support_vectors(pair, tmp_path):
+    model, before = cloud_model("rbf", 2), pair.workbench.document
+    save_model(model, tmp_path / "m.json")
+    open_model(pair, tmp_path / "m.json")
+    assert len(settle(pair).document) == len(model.support_vectors)
+    pair.workbench.undo()
+    assert pair.workbench.document is before
+
+
+def test_a_damaged_model_leaves_the_work_untouched(pair, tmp_path):
+    before = pair.workbench.document
+    (tmp_path / "m.json").write_text('{"format": "svmstudio-model", "version": 1, "cla')
+    open_model(pair, tmp_path / "m.json")
+    assert settle(pair).document is before
+    (error,) = pair.errors
+    assert "m.json is damaged" in error
+
+
+def test_auditing_a_libsvm_model(window, choose, data_dir):
+    choose(data_dir / "svmguide1.model")
+    trigger(window, "Load Model")
+    choose(data_dir / "svmguide1.t")
+    assert trigger(window, "Open Data Under Loaded Model").solution.accuracy == 0.66925
+    assert window.errors == []
+
+
+def test_predicting_a_file(pair, choose, tmp_path):
+    source = choose(tmp_path / "new.csv")
+    source.write_text("x2,x1\n0,4\n1,\n0,0\n")
+    trigger(pair, "Predict a File")
+    dialog = pair.findChild(PredictionsDialog)
+    shown = dialog.table.model()
+    cells = [[shown.index(row, column).data() for column in (0, 1)] for row in range(3)]
+    assert cells == [["B", "3.0000"], ["", ""], ["A", "-1.0000"]]
+    assert "1 as A and 1 as B" in dialog.summary.text()
+    assert "line 3" in dialog.summary.text()
+
+    save = dialog.buttons.button(QDialogButtonBox.StandardButton.Save)
+    save.click()
+    assert "would replace new.csv" in pair.errors[0]
+    output = choose(tmp_path / "out.csv")
+    save.click()
+    settle(pair)
+    assert output.read_text(encoding="utf-8-sig") == 'prediction\nB\n""\nA\n'
