@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
+from contourpy import FillType, contour_generator
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.theory.distribution import Distribution
@@ -44,6 +46,15 @@ class Mesh:
     def zero_line(self, values: Floats) -> Floats:
         """Points for `Lines`, where these values at `points` change sign."""
         return level_lines(self._grid, values.reshape(self.steps, self.steps), [0.0])[0]
+
+    def positive_area(self, values: Floats) -> Floats:
+        """Points for an `Area`, where these values at `points` are above 0."""
+        field, rings = values.reshape(self.steps, self.steps), FillType.ChunkCombinedOffset
+        tracer = contour_generator(self._grid.xs, self._grid.ys, field, fill_type=rings)
+        (points,), (starts,) = tracer.filled(1e-300, np.inf)[:2]
+        if points is None:
+            return np.empty((0, 2))
+        return np.insert(cast(Floats, points), np.asarray(starts, np.intp)[1:-1], np.nan, axis=0)
 
     def boundary(self, discriminant: Callable[[Floats], Floats]) -> Floats:
         return self.zero_line(discriminant(self.points))
