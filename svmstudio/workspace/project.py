@@ -141,7 +141,7 @@ def _restore_projection(stored: StoredProject, data: Dataset) -> Projection:
 def _encode_rows(X: Floats, monitor: Monitor) -> msgspec.Raw:
     """One row on each line, so that the file can be read and compared as text."""
     batches, size = [], 0
-    for rows in _batches(*X.shape, monitor):
+    for rows in _batches(len(X), X.shape[1], monitor):
         batches.append(msgspec.json.encode(X[rows].tolist())[1:-1].replace(b"],", b"],\n    "))
         size += len(batches[-1])
         _check_size(size)

@@ -14,7 +14,7 @@ from svmstudio.gui.file_dialogs import ask_save_path
 from svmstudio.gui.window import MainWindow
 from svmstudio.svm.dataset import Dataset
 from svmstudio.workspace.chart import framed
-from svmstudio.workspace.marks import Chart
+from svmstudio.workspace.marks import Chart, Label, Mark, Picture
 from svmstudio.workspace.scene import Scene
 
 
@@ -77,7 +77,7 @@ class Exports(QObject):
         def finish(scene: Scene) -> None:
             marks = self._workbench.marks(scene)
             if not self._workbench.display.legend:
-                marks = tuple(replace(m, legend="") if hasattr(m, "legend") else m for m in marks)
+                marks = tuple(map(_without_legend, marks))
             self._window.attempt(lambda: use(framed(scene, marks)))
 
         if not self._workbench.settled:
@@ -94,3 +94,7 @@ class Exports(QObject):
                 lambda _: write_dataset(path, data),
                 lambda _: self._window.show_note(f"Wrote {len(data):,} points to {path}"),
             )
+
+
+def _without_legend(mark: Mark) -> Mark:
+    return mark if isinstance(mark, Label | Picture) else replace(mark, legend="")

@@ -1,10 +1,11 @@
 """Level lines of f, and the borders between the regions of many classes."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import cast
 
 import numpy as np
-from contourpy import LineType, contour_generator
+from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.svm.model import Model
@@ -65,9 +66,25 @@ def _crossings(model: Model, first: Ints, second: Ints, before: Floats, after: F
 
 def _trace(values: Floats, levels: Iterable[float]) -> list[Floats]:
     """Vertices as fractional (column, row) numbers, which keep their precision at any offset."""
-    tracer = contour_generator(z=values, line_type=LineType.ChunkCombinedNan, corner_mask=False)
+    # Not `contour_generator`, whose masked arrays and fresh meshes cost more than the tracing.
+    tracer = SerialContourGenerator(
+        *_node_numbers(*values.shape),
+        values,
+        np.isnan(values),
+        corner_mask=False,
+        line_type=LineType.ChunkCombinedNan,
+        fill_type=FillType.OuterOffset,
+        quad_as_tri=False,
+        z_interp=ZInterp.Linear,
+    )
     chunks = (cast("Floats | None", tracer.lines(level)[0][0]) for level in levels)
     return [np.empty((0, 2)) if chunk is None else chunk for chunk in chunks]
+
+
+@lru_cache(maxsize=2)
+def _node_numbers(rows: int, columns: int) -> tuple[Floats, Floats]:
+    down, across = np.indices((rows, columns), dtype=np.float64)
+    return across, down
 
 
 def _place(grid: Grid, vertices: Floats) -> Floats:
