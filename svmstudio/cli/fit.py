@@ -35,15 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    check_outputs([args.output, args.plot, args.report], inputs=[args.data, args.test])
-    if args.plot:
-        figure_format(args.plot)
-    with progress(f"Reading {args.data.name}") as monitor:
-        training = data_options.load_data(args, monitor)
-        test = training.held_out
-        if args.test:
-            test = data_options.load_test(args.test, args, training, monitor)
-    check_weighted_classes(args, training.dataset)
+    training, test = load_inputs(args)
     fit = _train(training.dataset, settings_from(args, training.settings))
 
     status = fit.report.status
@@ -60,6 +52,20 @@ def run(args: argparse.Namespace) -> int:
         unwritten = " No file was written." if args.output or args.plot or args.report else ""
         raise NoSolutionError(status.explanation + unwritten)
     return 0
+
+
+def load_inputs(args: argparse.Namespace) -> tuple[TrainingData, Dataset | None]:
+    """The training and test rows. What can be refused before any fit is refused here."""
+    check_outputs([args.output, args.plot, args.report], inputs=[args.data, args.test])
+    if args.plot:
+        figure_format(args.plot)
+    with progress(f"Reading {args.data.name}") as monitor:
+        training = data_options.load_data(args, monitor)
+        test = training.held_out
+        if args.test:
+            test = data_options.load_test(args.test, args, training, monitor)
+    check_weighted_classes(args, training.dataset)
+    return training, test
 
 
 def fit_chart(fit: Fit, training: TrainingData) -> Chart:

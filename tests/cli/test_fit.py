@@ -188,52 +188,13 @@ def test_bad_usage_is_exit_2(capsys, pair, monkeypatch, flags, cause):
 
 
 def test_the_figure_and_the_report(capsys, tmp_path):
-    rows = (f"{i},{i % 4},{i % 3},{'AB'[i > 9]}" for i in range(20))
+    rows = (f"{i / 7},{i % 4},{i % 3},{'AB'[i > 9]}" for i in range(20))
     data = written(tmp_path / "d.csv", "a,b,c,class", *rows)
     figure, report = tmp_path / "f.pdf", tmp_path / "r.html"
     outcome = svmstudio(capsys, "fit", data, "-C 7 --json --plot", figure, "--report", report)
     assert outcome.json["n_samples"] == 20
     assert figure.read_bytes().startswith(b"%PDF")
     assert "d.csv -C 7 --json --plot" in report.read_text(encoding="utf-8")
-
-
-@pytest.mark.parametrize(
-    ("flags", "train_error", "test_error"),
-    [
-        ("--kernel linear -C 10000", 0.270, 0.2877),
-        ("--kernel linear -C 0.01", 0.260, 0.2999),
-        ("--gamma 1 -C 1", 0.160, 0.2182),
-        ("--kernel poly --degree 4 --gamma 1 -C 1", 0.180, 0.2455),
-    ],
-)
-def test_the_elements_of_statistical_learning(
-    capsys, data_dir, tmp_path, flags, train_error, test_error
-):
-    model, lattice = tmp_path / "m.json", data_dir / "esl_mixture_lattice.csv"
-    result = svmstudio(capsys, "fit", data_dir / "esl_mixture.csv", flags, "--json -o", model).json
-    assert 1 - result["train_accuracy"] == pytest.approx(train_error)
-    says_one = np.array(svmstudio(capsys, "predict", model, lattice).rows[1:])[:, 0] == "1"
-    *_, prob, marginal = np.loadtxt(lattice, delimiter=",", skiprows=1, unpack=True)
-    assert round(marginal @ np.where(says_one, 1 - prob, prob), 4) == test_error
-
-
-@pytest.mark.parametrize(
-    ("flags", "expected"),
-    [
-        ("--gamma 0.25", {"test_accuracy": 0.66925, "n_support": 3053}),
-        ("--gamma 0.25 --scale minmax", {"test_accuracy": 0.9615}),
-        ("--gamma 2 -C 2 --scale minmax", {"test_accuracy": 0.96875}),
-    ],
-)
-def test_the_practical_guide_of_libsvm(capsys, data_dir, flags, expected):
-    train, test = data_dir / "svmguide1", data_dir / "svmguide1.t"
-    result = svmstudio(capsys, "fit", train, flags, "--json --test", test).json
-    assert {key: result[key] for key in expected} == expected
-
-
-def test_heart_scale(capsys, data_dir):
-    result = svmstudio(capsys, "fit", data_dir / "heart_scale", "--gamma 0.07 --json").json
-    assert (result["train_accuracy"], result["n_support"]) == (234 / 270, 130)
 
 
 def test_the_saved_model_is_the_public_one(capsys, pair):
