@@ -47,6 +47,13 @@ def two_classes(document: Document, limit: int = MAX_POINTS) -> TwoClasses:
     return TwoClasses(data.X, np.where(data.y == positive, 1.0, -1.0), negative, positive)
 
 
+def require_settings(document: Document, **needed: object) -> None:
+    """A lesson hides the controls that would spoil it, but other panels can still set them."""
+    for name, value in needed.items():
+        if getattr(document.settings, name) != value:
+            raise InputError(f"This lesson needs {name} = {value}. Undo, or restart the lesson.")
+
+
 def solved(scene: Scene) -> Fit:
     if scene.fit is None:
         raise NoSolutionError(scene.solution.message or "There is no fit. Restart the lesson.")

@@ -21,6 +21,15 @@ class Handle:
     ink: Ink = "accent"
 
 
+def grips(values: Values, keys: Sequence[str], tooltip: str) -> list[Handle]:
+    """Handles whose places are the values of these keys."""
+
+    def grip(key: str) -> Handle:
+        return Handle(key, values[key], lambda point: Change({key: point}), tooltip)
+
+    return [grip(key) for key in keys]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Lesson:
     task: str  # what the student is asked to do; the view says whether it is done

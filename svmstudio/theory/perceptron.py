@@ -64,7 +64,8 @@ def primal_perceptron(
         nonlocal w, b
         w = w + rate * signs[row] * X[row]
         b += rate * signs[row] * squared_radius
-        return X @ w + b
+        scores: Floats = X @ w + b
+        return scores
 
     mistakes, converged = _correct_mistakes(update, signs, max_mistakes, monitor)
     return PerceptronRun(X, signs, Linear(), rate, math.sqrt(squared_radius), mistakes, converged)
@@ -81,12 +82,12 @@ def dual_perceptron(
     """Learn one α for each point, seeing the points only through the kernel."""
     own_argument = np.zeros(len(X)) if kernel.uses_distance else (X**2).sum(axis=1)
     squared_radius = max(0.0, float(kernel.profile(own_argument).max()))
-    scores = np.zeros(len(X))
+    scores: Floats = np.zeros(len(X))
 
     def update(row: int) -> Floats:
         nonlocal scores
         similarities = kernel.matrix(X, X[[row]])[:, 0]
-        scores = scores + rate * signs[row] * (similarities + squared_radius)
+        scores += rate * signs[row] * (similarities + squared_radius)
         return scores
 
     mistakes, converged = _correct_mistakes(update, signs, max_mistakes, monitor)

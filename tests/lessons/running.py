@@ -3,7 +3,6 @@
 from svmstudio.lessons import find_lesson
 from svmstudio.lessons.state import State
 from svmstudio.workspace.builder import SceneBuilder
-from svmstudio.workspace.palette import LIGHT
 from svmstudio.workspace.viewport import Viewport
 
 
@@ -16,7 +15,7 @@ class Student:
         self._memory = {}
 
     def state(self, cursor=None):
-        scene = self._builder.build(self.document, Viewport.around(self.document), LIGHT)
+        scene = self._builder.build(self.document, Viewport.around(self.document))
         values = self.lesson.with_linked(self.values, self.document)
         return State(scene, values, cursor, memory=self._memory)
 

@@ -3,6 +3,9 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
+from svmstudio.lessons.sketch import as_point
 from svmstudio.lessons.state import Point
 from svmstudio.svm.settings import Settings
 from svmstudio.workspace.document import Document
@@ -24,3 +27,20 @@ def points_by_class(settings: Settings, *classes: Sequence[Point]) -> Document:
 
 def two_groups() -> Document:
     return points_by_class(HARD_MARGIN, LOWER_LEFT, UPPER_RIGHT)
+
+
+def ellipse(across: float, up: float, count: int, seed: int) -> list[Point]:
+    """Points round the origin, shaken into general position."""
+    rng = np.random.default_rng(seed)
+    angles = (np.arange(count) + rng.uniform(-0.2, 0.2, count)) * math.tau / count
+    points = np.column_stack([across * np.cos(angles), up * np.sin(angles)])
+    return list(map(as_point, (points * rng.uniform(0.92, 1.08, (count, 1))).round(2)))
+
+
+def cluster(centre: Point, spread: float, count: int, seed: int) -> list[Point]:
+    """Points spread evenly over a disc, as a sunflower's seeds are, so that none hides another."""
+    rng = np.random.default_rng(seed)
+    angles = rng.uniform(0, math.tau) + 2.4 * np.arange(count)
+    radii = spread * np.sqrt((np.arange(count) + rng.uniform(0.2, 0.8, count)) / count)
+    points = centre + radii[:, np.newaxis] * np.column_stack([np.cos(angles), np.sin(angles)])
+    return list(map(as_point, points.round(2)))

@@ -4,7 +4,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.lessons.controls import Button
-from svmstudio.lessons.inputs import fitted_line, solved, two_classes
+from svmstudio.lessons.inputs import fitted_line, require_settings, solved, two_classes
 from svmstudio.lessons.lesson import Lesson
 from svmstudio.lessons.machines.starts import two_groups
 from svmstudio.lessons.sketch import as_point, foot, number, vector
@@ -19,6 +19,7 @@ _MOST_LABELS = 12
 
 
 def view(state: State) -> View:
+    require_settings(state.document, kernel="linear", scale="none")
     problem = two_classes(state.document)
     fit = solved(state.scene)
     w, b = fitted_line(fit)
@@ -67,7 +68,7 @@ def _sum_chart(terms: Floats, labels: Ints) -> Chart:
         for tail, head, label in zip(path[:-1], path[1:], labels, strict=True)
     )
     total = Arrow((0.0, 0.0), as_point(path[-1]), width=3.0, legend="w")
-    marks = (Markers(path, "muted", size=4.0), *steps, total)
+    marks: tuple[Mark, ...] = (Markers(path, "muted", size=4.0), *steps, total)
     return Chart(marks, Axis("w₁"), Axis("w₂"), "The terms αᵢyᵢxᵢ, tip to tail", equal_scales=True)
 
 

@@ -1,0 +1,123 @@
+"""f as a sum of one term for each support vector, and Mercer's condition."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats
+from svmstudio.lessons.inputs import require_settings, solved, two_classes
+from svmstudio.lessons.lesson import Handle, Lesson, grips
+from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
+from svmstudio.lessons.sketch import number
+from svmstudio.lessons.state import State, Values
+from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.svm.fit import Fit
+from svmstudio.svm.settings import sigma_from_gamma
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.marks import Axis, Chart, Label, Lines, Mark, Markers
+
+_MAX_POINTS = 500  # the eigenvalues take cubic time
+_GOAL_ACCURACY = 0.75
+# A negative eigenvalue smaller than this share of the largest is rounding error.
+_ROUNDING = 1e-10
+
+
+def _start() -> Document:
+    first = cluster((-2.0, -0.4), 1.0, 6, seed=3) + cluster((0.9, -1.5), 0.9, 5, seed=4)
+    second = cluster((-0.2, 0.7), 0.9, 6, seed=5) + cluster((2.2, 1.1), 1.0, 5, seed=6)
+    settings = replace(HARD_MARGIN, kernel="rbf", C=10.0, gamma=0.5, tol=1e-5)
+    return points_by_class(settings, first, second)
+
+
+def view(state: State) -> View:
+    require_settings(state.document, scale="none")
+    two_classes(state.document, _MAX_POINTS)
+    fit = solved(state.scene)
+    kernel = fit.model.kernel
+    eigenvalues = state.remember("eigenvalues", fit, lambda: _gram_eigenvalues(fit))
+    broken = bool(eigenvalues[-1] < 0)
+
+    ends = np.array([state["P"], state["Q"]])
+    overlays: list[Mark] = [Lines(ends, "accent", legend="section")]
+    overlays += [Label(state[key], key, "accent", (0.5, -0.6)) for key in "PQ"]
+    if kernel.name == "rbf" and kernel.gamma > 0:
+        overlays += _bump_discs(fit, sigma_from_gamma(kernel.gamma))
+    return View(
+        overlays=tuple(overlays),
+        readouts=(
+            Readout("Training accuracy", f"{fit.accuracy:.0%}"),
+            Readout("Terms in the sum", str(len(fit.support))),
+            Readout("Least eigenvalue", number(eigenvalues[-1], 3)),
+            Readout("Mercer's condition", "broken" if broken else "holds here"),
+        ),
+        plots=(Plot(_section_chart(fit, ends)), Plot(_eigenvalue_chart(eigenvalues), aspect=0.5)),
+        note=_BROKEN if broken else "",
+        task_met=broken and fit.accuracy >= _GOAL_ACCURACY,
+    )
+
+
+_BROKEN = (
+    "An eigenvalue is negative, so no feature space has this kernel as its dot product. "
+    "The solver's answer may be only a local optimum."
+)
+
+
+def _gram_eigenvalues(fit: Fit) -> Floats:
+    values = np.linalg.eigvalsh(fit.model.kernel.matrix(fit.data.X, fit.data.X))[::-1]
+    cleaned: Floats = np.where(abs(values) > _ROUNDING * abs(values).max(), values, 0.0)
+    return cleaned
+
+
+def _bump_discs(fit: Fit, sigma: float) -> list[Mark]:
+    angles = np.linspace(0, 2 * np.pi, 49)
+    circle = np.vstack([sigma * np.column_stack([np.cos(angles), np.sin(angles)]), [np.nan] * 2])
+    centres, labels = fit.data.X[fit.support], fit.data.y[fit.support]
+    return [
+        Lines((centres[labels == k, np.newaxis] + circle).reshape(-1, 2), int(k), 1.0, opacity=0.4)
+        for k in np.unique(labels)
+    ]
+
+
+def _section_chart(fit: Fit, ends: Floats) -> Chart:
+    model, machine = fit.model, fit.model.machines[0]
+    along = np.linspace(0, 1, 120)
+    places = ends[0] + np.outer(along, ends[1] - ends[0])
+    vectors = model.support_vectors[machine.support]
+    terms = model.kernel.matrix(places, vectors) * machine.coefficients
+    labels = fit.data.y[fit.support[machine.support]]
+    marks: list[Mark] = [Lines(np.array([[0.0, 0.0], [1.0, 0.0]]), "muted", 1.0)]
+    for k in np.unique(labels):
+        curves = [np.column_stack([[*along, np.nan], [*t, np.nan]]) for t in terms.T[labels == k]]
+        marks.append(Lines(np.vstack(curves), int(k), 1.0, opacity=0.8))
+    total = terms.sum(axis=1) + machine.intercept
+    marks.append(Lines(np.column_stack([along, total]), "text", 2.0, legend="f(x)"))
+    x_axis = Axis(range=(0.0, 1.0), ticks=((0.0, "P"), (1.0, "Q")))
+    return Chart(tuple(marks), x_axis, Axis("αᵢyᵢK(xᵢ, x)"), "The terms of f along the section")
+
+
+def _eigenvalue_chart(eigenvalues: Floats) -> Chart:
+    """Sizes on a log axis, since the negative ones are often far smaller than the rest."""
+    spots = np.column_stack([np.arange(1, len(eigenvalues) + 1), abs(eigenvalues)])
+    marks = (
+        Markers(spots[eigenvalues > 0], "good", size=6.0, legend="positive"),
+        Markers(spots[eigenvalues < 0], "bad", "down", 8.0, legend="negative"),
+    )
+    x_axis = Axis("largest first; zeros are left out", (0.0, len(eigenvalues) + 1.0))
+    return Chart(marks, x_axis, Axis("size", log=True), "Eigenvalues of the Gram matrix")
+
+
+def _handles(_: Document, values: Values) -> list[Handle]:
+    return grips(values, ("P", "Q"), "Drag to move the section")
+
+
+LESSON = Lesson(
+    task=(
+        "Find a kernel that breaks Mercer's condition and still classifies "
+        f"{_GOAL_ACCURACY:.0%} of the points correctly."
+    ),
+    start=_start,
+    view=view,
+    variables={"P": (-3.0, 0.9), "Q": (3.0, -1.0)},
+    handles=_handles,
+    workbench_controls=("kernel", "C", "parameters"),
+)

@@ -1,0 +1,185 @@
+"""Four ways to build one classifier from binary machines, and where each is undecided."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.errors import InputError
+from svmstudio.lessons.controls import Choice, Toggle
+from svmstudio.lessons.grid import REGION_OPACITY, Grid
+from svmstudio.lessons.inputs import plane_data
+from svmstudio.lessons.lesson import Lesson
+from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
+from svmstudio.lessons.state import State
+from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.svm.fit import Fit
+from svmstudio.svm.training import train
+from svmstudio.theory import multiclass
+from svmstudio.theory.multiclass import AMBIGUOUS
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.marks import Area, Axis, Chart, Label, Lines, Mark
+from svmstudio.workspace.shorthand import bars
+
+_FEWER, _SIGNS, _DUELS, _LARGEST = "K − 1 by sign", "K by sign", "One-vs-one", "Largest score"
+_RULES = (_FEWER, _SIGNS, _DUELS, _LARGEST)
+_MAX_CLASSES = 9
+_NOTES = {
+    _FEWER: "The last class has no machine, and gets what nobody claims. Hatched: several claims.",
+    _SIGNS: "Hatched: no machine says yes, or several do.",
+    _DUELS: "Hatched: the vote is tied. Outside this lesson, a tie goes to the earliest class.",
+    _LARGEST: "The same K machines, but the highest f(x) wins, so nothing is left undecided.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class _Machines:
+    against_rest: Fit
+    duels: Fit
+
+    def scores(self, rule: str, points: Floats) -> Floats:
+        return (self.duels if rule == _DUELS else self.against_rest).model.scores(points)
+
+    def decide(self, rule: str, scores: Floats) -> Ints:
+        """The document's class for each row of scores, or AMBIGUOUS."""
+        if rule == _DUELS:
+            winners = multiclass.by_votes(self.duels.model.votes(scores))
+        else:
+            winners = {
+                _FEWER: multiclass.by_sign_without_last,
+                _SIGNS: multiclass.by_sign,
+                _LARGEST: multiclass.by_largest_score,
+            }[rule](scores)
+        return np.where(winners == AMBIGUOUS, AMBIGUOUS, self.duels.dataset_classes[winners])
+
+    def classify(self, rule: str, points: Floats) -> Ints:
+        return self.decide(rule, self.scores(rule, points))
+
+
+def _start() -> Document:
+    return points_by_class(
+        replace(HARD_MARGIN, C=10.0, tol=1e-5),
+        [*cluster((-2.3, -1.0), 0.9, 6, seed=1), (-1.0, 0.1)],
+        [*cluster((2.0, -1.4), 0.9, 6, seed=2), (0.2, -1.5)],
+        [*cluster((0.3, 2.3), 0.9, 6, seed=3), (1.4, 0.9)],
+    )
+
+
+def view(state: State) -> View:
+    data = plane_data(state.document)
+    count = np.count_nonzero(data.class_counts)
+    if not 3 <= count <= _MAX_CLASSES:
+        raise InputError(f"This lesson needs points of 3 to {_MAX_CLASSES} classes, not {count}.")
+    machines = state.remember("machines", state.document, lambda: _train(state))
+    rule, grid = state["rule"], Grid.over(state.viewport, 160)
+    inputs = (machines, state.viewport)
+    shares = state.remember("shares", inputs, lambda: _undecided_shares(machines, grid))
+    overlays = state.remember(
+        "picture",
+        (inputs, rule, state["lines"]),
+        lambda: _picture(machines, rule, grid, state["lines"]),
+    )
+
+    verdicts = {name: machines.classify(name, data.X) for name in _RULES}
+    used = {_FEWER: count - 1, _DUELS: count * (count - 1) // 2}.get(rule, count)
+    return View(
+        overlays=overlays,
+        show_svm=False,
+        readouts=(
+            Readout("Machines", str(used)),
+            Readout("Points right", f"{(verdicts[rule] == data.y).sum()} of {len(data)}"),
+            Readout("Points undecided", str((verdicts[rule] == AMBIGUOUS).sum())),
+            Readout(
+                "Votes at cursor" if rule == _DUELS else "Yes at cursor", _poll(state, machines)
+            ),
+        ),
+        plots=(Plot(_share_chart(shares), aspect=0.55),),
+        note=_NOTES[rule],
+        task_met=np.array_equal(verdicts[_DUELS], data.y) and AMBIGUOUS in verdicts[_SIGNS],
+    )
+
+
+def _train(state: State) -> _Machines:
+    data, settings, monitor = state.document.training_data, state.document.settings, state.monitor
+    return _Machines(
+        train(data, replace(settings, multiclass="ovr"), monitor.silent()),
+        train(data, replace(settings, multiclass="ovo"), monitor.silent()),
+    )
+
+
+def _picture(machines: _Machines, rule: str, grid: Grid, lines: bool) -> tuple[Mark, ...]:
+    scores = machines.scores(rule, grid.points)
+    winners = machines.decide(rule, scores)
+    if rule == _FEWER:
+        scores = scores[:, :-1]
+    # This falls to 0 wherever the verdict can change, which puts the outlines between the nodes.
+    if rule == _LARGEST:
+        firmness = np.ptp(np.sort(scores, axis=1)[:, -2:], axis=1)
+    else:
+        firmness = abs(scores).min(axis=1)
+
+    def region(winner: int) -> Floats:
+        return grid.positive_area(np.where(winners == winner, firmness, -firmness))
+
+    classes = machines.duels.dataset_classes.tolist()
+    marks: list[Mark] = [Area(region(k), k, REGION_OPACITY) for k in classes]
+    if rule == _LARGEST:
+        marks += [Lines(region(k), "text", 1.0) for k in classes]
+    else:
+        marks.append(Area(region(AMBIGUOUS), "muted", 0.7, hatched=True, legend="undecided"))
+    if lines:
+        for index, column in enumerate(scores.T):
+            curve = grid.curve(column)
+            marks.append(Lines(curve, "text") if rule == _DUELS else Lines(curve, classes[index]))
+    return tuple(marks)
+
+
+def _poll(state: State, machines: _Machines) -> str:
+    if state.cursor is None:
+        return "–"
+    model, rule = machines.duels.model, state["rule"]
+    scores = machines.scores(rule, np.array([state.cursor]))[0]
+    if rule == _DUELS:
+        tally = zip(model.classes, model.votes(scores), strict=True)
+        return ", ".join(f"{name} {votes:.0f}" for name, votes in tally)
+    claims = np.flatnonzero(scores[: -1 if rule == _FEWER else None] > 0)
+    return ", ".join(model.classes[k] for k in claims) or "nobody"
+
+
+def _undecided_shares(machines: _Machines, grid: Grid) -> Floats:
+    points = grid.points
+    return np.array([100 * np.mean(machines.classify(r, points) == AMBIGUOUS) for r in _RULES])
+
+
+def _share_chart(shares: Floats) -> Chart:
+    marks: list[Mark] = []
+    for place, share in enumerate(shares):
+        marks += [
+            Area(bars(place + np.array([-0.3, 0.3]), np.array([share])), "muted", 0.7),
+            Label((place, share), f"{share:.2g}%", anchor=(0.5, 0.0)),
+        ]
+    ticks = tuple(enumerate(("K − 1", "K", "one-vs-one", "largest")))
+    y_axis = Axis("% of the view", (0.0, 1.25 * max(shares.max(), 1.0)))
+    return Chart(tuple(marks), Axis(range=(-0.6, 3.6), ticks=ticks), y_axis, "Left undecided")
+
+
+LESSON = Lesson(
+    task=(
+        "Move points until K machines by sign leave one of them undecided, "
+        "while one-vs-one still gets them all right."
+    ),
+    start=_start,
+    view=view,
+    controls=(
+        Choice(
+            "rule",
+            "Rule",
+            options=_RULES,
+            default=_SIGNS,
+            tooltip="How the binary machines' answers are combined",
+        ),
+        Toggle("lines", "Show each machine", default=True, tooltip="Where each one has f(x) = 0"),
+    ),
+    workbench_controls=("classes", "C"),
+    follows_cursor=True,
+)
