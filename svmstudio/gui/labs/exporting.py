@@ -1,0 +1,28 @@
+"""Saves a lesson's settings and live numbers as a table."""
+
+from svmstudio.formats.tables import write_csv
+from svmstudio.gui.file_dialogs import ask_save_path
+from svmstudio.gui.labs.lab import Lab
+from svmstudio.lessons.controls import Button
+
+
+def export_numbers(lab: Lab) -> None:
+    values = lab.values
+    shown = (c for c in lab.lesson.controls if c.is_shown(values) and not isinstance(c, Button))
+    rows = [(control.label, _cell(str(values[control.key]))) for control in shown]
+    rows += [(readout.label, _cell(readout.value)) for readout in lab.view.readouts]
+    kinds = {".csv": "CSV table"}
+    if path := ask_save_path(lab.window, "Export the numbers", f"{lab.entry.name}.csv", kinds):
+        lab.window.run_task(
+            f"Exporting {path.name}",
+            lambda _: write_csv(path, ("quantity", "value"), rows),
+            lambda _: lab.window.show_note(f"Saved {path.name}"),
+        )
+
+
+def _cell(text: str) -> str | float:
+    """A spreadsheet does not read the typographic minus sign as part of a number."""
+    try:
+        return float(text.replace("−", "-"))
+    except ValueError:
+        return text
