@@ -144,8 +144,8 @@ def _score(
     if scores is None:
         with np.errstate(all="ignore"):
             scores = model.scores(data.X)
-    scorable = np.isfinite(scores).all(axis=1)
-    if not scorable.any():
+    scorable = np.flatnonzero(np.isfinite(scores).all(axis=1))
+    if not len(scorable):
         return None
     return Scorecard.of(rows[scorable], predict(model, data.take(scorable), scores[scorable]))
 

@@ -1,7 +1,8 @@
-"""Evaluation and tuning."""
+"""The test set, the Evaluate and Tune panels, pinned models, hints and the report."""
 
+from svmstudio.gui.panels.evaluation.controller import EvaluationController
 from svmstudio.gui.window import MainWindow
 
 
 def install(window: MainWindow) -> None:
-    pass
+    window.extensions["evaluation"] = EvaluationController(window)

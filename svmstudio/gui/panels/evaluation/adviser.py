@@ -1,0 +1,71 @@
+"""Looks each settled fit over, and offers the first hint that applies."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.window import MainWindow
+from svmstudio.workspace import edits
+from svmstudio.workspace.assessment.hints import Advice, first_hint
+from svmstudio.workspace.scene import Outcome, Solution
+
+_SOURCE = "advice"
+_REST_MS = 250
+
+
+class Adviser(QObject):
+    """A dismissed hint stays away until other work is opened."""
+
+    def __init__(self, window: MainWindow, tune: Callable[[], None]) -> None:
+        super().__init__(window)
+        self._window, self._bench, self._tune = window, window.workbench, tune
+        self._dismissed: set[str] = set()
+        self._judged: Solution | None = None
+        self._job = LatestJob(self, _REST_MS)
+        self._job.result.connect(self._show)
+        self._bench.scene_settled.connect(self._judge)
+        self._bench.document_changed.connect(self._wait)
+        self._bench.history_replaced.connect(self._start_afresh)
+
+    def _judge(self) -> None:
+        scene = self._bench.scene
+        if scene is None or scene.solution is self._judged:
+            return
+        self._judged, fit = scene.solution, scene.fit
+        # A lesson makes these mistakes on purpose, and any other outcome has its own message.
+        if fit is None or self._bench.borrowed or scene.solution.outcome != Outcome.SOLVED:
+            self._job.cancel()
+            self._show(None)
+        else:
+            self._job.submit(partial(first_hint, fit, frozenset(self._dismissed)))
+
+    def _wait(self) -> None:
+        self._job.cancel()
+        self._judged = None
+
+    def _start_afresh(self) -> None:
+        self._dismissed.clear()
+        self._show(None)
+
+    def _show(self, hint: tuple[str, Advice] | None) -> None:
+        if hint is None:
+            self._window.set_hint("", source=_SOURCE)
+            return
+        name, advice = hint
+        self._window.set_hint(
+            advice.text,
+            advice.remedy,
+            partial(self._follow, advice),
+            source=_SOURCE,
+            on_dismiss=partial(self._dismissed.add, name),
+        )
+
+    def _follow(self, advice: Advice) -> None:
+        if advice.changes:
+            changed = edits.change_settings(self._bench.document, **advice.changes)
+            self._bench.apply(changed, advice.remedy)
+            self._show(None)
+        else:
+            self._tune()

@@ -1,0 +1,74 @@
+"""The table that compares the current model with the pinned ones."""
+
+from dataclasses import replace
+
+from PySide6.QtGui import QShowEvent
+
+from svmstudio.gui.panels.evaluation.parts import Note, Page, TextTableView, button, row_of
+from svmstudio.gui.panels.evaluation.pinboard import Pinboard
+from svmstudio.gui.widgets import JobProgress
+from svmstudio.gui.window import MainWindow
+from svmstudio.workspace import edits
+from svmstudio.workspace.assessment.pins import Pin, comparison_table, pin_summary
+from svmstudio.workspace.assessment.scores import Assessment
+
+_INVITATION = "Pin a model to keep its boundary as a ghost, then change the settings or the points."
+
+
+class ComparisonPage(Page):
+    def __init__(self, window: MainWindow, pinboard: Pinboard) -> None:
+        super().__init__()
+        self._window, self._bench, self._pinboard = window, window.workbench, pinboard
+        self._current: Assessment | None = None
+        self.table = TextTableView("Pinned models")
+        self.table.setToolTip("Accuracy in training, under cross-validation and on the test points")
+        self.details = Note()
+        pin = button("Pin", "Keep the current model for comparison", self.pin)
+        self.restore = button("Use settings", "Go back to the chosen pin's settings", self._restore)
+        self.unpin = button("Unpin", "Remove the chosen pin", self._unpin)
+        buttons = row_of(pin, self.restore, self.unpin)
+        self.fill(buttons, self.table, self.details, JobProgress(pinboard.scoring))
+        pinboard.changed.connect(self._refresh)
+        self.table.itemSelectionChanged.connect(self._enable_buttons)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def show_current(self, assessment: Assessment | None) -> None:
+        self._current = assessment
+        self._refresh()
+
+    def pin(self) -> None:
+        self._bench.when_settled(
+            lambda scene: self._window.attempt(lambda: self._pinboard.pin(scene))
+        )
+
+    def _refresh(self) -> None:
+        if self.isVisible():
+            pins, scores = self._pinboard.pins, self._pinboard.scores
+            self.table.set_table(
+                comparison_table(self._current, pins, scores, self._bench.document)
+            )
+            self.details.say("\n".join(map(pin_summary, pins)) or _INVITATION)
+            self._enable_buttons()
+
+    def _chosen(self) -> Pin | None:
+        rows = {item.row() for item in self.table.selectedItems()}
+        return next((pin for row, pin in enumerate(self._pinboard.pins, 1) if row in rows), None)
+
+    def _enable_buttons(self) -> None:
+        pin = self._chosen()
+        self.unpin.setEnabled(pin is not None)
+        self.restore.setEnabled(pin is not None and pin.model.settings is not None)
+
+    def _restore(self) -> None:
+        if (pin := self._chosen()) and pin.model.settings:
+            document = self._bench.document
+            # Whether gaps are filled belongs to the data, which may have changed.
+            settings = replace(pin.model.settings, impute=document.settings.impute)
+            changed = edits.change_settings(document, **vars(settings))
+            self._bench.apply(changed, f"Use the settings of {pin.name}")
+
+    def _unpin(self) -> None:
+        if pin := self._chosen():
+            self._pinboard.unpin(pin)

@@ -1,0 +1,139 @@
+"""The Evaluate panel: the scores of the model on the canvas, renewed whenever an edit rests."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QTabWidget, QVBoxLayout, QWidget
+
+from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.panels.evaluation.comparison_page import ComparisonPage
+from svmstudio.gui.panels.evaluation.holding_out import HoldingOut
+from svmstudio.gui.panels.evaluation.learning_page import LearningPage
+from svmstudio.gui.panels.evaluation.metric_pages import ClassesPage, CurvesPage
+from svmstudio.gui.panels.evaluation.parts import Note, TextTableView, row_of
+from svmstudio.gui.panels.evaluation.pinboard import Pinboard
+from svmstudio.gui.widgets import JobProgress, PlainLabel
+from svmstudio.gui.window import MainWindow
+from svmstudio.workspace.assessment.scores import Assessment, assess, same_experiment
+from svmstudio.workspace.assessment.tables import accuracy_table
+from svmstudio.workspace.scene import Scene
+
+_REST_MS = 120
+# Scores without their cross-validation are shown only if it keeps the user waiting.
+_PATIENCE_MS = 400
+
+
+class EvaluatePanel(QWidget):
+    def __init__(self, window: MainWindow, holding_out: HoldingOut, pinboard: Pinboard) -> None:
+        super().__init__()
+        self._bench = window.workbench
+        self.assessment: Assessment | None = None
+        self.stale = False
+        self._asked: Scene | None = None
+        self._partial: Assessment | None = None
+        self._preferred: str | None = None
+        self.job = LatestJob(self, _REST_MS)
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+
+        self.status = PlainLabel()
+        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        test_set = QPushButton("Test set")
+        test_set.setToolTip("Keep points out of training")
+        test_set.setMenu(holding_out.menu)
+        self.summary = TextTableView("Accuracy")
+        self.summary.setToolTip(
+            "± is the standard deviation over 5 folds. Balanced accuracy is the mean recall of "
+            "the classes.\nChoose a row to see its details below."
+        )
+        self.risks, self.notes = Note(muted=False), Note()
+        self.classes, self.curves = ClassesPage(self._bench), CurvesPage()
+        self.learning = LearningPage(self._bench)
+        self.comparison = ComparisonPage(window, pinboard)
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.setAccessibleName("Details")
+        self.tabs.addTab(self.classes, "Classes")
+        self.tabs.addTab(self.curves, "Curves")
+        self.tabs.addTab(self.learning, "Learning")
+        self.tabs.addTab(self.comparison, "Compare")
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(6, 4, 6, 2)
+        layout.addWidget(row_of(self.status, test_set, stretch=0))
+        for widget in (self.summary, self.risks, self.notes):
+            layout.addWidget(widget)
+        layout.addWidget(self.tabs, 1)
+        layout.addWidget(JobProgress(self.job))
+
+        self.job.result.connect(self._receive)
+        self.job.failed.connect(self.notes.say)
+        self._patience.timeout.connect(lambda: self._show(self._partial))
+        self.summary.itemSelectionChanged.connect(self._choose_set)
+        self._bench.document_changed.connect(self._notice_edit)
+        self._bench.scene_settled.connect(self._renew)
+        self._show(None)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._notice_edit()
+        self._renew()
+
+    def _notice_edit(self) -> None:
+        document = self._bench.document
+        if self._asked is not None and not same_experiment(self._asked.document, document):
+            self._asked = None
+            self.job.cancel()
+            self._patience.stop()
+        if self.isVisible() and self.stale != self._is_stale():
+            self._show(self.assessment)
+
+    def _is_stale(self) -> bool:
+        shown = self.assessment
+        return shown is not None and not same_experiment(shown.document, self._bench.document)
+
+    def _renew(self) -> None:
+        scene = self._bench.scene
+        if scene is None or not self._bench.settled or not self.isVisible():
+            return
+        if self._asked is not None and self._asked.solution is scene.solution:
+            return
+        self._asked = scene
+        if scene.model is None:
+            self.job.cancel()
+            self._show(None)
+            self.notes.say(scene.solution.message)
+        else:
+            self.job.submit(partial(assess, scene.document, scene.fit or scene.model))
+
+    def _receive(self, assessment: Assessment) -> None:
+        if assessment.complete:
+            self._show(assessment)
+        else:
+            self._partial = assessment
+            self._patience.start()
+
+    def _show(self, assessment: Assessment | None) -> None:
+        self._patience.stop()
+        self.assessment, self._partial = assessment, None
+        self.stale = self._is_stale()
+        document = self._bench.document
+        sizes = f"{len(document.training_rows):,} training, {document.is_test.sum():,} test points"
+        self.status.setText("Stale: these scores are from before the edit" if self.stale else sizes)
+        self.summary.set_table(accuracy_table(assessment))
+        self.summary.setEnabled(not self.stale)
+        self.risks.say(assessment.risks if assessment else "")
+        self.risks.setEnabled(not self.stale)
+        self.notes.say(*(assessment.notes if assessment else ()))
+        self.comparison.show_current(None if self.stale else assessment)
+        self._show_details()
+
+    def _choose_set(self) -> None:
+        for item in self.summary.selectedItems()[:1]:
+            self._preferred = self.summary.table.rows[item.row()][0]
+            self._show_details()
+
+    def _show_details(self) -> None:
+        cards = self.assessment.cards if self.assessment else {}
+        fairest = self.assessment.fairest if self.assessment else None
+        name = (self._preferred if self._preferred in cards else fairest) or ""
+        for page in (self.classes, self.curves):
+            page.show_card(name, cards.get(name), self.stale)

@@ -1,0 +1,122 @@
+"""The actions that give the document a test set."""
+
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QWidget
+
+from svmstudio.base.errors import InputError
+from svmstudio.base.monitor import Monitor
+from svmstudio.formats.tables import read_rows, table_patterns
+from svmstudio.gui.file_dialogs import ask_open_path
+from svmstudio.gui.widgets import PlainLabel
+from svmstudio.gui.window import MainWindow
+from svmstudio.svm.dataset import Dataset
+from svmstudio.workspace import edits
+from svmstudio.workspace.assessment.holding_out import append_test_rows, split_off_test_rows
+
+
+class SplitDialog(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Hold out a test set")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.percent = QSpinBox(minimum=1, maximum=90, value=25, singleStep=5, suffix="%")
+        self.percent.setToolTip("How much of each class to keep out of training")
+        self.seed = QSpinBox(maximum=999_999)
+        self.seed.setToolTip("The same seed always chooses the same points")
+        choices = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(choices.Ok | choices.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        form = QFormLayout(self)
+        form.addRow(PlainLabel("Test points are drawn hollow, and never trained on.", muted=True))
+        for name, field in (("Share of each class", self.percent), ("Seed", self.seed)):
+            field.setAccessibleName(name)
+            form.addRow(name, field)
+        form.addRow(buttons)
+
+
+class HoldingOut(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window, self._bench = window, window.workbench
+        self.menu = window.add_submenu("Data", "Test set", group="test")
+        add = window.add_action
+        self._split = add(
+            self.menu,
+            "Hold out a share…",
+            self.ask_for_split,
+            tip="Keep a random share of each class out of training",
+        )
+        self._load = add(
+            self.menu,
+            "Add test points from a file…",
+            self.add_file,
+            tip="Read a second table with the same columns",
+        )
+        self._selected = add(
+            self.menu,
+            "Hold out the selected points",
+            self._hold_out_selection,
+            tip="Make the selected points test points",
+        )
+        self._release = add(
+            self.menu,
+            "Train on all points",
+            self._train_on_all,
+            tip="Make every test point a training point",
+        )
+        self._bench.document_changed.connect(self._enable_actions)
+        self._bench.selection_changed.connect(self._enable_actions)
+        self._enable_actions()
+
+    def ask_for_split(self) -> None:
+        dialog = SplitDialog(self._window)
+
+        def split() -> None:
+            share, seed = dialog.percent.value() / 100, dialog.seed.value()
+            self._bench.apply(split_off_test_rows(self._bench.document, share, seed), "Hold out")
+
+        dialog.accepted.connect(lambda: self._window.attempt(split))
+        dialog.open()
+
+    def add_file(self, path: Path | None = None) -> None:
+        """Without a path, ask for one."""
+        path = path or ask_open_path(self._window, "Add test points", {"Tables": table_patterns()})
+        if path is None:
+            return
+        document = self._bench.document
+
+        def read(monitor: Monitor) -> tuple[Dataset, list[str]]:
+            matched = read_rows(path, document.data, document.settings.impute, monitor=monitor)
+            return matched.dataset(), [*matched.notes, *matched.label_notes]
+
+        self._window.run_task(
+            f"Reading {path.name}",
+            read,
+            lambda result: self._window.attempt(lambda: self._append(*result)),
+        )
+
+    def _append(self, test: Dataset, notes: list[str]) -> None:
+        document = self._bench.document
+        if test.features != document.data.features:
+            raise InputError("The data changed while the file was read. Add the file again.")
+        self._bench.apply(append_test_rows(document, test), "Add test points")
+        self._window.show_note(" ".join([f"Added {len(test):,} test points.", *notes]))
+
+    def _hold_out_selection(self) -> None:
+        self._bench.apply(edits.mark_test(self._bench.document, self._bench.selection), "Hold out")
+
+    def _train_on_all(self) -> None:
+        document = self._bench.document
+        rows = np.flatnonzero(document.is_test)
+        self._bench.apply(edits.mark_test(document, rows, False), "Train on all points")
+
+    def _enable_actions(self) -> None:
+        document = self._bench.document
+        self._split.setEnabled(len(document) > 0)
+        self._load.setEnabled(len(document) > 0)
+        self._selected.setEnabled(len(self._bench.selection) > 0)
+        self._release.setEnabled(bool(document.is_test.any()))

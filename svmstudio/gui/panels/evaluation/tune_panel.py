@@ -1,0 +1,172 @@
+"""The Tune panel: a map of cross-validated scores that fills in, and whose cells apply."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QSpinBox
+
+from svmstudio.base.monitor import Monitor
+from svmstudio.evaluation.folds import DEFAULT_FOLDS, make_folds
+from svmstudio.evaluation.grid import Cell, Grid, make_grid
+from svmstudio.evaluation.paths import METRICS, Problem
+from svmstudio.evaluation.search import Search, search_steps
+from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.panels.evaluation.parts import CellChartView, Note, Page, button, marked, row_of
+from svmstudio.gui.widgets import JobProgress
+from svmstudio.gui.window import MainWindow
+from svmstudio.workspace import edits
+from svmstudio.workspace.assessment.scores import same_training_rows
+from svmstudio.workspace.assessment.search_chart import cell_at, search_chart
+from svmstudio.workspace.assessment.tables import percent
+from svmstudio.workspace.document import Document
+
+_INVITATION = (
+    "Search tries a grid of C and the kernel's parameter, and scores each setting on points that "
+    "it was not trained on. Test points take no part."
+)
+_STALE = "The points or the other settings have changed. Search again."
+_UNFINISHED = "The search was cancelled, so this is the best of a part of the grid."
+
+
+class TunePanel(Page):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__()
+        self._bench = window.workbench
+        self.search: Search | None = None
+        self.stale = False
+        self._document = self._bench.document  # the one that was searched
+        self._outlined: Cell | None = None
+        self.job = LatestJob(self)
+
+        self.start_button = button("Search", "Cross-validate the whole grid", self.start)
+        self.folds = QSpinBox(minimum=2, maximum=20, value=DEFAULT_FOLDS, suffix=" folds")
+        self.folds.setAccessibleName("Folds")
+        self.folds.setToolTip("Into how many parts the training points are split")
+        self.scoring = QComboBox()
+        self.scoring.setToolTip("Balanced accuracy gives a rare class an equal say")
+        self.scoring.setAccessibleName("Score")
+        for name, title in METRICS.items():
+            self.scoring.addItem(title.capitalize(), name)
+        self.map = CellChartView(self._step)
+        self.map.setToolTip("Click a cell, or use the arrow keys, to apply its settings")
+        self.readout, self.notes = Note(muted=False), Note()
+        self.best_button = button(
+            "Use the best", "Apply the best cell; among equals, the simplest", self.use_best
+        )
+        self.around_button = button(
+            "Search round the best",
+            "Move the grid so that the best is in its middle",
+            self._recentre,
+        )
+        self.fill(
+            row_of(self.start_button, self.folds, self.scoring, stretch=2),
+            self.map,
+            self.readout,
+            row_of(self.best_button, self.around_button),
+            self.notes,
+            JobProgress(self.job),
+        )
+
+        self.job.result.connect(self._show)
+        self.job.failed.connect(self.notes.say)
+        self.job.busy_changed.connect(self._notice_end)
+        self.map.clicked.connect(self._click)
+        self.scoring.currentIndexChanged.connect(lambda: self._show(self.search))
+        self._bench.document_changed.connect(self._notice_edit)
+        self._show(None)
+
+    @property
+    def applied_search(self) -> Search | None:
+        """The search, if it still holds and the document has its best settings."""
+        search = self.search
+        if search is None or search.best is None or not search.complete or self._is_stale():
+            return None
+        return search if self._current_cell() == search.best else None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._notice_edit()
+
+    def start(self, grid: Grid | None = None) -> None:
+        document = self._document = self._bench.document
+        folds = self.folds.value()
+        self._show(None)
+        self.job.submit(lambda monitor: _search(document, grid, folds, monitor))
+
+    def use_best(self) -> None:
+        if self.search is not None and self.search.best is not None:
+            self._apply(self.search.best)
+
+    def _recentre(self) -> None:
+        if self.search is not None and self.search.best is not None:
+            self.start(self.search.grid.centred_on(self.search.best))
+
+    def _click(self, x: float, y: float) -> None:
+        if self.search is not None and (cell := cell_at(self.search.grid, x, y)):
+            self._apply(cell)
+
+    def _step(self, right: int, up: int) -> None:
+        if cell := self._current_cell():
+            self._click(cell[1] + right, cell[0] + up)
+        else:
+            self.use_best()
+
+    def _apply(self, cell: Cell) -> None:
+        assert self.search is not None
+        grid, document = self.search.grid, self._bench.document
+        changed = edits.change_settings(document, **grid.parameters_at(cell))
+        self._bench.apply(edits.refit(changed), f"Use {grid.describe(cell)}")
+
+    def _current_cell(self) -> Cell | None:
+        return self.search.grid.cell_of(self._bench.document.settings) if self.search else None
+
+    def _is_stale(self) -> bool:
+        now = self._bench.document
+        return self.search is not None and not (
+            self.search.grid.covers(now.settings) and same_training_rows(self._document, now)
+        )
+
+    def _notice_edit(self) -> None:
+        shown = self.stale, self._outlined
+        if self.isVisible() and shown != (self._is_stale(), self._current_cell()):
+            self._show(self.search)
+
+    def _notice_end(self, busy: bool) -> None:
+        if not busy and self.search is not None:
+            self._show(self.search)
+
+    def _show(self, search: Search | None) -> None:
+        self.search = search = search and replace(search, metric=self.scoring.currentData())
+        self.stale, self._outlined = self._is_stale(), self._current_cell()
+        best = search.best if search else None
+        for control in (self.best_button, self.around_button):
+            control.setEnabled(best is not None and not self.stale)
+        if search is None:
+            self.map.set_chart(None)
+            self.readout.say()
+            self.notes.say(_INVITATION)
+            return
+        self.map.set_chart(marked(search_chart(search, self._outlined), self.stale))
+        lines = (_line("★ Best", search, best), _line("□ Current", search, self._outlined))
+        self.readout.say("\n".join(lines))
+        self.readout.setEnabled(not self.stale)
+        unfinished = "" if search.complete or self.job.busy else _UNFINISHED
+        self.notes.say(*((_STALE,) if self.stale else (unfinished, *search.notes)))
+
+
+def _search(
+    document: Document, grid: Grid | None, folds: int, monitor: Monitor
+) -> Iterator[Search]:
+    data = document.training_data
+    partition = make_folds(data, folds)
+    problem = Problem(data, grid or make_grid(data, document.settings), partition)
+    return search_steps(problem, monitor=monitor)
+
+
+def _line(name: str, search: Search, cell: Cell | None) -> str:
+    if cell is None:
+        return f"{name}: not on the map"
+    score = search.scores[cell]
+    text = "no score" if np.isnan(score) else percent(score, search.spreads[cell])
+    return f"{name}: {text} at {search.grid.describe(cell)}"

@@ -1,0 +1,197 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from svmstudio.formats.tables import write_dataset
+from svmstudio.gui.panels.evaluation.holding_out import SplitDialog
+from svmstudio.theory.distribution import Component, Distribution, Mixture
+from svmstudio.workspace import edits
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.viewport import Viewport
+from tests.evaluation.examples import blobs, dataset, moons
+from tests.gui.driving import LEFT, load, settle
+
+
+def open_panel(window, data=None, **settings):
+    data = data or moons()
+    load(window, data.X, data.y, **settings)
+    panel = window.show_panel("Evaluate")
+    settle(window)
+    return panel
+
+
+def accuracies(panel):
+    return {name: accuracy for name, accuracy, _ in panel.summary.table.rows}
+
+
+def change(window, **settings):
+    window.workbench.apply(edits.change_settings(window.workbench.document, **settings), "Change")
+
+
+def hold_out(window, percent=25):
+    window.action("Hold out a share").trigger()
+    dialog = window.findChildren(SplitDialog)[-1]
+    dialog.percent.setValue(percent)
+    dialog.accept()
+
+
+def test_held_out_points_are_scored_never_trained_on_and_one_undo_away(window):
+    panel = open_panel(window)
+    assert accuracies(panel)["Test"] == "–"
+    hold_out(window)
+    scene = settle(window)
+    test = scene.document.test_data
+    assert (len(scene.fit.data), test.class_counts.tolist()) == (90, [15, 15])
+    assert accuracies(panel)["Test"] == f"{np.mean(scene.model.classify(test.X) == test.y):.1%}"
+    assert "±" in accuracies(panel)["Cross-validated"]
+    window.workbench.undo()
+    settle(window)
+    assert accuracies(panel)["Test"] == "–"
+
+
+def test_a_second_file_becomes_the_test_set(window, tmp_path):
+    panel = open_panel(window, blobs([10, 10], apart=20))
+    write_dataset(tmp_path / "new.csv", dataset([[20, 0], [0, 0]], [0, 1], classes=["B", "a<b"]))
+    window.extensions["evaluation"].holding_out.add_file(tmp_path / "new.csv")
+    document = settle(window).document
+    assert [document.data.classes[label] for label in document.test_data.y] == ["B", "a<b"]
+    assert accuracies(panel)["Test"] == "50.0%"
+    assert [row[0] for row in panel.classes.table.table.rows] == ["A", "B", "a<b"]
+
+
+def test_a_cell_of_the_confusion_matrix_selects_its_points(window):
+    panel = open_panel(window, kernel="linear")
+    hold_out(window, 50)
+    scene, matrix = settle(window), panel.classes.matrix
+    document = scene.document
+    wrong = document.is_test & (scene.model.classify(document.data.X) != document.data.y)
+    QTest.mouseClick(matrix, LEFT, pos=matrix.position_of(1, 0))
+    expected = np.flatnonzero(wrong & (document.data.y == 0))
+    assert len(expected) > 0
+    assert window.workbench.selection.tolist() == expected.tolist()
+    QTest.keyClick(matrix, Qt.Key.Key_Down)
+    QTest.keyClick(matrix, Qt.Key.Key_Left)
+    expected = np.flatnonzero(wrong & (document.data.y == 1))
+    assert window.workbench.selection.tolist() == expected.tolist()
+
+
+def test_scores_are_stale_and_idle_during_a_drag_and_then_renewed(window):
+    panel, bench = open_panel(window), window.workbench
+    before = accuracies(panel)
+    bench.apply(edits.relabel_points(bench.document, np.arange(40), 0), "Paint", gesture=object())
+    assert panel.status.text().startswith("Stale")
+    assert panel.curves.roc.chart.title.startswith("Stale")
+    assert not panel.job.busy
+    QTest.mouseClick(panel.classes.matrix, LEFT, pos=panel.classes.matrix.position_of(0, 0))
+    assert len(bench.selection) == 0
+    bench.end_gesture()
+    settle(window)
+    assert not panel.stale
+    assert accuracies(panel) != before
+
+
+def test_a_hidden_panel_does_no_work_and_catches_up_when_shown(window):
+    panel = open_panel(window)
+    window.hide_panel()
+    change(window, C=100)
+    settle(window)
+    assert panel.assessment.document.settings.C == 1
+    window.show_panel("Evaluate")
+    assert panel.stale
+    settle(window)
+    assert panel.assessment.document.settings.C == 100
+
+
+def test_too_few_points_are_explained_in_place(window):
+    panel = open_panel(window, blobs([4, 1]))
+    assert "class B (1 point)" in panel.notes.text()
+    assert accuracies(panel)["Cross-validated"] == "–"
+    window.workbench.apply(edits.clear(window.workbench.document), "Clear")
+    settle(window)
+    assert set(accuracies(panel).values()) == {"–"}
+    assert panel.classes.matrix.chart is None
+    assert window.errors == []
+
+
+def test_a_known_distribution_shows_the_bayes_risk(window):
+    known = Distribution(
+        (Mixture("A", (Component((0.0, 0.0)),)), Mixture("B", (Component((2.0, 0.0)),)))
+    )
+    document = edits.use_distribution(Document.of_data(known.sample(60)), known)
+    window.workbench.open(document)
+    panel = window.show_panel("Evaluate")
+    settle(window)
+    assert "Bayes risk 15.8" in panel.risks.text()
+
+
+def test_the_learning_curve_goes_stale_and_is_updated_on_request(window):
+    panel = open_panel(window)
+    panel.tabs.setCurrentWidget(page := panel.learning)
+    settle(window)
+    assert page.curve.sizes[-1] == 96
+    hold_out(window)
+    assert page.chart.chart.title.startswith("Stale")
+    page.renew.click()
+    settle(window)
+    assert (page.curve.sizes[-1], page.stale) == (72, False)
+
+
+def ghosts(window):
+    return {mark.legend: mark.points for mark in window.workbench.overlay_marks}
+
+
+def test_a_pin_keeps_its_boundary_and_scores_through_edits_and_pans(window):
+    panel, bench = open_panel(window, kernel="linear"), window.workbench
+    pinned, scores = bench.scene.model, accuracies(panel)
+    window.action("Pin this model").trigger()
+    change(window, kernel="rbf", C=10)
+    bench.set_viewport(Viewport((-20, 20), (-20, 20), 400, 400))
+    settle(window)
+    ghost = ghosts(window)["Pin 1"]
+    assert pinned.scores(ghost) == pytest.approx(0, abs=1e-6)
+    assert np.ptp(ghost[:, 0]) > 30
+    current, pin = panel.comparison.table.table.rows
+    assert pin[:2] == ("Pin 1", scores["Training"])
+    assert current[1] == accuracies(panel)["Training"] != pin[1]
+
+    bench.apply(edits.remove_points(bench.document, [0]), "Delete")
+    settle(window)
+    assert panel.comparison.table.table.rows[1] == ("Pin 1 (stale)", *pin[1:])
+    panel.comparison.table.selectRow(1)
+    panel.comparison.restore.click()
+    assert bench.document.settings == pinned.settings
+    panel.comparison.unpin.click()
+    assert ghosts(window) == {}
+
+
+def test_pins_wait_out_a_lesson_and_go_with_their_project(window):
+    open_panel(window)
+    bench = window.workbench
+    window.action("Pin this model").trigger()
+    shown = []
+    for step in (
+        lambda: bench.borrow(bench.document),
+        bench.give_back,
+        lambda: bench.open(bench.document),
+    ):
+        step()
+        settle(window)
+        shown.append(list(ghosts(window)))
+    assert shown == [[], ["Pin 1"], []]
+
+
+def test_a_hint_offers_its_remedy_and_stays_away_once_dismissed(window):
+    data = moons()
+    load(window, data.X * [1000, 1], data.y)
+    assert "dominates the kernel" in window.hint_line.text
+    window.hint_line.button.click()
+    settle(window)
+    assert window.workbench.document.settings.scale == "standard"
+    assert "dominates the kernel" not in window.hint_line.text
+    window.workbench.undo()
+    settle(window)
+    window.hint_line.dismiss_button.click()
+    change(window, C=2)
+    settle(window)
+    assert "dominates the kernel" not in window.hint_line.text
