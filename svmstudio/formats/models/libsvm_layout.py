@@ -24,7 +24,8 @@ def indexed_features(first: int, last: int) -> tuple[Feature, ...]:
 
 def is_from_libsvm(model: Model) -> bool:
     """Such a model knows its features only by their indices."""
-    return model.settings is None
+    is_plain = model.scaling.fill is None and not any(f.categories for f in model.features)
+    return model.settings is None and is_plain
 
 
 def first_index(model: Model) -> int:

@@ -7,9 +7,9 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.formats.models.loading import read_model
 from svmstudio.formats.models.predicting import read_new_rows
 from svmstudio.gui.file_dialogs import ask_open_path
+from svmstudio.gui.files import open_document
 from svmstudio.gui.models.dialogs import choose_table, show_notes
 from svmstudio.gui.window import MainWindow
-from svmstudio.svm.model import Model
 from svmstudio.workspace import edits, loaded_model
 from svmstudio.workspace.document import Document
 
@@ -20,23 +20,32 @@ def choose_model(window: MainWindow) -> None:
 
 
 def open_model(window: MainWindow, path: Path) -> None:
-    """One undo step. Where the points do not suit the model, its support vectors replace them."""
-    notes: list[str] = []
+    """Over the user's points as one undo step, or else in a new project of its support vectors."""
+    workbench, notes = window.workbench, list[str]()
+    before = workbench.own_history.document
+    announce = partial(show_notes, window, f"Loaded {path.name}.", notes)
 
-    def show(model: Model) -> None:
-        window.workbench.give_back()
-        before = window.workbench.document
-        document, outcome = loaded_model.over_document(before, model), f"Loaded {path.name}."
+    def read(monitor: Monitor) -> tuple[Document, bool]:
+        model = read_model(path, notes.append)
+        document = loaded_model.over_document(before, model)
         if document is None:
-            document = loaded_model.over_support_vectors(model, path.name)
-            if len(before):
-                outcome += " The earlier points do not suit it; Undo brings them back."
-        elif len(document.data.features) < len(before.data.features):
+            return loaded_model.over_support_vectors(model, path.name), False
+        if len(document.data.features) < len(before.data.features):
             notes.append("The features that the model does not use were left out.")
-        window.workbench.apply(document, "Load model")
-        show_notes(window, outcome, notes)
+        return document, True
 
-    window.run_task(f"Loading {path.name}", lambda _: read_model(path, notes.append), show)
+    def show(result: tuple[Document, bool]) -> None:
+        document, keeps_points = result
+        if not keeps_points:
+            open_document(window, document, announce)
+        elif workbench.own_history.document is not before:  # Edited while the file was read.
+            open_model(window, path)
+        else:
+            workbench.give_back()
+            workbench.apply(document, "Load model")
+            announce()
+
+    window.run_task(f"Loading {path.name}", read, show)
 
 
 def choose_data(window: MainWindow) -> None:
@@ -51,8 +60,7 @@ def choose_data(window: MainWindow) -> None:
 
     def show(result: tuple[Document, list[str]]) -> None:
         document, notes = result
-        window.workbench.apply(document, "Open data")
-        show_notes(window, f"Opened {path.name}.", notes)
+        open_document(window, document, partial(show_notes, window, f"Opened {path.name}.", notes))
 
     window.run_task(f"Reading {path.name}", read, show)
 

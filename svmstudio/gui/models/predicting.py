@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QHBoxLayout,
+    QHeaderView,
     QTableView,
     QVBoxLayout,
 )
@@ -64,9 +65,9 @@ class PredictionsDialog(QDialog):
         self.table.setAccessibleName("Predictions")
         self.table.setTabKeyNavigation(False)
         self.table.setModel(_PredictionsModel(predicted, self))
-        self.table.horizontalHeader().setResizeContentsPrecision(50)
-        self.table.resizeColumnsToContents()
-        self.with_scores = QCheckBox("Include the s&cores")
+        self.table.horizontalHeader().setMinimumSectionSize(130)
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.with_scores = QCheckBox("&Include the scores")
         self.with_scores.setToolTip("Save f(x), or a score for each class, beside each prediction")
         standard = QDialogButtonBox.StandardButton
         self.buttons = QDialogButtonBox(standard.Save | standard.Close)

@@ -81,12 +81,20 @@ def test_a_loaded_model_stays_until_the_refit(pair, choose, tmp_path):
 
 
 def test_a_model_of_other_data_is_drawn_over_its_support_vectors(pair, tmp_path):
-    model, before = cloud_model("rbf", 2), pair.workbench.document
+    model = cloud_model("rbf", 2)
     save_model(model, tmp_path / "m.json")
     open_model(pair, tmp_path / "m.json")
     assert len(settle(pair).document) == len(model.support_vectors)
-    pair.workbench.undo()
-    assert pair.workbench.document is before
+    assert "support vectors" in pair.hint_line.text
+
+
+def test_unsaved_points_are_not_replaced_without_a_question(pair, tmp_path):
+    edited = edits.add_points(pair.workbench.document, [(5, 5)], 0)
+    pair.workbench.apply(edited, "Add")
+    save_model(cloud_model("rbf", 2), tmp_path / "m.json")
+    open_model(pair, tmp_path / "m.json")
+    assert settle(pair).document is edited
+    assert pair.findChild(QMessageBox).isVisible()
 
 
 def test_a_damaged_model_leaves_the_work_untouched(pair, tmp_path):
