@@ -4,7 +4,7 @@ import numpy as np
 
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.marks import Markers
-from svmstudio.workspace.scene import Layers, Solution
+from svmstudio.workspace.scene import CROWD, Layers, Solution
 
 # Markers shrink as points grow in number, so that a crowd still shows its shape.
 _COUNTS = (300, 1_000, 3_000, 20_000)
@@ -36,7 +36,7 @@ def point_layers(document: Document, solution: Solution) -> Layers:
     """Rings on support vectors and on the witness, and crosses on misclassified points."""
     points, size = document.points, marker_size(document)
     ring = _RING * size
-    strength = 0.9 if len(document) <= _COUNTS[1] else 0.55
+    strength, cross = (0.55, 1.2 * size) if len(document) > CROWD else (0.9, 2.1 * size)
     if solution.model is not None and solution.fit is None:
         # A loaded model's support vectors need not be among the points.
         vectors = solution.model.scaling.undo(solution.model.support_vectors)
@@ -58,7 +58,7 @@ def point_layers(document: Document, solution: Solution) -> Layers:
                 legend="Bounded support vector",
             ),
         ),
-        "misclassified": (Markers(wrong, "bad", "x", size=1.3 * size, legend="Misclassified"),),
+        "misclassified": (Markers(wrong, "bad", "x", size=cross, legend="Misclassified"),),
         "witness": (
             Markers(witness, "bad", size=26.0, opacity=0.25),
             Markers(witness, "bad", size=26.0, hollow=True, legend="Prevents separation"),

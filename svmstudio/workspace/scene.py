@@ -14,8 +14,8 @@ from svmstudio.workspace.marks import Mark
 from svmstudio.workspace.viewport import Viewport
 
 # In drawing order. The lines come last, so that no crowd of points can bury them.
-LAYERS = ("regions", "hulls", "support", "misclassified", "witness", "margins", "boundary")
-_UNDER_POINTS, _OVER_POINTS = LAYERS[:2], LAYERS[2:]
+LAYERS = ("regions", "hulls", "misclassified", "support", "witness", "margins", "boundary")
+CROWD = 1_000  # points
 
 Layers = Mapping[str, tuple[Mark, ...]]
 
@@ -104,10 +104,10 @@ class Scene:
         return self.solution.model
 
     def marks_under_points(self, hidden: Collection[str] = ()) -> tuple[Mark, ...]:
-        return self._marks(_UNDER_POINTS, hidden)
+        return self._marks(LAYERS[: self._first_over_points], hidden)
 
     def marks_over_points(self, hidden: Collection[str] = ()) -> tuple[Mark, ...]:
-        return self._marks(_OVER_POINTS, hidden)
+        return self._marks(LAYERS[self._first_over_points :], hidden)
 
     def probe(self, x: float, y: float) -> tuple[str, Floats] | None:
         """The class predicted at a position on the canvas, and f there for each machine."""
@@ -118,6 +118,11 @@ class Scene:
         if not np.isfinite(scores).all():
             return None
         return self.model.classes[self.model.decide(scores)[0]], scores[0]
+
+    @property
+    def _first_over_points(self) -> int:
+        """A cross lies behind its point, whose class then shows, unless a crowd would bury it."""
+        return LAYERS.index("misclassified" if len(self.document) > CROWD else "support")
 
     def _marks(self, names: Collection[str], hidden: Collection[str]) -> tuple[Mark, ...]:
         shown = (name for name in names if name not in hidden)

@@ -25,7 +25,7 @@ class Exports(QObject):
         self._workbench = workbench = window.workbench
         add = partial(window.add_action, "File", group="export")
         add(
-            "&Export plot…",
+            "&Export Plot…",
             self._export_plot,
             tip="Save the plot as PNG, SVG or PDF",
             icon="mdi6.image-outline",
@@ -33,26 +33,26 @@ class Exports(QObject):
             toolbar=True,
         )
         add(
-            "&Copy plot",
+            "&Copy Plot",
             lambda: self._with_chart(partial(copy_chart, window)),
             tip="Copy the plot as an image",
             icon="mdi6.content-copy",
             shortcut="Ctrl+Shift+C",
         )
         add(
-            "Export &points…",
+            "Export &Points…",
             lambda: self._export_points(workbench.document.data, "points"),
             tip="Save all the points as CSV",
             icon="mdi6.table-arrow-right",
         )
         self._split_actions = [
             add(
-                "Export training points…",
+                "Export Training Points…",
                 lambda: self._export_points(workbench.document.training_data, "training"),
                 tip="Save the points that are trained on as CSV",
             ),
             add(
-                "Export test points…",
+                "Export Test Points…",
                 lambda: self._export_points(workbench.document.test_data, "test"),
                 tip="Save the held-out points as CSV",
             ),

@@ -45,7 +45,7 @@ class Projects(QObject):
         )
         self._window.add_action(
             "File",
-            "Save &as…",
+            "Save &As…",
             lambda: self.save_as(self._workbench.history),
             tip="Save the project under another name",
             shortcut="Ctrl+Shift+S",

@@ -17,7 +17,7 @@ class RecentFiles(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window = window
-        self.menu = window.add_submenu("File", "Open &recent", group="open")
+        self.menu = window.add_submenu("File", "Open &Recent", group="open")
         self.menu.menuAction().setToolTip("Open a file that was used lately")
         self.menu.aboutToShow.connect(self._fill)
 
@@ -45,7 +45,7 @@ class RecentFiles(QObject):
             action.setToolTip(plain_tooltip(str(path)))
             action.triggered.connect(partial(self._open, path))
         self.menu.addSeparator()
-        clear = self.menu.addAction("Clear the list" if paths else "No recent files")
+        clear = self.menu.addAction("Clear the List" if paths else "No Recent Files")
         clear.setToolTip("Forget the recent files; the files themselves stay")
         clear.setEnabled(bool(paths))
         clear.triggered.connect(lambda: self._store([]))

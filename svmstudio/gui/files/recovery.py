@@ -33,7 +33,7 @@ class Recovery(QObject):
         self._job.result.connect(self._withdraw_warning)
         window.add_action(
             "File",
-            "Recover unsaved &work…",
+            "Recover Unsaved &Work…",
             self._offer_on_request,
             tip="Look for work that a crash left unsaved",
             group="open",
@@ -103,8 +103,8 @@ class Recovery(QObject):
         work = "work" if found.origin is None else f"changes to {found.origin.name}"
         ask(
             self._window,
-            f"SVM Studio did not close properly, and left unsaved {work} "
-            f"from {found.time:%d %B at %H:%M}.",
+            f"Recover the unsaved {work} from {found.time:%d %B at %H:%M}?\n\n"
+            "SVM Studio did not close properly.",
             Answer("&Recover", Role.AcceptRole, partial(self._recover, found)),
             Answer("&Discard", Role.DestructiveRole, partial(self._give_up, found)),
             Answer("Not now", Role.RejectRole, self._release_offered),
@@ -126,7 +126,7 @@ class Recovery(QObject):
             self._autosave, self._kept, self._offered = found, history, None
             if (other := Autosave.claim_abandoned()) is not None:
                 other.release()
-                self._window.show_note("There is more under File ▸ Recover unsaved work.")
+                self._window.show_note("There is more under File ▸ Recover Unsaved Work.")
 
         def show(history: History) -> None:
             self._projects.replace(history, partial(adopt, history))

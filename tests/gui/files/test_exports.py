@@ -38,34 +38,34 @@ def pixels_of(path, ink):
 
 def test_drag_undo_and_export_at_once_gives_the_points_now_on_screen(window, export):
     load(window, [(0, 0), (2, 0), (2, 1)], [0, 1, 1], kernel="linear", C=10)
-    before = np.asarray(Image.open(export("Export plot", "before.png")))
+    before = np.asarray(Image.open(export("Export Plot", "before.png")))
     drag(window, (2, 0), (1, 0.6))
-    assert not np.array_equal(np.asarray(Image.open(export("Export plot", "moved.png"))), before)
+    assert not np.array_equal(np.asarray(Image.open(export("Export Plot", "moved.png"))), before)
     drag(window, (2, 1), (1.5, 0.2))
     window.workbench.undo()
     window.workbench.undo()
-    after = np.asarray(Image.open(export("Export plot", "after.png")))
+    after = np.asarray(Image.open(export("Export Plot", "after.png")))
     assert np.abs(after.astype(int) - before).max() <= 8
 
 
 def test_the_chosen_kind_decides_the_format(window, export):
-    path = export("Export plot", "figure", "PDF document (*.pdf)")
+    path = export("Export Plot", "figure", "PDF document (*.pdf)")
     assert path.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_the_figure_has_what_the_canvas_shows(window, export):
     window.workbench.set_overlay("note", [Label((0, 0), "remark")])
     window.workbench.set_display(margins=False)
-    text = svg_text(export("Export plot", "figure.svg"))
+    text = svg_text(export("Export Plot", "figure.svg"))
     assert ("remark" in text, "Boundary" in text, "Margin" in text) == (True, True, False)
     window.workbench.set_display(legend=False)
-    assert "Boundary" not in svg_text(export("Export plot", "bare.svg"))
+    assert "Boundary" not in svg_text(export("Export Plot", "bare.svg"))
 
 
 def test_tiny_islands_reach_the_figure(window, export):
     load(window, [(0, 0), (10, 10), (20, 0), (10, 0)], [0, 0, 0, 1], gamma=1000, C=math.inf)
     window.workbench.set_display(support=False, legend=False)
-    path = export("Export plot", "islands.png")
+    path = export("Export Plot", "islands.png")
     patches, count = ndimage.label(ndimage.binary_dilation(pixels_of(path, 1), iterations=4))
     assert count == 1
     (marker,) = ndimage.find_objects(patches)
@@ -74,7 +74,7 @@ def test_tiny_islands_reach_the_figure(window, export):
 
 def test_the_plot_can_be_copied(window):
     QApplication.clipboard().clear()
-    window.action("Copy plot").trigger()
+    window.action("Copy Plot").trigger()
     settle(window)
     assert QApplication.clipboard().image().width() > 600
     QApplication.clipboard().clear()
@@ -87,14 +87,14 @@ def test_points_are_exported_whole_or_split(window, export):
 
     points = [(0.1, 1 / 3, "A"), (2, 0, "B"), (5, 5, "B")]
     load(window, [point[:2] for point in points], [0, 1, 1])
-    assert not window.action("Export test points").isVisible()
+    assert not window.action("Export Test Points").isVisible()
     window.workbench.apply(edits.mark_test(window.workbench.document, [2]), "Hold out")
-    assert rows("Export points") == points
-    assert rows("Export training points") == points[:2]
-    assert rows("Export test points") == points[2:]
+    assert rows("Export Points") == points
+    assert rows("Export Training Points") == points[:2]
+    assert rows("Export Test Points") == points[2:]
 
 
 def test_no_points_are_not_exported(window):
     window.action("New").trigger()
-    window.action("Export points").trigger()
+    window.action("Export Points").trigger()
     assert "no points" in window.errors[0]

@@ -155,7 +155,7 @@ def test_an_added_ending_never_overwrites_without_asking(window, saved, monkeypa
     choose_file(monkeypatch, saved.with_suffix(""))
     for choice, points in [("No", 12), ("Yes", len(window.workbench.document))]:
         QTimer.singleShot(0, lambda choice=choice: answer(window, choice))
-        window.action("Save as").trigger()
+        window.action("Save As").trigger()
         settle(window)
         assert len(load_project(saved)) == points
 
@@ -211,7 +211,7 @@ def test_recent_files_reach_the_next_window_and_forget_what_has_gone(opened, sav
     saved.unlink()
     recent_entries(later)[saved.name].trigger()
     assert "moved or deleted" in later.errors[0]
-    assert list(recent_entries(opened)) == ["No recent files"]
+    assert list(recent_entries(opened)) == ["No Recent Files"]
 
 
 def test_recent_files_are_few_and_newest_first(window, tmp_path):
@@ -219,5 +219,5 @@ def test_recent_files_are_few_and_newest_first(window, tmp_path):
         window.extensions["opener"].recent.add(tmp_path / f"{number}, a.csv")
     names = list(recent_entries(window))
     assert (names[:3], len(names)) == (["5, a.csv", "11, a.csv", "10, a.csv"], MOST_FILES + 1)
-    recent_entries(window)["Clear the list"].trigger()
-    assert list(recent_entries(window)) == ["No recent files"]
+    recent_entries(window)["Clear the List"].trigger()
+    assert list(recent_entries(window)) == ["No Recent Files"]

@@ -77,7 +77,7 @@ def test_the_work_of_each_crashed_window_is_offered(root, launch, tmp_path):
     answer(window, "Recover")
     recovered = len(settle(window).document)
     (other,) = set(copies(root)) - {recovered}
-    window.action("Recover unsaved work").trigger()
+    window.action("Recover Unsaved Work").trigger()
     answer(window, "Recover")
     settle(window)
     answer(window, "Discard")
