@@ -5,9 +5,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
+from svmstudio.lessons.inputs import TwoClasses
 from svmstudio.lessons.state import Point
-from svmstudio.workspace.marks import Markers
+from svmstudio.workspace.marks import Area, Markers
+from svmstudio.workspace.outlines import Mesh
 from svmstudio.workspace.viewport import Viewport
+
+REGION_OPACITY = 0.13
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -27,6 +31,18 @@ def as_point(row: Floats) -> Point:
 
 def class_markers(points: Floats, labels: Ints, size: float = 8.0) -> tuple[Markers, ...]:
     return tuple(Markers(points[labels == k], int(k), size=size) for k in np.unique(labels))
+
+
+def mesh_over(viewport: Viewport, steps: int = 120) -> Mesh:
+    return Mesh(viewport.x_range, viewport.y_range, steps)
+
+
+def sides(mesh: Mesh, scores: Floats, problem: TwoClasses) -> tuple[Area, Area]:
+    """Shades each side of a boundary in the colour of its class."""
+    return (
+        Area(mesh.positive_area(-scores), problem.negative, REGION_OPACITY),
+        Area(mesh.positive_area(scores), problem.positive, REGION_OPACITY),
+    )
 
 
 def line_across(w: Floats, b: float, viewport: Viewport) -> Floats:

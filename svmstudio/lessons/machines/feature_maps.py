@@ -6,20 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from svmstudio.lessons.controls import Button, Choice, Slider
-from svmstudio.lessons.grid import REGION_OPACITY, Grid
 from svmstudio.lessons.inputs import TwoClasses, fitted_line, require_settings, solved, two_classes
 from svmstudio.lessons.lesson import Handle, Lesson, grips
 from svmstudio.lessons.machines.cover import cover_views
 from svmstudio.lessons.machines.lift import camera, lift_chart
 from svmstudio.lessons.machines.starts import HARD_MARGIN, ellipse, points_by_class
-from svmstudio.lessons.sketch import class_markers, line_across, number, vector
+from svmstudio.lessons.sketch import class_markers, line_across, mesh_over, number, sides, vector
 from svmstudio.lessons.state import Change, Point, State, Values
 from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.svm.training import train
 from svmstudio.theory.feature_maps import polar, quadratic
 from svmstudio.theory.separability import is_separable
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Area, Axis, Chart, Label, Lines, Markers
+from svmstudio.workspace.marks import Axis, Chart, Label, Lines, Markers
 from svmstudio.workspace.viewport import Viewport
 
 _POLAR, _QUADRATIC, _COVER = "Polar map", "Quadratic map", "Cover's theorem"
@@ -64,12 +63,11 @@ def _polar_view(state: State, problem: TwoClasses) -> View:
         Axis("θ", box.y_range, ticks=((-np.pi, "−π"), (0.0, "0"), (np.pi, "π"))),
         "A linear SVM in polar coordinates",
     )
-    grid = Grid.over(state.viewport, 200)
-    scores = polar(grid.points) @ w + b
+    mesh = mesh_over(state.viewport, 200)
+    scores = polar(mesh.points) @ w + b
     overlays = (
-        Area(grid.positive_area(-scores), problem.negative, REGION_OPACITY),
-        Area(grid.positive_area(scores), problem.positive, REGION_OPACITY),
-        Lines(grid.curve(scores), "text", 2.0, legend="the chart's line"),
+        *sides(mesh, scores, problem),
+        Lines(mesh.zero_line(scores), "text", 2.0, legend="the chart's line"),
         _ORIGIN,
     )
     return View(overlays=overlays, show_svm=False, plots=(Plot(chart, aspect=0.75),))

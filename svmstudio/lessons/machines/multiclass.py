@@ -7,10 +7,10 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.lessons.controls import Choice, Toggle
-from svmstudio.lessons.grid import REGION_OPACITY, Grid
 from svmstudio.lessons.inputs import plane_data
 from svmstudio.lessons.lesson import Lesson
 from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
+from svmstudio.lessons.sketch import REGION_OPACITY, mesh_over
 from svmstudio.lessons.state import State
 from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.svm.fit import Fit
@@ -19,6 +19,7 @@ from svmstudio.theory import multiclass
 from svmstudio.theory.multiclass import AMBIGUOUS
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.marks import Area, Axis, Chart, Label, Lines, Mark
+from svmstudio.workspace.outlines import Mesh
 from svmstudio.workspace.shorthand import bars
 
 _FEWER, _SIGNS, _DUELS, _LARGEST = "K − 1 by sign", "K by sign", "One-vs-one", "Largest score"
@@ -71,13 +72,13 @@ def view(state: State) -> View:
     if not 3 <= count <= _MAX_CLASSES:
         raise InputError(f"This lesson needs points of 3 to {_MAX_CLASSES} classes, not {count}.")
     machines = state.remember("machines", state.document, lambda: _train(state))
-    rule, grid = state["rule"], Grid.over(state.viewport, 160)
+    rule, mesh = state["rule"], mesh_over(state.viewport, 160)
     inputs = (machines, state.viewport)
-    shares = state.remember("shares", inputs, lambda: _undecided_shares(machines, grid))
+    shares = state.remember("shares", inputs, lambda: _undecided_shares(machines, mesh))
     overlays = state.remember(
         "picture",
         (inputs, rule, state["lines"]),
-        lambda: _picture(machines, rule, grid, state["lines"]),
+        lambda: _picture(machines, rule, mesh, state["lines"]),
     )
 
     verdicts = {name: machines.classify(name, data.X) for name in _RULES}
@@ -107,8 +108,8 @@ def _train(state: State) -> _Machines:
     )
 
 
-def _picture(machines: _Machines, rule: str, grid: Grid, lines: bool) -> tuple[Mark, ...]:
-    scores = machines.scores(rule, grid.points)
+def _picture(machines: _Machines, rule: str, mesh: Mesh, lines: bool) -> tuple[Mark, ...]:
+    scores = machines.scores(rule, mesh.points)
     winners = machines.decide(rule, scores)
     if rule == _FEWER:
         scores = scores[:, :-1]
@@ -119,7 +120,7 @@ def _picture(machines: _Machines, rule: str, grid: Grid, lines: bool) -> tuple[M
         firmness = abs(scores).min(axis=1)
 
     def region(winner: int) -> Floats:
-        return grid.positive_area(np.where(winners == winner, firmness, -firmness))
+        return mesh.positive_area(np.where(winners == winner, firmness, -firmness))
 
     classes = machines.duels.dataset_classes.tolist()
     marks: list[Mark] = [Area(region(k), k, REGION_OPACITY) for k in classes]
@@ -129,7 +130,7 @@ def _picture(machines: _Machines, rule: str, grid: Grid, lines: bool) -> tuple[M
         marks.append(Area(region(AMBIGUOUS), "muted", 0.7, hatched=True, legend="undecided"))
     if lines:
         for index, column in enumerate(scores.T):
-            curve = grid.curve(column)
+            curve = mesh.zero_line(column)
             marks.append(Lines(curve, "text") if rule == _DUELS else Lines(curve, classes[index]))
     return tuple(marks)
 
@@ -146,8 +147,8 @@ def _poll(state: State, machines: _Machines) -> str:
     return ", ".join(model.classes[k] for k in claims) or "nobody"
 
 
-def _undecided_shares(machines: _Machines, grid: Grid) -> Floats:
-    points = grid.points
+def _undecided_shares(machines: _Machines, mesh: Mesh) -> Floats:
+    points = mesh.points
     return np.array([100 * np.mean(machines.classify(r, points) == AMBIGUOUS) for r in _RULES])
 
 

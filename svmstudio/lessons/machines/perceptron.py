@@ -7,12 +7,11 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats
 from svmstudio.lessons.controls import Button, Choice, Link, Slider, Stepper, Toggle
-from svmstudio.lessons.grid import REGION_OPACITY, Grid
 from svmstudio.lessons.inputs import TwoClasses, require_settings, two_classes
 from svmstudio.lessons.lesson import Lesson
 from svmstudio.lessons.machines.charts import alpha_chart
 from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
-from svmstudio.lessons.sketch import as_point, number, vector
+from svmstudio.lessons.sketch import as_point, mesh_over, number, sides, vector
 from svmstudio.lessons.state import Change, State
 from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.svm.kernels import KERNELS
@@ -26,7 +25,7 @@ from svmstudio.theory.perceptron import (
 from svmstudio.theory.separability import is_separable
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import change_settings
-from svmstudio.workspace.marks import Area, Arrow, Axis, Chart, Lines, Mark, Markers
+from svmstudio.workspace.marks import Arrow, Axis, Chart, Lines, Mark, Markers
 
 _SETTINGS = replace(HARD_MARGIN, gamma=1.0, degree=2)
 _KERNEL_NAMES = {"None": "linear", "Quadratic": "poly", "RBF": "rbf"}
@@ -99,21 +98,20 @@ def _bound(state: State, run: PerceptronRun) -> str:
 
 
 def _overlays(state: State, problem: TwoClasses, run: PerceptronRun, step: int) -> list[Mark]:
-    grid = Grid.over(state.viewport)
-    scores = run.scores(grid.points, step)
+    mesh = mesh_over(state.viewport)
+    scores = run.scores(mesh.points, step)
     marks: list[Mark] = [
-        Area(grid.positive_area(-scores), problem.negative, REGION_OPACITY),
-        Area(grid.positive_area(scores), problem.positive, REGION_OPACITY),
+        *sides(mesh, scores, problem),
     ]
     if state["svm"] and state.scene.model is not None:
-        svm = state.scene.model.scores_on_grid(state.document.plane, grid.xs, grid.ys)
-        marks.append(Lines(grid.curve(svm), "second", 2.0, legend="SVM"))
-        marks += [Lines(grid.curve(svm, level), "second", 1.0, "dashed") for level in (-1, 1)]
+        svm = state.scene.model.scores(mesh.points)
+        marks.append(Lines(mesh.zero_line(svm), "second", 2.0, legend="SVM"))
+        marks += [Lines(mesh.zero_line(svm - level), "second", 1.0, "dashed") for level in (-1, 1)]
     if step > 0:
-        before = grid.curve(run.scores(grid.points, step - 1))
+        before = mesh.zero_line(run.scores(mesh.points, step - 1))
         marks += [
             Lines(before, "muted", dash="dotted", legend="one step ago"),
-            Lines(grid.curve(scores), "accent", 2.0, legend="perceptron"),
+            Lines(mesh.zero_line(scores), "accent", 2.0, legend="perceptron"),
             _ring(problem.points[run.mistakes[[step - 1]]], "last mistake", next_one=False),
         ]
     if step < len(run.mistakes):

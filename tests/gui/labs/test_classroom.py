@@ -1,0 +1,150 @@
+"""Opening, leaving and working the controls of any lesson."""
+
+import csv
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QFileDialog
+
+from svmstudio.lessons import LESSONS, machines
+from svmstudio.lessons.entry import Entry
+from svmstudio.lessons.lesson import Lesson
+from svmstudio.lessons.machines.starts import two_groups
+from svmstudio.lessons.view import Readout, View
+from svmstudio.workspace.document import Document
+from tests.gui.driving import LEFT, PLAIN, click, settle, wait_until
+from tests.gui.driving import press as press_key
+from tests.gui.labs.driving import classroom, open_lesson, press, readouts, set_control, widget
+
+
+def trigger(window, text):
+    window.action(text).trigger()
+    settle(window)
+
+
+def test_the_users_work_and_its_undo_steps_come_back(window):
+    settle(window)
+    first = window.workbench.document
+    click(window, 0.1, 0.2)
+    mine = window.workbench.document
+    assert len(mine) == len(first) + 1
+    open_lesson(window, "margin")
+    click(window, 3, 3)
+    trigger(window, "Next Lesson")
+    assert classroom(window).lab.entry.name == "support-vectors"
+    trigger(window, "Previous Lesson")
+    trigger(window, "Leave Lesson")
+    assert window.workbench.document is mine
+    assert window.workbench.overlay_marks == ()
+    assert window.workbench.display.model
+    assert not window.controls.sections["lesson"].isVisible()
+    window.workbench.undo()
+    assert window.workbench.document is first
+
+
+def test_opening_other_work_ends_the_lesson(window):
+    open_lesson(window, "perceptron")
+    window.workbench.open(Document.of_points())
+    settle(window)
+    assert classroom(window).lab is None
+    assert window.workbench.overlay_marks == ()
+    assert not window.action("Restart Lesson").isEnabled()
+
+
+@pytest.mark.parametrize("entry", machines.ENTRIES, ids=lambda entry: entry.name)
+def test_a_lesson_opens_with_numbers_and_a_chart_that_exports(window, entry, tmp_path):
+    lab = open_lesson(window, entry.name)
+    page = classroom(window).panel.page
+    assert readouts(lab)
+    assert page.text.ready
+    for button in (
+        *page.findChildren(QAbstractButton),
+        *window.controls.findChildren(QAbstractButton),
+    ):
+        assert not button.isVisible() or button.text() or button.accessibleName()
+    page.plots.charts[0].export(tmp_path / "chart.svg")
+    settle(window)
+    assert b"<svg" in (tmp_path / "chart.svg").read_bytes()
+    assert window.errors == []
+
+
+def test_the_catalogue_opens_a_lesson_and_remembers_a_met_task(make_window):
+    window = make_window()
+    catalogue = window.show_panel("Lessons").catalogue
+    assert list(catalogue.items_by_name) == list(LESSONS)
+    place = catalogue.visualItemRect(catalogue.items_by_name["support-vectors"]).center()
+    QTest.mouseClick(catalogue.viewport(), LEFT, PLAIN, place)
+    settle(window)
+    press_key(window, Qt.Key.Key_2)
+    click(window, 0.3, 0.3)
+    settle(window)
+    assert "Done" in classroom(window).panel.page.task.text.toPlainText()
+    trigger(window, "Restart Lesson")
+    assert (len(window.workbench.document), classroom(window).lab.task_met) == (14, False)
+    window.settings.sync()
+    assert classroom(make_window()).done == {"support-vectors"}
+
+
+def test_a_run_steps_plays_and_rewinds(window):
+    lab = open_lesson(window, "perceptron")
+    for button, expected in (("forward", 1), ("forward", 2), ("back", 1), ("rewind", 0)):
+        press(lab, "step", button)
+        assert readouts(lab)["Mistakes so far"] == str(expected)
+    set_control(lab, "step", lab.view.last_step - 2)
+    press(lab, "step", "play")
+    wait_until(lambda: not widget(lab, "step").playing)
+    settle(window)
+    assert readouts(lab)["Wrong now"] == "0 of 16"
+
+
+def test_a_linked_control_follows_undo_and_keeps_to_its_range(window):
+    lab = open_lesson(window, "duality")
+    set_control(lab, "C", "1e9")
+    assert window.workbench.document.settings.C == 100
+    window.workbench.undo()
+    assert widget(lab, "C").edit.text() == "5"
+
+
+def test_a_refusal_is_one_message(window):
+    lab = open_lesson(window, "margin")
+    click(window, 2.5, 2.5)
+    press(lab, "canonical")
+    assert len(window.errors) == 1
+    assert "canonical form" in window.errors[0]
+
+
+def test_the_numbers_export(window, tmp_path, monkeypatch):
+    path = tmp_path / "numbers.csv"
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
+    open_lesson(window, "margin")
+    trigger(window, "Export Lesson's Numbers")
+    rows = dict(csv.reader(path.read_text(encoding="utf-8-sig").splitlines()))
+    assert float(rows["Maximum margin"]) == 1.414
+    assert float(rows["b"]) < 0
+
+
+def test_an_experiment_fills_in_and_can_be_cancelled_and_run_again(window, monkeypatch):
+    go_on = threading.Event()
+
+    def view(state):
+        yield View(readouts=(Readout("Round", "1"),))
+        go_on.wait()
+        yield View(readouts=(Readout("Round", "2"),))
+
+    lesson = Lesson(task="Wait.", start=two_groups, view=view, slow=True)
+    monkeypatch.setattr(Entry, "load", lambda _: lesson)
+    window.lesson_opener("margin")
+    wait_until(lambda: classroom(window).lab and classroom(window).lab.view.readouts)
+    lab, page = classroom(window).lab, classroom(window).panel.page
+    wait_until(page.progress.isVisible)
+    page.progress.button.click()
+    go_on.set()
+    settle(window)
+    assert readouts(lab) == {"Round": "1"}
+    assert page.again.isVisible()
+    page.again.click()
+    settle(window)
+    assert readouts(lab) == {"Round": "2"}
+    assert not page.again.isVisible()

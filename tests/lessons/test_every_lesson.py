@@ -1,0 +1,95 @@
+"""What holds for every lesson in the table."""
+
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from svmstudio.base.errors import InputError, StudioError
+from svmstudio.figures.typesetting import typeset
+from svmstudio.lessons import LESSONS, find_lesson, machines
+from svmstudio.lessons.controls import Choice
+from svmstudio.svm.dataset import Dataset, numbered_features
+from svmstudio.workspace import edits
+from svmstudio.workspace.document import Document
+from tests.lessons.running import Student
+
+
+def only(points, labels):
+    return lambda document: edits.add_points(edits.clear(document), points, labels)
+
+
+def three_features(_):
+    return Document.of_data(
+        Dataset(np.eye(3), np.array([0, 1, 1]), ("A", "B"), numbered_features(3))
+    )
+
+
+AWKWARD = {
+    "empty": edits.clear,
+    "one class": only([(0, 0), (1, 1)], 0),
+    "two points": only([(0, 0), (2, 0)], [0, 1]),
+    "coincident": only([(1, 1), (1, 1)], [0, 1]),
+    "at the origin": only([(0, 0), (0, 0)], [0, 1]),
+    "far away": only([(1e6, 0), (0, 1e6), (1e6, 1e6)], [0, 1, 1]),
+    "three classes": lambda d: only([(0, 0), (2, 0), (0, 2)], [0, 1, 2])(edits.add_class(d)),
+    "test points": lambda d: edits.add_points(edits.mark_test(d, [0]), [(0, 0)], 1, test=True),
+    "three features": three_features,
+    "other settings": lambda d: edits.change_settings(d, kernel="rbf", scale="standard"),
+}
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_the_text_has_formulas_that_can_be_typeset(name):
+    text = LESSONS[name].text()
+    assert len(text.split("\n\n")) >= 2
+    for alone, inline in re.findall(r"\$\$(.+?)\$\$|\$(.+?)\$", text, re.DOTALL):
+        assert typeset(" ".join((alone or inline).split())).rings
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_awkward_points_give_a_view_or_a_message(name):
+    student = Student(name)
+    choices = [control for control in student.lesson.controls if isinstance(control, Choice)]
+    variants = [{}, *({c.key: option} for c in choices if not c.link for option in c.options)]
+    refused = set()
+    for case, spoil in AWKWARD.items():
+        student.document = spoil(student.lesson.start())
+        for variant in variants if LESSONS[name] in machines.ENTRIES else [{}]:
+            student.values = {**student.lesson.first_values(), "step": 1000, **variant}
+            try:
+                next(student.lesson.views(student.state((0.0, 0.0))))
+            except StudioError:
+                refused.add(case)
+    if LESSONS[name] in machines.ENTRIES:
+        assert {"empty", "one class", "three features"} <= refused
+        assert "test points" not in refused
+
+
+def test_an_unknown_name_is_answered_with_the_known_ones():
+    with pytest.raises(InputError, match="perceptron, margin"):
+        find_lesson("margins")
+
+
+def test_the_command_lists_them_in_order_without_heavy_imports():
+    script = (
+        "import sys; from svmstudio.cli import main; main(['lessons']); "
+        "sys.exit(any(name in sys.modules for name in ('numpy', 'PySide6')))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    lines = [line.split(maxsplit=1) for line in done.stdout.splitlines()]
+    assert lines == [[entry.name, entry.title] for entry in LESSONS.values()]
+    assert [name for name, _ in lines[:8]] == [
+        "perceptron",
+        "margin",
+        "support-vectors",
+        "duality",
+        "soft-margin",
+        "feature-maps",
+        "kernels",
+        "multiclass",
+    ]
