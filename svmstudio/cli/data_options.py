@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from svmstudio.base.arrays import Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.cli.output import note
@@ -36,6 +37,7 @@ class TrainingData:
     dataset: Dataset
     skipped_rows: int
     impute: bool
+    lines: Ints  # of each row of `dataset` in the file; in a project, its number from 1
     held_out: Dataset | None = None  # a project's test points
     document: Document | None = None
 
@@ -98,7 +100,7 @@ def load_data(args: argparse.Namespace, monitor: Monitor | None = None) -> Train
     impute = args.missing == "impute"
     imported = load_dataset(path, _selection(args, impute), read_options(args), monitor)
     _print(imported.notes)
-    return TrainingData(imported.dataset, imported.skipped_rows, impute)
+    return TrainingData(imported.dataset, imported.skipped_rows, impute, imported.lines)
 
 
 def load_test(
@@ -131,7 +133,7 @@ def _match(
 
 def _from_project(path: Path, args: argparse.Namespace, monitor: Monitor | None) -> TrainingData:
     document = load_project(path, monitor)
-    data, is_test, skipped = document.data, document.is_test, 0
+    data, lines, skipped = document.data, np.arange(len(document)) + 1, 0
     if not len(data):
         raise InputError(f"{path.name} has no points. Open it in the window and add some.")
     impute = document.settings.impute if args.missing is None else args.missing == "impute"
@@ -139,13 +141,10 @@ def _from_project(path: Path, args: argparse.Namespace, monitor: Monitor | None)
     if selection != Selection(impute=impute) or (not impute and np.isnan(data.X).any()):
         imported = to_dataset(table_of(path.name, data), selection, monitor)
         _print(imported.notes)
-        data, is_test, skipped = (
-            imported.dataset,
-            is_test[imported.lines - 1],
-            imported.skipped_rows,
-        )
+        data, lines, skipped = imported.dataset, imported.lines, imported.skipped_rows
+    is_test = document.is_test[lines - 1]
     held_out = data.take(is_test) if is_test.any() else None
-    return TrainingData(data.take(~is_test), skipped, impute, held_out, document)
+    return TrainingData(data.take(~is_test), skipped, impute, lines[~is_test], held_out, document)
 
 
 def _selection(args: argparse.Namespace, impute: bool) -> Selection:

@@ -9,7 +9,7 @@ from decimal import Decimal
 import numpy as np
 
 from svmstudio.base.arrays import Ints
-from svmstudio.formats.tables.numerals import MISSING
+from svmstudio.formats.tables.numerals import MISSING, with_leading_minus
 from svmstudio.formats.tables.table import Column
 from svmstudio.formats.tables.wording import caseless
 from svmstudio.formats.tables.writing import unescape
@@ -79,7 +79,7 @@ def categories_of(column: Column) -> Categories:
     names: dict[str, int] = {}
     new_codes = [
         ABSENT if cell in MISSING else names.setdefault(_name(cell, column.decimal), len(names))
-        for cell in spelt
+        for cell in _with_plain_signs(list(spelt))
     ]
     found = Categories(tuple(spelt), codes).recoded(list(names), new_codes)
     padded = any(name.startswith("0") and name[1:2].isdecimal() for name in names)
@@ -93,6 +93,14 @@ def by_value(name: str) -> str:
     plain = f"{Decimal(name.replace('−', '-')):f}"
     plain = plain.rstrip("0").rstrip(".") if "." in plain else plain
     return "0" if plain == "-0" else plain
+
+
+def _with_plain_signs(cells: list[str]) -> list[str]:
+    """Among plain numbers, (1) is −1. Beside (2) or 1+, it is a name like any other."""
+    plain = [cell if cell in MISSING else with_leading_minus(cell) for cell in cells]
+    numerals = [cell for cell in plain if cell not in MISSING]
+    signed = all(map(_NUMERAL.fullmatch, numerals)) and any(map(_NUMERAL.fullmatch, cells))
+    return plain if signed else cells
 
 
 def _name(cell: str, decimal: str) -> str:

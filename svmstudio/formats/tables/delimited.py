@@ -9,8 +9,9 @@ from itertools import chain, islice
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_FILE_BYTES
 from svmstudio.base.monitor import Monitor
+from svmstudio.formats.tables.body import Row
 from svmstudio.formats.tables.decoding import lines_of
-from svmstudio.formats.tables.grid import Row, build_table
+from svmstudio.formats.tables.grid import build_table
 from svmstudio.formats.tables.heading import usual_length
 from svmstudio.formats.tables.numerals import is_number
 from svmstudio.formats.tables.table import SEPARATORS, WHITESPACE, ReadOptions, Table
@@ -29,7 +30,7 @@ def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
     if hint := _EXCEL_HINT.match(text):
         separator = separator or hint[1]
         text = text[hint.end() - 1 :]  # The empty line keeps the count of lines right.
-    separator = separator or find_separator(text)
+    separator = separator or _find_separator(text, one_column=len(options.expected_names) == 1)
     spanning: list[int] = []
     rows = split_rows(name, lines_of(text, monitor.part(0, 0.6)), separator, spanning)
     table = build_table(name, rows, options, monitor.part(0.6, 1), separator=separator)
@@ -66,10 +67,17 @@ def split_rows(
         start = reader.line_num + 1
 
 
-def find_separator(text: str) -> str:
+def _find_separator(text: str, one_column: bool) -> str:
     """The separator that gives the most even rows and the cleanest cells."""
     lines = list(islice(filter(str.strip, lines_of(text)), _LINES_JUDGED * 10))
     lines = ([line for line in lines if not line.startswith("#")] or lines)[:_LINES_JUDGED]
+    if (
+        one_column
+        and lines
+        and "," not in lines[0]
+        and all(is_number(s.strip()) for s in lines[1:])
+    ):
+        return ";"  # Any comma is a decimal mark.
     merits = {separator: _merit(lines, separator) for separator in SEPARATORS.values()}
     best = max(merits, key=merits.__getitem__)
     return best if merits[best] > 0 else ","

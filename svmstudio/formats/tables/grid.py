@@ -2,33 +2,27 @@
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import chain
 
 import numpy as np
 
-from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
+from svmstudio.formats.tables.body import Body, Row
 from svmstudio.formats.tables.decimals import decimal_marks
 from svmstudio.formats.tables.heading import find_heading, usual_length
 from svmstudio.formats.tables.numerals import parse_numbers
 from svmstudio.formats.tables.table import (
-    TEXT,
     Column,
     ReadOptions,
     Table,
-    Texts,
     check_table_size,
     no_rows,
 )
-from svmstudio.formats.tables.wording import caseless, counted, places, shown
+from svmstudio.formats.tables.wording import places
 from svmstudio.formats.tables.writing import unescape
 
-Row = tuple[int, list[str]]  # the line on which it starts, and its cells
-
 _ROWS_JUDGED = 120
-_CELLS_IN_BLOCK = 50_000
-_TOTALS = {"total", "totals", "grand total", "sum", "average", "mean"}
+_MOST_PEEKED = 5_000
 
 
 def build_table(
@@ -47,13 +41,13 @@ def build_table(
     notes: list[str] = []
     if header is None:
         header, rows, notes = _split_heading(name, rows, options, unit)
-    start, rows = _peek(rows)
+    start, rows = _peek(rows, keep_empty=header is not None)
     if not start:
         raise no_rows(name)
     samples = [cells for _, cells in start]
     if header is not None:
         header = _align(header, samples)
-    body = _Body(name, unit, header, _width(header, samples))
+    body = Body(name, unit, header, _width(header, samples))
     body.read(rows)
     kept, cells = body.finish()
     names = _column_names(header, kept)
@@ -83,16 +77,17 @@ def build_table(
     )
 
 
-def _peek(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
-    """The first rows that hold anything, stripped, and all the rows from the first of those."""
-    seen, filled = [], []
+def _peek(rows: Iterator[Row], keep_empty: bool = False) -> tuple[list[Row], Iterator[Row]]:
+    """The first rows that hold anything, stripped; and all rows, less any empty ones on top."""
+    seen: list[Row] = []
+    filled = []
     for line, cells in rows:
         stripped = [cell.strip() for cell in cells]
         if any(stripped):
             filled.append((line, stripped))
-        if filled:
+        if filled or (keep_empty and len(seen) < _MOST_PEEKED):
             seen.append((line, cells))
-        if len(filled) == _ROWS_JUDGED:
+        if len(filled) == _ROWS_JUDGED or len(seen) > _MOST_PEEKED:
             break
     return filled, chain(seen, rows)
 
@@ -133,99 +128,6 @@ def _align(header: Sequence[str], samples: Sequence[list[str]]) -> list[str]:
 
 def _width(header: Sequence[str] | None, samples: Sequence[list[str]]) -> int:
     return usual_length(samples) if header is None else len(header)
-
-
-@dataclass
-class _Body:
-    """Gathers the rows of data into compact columns."""
-
-    name: str
-    unit: str
-    header: Sequence[str] | None
-    width: int
-    lines: list[int] = field(default_factory=list)
-    empty_rows: list[int] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    _short: list[int] = field(default_factory=list)
-    _blocks: list[Texts] = field(default_factory=list)
-
-    def read(self, rows: Iterable[Row]) -> None:
-        block: list[str] = []
-        for line, written in rows:
-            cells = list(map(str.strip, written))
-            if len(cells) != self.width and not self._fit(line, cells):
-                continue
-            if cells == self.header:  # files joined end to end repeat it
-                continue
-            if not any(cells):
-                self.empty_rows.append(len(self.lines))
-            self.lines.append(line)
-            block += cells
-            if len(block) >= _CELLS_IN_BLOCK:
-                self._store(block)
-        self._store(block)
-
-    def finish(self) -> tuple[list[int], list[Texts]]:
-        """The positions and the cells of the columns worth keeping."""
-        self._drop_empty_end()
-        if not self.lines:
-            raise no_rows(self.name)
-        columns = [
-            np.concatenate([block[:, index] for block in self._blocks])[: len(self.lines)]
-            for index in range(self.width)
-        ]
-        self._blocks.clear()
-        used = [index for index, cells in enumerate(columns) if (cells != "").any()]
-        self._drop_totals(columns[used[0]])
-        check_table_size(self.name, len(self.lines), len(used) - 1)
-        if self._short:
-            self.notes.append(
-                f"{self.name} has {counted(len(self._short), 'row')} with fewer than {self.width} "
-                f"values ({places(self.unit, self._short)}). "
-                "The last values count as missing."
-            )
-        if self.header is None:  # Position is all that such a column has, so gaps stay.
-            kept = list(range(used[-1] + 1))
-        else:
-            kept = sorted({*used, *(index for index, name in enumerate(self.header) if name)})
-        return kept, [columns[index][: len(self.lines)] for index in kept]
-
-    def _fit(self, line: int, cells: list[str]) -> bool:
-        """Bring a row to the table's width in place. False if it is no row of the table."""
-        blank = len(cells) < 2 and not any(cells)
-        if (blank and self.width > 1) or (cells and cells[0].startswith(("#", "```"))):
-            return False
-        if any(cells[self.width :]):
-            raise InputError(
-                f"{self.name}, {self.unit} {line}: {len(cells)} values, but the table has "
-                f"{counted(self.width, 'column')}. Put quotes around a value that holds the "
-                "separator, or name the right one with --separator."
-            )
-        if len(cells) < self.width and any(cells) and any((self.header or "?")[-1:]):
-            self._short.append(line)
-        cells[:] = cells[: self.width] + [""] * (self.width - len(cells))
-        return True
-
-    def _store(self, block: list[str]) -> None:
-        # The exact check follows once a row of totals has been set aside.
-        check_table_size(self.name, len(self.lines) - len(self.empty_rows) - 1, self.width - 1)
-        self._blocks.append(np.array(block, dtype=TEXT).reshape(-1, self.width))
-        block.clear()
-
-    def _drop_empty_end(self) -> None:
-        while self.empty_rows and self.empty_rows[-1] == len(self.lines) - 1:
-            self.empty_rows.pop()
-            self.lines.pop()
-
-    def _drop_totals(self, first_column: Texts) -> None:
-        word = first_column[-1]
-        alone = len(self.lines) > 2 and np.count_nonzero(first_column == word) == 1
-        if alone and caseless(word).rstrip(":") in _TOTALS:
-            self.notes.append(
-                f"The last row, '{shown(word)}' ({self.unit} {self.lines.pop()}), "
-                "sums up the others and was passed over."
-            )
-            self._drop_empty_end()
 
 
 def _column_names(header: Sequence[str] | None, positions: Sequence[int]) -> list[str]:

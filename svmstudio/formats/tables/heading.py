@@ -13,7 +13,7 @@ from svmstudio.formats.tables.wording import bare, find_names
 
 Cells = Sequence[str]
 
-_UNIT = re.compile(r"[(\[].*[)\]]|[-=:]+|[µmck]?[mgls][23²³]?|%|°[CF]?|")
+_UNIT = re.compile(r"[(\[].*[)\]]|[-=:]+|[µmck]?[mgls][23²³]?|%|°[CF]?")
 _COLUMNS_JUDGED = 60
 
 
@@ -27,7 +27,7 @@ def find_heading(rows: Sequence[Cells], options: ReadOptions) -> Heading:
     """`rows` are the first rows that hold anything, with their cells stripped."""
     if options.header is not False and (known := _row_naming(rows, options.expected_names)):
         return Heading(known[0], _past_units(rows, known[0]))
-    rows = [_ends_of(row, max(map(len, rows))) for row in rows]
+    rows = _same_width(rows)
     numeric = _numeric_columns(rows)
     first = _first_full_row(rows, numeric)
     if options.header is False:
@@ -50,10 +50,11 @@ def _row_naming(rows: Sequence[Cells], names: Sequence[str]) -> list[int]:
     return [i for i, row in enumerate(searched) if names and None not in find_names(names, row)]
 
 
-def _ends_of(row: Cells, width: int) -> Cells:
-    """The row padded to `width`. Of a very wide table, the two ends say enough."""
-    cells, half = [*row, *[""] * (width - len(row))], _COLUMNS_JUDGED // 2
-    return cells if width <= _COLUMNS_JUDGED else cells[:half] + cells[-half:]
+def _same_width(rows: Sequence[Cells]) -> list[Cells]:
+    """The rows padded to one width. Of a very wide table, the two ends say enough."""
+    width, half = max(map(len, rows), default=0), _COLUMNS_JUDGED // 2
+    padded = ([*row, *[""] * (width - len(row))] for row in rows)
+    return [row if width <= _COLUMNS_JUDGED else row[:half] + row[-half:] for row in padded]
 
 
 def _numeric_columns(rows: Sequence[Cells]) -> list[int]:
@@ -107,7 +108,9 @@ def _lowest_header(rows: Sequence[Cells], first: int, numeric: Sequence[int]) ->
         row = rows[index]
         if _is_data(row, numeric) and _filled(row) > 2:
             break
-        fuller = len(set(filter(None, row))) >= len(set(filter(None, rows[header])))
+        gain = len(set(row) - {""}) - len(set(rows[header]) - {""})
+        # In a narrow table, "Author: me" is as full as the header.
+        fuller = gain > 0 or (gain == 0 and _filled(row) <= 2)
         below = rows[index + 1 :]
         if fuller and _names_all(row, numeric) and not (_is_units(row) or _recurs(row, below)):
             header = index
@@ -155,13 +158,15 @@ def _are_wavelengths(names: Cells) -> bool:
 
 
 def _is_units(row: Cells) -> bool:
-    present = [cell for cell in row if cell and not is_missing_number(cell)]
+    present = list(filter(None, row))
     units = sum(bool(_UNIT.fullmatch(cell)) for cell in present)
     return units >= 2 and 2 * units > len(present) and not any(map(is_number, row))
 
 
 def _past_units(rows: Sequence[Cells], header: int) -> int:
     """A row of units, or a rule, may stand between the header and rows of numbers."""
-    below = rows[header + 1 : header + 3]
-    units = len(below) == 2 and _is_units(below[0]) and any(map(is_number, below[1]))
-    return header + 1 + units
+    row, *below = _same_width(rows[header + 1 :]) or [[]]
+    numeric = _numeric_columns(below)
+    if not numeric or _recurs(row, below):
+        return header + 1
+    return header + 1 + (_is_units(row) or (len(numeric) > 2 and _names_all(row, numeric)))

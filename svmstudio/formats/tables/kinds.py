@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from svmstudio.formats.tables.numerals import MISSING, is_missing_number
 from svmstudio.formats.tables.table import Column, Table
 
 MAX_CATEGORIES = 100
+IDENTIFIER = "is an identifier"
 
 _IDENTIFIER = re.compile(r"(?i:id|uuid|unnamed: ?\d+|row ?names?|.*[\s_.-]id)|.*[a-z](Id|ID)")
 _COUNTER = re.compile(r"(?i)index|idx|row|no\.?|nr\.?|#|n°|number|serial|level_0")
@@ -81,7 +82,7 @@ def _profile(table: Table, position: int) -> Profile:
         present, distinct = count + sum(words[text] for text in texts), len(values) + len(texts)
     profile = Profile(column, numeric, present, distinct, numeric and whole, None)
     unfit = _objection(table, position, profile, texts)
-    return Profile(column, numeric, present, distinct, profile.whole, unfit)
+    return replace(profile, unfit=unfit)
 
 
 def _holds_numbers(count: int, distinct: int, whole: bool, strays: Counter[str]) -> bool:
@@ -102,7 +103,7 @@ def _objection(table: Table, position: int, profile: Profile, texts: list[str]) 
     if column.declared:
         return None
     if _is_identifier(table, position, profile):
-        return "is an identifier"
+        return IDENTIFIER
     if 2 * present < len(table) - len(table.empty_rows):
         return "is mostly empty"
     if profile.numeric:

@@ -7,7 +7,7 @@ import numpy as np
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_CLASSES, check_class_count
 from svmstudio.formats.tables.categories import Categories, categories_of
-from svmstudio.formats.tables.kinds import Profile
+from svmstudio.formats.tables.kinds import IDENTIFIER, Profile
 from svmstudio.formats.tables.table import Table
 from svmstudio.formats.tables.wording import bare, caseless, listing, shown
 
@@ -44,15 +44,17 @@ def evident_label(table: Table, profiles: Sequence[Profile]) -> Profile:
     named = declared or [p for p in profiles if bare(p.name) in LABEL_NAMES]
     if len(named) == 1 and (declared or not _is_continuous(named[0])):
         return named[0]
-    candidates = [p for p in profiles if _could_be_label(p, p is profiles[-1])]
+    candidates = _candidates(profiles)
     if len(named) > 1:
         raise LabelNotEvident(table, [profile.name for profile in named])
     names = {bare(profile.name): profile for profile in profiles}
-    if "y" in names and ("x" not in names or len(profiles) == 2):
-        named = named or [names["y"]]
+    y = names.get("y")
+    # Beside an x, or continuous and followed by more columns, y is a coordinate.
+    if y and not named and (len(profiles) == 2 or "x" not in names):
+        named = [y] if y is profiles[-1] or not _is_continuous(y) else []
     if named and (not candidates or not _is_continuous(named[0])):
         return named[0]
-    if not named and profiles and (label := _by_position(table, profiles, candidates)):
+    if not named and candidates and (label := _by_position(table, profiles, candidates)):
         return label
     raise LabelNotEvident(table, [profile.name for profile in candidates])
 
@@ -92,23 +94,32 @@ def _is_continuous(profile: Profile) -> bool:
     return profile.numeric and not profile.whole and many
 
 
-def _could_be_label(profile: Profile, is_last: bool) -> bool:
-    if profile.numeric and not profile.whole:
-        return False
+def _candidates(profiles: Sequence[Profile]) -> list[Profile]:
+    discrete = [p for p in profiles if (p.whole or not p.numeric) and p.unfit != IDENTIFIER]
+    repeated = [p for p in discrete if p.unfit is None and _repeats(p)]
+    if not discrete or discrete[-1] is not profiles[-1] or discrete[-1] in repeated:
+        return repeated
+    # In a few rows, or with nothing else on offer, even a label may hardly repeat.
+    last = discrete[-1]
+    small = last.present <= _FEW_ROWS and (last.unfit is None or len(profiles) == 3)
+    alone = not repeated and (last.unfit is None or last.distinct <= _FEW_ROWS)
+    return [*repeated, last] if small or alone else repeated
+
+
+def _repeats(profile: Profile) -> bool:
     most = _MOST_NUMBERED_CLASSES if profile.numeric else MAX_CLASSES
-    if is_last and profile.present <= _FEW_ROWS:
-        return profile.unfit != "is an identifier"
-    return profile.unfit is None and 2 <= profile.distinct <= min(most, profile.present / 2)
+    return 2 <= profile.distinct <= min(most, profile.present / 2)
 
 
 def _by_position(
     table: Table, profiles: Sequence[Profile], candidates: Sequence[Profile]
 ) -> Profile | None:
     """The label of a table that does not name it, if custom leaves no real doubt."""
+    profiles = [profile for profile in profiles if profile.unfit is None or profile in candidates]
     first, last = profiles[0], profiles[-1]
     texts = [profile for profile in candidates if not profile.numeric]
     if len(candidates) == 1:
-        return candidates[0] if texts or candidates[0] in (first, last) else None
+        return candidates[0] if candidates[0] in (first, last) else None
     if texts:
         return (
             texts[0] if texts == [last] or (texts == [first] and last not in candidates) else None

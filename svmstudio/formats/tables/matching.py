@@ -11,7 +11,7 @@ from svmstudio.formats.tables.categories import ABSENT, Categories, categories_o
 from svmstudio.formats.tables.encoding import one_hot, stray_notes
 from svmstudio.formats.tables.pairing import Schema, pair_columns
 from svmstudio.formats.tables.table import Column, Table, check_table_size
-from svmstudio.formats.tables.wording import counted, listing, shown
+from svmstudio.formats.tables.wording import bare, counted, listing, shown
 from svmstudio.svm.dataset import Dataset, Feature, column_names
 
 
@@ -22,6 +22,7 @@ class Matched:
     X: Floats  # one row for each row of the table; NaN where a value is missing
     scorable: Bools
     labels: Categories | None  # the schema's classes, then any that it does not know
+    label_name: str | None  # the column that they came from
     notes: tuple[str, ...]
 
     @property
@@ -34,6 +35,8 @@ class Matched:
         if self.labels is None:
             return []
         notes, known = [], len(self.schema.classes)
+        if not self.table.sparse and bare(self.label_name or "") != bare(self.schema.label_name):
+            notes.append(f"The label of {self.table.name} is column '{shown(self.label_name)}'.")
         if len(rows := np.flatnonzero(self.scorable & (self.labels.codes == ABSENT))):
             where = self.table.where(rows)
             notes.append(f"Skipped {counted(len(rows), 'test row')} with no label: {where}.")
@@ -85,7 +88,8 @@ def match_rows(table: Table, schema: Schema, impute: bool, label: str | None = N
             "the means of the training data."
         )
     labels = categories_of(pairing.label).among(schema.classes) if pairing.label else None
-    return Matched(table, schema, X, scorable, labels, tuple(notes))
+    label_name = pairing.label.name if pairing.label else None
+    return Matched(table, schema, X, scorable, labels, label_name, tuple(notes))
 
 
 def _encode(table: Table, feature: Feature, column: Column, notes: list[str]) -> Floats:

@@ -36,8 +36,7 @@ def parse_number(text: str, decimal: str = ".") -> float:
     """The finite number that a cell holds, or NaN. As in a spreadsheet, 5% is 0.05."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
-    if text.startswith("(") and text.endswith(")"):  # an accountant's negative
-        text = f"-{text[1:-1]}"
+    text = with_leading_minus(text)
     percent = text.endswith("%")
     text = text[:-1].rstrip() if percent else _CURRENCY.sub(r"\1", text)
     if not _NUMBER[decimal].fullmatch(text):
@@ -48,6 +47,13 @@ def parse_number(text: str, decimal: str = ".") -> float:
     except (ValueError, ArithmeticError):
         return math.nan
     return value if math.isfinite(value) else math.nan
+
+
+def with_leading_minus(text: str) -> str:
+    """Accountants write −5 as (5) or 5-."""
+    if text.startswith("(") and text.endswith(")"):
+        return f"-{text[1:-1]}"
+    return f"-{text[:-1]}" if text.endswith("-") else text
 
 
 def is_number(text: str) -> bool:

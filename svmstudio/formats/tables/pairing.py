@@ -47,7 +47,7 @@ def pair_columns(table: Table, schema: Schema, label_name: str | None = None) ->
     # A file without a header that has lost its label column has had the others renumbered.
     if complete and (table.has_header or len(table.columns) > len(names)):
         rest = [column for column in table.columns if column not in set(present)]
-        label = _label_among(rest, schema, label_name)
+        label = _named_label(rest, schema, label_name) or _label_by_values(rest, schema)
         return Pairing(list(zip(schema.features, present, strict=True)), label, [])
     anonymous = _all_match(_NUMBERED, names) or (_all_match(_INDEXED, names) and not present)
     if not table.has_header or anonymous:
@@ -94,16 +94,12 @@ def _by_position(table: Table, schema: Schema, label_name: str | None) -> Pairin
     count = len(schema.features)
     profiles = profile_columns(table)
     filled = [profile.column for profile in profiles if profile.present]
-    usable = (
-        [p.column for p in profiles if p.unfit is None or p.column is filled[-1:][0]]
-        if filled
-        else []
-    )
+    usable = [profile.column for profile in profiles if profile.unfit is None]
     unindexed = filled[1:] if filled and counts_rows(filled[0]) else filled
     for columns in (list(table.columns), filled, unindexed, usable):
-        label = None
-        if len(columns) == count + 1 or table.has_header:
-            label = _label_among(columns, schema, label_name if table.has_header else None)
+        label = _named_label(columns, schema, label_name)
+        if label is None and len(columns) == count + 1:
+            label = _label_by_values(columns, schema)
         rest = [column for column in columns if column is not label]
         if len(rest) == count:
             pairs = list(zip(schema.features, rest, strict=True))
@@ -121,16 +117,18 @@ def _position_note(table: Table, pairs: Sequence[tuple[Feature, Column]]) -> str
     return f"The columns of {table.name} were matched by position: {', '.join(parts)}{more}."
 
 
-def _label_among(columns: Sequence[Column], schema: Schema, name: str | None) -> Column | None:
-    """By name if there is one, and otherwise the column that holds the model's classes."""
+def _named_label(columns: Sequence[Column], schema: Schema, name: str | None) -> Column | None:
     named = [column for column in columns if column.named]
     for wanted in filter(None, (name, schema.label_name)):
         index = find_names([wanted], [column.name for column in named])[0]
         if index is not None:
             return named[index]
     evident = [c for c in named if c.role == "label" or bare(c.name) in LABEL_NAMES]
-    if len(evident) == 1:
-        return evident[0]
+    return evident[0] if len(evident) == 1 else None
+
+
+def _label_by_values(columns: Sequence[Column], schema: Schema) -> Column | None:
+    """The column that holds the model's classes."""
     if not columns:
         return None
     ends = [columns[-1], columns[0], *(c for c in columns[1:-1] if np.isnan(c.numbers).all())]

@@ -1,16 +1,16 @@
 """Workbooks: xlsx, xls and ods."""
 
 import io
-import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from svmstudio.base.errors import Cancelled, InputError
-from svmstudio.base.limits import check_file_size
 from svmstudio.base.monitor import Monitor
-from svmstudio.formats.tables.grid import Row, build_table
-from svmstudio.formats.tables.table import ReadOptions, Table, check_table_size, no_rows
+from svmstudio.formats.tables.body import Row
+from svmstudio.formats.tables.grid import build_table
+from svmstudio.formats.tables.sheet_limits import check_workbook
+from svmstudio.formats.tables.table import ReadOptions, Table, no_rows
 from svmstudio.formats.tables.wording import find_name, listing, shown
 
 if TYPE_CHECKING:
@@ -27,10 +27,10 @@ def recognises(content: bytes) -> bool:
 def read(name: str, content: bytes, options: ReadOptions, monitor: Monitor) -> Table:
     from python_calamine import CalamineWorkbook
 
-    monitor.step(None, f"Opening {name}")
     try:
         if content.startswith(_ZIP):
-            _check_unpacked_size(name, content)
+            check_workbook(name, content, monitor.part(0, 0.15))
+        monitor.step(None, f"Opening {name}")
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
             sheet, others = _choose_sheet(name, workbook, options.sheet)
     except (InputError, Cancelled, KeyboardInterrupt):
@@ -40,18 +40,12 @@ def read(name: str, content: bytes, options: ReadOptions, monitor: Monitor) -> T
             f"{name} cannot be opened as a spreadsheet: it is damaged, protected by a password, "
             "or another kind of archive. Save it again as xlsx, ods or CSV."
         ) from error
-    rows = _rows(sheet, monitor.part(0, 0.7))
-    table = build_table(name, rows, options, monitor.part(0.7, 1), sheets=(sheet.name, *others))
+    rows = _rows(sheet, monitor.part(0.4, 0.8))
+    table = build_table(name, rows, options, monitor.part(0.8, 1), sheets=(sheet.name, *others))
     if not others or options.sheet:
         return table
     note = f"Read sheet '{shown(sheet.name)}'. Use --sheet for {listing(others)}."
     return replace(table, notes=(note, *table.notes))
-
-
-def _check_unpacked_size(name: str, content: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-    check_file_size(f"{name}, once unpacked,", size)
 
 
 def _choose_sheet(
@@ -77,7 +71,6 @@ def _choose_sheet(
             break
     if best is None or not best.height:
         raise no_rows(name)
-    check_table_size(name, 1, best.width)
     return best, [other for other in names if other != best.name]
 
 

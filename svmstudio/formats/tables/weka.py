@@ -7,8 +7,9 @@ from typing import Any
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
+from svmstudio.formats.tables.body import Row
 from svmstudio.formats.tables.decoding import lines_of
-from svmstudio.formats.tables.grid import Row, build_table
+from svmstudio.formats.tables.grid import build_table
 from svmstudio.formats.tables.labels import LABEL_NAMES
 from svmstudio.formats.tables.table import Column, Declared, ReadOptions, Table
 from svmstudio.formats.tables.wording import bare, shown

@@ -11,6 +11,7 @@ from typing import TextIO
 import numpy as np
 
 from svmstudio.base.files import atomic_writer
+from svmstudio.base.monitor import Monitor
 from svmstudio.formats.tables.numerals import MISSING
 from svmstudio.svm.dataset import Dataset
 
@@ -44,11 +45,11 @@ def write_csv(path: Path, header: Sequence[str], rows: Rows) -> None:
             text.detach()
 
 
-def write_dataset(path: Path, data: Dataset) -> None:
+def write_dataset(path: Path, data: Dataset, monitor: Monitor | None = None) -> None:
     """One column for each feature, then any weights, then the label."""
     weights = [] if data.weights is None else ["weight"]
     header = [*(feature.name for feature in data.features), *weights, data.label_name]
-    write_csv(path, header, _decoded_rows(data))
+    write_csv(path, header, _decoded_rows(data, monitor or Monitor()))
 
 
 def decoded_columns(data: Dataset) -> Iterator[list[float] | list[str]]:
@@ -65,8 +66,9 @@ def decoded_columns(data: Dataset) -> Iterator[list[float] | list[str]]:
             yield block[:, 0].tolist()
 
 
-def _decoded_rows(data: Dataset) -> Iterator[Iterable[object]]:
+def _decoded_rows(data: Dataset, monitor: Monitor) -> Iterator[Iterable[object]]:
     for start in range(0, len(data), _BLOCK):
+        monitor.step(start / len(data), "Writing rows")
         part = data.take(np.arange(start, min(start + _BLOCK, len(data))))
         weights = [] if part.weights is None else [part.weights.tolist()]
         labels = [data.classes[index] for index in part.y]

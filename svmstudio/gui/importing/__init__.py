@@ -13,7 +13,7 @@ def install(window: MainWindow) -> None:
 
 
 def open_table(window: MainWindow, path: Path) -> None:
-    """Import it in one undoable step, with a preview unless there is nothing to choose."""
+    """Start a project from it, with a preview unless there is nothing to choose."""
     importer = window.extensions["importer"]
     assert isinstance(importer, Importer)
     importer.open(path)

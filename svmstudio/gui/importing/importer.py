@@ -7,7 +7,6 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_file_size
@@ -15,9 +14,12 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.formats.tables import read_table, read_text, table_patterns
 from svmstudio.formats.tables.decimals import AmbiguousNumber
 from svmstudio.formats.tables.samples import SAMPLES, Sample
+from svmstudio.gui.file_dialogs import ask_open_path
+from svmstudio.gui.files import open_document
 from svmstudio.gui.importing.draft import Draft, Source, for_the_window, work_out
 from svmstudio.gui.importing.preview import Preview
 from svmstudio.gui.window import MainWindow
+from svmstudio.workspace import edits
 from svmstudio.workspace.document import STARTING_SETTINGS, Document
 
 _HINTS = "import"
@@ -51,10 +53,8 @@ class Importer:
         window.workbench.document_changed.connect(self._withdraw_stale_hint)
 
     def choose(self) -> None:
-        filters = f"Tables ({table_patterns()});;All files (*)"
-        name, _ = QFileDialog.getOpenFileName(self._window, "Import Table", "", filters)
-        if name:
-            self.open(Path(name), preview=True)
+        if path := ask_open_path(self._window, "Import Table", {"Tables": table_patterns()}):
+            self.open(path, preview=True)
 
     def open(self, path: Path, *, preview: bool = False) -> None:
         self._read(Draft(Source(path.name, partial(read_table, path))), preview)
@@ -82,10 +82,12 @@ class Importer:
     def open_sample(self, sample: Sample) -> None:
         def load(monitor: Monitor) -> Document:
             settings = replace(STARTING_SETTINGS, scale=sample.scale)
-            return Document.of_data(sample.load(), settings, source=sample.title)
+            document = Document.of_data(sample.load(), settings, source=sample.title)
+            return edits.show_components(document) if sample.on_components else document
 
         def show(document: Document) -> None:
-            self._show(document, f"{sample.title}: {sample.description}.")
+            hint = f"{sample.title}: {sample.description}."
+            open_document(self._window, document, partial(self._hint, hint))
 
         self._window.run_task(f"Loading {sample.title}", load, show)
 
@@ -107,19 +109,16 @@ class Importer:
             dialog.open()
 
     def _accept(self, draft: Draft, document: Document) -> None:
-        self._last = Draft(draft.source, draft.options, draft.selection)
-        self._again.setEnabled(True)
-        self._show(document, f"{document.source}: {draft.summary}", self.import_again)
+        def announce() -> None:
+            self._last = Draft(draft.source, draft.options, draft.selection)
+            self._again.setEnabled(True)
+            self._hint(draft.summary, self.import_again)
 
-    def _show(
-        self, document: Document, hint: str, change: Callable[[], None] | None = None
-    ) -> None:
-        window = self._window
-        window.workbench.give_back()
-        window.workbench.apply(document, f"Import {document.source}")
-        window.canvas.fit_view()
-        self._hinted_features = document.data.features
-        window.set_hint(hint, "Change…", change, source=_HINTS)
+        open_document(self._window, document, announce)
+
+    def _hint(self, text: str, change: Callable[[], None] | None = None) -> None:
+        self._hinted_features = self._window.workbench.document.data.features
+        self._window.set_hint(text, "Change…", change, source=_HINTS)
 
     def _withdraw_stale_hint(self) -> None:
         if self._window.workbench.document.data.features is not self._hinted_features:

@@ -103,7 +103,7 @@ class Preview(QDialog):
             self._rows_view.resizeColumnToContents(column)
 
     def _lay_out(self, buttons: QDialogButtonBox) -> None:
-        features = _view("Features", self.features)
+        features = self.features_view = _view("Features", self.features)
         features.setFixedWidth(280)
         features.setShowGrid(False)
         features.verticalHeader().hide()

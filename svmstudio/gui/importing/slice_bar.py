@@ -98,7 +98,6 @@ class SliceBar(QFrame):
             if workbench.document.data.features is before.data.features:
                 projected = replace(workbench.document, projection=changed.projection)
                 workbench.apply(projected, "Change Axes")
-                self._window.canvas.fit_view()
 
         task = self._window.run_task("Projecting the points", lambda _: change(before), show)
         task.rejected.connect(lambda: self._show_projection(workbench.document))

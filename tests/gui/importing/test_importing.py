@@ -1,0 +1,236 @@
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog
+
+from svmstudio.gui.importing import importer
+from svmstudio.gui.importing.preview import Preview
+from svmstudio.gui.tasks import Task
+from tests.gui.driving import settle, wait_until
+
+BIRDS = """\
+kind,island,bill,mass,ring
+A,north,39.1,3750,1
+A,south,39.5,3800,2
+B,north,46.1,4500,1
+B,south,50.0,,2
+B,south,48.7,5700,1
+A,north,36.7,3450,2
+"""
+
+
+@pytest.fixture
+def open_text(window, tmp_path):
+    def open_(text, name="table.csv"):
+        (path := tmp_path / name).write_text(text)
+        window.open_path(path)
+        settle(window)
+        return preview_of(window)
+
+    return open_
+
+
+def preview_of(window):
+    return next((dialog for dialog in window.findChildren(Preview) if dialog.isVisible()), None)
+
+
+def pick(window, box, text):
+    assert box.isEnabled()
+    assert box.findText(text) >= 0
+    box.setCurrentText(text)
+    box.activated.emit(box.currentIndex())
+    settle(window)
+
+
+def tick(window, preview, row, column):
+    view = preview.features_view
+    view.setCurrentIndex(preview.features.index(row, column))
+    QTest.keyClick(view, Qt.Key.Key_Space)
+    settle(window)
+
+
+def accept(window, preview):
+    QTest.mouseClick(preview.import_button, Qt.MouseButton.LeftButton)
+    return settle(window).document
+
+
+def test_a_plain_table_opens_at_once_and_says_its_label(window, open_text):
+    assert open_text("x,y,colour\n0,0,red\n2,1,blue\n") is None
+    document = window.workbench.document
+    assert (document.points.tolist(), document.source) == ([[0, 0], [2, 1]], "table.csv")
+    assert "'colour'" in window.hint_line.text
+    assert not window.extensions["slice bar"].isVisible()
+
+
+def test_the_preview_asks_for_the_label_and_takes_every_choice(window, open_text):
+    preview = open_text(BIRDS)
+    boxes = preview.choices.boxes
+    assert not preview.import_button.isEnabled()
+    assert "'kind', 'island' and 'ring'" in preview.summary.text()
+    assert "--" not in preview.summary.text()
+
+    pick(window, boxes["Label"], "kind")
+    assert preview.summary.text().startswith("5 rows, 4 features")
+    assert "Standardising is advised" in preview.notes.toPlainText()
+    pick(window, boxes["Missing values"], "Fill with the mean")
+    tick(window, preview, 1, 0)
+    tick(window, preview, 4, 1)
+
+    document = accept(window, preview)
+    assert document.data.columns == ("bill", "mass", "ring=1", "ring=2")
+    assert (len(document), document.settings.impute) == (6, True)
+    assert document.settings.scale == "standard"
+    assert window.workbench.scene.solution.accuracy == 1
+
+
+def test_a_former_label_becomes_a_feature_and_a_chosen_scaling_stays(window, open_text):
+    preview = open_text(BIRDS)
+    pick(window, preview.choices.boxes["Scaling"], "None")
+    pick(window, preview.choices.boxes["Label"], "kind")
+    pick(window, preview.choices.boxes["Label"], "island")
+    document = accept(window, preview)
+    assert (document.data.label_name, document.data.features[0].name) == ("island", "kind")
+    assert document.settings.scale == "none"
+
+
+def test_separator_header_and_decimal_mark_can_be_changed(window, open_text):
+    preview = open_text("1,000\t1\t0\n2,000\t2\t1\n3,000\t3\t1\n4,000\t1\t0\n")
+    boxes = preview.choices.boxes
+    assert "1,000 could be" in preview.summary.text()
+    pick(window, boxes["Decimal mark"], "Comma")
+    assert (preview.rows.rowCount(), preview.rows.columnCount()) == (4, 3)
+    pick(window, boxes["Separator"], "Semicolon")
+    assert preview.rows.columnCount() == 1
+    pick(window, boxes["Separator"], "Tab")
+    pick(window, boxes["Header"], "Yes")
+    assert accept(window, preview).points.tolist() == [[2, 2], [3, 3], [4, 1]]
+
+
+def test_labels_that_differ_by_case_get_their_own_choice(window, open_text):
+    preview = open_text("x,y,class\n0,0,yes\n1,1,Yes\n2,2,no\n3,1,yes\n")
+    pick(window, preview.choices.boxes["Letter case"], "One class")
+    assert accept(window, preview).data.classes == ("no", "yes")
+
+
+def test_bad_input_and_cancel_leave_the_work_untouched(window, open_text):
+    before = window.workbench.document
+    QTest.keyClick(open_text(BIRDS), Qt.Key.Key_Escape)
+    assert open_text("x,y,class\n1,2,A\n3,4,B\n5,6,7,A\n") is None
+    assert len(window.errors) == 1
+    assert "table.csv, line 4" in window.errors[0]
+    assert window.workbench.document is before
+
+
+def test_a_long_read_runs_off_the_gui_thread_and_can_be_cancelled(window, tmp_path, monkeypatch):
+    before, threads, release = window.workbench.document, [], threading.Event()
+    real_read = importer.read_table
+
+    def held_read(*arguments):
+        threads.append(threading.current_thread())
+        release.wait(60)
+        return real_read(*arguments)
+
+    monkeypatch.setattr(importer, "read_table", held_read)
+    (path := tmp_path / "long.csv").write_text("x,y,class\n0,0,A\n1,1,B\n")
+    window.open_path(path)
+    wait_until(lambda: threads and any(task.isVisible() for task in window.findChildren(Task)))
+    next(task for task in window.findChildren(Task) if task.isVisible()).reject()
+    release.set()
+    wait_until(lambda: not threads[0].is_alive())
+    assert threads[0] is not threading.main_thread()
+    assert settle(window).document is before
+
+
+def test_import_table_always_previews_and_import_again_remembers(window, tmp_path, monkeypatch):
+    (path := tmp_path / "t.csv").write_text("x,y,z,class\n0,0,1,A\n1,1,0,B\n")
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
+    window.action("Import Table").trigger()
+    settle(window)
+    tick(window, preview_of(window), 2, 0)
+    assert accept(window, preview_of(window)).data.columns == ("x", "y")
+    window.action("Import Again").trigger()
+    settle(window)
+    assert preview_of(window).features.features == {"x", "y"}
+
+
+def test_cells_pasted_from_a_spreadsheet(window):
+    QGuiApplication.clipboard().setText("a<b\tR&D\tclass\r\n0,5\t1\t<=50K\r\n2,5\t3\t>50K\r\n")
+    window.action("Paste Table").trigger()
+    settle(window)
+    data = accept(window, preview_of(window)).data
+    assert (data.columns, data.classes) == (("a<b", "R&D"), ("<=50K", ">50K"))
+    assert data.X.tolist() == [[0.5, 1], [2.5, 3]]
+
+    QGuiApplication.clipboard().clear()
+    window.action("Paste Table").trigger()
+    assert "holds no table" in window.errors[0]
+
+
+@pytest.mark.parametrize(
+    ("title", "shape"),
+    [("Iris", (150, 4)), ("Wine", (178, 13)), ("Breast Cancer", (569, 30)), ("Digits", (1797, 64))],
+)
+def test_the_samples_open_on_axes_that_show_something(window, title, shape):
+    window.action(title).trigger()
+    scene = settle(window)
+    assert scene.document.data.X.shape == shape
+    assert np.ptp(scene.document.points, axis=0).all()
+    assert scene.solution.accuracy > 0.95
+
+
+def test_the_canvas_shows_any_two_features_or_the_components(window):
+    window.action("Iris").trigger()
+    X, bar = settle(window).document.data.X, window.extensions["slice bar"]
+    pick(window, bar.across, "petal length (cm)")
+    pick(window, bar.up, "petal width (cm)")
+    np.testing.assert_array_equal(window.workbench.document.points, X[:, 2:])
+    assert "slice" in bar.sentence.text()
+    assert "sepal length (cm) = 5.843, sepal width (cm) = 3.057" in bar.sentence.text()
+    pick(window, bar.up, "petal length (cm)")
+    assert window.workbench.document.projection.columns == (3, 2)
+
+    bar.components.click()
+    assert settle(window).document.projection.labels[0].startswith("PC1 (92%")
+    assert window.action("Principal Components").isChecked()
+    window.workbench.undo()
+    assert not bar.components.isChecked()
+
+    bar.train.click()
+    assert [f.name for f in settle(window).model.features] == [
+        bar.across.currentText(),
+        bar.up.currentText(),
+    ]
+    assert not bar.isVisible()
+    window.workbench.undo()
+    assert bar.isVisible()
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("banana.csv", 5300),
+        ("esl_mixture.csv", 200),
+        ("heart_scale", 270),
+        ("iris.arff", 150),
+        ("iris.tab", 150),
+        ("penguins.csv", 333),
+        ("svmguide1", 3089),
+        ("svmguide1.t", 4000),
+        ("weather.numeric.arff", 14),
+        ("winequality-red.csv", 1599),
+    ],
+)
+def test_every_real_table_opens_and_is_fitted(window, data_dir, name, rows):
+    window.open_path(data_dir / name)
+    settle(window)
+    if name == "penguins.csv":
+        pick(window, preview_of(window).choices.boxes["Label"], "species")
+    if preview := preview_of(window):
+        accept(window, preview)
+    scene = settle(window)
+    assert (len(scene.document), window.errors) == (rows, [])
+    assert scene.model is not None
