@@ -73,3 +73,11 @@ def type_into(field, text):
     field.selectAll()
     QTest.keyClicks(field, text)
     QTest.keyClick(field, Qt.Key.Key_Return)
+
+
+def choose(combo, title):
+    """Pick from a drop-down list, as the user does."""
+    index = combo.findText(title)
+    assert index >= 0, f"{title} is not in the list"
+    combo.setCurrentIndex(index)
+    combo.activated.emit(index)

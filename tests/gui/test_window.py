@@ -1,5 +1,178 @@
-from tests.gui.driving import settle
+from collections import Counter
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QShortcut
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QWidget,
+)
+
+from svmstudio.gui.commands.generator_dialog import GeneratorDialog
+from svmstudio.gui.commands.point_dialog import PointDialog
+from svmstudio.workspace.generators import GENERATORS, generate
+from tests.gui.driving import LEFT, PLAIN, choose, click, load, settle, type_into
 
 
-def test_the_first_sample_is_solved(window):
+def test_the_first_screen_is_a_solved_sample_and_mostly_canvas(window):
     assert settle(window).solution.accuracy > 0.8
+    assert window.current_panel is None
+    assert window.canvas.width() > 0.7 * window.width()
+
+
+@pytest.mark.parametrize("presenting", [False, True])
+def test_every_panel_fits_a_small_screen_and_leaves_the_canvas_widest(window, presenting):
+    if presenting:
+        window.action("Presentation Mode").trigger()
+    for name in window.side_area.names:
+        window.show_panel(name)
+        settle(window)
+        assert window.size().toTuple() == (1280, 720), name
+        assert window.canvas.width() > window.side_area.width(), name
+
+
+def test_a_panel_is_built_once_when_first_opened(window):
+    built = []
+    action = window.add_panel(
+        "Notes", lambda: built.append(QLabel()) or built[-1], icon="mdi6.note", tip="Notes"
+    )
+    assert not built
+    for visible in (True, False, True):
+        action.trigger()
+        assert [panel.isVisible() for panel in built] == [visible]
+
+
+def test_every_toolbar_action_is_in_a_menu_with_a_tooltip_and_no_shortcut_is_taken_twice(window):
+    in_menus = {action for menu in window.findChildren(QMenu) for action in menu.actions()}
+    assert {action for action in window.menus.toolbar.actions() if action.text()} <= in_menus
+    commands = [action for action in in_menus if not (action.isSeparator() or action.menu())]
+    assert [a.text() for a in commands if a.isEnabled() and a.toolTip() == a.iconText()] == []
+    keys = [key for action in window.findChildren(QAction) for key in action.shortcuts()]
+    keys += [shortcut.key() for shortcut in window.findChildren(QShortcut)]
+    assert [key for key, count in Counter(k.toString() for k in keys).items() if count > 1] == []
+
+
+def test_controls_have_names_and_tab_runs_down_the_column(window):
+    window.controls.sections["training"].set_expanded(True)
+    settle(window)
+    kinds = QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QLineEdit
+    controls = [w for w in window.controls.widget().findChildren(QWidget) if isinstance(w, kinds)]
+    for control in filter(QWidget.isVisible, controls):
+        assert control.accessibleName() or control.text()
+    window.controls.sections["classes"].header.setFocus()
+    heights = []
+    while (focus := QApplication.focusWidget()) is not window.canvas:
+        assert window.controls.isAncestorOf(focus), focus
+        heights.append(focus.mapTo(window.controls.widget(), focus.rect().center()).y())
+        window.focusNextChild()
+    assert len(heights) > 12
+    assert np.diff(heights).min() > -5
+
+
+def test_the_theme_changes_window_and_canvas_and_is_remembered(make_window):
+    def lightness(window):
+        settle(window)
+        return [w.grab().toImage().pixelColor(4, 4).lightness() for w in (window, window.canvas)]
+
+    first = make_window()
+    assert min(lightness(first)) > 200
+    first.action("Dark").trigger()
+    assert max(lightness(first)) < 60
+    first.controls.sections["training"].header.click()
+    first.close()
+    second = make_window()
+    assert max(lightness(second)) < 60
+    assert second.controls.sections["training"].expanded
+
+
+def test_presentation_mode_enlarges_text_and_pictures_and_goes_back(window):
+    def sizes():
+        settle(window)
+        return np.array([window.hint_line.label.font().pointSizeF(), window.workbench.scale])
+
+    before = sizes()
+    window.action("Presentation Mode").trigger()
+    assert (sizes() > before).all()
+    window.action("Presentation Mode").trigger()
+    assert sizes() == pytest.approx(before)
+
+
+def test_a_layer_can_be_hidden(window):
+    margins = set(settle(window).layers["margins"])
+    assert margins <= set(window.canvas.drawn)
+    window.action("Margins").trigger()
+    assert not margins & set(window.canvas.drawn)
+
+
+def test_a_problem_outranks_advice_which_can_be_dismissed(window):
+    settle(window)
+    dismissed = []
+    window.set_hint("Try scaling.", source="tip", on_dismiss=lambda: dismissed.append(True))
+    load(window, [(1, 1), (1, 1)], [0, 1])
+    assert "no boundary" in window.hint_line.text
+    window.set_hint("", source="outcome")
+    window.set_hint("Try weights.", source="tip", on_dismiss=lambda: dismissed.append(True))
+    window.hint_line.dismiss_button.click()
+    assert dismissed == [True]
+    assert "Try" not in window.hint_line.text
+
+
+def test_a_file_dropped_on_the_window_reaches_the_handlers(window, tmp_path):
+    taken = []
+    window.drop_handlers.insert(0, lambda path: taken.append(path) or True)
+    content = QMimeData()
+    content.setUrls([QUrl.fromLocalFile(tmp_path / "points.csv")])
+    at, rest = QPointF(window.rect().center()), (Qt.DropAction.CopyAction, content, LEFT, PLAIN)
+    for event in (QDragEnterEvent(at, *rest), QDropEvent(at, *rest)):
+        QApplication.sendEvent(window.windowHandle(), event)
+    settle(window)
+    assert taken == [tmp_path / "points.csv"]
+
+
+def test_a_guard_keeps_the_window_open(window):
+    window.close_guards.insert(0, lambda: False)
+    assert not window.close()
+
+
+@pytest.mark.parametrize("accepted", [True, False])
+def test_generated_points_are_previewed_and_are_one_undo_step(window, accepted):
+    workbench, before = window.workbench, window.workbench.document
+    window.action("Generate Points").trigger()
+    dialog = window.findChild(GeneratorDialog)
+    choose(dialog.shape, GENERATORS["spirals"].title)
+    dialog.count.setValue(150)
+    dialog.noise.setValue(0.3)
+    dialog.seed.setValue(7)
+    assert np.array_equal(workbench.document.points, generate("spirals", 150, 0.3, 7).points)
+    assert window.canvas.contains(workbench.document.points)
+    if accepted:
+        dialog.accept()
+        assert len(settle(window).document) == 150
+        workbench.undo()
+    else:
+        dialog.reject()
+    assert workbench.document is before
+
+
+def test_typed_points_are_exact_and_can_be_moved(window):
+    load(window, [(0, 0), (2, 0)], [0, 1])
+    workbench = window.workbench
+    window.action("Type Points").trigger()
+    dialog = window.findChild(PointDialog)
+    type_into(dialog.fields[0], "0,1")
+    assert "Type a number for x2" in dialog.note.text()
+    type_into(dialog.fields[1], "-30")
+    assert workbench.document.points[2].tolist() == [0.1, -30]
+    assert window.canvas.contains(workbench.document.points)
+    click(window, 0.1, -30)
+    dialog.fields[1].setText("1.25")
+    dialog.move_button.click()
+    assert workbench.document.points[2:].tolist() == [[0.1, 1.25]]

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QToolTip, QWidget
 
 from svmstudio.base.arrays import Floats
 from svmstudio.gui.canvas.handles import Handle
@@ -15,6 +15,8 @@ from svmstudio.gui.canvas.pointer import Pointer
 from svmstudio.gui.canvas.view import PlaneView
 from svmstudio.gui.drawing.legend import LegendItem
 from svmstudio.gui.drawing.marks_item import MarksItem
+from svmstudio.gui.widgets import plain_tooltip
+from svmstudio.gui.widgets.number_edit import format_position
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace.marks import Mark, Markers
 from svmstudio.workspace.points import point_marks
@@ -110,6 +112,24 @@ class Canvas(PlaneView):
             self._report_cursor(self.keyboard.crosshair)
         else:
             QWidget.keyPressEvent(self, event)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            text = self.describe(self.to_data(event.pos().toPointF()))
+            QToolTip.showText(event.globalPos(), plain_tooltip(text) if text else "", self)
+            return True
+        return bool(super().viewportEvent(event))
+
+    def describe(self, at: Floats) -> str:
+        """The tooltip of the handle or the point at this position."""
+        if handle := self.pointer.handle_at(at):
+            return handle.tooltip
+        if (row := self.pointer.row_at(at)) is None:
+            return ""
+        document = self._workbench.document
+        kind = "Test point" if document.is_test[row] else "Point"
+        name = document.data.classes[document.data.y[row]]
+        return f"{kind} {row + 1}, class {name}\n{format_position(*document.points[row])}"
 
     def _report_view(self, moving: bool) -> None:
         self._workbench.set_viewport(self.shown, draft=moving)

@@ -11,3 +11,4 @@ class Handle:
     at: tuple[float, float]
     moved: Callable[[float, float, bool], object]  # x, y, and whether the drag has finished
     ink: Ink = "accent"
+    tooltip: str = ""

@@ -113,7 +113,7 @@ class Pointer(QObject):
         elif self.at is None:
             return Qt.CursorShape.ArrowCursor
         if self._stroke is None and not self.tool.has_brush and self.at is not None:
-            grips = self._handle_at(self.at), self.row_at(self.at)
+            grips = self.handle_at(self.at), self.row_at(self.at)
             if grips != (None, None):
                 return Qt.CursorShape.OpenHandCursor
         return Qt.CursorShape.CrossCursor
@@ -136,7 +136,7 @@ class Pointer(QObject):
         place = (workbench, self._view, at)
         left, right = button == Button.LeftButton, button == Button.RightButton
         label = (workbench.current_class + right) % len(workbench.document.data.classes)
-        if left and (handle := self._handle_at(at)):
+        if left and (handle := self.handle_at(at)):
             return strokes.MoveHandle(*place, handle)
         if self.tool is SPRAY and (left or right):
             return strokes.Spray(*place, self.brush_radius, label, self.paints_test_points)
@@ -155,7 +155,7 @@ class Pointer(QObject):
             pan.on_click = partial(self.add_point, label=label)
         return pan
 
-    def _handle_at(self, at: Floats) -> Handle | None:
+    def handle_at(self, at: Floats) -> Handle | None:
         handles = self.handles
         places = np.array([handle.at for handle in handles], dtype=np.float64).reshape(-1, 2)
         index = self._nearest(places, at, _HANDLE_REACH)

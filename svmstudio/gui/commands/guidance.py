@@ -1,13 +1,16 @@
 """What the window says by itself: the tool's hint, the fit's outcome, and the Help menu."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMessageBox
 
 from svmstudio import __version__
-from svmstudio.gui.shell.hint_line import OUTCOME, TOOL
+from svmstudio.gui.shell.hint_line import INVITATION, OUTCOME, TOOL
 from svmstudio.gui.window import MainWindow
 from svmstudio.svm.report import Status
 from svmstudio.workspace import edits
+from svmstudio.workspace.scene import Outcome
 
 _TEST_POINTS = "New points are test points: scored, but not trained on. Press T to go back."
 _GESTURES = (
@@ -91,15 +94,16 @@ class _Hints(QObject):
         status = scene.fit.report.status if scene and scene.fit else None
         unfinished = status in (Status.STOPPED, Status.NOT_CONVERGED) and self._workbench.settled
         self._continue.setEnabled(unfinished)
-        if scene is None or not self._workbench.display.model:
-            self._window.set_hint("", source=OUTCOME)
-        elif scene.solution.suggests_scaling:
-            self._window.set_hint(
-                scene.solution.message, "Standardise", self._standardise, source=OUTCOME
-            )
-        else:
-            carry_on = self._workbench.worker.solve_again if unfinished else None
-            self._window.set_hint(scene.solution.message, "Continue", carry_on, source=OUTCOME)
+        solution = scene.solution if scene and self._workbench.display.model else None
+        message = solution.message if solution else ""
+        inviting = solution is not None and solution.outcome == Outcome.NEEDS_POINTS
+        self._window.set_hint(message if inviting else "", source=INVITATION)
+        remedy: tuple[str, Callable[[], None] | None] = ("", None)
+        if solution and solution.suggests_scaling:
+            remedy = ("Standardise", self._standardise)
+        elif unfinished:
+            remedy = ("Continue", self._workbench.worker.solve_again)
+        self._window.set_hint("" if inviting else message, *remedy, source=OUTCOME)
 
     def _standardise(self) -> None:
         scaled = edits.change_settings(self._workbench.document, scale="standard")

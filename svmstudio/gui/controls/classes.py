@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QIcon, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
+    QSizePolicy,
     QToolButton,
     QTreeWidget,
     QTreeWidgetItem,
@@ -45,6 +46,7 @@ class ClassControls(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 0, 0, 0)
         layout.setSpacing(2)
+        self.list.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         layout.addWidget(self.list)
         layout.addLayout(self._add_buttons())
         for label in range(_DIGITS):
@@ -106,7 +108,7 @@ class ClassControls(QWidget):
         while len(self._items) < len(names):
             item = QTreeWidgetItem(self.list)
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-            item.setIcon(0, class_icon(len(self._items)))
+            item.setIcon(0, _untinted(class_icon(len(self._items))))
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             item.setToolTip(1, "The number of points")
             self._items.append(item)
@@ -161,3 +163,10 @@ class ClassControls(QWidget):
                 edits.rename_class(workbench.document, label, name), "Rename Class"
             )
         )
+
+
+def _untinted(icon: QIcon) -> QIcon:
+    """Qt tints a selected row's icon, which would misstate the class's colour."""
+    for size in icon.availableSizes():
+        icon.addPixmap(icon.pixmap(size), QIcon.Mode.Selected)
+    return icon

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QToolButton
 
 from svmstudio.gui.icons import icon
@@ -11,6 +11,7 @@ from svmstudio.gui.widgets import PlainLabel, plain_caption, plain_tooltip
 
 # A problem with the fit outranks every other hint, and the tool's own hint yields to all.
 OUTCOME = "outcome"
+INVITATION = "invitation"
 TOOL = "tool"
 
 
@@ -33,7 +34,8 @@ class HintLine(QFrame):
         self.setObjectName("hintLine")
         self._hints: dict[str, Hint] = {}
         self._source = TOOL
-        self._symbol = QToolButton(autoRaise=True, enabled=False)
+        self._symbol = QToolButton(autoRaise=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._symbol.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._symbol.setAccessibleName("Hint")
         self.label = PlainLabel(wrap=True)
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -51,6 +53,7 @@ class HintLine(QFrame):
         layout.addWidget(self.button)
         layout.addWidget(self.dismiss_button)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._fit_height()
 
     @property
     def text(self) -> str:
@@ -63,24 +66,30 @@ class HintLine(QFrame):
             self._hints[source] = hint
         self._show_first()
 
-    def sizeHint(self) -> QSize:
-        return QSize(0, 2 * self.label.fontMetrics().lineSpacing() + 6)
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_height()
 
-    def minimumSizeHint(self) -> QSize:
-        return self.sizeHint()
+    def _fit_height(self) -> None:
+        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 8)
 
     def _show_first(self) -> None:
         ranked = sorted(self._hints, key=lambda source: (source == OUTCOME, source != TOOL))
         self._source = ranked[-1] if ranked else TOOL
         hint = self._hints.get(self._source, Hint(""))
+        urgent = self._source == OUTCOME
         self.button.setVisible(hint.action is not None)
         self.dismiss_button.setVisible(hint.on_dismiss is not None)
         self.button.setText(plain_caption(hint.action_text))
         if hint.text != self.text:
             self.label.setText(hint.text)
             self.label.setToolTip(plain_tooltip(hint.text))
-            urgent = self._source == OUTCOME
-            self._symbol.setIcon(icon(f"mdi6.{'alert-circle' if urgent else 'lightbulb'}-outline"))
+            self._symbol.setIcon(icon("mdi6.alert-circle" if urgent else "mdi6.lightbulb-outline"))
+        if urgent != self.property("urgent"):
+            self.setProperty("urgent", urgent)
+            self.style().polish(self)
+            self.update()
 
     def _dismiss(self) -> None:
         on_dismiss = self._hints[self._source].on_dismiss

@@ -4,6 +4,8 @@ from PySide6.QtCore import QByteArray, Qt
 
 from svmstudio.gui.window import MainWindow
 
+_FRAME_HEIGHT = 48  # a generous title bar and border
+
 
 def install(window: MainWindow) -> None:
     settings, sections = window.settings, window.controls.sections
@@ -11,8 +13,8 @@ def install(window: MainWindow) -> None:
     if isinstance(geometry, QByteArray):
         window.restoreGeometry(geometry)
         window.setWindowState(window.windowState() & ~Qt.WindowState.WindowFullScreen)
-    else:
-        window.resize(window.size().boundedTo(window.screen().availableSize()))
+    elif window.screen().availableSize().height() < window.height() + _FRAME_HEIGHT:
+        window.setWindowState(Qt.WindowState.WindowMaximized)
     if isinstance(splitter, QByteArray):
         window.splitter.restoreState(splitter)
     for name, section in sections.items():

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.widgets import JobProgress, PlainLabel
+from svmstudio.gui.widgets.number_edit import format_position
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace.scene import Scene, Solution
 
@@ -62,7 +63,7 @@ class StatusBar(QStatusBar):
             self._probe.submit(lambda _: _describe_position(position, scene))
         else:
             self._probe.cancel()
-            self.readout.setText(_coordinates(position) if position else "")
+            self.readout.setText(format_position(*position) if position else "")
 
     def _show_figures(self) -> None:
         scene = self._workbench.scene
@@ -93,14 +94,10 @@ def _describe_solution(solution: Solution) -> dict[str, str]:
     return texts
 
 
-def _coordinates(position: Position) -> str:
-    return "({:.4g}, {:.4g})".format(*position).replace("-", "−")
-
-
 def _describe_position(position: Position, scene: Scene) -> str:
     found = scene.probe(*position)
     if found is None or scene.model is None:
-        return _coordinates(position)
+        return format_position(*position)
     name, scores = found
     winner = scene.model.classes.index(name)
     value = scores[0]
@@ -111,4 +108,4 @@ def _describe_position(position: Position, scene: Scene) -> str:
             for machine, score in zip(scene.model.machines, scores, strict=True)
             if winner in (machine.positive, machine.negative)
         )
-    return f"{_coordinates(position)}    f(x) = {f'{value:+.3f}'.replace('-', '−')}    {name}"
+    return f"{format_position(*position)}    f(x) = {f'{value:+.3f}'.replace('-', '−')}    {name}"

@@ -25,6 +25,7 @@ _LIGHT = {
     "chosen": "#e4dcf8",
     "highlight": "#6a43c9",
     "faint": "#a3aab5",
+    "warning": "#fff3cf",
 }
 _DARK = {
     "window": "#22262e",
@@ -35,6 +36,7 @@ _DARK = {
     "chosen": "#43396b",
     "highlight": "#8262dd",
     "faint": "#666f7c",
+    "warning": "#463a17",
 }
 
 Role = QPalette.ColorRole

@@ -22,6 +22,11 @@ def format_number(value: float, digits: int = 4) -> str:
     return "∞" if value == math.inf else f"{value:.{digits}g}"
 
 
+def format_position(x: float, y: float) -> str:
+    across, up = (f"{v:.1f}" if 1e3 <= abs(v) < 1e12 else f"{v:.4g}" for v in (x, y))
+    return f"({across}, {up})".replace("-", "−")
+
+
 class NumberEdit(QLineEdit):
     """Text that `accepts` refuses is put back, with a note that says what is `expected`."""
 
@@ -48,8 +53,8 @@ class NumberEdit(QLineEdit):
         if self.isModified() and value == self.value:
             return  # A new frame must not wipe what is being typed.
         self.value = value
-        text = format_number(value, 6)
-        self.setText(text if len(text) <= 8 else format_number(value, 3))
+        texts = [format_number(value, digits) for digits in (6, 4, 3)]
+        self.setText(next((text for text in texts if len(text) <= 6), texts[-1]))
         self._shown = self.text()
 
     def commit(self) -> None:
