@@ -7,9 +7,9 @@ from typing import Any
 from svmstudio.base.errors import InputError, NoSolutionError
 from svmstudio.cli import data_options
 from svmstudio.cli.data_options import TrainingData
-from svmstudio.cli.fit import fit_chart
-from svmstudio.cli.model_options import add_model_options, check_weighted_classes, settings_from
-from svmstudio.cli.output import check_outputs, emit_json, note, progress, say_facts
+from svmstudio.cli.fit import fit_chart, load_inputs
+from svmstudio.cli.model_options import add_model_options, settings_from
+from svmstudio.cli.output import emit_json, note, progress, say_facts
 from svmstudio.evaluation.cluster import Cluster
 from svmstudio.evaluation.folds import DEFAULT_FOLDS, make_folds
 from svmstudio.evaluation.grid import make_grid, searched_parameter
@@ -17,7 +17,7 @@ from svmstudio.evaluation.paths import METRICS, Problem
 from svmstudio.evaluation.predictions import predict
 from svmstudio.evaluation.search import Search, search
 from svmstudio.evaluation.threads import Threads
-from svmstudio.figures.export import figure_format, save_chart
+from svmstudio.figures.export import save_chart
 from svmstudio.formats.models.stored import save_model
 from svmstudio.svm.dataset import Dataset
 from svmstudio.svm.fit import Fit
@@ -57,15 +57,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    check_outputs([args.output, args.plot, args.report], inputs=[args.data, args.test])
-    if args.plot:
-        figure_format(args.plot)
-    with progress(f"Reading {args.data.name}") as monitor:
-        training = data_options.load_data(args, monitor)
-        test = training.held_out
-        if args.test:
-            test = data_options.load_test(args.test, args, training, monitor)
-    check_weighted_classes(args, training.dataset)
+    training, test = load_inputs(args)
     result = _search(args, training)
     fit = _train_best(training.dataset, result)
     figures = _figures(result, fit, test)

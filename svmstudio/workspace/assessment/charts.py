@@ -1,6 +1,7 @@
 """Charts of one model's quality: the confusion matrix, ROC, precision–recall and learning curve."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from svmstudio.base.arrays import Floats
 from svmstudio.evaluation.learning_curve import LearningCurve
@@ -15,7 +16,9 @@ from svmstudio.workspace.marks import (
     Lines,
     Mark,
     Markers,
+    Picture,
 )
+from svmstudio.workspace.palette import LIGHT
 
 _MOST_CLASSES_WITH_COUNTS = 10
 _MOST_CURVES_IN_LEGEND = 6
@@ -28,14 +31,14 @@ def confusion_chart(metrics: ClassMetrics, chosen: tuple[int, int] | None = None
     count = len(metrics.names)
     span = (-0.5, count - 0.5)
     counts = metrics.confusion.astype(np.float64)
-    if count > _MOST_CLASSES_WITH_COUNTS:
-        marks: list[Mark] = [Heatmap(counts, span, span, (0.0, counts.max()), legend="Points")]
-    else:
-        # Faint, so that the counts can be read on it in either theme.
-        marks = [Heatmap(counts, span, span, (0.0, counts.max()), opacity=0.3)]
+    marks: list[Mark] = [
+        # Unseen: it carries the counts into an export as CSV.
+        Heatmap(counts, span, span, (0.0, counts.max()), opacity=0.0),
+        Picture(_tints(metrics), span, span, smooth=False),
+    ]
+    if count <= _MOST_CLASSES_WITH_COUNTS:
         for (row, column), points in np.ndenumerate(metrics.confusion):
-            ink: Ink = "muted" if not points else "text" if row == column else "bad"
-            marks.append(Label((column, row), f"{points:,}", ink))
+            marks.append(Label((column, row), str(points), "text" if points else "muted"))
     if chosen is not None:
         marks += cell_outline(chosen)
     ticks = tuple((float(place), name) for place, name in enumerate(metrics.names))
@@ -49,7 +52,8 @@ def confusion_chart(metrics: ClassMetrics, chosen: tuple[int, int] | None = None
 def roc_chart(curves: tuple[ThresholdCurves, ...]) -> Chart:
     chance = Lines(np.array([[0.0, 0.0], [1.0, 1.0]]), "muted", 1.0, "dotted")
     # With two classes, each one's ROC curve is the mirror image of the other's.
-    shown = curves[-1:] if len(curves) == 2 else curves
+    mirrored = len(curves) == 2 and np.isclose(curves[0].roc_area, curves[1].roc_area)
+    shown = curves[-1:] if mirrored else curves
     lines = [_curve(c, c.roc, f"area {c.roc_area:.3f}", len(shown)) for c in shown]
     return Chart(
         (chance, *lines),
@@ -100,6 +104,17 @@ def cell_outline(cell: tuple[int, int]) -> tuple[Lines, Lines]:
     """In two inks, since either alone is lost on one end of a colour scale."""
     corners = 0.5 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]) + cell[::-1]
     return Lines(corners, "paper", 4.0), Lines(corners, "text", 2.0)
+
+
+def _tints(metrics: ClassMetrics) -> NDArray[np.uint8]:
+    """Green for right and red for wrong, deeper with the share of the true class.
+
+    They are translucent, so that the counts can be read on them in either theme.
+    """
+    shares = metrics.confusion / np.maximum(metrics.sizes, 1)[:, np.newaxis]
+    is_right = np.eye(len(shares), dtype=np.bool_)[..., np.newaxis]
+    colours = np.where(is_right, LIGHT.rgb("good"), LIGHT.rgb("bad"))
+    return np.dstack([colours, np.where(shares > 0, 30 + 100 * shares, 0)]).astype(np.uint8)
 
 
 def _curve(curves: ThresholdCurves, points: Floats, summary: str, among: int) -> Lines:

@@ -24,6 +24,7 @@ from svmstudio.gui.widgets import PlainLabel, plain_tooltip
 from svmstudio.workspace.assessment.tables import TextTable
 from svmstudio.workspace.marks import Chart
 
+_COLUMN_GAP = 10
 _ARROWS = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -65,6 +66,9 @@ class TextTableView(QTableWidget):
         self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.resizeRowsToContents()
         self._fit_height()
+
+    def sizeHintForColumn(self, column: int) -> int:
+        return super().sizeHintForColumn(column) + _COLUMN_GAP
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
