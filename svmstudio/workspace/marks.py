@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 from svmstudio.base.arrays import Floats
 
 # A class's index, or a role. The light or dark palette turns either into a colour.
-Ink = int | Literal["text", "muted", "paper", "accent", "second", "third", "good", "bad"]
+# Black and white are for text on a heatmap, whose colours are the same in both.
+Role = Literal["text", "muted", "paper", "accent", "second", "third", "good", "bad"]
+Ink = int | Role | Literal["black", "white"]
 Dash = Literal["solid", "dashed", "dotted"]
 Range = tuple[float, float]
 Ticks = tuple[tuple[float, str], ...]

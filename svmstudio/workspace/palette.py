@@ -24,6 +24,7 @@ _CLASS_COLOURS = (
     "#8a4a9e",
     "#85878c",
 )
+_FIXED = {"black": "#000000", "white": "#ffffff"}
 _GOLDEN_TURN = 0.381966  # steps round the colour wheel that never come back to the same hue
 _VIRIDIS = (
     "#440154",
@@ -45,7 +46,9 @@ class Palette:
     grid: str
 
     def colour(self, ink: Ink) -> str:
-        return self.roles[ink] if isinstance(ink, str) else class_colour(ink)
+        if isinstance(ink, str):
+            return _FIXED.get(ink) or self.roles[ink]
+        return class_colour(ink)
 
     def rgb(self, ink: Ink) -> Rgb:
         return _rgb(self.colour(ink))

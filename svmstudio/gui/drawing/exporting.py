@@ -1,22 +1,23 @@
 """Saves or copies a chart from the window, off the GUI thread."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtGui import QGuiApplication, QImage
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from svmstudio.base.files import write_bytes
 from svmstudio.base.monitor import Monitor
 from svmstudio.figures.export import FIGURE_FORMATS, chart_bytes, figure_format
 from svmstudio.formats.tables import csv_text
+from svmstudio.gui.file_dialogs import ask_save_path
 from svmstudio.gui.jobs import Work
 from svmstudio.gui.tasks import Task
 from svmstudio.workspace.chart_numbers import chart_numbers
 from svmstudio.workspace.marks import Chart
 
-CSV_FORMAT = {"csv": "CSV table"}
+_KINDS = {f".{ending}": kind for ending, kind in FIGURE_FORMATS.items()} | {".csv": "CSV table"}
 Size = tuple[float, float]
 
 
@@ -24,7 +25,7 @@ def export_chart(
     parent: QWidget, chart: Chart, path: Path | None = None, size: Size = (7.0, 5.0)
 ) -> None:
     """Save as a figure or as CSV, by the name's ending. Without a path, ask for one."""
-    path = path or ask_where(parent, "Export chart", "chart", FIGURE_FORMATS | CSV_FORMAT)
+    path = path or ask_save_path(parent, "Export chart", "chart.png", _KINDS)
     if path is None:
         return
 
@@ -48,22 +49,6 @@ def copy_chart(parent: QWidget, chart: Chart, size: Size = (7.0, 5.0)) -> None:
         _note(parent, "Copied the picture")
 
     _run(parent, "Copying the picture", work, copy)
-
-
-def ask_where(parent: QWidget, title: str, stem: str, formats: Mapping[str, str]) -> Path | None:
-    """A name that lacks one of the formats' endings gets that of the chosen file type."""
-    filters = {f"{name} (*.{ending})": ending for ending, name in formats.items()}
-    name, chosen = QFileDialog.getSaveFileName(parent, title, stem, ";;".join(filters))
-    if not name:
-        return None
-    path = Path(name)
-    if path.suffix.lower().removeprefix(".") in formats:
-        return path
-    path = Path(f"{name}.{filters.get(chosen, next(iter(formats)))}")
-    if path.exists():  # The dialog asked only about the name as it was typed.
-        answer = QMessageBox.question(parent, title, f"{path.name} already exists. Replace it?")
-        return path if answer == QMessageBox.StandardButton.Yes else None
-    return path
 
 
 def _run(parent: QWidget, title: str, work: Work, on_done: Callable[[Any], object]) -> None:

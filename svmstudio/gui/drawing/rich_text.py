@@ -26,6 +26,7 @@ from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.jobs import LatestJob
 
 _FORMULA = re.compile(r"\$\$(.+?)\$\$|(?<!\\)\$(.+?)\$", re.DOTALL)
+_SUM = re.compile(r"\\sum((?:[_^](?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w))*)")
 _PLACEHOLDER = "\ue000"  # a private character, which Markdown leaves alone
 _TEXT_SIZE = 13 / 12
 _FORMULA_SIZE = 1.2  # its typeface looks smaller than the text's
@@ -57,6 +58,8 @@ class RichText(QTextEdit):
         return all(latex in self._outlines for latex, _ in self._formulas())
 
     def set_text(self, text: str) -> None:
+        if text == self.text and text:
+            return
         was_blank, self.text = not self._outlines, text
         # A formula that follows the model keeps its old look until the new one is set.
         if self.ready or was_blank or not self.isVisible():
@@ -81,7 +84,7 @@ class RichText(QTextEdit):
     def _formulas(self) -> list[tuple[str, bool]]:
         """Each formula, and whether it has a line to itself."""
         found = _FORMULA.findall(self.text)
-        return [(" ".join((alone or inline).split()), bool(alone)) for alone, inline in found]
+        return [(_tidied(alone or inline, bool(alone)), bool(alone)) for alone, inline in found]
 
     def _request(self) -> None:
         if self.ready:
@@ -101,6 +104,7 @@ class RichText(QTextEdit):
             lambda match: f"\n\n{_PLACEHOLDER}\n\n" if match[1] else _PLACEHOLDER, self.text
         )
         document.setMarkdown(markdown, QTextDocument.MarkdownFeature.MarkdownNoHTML)
+        _space_paragraphs(document, 7 * look.scale)
         for index, (latex, alone) in enumerate(self._formulas()):
             cursor = document.find(_PLACEHOLDER)
             if cursor.isNull():
@@ -151,6 +155,23 @@ class Formula(RichText):
 
     def set_formula(self, latex: str) -> None:
         self.set_text(f"$${latex}$$" if latex else "")
+
+
+def _space_paragraphs(document: QTextDocument, gap: float) -> None:
+    document.setIndentWidth(2.5 * gap)
+    for number in range(document.blockCount()):
+        block = document.findBlockByNumber(number)
+        style = block.blockFormat()
+        close = block.text() == _PLACEHOLDER or block.textList() is not None
+        style.setTopMargin(0 if number == 0 else gap / 2 if close else gap)
+        style.setBottomMargin(0)
+        QTextCursor(block).setBlockFormat(style)
+
+
+def _tidied(latex: str, alone: bool) -> str:
+    """mathtext crowds a sum against its terms, and its limits would push lines of text apart."""
+    sign = r"\\,\\sum\1\\," if alone else r"\\Sigma\1\\,"
+    return _SUM.sub(sign, " ".join(latex.split()))
 
 
 def _typeset_all(formulas: list[str], monitor: Monitor) -> dict[str, Outline]:

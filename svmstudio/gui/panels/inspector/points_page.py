@@ -1,0 +1,154 @@
+"""The inspector's first page: the table, and the ways to add to it, mend it and save it."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QPushButton, QVBoxLayout, QWidget
+
+from svmstudio.base.errors import InputError
+from svmstudio.base.monitor import Monitor
+from svmstudio.formats.tables import write_csv
+from svmstudio.gui.drawing.swatches import class_icon
+from svmstudio.gui.file_dialogs import ask_save_path
+from svmstudio.gui.panels.inspector.reader import Reader
+from svmstudio.gui.panels.inspector.table_view import PointsTable
+from svmstudio.gui.widgets import PlainLabel, plain_caption
+from svmstudio.gui.window import MainWindow
+from svmstudio.workspace import edits
+from svmstudio.workspace.inspection.columns import (
+    FUNCTIONAL_MARGIN,
+    STATES,
+    csv_table,
+    sorted_rows,
+    table_columns,
+)
+from svmstudio.workspace.inspection.entry import add_typed_rows
+from svmstudio.workspace.inspection.readings import State, take_readings
+from svmstudio.workspace.scene import Scene
+
+_DETAILS = ("f", "geometric_margin", "slack")
+
+
+class PointsPage(QWidget):
+    def __init__(self, window: MainWindow, reader: Reader) -> None:
+        super().__init__()
+        self._window, self._workbench, self._reader = window, window.workbench, reader
+        self.table = PointsTable(self._workbench)
+        self.detail = PlainLabel(wrap=True, muted=True)
+        self.entry = QLineEdit()
+        self.entry.setAccessibleName("New point")
+        self.entry.setToolTip(
+            "Type a value for each feature, then the class, and press Enter.\n"
+            "Fractions such as 1/3 work, and so do several pasted lines."
+        )
+        self.worst = _button("Worst first", "Sort by y·f(x), the most wrongly placed point first")
+        self.relabel = _button("Relabel", "Give the selected points another class")
+        self.relabel.setMenu(QMenu(self.relabel))
+        save = _button("Export…", "Save the table as CSV, at full precision")
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 6, 0, 0)
+        layout.addWidget(self.table, 1)
+        layout.addWidget(self.detail)
+        layout.addWidget(self.entry)
+        layout.addLayout(buttons := QHBoxLayout())
+        for button in (self.worst, self.relabel, save):
+            buttons.addWidget(button)
+
+        self.table.picked.connect(self._reveal)
+        self.table.points.refused.connect(window.show_error)
+        self.entry.returnPressed.connect(self._add_typed)
+        self.worst.clicked.connect(self.sort_worst_first)
+        self.relabel.menu().aboutToShow.connect(self._list_classes)
+        save.clicked.connect(lambda: self.export())
+        self._workbench.selection_changed.connect(self._describe_selection)
+        self._workbench.history_replaced.connect(self._unsort)
+
+    def refresh(self) -> None:
+        self.table.show_readings(self._reader.readings)
+        data = self._workbench.document.data
+        if len(data.features) == 2 and not any(feature.categories for feature in data.features):
+            self.entry.setPlaceholderText(f"Add a point, such as:  1.5  −2  {data.classes[0]}")
+        else:
+            self.entry.setPlaceholderText(f"Add a point: {len(data.features)} values and a class")
+        self._describe_selection()
+
+    def start_typing(self) -> None:
+        self.entry.setFocus()
+
+    def sort_worst_first(self) -> None:
+        column = self.table.points.column_named(FUNCTIONAL_MARGIN)
+        self.table.horizontalHeader().setSortIndicator(column, Qt.SortOrder.AscendingOrder)
+        self.table.scrollToTop()
+
+    def export(self, path: Path | None = None) -> None:
+        """The table as it is sorted, for the finished model of the points as they are now."""
+        suggestion = f"{self._workbench.history.name} inspector.csv"
+        path = path or ask_save_path(self, "Export the table", suggestion, {".csv": "CSV table"})
+        if path is not None:
+            self._workbench.when_settled(partial(self._write, path))
+
+    def _write(self, path: Path, scene: Scene) -> None:
+        choice, sorting = self._reader.choice, self.table.points.sorting
+
+        def work(monitor: Monitor) -> None:
+            readings = take_readings(scene.document, scene.solution, choice, monitor.part(0, 0.3))
+            columns = table_columns(scene.document, readings)
+            rows = sorted_rows(columns, sorting)
+            write_csv(path, *csv_table(columns, rows, monitor.part(0.3, 1)))
+
+        note = f"Saved {path.name}"
+        self._window.run_task(f"Writing {path.name}", work, lambda _: self._window.show_note(note))
+
+    def _unsort(self) -> None:
+        self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+
+    def _reveal(self, row: int) -> None:
+        self._window.canvas.reveal([row])
+
+    def _add_typed(self) -> None:
+        before = self._workbench.document
+        try:
+            document = add_typed_rows(before, self.entry.text(), self._workbench.current_class)
+        except InputError as error:
+            self._window.show_error(error)
+            return
+        if len(document) > len(before):
+            self._workbench.apply(document, "Add point")
+            self.entry.clear()
+            self._workbench.select(range(len(before), len(document)))
+            if not self._window.canvas.contains(document.points[len(before) :]):
+                self._window.canvas.fit_view()
+
+    def _list_classes(self) -> None:
+        menu = self.relabel.menu()
+        menu.clear()
+        for label, name in enumerate(self._workbench.document.data.classes):
+            menu.addAction(class_icon(label), plain_caption(name), partial(self._relabel, label))
+
+    def _relabel(self, label: int) -> None:
+        workbench = self._workbench
+        relabelled = edits.relabel_points(workbench.document, workbench.selection, label)
+        workbench.apply(relabelled, "Relabel")
+
+    def _describe_selection(self) -> None:
+        selection, points = self._workbench.selection, self.table.points
+        self.relabel.setEnabled(len(selection) > 0)
+        if len(selection) != 1 or selection[0] >= len(points.order):
+            count = f"{len(selection):,} selected. " if len(selection) else ""
+            self.detail.setText(f"{count}Double-click a value or a class to change it.")
+        else:
+            # These columns are usually scrolled out of sight.
+            row = int(selection[0])
+            shown = (points.columns[points.column_named(name)] for name in _DETAILS)
+            values = ", ".join(f"{c.title} = {c.text(row)}" for c in shown if c.text(row))
+            meaning = STATES[State(points.readings.states[row])][1]
+            self.detail.setText(f"Row {row + 1}{': ' if values else ''}{values}\n{meaning}")
+        self.detail.setFixedHeight(3 * self.detail.fontMetrics().lineSpacing())
+
+
+def _button(text: str, tip: str) -> QPushButton:
+    button = QPushButton(text)
+    button.setToolTip(tip)
+    return button

@@ -1,0 +1,1 @@
+"""What the inspector shows, as numbers, formulas and marks."""

@@ -1,0 +1,112 @@
+"""The figures that describe a machine, as named lines of text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats
+from svmstudio.svm.model import Model
+from svmstudio.svm.report import Report
+from svmstudio.workspace.inspection.columns import number_text
+from svmstudio.workspace.inspection.readings import Readings, State
+
+_MOST_COMPONENTS = 12
+_DIGITS = 6
+
+
+@dataclass(frozen=True)
+class Fact:
+    name: str
+    value: str
+    tip: str
+
+
+def model_facts(readings: Readings) -> list[Fact]:
+    model, index = readings.model, readings.choice
+    if model is None:
+        return []
+    if index is None:
+        facts = [
+            Fact("Machines", f"{len(model.machines):,}", "Choose one above to see its w and b"),
+            Fact("Support vectors", f"{len(model.support_vectors):,}", "Of any of the machines"),
+        ]
+        report = model.report
+    else:
+        facts = list(_machine_facts(readings, model, index))
+        report = model.machines[index].report
+    return facts if report is None else [*facts, *_solver_facts(report, summed=index is None)]
+
+
+def comparison(loaded: Readings, fitted: Readings) -> list[Fact]:
+    """The loaded model beside the fit that replaced it."""
+    before, after = loaded.solution, fitted.solution
+    if before.predictions is None or after.predictions is None or after.accuracy is None:
+        return []
+    if not np.array_equal(loaded.document.data.X, fitted.document.data.X, equal_nan=True):
+        return []
+    if loaded.document.data.classes != fitted.document.data.classes:
+        return []
+    accuracy = before.judged(fitted.document, before.predictions).accuracy or 0.0
+    changed = np.count_nonzero(before.predictions != after.predictions)
+    tip = "The loaded model, then the new fit"
+    return [
+        Fact("Accuracy", f"{accuracy:.2%} → {after.accuracy:.2%}", f"{tip}, on today's labels"),
+        Fact("Support vectors", f"{before.support_count:,} → {after.support_count:,}", tip),
+        Fact("Predictions changed", f"{changed:,}", "Points on which the two models disagree"),
+    ]
+
+
+def _machine_facts(readings: Readings, model: Model, index: int) -> Iterator[Fact]:
+    machine, norm = model.machines[index], float(readings.weight_norms[index])
+    negative = "the rest" if machine.negative is None else model.classes[machine.negative]
+    yield Fact("y = +1", model.classes[machine.positive], "The class on the side where f > 0")
+    yield Fact("y = −1", negative, "The class on the side where f < 0")
+    scaled = ", scaled" if model.scaling.rescales else ""
+    bias = machine.intercept
+    if plane := model.hyperplane(machine):
+        vectors = model.support_vectors[machine.support]
+        reach = np.abs(model.scaling.undo(vectors)).max(axis=0, initial=0)
+        yield Fact("w", _vector(plane[0], reach), "Σ αᵢyᵢxᵢ, in the data's own units")
+        if scaled:
+            w = _vector(machine.coefficients @ vectors, np.ones(len(reach)))
+            yield Fact("w, scaled", w, "For the scaled features that the solver saw")
+        bias = plane[1]
+    yield Fact("b", number_text(_cleaned(bias), _DIGITS), "The bias")
+    space = "In the kernel's feature space" + (", after scaling" if scaled else "")
+    yield Fact(f"‖w‖{scaled}", number_text(norm, _DIGITS), space)
+    width = number_text(2 / norm, _DIGITS) if norm > 0 else "no boundary"
+    yield Fact(f"Margin width{scaled}", width, f"2/‖w‖. {space}")
+    count = f"{len(machine.support):,}"
+    if (fit := readings.solution.fit) is not None:
+        solved = fit.machines[index]
+        bounded = np.count_nonzero(solved.is_support & solved.is_bounded)
+        count += f" ({len(machine.support) - bounded:,} free, {bounded:,} bounded)"
+    yield Fact("Support vectors", count, "The points with α > 0")
+    slack = float(np.nansum(readings.slack[~readings.document.is_test]))
+    yield Fact("Σξ", number_text(_cleaned(slack), _DIGITS), "The training points' total slack")
+    if violations := np.count_nonzero(readings.states == State.VIOLATED):
+        yield Fact("KKT violations", f"{violations:,}", "Points beyond the solver's tolerance")
+
+
+def _solver_facts(report: Report, summed: bool) -> Iterator[Fact]:
+    over = ", summed over the machines" if summed else ""
+    primal, dual = report.primal_objective, report.dual_objective
+    yield Fact("Primal objective", number_text(primal, _DIGITS), f"½‖w‖² plus the loss{over}")
+    yield Fact("Dual objective", number_text(dual, _DIGITS), f"Σα − ½ΣΣαᵢαⱼyᵢyⱼKᵢⱼ{over}")
+    gap = number_text(report.duality_gap, 2)
+    yield Fact("Duality gap", gap, "Primal minus dual: 0 at the exact optimum")
+    steps = f"{report.iterations:,} step{'' if report.iterations == 1 else 's'}"
+    yield Fact("Solver", f"{report.status.value}, {steps}", report.status.explanation)
+
+
+def _cleaned(value: float) -> float:
+    """For a number on the scale of f, where 1e-16 is rounding error and would only puzzle."""
+    return 0.0 if abs(value) < 1e-12 else value
+
+
+def _vector(w: Floats, reach: Floats) -> str:
+    effects = np.abs(w) * np.where(reach > 0, reach, 1.0)
+    w = np.where(effects < 1e-12 * effects.max(), 0.0, w)
+    shown = [number_text(value, _DIGITS) for value in w[:_MOST_COMPONENTS].tolist()]
+    return f"({', '.join(shown)}{', …' if len(w) > len(shown) else ''})"
