@@ -12,7 +12,8 @@ from svmstudio.svm.scaling import learn_scaling
 
 # Past this ratio between the two axes' spreads, equal scales would flatten the points to a line.
 _MOST_UNEQUAL_SPREADS = 5.0
-_ROWS_FOR_COMPONENTS = 5_000
+# Components are learned from a sample of about this size, so that choosing them is quick.
+_SAMPLED_VALUES = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,21 +63,34 @@ def onto_components(data: Dataset, scale: str = "none") -> Projection:
     """The first two principal components of the rows, scaled as the model scales them."""
     if len(data) < 2 or data.X.shape[1] < 2:
         return default_projection(data)
-    scaling = learn_scaling(data.X, scale, impute=True)
-    centre = _column_means(data.X)
-    sample = data.X[:: -(-len(data) // _ROWS_FOR_COMPONENTS)]
+    sample = _sample(data.X)
+    scaling = learn_scaling(sample, scale, impute=True)
+    centre = _column_means(sample)
     centred = (_filled(sample, centre) - centre) / scaling.spread
-    _, strengths, directions = np.linalg.svd(centred, full_matrices=False)
-    leading = directions[:2]
-    # A component's sign is arbitrary; fixing it gives the same picture on every machine.
-    leading = leading * np.sign(leading[[0, 1], np.abs(leading).argmax(axis=1)])[:, np.newaxis]
-    shares = (strengths[:2] / (np.linalg.norm(strengths) or 1.0)) ** 2
+    leading, shares = _leading_directions(centred)
     across, up = (f"PC{n} ({share:.0%} of the variance)" for n, share in enumerate(shares, 1))
     plane = Plane(centre, *(leading * scaling.spread))
     reader = (leading / scaling.spread).T
     return Projection(
         plane, reader, centre, (across, up), (), _spreads_are_alike(centred @ leading.T)
     )
+
+
+def _sample(X: Floats) -> Floats:
+    count = max(_SAMPLED_VALUES // X.shape[1], 50)
+    return X if len(X) <= count else np.random.default_rng(0).choice(X, count, replace=False)
+
+
+def _leading_directions(centred: Floats) -> tuple[Floats, Floats]:
+    """The two directions of most variance as rows, and each one's share of all the variance."""
+    centred = centred / (np.abs(centred).max() or 1.0)
+    is_wide = centred.shape[1] > len(centred)
+    variances, vectors = np.linalg.eigh(centred @ centred.T if is_wide else centred.T @ centred)
+    best = vectors[:, :-3:-1]
+    leading = (np.linalg.qr(centred.T @ best).Q if is_wide else best).T
+    # A direction's sign is arbitrary; fixing it gives the same picture on every machine.
+    signs = np.sign(leading[[0, 1], np.abs(leading).argmax(axis=1)])
+    return leading * signs[:, np.newaxis], np.abs(variances[:-3:-1]) / (variances.sum() or 1.0)
 
 
 def _typical_row(data: Dataset) -> Floats:

@@ -2,9 +2,12 @@ import math
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.svm import SVC
 
 from svmstudio.base.monitor import Monitor
+from svmstudio.svm.kernels import KERNELS
 from svmstudio.svm.report import Status
 from svmstudio.svm.training import train
 from svmstudio.workspace import edits
@@ -222,3 +225,20 @@ def test_a_figure_of_many_features_says_that_it_is_a_slice():
     chart = scene_chart(scene_of_fit(train(document.data, document.settings)))
     assert "slice" in chart.title
     assert chart.x.label.startswith("PC1")
+
+
+@given(
+    classes=st.lists(
+        st.lists(st.tuples(*[st.integers(-2, 2)] * 2), max_size=3), min_size=2, max_size=4
+    ),
+    length=st.sampled_from([1.0, 1e-300, 1e-8, 1e6, 1e150]),
+    kernel=st.sampled_from(list(KERNELS)),
+    C=st.sampled_from([1.0, 1e-6, 1e6, math.inf]),
+    gamma=st.sampled_from(["scale", 0.0, 1.0, 1e9]),
+    multiclass=st.sampled_from(["ovo", "ovr"]),
+)
+def test_any_small_problem_gets_a_finite_picture_or_a_message(classes, length, **settings):
+    document = document_of(*(np.array(members) * length for members in classes), **settings)
+    scene = scene_of(document, Viewport.around(document, 200, 150))
+    assert (scene.solution.outcome == Outcome.SOLVED) != bool(scene.solution.message)
+    assert all(np.isfinite(drawn(scene, layer)).all() for layer in {*scene.layers} - {"regions"})

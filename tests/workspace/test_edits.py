@@ -4,6 +4,7 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 from svmstudio.base.errors import InputError
+from svmstudio.svm.dataset import Dataset, numbered_features
 from svmstudio.svm.training import train
 from svmstudio.theory.distribution import Component, Distribution, Mixture
 from svmstudio.workspace import edits
@@ -101,6 +102,17 @@ def test_components_are_those_of_the_scaled_rows():
     peer = PCA(2).fit(scaled := StandardScaler().fit_transform(document.data.X))
     assert document.points == pytest.approx(peer.transform(scaled))
     assert f"{peer.explained_variance_ratio_[0]:.0%}" in document.projection.labels[0]
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(20, 300), (60_000, 20)])
+def test_components_of_wide_and_of_long_tables(rows, columns):
+    random, y = np.random.default_rng(0), np.arange(rows) % 2
+    X = random.normal(size=(rows, columns))
+    X[:, :2] = X[:, :2] * [1, 10] + np.outer(y, [60, 0])
+    data = Dataset(X, y, ("A", "B"), numbered_features(columns))
+    plane = edits.show_components(Document.of_data(data)).plane
+    peer = PCA(2, svd_solver="full").fit(X).components_
+    assert np.array([plane.across, plane.up]) == pytest.approx(peer, abs=0.01)
 
 
 @pytest.mark.parametrize("show", [edits.show_components, lambda d: edits.show_columns(d, 4, 2)])

@@ -91,7 +91,7 @@ class Exports(QObject):
         if path := ask_save_path(self._window, "Export the points", name, {".csv": "CSV table"}):
             self._window.run_task(
                 f"Writing {path.name}",
-                lambda _: write_dataset(path, data),
+                partial(write_dataset, path, data),
                 lambda _: self._window.show_note(f"Wrote {len(data):,} points to {path}"),
             )
 
