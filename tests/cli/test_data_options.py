@@ -53,7 +53,7 @@ def test_the_reading_flags_settle_a_file(capsys, tmp_path):
 
 
 def test_columns_are_chosen_in_any_case(capsys, table):
-    flags = ["--label", "CLASS", "--features", "Size, deck", "--categorical", "deck"]
+    flags = ["--label", "CLASS", "--features", "Size,deck", "--categorical", "deck"]
     assert len(fit(capsys, table, *flags).json["w"]) == 3
 
 

@@ -97,6 +97,8 @@ class FeaturesModel(_DraftModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
     ) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return None
         if role == Role.ToolTipRole and section == _CATEGORIES:
             return "One-hot encode the column. Tick it where numbers are only codes"
         return ("Features", "Categories")[section] if role == Role.DisplayRole else None

@@ -1,0 +1,82 @@
+"""Time and memory to load a table of 100,000 and 1,000,000 rows, beside pandas and scikit-learn.
+
+Each load runs in a fresh process. Memory is the growth of its peak resident size.
+"""
+
+import argparse
+import multiprocessing
+import resource
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import dump_svmlight_file, load_svmlight_file
+
+from svmstudio.formats.tables import load_dataset
+
+FEATURES = 10
+# macOS counts the peak in bytes, Linux in kilobytes.
+_PEAK_UNIT = 1 if sys.platform == "darwin" else 1024
+
+
+def write(kind: str, rows: int, path: Path) -> None:
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(rows, FEATURES)).round(5), random.integers(3, size=rows)
+    frame = pd.DataFrame(X).add_prefix("x").assign(label=y)
+    if kind == "LIBSVM":
+        dump_svmlight_file(X, y, str(path), zero_based=False)
+    elif kind == "CSV":
+        frame.to_csv(path, index=False)
+    else:
+        frame.to_csv(path, index=False, sep=";", decimal=",")
+
+
+def ours(kind: str, path: Path) -> int:
+    return len(load_dataset(path).dataset)
+
+
+def peer(kind: str, path: Path) -> int:
+    """The peer is told the format; our reader has to find it."""
+    if kind == "LIBSVM":
+        return len(load_svmlight_file(path)[0].toarray())
+    options = {} if kind == "CSV" else {"sep": ";", "decimal": ","}
+    return len(pd.read_csv(path, **options).to_numpy())
+
+
+def measure(load: Callable[[str, Path], int], kind: str, path: Path) -> tuple[int, float, float]:
+    before, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.perf_counter()
+    rows = load(kind, path)
+    seconds = time.perf_counter() - start
+    growth = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
+    return rows, seconds, growth * _PEAK_UNIT / 1e6
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="a smoke run on small files")
+    sizes = (2_000,) if parser.parse_args().quick else (100_000, 1_000_000)
+    print(f"{'':<20}{'rows':>10}{'file MB':>9}{'s':>7}{'MB':>7}{'peer s':>8}{'MB':>7}{'× peer':>8}")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        multiprocessing.get_context("forkserver").Pool(1, maxtasksperchild=1) as fresh,
+    ):
+        path = Path(folder) / "table"
+        for kind in ("CSV", "CSV, decimal commas", "LIBSVM"):
+            for size in sizes:
+                fresh.apply(write, (kind, size, path))
+                rows, seconds, memory = fresh.apply(measure, (ours, kind, path))
+                peer_rows, peer_seconds, peer_memory = fresh.apply(measure, (peer, kind, path))
+                assert rows == peer_rows == size
+                print(
+                    f"{kind:<20}{rows:>10,}{path.stat().st_size / 1e6:>9.1f}{seconds:>7.2f}"
+                    f"{memory:>7.0f}{peer_seconds:>8.2f}{peer_memory:>7.0f}"
+                    f"{seconds / peer_seconds:>8.1f}"
+                )
+
+
+if __name__ == "__main__":
+    main()
