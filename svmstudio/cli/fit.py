@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from svmstudio.base.errors import NoSolutionError
+from svmstudio.base.errors import NoSolutionError, NotSeparableError
 from svmstudio.cli import data_options
 from svmstudio.cli.data_options import TrainingData
 from svmstudio.cli.fit_summary import figures_of, lines_for_people
@@ -12,6 +12,8 @@ from svmstudio.cli.model_options import add_model_options, check_weighted_classe
 from svmstudio.cli.output import check_outputs, emit_json, note, progress, say_facts
 from svmstudio.figures.export import figure_format, save_chart
 from svmstudio.formats.models.stored import save_model
+from svmstudio.formats.tables import scaling_advice
+from svmstudio.formats.tables.wording import listing
 from svmstudio.svm.dataset import Dataset
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.report import Status
@@ -21,6 +23,8 @@ from svmstudio.workspace.builder import scene_of_fit
 from svmstudio.workspace.chart import scene_chart
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.marks import Chart
+
+_MOST_NAMED = 30
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +40,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     training, test = load_inputs(args)
-    fit = _train(training.dataset, settings_from(args, training.settings))
+    settings = settings_from(args, training.settings)
+    scale_was_chosen = args.scale is not None or training.settings is not None
+    if not scale_was_chosen and (advice := scaling_advice(training.dataset)):
+        note(f"{advice} Use --scale standard.")
+    fit = _train(training, settings, args.data.name)
 
     status = fit.report.status
     if status == Status.CONVERGED:
@@ -81,12 +89,22 @@ def _same_rows(a: Dataset, b: Dataset) -> bool:
     return (len(a), a.features, a.classes) == (len(b), b.features, b.classes)
 
 
-def _train(data: Dataset, settings: Settings) -> Fit:
+def _train(training: TrainingData, settings: Settings, name: str) -> Fit:
     with progress("Training") as monitor:
         # Importing numba takes a while, which --help and a refusal should not wait for.
         from svmstudio.svm.training import train
 
-        return train(data, settings, monitor)
+        try:
+            return train(training.dataset, settings, monitor)
+        except NotSeparableError as error:
+            # The trainer counts only the rows it was given, without skipped and held-out ones.
+            unit = "lines" if training.document is None else "points"
+            rows = listing(training.lines[error.witness].tolist(), most=_MOST_NAMED, quote="")
+            raise NotSeparableError(
+                f"The classes are not separable with this kernel, as {unit} {rows} of {name} "
+                "prove. Use a finite C, or another kernel.",
+                error.witness,
+            ) from error
 
 
 def _write_files(

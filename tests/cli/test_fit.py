@@ -149,6 +149,7 @@ def test_not_converged_is_exit_3_and_saves_no_model(capsys, pair, tmp_path, monk
     [
         (["1,1,A", "1,1,B"], "", "no boundary"),
         (["0,0,A", "0.2,0,B", "0.2,0.1,B"], "", "C is too small"),
+        (["0,0,A", "2000,0.1,B"], "", "Use --scale standard"),
         (["0,0,A", "2,0,B"], "--degree 2", "--degree has no effect"),
     ],
 )

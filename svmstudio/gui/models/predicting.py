@@ -65,8 +65,9 @@ class PredictionsDialog(QDialog):
         self.table.setAccessibleName("Predictions")
         self.table.setTabKeyNavigation(False)
         self.table.setModel(_PredictionsModel(predicted, self))
-        self.table.horizontalHeader().setMinimumSectionSize(130)
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        header = self.table.horizontalHeader()
+        header.setMinimumSectionSize(max(map(header.sectionSizeHint, range(header.count()))))
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.with_scores = QCheckBox("&Include the scores")
         self.with_scores.setToolTip("Save f(x), or a score for each class, beside each prediction")
         standard = QDialogButtonBox.StandardButton

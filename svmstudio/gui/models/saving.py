@@ -11,6 +11,7 @@ from svmstudio.gui.models.current import check_model, with_model
 from svmstudio.gui.models.dialogs import show_notes
 from svmstudio.gui.window import MainWindow
 from svmstudio.svm.model import Model
+from svmstudio.workspace.loaded_model import SUPPORT_VECTORS
 
 Writer = Callable[[Model, Path], list[str] | None]
 
@@ -47,4 +48,5 @@ def _choose_and_write(
 
 def _suggested_name(window: MainWindow) -> str:
     """An identifier, so that an exported module can be imported."""
-    return re.sub(r"\W+", "_", f"{window.workbench.history.name}_model")
+    name = window.workbench.history.name.removeprefix(SUPPORT_VECTORS)
+    return re.sub(r"\W+", "_", f"{name}_svm")
