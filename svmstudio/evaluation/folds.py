@@ -11,6 +11,7 @@ from svmstudio.svm.dataset import Dataset
 DEFAULT_FOLDS = 5
 MAX_SEED = 2**32 - 1
 _MOST_CLASSES_NAMED = 5
+_NOTABLE_REPEATS = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +21,7 @@ class Folds:
     assignment: Ints  # each row's fold
     count: int
     seed: int
-    notes: tuple[str, ...] = ()  # what small classes forced
+    notes: tuple[str, ...] = ()  # reasons to doubt the scores
 
     def validation_rows(self, fold: int) -> Ints:
         return np.flatnonzero(self.assignment == fold)
@@ -62,6 +63,11 @@ def make_folds(data: Dataset, count: int = DEFAULT_FOLDS, seed: int = 0) -> Fold
             f"Too few points to appear in each of {count} folds: "
             f"{_name_classes(data, np.unique(data.y[rare]))}. Scores for these are rough."
         )
+    if (repeats := _count_repeats(data)) > _NOTABLE_REPEATS * len(data):
+        notes.append(
+            f"{repeats:,} of {len(data):,} points repeat another exactly. "
+            "If they are copies, the scores are optimistic."
+        )
     return Folds(assignment, count, seed, tuple(notes))
 
 
@@ -83,6 +89,12 @@ def hold_out(data: Dataset, fraction: float, seed: int = 0) -> Bools:
             "Add points, or hold out a larger share."
         )
     return mask
+
+
+def _count_repeats(data: Dataset) -> int:
+    """A copy of a validation row in the training fold gives its answer away."""
+    distinct = {hash((row.tobytes(), label)) for row, label in zip(data.X, data.y, strict=True)}
+    return len(data) - len(distinct)
 
 
 def _check_seed(seed: int) -> None:

@@ -48,7 +48,7 @@ def cross_validate(
     confidence = np.empty((len(data), len(data.classes)))
     converged = True
     for fold in range(folds.count):
-        monitor.step(fold / folds.count, f"Cross-validating: fold {fold + 1} of {folds.count}")
+        monitor.step(fold / folds.count, f"Validating fold {fold + 1} of {folds.count}")
         training, held_out = folds.split(data, fold)
         fit = train(training, settings, monitor.silent())
         monitor.check()

@@ -39,6 +39,11 @@ def test_a_rare_third_class_is_noted_and_not_refused():
     assert "class C (1 point)" in note
 
 
+def test_copied_rows_are_noted():
+    (note,) = make_folds(blobs([20, 20]).take(np.arange(50) % 40)).notes
+    assert "10 of 50 points repeat" in note
+
+
 def test_tiny_classes_lower_the_number_of_folds():
     folds = make_folds(blobs([3, 3]), 10)
     assert folds.count == 3

@@ -21,7 +21,6 @@ from svmstudio.workspace.marks import (
 from svmstudio.workspace.palette import LIGHT
 
 _MOST_CLASSES_WITH_COUNTS = 10
-_MOST_CURVES_IN_LEGEND = 6
 _MOST_CURVE_POINTS = 2000
 _SHARES = (-0.02, 1.02)
 
@@ -54,22 +53,22 @@ def roc_chart(curves: tuple[ThresholdCurves, ...]) -> Chart:
     # With two classes, each one's ROC curve is the mirror image of the other's.
     mirrored = len(curves) == 2 and np.isclose(curves[0].roc_area, curves[1].roc_area)
     shown = curves[-1:] if mirrored else curves
-    lines = [_curve(c, c.roc, f"area {c.roc_area:.3f}", len(shown)) for c in shown]
+    lines = [_curve(c, c.roc, c.roc_area) for c in shown]
     return Chart(
         (chance, *lines),
         Axis("False positive rate", _SHARES),
         Axis("True positive rate", _SHARES),
-        "ROC",
+        "ROC and its area",
     )
 
 
 def precision_recall_chart(curves: tuple[ThresholdCurves, ...]) -> Chart:
-    lines = [
-        _curve(c, _as_steps(c.precision_recall), f"average {c.average_precision:.3f}", len(curves))
-        for c in curves
-    ]
+    lines = [_curve(c, _as_steps(c.precision_recall), c.average_precision) for c in curves]
     return Chart(
-        tuple(lines), Axis("Recall", _SHARES), Axis("Precision", _SHARES), "Precision–recall"
+        tuple(lines),
+        Axis("Recall", _SHARES),
+        Axis("Precision", _SHARES),
+        "Precision–recall and its area",
     )
 
 
@@ -117,10 +116,10 @@ def _tints(metrics: ClassMetrics) -> NDArray[np.uint8]:
     return np.dstack([colours, np.where(shares > 0, 30 + 100 * shares, 0)]).astype(np.uint8)
 
 
-def _curve(curves: ThresholdCurves, points: Floats, summary: str, among: int) -> Lines:
+def _curve(curves: ThresholdCurves, points: Floats, area: float) -> Lines:
     if len(points) > _MOST_CURVE_POINTS:
         points = points[np.linspace(0, len(points) - 1, _MOST_CURVE_POINTS).astype(np.intp)]
-    legend = f"{curves.name}: {summary}" if among <= _MOST_CURVES_IN_LEGEND else ""
+    legend = f"{curves.name}: {area:.3f}"
     return Lines(points, curves.label, 2.0, legend=legend)
 
 

@@ -69,10 +69,10 @@ class CurvesPage(Page):
     def show_card(self, name: str, card: Scorecard | None, stale: bool) -> None:
         curves = card.curves if card else ()
         self.note.say("These curves need points of two classes." if card and not curves else "")
-        for view, draw in (
-            (self.roc, charts.roc_chart),
-            (self.precision_recall, charts.precision_recall_chart),
+        for view, draw, subject in (
+            (self.roc, charts.roc_chart, "ROC, with areas"),
+            (self.precision_recall, charts.precision_recall_chart, "precision–recall"),
         ):
             chart = draw(curves)
-            chart = replace(chart, title=f"{chart.title}, {name.lower()}")
+            chart = replace(chart, title=f"{name} {subject}")
             view.set_chart(marked(chart, stale) if curves else None)
