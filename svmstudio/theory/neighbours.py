@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,7 +22,7 @@ class Neighbours:
         self._labels = labels
         self._classes = classes
 
-    def nearest(self, queries: Floats, k: int) -> Ints:
+    def _nearest(self, queries: Floats, k: int) -> Ints:
         """For each query, the rows of its k neighbours (all rows if fewer), the nearest first."""
         _, rows = self._tree.query(queries, min(k, len(self._labels)))
         nearest: Ints = rows.reshape(len(queries), -1)
@@ -34,23 +35,21 @@ class Neighbours:
     def classify_for_each(
         self, ks: Sequence[int], queries: Floats, monitor: Monitor | None = None
     ) -> Ints:
-        """A row of decisions for each k, from a single search."""
+        """A row of decisions for each of these ascending k, from a single search."""
         decisions = np.empty((len(ks), len(queries)), np.intp)
         chunk = max(1, _NEIGHBOURS_AT_ONCE // max(*ks, self._classes))
         for start in range(0, len(queries), chunk):
             if monitor is not None:
                 monitor.check()
-            voters = self._labels[self.nearest(queries[start : start + chunk], max(ks))]
-            for index, k in enumerate(ks):
-                decisions[index, start : start + chunk] = self._majority(voters[:, :k])
+            voters = self._labels[self._nearest(queries[start : start + chunk], max(ks))]
+            # The place of each voter's class in a flat table of queries by classes.
+            cells = voters + self._classes * np.arange(len(voters))[:, np.newaxis]
+            votes = np.zeros(len(voters) * self._classes)
+            votes[cells[:, 0]] = 0.5
+            for index, (counted, k) in enumerate(pairwise([0, *ks])):
+                votes += np.bincount(cells[:, counted:k].ravel(), minlength=len(votes))
+                decisions[index, start : start + chunk] = votes.reshape(len(voters), -1).argmax(1)
         return decisions
-
-    def _majority(self, voters: Ints) -> Ints:
-        cells = voters + self._classes * np.arange(len(voters))[:, np.newaxis]
-        votes = 2 * np.bincount(cells.ravel(), minlength=len(voters) * self._classes)
-        votes[cells[:, 0]] += 1
-        winners: Ints = votes.reshape(len(voters), -1).argmax(axis=1)
-        return winners
 
 
 def cover_hart_ceiling(bayes_risk: float, classes: int = 2) -> float:

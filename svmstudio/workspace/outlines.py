@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
 
 import numpy as np
 from contourpy import FillType, contour_generator
@@ -20,19 +19,20 @@ UNIT_CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
 
 @dataclass(frozen=True)
 class Mesh:
-    """Evenly spaced points, at which a rule is asked so that its boundary can be traced."""
+    """The points at which a rule is asked, so that its boundary can be traced."""
 
     x_range: Range
     y_range: Range
     steps: int = 160
+    even: bool = True  # or else several times finer in the middle than at the edges
 
     @classmethod
-    def over(cls, distribution: Distribution, steps: int = 160) -> "Mesh":
-        """A square around all that a sample is likely to hold."""
-        low, high = distribution.extent(4.0)
-        middle, reach = (low + high) / 2, (high - low).max() / 2
+    def around(cls, points: Floats, steps: int = 240) -> "Mesh":
+        """Fine among the points, and wide enough for any view of them: a pan needs no other."""
+        low, high = points.min(axis=0), points.max(axis=0)
+        middle, reach = (low + high) / 2, 2 * ((high - low).max() or 4.0)
         (left, bottom), (right, top) = (middle - reach).tolist(), (middle + reach).tolist()
-        return cls((left, right), (bottom, top), steps)
+        return cls((left, right), (bottom, top), steps, even=False)
 
     @cached_property
     def points(self) -> Floats:
@@ -40,7 +40,10 @@ class Mesh:
 
     @cached_property
     def _grid(self) -> Grid:
-        xs, ys = (np.linspace(*span, self.steps) for span in (self.x_range, self.y_range))
+        places = np.linspace(-1, 1, self.steps)
+        if not self.even:
+            places = np.sinh(3 * places) / np.sinh(3)
+        xs, ys = (np.interp(places, (-1, 1), span) for span in (self.x_range, self.y_range))
         return Grid(xs, ys, np.arange(self.steps), np.arange(self.steps))
 
     def zero_line(self, values: Floats) -> Floats:
@@ -54,7 +57,7 @@ class Mesh:
         (points,), (starts,) = tracer.filled(1e-300, np.inf)[:2]
         if points is None:
             return np.empty((0, 2))
-        return np.insert(cast(Floats, points), np.asarray(starts, np.intp)[1:-1], np.nan, axis=0)
+        return np.insert(points, np.asarray(starts, np.intp)[1:-1], np.nan, axis=0)
 
     def boundary(self, discriminant: Callable[[Floats], Floats]) -> Floats:
         return self.zero_line(discriminant(self.points))

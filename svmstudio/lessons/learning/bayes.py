@@ -13,9 +13,11 @@ from svmstudio.lessons.learning.known import (
     component_handles,
     distribution_link,
     known_distribution,
+    setting_slider,
+    starting_sample,
 )
 from svmstudio.lessons.lesson import Handle, Lesson
-from svmstudio.lessons.sketch import line_across, number
+from svmstudio.lessons.sketch import line_across, number, vector
 from svmstudio.lessons.state import Change, Point, State, Values
 from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.theory.distribution import Distribution
@@ -24,7 +26,7 @@ from svmstudio.theory.risk import Risk, Rule, bayes_risk, integrator, translatio
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.marks import Area, Axis, Chart, Lines, Mark, Markers
 from svmstudio.workspace.outlines import Mesh, bayes_boundary, class_ink, ellipses
-from svmstudio.workspace.sampling import draw_sample, with_prior
+from svmstudio.workspace.sampling import with_prior
 
 _LINE, _SVM = "Your line", "The SVM"
 _ENDS = ("first end", "second end")
@@ -52,13 +54,15 @@ def view(state: State) -> View:
     best, challenger = bayes_risk(distribution), _challenger(state, distribution)
     excess = challenger.risk.value - best.value
     probe = np.array([state.cursor or distribution.extent().mean(axis=0)])
+    if state.cursor is None:
+        overlays.append(Markers(probe, "text", "x", size=12.0, legend="x"))
     return View(
         overlays=tuple(overlays),
         show_svm=state["rule"] == _SVM,
         readouts=(
             Readout("Bayes risk R*", str(best)),
             Readout(f"{state['rule']}'s risk R", str(challenger.risk)),
-            *_at_probe(distribution, probe, "cursor" if state.cursor else "middle"),
+            *_at_probe(distribution, probe),
         ),
         plots=(
             Plot(_convergence_chart(challenger, best)),
@@ -100,16 +104,16 @@ def _challenger(state: State, distribution: Distribution) -> _Challenger:
     return state.remember("svm", (distribution, model), lambda: measure(rule))
 
 
-def _at_probe(distribution: Distribution, probe: Floats, place: str) -> list[Readout]:
+def _at_probe(distribution: Distribution, probe: Floats) -> list[Readout]:
     rows = {
         "Likelihood p(x | y)": np.exp(distribution.log_likelihoods(probe)[0]),
         "Prior P(y)": distribution.priors,
         "Posterior P(y | x)": distribution.posteriors(probe)[0],
     }
     return [
-        Readout(f"At the {place}, y =", "  ·  ".join(distribution.classes)),
+        Readout(f"At x = {vector(probe[0].round(1))}", "  ·  ".join(distribution.classes)),
         *(
-            Readout(label, "  ·  ".join(number(value, 3) for value in values))
+            Readout(label, "  ·  ".join(f"{value:.3f}" for value in values))
             for label, values in rows.items()
         ),
     ]
@@ -166,16 +170,18 @@ def _handles(document: Document, values: Values) -> list[Handle]:
 
 
 LESSON = Lesson(
-    task="Drag the two ends of your line until its risk is at most 2% above the Bayes risk.",
-    start=lambda: draw_sample(Document.of_points(), UNEQUAL_GAUSSIANS, 120),
+    task="Drag your line until its risk is within 2 percentage points of the Bayes risk.",
+    start=lambda: starting_sample(UNEQUAL_GAUSSIANS, 120, gamma=0.5),
     view=view,
     controls=(
         Choice(
             "rule", "Challenger", tooltip="The rule to set against Bayes", options=(_LINE, _SVM)
         ),
+        setting_slider("C", "C", "The price of a margin violation", {"rule": _SVM}),
+        setting_slider("gamma", "γ", "A larger γ lets the boundary bend more", {"rule": _SVM}),
         Slider(
             "prior",
-            "First prior",
+            "Prior of the first class",
             tooltip="The share of points that come from the first class",
             low=0.05,
             high=0.95,
@@ -195,7 +201,6 @@ LESSON = Lesson(
         ),
         NEW_SAMPLE,
     ),
-    workbench_controls=("kernel", "C", "parameters"),
     variables=dict(zip(_ENDS, [(-2.2, -2.0), (2.0, 1.2)], strict=True)),
     handles=_handles,
     follows_cursor=True,

@@ -17,8 +17,7 @@ def percent(risk: float) -> str:
 
 
 def risk_axis(top: float, label: str = "Risk (%)") -> Axis:
-    """From 0, with room above `top` for the legend."""
-    return Axis(label, (0.0, max(1.0, 100 * top * 1.5)))
+    return Axis(label, (0.0, max(1.0, 100 * top * 1.1)))
 
 
 def degree_axis(highest: int) -> Axis:

@@ -27,13 +27,13 @@ class Gallery:
     def __init__(self, points: Floats) -> None:
         self.signs = labellings(len(points))
         self.size = len(self.signs)
-        self.centre: Floats = (points.min(axis=0) + points.max(axis=0)) / 2
-        self.reach = 1.35 * float(np.abs(points - self.centre).max()) or 1.0
+        self._centre: Floats = (points.min(axis=0) + points.max(axis=0)) / 2
+        self._reach = 1.35 * float(np.abs(points - self._centre).max()) or 1.0
         self._columns = 4 if self.size <= 16 else 6
         self._rows = math.ceil(self.size / self._columns)
         row, column = np.divmod(np.arange(self.size), self._columns)
         self._middles = np.column_stack([column + 0.5, self._rows - row - 0.5])
-        self._points = (points - self.centre) / self.reach * _HALF
+        self._points = (points - self._centre) / self._reach * _HALF
         self._mesh = Mesh((-_HALF, _HALF), (-_HALF, _HALF), _PIXELS)
         self.clear()
 
@@ -55,7 +55,7 @@ class Gallery:
         self.found.append(found)
         if found is None:
             return
-        scores = found(self.centre + self._mesh.points / _HALF * self.reach)
+        scores = found(self._centre + self._mesh.points / _HALF * self._reach)
         self._lines += [middle + self._mesh.zero_line(scores), np.full((1, 2), np.nan)]
         left, bottom = middle.astype(np.intp) * _PITCH + _GUTTER
         tile = self._pixels[bottom : bottom + _PIXELS, left : left + _PIXELS]

@@ -15,9 +15,16 @@ from svmstudio.lessons.state import Change, Point, State, Values
 from svmstudio.svm.dataset import Dataset
 from svmstudio.theory.distribution import Distribution
 from svmstudio.workspace.document import Document
+from svmstudio.workspace.edits import change_settings
 from svmstudio.workspace.marks import Mark
 from svmstudio.workspace.outlines import Mesh, bayes_boundary, ellipses
 from svmstudio.workspace.sampling import Grip, draw_sample, grips
+
+
+def starting_sample(distribution: Distribution, count: int, **settings: Any) -> Document:
+    # The first seed happens to draw a far outlier, which would push the rest off centre.
+    empty = change_settings(Document.of_points(), **settings)
+    return draw_sample(empty, replace(distribution, seed=1), count)
 
 
 def known_distribution(document: Document) -> Distribution:
@@ -43,7 +50,7 @@ def canvas_sample(document: Document) -> Dataset:
 def backdrop(document: Document) -> tuple[Mark, ...]:
     """The distribution's ellipses and its Bayes boundary."""
     distribution = known_distribution(document)
-    boundary = bayes_boundary(distribution, Mesh.over(distribution))
+    boundary = bayes_boundary(distribution, Mesh.around(distribution.extent()))
     return (*ellipses(distribution, document.data.classes), boundary)
 
 
@@ -57,6 +64,21 @@ def distribution_link(
         lambda document: read(document.distribution) if document.distribution else lost,
         lambda document, value: draw_sample(document, write(known_distribution(document), value)),
     )
+
+
+def setting_slider(name: str, label: str, tooltip: str, shown_if: Values) -> Slider:
+    """One of the SVM's settings, for a lesson that shows the SVM only some of the time."""
+    link = Link(
+        lambda document: _as_number(getattr(document.settings, name)),
+        lambda document, value: change_settings(document, **{name: value}),
+    )
+    return Slider(
+        name, label, tooltip=tooltip, low=0.001, high=1000, log=True, link=link, shown_if=shown_if
+    )
+
+
+def _as_number(setting: float | str) -> float:
+    return 1.0 if isinstance(setting, str) else setting
 
 
 def component_handles(document: Document, values: Values, *, axes: bool = False) -> list[Handle]:

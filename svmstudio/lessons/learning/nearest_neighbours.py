@@ -23,6 +23,7 @@ from svmstudio.lessons.learning.known import (
     canvas_sample,
     component_handles,
     known_distribution,
+    starting_sample,
 )
 from svmstudio.lessons.lesson import Lesson
 from svmstudio.lessons.state import State
@@ -33,10 +34,8 @@ from svmstudio.theory.experiments import neighbour_trial
 from svmstudio.theory.neighbours import Neighbours, cover_hart_ceiling
 from svmstudio.theory.presets import TWO_GAUSSIANS
 from svmstudio.theory.risk import COARSE, Risk, bayes_risk, integrator
-from svmstudio.workspace.document import Document
 from svmstudio.workspace.marks import Axis, Chart, Lines
 from svmstudio.workspace.outlines import Mesh
-from svmstudio.workspace.sampling import draw_sample
 
 _MOST_K = 200
 # The number of samples of each size. Small samples vary most, and cost least.
@@ -54,7 +53,7 @@ def view(state: State) -> Iterator[View]:
     )
     training_risk, risk = risks[k - 1]
     best = bayes_risk(distribution).value
-    mesh = Mesh.over(distribution, 400 if k < 10 else 200)
+    mesh = Mesh.around(distribution.extent(), 480 if k < 10 else 240)
     borders = mesh.borders_of_decisions(rule.classify(mesh.points, k, state.monitor))
     by_k = Plot(_k_chart(risks, k, best), on_click=choose_whole("k", len(risks)))
     shown = View(
@@ -123,8 +122,8 @@ def _growth_chart(means: dict[int, list[float]], best: float) -> Chart:
 
 
 LESSON = Lesson(
-    task="Find a k whose true risk is at most 1.5% above the Bayes risk.",
-    start=lambda: draw_sample(Document.of_points(), TWO_GAUSSIANS, 200),
+    task="Find a k whose true risk is within 1.5 percentage points of the Bayes risk.",
+    start=lambda: starting_sample(TWO_GAUSSIANS, 200),
     view=view,
     controls=(
         Slider(

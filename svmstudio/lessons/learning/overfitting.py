@@ -25,6 +25,7 @@ from svmstudio.lessons.learning.known import (
     canvas_sample,
     component_handles,
     known_distribution,
+    starting_sample,
 )
 from svmstudio.lessons.lesson import Lesson
 from svmstudio.lessons.state import State
@@ -39,10 +40,8 @@ from svmstudio.theory.experiments import (
 )
 from svmstudio.theory.presets import WAVE
 from svmstudio.theory.risk import COARSE, integrator
-from svmstudio.workspace.document import Document
 from svmstudio.workspace.marks import Area, Chart, Lines, Mark
 from svmstudio.workspace.outlines import Mesh
-from svmstudio.workspace.sampling import draw_sample
 from svmstudio.workspace.shorthand import bars
 
 _HIGHEST = 8
@@ -73,12 +72,10 @@ class _Results:
 
 def view(state: State) -> Iterator[View]:
     distribution, sample = known_distribution(state.document), canvas_sample(state.document)
-    degree, mesh = state["degree"], Mesh.over(distribution, 200)
+    degree, mesh = state["degree"], Mesh.around(distribution.extent())
     own = fit_and_measure(distribution, sample, polynomial_dimension(degree), state.monitor)
     results = _Results(integrator(distribution, COARSE).bayes_risk.value)
-    boundary = Lines(
-        mesh.boundary(own.curve.scores), "accent", 2.5, legend="Fitted to these points"
-    )
+    boundary = Lines(mesh.boundary(own.curve.scores), "accent", 2.5, legend="This sample")
     overlays: list[Mark] = [*backdrop(state.document), boundary]
     yield _view(degree, own, results, overlays)
 
@@ -90,7 +87,7 @@ def view(state: State) -> Iterator[View]:
         results.repeats.append(trials)
         if repeat < _REPEATS_DRAWN:
             line = mesh.boundary(trials[degree - 1].curve.scores)
-            overlays.insert(0, Lines(line, "muted", 1.0, opacity=0.55, legend="To other samples"))
+            overlays.insert(0, Lines(line, "muted", 1.0, opacity=0.55, legend="Other samples"))
         yield _view(degree, own, results, overlays)
 
     for done, terms in enumerate(map(polynomial_dimension, _DEGREES.tolist())):
@@ -128,8 +125,10 @@ def _view(degree: int, own: Trial, results: _Results, overlays: list[Mark]) -> V
 
 def _risk_chart(degree: int, own: Trial, results: _Results) -> Chart:
     training, true = results.means()
+    known = range(1, len(results.large) + 1)
     marks = (
         level((0.5, _HIGHEST + 0.5), results.bayes, "good", "R*"),
+        series(known, list(map(results.best_in_class, known)), "third", "Best", "dotted"),
         series(_DEGREES, training, "text", "Training"),
         series(_DEGREES, true, "accent", "True"),
         dot(degree, own.training_risk, "text"),
@@ -155,8 +154,8 @@ def _excess_chart(results: _Results) -> Chart:
 
 
 LESSON = Lesson(
-    task="Overfit: make no training mistake, with a true risk at least 10% above the Bayes risk.",
-    start=lambda: draw_sample(Document.of_points(), WAVE, 80),
+    task="Overfit: make no training mistake, yet end 10 percentage points above the Bayes risk.",
+    start=lambda: starting_sample(WAVE, 80),
     view=view,
     controls=(
         Slider(

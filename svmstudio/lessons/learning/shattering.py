@@ -1,7 +1,6 @@
 """A family shatters some points if it can give them every labelling."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,7 +15,7 @@ from svmstudio.lessons.sketch import number
 from svmstudio.lessons.state import Change, Point, State, Values
 from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.theory.separability import cover_count
-from svmstudio.theory.shattering import FAMILIES, Discriminant, Family, realisations
+from svmstudio.theory.shattering import FAMILIES, Family, realisations
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import relabel_points
 from svmstudio.workspace.marks import Lines, Mark
@@ -72,7 +71,8 @@ def _view(document: Document, family: Family, gallery: Gallery) -> View:
     overlays: tuple[Mark, ...] = ()
     if current < len(gallery.found):
         if found := gallery.found[current]:
-            overlays = (_separator(gallery, found),)
+            line = Mesh.around(document.points).boundary(found)
+            overlays = (Lines(line, "accent", width=2.0, legend="Separator"),)
         else:
             note = f"No member of this family gives the labelling on the canvas. {note}"
     choose = partial(_choose_tile, document, gallery)
@@ -86,12 +86,6 @@ def _view(document: Document, family: Family, gallery: Gallery) -> View:
     )
 
 
-def _separator(gallery: Gallery, found: Discriminant) -> Lines:
-    (left, bottom), (right, top) = gallery.centre + np.array([[-4], [4]]) * max(gallery.reach, 2.0)
-    line = Mesh((left, right), (bottom, top), 400).boundary(found)
-    return Lines(line, "accent", width=2.0, legend="Separator")
-
-
 def _choose_tile(document: Document, gallery: Gallery, values: Values, at: Point) -> Change:
     tile = gallery.tile_at(at)
     if tile is None:
@@ -101,14 +95,9 @@ def _choose_tile(document: Document, gallery: Gallery, values: Values, at: Point
     return Change(document=relabelled, label="Relabel the points")
 
 
-def _start() -> Document:
-    document = Document.of_points([(-2.0, -1.2), (2.0, -0.8), (0.2, 1.8)], [0, 1, 0])
-    return replace(document, settings=replace(document.settings, kernel="linear"))
-
-
 LESSON = Lesson(
     task="Place six points that curves of degree 2 shatter.",
-    start=_start,
+    start=lambda: Document.of_points([(-2.0, -1.2), (2.0, -0.8), (0.2, 1.8)], [0, 1, 0]),
     view=view,
     controls=(
         Choice("family", "Family", tooltip="The classifiers to try", options=(*_BY_TITLE, _SINE)),
@@ -129,6 +118,5 @@ LESSON = Lesson(
             shown_if={"family": _SINE},
         ),
     ),
-    workbench_controls=("classes",),
     slow=True,
 )

@@ -26,6 +26,7 @@ from svmstudio.lessons.learning.known import (
     canvas_sample,
     component_handles,
     known_distribution,
+    starting_sample,
 )
 from svmstudio.lessons.lesson import Lesson
 from svmstudio.lessons.state import State
@@ -39,7 +40,6 @@ from svmstudio.theory.presets import WAVE
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.marks import Chart, Lines
 from svmstudio.workspace.outlines import Mesh
-from svmstudio.workspace.sampling import draw_sample
 
 _HIGHEST = 7
 
@@ -91,7 +91,7 @@ def _view(document: Document, candidates: list[_Candidate], folds: Folds) -> Vie
     structural = min(candidates, key=lambda candidate: candidate.bound)
     validated = min(candidates, key=lambda candidate: candidate.validation_risk)
     best = min(candidates, key=lambda candidate: candidate.trial.true_risk)
-    mesh = Mesh.over(known_distribution(document), 200)
+    mesh = Mesh.around(known_distribution(document).extent())
 
     def boundary(candidate: _Candidate) -> Lines:
         return Lines(mesh.boundary(candidate.trial.curve.scores), width=2.0)
@@ -102,8 +102,8 @@ def _view(document: Document, candidates: list[_Candidate], folds: Folds) -> Vie
     return View(
         overlays=(
             *backdrop(document),
-            replace(boundary(structural), ink="bad", legend="SRM's choice"),
-            replace(boundary(validated), ink="second", dash="dashed", legend="Cross-validation's"),
+            replace(boundary(structural), ink="bad", legend="SRM"),
+            replace(boundary(validated), ink="second", dash="dashed", legend="Cross-validation"),
         ),
         show_svm=False,
         readouts=(
@@ -155,7 +155,7 @@ def _validation_chart(
 
 LESSON = Lesson(
     task="Give SRM enough points to prefer a curve to a line, with a bound below 50%.",
-    start=lambda: draw_sample(Document.of_points(), WAVE, 60),
+    start=lambda: starting_sample(WAVE, 60),
     view=view,
     controls=(SAMPLE_SIZE, DELTA, NEW_SAMPLE),
     handles=component_handles,

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from svmstudio.base.arrays import Floats
-from svmstudio.lessons.controls import Choice, Link, Slider
+from svmstudio.lessons.controls import Choice, Slider
 from svmstudio.lessons.learning.charts import (
     HINGE_NOTE,
     band,
@@ -24,20 +24,18 @@ from svmstudio.lessons.learning.known import (
     canvas_sample,
     component_handles,
     known_distribution,
+    setting_slider,
+    starting_sample,
 )
 from svmstudio.lessons.learning.radius_margin import radius_margin_view
 from svmstudio.lessons.lesson import Lesson
 from svmstudio.lessons.state import State
 from svmstudio.lessons.view import Plot, Readout, View
-from svmstudio.svm.settings import Settings
 from svmstudio.theory.bounds import bound_verdict, vc_confidence
 from svmstudio.theory.experiments import Trial, curve_trial, fit_and_measure
 from svmstudio.theory.presets import TWO_GAUSSIANS
-from svmstudio.workspace.document import Document
-from svmstudio.workspace.edits import change_settings
 from svmstudio.workspace.marks import Area, Axis, Chart, Lines, Mark
 from svmstudio.workspace.outlines import Mesh
-from svmstudio.workspace.sampling import draw_sample
 from svmstudio.workspace.shorthand import bars
 
 _GAP, _MARGIN = "The bound and the gap", "Radius and margin"
@@ -52,7 +50,7 @@ def view(state: State) -> Iterator[View]:
         return
     distribution, sample = known_distribution(state.document), canvas_sample(state.document)
     own = fit_and_measure(distribution, sample, state["h"], state.monitor)
-    boundary = Mesh.over(distribution, 200).boundary(own.curve.scores)
+    boundary = Mesh.around(distribution.extent()).boundary(own.curve.scores)
     overlays = (*backdrop(state.document), Lines(boundary, "accent", 2.0, legend="Fitted curve"))
     trials: list[Trial] = []
     for repeat in range(_REPEATS):
@@ -92,10 +90,10 @@ def _gap_chart(gaps: Floats, confidence: float) -> Chart:
     reach = 100 * max(gaps.max(), confidence if math.isfinite(confidence) else 0.0, 0.01)
     across = (min(100 * gaps.min(), 0.0) - 0.05 * reach, 1.05 * reach)
     counts, edges = np.histogram(100 * gaps, bins=50, range=across)
-    top = 1.5 * float(counts.max())
+    top = 1.1 * float(counts.max())
     marks: list[Mark] = [Area(bars(edges, 1.0 * counts), "accent", 0.7, legend="Measured")]
     if math.isfinite(confidence):
-        wall = np.array([[100 * confidence, 0], [100 * confidence, top / 1.5]])
+        wall = np.array([[100 * confidence, 0], [100 * confidence, top]])
         marks.append(Lines(wall, "third", width=2.0, legend="VC confidence"))
     x = Axis("True − empirical risk (%)", across)
     return Chart(tuple(marks), x, Axis("Samples", (0.0, top)), f"The gap in {len(gaps)} samples")
@@ -115,14 +113,9 @@ def _confidence_chart(h: int, count: int, delta: float, largest_gap: float) -> C
     return Chart(tuple(marks), Axis("n", across, log=True), y, f"For h = {h}, as n grows")
 
 
-def _start() -> Document:
-    empty = Document.of_points(settings=Settings(kernel="linear", C=10.0))
-    return draw_sample(empty, TWO_GAUSSIANS, 50)
-
-
 LESSON = Lesson(
     task=f"With h = {_TASK_DIMENSION} or more, make the bound promise a risk below 50%.",
-    start=_start,
+    start=lambda: starting_sample(TWO_GAUSSIANS, 50, kernel="linear", C=10.0),
     view=view,
     controls=(
         Choice("show", "Show", tooltip="Which bound to look at", options=(_GAP, _MARGIN)),
@@ -138,19 +131,7 @@ LESSON = Lesson(
             shown_if={"show": _GAP},
         ),
         replace(DELTA, shown_if={"show": _GAP}),
-        Slider(
-            "C",
-            "C",
-            tooltip="A smaller C widens the SVM's margin",
-            low=0.001,
-            high=1000,
-            log=True,
-            link=Link(
-                lambda document: document.settings.C,
-                lambda document, C: change_settings(document, C=C),
-            ),
-            shown_if={"show": _MARGIN},
-        ),
+        setting_slider("C", "C", "A smaller C widens the margin", {"show": _MARGIN}),
         NEW_SAMPLE,
     ),
     handles=component_handles,

@@ -26,9 +26,9 @@ def test_bayes_reads_the_terms_of_the_theorem_at_the_cursor():
     student = Student("bayes")
     student.edit(draw_sample, TWO_GAUSSIANS)
     shown = student.readouts(cursor=(0.0, 1.0), prior=0.8)
-    assert shown["Likelihood p(x | y)"].split() == ["0.0585", "·", "0.0585"]  # 1/(2πe)
-    assert shown["Posterior P(y | x)"].split() == ["0.8", "·", "0.2"]
-    assert student.readouts((0.0, 1.0), noise=0.1)["Posterior P(y | x)"].startswith("0.74 ")
+    assert shown["Likelihood p(x | y)"].split() == ["0.059", "·", "0.059"]  # 1/(2πe)
+    assert shown["Posterior P(y | x)"].split() == ["0.800", "·", "0.200"]
+    assert student.readouts((0.0, 1.0), noise=0.1)["Posterior P(y | x)"].startswith("0.740 ")
 
 
 @pytest.mark.parametrize("up", [1.0, -1.0])
@@ -99,7 +99,7 @@ def test_srm_keeps_a_line_on_few_points_and_finds_the_cubic_on_many():
     student = Student("structural-risk")
     assert student.readouts()["SRM"].startswith("degree 1")
     assert "vacuous" in student.view().note
-    view = student.view(n=2000)
+    view = student.view(n=800)
     assert view.readouts[0].value.startswith("degree 3")
     assert (curve(view.plots[0], "Sum") > curve(view.plots[1], "True risk")).all()
 
