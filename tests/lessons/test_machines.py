@@ -101,10 +101,10 @@ def test_the_soft_margins_objective(settings, expected):
 
 def test_slack_reaches_from_each_point_to_its_margin():
     student = on_the_pair("soft-margin", C=0.1)
-    strokes = with_legend(student.view().overlays, "slack").points
+    strokes = with_legend(student.view().overlays, "Slack").points
     assert strokes[[0, 1, 3, 4], 0] == pytest.approx([0, -4, 2, 6])
     shown = student.readouts(compare="C = 10 and 0.05")
-    assert (shown["Width, C = 10"], shown["Width, C = 0.05"]) == ("2", "20")
+    assert (shown["C = 10: width"], shown["C = 0.05: width"]) == ("2", "20")
 
 
 def test_the_kernel_equals_the_dot_product():
@@ -144,7 +144,7 @@ def test_covers_experiment_fills_in_and_agrees_with_the_formula():
     student = on_points("feature-maps", np.random.default_rng(0).normal(size=(8, 2)), [0, 1] * 4)
     student.values["show"] = "Cover's theorem"
     views = list(student.lesson.views(student.state()))
-    assert [int(view.readouts[0].value) for view in views] == list(range(20, 201, 20))
+    assert [int(view.readouts[-2].value) for view in views] == list(range(20, 201, 20))
     marks = views[-1].plots[0].chart.marks
     assert marks[0].points[[2, 4]].tolist() == [[4, 14 / 16], [6, 32 / 64]]
     for formula, measured in zip(marks[::2], marks[1::2], strict=True):
@@ -183,7 +183,7 @@ def test_hatching_covers_what_a_rule_leaves_undecided(rule, machines, place, und
     # By symmetry, every one-vs-rest machine says no at the centre of the triangle.
     triangle = [(0, 2), (-(3**0.5), -1), (3**0.5, -1)]
     student = on_points("multiclass", triangle, [0, 1, 2])
-    assert covers(with_legend(student.view(rule=rule).overlays, "undecided"), place) == undecided
+    assert covers(with_legend(student.view(rule=rule).overlays, "Undecided"), place) == undecided
     assert student.readouts()["Machines"] == machines
 
 
@@ -191,7 +191,7 @@ def test_a_tied_vote_is_hatched_and_the_largest_score_leaves_none():
     points = [(0, 0), (3, 0), (5, 1), (4, 4), (1, 5), (-1, 2)]
     student = on_points("multiclass", points, [0, 0, 1, 1, 2, 2], C=100.0)
     tie = (2.4, 2.9)
-    assert covers(with_legend(student.view(rule="One-vs-one").overlays, "undecided"), tie)
+    assert covers(with_legend(student.view(rule="One-vs-one").overlays, "Undecided"), tie)
     assert student.readouts(tie)["Votes at cursor"] == "A 1, B 1, C 1"
     marks = student.view(rule="Largest score").overlays
     assert [covers(mark, tie) for mark in marks if not isinstance(mark, Lines)].count(True) == 1

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 
 from svmstudio.gui.icons import icon
@@ -26,8 +27,12 @@ class Catalogue(QListWidget):
         self.setAccessibleName("Lessons")
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.items_by_name: dict[str, QListWidgetItem] = {}
+        bold = QFont()
+        bold.setBold(True)
         for course, entries in COURSES.items():
-            QListWidgetItem(course, self).setFlags(Qt.ItemFlag.NoItemFlags)
+            heading = QListWidgetItem(course, self)
+            heading.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            heading.setFont(bold)
             for entry in entries:
                 item = self.items_by_name[entry.name] = QListWidgetItem(numbered_title(entry), self)
                 item.setData(_NAME, entry.name)

@@ -53,6 +53,7 @@ class Classroom(QObject):
         )
         self._add_actions()
         self.workbench.history_replaced.connect(self._notice_other_work)
+        window.panel_changed.connect(self._show_way_out)
         self._enable_actions()
 
     @property
@@ -136,6 +137,12 @@ class Classroom(QObject):
         self._previous.setEnabled(lab is not None and lab.entry.name != names[0])
         self._next.setEnabled(lab is not None and lab.entry.name != names[-1])
 
+    def _show_way_out(self) -> None:
+        """The button that leaves a lesson is in its panel, which can be closed."""
+        unseen = self.lab is not None and self.window.current_panel != PANEL
+        text = "These are a lesson's points. Your own work is set aside." if unseen else ""
+        self.window.set_hint(text, "Leave lesson", self.leave, source=_SECTION)
+
     def _turn(self, pages: int) -> None:
         if self.lab is not None:
             names = list(LESSONS)
@@ -166,6 +173,7 @@ class Classroom(QObject):
             self._clear_away()
             self.window.show_controls(None)
             self._section.hide()
+            self._show_way_out()
             self._enable_actions()
 
     def _clear_away(self) -> None:

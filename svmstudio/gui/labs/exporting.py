@@ -3,11 +3,13 @@
 from svmstudio.formats.tables import write_csv
 from svmstudio.gui.file_dialogs import ask_save_path
 from svmstudio.gui.labs.lab import Lab
-from svmstudio.lessons.controls import Button
+from svmstudio.lessons.controls import Button, Stepper
 
 
 def export_numbers(lab: Lab) -> None:
-    values = lab.values
+    last = lab.view.last_step
+    steppers = (c.key for c in lab.lesson.controls if isinstance(c, Stepper))
+    values = {**lab.values, **{key: min(lab.values[key], last) for key in steppers}}
     shown = (c for c in lab.lesson.controls if c.is_shown(values) and not isinstance(c, Button))
     rows = [(control.label, _cell(str(values[control.key]))) for control in shown]
     rows += [(readout.label, _cell(readout.value)) for readout in lab.view.readouts]

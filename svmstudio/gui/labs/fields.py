@@ -123,6 +123,8 @@ def _captioned(control: Control, widget: QWidget, box: type[QHBoxLayout | QVBoxL
     layout = box(row)
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(8 if box is QHBoxLayout else 0)
-    layout.addWidget(PlainLabel(control.label))
+    caption = PlainLabel(control.label)
+    caption.setMinimumWidth(6 * caption.fontMetrics().horizontalAdvance("0"))  # aligns short ones
+    layout.addWidget(caption)
     layout.addWidget(widget, 1)
     return row

@@ -10,6 +10,7 @@ _POSITIONS = 200
 # A run plays in about this long, within the limits on one step.
 _PLAY_MS = 8000
 _STEP_MS = (40, 600)
+_THE_END = 2**31 - 1
 
 
 class LinearSlider(QWidget):
@@ -60,7 +61,7 @@ class Player(QWidget):
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setMaximum(0)
         self.slider.setAccessibleName(name)
-        self.slider.valueChanged.connect(self.changed)
+        self.slider.valueChanged.connect(self._announce)
         self.slider.sliderPressed.connect(self._pause)
 
         self._row = QHBoxLayout()
@@ -103,6 +104,10 @@ class Player(QWidget):
         button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._row.addWidget(button, 1)
         return button
+
+    def _announce(self, step: int) -> None:
+        # Whoever has reached the end stays at the end when an edit makes the run longer.
+        self.changed.emit(_THE_END if step == self.slider.maximum() else step)
 
     def _go(self, step: int) -> None:
         self._pause()

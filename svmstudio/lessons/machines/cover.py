@@ -51,7 +51,7 @@ def _view(sizes: range, counts: Floats, trials: int) -> View:
     chart = Chart(tuple(marks), Axis("n points"), y_axis, "Measured (dots) and formula (lines)")
     return View(
         readouts=(
-            Readout("Labellings a dot", str(trials)),
+            Readout("Tosses for each dot", str(trials)),
             Readout("Mean difference", number(abs(measured - formula).mean(), 2)),
         ),
         plots=(Plot(chart, aspect=0.8),),

@@ -97,12 +97,14 @@ def _overlays(state: State, problem: TwoClasses, step: Step, violates: Bools) ->
         for side in (-1, 1)
     ]
     if step.pair is not None:
-        sizes = 14 + 20 * np.sqrt(step.alpha[support] / (step.alpha.max() or 1.0))
+        sizes = 18 + 18 * np.sqrt(step.alpha[support] / (step.alpha.max() or 1.0))
         marks += [
-            Lines(points[list(step.pair)], "second", 2.0, "dotted", legend="the pair just moved"),
+            Lines(points[list(step.pair)], "second", 2.0, "dotted", legend="The pair just moved"),
             Markers(points[support], "text", size=sizes, hollow=True, legend="α > 0, by size"),
         ]
-    marks.append(Markers(points[violates], "bad", "x", 13.0, legend="breaks KKT"))
+    marks.append(
+        Markers(points[violates], "bad", "diamond", 17.0, hollow=True, legend="Breaks KKT")
+    )
     return marks
 
 

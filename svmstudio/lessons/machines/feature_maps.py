@@ -1,6 +1,6 @@
 """Rings that no line separates, seen through the polar and the quadratic map."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -24,7 +24,7 @@ from svmstudio.workspace.viewport import Viewport
 _POLAR, _QUADRATIC, _COVER = "Polar map", "Quadratic map", "Cover's theorem"
 # The kernel (x·z)², so that the canvas's SVM is a plane among the lifted points.
 _SETTINGS = replace(HARD_MARGIN, kernel="poly", degree=2, gamma=1.0, coef0=0.0, C=100.0)
-_ORIGIN = Markers(np.zeros((1, 2)), "muted", "x", 7.0, legend="origin")
+_ORIGIN = Markers(np.zeros((1, 2)), "muted", "x", 7.0, legend="Origin")
 _DEGREES_A_PIXEL = 0.6
 
 
@@ -36,18 +36,20 @@ def view(state: State) -> Iterator[View]:
     require_settings(state.document, kernel="poly", degree=2, gamma=1.0, coef0=0.0, scale="none")
     problem = two_classes(state.document)
     points = problem.points
-    spaces = {"the plane": points, "polar": polar(points), "quadratic": quadratic(points)}
+    spaces = {"No map": points, _POLAR: polar(points), _QUADRATIC: quadratic(points)}
     separable = {name: is_separable(rows, problem.signs) for name, rows in spaces.items()}
     verdicts = tuple(
-        Readout(f"In {name}", "separable" if holds else "not separable")
+        Readout(name, "separable" if holds else "not separable")
         for name, holds in separable.items()
     )
+    met = separable[_QUADRATIC] and not separable[_POLAR]
+    parts: Iterable[View]
     if state["show"] == _COVER:
-        yield from cover_views(state, points)
-        return
-    part = (_polar_view if state["show"] == _POLAR else _quadratic_view)(state, problem)
-    met = separable["quadratic"] and not separable["polar"]
-    yield replace(part, readouts=verdicts + part.readouts, task_met=met)
+        parts = cover_views(state, points)
+    else:
+        parts = [(_polar_view if state["show"] == _POLAR else _quadratic_view)(state, problem)]
+    for part in parts:
+        yield replace(part, readouts=verdicts + part.readouts, task_met=met)
 
 
 def _polar_view(state: State, problem: TwoClasses) -> View:
@@ -67,10 +69,13 @@ def _polar_view(state: State, problem: TwoClasses) -> View:
     scores = polar(mesh.points) @ w + b
     overlays = (
         *sides(mesh, scores, problem),
-        Lines(mesh.zero_line(scores), "text", 2.0, legend="the chart's line"),
+        Lines(mesh.zero_line(scores), "text", 2.0, legend="The chart's line"),
         _ORIGIN,
     )
-    return View(overlays=overlays, show_svm=False, plots=(Plot(chart, aspect=0.75),))
+    note = (
+        "The canvas shows the chart's line, mapped back. It has a step where θ jumps from π to −π."
+    )
+    return View(overlays=overlays, show_svm=False, plots=(Plot(chart, aspect=0.75),), note=note)
 
 
 def _quadratic_view(state: State, problem: TwoClasses) -> View:
@@ -125,7 +130,7 @@ LESSON = Lesson(
     ),
     start=_start,
     view=view,
-    variables={"x": (1.0, 2.5), "z": (2.5, 2.0)},
+    variables={"x": (-1.0, -2.5), "z": (2.0, -2.5)},
     handles=_handles,
     controls=(
         Choice("show", "Show", options=(_POLAR, _QUADRATIC, _COVER), tooltip="Which experiment"),

@@ -38,7 +38,7 @@ def view(state: State) -> View:
     broken = bool(eigenvalues[-1] < 0)
 
     ends = np.array([state["P"], state["Q"]])
-    overlays: list[Mark] = [Lines(ends, "accent", legend="section")]
+    overlays: list[Mark] = [Lines(ends, "accent", legend="Section")]
     overlays += [Label(state[key], key, "accent", (0.5, -0.6)) for key in "PQ"]
     if kernel.name == "rbf" and kernel.gamma > 0:
         overlays += _bump_discs(fit, sigma_from_gamma(kernel.gamma))

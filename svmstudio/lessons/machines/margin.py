@@ -84,10 +84,10 @@ def _overlays(state: State, problem: TwoClasses, normal: Floats, offset: float) 
         Lines(segments(points, feet), "muted", 1.0, opacity=0.45),
         Lines(segments(points[nearest], feet[nearest]), "accent", 2.0),
         Lines(segments(points[wrong], feet[wrong]), "bad", 2.0),
-        Lines(parallel(0), "accent", 2.0, legend="your line"),
+        Lines(parallel(0), "accent", 2.0, legend="Your line"),
     ]
     marks += [
-        Lines(parallel(side / state["scale"]), "accent", 1.0, "dashed", legend="your f = ±1")
+        Lines(parallel(side / state["scale"]), "accent", 1.0, "dashed", legend="Your f = ±1")
         for side in (-1, 1)
     ]
     if len(points) <= _MOST_LABELS:

@@ -127,7 +127,7 @@ def _picture(machines: _Machines, rule: str, mesh: Mesh, lines: bool) -> tuple[M
     if rule == _LARGEST:
         marks += [Lines(region(k), "text", 1.0) for k in classes]
     else:
-        marks.append(Area(region(AMBIGUOUS), "muted", 0.7, hatched=True, legend="undecided"))
+        marks.append(Area(region(AMBIGUOUS), "muted", 0.7, hatched=True, legend="Undecided"))
     if lines:
         for index, column in enumerate(scores.T):
             curve = mesh.zero_line(column)

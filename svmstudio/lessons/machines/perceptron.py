@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats
 from svmstudio.lessons.controls import Button, Choice, Link, Slider, Stepper, Toggle
 from svmstudio.lessons.inputs import TwoClasses, require_settings, two_classes
 from svmstudio.lessons.lesson import Lesson
@@ -108,21 +107,19 @@ def _overlays(state: State, problem: TwoClasses, run: PerceptronRun, step: int) 
         marks.append(Lines(mesh.zero_line(svm), "second", 2.0, legend="SVM"))
         marks += [Lines(mesh.zero_line(svm - level), "second", 1.0, "dashed") for level in (-1, 1)]
     if step > 0:
+        last = problem.points[run.mistakes[[step - 1]]]
         before = mesh.zero_line(run.scores(mesh.points, step - 1))
         marks += [
-            Lines(before, "muted", dash="dotted", legend="one step ago"),
-            Lines(mesh.zero_line(scores), "accent", 2.0, legend="perceptron"),
-            _ring(problem.points[run.mistakes[[step - 1]]], "last mistake", next_one=False),
+            Lines(before, "muted", dash="dotted", legend="One step ago"),
+            Lines(mesh.zero_line(scores), "accent", 2.0, legend="Perceptron"),
+            Markers(last, "accent", size=20.0, hollow=True, legend="Last mistake"),
         ]
     if step < len(run.mistakes):
-        marks.append(_ring(problem.points[run.mistakes[[step]]], "next mistake", next_one=True))
+        coming = problem.points[run.mistakes[[step]]]
+        marks.append(
+            Markers(coming, "bad", size=26.0, hollow=True, dash="dashed", legend="Next mistake")
+        )
     return marks
-
-
-def _ring(point: Floats, legend: str, *, next_one: bool) -> Markers:
-    if next_one:
-        return Markers(point, "bad", size=26.0, hollow=True, dash="dashed", legend=legend)
-    return Markers(point, "accent", size=20.0, hollow=True, legend=legend)
 
 
 def _path(run: PerceptronRun, step: int) -> Chart:
@@ -145,7 +142,7 @@ def _note(run: PerceptronRun, step: int) -> str:
     if step == 0:
         return "All weights start at 0, so the first point is a mistake. Press Step or Play."
     if step < len(run.mistakes):
-        return f"Point {run.mistakes[step - 1] + 1} had y f(x) ≤ 0, and the boundary has turned."
+        return "The point in the solid ring had y f(x) ≤ 0, and has turned the boundary."
     if run.converged:
         return "Every point is on its own side, so the perceptron has settled."
     return f"It has not settled after {step} mistakes, and the run ends here."

@@ -24,13 +24,14 @@ from svmstudio.workspace.marks import Axis, Chart, Ink, Lines, Mark
 from svmstudio.workspace.shorthand import segments
 
 _OUTLIER = (-0.9, -0.2)
+_FARTHEST = 3.0
 _RIVALS: dict[str, dict[str, dict[str, Any]]] = {
     "Nothing": {},
     "C = 10 and 0.05": {"C = 10": {"C": 10.0}, "C = 0.05": {"C": 0.05}},
     "The three machines": {
-        "hinge": {"loss": "hinge"},
-        "squared hinge": {"loss": "squared_hinge"},
-        "hard margin": {"C": math.inf},
+        "Hinge": {"loss": "hinge"},
+        "Squared hinge": {"loss": "squared_hinge"},
+        "Hard margin": {"C": math.inf},
     },
 }
 _RIVAL_INKS: tuple[Ink, ...] = ("accent", "second", "third")
@@ -56,7 +57,7 @@ def view(state: State) -> View:
     if w.any():
         ends = problem.points + np.outer(problem.signs * slack, w / (w @ w))
         strokes = segments(problem.points[paying], ends[paying])
-        overlays.append(Lines(strokes, "bad", legend="slack" if paying.any() else ""))
+        overlays.append(Lines(strokes, "bad", legend="Slack" if paying.any() else ""))
 
     squared = settings.loss == "squared_hinge"
     readouts = [
@@ -88,16 +89,18 @@ def _rivals(state: State) -> tuple[list[Mark], list[Readout]]:
         try:
             fit = train(document.training_data, settings, state.monitor.silent())
         except NoSolutionError:
-            readouts.append(Readout(f"Width, {name}", "none"))
+            readouts.append(Readout(f"{name}: width", "none"))
             continue
         legend = name if "C" in changes else f"{name}, C = {number(settings.C)}"
         marks.append(Lines(line_across(*fitted_line(fit), state.viewport), ink, 2.0, legend=legend))
-        readouts.append(Readout(f"Width, {name}", number(fit.machines[0].margin_width)))
+        readouts.append(Readout(f"{name}: width", number(fit.machines[0].margin_width)))
     return marks, readouts
 
 
 def _loss_chart(margins: Floats, labels: Ints, squared: bool) -> Chart:
-    low, high = min(-1.0, margins.min() - 0.3), max(2.5, margins.max() + 0.3)
+    # Points far beyond the margin lose nothing, and would squeeze the rest of the chart.
+    margins = np.minimum(margins, _FARTHEST)
+    low, high = min(-1.0, margins.min() - 0.3), _FARTHEST + 0.2
     along = np.concatenate([np.linspace(low, 1, 60), [high]])
     hinge, slack = np.maximum(0, 1 - along), np.maximum(0, 1 - margins)
     zero_one = np.array([[low, 1], [0, 1], [0, 0], [high, 0]])
@@ -112,7 +115,12 @@ def _loss_chart(margins: Floats, labels: Ints, squared: bool) -> Chart:
     )
     top = max(3.0, 1.1 * float(slack.max()) ** 2)
     y_axis = Axis("loss", (-0.05 * top, top))
-    return Chart(marks, Axis("y f(x)", (low, high)), y_axis, "Each point under the three losses")
+    return Chart(
+        marks,
+        Axis(f"y f(x), capped at {_FARTHEST:g}", (low, high)),
+        y_axis,
+        "Each point under the three losses",
+    )
 
 
 def _set_c(C: float) -> Callable[[State], Change]:
@@ -127,7 +135,6 @@ LESSON = Lesson(
     start=_start,
     view=view,
     controls=(
-        Button("hard", "Hard margin", tooltip="Allow no slack", action=_set_c(math.inf)),
         Button("strict", "C = 10", tooltip="Make slack dear", action=_set_c(10.0)),
         Button("lenient", "C = 0.05", tooltip="Make slack cheap", action=_set_c(0.05)),
         Choice(

@@ -90,5 +90,4 @@ LESSON = Lesson(
             action=_delete_the_others,
         ),
     ),
-    workbench_controls=("classes",),
 )

@@ -99,6 +99,23 @@ def test_a_run_steps_plays_and_rewinds(window):
     assert readouts(lab)["Wrong now"] == "0 of 16"
 
 
+def test_a_finished_run_stays_finished_when_an_edit_lengthens_it(window):
+    lab = open_lesson(window, "perceptron")
+    press(lab, "step", "finish")
+    click(window, 2.4, 1.9)
+    settle(window)
+    assert readouts(lab)["Mistakes so far"] == "500"
+
+
+def test_with_the_panel_closed_the_hint_line_leads_back(window):
+    mine = window.workbench.document
+    open_lesson(window, "margin")
+    window.hide_panel()
+    window.hint_line.button.click()
+    assert window.workbench.document is mine
+    assert "lesson" not in window.hint_line.text
+
+
 def test_a_linked_control_follows_undo_and_keeps_to_its_range(window):
     lab = open_lesson(window, "duality")
     set_control(lab, "C", "1e9")

@@ -1,9 +1,9 @@
 """Each task is first unmet, and then met with the mouse and the keyboard."""
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from svmstudio.workspace.edits import change_settings
+from svmstudio.gui.controls.kernel import KernelControls
 from tests.gui import driving
 from tests.gui.driving import LEFT, PLAIN, settle
 from tests.gui.labs.driving import classroom, open_lesson, press, readouts, set_control
@@ -45,7 +45,7 @@ def test_support_vectors(window):
     assert readouts(lab)["Since the start"] == "unchanged"
     drag(window, (1, 1), (1.2, 1.2))
     assert not lab.task_met
-    window.workbench.undo()
+    window.action("Undo").trigger()
     drag(window, (2.5, 2.4), (0.3, 0.3))
     assert lab.task_met
 
@@ -85,12 +85,12 @@ def test_feature_maps(window):
 
 def test_kernels(window):
     lab = open_lesson(window, "kernels")
-    assert not lab.task_met
-    window.workbench.apply(change_settings(window.workbench.document, kernel="sigmoid"), "Kernel")
+    controls = window.findChild(KernelControls)
+    QTest.keyClick(controls.kernel, Qt.Key.Key_End)
     settle(window)
     assert readouts(lab)["Mercer's condition"] == "broken"
     assert not lab.task_met
-    window.workbench.apply(change_settings(window.workbench.document, gamma=0.1), "Gamma")
+    driving.type_into(controls.gamma.edit, "0.1")
     settle(window)
     assert lab.task_met
 
