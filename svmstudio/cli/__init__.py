@@ -31,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         module = importlib.import_module(f"svmstudio.cli.{command}")
         parser = _parser(command)
         module.configure(parser)
+        parser.set_defaults(words=arguments)  # A report quotes the command that made it.
         status: int = module.run(parser.parse_args(arguments))
         sys.stdout.flush()
     except StudioError as error:

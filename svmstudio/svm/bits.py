@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, register_jitable
+from numba.extending import intrinsic
+
+from svmstudio.base.compiling import compiled
 
 INDEX_BITS = 13
 _INDEX_MASK = (1 << INDEX_BITS) - 1
@@ -13,7 +15,7 @@ _MAGNITUDE_MASK = (1 << 63) - 1
 LOWEST_RANK = -_MAGNITUDE_MASK
 
 
-@register_jitable
+@compiled
 def rank(value: float, index: int) -> int:
     """An integer that sorts as `value` does and carries `index` in its last bits.
 
@@ -24,12 +26,12 @@ def rank(value: float, index: int) -> int:
     return (ordered & ~_INDEX_MASK) | index
 
 
-@register_jitable
+@compiled
 def index_of(ranked: int) -> int:
     return ranked & _INDEX_MASK
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def call_transform(
     _: Any, address: Any, values: Any, gamma: Any, degree: Any, coef0: Any
 ) -> tuple[Any, Any]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -52,6 +53,7 @@ def column_names(features: Iterable[Feature]) -> tuple[str, ...]:
     return tuple(column for feature in features for column in feature.columns)
 
 
+@lru_cache(maxsize=4)
 def numbered_features(count: int) -> tuple[Feature, ...]:
     return tuple(Feature(f"x{number}") for number in range(1, count + 1))
 

@@ -30,8 +30,7 @@ def trace_rows(old: Floats, new: Floats) -> tuple[Ints, Bools]:
 
 
 def _differing_rows(a: Floats, b: Floats) -> Ints:
-    rows = np.flatnonzero(a != b) // a.shape[1]
-    return rows[np.diff(rows, prepend=-1) > 0]
+    return np.unique(np.flatnonzero(a != b) // a.shape[1])
 
 
 def _find_rows(old: Floats, new: Floats) -> Ints:

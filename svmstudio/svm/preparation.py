@@ -40,9 +40,15 @@ class Preparation:
 
     def rows_of(self, contest: Contest) -> Ints:
         positive, negative = contest
-        if negative is None:
-            return (self.labels >= 0).nonzero()[0]
-        return ((self.labels == positive) | (self.labels == negative)).nonzero()[0]
+        labels = self.labels
+        takes_part = (
+            labels >= 0 if negative is None else (labels == positive) | (labels == negative)
+        )
+        rows: Ints = takes_part.nonzero()[0]
+        if self.kernel.satisfies_mercer:
+            return rows
+        # Among many local optima, an order fixed by the values always leads to the same one.
+        return rows[np.lexsort((self.weights[rows], labels[rows], *self.points[rows].T))]
 
     def problem_of(self, contest: Contest, rows: Ints) -> tuple[Problem, Floats | None]:
         """The problem on `rows`, and the origin from which its points are measured, if moved."""

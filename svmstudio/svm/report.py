@@ -21,11 +21,11 @@ class Status(StrEnum):
 _EXPLANATIONS = {
     Status.CONVERGED: "The KKT conditions hold within the tolerance.",
     Status.BELOW_PRECISION: (
-        "The margin is below numerical precision, so the optimum cannot be confirmed. "
-        "Standardise the features, or lower C."
+        "The solver has not converged: the margin is below numerical precision. "
+        "Scale the features, or lower C."
     ),
     Status.NOT_CONVERGED: (
-        "The solver has not converged within its work budget. Standardise the features, or lower C."
+        "The solver has not converged within its work budget. Scale the features, or lower C."
     ),
     Status.STOPPED: "The solver was stopped before it reached the optimum.",
 }

@@ -26,8 +26,8 @@ class Scaling:
         return bool(self.offset.any() or (self.spread != 1).any())
 
     def matches(self, other: "Scaling") -> bool:
-        same_offset = np.array_equal(self.offset, other.offset)
-        return same_offset and np.array_equal(self.spread, other.spread)
+        mine, theirs = vars(self).values(), vars(other).values()
+        return all(np.array_equal(a, b) for a, b in zip(mine, theirs, strict=True))
 
     def apply(self, X: Floats) -> Floats:
         if self.fill is not None:

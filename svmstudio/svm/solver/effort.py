@@ -20,6 +20,13 @@ class Effort:
         whole_matrix = rows * rows * (1 + features / 20)
         return cls(3e8 + min(5_000 * whole_matrix, 5e11 + 50 * whole_matrix), monitor)
 
+    def spend(self, iterations: int, work: float) -> None:
+        self.iterations += iterations
+        self.spent += work
+
+    def spend_on_round(self, rows: int) -> None:
+        self.spent += 100_000 + 50 * rows
+
     @property
     def reason_to_stop(self) -> Status | None:
         if self.monitor.cancelled:

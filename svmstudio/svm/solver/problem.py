@@ -68,6 +68,10 @@ class Problem:
         support = beta.nonzero()[0]
         return expand(self.kernel, self.points[support], beta[support], self.points)
 
+    def gradient(self, beta: Floats, product: Floats) -> Floats:
+        gradient = self.signs - product
+        return gradient - self.ridge * beta if self.squared else gradient
+
     def rounding_error(self, beta: Floats) -> float:
         return rounding_error(beta, self.diagonal, self.largest)
 

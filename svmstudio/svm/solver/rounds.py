@@ -1,127 +1,116 @@
-"""The solver's outer loop: check all variables, optimise the doubtful ones, and repeat."""
+"""The solver's outer loop: check every variable, optimise the doubtful ones, and repeat."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.svm.report import Report, Status
-from svmstudio.svm.solver import shrinking
 from svmstudio.svm.solver.effort import Effort
 from svmstudio.svm.solver.problem import Problem, Solution, Start
+from svmstudio.svm.solver.shrinking import Shrinker
 from svmstudio.svm.solver.subproblem import HOPELESS_ERROR, optimise
-from svmstudio.svm.solver.working_set import BETA, GRADIENT, MAX_SIZE, gather
+from svmstudio.svm.solver.working_set import BETA, GRADIENT, WorkingSet, gather
 
-# Called between bursts of work with a function that gives the solution so far.
+# Called between bursts of work, with a function that gives the solution so far.
 Observer = Callable[[Callable[[], Solution]], None]
 
-# Up to this size, choosing a working set costs more than it saves.
-SMALL = 400
-# Up to this size the optimum costs nothing more, and people compare it with their own sums.
-_BY_HAND = 64
+# Up to this size the exact optimum costs little more, and people check it by hand.
+_CHECKED_BY_HAND = 64
 _FINEST_TOLERANCE = 1e-10
+# Rebuilding Kβ more often than this means that rounding error is undoing the steps.
+_MAX_REBUILDS = 8
+# The violation at β = 0. Anything above it is a start that is still far off.
+_COLD_VIOLATION = 2.0
 
 
-def improve(
-    problem: Problem, start: Start, tolerance: float, effort: Effort, observer: Observer | None
-) -> Solution:
-    return _Rounds(problem, start, effort, observer).run(tolerance, start.expected_margins)
+class Rounds:
+    """β and Kβ on their way to the optimum."""
 
-
-class _Rounds:
     def __init__(
-        self, problem: Problem, start: Start, effort: Effort, observer: Observer | None
+        self, problem: Problem, start: Start, effort: Effort, observer: Observer | None = None
     ) -> None:
-        self.problem, self.effort, self.observer = problem, effort, observer
-        self.beta, self.drift = start.beta, start.drift
-        self.product = self._times_kernel(start.beta) if start.product is None else start.product
+        self._problem, self._effort, self._observer = problem, effort, observer
+        self._shrinker = Shrinker(problem, start.expected_margins)
+        self._beta, self._drift = start.beta, start.drift
+        self._product = self._times_kernel(start.beta) if start.product is None else start.product
 
-    def run(self, tolerance: float, expected_margins: Floats | None) -> Solution:
-        problem = self.problem
-        aim = min(tolerance, _FINEST_TOLERANCE) if len(problem) <= _BY_HAND else tolerance
-        least, most, setbacks = shrinking.LEAST, shrinking.CAP0, 0
+    def solve(self, tolerance: float) -> Solution:
+        is_small = len(self._problem) <= _CHECKED_BY_HAND
+        aim = min(tolerance, _FINEST_TOLERANCE) if is_small else tolerance
         while True:
-            gradient = self._gradient(self.beta, self.product)
-            bias, violation = problem.bias_and_violation(self.beta, gradient)
-            error = problem.rounding_error(self.beta)
+            solution = self._reach(aim, tolerance)
+            report = solution.report
+            # At large C, violations within the tolerance can add up to a large duality gap.
+            is_tight = report.duality_gap <= tolerance * abs(report.dual_objective)
+            if is_tight or report.status != Status.CONVERGED or aim <= _FINEST_TOLERANCE:
+                return solution
+            aim /= 100
+
+    def _reach(self, aim: float, tolerance: float) -> Solution:
+        """Work until the violation is within `aim`, and judge the result by `tolerance`."""
+        problem, rebuilds = self._problem, 0
+        while True:
+            gradient = problem.gradient(self._beta, self._product)
+            bias, violation = problem.bias_and_violation(self._beta, gradient)
+            error = problem.rounding_error(self._beta)
+            is_optimal = violation + error + 10 * self._drift <= tolerance
             if not error < HOPELESS_ERROR:
-                return self._solution(Status.BELOW_PRECISION, bias)
-
-            if violation <= max(aim, 4 * error) or setbacks > 5:
-                if self.drift > 0 and violation + 10 * self.drift > tolerance:
-                    self.product, self.drift = self._times_kernel(self.beta), 0.0
-                    setbacks += error > aim / 100
+                status = Status.BELOW_PRECISION
+            elif violation <= max(aim - error, 4 * error) or rebuilds > _MAX_REBUILDS:
+                if self._drift > 0 and not is_optimal:
+                    self._product, self._drift = self._times_kernel(self._beta), 0.0
+                    rebuilds += 1
                     continue
-                if violation + error > tolerance:
-                    return self._solution(Status.BELOW_PRECISION, bias)
-                solution = self._solution(Status.CONVERGED, bias)
-                report = solution.report
-                # At large C, small violations can still add up to a large duality gap.
-                is_tight = report.duality_gap <= tolerance * abs(report.dual_objective)
-                if is_tight or aim <= max(_FINEST_TOLERANCE, error) or setbacks > 5:
-                    return solution
-                aim /= 100
-                continue
-            if reason := self.effort.reason_to_stop:
-                is_good = violation + error + self.drift <= tolerance
-                return self._solution(Status.CONVERGED if is_good else reason, bias)
-
-            gradient -= bias
-            rows: Ints | slice
-            if len(problem) <= (SMALL if problem.kernel.satisfies_mercer else MAX_SIZE):
-                rows = slice(None)
-            elif expected_margins is not None:
-                rows = shrinking.nearest_the_margin(problem, self.beta, expected_margins)
+                status = Status.BELOW_PRECISION
+            elif reason := self._effort.reason_to_stop:
+                status = reason
             else:
-                rows = shrinking.most_violating(problem, self.beta, gradient, least, most)
-                least, most = int(1.3 * least), int(1.5 * most)
-                least, most = min(least, MAX_SIZE), min(most, MAX_SIZE)
-            expected_margins = None
-            self._optimise(rows, gradient, bias, max(0.8 * aim, error))
+                rows = self._shrinker.choose(self._beta, gradient - bias)
+                # A part need not be solved well while the rest is far off.
+                is_rough = violation > 1.05 * _COLD_VIOLATION and not isinstance(rows, slice)
+                part_aim = min(violation / 20, 0.5) if is_rough else max(0.8 * aim - error, error)
+                self._optimise(rows, gradient - bias, bias, part_aim)
+                continue
+            status = Status.CONVERGED if is_optimal else status
+            return self._solution(self._beta, self._product, bias, status)
 
     def _optimise(self, rows: Ints | slice, gradient: Floats, bias: float, aim: float) -> None:
-        problem = self.problem
-        work = gather(problem, rows, self.beta, gradient)
-
-        def moved() -> tuple[Floats, Floats]:
-            beta = self.beta.copy()
-            beta[rows] = work.table[BETA]
-            if len(work.slots) == len(problem):
-                return beta, problem.signs - problem.ridge * beta - (work.table[GRADIENT] + bias)
-            return beta, self.product + self._times_kernel(beta - self.beta)
+        problem, effort = self._problem, self._effort
+        work = gather(problem, rows, self._beta, gradient)
 
         def so_far() -> Solution:
-            beta, product = moved()
-            bias, _ = problem.bias_and_violation(beta, self._gradient(beta, product))
-            return self._described(beta, product, Status.STOPPED, bias)
+            beta, product = self._after(work, rows, bias)
+            own_bias, _ = problem.bias_and_violation(beta, problem.gradient(beta, product))
+            return self._solution(beta, product, own_bias, Status.STOPPED)
 
-        steps_before = self.effort.iterations
-        for _ in optimise(problem.kernel.native, work, aim, self.effort):
-            if self.effort.reason_to_stop:
+        iterations_before = effort.iterations
+        for _ in optimise(problem.kernel.native, work, aim, effort):
+            if effort.reason_to_stop:
                 break
-            if self.observer:
-                self.observer(so_far)
-        self.effort.spent += 100_000 + 50 * len(problem)
-        beta, self.product = moved()
-        steps = self.effort.iterations - steps_before
-        self.drift += problem.rounding_error(np.abs(beta) + np.abs(self.beta)) * (1 + steps) ** 0.5
-        self.beta = beta
+            if self._observer:
+                self._observer(so_far)
+        effort.spend_on_round(len(problem))
+        beta, self._product = self._after(work, rows, bias)
+        updates = 1 + effort.iterations - iterations_before
+        self._drift += problem.rounding_error(abs(beta) + abs(self._beta)) * math.sqrt(updates)
+        self._beta = beta
 
-    def _gradient(self, beta: Floats, product: Floats) -> Floats:
-        gradient = self.problem.signs - product
-        return gradient - self.problem.ridge * beta if self.problem.squared else gradient
+    def _after(self, work: WorkingSet, rows: Ints | slice, bias: float) -> tuple[Floats, Floats]:
+        """β and Kβ with the working set's changes."""
+        beta = self._beta.copy()
+        beta[rows] = work.table[BETA]
+        if len(work.slots) == len(beta):
+            # G and Kβ are each other's mirror image.
+            return beta, self._problem.gradient(beta, work.table[GRADIENT] + bias)
+        return beta, self._product + self._times_kernel(beta - self._beta)
 
     def _times_kernel(self, beta: Floats) -> Floats:
-        problem = self.problem
-        count = int(np.count_nonzero(beta))
-        self.effort.spent += len(problem) * min(count, 1000)
-        return problem.times_kernel(beta)
+        self._effort.spent += len(beta) * int(np.count_nonzero(beta))
+        return self._problem.times_kernel(beta)
 
-    def _solution(self, status: Status, bias: float) -> Solution:
-        return self._described(self.beta, self.product, status, bias)
-
-    def _described(self, beta: Floats, product: Floats, status: Status, bias: float) -> Solution:
-        report = Report(
-            status, self.effort.iterations, *self.problem.objectives(beta, product, bias)
-        )
-        return Solution(beta, product, self.drift, bias, report)
+    def _solution(self, beta: Floats, product: Floats, bias: float, status: Status) -> Solution:
+        objectives = self._problem.objectives(beta, product, bias)
+        report = Report(status, self._effort.iterations, *objectives)
+        return Solution(beta, product, self._drift, bias, report)

@@ -6,47 +6,77 @@ from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.svm.solver.problem import Problem
 from svmstudio.svm.solver.working_set import MAX_SIZE
 
-BAND = 0.6
-LEAST = 192
-SPARE = 1.5
-CAP0 = 600
+# Up to this size, choosing costs more than it saves.
+_KEPT_WHOLE = 400
+# A guess of the margins may misjudge about this share of the support vectors.
+_SHARE_IN_DOUBT = 0.6
+# A variable that moved stays this many rounds, since it often has to move back.
+_ROUNDS_KEPT = 2
 
 
-def most_violating(problem: Problem, beta: Floats, gradient: Floats, least: int, most: int) -> Ints:
-    """The free variables, the violators, and those nearest to violating. G is centred on b."""
-    can_rise, can_fall = beta < problem.upper, beta > problem.lower
-    free = can_rise & can_fall
-    rising = can_rise & (~can_fall | (gradient > 0))
-    urgency = np.where(rising, gradient, -gradient)
-    free_count = int(np.count_nonzero(free))
-    wanted = least + SPARE * np.count_nonzero((urgency > 0) | free)
-    size = int(min(wanted, max(most, 2 * free_count + least), MAX_SIZE))
-    worst = [np.where(side, urgency, -np.inf).argmax() for side in (rising, ~rising)]
-    if free_count < 0.9 * size:
-        urgency[free] = np.inf
-    urgency[worst] = np.inf
-    return _best_of_both(urgency, rising, size)
+class Shrinker:
+    """Picks each round's working set. The sets grow as rounds go by, so that the rounds end."""
+
+    def __init__(self, problem: Problem, expected_margins: Floats | None) -> None:
+        self._problem, self._expected_margins = problem, expected_margins
+        self._least, self._most = 160, 600
+        self._recent: list[Floats] = []
+
+    def choose(self, beta: Floats, gradient: Floats) -> Ints | slice:
+        """The rows of the next working set. `gradient` is measured from the bias."""
+        problem = self._problem
+        # Without convexity the path decides which optimum is found, so it is LIBSVM's path.
+        if len(problem) <= (_KEPT_WHOLE if problem.kernel.satisfies_mercer else MAX_SIZE):
+            return slice(None)
+        can_rise, can_fall = beta < problem.upper, beta > problem.lower
+        unsettled = can_rise & can_fall
+        for earlier in self._recent:
+            unsettled |= earlier != beta
+        self._recent = [*self._recent, beta][-_ROUNDS_KEPT:]
+
+        if self._expected_margins is not None:
+            margins, self._expected_margins = self._expected_margins, None
+            return self._nearest_the_margin(beta, margins, unsettled)
+        return self._most_violating(gradient, can_rise & (~can_fall | (gradient > 0)), unsettled)
+
+    def _nearest_the_margin(self, beta: Floats, margins: Floats, unsettled: Bools) -> Ints:
+        inside = margins < 1
+        unsettled |= inside == (beta == 0)
+        size = self._least + _count(unsettled) + int(_SHARE_IN_DOUBT * _count(inside))
+        return _most_urgent(np.where(unsettled, np.inf, -np.abs(margins - 1)), inside, size)
+
+    def _most_violating(self, gradient: Floats, rising: Bools, unsettled: Bools) -> Ints:
+        violation = np.where(rising, gradient, -gradient)
+        wanted = self._least + 3 * _count((violation > 0) | unsettled) // 2
+        size = min(wanted, max(self._most, self._least + 2 * _count(unsettled)))
+        self._least, self._most = min(int(1.3 * self._least), MAX_SIZE), self._most * 3 // 2
+        # The worst pair guarantees progress.
+        worst = [np.where(side, violation, -np.inf).argmax() for side in (rising, ~rising)]
+        if _count(unsettled) < MAX_SIZE // 2:
+            violation[unsettled] = np.inf
+        elif _count(unsettled) < MAX_SIZE:
+            violation[unsettled] += np.ptp(violation) / 2
+        violation[worst] = np.inf
+        return _most_urgent(violation, rising, size)
 
 
-def nearest_the_margin(problem: Problem, beta: Floats, margins: Floats) -> Ints:
-    """The variables that are most in doubt when `margins` is a guess of y·f at the optimum."""
-    free = (beta < problem.upper) & (beta > problem.lower)
-    inside = margins < 1
-    size = LEAST + np.count_nonzero(free) + BAND * np.count_nonzero(inside)
-    urgency = np.where(free | (inside == (beta == 0)), np.inf, -np.abs(margins - 1))
-    return _best_of_both(urgency, inside, int(min(size, MAX_SIZE)))
-
-
-def _best_of_both(urgency: Floats, in_first: Bools, size: int) -> Ints:
-    """The `size` most urgent, with at least a quarter from each group, since SMO moves pairs."""
-    if size >= len(urgency):
-        return np.arange(len(urgency))
-    for group in (in_first.nonzero()[0], (~in_first).nonzero()[0]):
-        urgency[group[_largest(urgency[group], size // 4)]] = np.inf
-    return np.sort(_largest(urgency, size))
+def _most_urgent(urgency: Floats, in_first_group: Bools, size: int) -> Ints:
+    """The `size` most urgent, with a fair number from each group, since SMO moves pairs."""
+    size = min(size, MAX_SIZE)
+    chosen = _largest(urgency, size)
+    from_first = _count(in_first_group[chosen])
+    if min(from_first, len(chosen) - from_first) < size // 5:
+        scarce = (in_first_group == (2 * from_first < len(chosen))).nonzero()[0]
+        urgency[scarce[_largest(urgency[scarce], size // 5)]] = np.inf
+        chosen = _largest(urgency, size)
+    return np.sort(chosen)
 
 
 def _largest(values: Floats, count: int) -> Ints:
     if count >= len(values):
         return np.arange(len(values))
     return np.argpartition(values, -count)[-count:]
+
+
+def _count(flags: Bools) -> int:
+    return int(np.count_nonzero(flags))

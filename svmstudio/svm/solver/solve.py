@@ -5,17 +5,19 @@ import numpy as np
 from svmstudio.base.errors import NoSolutionError, NotSeparableError
 from svmstudio.base.monitor import Monitor
 from svmstudio.svm.expansion import expand
-from svmstudio.svm.report import Status
+from svmstudio.svm.report import Report, Status
 from svmstudio.svm.solver import starts
 from svmstudio.svm.solver.effort import Effort
+from svmstudio.svm.solver.low_rank import primal_margins
 from svmstudio.svm.solver.problem import Problem, Solution, Start
-from svmstudio.svm.solver.rounds import Observer, improve
+from svmstudio.svm.solver.rounds import Observer, Rounds
 from svmstudio.svm.solver.separability import coinciding_pair, overlapping_rows
 
 # A larger problem starts from the solution for a sample of its rows.
-DIRECT = 800
-SAMPLE_SHARE = 4
-SAMPLE_TOLERANCE = 0.03
+_ROWS_FOR_SAMPLING = 500
+_SAMPLE_STRIDE = 4
+_SAMPLE_TOLERANCE = 0.1
+_ROWS_FOR_PRIMAL = 300
 
 
 def solve(
@@ -26,25 +28,41 @@ def solve(
     observer: Observer | None = None,
 ) -> Solution:
     """Raises `NotSeparableError`, with rows of `problem`, where a hard margin is impossible."""
-    effort = Effort.allowed_for(*problem.points.shape, monitor)
-    if earlier is not None:
-        start = starts.from_earlier(problem, earlier)
-        solution = improve(problem, start, tolerance, effort, observer)
+    effort = Effort.allowed_for(len(problem), problem.points.shape[1], monitor)
+    if start := _informed_start(problem, earlier, monitor):
+        solution = Rounds(problem, start, effort, observer).solve(tolerance)
         # A failure must not depend on the edits that led to it, so it is judged from cold.
         if solution.report.status in (Status.CONVERGED, Status.STOPPED):
             return solution
-        effort = Effort.allowed_for(*problem.points.shape, monitor)
-    solution = improve(problem, _cold_start(problem, effort), tolerance, effort, observer)
+        effort = Effort.allowed_for(len(problem), problem.points.shape[1], monitor)
+    solution = Rounds(problem, _cold_start(problem, effort), effort, observer).solve(tolerance)
     if solution.report.status not in (Status.CONVERGED, Status.STOPPED):
         _explain_failure(problem, solution)
     return solution
 
 
+def unsolved(problem: Problem) -> Solution:
+    """β = 0, for a problem whose turn has not come."""
+    zero = np.zeros(len(problem))
+    report = Report(Status.STOPPED, 0, *problem.objectives(zero, zero, 0.0))
+    return Solution(zero, zero, drift=0.0, bias=0.0, report=report)
+
+
+def _informed_start(
+    problem: Problem, earlier: starts.Earlier | None, monitor: Monitor
+) -> Start | None:
+    if problem.squared and len(problem) > _ROWS_FOR_PRIMAL and problem.kernel.satisfies_mercer:
+        margins = primal_margins(problem, monitor)
+        if margins is not None:
+            return Start(starts.from_margins(problem, margins).beta)
+    return None if earlier is None else starts.from_earlier(problem, earlier)
+
+
 def _cold_start(problem: Problem, effort: Effort) -> Start:
-    if len(problem) <= DIRECT or problem.is_hard or not problem.kernel.satisfies_mercer:
+    if len(problem) <= _ROWS_FOR_SAMPLING or problem.is_hard or not problem.kernel.satisfies_mercer:
         return starts.from_zero(problem)
     sample = _stratified_sample(problem)
-    rough = improve(sample, _cold_start(sample, effort), SAMPLE_TOLERANCE, effort, None)
+    rough = Rounds(sample, _cold_start(sample, effort), effort).solve(_SAMPLE_TOLERANCE)
     if rough.report.status != Status.CONVERGED:
         return starts.from_zero(problem)
     support = rough.beta.nonzero()[0]
@@ -56,7 +74,7 @@ def _stratified_sample(problem: Problem) -> Problem:
     rows, weights = [], []
     for members in ((problem.signs > 0).nonzero()[0], (problem.signs < 0).nonzero()[0]):
         # A small class is kept whole.
-        chosen = members[:: SAMPLE_SHARE if len(members) > 100 else 1]
+        chosen = members[:: _SAMPLE_STRIDE if len(members) > 100 else 1]
         rows.append(chosen)
         weights.append(np.full(len(chosen), len(members) / len(chosen)))
     return problem.sample(np.concatenate(rows), np.concatenate(weights))

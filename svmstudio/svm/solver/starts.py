@@ -50,7 +50,7 @@ def from_earlier(problem: Problem, earlier: Earlier) -> Start:
     changed, gone, fresh = change.nonzero()[0], withdrawn.nonzero()[0], (~kept).nonzero()[0]
     support = beta.nonzero()[0]
     if problem.kernel != old.kernel or 2 * (len(changed) + len(gone) + len(fresh)) > len(support):
-        return Start(beta, expected_margins=margins if len(problem) else None)
+        return Start(beta, expected_margins=margins)
 
     # A small edit patches Kβ with a few kernel rows.
     kernel, points = problem.kernel, problem.points

@@ -1,4 +1,4 @@
-"""Optimises one working set: SMO, with a Newton step whenever that has become worth its cost."""
+"""Optimises one working set: SMO, with a Newton step whenever SMO has cost as much as one."""
 
 from collections.abc import Iterator
 
@@ -11,12 +11,10 @@ from svmstudio.svm.solver.working_set import BETA, DIAGONAL, FREE_VARIABLES, RID
 
 # With a rounding error this large in f, further steps mean nothing.
 HOPELESS_ERROR = 0.1
-# Work between two looks at the cancel flag: some milliseconds.
+# The most work between two looks at the cancel flag: some milliseconds.
 _BURST = 1e7
 _CALL_COST = 10_000
-# SMO runs for this share of a Newton step's cost before the step is taken.
-NEWTON_PATIENCE = 0.3
-MIN_STEPS = 20
+_FEWEST_STEPS = 20
 
 
 def optimise(
@@ -27,25 +25,23 @@ def optimise(
     step_cost = size + 100
     diagonal = work.table[DIAGONAL] - work.table[RIDGE]
     largest = float(abs(diagonal).max())
-    since_newton, patience = 0.0, NEWTON_PATIENCE
+    free, since_newton, patience = int(work.counts[FREE_VARIABLES]), 0.0, 1.0
     while True:
-        wait = patience * _newton_cost(work) - since_newton
-        allowed = max(MIN_STEPS, since_newton / 2 / step_cost, wait / step_cost)
-        steps, optimal = run_smo(kernel, work, tolerance, int(min(allowed, _BURST / step_cost)))
-        effort.iterations += steps
-        effort.spent += steps * step_cost + _CALL_COST
-        since_newton += steps * step_cost
-        if optimal:
+        until_newton = patience * _newton_cost(free, size) - since_newton
+        burst = min(max(until_newton, since_newton / 2), _BURST)
+        steps, is_optimal = run_smo(kernel, work, tolerance, _FEWEST_STEPS + int(burst / step_cost))
+        effort.spend(steps, steps * step_cost + _CALL_COST)
+        if is_optimal:
             return
+        since_newton += steps * step_cost
 
         free = int(work.counts[FREE_VARIABLES])
-        if 2 < free <= MAX_FREE and since_newton >= patience * _newton_cost(work):
-            moves = newton_step(kernel, work, max_moves=int(10 + 30 * _BURST / free**2))
-            cost = free**3 / 25 + free * size / 4 + moves * (free**2 / 2 + 40 * free)
-            effort.spent += cost
-            effort.iterations += moves
-            since_newton = 0.0
-            patience = NEWTON_PATIENCE if moves else 4 * patience
+        if 2 < free <= MAX_FREE and since_newton >= patience * _newton_cost(free, size):
+            moves = newton_step(kernel, work, max_moves=10 + int(30 * _BURST / free**2))
+            effort.spend(moves, _newton_cost(free, size) + moves * free * (free / 2 + 60))
+            free, since_newton = int(work.counts[FREE_VARIABLES]), 0.0
+            patience = 1.0 if moves else 4 * patience
+
         error = rounding_error(work.table[BETA], diagonal, largest)
         if not error < HOPELESS_ERROR:
             return
@@ -53,6 +49,6 @@ def optimise(
         yield
 
 
-def _newton_cost(work: WorkingSet) -> float:
-    free = int(work.counts[FREE_VARIABLES])
-    return free**3 / 5 + free * len(work.slots) / 4 + 100 * free**2
+def _newton_cost(free: int, size: int) -> float:
+    """Factoring K_FF, gathering it, and bringing G up to date."""
+    return free**3 / 50 + free**2 + free * size / 4

@@ -1,0 +1,69 @@
+"""What a fit can inherit from the one before it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmstudio.base.arrays import Bools, Floats, Ints
+from svmstudio.svm.assembly import Solved
+from svmstudio.svm.edits import trace_rows
+from svmstudio.svm.preparation import Contest, Preparation
+from svmstudio.svm.report import Status
+from svmstudio.svm.solver.starts import Earlier
+
+# A larger jump in C or gamma leaves little of the last solution worth keeping.
+_LARGEST_JUMP = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Inheritance:
+    """The last fit's solutions, and how its rows became the present ones."""
+
+    solved: dict[Contest, Solved]
+    old_row_count: int
+    origins: Ints
+    unmoved: Bools
+
+    def earlier(self, contest: Contest, rows: Ints) -> Earlier | None:
+        solved = self.solved.get(contest)
+        if solved is None or solved.solution.report.status == Status.BELOW_PRECISION:
+            return None
+        # The extra last entry is what an origin of −1 looks up.
+        positions = np.full(self.old_row_count + 1, -1)
+        positions[solved.rows] = np.arange(len(solved.rows))
+        origins = positions[self.origins[rows]]
+        return Earlier(solved.problem, solved.solution, origins, self.unmoved[rows])
+
+
+def inherit(old: Preparation, solved: Sequence[Solved], new: Preparation) -> Inheritance | None:
+    """None where a cold start is better."""
+    # Without convexity, a warm start would make the optimum depend on the edits before it.
+    if not (new.kernel.satisfies_mercer and _are_close(old, new)):
+        return None
+    origins, unmoved = trace_rows(_comparable(old), _comparable(new))
+    if 2 * np.count_nonzero(origins >= 0) < len(origins):
+        return None
+    # Centring, scaling and imputation move rows that the user did not touch.
+    if new.kernel.is_linear or not old.scaling.matches(new.scaling):
+        unmoved[:] = False
+    return Inheritance({each.contest: each for each in solved}, len(old.data), origins, unmoved)
+
+
+def _comparable(preparation: Preparation) -> Floats:
+    X = preparation.data.X
+    # NaN never equals itself, so a value outside the permitted range stands in for it.
+    return np.nan_to_num(X, nan=1e200) if preparation.settings.impute else X
+
+
+def _are_close(old: Preparation, new: Preparation) -> bool:
+    def is_near(a: float, b: float) -> bool:
+        return a <= _LARGEST_JUMP * b and b <= _LARGEST_JUMP * a
+
+    return (
+        old.classes == new.classes
+        and old.kernel == replace(new.kernel, gamma=old.kernel.gamma, coef0=old.kernel.coef0)
+        and (old.settings.loss, old.settings.scale) == (new.settings.loss, new.settings.scale)
+        and is_near(old.kernel.gamma, new.kernel.gamma)
+        and is_near(old.settings.C, new.settings.C)
+    )

@@ -1,0 +1,65 @@
+"""Judges a fit from its α and b alone, in plain numpy, sharing no code with the solver."""
+
+import numpy as np
+
+from svmstudio.svm.dataset import Dataset, numbered_features
+
+
+def dataset(X, y, weights=None):
+    X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=np.intp)
+    classes = tuple(str(index) for index in range(y.max() + 1))
+    return Dataset(X, y, classes, numbered_features(X.shape[1]), weights=weights)
+
+
+def two_classes(first, second):
+    return dataset([*first, *second], [0] * len(first) + [1] * len(second))
+
+
+def gram(kernel, a, b):
+    a, b = a.astype(np.longdouble), b.astype(np.longdouble)
+    if kernel.name == "rbf":
+        return np.exp(-kernel.gamma * ((a[:, None] - b) ** 2).sum(axis=2))
+    if kernel.name == "linear":
+        return a @ b.T
+    inner = kernel.gamma * (a @ b.T) + kernel.coef0
+    return inner**kernel.degree if kernel.name == "poly" else np.tanh(inner)
+
+
+def verdict(fit, index=0):
+    """The KKT violation, and the duality gap as a share of the primal objective."""
+    machine, settings = fit.machines[index], fit.model.settings
+    y, alpha = machine.signs, machine.alpha
+    costs = settings.C * (1.0 if fit.data.weights is None else fit.data.weights[machine.rows])
+    points = fit.model.scaling.apply(fit.data.X)[machine.rows]
+    if settings.kernel == "linear":
+        points = points - points[0]
+    squared = settings.loss == "squared_hinge"
+    upper = np.inf if squared else costs
+    assert ((alpha >= 0) & (alpha <= upper)).all()
+    assert abs(alpha @ y) <= 1e-9 * alpha.sum()
+
+    support = alpha > 0
+    unbiased = gram(fit.model.kernel, points, points[support]) @ (alpha * y)[support]
+    gradient = y - unbiased - (alpha * y / costs if squared else 0)
+    can_rise = np.where(y > 0, alpha < upper, alpha > 0)
+    can_fall = np.where(y > 0, alpha > 0, alpha < upper)
+    violation = gradient[can_rise].max() - gradient[can_fall].min()
+
+    margins = y * (unbiased + np.median(machine.scores - unbiased))
+    slack, norm = np.maximum(0, 1 - margins), (alpha * y) @ unbiased
+    dual = alpha.sum() - norm / 2 - ((alpha**2 / costs).sum() / 2 if squared else 0)
+    if settings.hard_margin:
+        primal = norm / 2 / margins.min() ** 2
+    else:
+        primal = norm / 2 + (costs * (slack**2 / 2 if squared else slack)).sum()
+    return float(violation), float((primal - dual) / abs(primal))
+
+
+def assert_optimal(fit):
+    settings = fit.model.settings
+    assert fit.report.status == "converged"
+    for index in range(len(fit.machines)):
+        violation, gap = verdict(fit, index)
+        assert violation <= settings.tol
+        if fit.model.kernel.satisfies_mercer:
+            assert abs(gap) <= 2 * settings.tol

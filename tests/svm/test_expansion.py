@@ -1,0 +1,82 @@
+"""Every fast way of summing kernel terms, against the plain sum in extended precision."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from svmstudio.svm.expansion import expand, expand_several
+from svmstudio.svm.expansion.chebyshev import interpolate_at_points
+from svmstudio.svm.expansion.grid import expand_on_grid
+from svmstudio.svm.kernels import KERNELS
+from svmstudio.svm.plane import Plane
+from tests.svm.judging import gram
+
+
+def assert_exact(values, kernel, centres, coefficients, points):
+    terms = gram(kernel, points, centres) * coefficients
+    scale = max(1, np.abs(terms).sum(axis=1).max())
+    assert np.abs(values - terms.sum(axis=1)).max() < 1e-14 * scale
+
+
+def test_the_exponential_is_accurate_to_rounding():
+    s = np.concatenate([np.linspace(0, 690, 20_001), [1e-300, 800, np.inf]])
+    assert_allclose(KERNELS["rbf"](gamma=1).profile(s), np.exp(-s), rtol=5e-16)
+
+
+@pytest.mark.parametrize("degree", [0, 1, 2, 7, 64, 100])
+def test_every_degree(degree):
+    s = np.linspace(-2, 2, 41)
+    assert_allclose(KERNELS["poly"](1, degree, 0.5).profile(s), (s + 0.5) ** degree, rtol=1e-13)
+
+
+@pytest.mark.parametrize("name", KERNELS)
+@pytest.mark.parametrize("features", [1, 2, 5, 13])
+def test_several_sums_at_once(name, features):
+    random = np.random.default_rng(features)
+    kernel = KERNELS[name](gamma=0.3, coef0=0.5)
+    centres, points = random.normal(size=(150, features)), random.normal(size=(600, features))
+    sums = [(np.arange(0, 150, step), random.normal(size=150 // step)) for step in (1, 2, 150)]
+    rows = expand_several(kernel, centres, sums, points)
+    for values, (support, coefficients) in zip(rows, sums, strict=True):
+        assert_exact(values, kernel, centres[support], coefficients, points)
+
+
+@pytest.mark.parametrize(
+    "kernel",
+    [KERNELS["rbf"](gamma) for gamma in (1e-4, 0.03, 0.5, 3, 12)]
+    + [KERNELS["poly"](0.5, 3, 1), KERNELS["sigmoid"](0.02, 3, 1)],
+    ids=repr,
+)
+def test_interpolation_is_exact_to_rounding(kernel):
+    random = np.random.default_rng(0)
+    centres, points = random.uniform(-2, 2, (1500, 2)), random.uniform(-2, 2, (4000, 2))
+    coefficients = random.normal(size=1500)
+    values = interpolate_at_points(kernel, centres, coefficients, points)
+    assert_exact(values[:200], kernel, centres, coefficients, points[:200])
+
+
+@pytest.mark.parametrize("name", KERNELS)
+@pytest.mark.parametrize("stray", [1e6, np.nan])
+def test_one_stray_row_does_not_spoil_the_others(name, stray):
+    random = np.random.default_rng(0)
+    kernel, centres, points = (
+        KERNELS[name](),
+        random.normal(size=(300, 2)),
+        random.normal(size=(3000, 2)),
+    )
+    points[-1] = stray
+    coefficients = random.normal(size=300)
+    values = expand(kernel, centres, coefficients, points)
+    assert_exact(values[:50], kernel, centres, coefficients, points[:50])
+
+
+@pytest.mark.parametrize("name", KERNELS)
+@pytest.mark.parametrize("up", [(0, 2, 0), (1, 1, 1)], ids=["square", "skewed"])
+def test_a_grid_in_any_plane(name, up):
+    random = np.random.default_rng(0)
+    kernel, centres = KERNELS[name](gamma=0.2, coef0=1), random.normal(size=(40, 3))
+    plane = Plane(np.array([0, 0, 0.5]), np.array([0.5, 0, 0]), np.array(up, dtype=float))
+    xs, ys, coefficients = np.linspace(-2, 3, 70), np.linspace(-1, 1, 50), random.normal(size=40)
+    field = expand_on_grid(kernel, centres, [(np.arange(40), coefficients)], plane, xs, ys)
+    assert field.shape == (1, 50, 70)
+    assert_exact(field.ravel(), kernel, centres, coefficients, plane.grid_rows(xs, ys))
