@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -103,6 +103,7 @@ class SceneWorker(QObject):
 
     def _build(self, request: _Request, monitor: Monitor) -> Scene:
         """Runs on the worker thread."""
+        _load_solver()
         if self._solve_afresh:
             self._solve_afresh = False
             self._builder.forget()
@@ -150,3 +151,11 @@ class SceneWorker(QObject):
             job.failed.connect(self.failed)
             job.submit(partial(SceneBuilder().build, request.document, request.viewport))
             job.busy_changed.connect(job.deleteLater)
+
+
+@cache
+def _load_solver() -> None:
+    """Up front, so that loading compiled code is neither timed as a solve nor felt in a drag."""
+    from svmstudio.svm.warmup import warm_up  # Imports numba, which takes a while.
+
+    warm_up()

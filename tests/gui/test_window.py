@@ -86,6 +86,9 @@ def test_the_theme_changes_window_and_canvas_and_is_remembered(make_window):
     assert min(lightness(first)) > 200
     first.action("Dark").trigger()
     assert max(lightness(first)) < 60
+    icon = first.action("Undo").icon().pixmap(32).toImage()
+    inks = [icon.pixelColor(x, 14) for x in range(32)]
+    assert max(inks, key=lambda ink: ink.alpha()).lightness() > 180
     first.controls.sections["training"].header.click()
     first.close()
     second = make_window()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from svmstudio.base.resources import resource_path
 from svmstudio.gui.drawing.look import Look, appearance
+from svmstudio.gui.icons import colour_icons
 from svmstudio.workspace.palette import DARK, LIGHT
 
 THEMES = {"system": "As the &System", "light": "&Light", "dark": "&Dark"}
@@ -25,6 +26,7 @@ _LIGHT = {
     "chosen": "#e4dcf8",
     "highlight": "#6a43c9",
     "faint": "#a3aab5",
+    "icon": "#3b4350",
     "warning": "#fff3cf",
 }
 _DARK = {
@@ -36,6 +38,7 @@ _DARK = {
     "chosen": "#43396b",
     "highlight": "#8262dd",
     "faint": "#666f7c",
+    "icon": "#d2d7df",
     "warning": "#463a17",
 }
 
@@ -66,6 +69,7 @@ def apply_theme(theme: str, *, presenting: bool = False) -> None:
         application.setStyle("Fusion")  # The one style that obeys a palette on every platform.
     colours = {**look.palette.roles, **(_DARK if dark else _LIGHT)}
     font.setPointSizeF(font.pointSizeF() * (_PRESENTATION_TEXT if presenting else 1.0))
+    colour_icons(colours["icon"], colours["faint"])
     application.setFont(font)
     application.setPalette(_widget_palette(colours))
     # Last, because setting a sheet is what makes styled widgets take up the font and palette.

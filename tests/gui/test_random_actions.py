@@ -1,0 +1,200 @@
+"""A seeded user who does anything, in any order, and seldom waits for the solver.
+
+For a long run: SVMSTUDIO_STEPS=5000 SVMSTUDIO_SEED=3 scripts/test -s --timeout 0 -k random_actions
+"""
+
+import gc
+import os
+import random
+import sys
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
+
+from svmstudio.gui.controls.kernel import KernelControls
+from svmstudio.gui.controls.penalty import PenaltyControls
+from svmstudio.gui.controls.training import TrainingControls
+from svmstudio.gui.jobs import LatestJob
+from svmstudio.lessons import LESSONS
+from svmstudio.svm.report import Status
+from svmstudio.workspace import edits
+from svmstudio.workspace.builder import SceneBuilder
+from svmstudio.workspace.generators import GENERATORS, generate
+from svmstudio.workspace.project import save_project
+from tests.gui.driving import LEFT, PLAIN, RIGHT, SHIFT, click, drag, press, settle, type_into
+
+STEPS = int(os.environ.get("SVMSTUDIO_STEPS", "200"))
+SEED = int(os.environ.get("SVMSTUDIO_SEED", "0"))
+STEPS_BETWEEN_CHECKS = 25
+LONG_RUN = 1500
+
+COMMANDS = (
+    *["Undo"] * 6,
+    *["Redo"] * 2,
+    *["Point Tool"] * 3,
+    *("Spray Brush", "Eraser", "Box Selection", "Add as Test Points", "Select All", "Select None"),
+    *("Delete Points", "Relabel as Current Class", "Swap Training and Test", "Clear Points"),
+    *("Add Class", "Remove Class", "Fit to View", "Zoom In", "Zoom Out", "Margins"),
+    *("Stop Solving", "Continue Solving", "Leave Lesson", "Leave Lesson", "Generate Points"),
+)
+KEYS = (
+    Qt.Key.Key_1,
+    Qt.Key.Key_2,
+    Qt.Key.Key_3,
+    Qt.Key.Key_Up,
+    Qt.Key.Key_Space,
+    Qt.Key.Key_Return,
+)
+
+
+class RandomUser:
+    def __init__(self, window, folder):
+        self.window, self.folder = window, folder
+        self.random = random.Random(SEED)
+
+    def act(self):
+        weights = {
+            self.click: 6,
+            self.drag: 6,
+            self.command: 8,
+            self.key: 3,
+            self.choose_setting: 3,
+            self.type_setting: 2,
+            self.open_file: 1,
+            self.open_lesson: 0.5,
+            self.switch_panel: 1,
+            self.cancel_work: 0.5,
+        }
+        self.random.choices(list(weights), list(weights.values()))[0]()
+        QApplication.processEvents()
+        self.answer_dialogs()
+
+    def place(self):
+        """On a point or anywhere in view."""
+        points, view = self.window.workbench.document.points, self.window.canvas.shown
+        if len(points) and self.random.random() < 0.4:
+            return points[self.random.randrange(len(points))]
+        return self.random.uniform(*view.x_range), self.random.uniform(*view.y_range)
+
+    def click(self):
+        click(self.window, *self.place(), self.random.choice([LEFT, RIGHT]))
+
+    def drag(self):
+        modifier = self.random.choice([PLAIN, PLAIN, PLAIN, SHIFT])
+        drag(self.window, self.place(), self.place(), LEFT, modifier, steps=3)
+
+    def command(self):
+        self.window.action(self.random.choice(COMMANDS)).trigger()
+
+    def key(self):
+        press(self.window, self.random.choice(KEYS))
+
+    def choose_setting(self):
+        kernel = self.window.findChild(KernelControls).kernel
+        others = self.window.findChild(TrainingControls).choices.values()
+        combo = self.random.choice([kernel, kernel, kernel, *others])
+        combo.setCurrentIndex(self.random.randrange(combo.count()))
+        combo.activated.emit(combo.currentIndex())
+
+    def type_setting(self):
+        if self.random.random() < 0.6:
+            C = self.random.choice(["0,01", "1", "30", "1e3", "inf", "none"])
+            type_into(self.window.findChild(PenaltyControls).C.edit, C)
+        else:
+            gamma = self.random.choice(["0.05", "1", "20"])
+            type_into(self.window.findChild(KernelControls).gamma.edit, gamma)
+
+    def open_file(self):
+        document = generate(self.random.choice(list(GENERATORS)), 60, seed=self.random.randrange(9))
+        path = self.folder / self.random.choice(["a.svmstudio", "b.csv", "damaged.svmstudio"])
+        if path.suffix == ".csv":
+            rows = zip(*document.points.T, document.data.y, strict=True)
+            path.write_text(
+                "u,v,w,class\n" + "".join(f"{x},{y},{x * y},c{c}\n" for x, y, c in rows)
+            )
+        elif path.stem == "damaged":
+            path.write_text("{")
+        else:
+            save_project(document, path)
+        self.window.open_path(path)
+
+    def open_lesson(self):
+        self.window.lesson_opener(self.random.choice(list(LESSONS)))
+
+    def switch_panel(self):
+        name = self.random.choice([None, *self.window.side_area.names])
+        self.window.show_panel(name) if name else self.window.hide_panel()
+
+    def cancel_work(self):
+        for job in self.window.findChildren(LatestJob):
+            if job is not self.window.workbench.worker.job:
+                job.cancel()
+
+    def answer_dialogs(self):
+        """Never "Save", whose file dialog would wait for a person."""
+        for dialog in filter(QDialog.isVisible, self.window.findChildren(QDialog)):
+            if isinstance(dialog, QMessageBox):
+                buttons = dialog.buttons()
+                drop = [b for b in buttons if dialog.buttonRole(b) == QMessageBox.DestructiveRole]
+                drop[0].click() if drop else dialog.close()
+            else:
+                dialog.accept() if self.random.random() < 0.7 else dialog.reject()
+        self.window.activateWindow()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def matches_a_cold_fit(window):
+    """False where there is nothing to compare: no fit, or no single optimum to agree on."""
+    scene = settle(window)
+    assert scene.document is window.workbench.document
+    assert scene.viewport == window.canvas.shown
+    assert set(scene.marks_under_points(window.workbench.display.hidden)) <= set(
+        window.canvas.drawn
+    )
+    if scene.fit is None or scene.document.settings.kernel == "sigmoid":
+        return False
+    cold = SceneBuilder().solve(scene.document).fit
+    if scene.fit.report.status != Status.CONVERGED or cold.report.status != Status.CONVERGED:
+        return False
+    warm_report, cold_report = scene.fit.report, cold.report
+    gaps = warm_report.duality_gap + cold_report.duality_gap
+    rounding = 1e-9 * abs(cold_report.dual_objective)
+    assert abs(warm_report.dual_objective - cold_report.dual_objective) <= gaps + rounding
+    rows = scene.document.training_data.X
+    assert scene.model.scores(rows) == pytest.approx(cold.model.scores(rows), abs=0.05, rel=0.05)
+    return True
+
+
+def memory_in_use():
+    """Python's blocks, and Qt's widgets, each with the undo steps and panels then alive."""
+    gc.collect()
+    return sys.getallocatedblocks(), len(QApplication.allWidgets())
+
+
+def test_random_actions(window, tmp_path):
+    user, compared, memory = RandomUser(window, tmp_path), 0, []
+    for step in range(1, STEPS + 1):
+        user.act()
+        if step % STEPS_BETWEEN_CHECKS == 0:
+            compared += matches_a_cold_fit(window)
+            if STEPS >= LONG_RUN:
+                memory.append(memory_in_use())
+    user.answer_dialogs()
+    last = edits.change_settings(window.workbench.document, kernel="rbf", C=5.0)
+    last = edits.add_points(last, [user.place(), user.place()], [0, 1])
+    window.workbench.apply(edits.mark_test(last, [-1, -2], False), "Finish")
+    assert matches_a_cold_fit(window)
+    if memory:
+        _, middle, end = (np.median(part, axis=0) for part in np.array_split(memory, 3))
+        print(f"{compared} comparisons; blocks and widgets: {middle}, then {end}")
+        assert (end < 1.15 * middle).all()
+
+    # Quitting in the middle of a solve.
+    hard = edits.change_settings(generate("checkerboard", 5000, 0.5), C=1e5, gamma=50.0)
+    window.workbench.apply(hard, "Generate")
+    window.close_guards.clear()
+    assert window.workbench.worker.job.busy
+    assert window.close()
+    assert not window.workbench.worker.job.busy
