@@ -115,6 +115,11 @@ class Distribution:
         """ln p(x | class) before any label noise, with a column for each class."""
         return np.column_stack([mixture.log_density(points) for mixture in self.mixtures])
 
+    def joint_densities(self, points: Floats) -> Floats:
+        """p(x, label), with a column for each class."""
+        joint: Floats = (np.exp(self.log_likelihoods(points)) * self.priors) @ self.confusion
+        return joint
+
     def posteriors(self, points: Floats) -> Floats:
         """P(label | x). Logarithms keep it exact far from every component."""
         joint = (self.log_likelihoods(points) + np.log(self.priors)).T

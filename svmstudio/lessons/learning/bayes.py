@@ -105,9 +105,11 @@ def _challenger(state: State, distribution: Distribution) -> _Challenger:
 
 
 def _at_probe(distribution: Distribution, probe: Floats) -> list[Readout]:
+    """The terms are those of the labels as they come, noise included, so the theorem holds."""
+    priors = distribution.priors @ distribution.confusion
     rows = {
-        "Likelihood p(x | y)": np.exp(distribution.log_likelihoods(probe)[0]),
-        "Prior P(y)": distribution.priors,
+        "Likelihood p(x | y)": distribution.joint_densities(probe)[0] / priors,
+        "Prior P(y)": priors,
         "Posterior P(y | x)": distribution.posteriors(probe)[0],
     }
     return [
@@ -141,7 +143,7 @@ def _section_chart(distribution: Distribution, classes: tuple[str, ...], probe: 
     left, right = distribution.extent()[:, 0]
     xs = np.linspace(left, right, 200)
     along = np.column_stack([np.append(xs, probe[0]), np.full(len(xs) + 1, probe[1])])
-    joint = np.exp(distribution.log_likelihoods(along)) * distribution.priors
+    joint = distribution.joint_densities(along)
     marks: list[Mark] = []
     for name, heights in zip(distribution.classes, joint.T, strict=True):
         ink, curve = class_ink(name, classes), np.column_stack([xs, heights[:-1]])

@@ -43,7 +43,8 @@ class Gallery:
 
     @property
     def aspect(self) -> float:
-        return self._rows / self._columns + 0.12
+        """Of the whole chart, whose title and borders take some room."""
+        return 0.945 * self._rows / self._columns + 0.15
 
     def clear(self) -> None:
         self.found: list[Discriminant | None] = []

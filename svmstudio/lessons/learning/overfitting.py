@@ -47,7 +47,7 @@ from svmstudio.workspace.shorthand import bars
 _HIGHEST = 8
 _DEGREES = np.arange(1, _HIGHEST + 1)
 _REPEATS = 30
-_REPEATS_DRAWN = 6
+_REPEATS_DRAWN = 4
 _FAR = 0.1
 
 
@@ -75,7 +75,7 @@ def view(state: State) -> Iterator[View]:
     degree, mesh = state["degree"], Mesh.around(distribution.extent())
     own = fit_and_measure(distribution, sample, polynomial_dimension(degree), state.monitor)
     results = _Results(integrator(distribution, COARSE).bayes_risk.value)
-    boundary = Lines(mesh.boundary(own.curve.scores), "accent", 2.5, legend="This sample")
+    boundary = Lines(mesh.boundary(own.curve.scores), "accent", 2.0, legend="This sample")
     overlays: list[Mark] = [*backdrop(state.document), boundary]
     yield _view(degree, own, results, overlays)
 
@@ -87,7 +87,7 @@ def view(state: State) -> Iterator[View]:
         results.repeats.append(trials)
         if repeat < _REPEATS_DRAWN:
             line = mesh.boundary(trials[degree - 1].curve.scores)
-            overlays.insert(0, Lines(line, "muted", 1.0, opacity=0.55, legend="Other samples"))
+            overlays.insert(0, Lines(line, "muted", 1.0, opacity=0.45, legend="Other samples"))
         yield _view(degree, own, results, overlays)
 
     for done, terms in enumerate(map(polynomial_dimension, _DEGREES.tolist())):

@@ -30,7 +30,7 @@ _BATCH = 32
 
 def view(state: State) -> Iterator[View]:
     if state["family"] == _SINE:
-        yield sine_view(state["count"], state["labels"])
+        yield sine_view(state.values)
         return
     family, points = _BY_TITLE[state["family"]], _points(state.document)
     # Relabelling the points changes nothing in the gallery, so it is kept.
@@ -118,5 +118,6 @@ LESSON = Lesson(
             shown_if={"family": _SINE},
         ),
     ),
+    variables={"flipped": frozenset()},
     slow=True,
 )

@@ -28,7 +28,13 @@ def test_bayes_reads_the_terms_of_the_theorem_at_the_cursor():
     shown = student.readouts(cursor=(0.0, 1.0), prior=0.8)
     assert shown["Likelihood p(x | y)"].split() == ["0.059", "·", "0.059"]  # 1/(2πe)
     assert shown["Posterior P(y | x)"].split() == ["0.800", "·", "0.200"]
-    assert student.readouts((0.0, 1.0), noise=0.1)["Posterior P(y | x)"].startswith("0.740 ")
+    noisy = student.readouts((0.0, 1.0), noise=0.1)
+    assert noisy["Likelihood p(x | y)"] == shown["Likelihood p(x | y)"]
+    assert (
+        noisy["Prior P(y)"].split()
+        == noisy["Posterior P(y | x)"].split()
+        == ["0.740", "·", "0.260"]
+    )
 
 
 @pytest.mark.parametrize("up", [1.0, -1.0])
@@ -122,9 +128,13 @@ def test_the_gallery_takes_eight_points_and_no_more():
         student.view()
 
 
-def test_the_sine_matches_forty_labels():
-    shown = Student("shattering").readouts(family="sign(sin ax)", count=40)
-    assert shown["Labels matched"] == "40 of 40"
+def test_the_sine_follows_a_flipped_label_and_matches_forty():
+    student = Student("shattering")
+    view = student.view(family="sign(sin ax)")
+    student.apply(view.plots[0].on_click(student.values, (0.13, 0.0)))
+    before, after = (int(v.readouts[0].value.split()[0]) for v in (view, student.view()))
+    assert abs(after - before) == 8
+    assert student.readouts(count=40)["Labels matched"] == "40 of 40"
 
 
 @pytest.mark.parametrize("name", ["bayes", "nearest-neighbours", "overfitting", "structural-risk"])

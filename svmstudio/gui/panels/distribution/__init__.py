@@ -17,7 +17,7 @@ def install(window: MainWindow) -> None:
     )
     window.add_action(
         "Data",
-        "Known distribution…",
+        "&Known Distribution",
         lambda: window.show_panel(PANEL),
         tip="Draw points from Gaussian mixtures, so that the true risk can be computed",
         icon="mdi6.chart-bell-curve",

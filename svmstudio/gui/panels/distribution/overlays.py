@@ -27,10 +27,10 @@ class RivalOverlays(QObject):
         self._requested: object = None
         self._job = LatestJob(self, patience_ms=_PATIENCE_MS)
         self._job.result.connect(partial(self._workbench.set_overlay, _OVERLAY))
-        menu = window.add_submenu("View", "Other classifiers", "layers")
+        menu = window.add_submenu("View", "&Other Classifiers", "layers")
         self.actions = {
             rule: window.add_action(
-                menu, f"{rule} boundary", lambda _: self._refresh(), tip=tip, checkable=True
+                menu, f"{rule} Boundary", lambda _: self._refresh(), tip=tip, checkable=True
             )
             for rule, tip in _TIPS.items()
         }

@@ -8,7 +8,7 @@ from tests.gui.driving import drag, load, settle, type_into
 
 @pytest.fixture
 def panel(window):
-    window.action("Known distribution").trigger()
+    window.action("Known Distribution").trigger()
     return window.show_panel("Theory")
 
 
@@ -80,7 +80,7 @@ def test_rivals_stay_on_the_canvas_without_the_panel_but_keep_out_of_lessons(win
     load(window, [(0, 0), (0, 1), (0, 2), (3, 0), (3, 1), (3, 2)], [0, 0, 0, 1, 1, 1])
     panel.table.boxes["k-NN"].click()
     panel.table.k.setValue(3)
-    window.action("Perceptron boundary").trigger()
+    window.action("Perceptron Boundary").trigger()
     assert panel.table.boxes["Perceptron"].isChecked()
     window.hide_panel()
     assert legends(window) == {"3-NN", "Perceptron"}
