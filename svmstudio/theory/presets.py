@@ -4,7 +4,8 @@ from svmstudio.theory.distribution import Component, Distribution, Mixture
 
 
 def _of_classes(*classes: list[Component]) -> Distribution:
-    return Distribution(tuple(map(Mixture, "ABC", map(tuple, classes))))
+    # Seed 0 happens to draw a far outlier, which would push the other points off centre.
+    return Distribution(tuple(map(Mixture, "ABC", map(tuple, classes))), seed=1)
 
 
 TWO_GAUSSIANS = _of_classes([Component((-1.0, 0.0))], [Component((1.0, 0.0))])

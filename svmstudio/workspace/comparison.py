@@ -51,7 +51,9 @@ def rival_marks(
     if PERCEPTRON in rules:
         perceptrons = train_perceptrons(data, scale, monitor)
         legend = PERCEPTRON if perceptrons.settled else f"{PERCEPTRON} (not settled)"
-        marks.append(Lines(mesh.borders(perceptrons.scores(rows)), "bad", 2.0, legend=legend))
+        marks.append(
+            Lines(mesh.borders(perceptrons.scores(rows)), "bad", 2.0, "dashed", legend=legend)
+        )
     return tuple(marks)
 
 

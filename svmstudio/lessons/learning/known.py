@@ -22,9 +22,7 @@ from svmstudio.workspace.sampling import Grip, draw_sample, grips
 
 
 def starting_sample(distribution: Distribution, count: int, **settings: Any) -> Document:
-    # The first seed happens to draw a far outlier, which would push the rest off centre.
-    empty = change_settings(Document.of_points(), **settings)
-    return draw_sample(empty, replace(distribution, seed=1), count)
+    return draw_sample(change_settings(Document.of_points(), **settings), distribution, count)
 
 
 def known_distribution(document: Document) -> Distribution:

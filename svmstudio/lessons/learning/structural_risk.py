@@ -102,7 +102,7 @@ def _view(document: Document, candidates: list[_Candidate], folds: Folds) -> Vie
     return View(
         overlays=(
             *backdrop(document),
-            replace(boundary(structural), ink="bad", legend="SRM"),
+            replace(boundary(structural), ink="bad", width=3.0, legend="SRM"),
             replace(boundary(validated), ink="second", dash="dashed", legend="Cross-validation"),
         ),
         show_svm=False,

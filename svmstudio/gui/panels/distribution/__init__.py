@@ -14,6 +14,7 @@ def install(window: MainWindow) -> None:
         lambda: TheoryPanel(window, overlays),
         icon="mdi6.chart-bell-curve",
         tip="Draw points from a known distribution, and compare the SVM with other classifiers",
+        shortcut="Ctrl+D",
     )
     window.add_action(
         "Data",

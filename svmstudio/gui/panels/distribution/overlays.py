@@ -27,7 +27,7 @@ class RivalOverlays(QObject):
         self._requested: object = None
         self._job = LatestJob(self, patience_ms=_PATIENCE_MS)
         self._job.result.connect(partial(self._workbench.set_overlay, _OVERLAY))
-        menu = window.add_submenu("View", "&Other Classifiers", "layers")
+        menu = window.add_submenu("View", "Other C&lassifiers", "overlays")
         self.actions = {
             rule: window.add_action(
                 menu, f"{rule} Boundary", lambda _: self._refresh(), tip=tip, checkable=True

@@ -1,4 +1,4 @@
-"""Stacks the comparison and the distribution's editor."""
+"""Stacks the distribution's editor and the comparison."""
 
 from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
 
@@ -12,12 +12,13 @@ from svmstudio.gui.window import MainWindow
 class TheoryPanel(QScrollArea):
     def __init__(self, window: MainWindow, overlays: RivalOverlays) -> None:
         super().__init__(widgetResizable=True)
-        self.table = ComparisonTable(window.workbench, overlays)
         self.editor = DistributionEditor(window)
+        self.table = ComparisonTable(window.workbench, overlays)
         content = QWidget()
         layout = QVBoxLayout(content)
-        layout.addWidget(Section("Errors of the SVM and its rivals", self.table))
         layout.addWidget(Section("Known distribution", self.editor))
+        # Last, because its notes come and go, which would shift whatever lay below.
+        layout.addWidget(Section("Errors of the SVM and its rivals", self.table))
         layout.addStretch()
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setWidget(content)

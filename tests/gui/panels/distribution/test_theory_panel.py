@@ -57,7 +57,7 @@ def test_typed_numbers_change_the_distribution_and_impossible_ones_are_put_back(
         type_into(field(panel, name), text)
     settle(window)
     assert len(window.workbench.document) == 60
-    assert [field(panel, name).text() for name in ("σ along", "Seed")] == ["1", "0"]
+    assert [field(panel, name).text() for name in ("σ along", "Seed")] == ["1", "1"]
     assert panel.table.cells["Bayes", "True"].text() == "22.7%"  # 0.1 + 0.8 × 0.15866
 
 
