@@ -173,7 +173,7 @@ def _names(text: str) -> tuple[str, ...]:
 
 def _separator(text: str) -> str:
     separator = {**SEPARATORS, r"\t": "\t"}.get(text.lower(), text)
-    if len(separator) != 1 or separator in '"\r\n':
+    if len(separator) != 1 or separator in "\"'\r\n":
         raise argparse.ArgumentTypeError(f"use one character, or one of: {', '.join(SEPARATORS)}.")
     return separator
 

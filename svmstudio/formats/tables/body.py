@@ -1,19 +1,47 @@
 """Gathers a table's rows of data into compact columns."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from svmstudio.base.errors import InputError
+from svmstudio.formats.tables.numerals import is_missing_number, is_number
 from svmstudio.formats.tables.table import TEXT, Texts, check_table_size, no_rows
 from svmstudio.formats.tables.wording import caseless, counted, places, shown
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 _CELLS_IN_BLOCK = 50_000
+_LONGEST_FOOTER = 20
 _TOTALS = {"total", "totals", "grand total", "sum", "average", "mean"}
+
+
+def without_footer(rows: Iterable[Row], width: int, footer: list[int]) -> Iterator[Row]:
+    """All but the remarks that follow a gap at the end, whose lines are added to `footer`."""
+    held: list[Row] = []
+    after_gap = False
+    for row in rows:
+        cells = row[1]
+        if not (cells and cells[0]) and not any(cells):
+            after_gap = width > 1
+            if not held:
+                yield row
+        elif after_gap and len(held) < _LONGEST_FOOTER and _is_remark(cells, width):
+            held.append(row)
+        else:
+            yield from held
+            yield row
+            held, after_gap = [], False
+    footer += [line for line, _ in held]
+
+
+def _is_remark(cells: list[str], width: int) -> bool:
+    words = [cell for cell in map(str.strip, cells) if not is_missing_number(cell)]
+    return (
+        bool(words) and (len(words) == 1 or len(cells) != width) and not any(map(is_number, words))
+    )
 
 
 @dataclass

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.formats.tables.numerals import parse_number
@@ -54,6 +55,18 @@ def decimal_marks(
                 f"If that is wrong, use --decimal {'comma' if mark == '.' else 'point'}."
             )
     return marks, notes
+
+
+def mend_other_mark(cells: Texts, numbers: Floats, mark: str) -> str | None:
+    """Fill in the numbers that were typed with the other mark. Returns the first, if any."""
+    rows = np.flatnonzero(np.isnan(numbers))
+    if len(rows) == len(numbers):
+        return None
+    other = "," if mark == "." else "."
+    rows = rows[np.strings.find(cells[rows], other) >= 0]
+    numbers[rows] = [parse_number(cell, other) for cell in cells[rows].tolist()]
+    mended = rows[~np.isnan(numbers[rows])]
+    return str(cells[mended[0]]) if len(mended) else None
 
 
 def _customary(cell: str, separator: str | None, file_has_both: bool) -> str | None:

@@ -7,8 +7,8 @@ from itertools import chain
 import numpy as np
 
 from svmstudio.base.monitor import Monitor
-from svmstudio.formats.tables.body import Body, Row
-from svmstudio.formats.tables.decimals import decimal_marks
+from svmstudio.formats.tables.body import Body, Row, without_footer
+from svmstudio.formats.tables.decimals import decimal_marks, mend_other_mark
 from svmstudio.formats.tables.heading import find_heading, usual_length
 from svmstudio.formats.tables.numerals import parse_numbers
 from svmstudio.formats.tables.table import (
@@ -18,7 +18,7 @@ from svmstudio.formats.tables.table import (
     check_table_size,
     no_rows,
 )
-from svmstudio.formats.tables.wording import places
+from svmstudio.formats.tables.wording import places, shown
 from svmstudio.formats.tables.writing import unescape
 
 _ROWS_JUDGED = 120
@@ -48,8 +48,11 @@ def build_table(
     if header is not None:
         header = _align(header, samples)
     body = Body(name, unit, header, _width(header, samples))
-    body.read(rows)
+    footer: list[int] = []
+    body.read(without_footer(rows, body.width, footer))
     kept, cells = body.finish()
+    if footer:
+        notes.append(f"Text below the data in {name} was passed over: {places(unit, footer)}.")
     names = _column_names(header, kept)
     if options.decimal:
         marks = [options.decimal] * len(cells)
@@ -62,6 +65,8 @@ def build_table(
     for index, (position, mark) in enumerate(zip(kept, marks, strict=True)):
         monitor.step(index / len(kept), "Reading numbers")
         numbers = parse_numbers(cells[index], mark, monitor)
+        if not options.decimal and (mended := mend_other_mark(cells[index], numbers, mark)):
+            notes.append(f"Column '{shown(names[index])}' mixes decimal marks, as in {mended}.")
         named = header is not None and position < len(header) and bool(header[position])
         columns.append(Column(names[index], numbers, cells[index], named, decimal=mark))
     return Table(

@@ -13,7 +13,7 @@ from svmstudio.formats.tables.wording import bare, find_names
 
 Cells = Sequence[str]
 
-_UNIT = re.compile(r"[(\[].*[)\]]|[-=:]+|[µmck]?[mgls][23²³]?|%|°[CF]?")
+_UNIT = re.compile(r"[(\[].*[)\]]|[-=:]+|[µmck]?[mgls][23²³]?(/\w+)?|%|°[CF]?|EUR|USD|GBP")
 _COLUMNS_JUDGED = 60
 
 
@@ -70,6 +70,10 @@ def _filled(row: Cells) -> int:
     return sum(map(bool, row))
 
 
+def _extent(row: Cells) -> int:
+    return max((index for index, cell in enumerate(row) if cell), default=0)
+
+
 def _first_full_row(rows: Sequence[Cells], numeric: Sequence[int]) -> int:
     """The first row that is not a title, a comment or a detail of the export."""
     usual = sorted(map(_filled, rows))[len(rows) * 3 // 4]
@@ -108,9 +112,9 @@ def _lowest_header(rows: Sequence[Cells], first: int, numeric: Sequence[int]) ->
         row = rows[index]
         if _is_data(row, numeric) and _filled(row) > 2:
             break
-        gain = len(set(row) - {""}) - len(set(rows[header]) - {""})
-        # In a narrow table, "Author: me" is as full as the header.
-        fuller = gain > 0 or (gain == 0 and _filled(row) <= 2)
+        as_full = len(set(row) - {""}) >= len(set(rows[header]) - {""})
+        # A title falls into many cells if it holds the separator.
+        fuller = as_full or _extent(rows[header]) > max(map(_extent, rows[index:]))
         below = rows[index + 1 :]
         if fuller and _names_all(row, numeric) and not (_is_units(row) or _recurs(row, below)):
             header = index
@@ -154,7 +158,8 @@ def _are_wavelengths(names: Cells) -> bool:
         return False
     steps = Counter(int(b) - int(a) for a, b in pairwise(names))
     step, count = steps.most_common(1)[0]
-    return step != 0 and count >= max(3, len(names) - 2)
+    # A few small numbers can fall into step by chance.
+    return step != 0 and count >= max(3 if len(names[0]) > 2 else 6, len(names) - 2)
 
 
 def _is_units(row: Cells) -> bool:

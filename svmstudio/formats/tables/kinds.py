@@ -123,9 +123,12 @@ def _is_identifier(table: Table, position: int, profile: Profile) -> bool:
         return False
     if _IDENTIFIER.fullmatch(column.name) and 2 * profile.distinct > profile.present:
         return True
-    if profile.distinct < profile.present or not profile.numeric:
+    unique = profile.distinct == profile.present
+    if profile.numeric and table.has_header and not column.named and position == 0:
+        return unique or profile.distinct > 10  # The index of joined tables repeats.
+    if not (unique and profile.numeric):
         return False
-    if _COUNTER.fullmatch(column.name) or (table.has_header and not column.named and not position):
+    if _COUNTER.fullmatch(column.name):
         return True
     # A short run of 1, 2, 3 may well be a coordinate, and so may any run in a table of points.
     return position == 0 and len(table.columns) > 3 and len(table) >= 20 and counts_rows(column)

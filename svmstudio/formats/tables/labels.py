@@ -120,10 +120,10 @@ def _by_position(
     texts = [profile for profile in candidates if not profile.numeric]
     if len(candidates) == 1:
         return candidates[0] if candidates[0] in (first, last) else None
+    if texts == [last] or (last in texts and first not in candidates and not table.has_header):
+        return last
     if texts:
-        return (
-            texts[0] if texts == [last] or (texts == [first] and last not in candidates) else None
-        )
+        return first if texts == [first] and last not in candidates else None
     if last not in candidates:
         return None
     if {bare(profile.name) for profile in profiles[:-1]} == {"x", "y"}:

@@ -36,6 +36,8 @@ def parse_number(text: str, decimal: str = ".") -> float:
     """The finite number that a cell holds, or NaN. As in a spreadsheet, 5% is 0.05."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
+    if text.startswith('="') and text.endswith('"'):  # an export's way to keep leading zeros
+        text = text[2:-1]
     text = with_leading_minus(text)
     percent = text.endswith("%")
     text = text[:-1].rstrip() if percent else _CURRENCY.sub(r"\1", text)

@@ -16,6 +16,10 @@ from svmstudio.formats.tables.wording import bare, shown
 
 _START = re.compile(r"\s*@(relation|attribute)\s", re.IGNORECASE)
 _DATE = re.compile(r"""(?i)^(@attribute\s+(?:'.*?'|".*?"|\S+)\s+)date\b.*""")
+_COMMENT = re.compile(r"""^((?:[^'"%]|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")*)(?<!\S)%.*""")
+# KEEL's files add a range to a numeric attribute, and lines that name the inputs and outputs.
+_RANGE = re.compile(r"(?i)\b(real|integer|numeric) ?\[[^\[\]]*\]$")
+_NOT_ARFF = ("@input", "@output", "```")
 _KEYWORD = re.compile(r"^(@\w+)\s+")
 _WEIGHT = re.compile(r",\s*\{\s*([^{}\s,]+)\s*\}$")
 _WEIGHT_NAME = "instance weight"
@@ -63,12 +67,15 @@ class _Source:
     def __iter__(self) -> Iterator[str]:
         for number, line in enumerate(self._lines, 1):
             self.line, self.text = number, line.strip()
-            if self.text.startswith("@"):
-                yield _DATE.sub(r"\1string", _KEYWORD.sub(r"\1 ", self.text))
-            elif not self.text.startswith("```"):
-                weight = _WEIGHT.search(self.text)
+            plain = _COMMENT.sub(r"\1", self.text).rstrip() if "%" in self.text else self.text
+            if plain.lower().startswith(_NOT_ARFF):
+                continue
+            if plain.startswith("@"):
+                yield _DATE.sub(r"\1string", _KEYWORD.sub(r"\1 ", _RANGE.sub(r"\1", plain)))
+            else:
+                weight = _WEIGHT.search(plain)
                 self.weight = weight[1] if weight else "1"
-                yield self.text[: weight.start()] if weight else self.text
+                yield plain[: weight.start()] if weight else plain
 
 
 def _rows(data: Iterator[list[Any]], source: _Source, weighted: bool) -> Iterator[Row]:

@@ -39,7 +39,7 @@ class Importer:
             icon="mdi6.table-arrow-left",
             shortcut="Ctrl+Shift+O",
         )
-        add("Paste &Table", self.paste_clipboard, tip="Import the cells copied from a spreadsheet")
+        add("Paste Ta&ble", self.paste_clipboard, tip="Import the cells copied from a spreadsheet")
         self._again = add(
             "Import &Again…", self.import_again, tip="Read the last table with other choices"
         )

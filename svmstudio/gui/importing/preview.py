@@ -95,6 +95,7 @@ class Preview(QDialog):
         self.summary.setText(draft.summary)
         notes = filter(None, [draft.advice, *draft.notes])
         self.notes.setPlainText("\n".join(map(for_the_window, notes)))
+        self.notes.setVisible(bool(draft.advice or draft.notes))
         self.import_button.setEnabled(draft.document is not None)
         self.import_button.setDefault(True)
 

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
 )
 
-from svmstudio.gui.importing.slice_text import held_values, slice_sentence
+from svmstudio.gui.importing.slice_text import slice_details, slice_sentence
 from svmstudio.gui.widgets import PlainLabel, plain_tooltip
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
@@ -26,7 +26,6 @@ from svmstudio.workspace.projection import Projection
 
 _COMPONENTS_TIP = "Show the two directions in which the points spread most"
 _TRAIN_TIP = "Keep only the two coordinates shown, so that the picture is the whole model"
-_VALUES_IN_TOOLTIP = 30
 
 
 class SliceBar(QFrame):
@@ -38,7 +37,7 @@ class SliceBar(QFrame):
         self._names = QStringListModel(self)
         self.across, self.up = self._axis_box("Across"), self._axis_box("Up")
         self.components = QCheckBox("Principal components", toolTip=_COMPONENTS_TIP)
-        self.train = QPushButton("Train on These Two", toolTip=_TRAIN_TIP)
+        self.train = QPushButton("Train on these two", toolTip=_TRAIN_TIP)
         self.sentence = PlainLabel(wrap=True, muted=True)
         self._lay_out()
 
@@ -76,8 +75,7 @@ class SliceBar(QFrame):
         for box, column in zip((self.across, self.up), projection.columns or (-1, -1), strict=True):
             box.setCurrentIndex(column)
         self.sentence.setText(slice_sentence(document))
-        held = "\n".join(["Held at:", *held_values(document, _VALUES_IN_TOOLTIP)])
-        self.sentence.setToolTip(plain_tooltip(held) if projection.columns else "")
+        self.sentence.setToolTip(plain_tooltip(slice_details(document)))
 
     def _choose_axis(self, axis: int, column: int) -> None:
         columns = list(self._window.workbench.document.projection.columns or (0, 1))

@@ -4,20 +4,25 @@ from svmstudio.formats.tables.wording import shown
 from svmstudio.workspace.document import Document
 
 _VALUES_IN_SENTENCE = 2
-_CAUTION = "Points lie off the slice, so a correct one can seem to be on the wrong side."
+_VALUES_IN_DETAILS = 30
+_CAUTION = "The points lie off the slice, so a correct one can seem to be on the wrong side."
 
 
 def slice_sentence(document: Document) -> str:
     features = document.data.features
-    if not document.projection.columns:
-        place = "through the mean point, along these two components"
-    else:
-        typical = " or commonest value" * any(feature.categories for feature in features)
+    if document.projection.columns:
+        typical = " or commonest values" * any(feature.categories for feature in features)
         values = ", ".join(held_values(document, _VALUES_IN_SENTENCE))
-        place = f"with each other one held at its mean{typical} ({values})"
-    return (
-        f"The model uses all {len(features)} features. The boundary is a slice {place}. {_CAUTION}"
-    )
+        place = f"with the others held at their means{typical}: {values}"
+    else:
+        place = "along these components, through the mean point."
+    return f"The model uses all {len(features)} features. The boundary is a slice {place}"
+
+
+def slice_details(document: Document) -> str:
+    if not document.projection.columns:
+        return _CAUTION
+    return "\n".join([_CAUTION, "Held at:", *held_values(document, _VALUES_IN_DETAILS)])
 
 
 def held_values(document: Document, most: int) -> list[str]:

@@ -58,13 +58,13 @@ def test_times_of_day_are_not_taken_for_libsvm():
 ARFF = """\
 % a comment
 @RELATION 'a test'
-@ATTRIBUTE 'wind speed' REAL
+@ATTRIBUTE 'wind speed' REAL [0, 9]
 @attribute\tseen\tdate "yyyy-MM-dd"
 @attribute note string
 @attribute deck {1, 2}
 @attribute fate {'not ok', ok, OK}
 @data
-1.5,2024-01-01,'a, b',1,'not ok'
+1.5,2024-01-01,'a, 5 % b',1,'not ok' % a remark
 ?,2024-01-02,c,2,ok
 % another
 {0 2.5, 1 2024-01-03, 2 d, 3 2, 4 OK}, {3}
