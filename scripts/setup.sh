@@ -62,3 +62,16 @@ install_python_packages() {
         --constraint "$root/requirements.lock" --editable "$root[$extras]" >&2
     touch "$stamp"
 }
+
+compile_solver() {
+    local stamp
+    stamp=$venv/compiled-$(find "$root"/svmstudio/{base,svm,detector} -name '*.py' -exec cat {} + |
+        cat - "$root/requirements.lock" | cksum | cut -d' ' -f1)
+    [ -e "$stamp" ] && return
+    say "compiling the solver (once; some seconds)"
+    # numba notices a change in a function's own file, but not in the files of those it calls.
+    rm -f "$venv"/compiled-*
+    find "$root/svmstudio" -name '*.nb[ic]' -delete
+    "$bin/python" -P -m svmstudio.svm.warmup
+    touch "$stamp"
+}

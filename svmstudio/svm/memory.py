@@ -7,9 +7,9 @@ import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.svm.assembly import Solved
-from svmstudio.svm.edits import trace_rows
 from svmstudio.svm.preparation import Contest, Preparation
 from svmstudio.svm.report import Status
+from svmstudio.svm.row_tracing import trace_rows
 from svmstudio.svm.solver.starts import Earlier
 
 # A larger jump in C or gamma leaves little of the last solution worth keeping.

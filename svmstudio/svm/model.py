@@ -19,6 +19,9 @@ from svmstudio.svm.settings import Settings
 
 Value = TypeVar("Value", bound=np.generic)
 
+# One-vs-rest scores this close differ only by rounding, as those of constant machines do.
+TIE_TOLERANCE = 1e-8
+
 _ROWS_PER_BLOCK = 16_384
 _VALUES_PER_BLOCK = 4_000_000
 
@@ -93,7 +96,9 @@ class Model:
         """
         tally = scores if self.one_vs_rest else self.votes(scores)
         order = np.array(self.tie_order or range(len(self.classes)), dtype=np.intp)
-        winners: Ints = order[tally[..., order].argmax(axis=-1)]
+        ranked = tally[..., order]
+        is_best = ranked >= ranked.max(axis=-1, keepdims=True) - TIE_TOLERANCE
+        winners: Ints = order[is_best.argmax(axis=-1)]
         return winners
 
     def votes(self, scores: Floats) -> Floats:
