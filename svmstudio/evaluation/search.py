@@ -82,6 +82,8 @@ class Search:
                 f"{count} of {self.scores.size} settings have no score: "
                 "the solver found no optimum there, or at a lower C."
             )
+        if self.metric == "accuracy" and self.grid.base.class_weight is not None:
+            notes.append("With weighted classes, balanced accuracy may be the fairer metric.")
         if self.complete and self.best is not None and (edges := self.grid.edges(self.best)):
             notes.append(
                 f"The best lies on the edge of the grid, at {' and '.join(edges)} tried. "

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -30,7 +32,7 @@ def change(window, **settings):
 
 
 def hold_out(window, percent=25):
-    window.action("Hold out a share").trigger()
+    window.action("Hold Out a Share").trigger()
     dialog = window.findChildren(SplitDialog)[-1]
     dialog.percent.setValue(percent)
     dialog.accept()
@@ -144,7 +146,7 @@ def ghosts(window):
 def test_a_pin_keeps_its_boundary_and_scores_through_edits_and_pans(window):
     panel, bench = open_panel(window, kernel="linear"), window.workbench
     pinned, scores = bench.scene.model, accuracies(panel)
-    window.action("Pin this model").trigger()
+    window.action("Pin This Model").trigger()
     change(window, kernel="rbf", C=10)
     bench.set_viewport(Viewport((-20, 20), (-20, 20), 400, 400))
     settle(window)
@@ -168,7 +170,7 @@ def test_a_pin_keeps_its_boundary_and_scores_through_edits_and_pans(window):
 def test_pins_wait_out_a_lesson_and_go_with_their_project(window):
     open_panel(window)
     bench = window.workbench
-    window.action("Pin this model").trigger()
+    window.action("Pin This Model").trigger()
     shown = []
     for step in (
         lambda: bench.borrow(bench.document),
@@ -195,3 +197,26 @@ def test_a_hint_offers_its_remedy_and_stays_away_once_dismissed(window):
     change(window, C=2)
     settle(window)
     assert "dominates the kernel" not in window.hint_line.text
+
+
+def test_a_loaded_model_is_scored_pinned_and_reported_but_not_cross_validated(window, tmp_path):
+    panel, bench = open_panel(window), window.workbench
+    trained = accuracies(panel)["Training"]
+    foreign = replace(bench.scene.model, settings=None)
+    bench.apply(edits.use_model(bench.document, foreign), "Load")
+    window.action("Pin This Model").trigger()
+    window.extensions["evaluation"].export_report(tmp_path / "report.html")
+    settle(window)
+    assert "Refit" in panel.notes.text()
+    assert panel.comparison.table.table.rows[1][:3] == ("Pin 1", trained, "–")
+    assert trained in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_thirty_classes_with_one_test_point_each(window):
+    y = np.repeat(np.arange(30), 3)
+    window.workbench.open(Document.of_points(np.column_stack([y, np.arange(90) % 3 / 10]), y))
+    hold_out(window, 33)
+    panel = window.show_panel("Evaluate")
+    settle(window)
+    assert not panel.grab().isNull()
+    assert [row[-1] for row in panel.classes.table.table.rows] == ["1"] * 30

@@ -12,6 +12,7 @@ from svmstudio.cli import main
 from svmstudio.evaluation import threads
 from svmstudio.gui.widgets import JobProgress
 from svmstudio.workspace import edits
+from svmstudio.workspace.assessment.hints import first_hint
 from svmstudio.workspace.project import save_project
 from tests.evaluation.examples import blobs, moons
 from tests.gui.driving import LEFT, PATIENCE_SECONDS, load, settle, wait_until
@@ -129,3 +130,15 @@ def test_a_report_needs_a_model(window, tmp_path):
     settle(window)
     assert "no model to report on" in window.errors[0]
     assert not (tmp_path / "report.html").exists()
+
+
+def test_a_hint_starts_the_search_and_does_not_ask_again_for_its_best(window):
+    # Noise: even the best cell has nearly every point as a support vector.
+    data = blobs([20, 20], apart=0, seed=1)
+    load(window, data.X, data.y, C=0.01)
+    assert "support vectors" in window.hint_line.text
+    window.hint_line.button.click()
+    settle(window)
+    window.show_panel("Tune").best_button.click()
+    assert first_hint(settle(window).fit) is not None
+    assert not window.hint_line.button.isVisible()

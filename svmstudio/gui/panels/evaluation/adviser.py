@@ -18,9 +18,12 @@ _REST_MS = 250
 class Adviser(QObject):
     """A dismissed hint stays away until other work is opened."""
 
-    def __init__(self, window: MainWindow, tune: Callable[[], None]) -> None:
+    def __init__(
+        self, window: MainWindow, tune: Callable[[], None], is_tuned: Callable[[], bool]
+    ) -> None:
         super().__init__(window)
         self._window, self._bench, self._tune = window, window.workbench, tune
+        self._is_tuned = is_tuned
         self._dismissed: set[str] = set()
         self._judged: Solution | None = None
         self._job = LatestJob(self, _REST_MS)
@@ -50,7 +53,8 @@ class Adviser(QObject):
         self._show(None)
 
     def _show(self, hint: tuple[str, Advice] | None) -> None:
-        if hint is None:
+        # Advice to tune would only send whoever has just done so round in a circle.
+        if hint is None or (not hint[1].changes and self._is_tuned()):
             self._window.set_hint("", source=_SOURCE)
             return
         name, advice = hint

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 
+from svmstudio.evaluation.search import Search
 from svmstudio.gui.panels.evaluation.adviser import Adviser
 from svmstudio.gui.panels.evaluation.evaluate_panel import EvaluatePanel
 from svmstudio.gui.panels.evaluation.holding_out import HoldingOut
@@ -22,7 +23,7 @@ class EvaluationController(QObject):
         self._tuner: TunePanel | None = None
         self.holding_out = HoldingOut(window)
         self.pinboard = Pinboard(window.workbench)
-        self.adviser = Adviser(window, self.tune)
+        self.adviser = Adviser(window, self.tune, lambda: self._applied_search() is not None)
         window.add_panel(
             EVALUATE,
             lambda: EvaluatePanel(window, self.holding_out, self.pinboard),
@@ -52,7 +53,10 @@ class EvaluationController(QObject):
 
     def export_report(self, path: Path | None = None) -> None:
         """Without a path, ask for one."""
-        export_report(self._window, path, self._tuner.applied_search if self._tuner else None)
+        export_report(self._window, path, self._applied_search())
+
+    def _applied_search(self) -> Search | None:
+        return self._tuner.applied_search if self._tuner else None
 
     def _build_tuner(self) -> TunePanel:
         self._tuner = TunePanel(self._window)
@@ -62,7 +66,7 @@ class EvaluationController(QObject):
         add = self._window.add_action
         add(
             "Model",
-            "Search for the best settings",
+            "Search for the &Best Settings",
             self.tune,
             tip="Cross-validate a grid of C and γ",
             icon="mdi6.magnify",
@@ -71,7 +75,7 @@ class EvaluationController(QObject):
         )
         add(
             "Model",
-            "Pin this model",
+            "P&in This Model",
             self.pin,
             tip="Keep this boundary as a ghost, and its scores for comparison",
             icon="mdi6.pin-outline",
@@ -80,7 +84,7 @@ class EvaluationController(QObject):
         )
         unpin = add(
             "Model",
-            "Unpin all models",
+            "&Unpin All Models",
             self.pinboard.clear,
             tip="Remove every ghost boundary",
             icon="mdi6.pin-off-outline",
@@ -90,7 +94,7 @@ class EvaluationController(QObject):
         self.pinboard.changed.connect(lambda: unpin.setEnabled(bool(self.pinboard.pins)))
         add(
             "File",
-            "Export report…",
+            "Export Report…",
             self.export_report,
             tip="Write one HTML page with the data, settings, figure and scores",
             icon="mdi6.file-document-outline",

@@ -42,29 +42,29 @@ class HoldingOut(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window, self._bench = window, window.workbench
-        self.menu = window.add_submenu("Data", "Test set", group="test")
+        self.menu = window.add_submenu("Data", "Test Set", group="test")
         add = window.add_action
         self._split = add(
             self.menu,
-            "Hold out a share…",
+            "&Hold Out a Share…",
             self.ask_for_split,
             tip="Keep a random share of each class out of training",
         )
         self._load = add(
             self.menu,
-            "Add test points from a file…",
+            "&Add Test Points from a File…",
             self.add_file,
             tip="Read a second table with the same columns",
         )
         self._selected = add(
             self.menu,
-            "Hold out the selected points",
+            "Hold Out the &Selected Points",
             self._hold_out_selection,
             tip="Make the selected points test points",
         )
         self._release = add(
             self.menu,
-            "Train on all points",
+            "&Train on All Points",
             self._train_on_all,
             tip="Make every test point a training point",
         )
