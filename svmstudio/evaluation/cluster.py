@@ -55,10 +55,14 @@ class Cluster:
     def _check_installations(self, client: Any) -> None:
         remedy = f"Install SVM Studio {__version__} on the scheduler and on every worker."
         try:
-            versions = {client.run_on_scheduler(_installed_version)}
-            versions.update(client.run(_installed_version, on_error="ignore").values())
-        except ImportError as error:
-            raise InputError(f"The cluster cannot import svmstudio. {remedy}") from error
+            answers = [client.run_on_scheduler(_installed_version)]
+        except Exception as error:  # Dask passes a remote failure on as any type at all.
+            answers = [error]
+        answers += client.run(_installed_version, on_error="return").values()
+        # A connection that fails just now is no fault of the installation.
+        versions = {answer for answer in answers if not isinstance(answer, OSError)}
+        if any(isinstance(version, Exception) for version in versions):
+            raise InputError(f"The cluster cannot import svmstudio. {remedy}")
         if others := sorted(versions - {__version__}):
             raise InputError(f"The cluster runs SVM Studio {', '.join(others)}. {remedy}")
 

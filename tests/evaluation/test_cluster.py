@@ -11,11 +11,13 @@ import pytest
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
+from svmstudio.cli import main
 from svmstudio.evaluation.cluster import Cluster
 from svmstudio.evaluation.folds import make_folds
 from svmstudio.evaluation.grid import make_grid
 from svmstudio.evaluation.paths import Problem
 from svmstudio.evaluation.search import search
+from svmstudio.formats.tables import write_dataset
 from svmstudio.svm.settings import Settings
 from tests.evaluation.examples import moons
 
@@ -64,6 +66,33 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_scores_as_threads(problem)
         assert share_done < 1
         assert address not in cluster.scheduler.workers
     assert np.array_equal(result.fold_scores, expected)
+
+
+def test_tune_prints_the_same_with_and_without_a_scheduler(tmp_path, capsys):
+    write_dataset(tmp_path / "moons.csv", moons())
+    command = ["tune", str(tmp_path / "moons.csv"), "--kernel", "linear", "--json"]
+    assert main(command) == 0
+    alone = capsys.readouterr().out
+    with local_cluster(1) as cluster:
+        assert main([*command, "--scheduler", cluster.scheduler_address]) == 0
+        (worker,) = cluster.workers.values()
+        assert worker.state.executed_count >= 5
+    assert capsys.readouterr().out == alone
+
+
+@pytest.mark.parametrize(
+    ("alteration", "message"),
+    [
+        ("import svmstudio; svmstudio.__version__ = '0.0'", "runs SVM Studio 0.0"),
+        ("import sys; sys.modules['svmstudio'] = None", "cannot import svmstudio"),
+    ],
+)
+def test_a_worker_without_this_version_is_refused(problem, alteration, message):
+    with local_cluster(1, processes=True) as cluster:
+        with distributed.Client(cluster, set_as_default=False) as client:
+            client.run(exec, alteration, {})
+        with pytest.raises(InputError, match=message):
+            search(problem, runner=Cluster(cluster.scheduler_address))
 
 
 def test_a_cluster_without_workers_says_how_to_start_one(problem):

@@ -22,7 +22,9 @@ def data_facts(document: Document) -> Iterator[tuple[str, str]]:
     others = len(data.features) - len(names)
     rest = f" and {others:,} more" if others else ""
     yield f"Features ({len(data.features):,})", ", ".join(names) + rest
-    if missing := np.count_nonzero(np.isnan(data.X)):
+    # A missing category leaves all of its feature's columns empty, and counts once.
+    first_columns = np.cumsum([0] + [len(feature.columns) for feature in data.features[:-1]])
+    if missing := np.count_nonzero(np.isnan(data.X)[:, first_columns]):
         yield "Missing values", f"{missing:,}"
     if data.weights is not None:
         yield "Row weights", "used in training; in the scores every point counts once"
