@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
@@ -21,6 +21,8 @@ from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace.marks import Mark, Markers
 from svmstudio.workspace.points import point_marks
 
+# A dragged point waits this long for its boundary, so that one painting can serve both.
+_WAIT_FOR_SCENE_MS = 14
 _ZOOM_PER_NOTCH = 1.2
 _NOTCH = 120  # in Qt's eighths of a degree
 
@@ -31,12 +33,15 @@ class Canvas(PlaneView):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench.document)
         self._workbench = workbench
-        self._points = point_marks(workbench.document)
+        self._points = workbench.document, point_marks(workbench.document)
         self.drawn: tuple[Mark, ...] = ()
         self.pointer = Pointer(workbench, self)
         self.keyboard = Keyboard(workbench, self, self.pointer)
         self._picture, self._guides = MarksItem(), MarksItem()
         self._has_guides = False
+        self._waiting = QTimer(self, singleShot=True, interval=_WAIT_FOR_SCENE_MS)
+        self._waiting.setTimerType(Qt.TimerType.PreciseTimer)
+        self._waiting.timeout.connect(self._draw_picture)
         for item in (self._picture, self._guides):
             self.view_box.addItem(item, ignoreBounds=True)
         self._legend = LegendItem(self.view_box)
@@ -141,18 +146,28 @@ class Canvas(PlaneView):
         document = self._workbench.document
         if document.projection is not self._projection:
             self.fit_view()
-        self._points = point_marks(document)
-        self._draw_picture()
-        self._draw_guides()
+        if not self.pointer.pressed:
+            self._draw_picture()
+        elif not self._waiting.isActive():
+            self._waiting.start()
 
     def _draw_picture(self) -> None:
-        # The points come from the document, so that they follow the mouse without waiting.
-        self.drawn = self._workbench.marks(self._workbench.scene, self._points)
+        workbench = self._workbench
+        self._waiting.stop()
+        # The points come from the document, so that they follow the mouse however slow the solve.
+        if self._points[0] is not workbench.document:
+            self._points = workbench.document, point_marks(workbench.document)
+        self.drawn = workbench.marks(workbench.scene, self._points[1])
         self._picture.set_marks(self.drawn)
-        self._legend.set_marks(self.drawn if self._workbench.display.legend else ())
+        # In a drag the legend would flicker as kinds of ring come and go.
+        if not (workbench.scene and workbench.scene.draft and workbench.display.legend):
+            self._legend.set_marks(self.drawn if workbench.display.legend else ())
+        self._draw_guides()
 
     def _draw_guides(self) -> None:
         """What helps editing and is no part of an exported figure."""
+        if self._waiting.isActive():
+            return
         marks = [*self.keyboard.marks(), *self.pointer.marks()]
         if len(rows := self._workbench.selection):
             chosen = self._workbench.document.points[rows]

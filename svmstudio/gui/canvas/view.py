@@ -26,6 +26,8 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, side: str) -> None:
         super().__init__(side)
         self._pixels_per_tick = 60 if side == "left" else 90
+        # Otherwise its text is drawn again with every frame of a drag.
+        self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
         self._texts: dict[float, str] = {}
 
     def ticks_for(self, low: float, high: float, pixels: float) -> Ticks:

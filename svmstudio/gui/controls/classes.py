@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from svmstudio.base.arrays import Ints
 from svmstudio.gui.drawing.swatches import class_icon
 from svmstudio.gui.widgets import plain_tooltip
 from svmstudio.gui.window import MainWindow
@@ -31,6 +32,7 @@ class ClassControls(QWidget):
         self._window = window
         self._workbench = workbench = window.workbench
         self._items: list[QTreeWidgetItem] = []
+        self._labels: Ints | None = None
         self._names: tuple[str, ...] = ()
         self.list = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False)
         self.list.setObjectName("classList")
@@ -92,6 +94,9 @@ class ClassControls(QWidget):
 
     def _refresh(self) -> None:
         data = self._workbench.document.data
+        if data.y is self._labels and data.classes == self._names:
+            return
+        self._labels = data.y
         with QSignalBlocker(self.list):
             if data.classes != self._names:
                 self._list_classes(data.classes)

@@ -27,7 +27,7 @@ class ControlsColumn(QScrollArea):
         self._layout = QVBoxLayout(content)
         self._layout.setContentsMargins(10, 8, 10, 8)
         self._layout.setSpacing(12)
-        self._layout.addStretch()
+        self._layout.addStretch(1)
         self.setWidget(content)
 
     def add_section(

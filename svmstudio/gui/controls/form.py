@@ -12,7 +12,7 @@ from svmstudio.workspace import edits
 
 
 class SettingsForm(QWidget):
-    """Edits the document's settings, and shows them again whenever the document changes."""
+    """Edits the document's settings, and shows them again whenever they change."""
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
@@ -20,7 +20,8 @@ class SettingsForm(QWidget):
         self.parts: dict[str, QWidget] = {}
         self._layout = stack(self)
         self._layout.setContentsMargins(4, 0, 0, 0)
-        workbench.document_changed.connect(self.refresh)
+        self._shown: tuple[Settings, tuple[str, ...]] | None = None
+        workbench.document_changed.connect(self._follow_document)
 
     @property
     def settings(self) -> Settings:
@@ -28,6 +29,13 @@ class SettingsForm(QWidget):
 
     def refresh(self) -> None:
         raise NotImplementedError
+
+    def _follow_document(self) -> None:
+        """Most edits only move a point."""
+        shown = self.settings, self.workbench.document.data.classes
+        if shown != self._shown:
+            self._shown = shown
+            self.refresh()
 
     def change(self, what: str, gesture: object = None, **changes: Any) -> None:
         changed = edits.change_settings(self.workbench.document, **changes)

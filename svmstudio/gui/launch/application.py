@@ -18,6 +18,7 @@ from PySide6.QtCore import (
 )
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
 
 from svmstudio.base.resources import resource_path
 from svmstudio.gui.launch.compilation import compile_if_needed
@@ -55,6 +56,9 @@ def start_qt() -> QApplication:
     application.setWindowIcon(QIcon(str(resource_path("icon.svg"))))
     # Python's own collector could run on a worker thread, and free a Qt object there.
     application.setProperty("collector", GarbageCollector())
+    # BLAS's own threads spin between a drag's small products, on the core that should paint.
+    threadpool_limits(1, "blas")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # For SciPy's copy, which loads later.
     sys.setswitchinterval(_GIL_TURN_SECONDS)
     return application
 
