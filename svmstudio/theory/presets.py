@@ -25,9 +25,9 @@ THREE_CLASSES = _of_classes(
 )
 
 PRESETS = {
-    "Two unit Gaussians": TWO_GAUSSIANS,
+    "Two Unit Gaussians": TWO_GAUSSIANS,
     "Unequal Gaussians": UNEQUAL_GAUSSIANS,
-    "One inside the other": RING,
-    "Two components each": WAVE,
-    "Three classes": THREE_CLASSES,
+    "One Inside the Other": RING,
+    "Two Gaussians Each": WAVE,
+    "Three Classes": THREE_CLASSES,
 }
