@@ -140,7 +140,7 @@ def test_not_converged_is_exit_3_and_saves_no_model(capsys, pair, tmp_path, monk
     monkeypatch.setattr(training, "train", out_of_budget)
     outcome = svmstudio(capsys, "fit", pair, "--json -o", tmp_path / "m")
     assert (outcome.status, json.loads(outcome.out)["status"]) == (3, "not converged")
-    assert "Standardise" in outcome.err
+    assert Status.NOT_CONVERGED.explanation in outcome.err
     assert not (tmp_path / "m").exists()
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from svmstudio.formats.models.literals import listed, number
 from svmstudio.svm.dataset import column_names
-from svmstudio.svm.model import Model
+from svmstudio.svm.model import TIE_TOLERANCE, Model
 
 # The terms are ordered by support vector, so each kernel value is used as soon as it is computed,
 # and the stack does not grow with their number.
@@ -49,8 +49,8 @@ $parameters    double s = 0;
 /* The class with the most votes or the largest score. A tie goes to the earliest. */
 static int decide(const double *f)
 {
-    double tally[CLASSES] = {0};
-    int best = tie_order[0];
+    double tally[CLASSES] = {0}, best = -HUGE_VAL;
+    int place = 0;
     for (int m = 0; m < MACHINES; m++) {
         if (!isfinite(f[m]))
             return -1;
@@ -59,10 +59,11 @@ static int decide(const double *f)
         else
             tally[f[m] > 0 ? positive[m] : negative[m]] += 1;
     }
-    for (int c = 1; c < CLASSES; c++)
-        if (tally[tie_order[c]] > tally[best])
-            best = tie_order[c];
-    return best;
+    for (int c = 0; c < CLASSES; c++)
+        best = fmax(best, tally[c]);
+    while (tally[tie_order[place]] < best - $tie_tolerance)
+        place++;
+    return tie_order[place];
 }
 
 int svm_predict(const double *x)
@@ -104,6 +105,7 @@ def c_source(model: Model) -> str:
         ),
         term="(x[i] - z[i]) * (x[i] - z[i])" if kernel.uses_distance else "x[i] * z[i]",
         kernel=kernel.source,
+        tie_tolerance=TIE_TOLERANCE,
         value="x[i]" if model.scaling.fill is None else "isnan(x[i]) ? fill[i] : x[i]",
     )
 

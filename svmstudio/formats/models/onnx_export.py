@@ -15,7 +15,7 @@ from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import import_extra
 from svmstudio.svm.dataset import column_names
 from svmstudio.svm.kernels import Kernel
-from svmstudio.svm.model import Model
+from svmstudio.svm.model import TIE_TOLERANCE, Model
 
 _OPSET = 13
 _IR_VERSION = 8
@@ -154,7 +154,10 @@ def _decision(graph: _Graph, model: Model, scores: str) -> str:
         swing = graph.add("MatMul", wins, graph.constant(positive - negative))
         tally = graph.add("Add", swing, graph.constant(negative.sum(axis=0)))
     order = graph.constant(model.tie_order or range(len(model.classes)), np.int64)
-    first_best = graph.add("ArgMax", graph.add("Gather", tally, order, axis=1), axis=1, keepdims=0)
+    ranked = graph.add("Gather", tally, order, axis=1)
+    # Capped just under the largest, tied scores are equal, and ArgMax takes the first.
+    cap = graph.add("Sub", graph.add("ReduceMax", ranked, axes=[1]), graph.constant(TIE_TOLERANCE))
+    first_best = graph.add("ArgMax", graph.add("Min", ranked, cap), axis=1, keepdims=0)
     return graph.add("Gather", order, first_best)
 
 

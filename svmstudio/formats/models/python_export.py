@@ -6,7 +6,7 @@ from string import Template
 
 from svmstudio.formats.models.literals import listed, number
 from svmstudio.svm.dataset import column_names
-from svmstudio.svm.model import Machine, Model
+from svmstudio.svm.model import TIE_TOLERANCE, Machine, Model
 
 _MODULE = Template('''\
 """A support vector classifier with the $kernel_title kernel, exported by SVM Studio.
@@ -64,7 +64,8 @@ def _decide(scores):
             tally[positive] = f
         else:
             tally[positive if f > 0 else negative] += 1
-    return max(_TIE_ORDER, key=tally.__getitem__)
+    enough = max(tally) - $tie_tolerance
+    return next(index for index in _TIE_ORDER if tally[index] >= enough)
 
 
 _TIE_ORDER = $tie_order
@@ -91,6 +92,7 @@ def python_source(model: Model) -> str:
         columns=_names(column_names(model.features)),
         kernel=_kernel_body(model),
         tie_order=_numbers(model.tie_order or range(len(model.classes))),
+        tie_tolerance=TIE_TOLERANCE,
         fill=None if scaling.fill is None else _numbers(scaling.fill),
         offset=_numbers(scaling.offset),
         spread=_numbers(scaling.spread),

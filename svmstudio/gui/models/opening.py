@@ -75,7 +75,7 @@ def show_hint(window: MainWindow) -> None:
         hint("")
     elif document.source.startswith(loaded_model.SUPPORT_VECTORS):
         text = "This is a loaded model, drawn over its own support vectors. Open data to judge it."
-        hint(text, "Open Data…", partial(choose_data, window))
+        hint(text, "Open data…", partial(choose_data, window))
     else:
         text = "This is a loaded model: it does not follow edits to the points until you refit."
         hint(text, "Refit", partial(refit, window))

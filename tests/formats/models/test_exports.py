@@ -45,6 +45,18 @@ def test_one_vs_rest(to, kernel, tmp_path):
     assert predicted(to, model, X, tmp_path) == model.classify(X).tolist()
 
 
+@all_but_libsvm
+@pytest.mark.parametrize(("lead", "winner"), [(1e-13, 0), (1e-6, 1)])
+def test_scores_that_differ_only_by_rounding_are_tied(to, lead, winner, tmp_path):
+    model = cloud_model("linear", 4, "ovr")
+    constants = (
+        replace(machine, coefficients=0 * machine.coefficients, intercept=f)
+        for machine, f in zip(model.machines, (-1, -1 + lead, -2, -2), strict=True)
+    )
+    model, X = replace(model, machines=tuple(constants)), np.zeros((1, 3))
+    assert predicted(to, model, X, tmp_path) == model.classify(X).tolist() == [winner]
+
+
 def test_libsvm_refuses_one_vs_rest_and_writes_nothing(tmp_path):
     with pytest.raises(InputError, match=r"one-vs-rest.*--multiclass ovo"):
         export_model(cloud_model("rbf", 4, "ovr"), tmp_path / "model", "libsvm")
