@@ -133,7 +133,7 @@ class Lab(QObject):
     def _announce_values(self) -> None:
         if self.lesson.handles is not None:
             handles = self.lesson.handles(self.workbench.document, self.values)
-            grips = [CanvasHandle(h.at, partial(self._drag, h), h.ink) for h in handles]
+            grips = [CanvasHandle(h.at, partial(self._drag, h), h.ink, h.tooltip) for h in handles]
             self.window.canvas.set_handles(_LAYER, grips)
         self.values_changed.emit()
 

@@ -57,7 +57,7 @@ class LessonPage(QWidget):
         content = QWidget()
         column = QVBoxLayout(content)
         column.setContentsMargins(0, 0, 2, 0)
-        for widget in (self.own_panel, self.plots, self.text):
+        for widget in (self.task, self.own_panel, self.plots, self.text):
             if widget is not None:
                 column.addWidget(widget)
         column.addStretch()
@@ -71,7 +71,6 @@ class LessonPage(QWidget):
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.task)
         layout.addWidget(scroll, 1)
         layout.addWidget(self.progress)
         layout.addWidget(self.again)

@@ -10,6 +10,7 @@ from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.labs.lab import Lab
 
 _WIDEST = 520  # past this, a chart grows no taller
+_TEXT_HEIGHT = 130  # of a title, an axis and a legend, which presentation mode enlarges
 
 
 class PlotStack(QWidget):
@@ -20,6 +21,7 @@ class PlotStack(QWidget):
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         lab.view_changed.connect(self._refresh)
+        lab.workbench.appearance_changed.connect(self._refresh)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._refresh()
@@ -30,9 +32,10 @@ class PlotStack(QWidget):
             self._add_chart()
         for widget in self.charts[len(plots) :]:
             widget.hide()
+        larger_text = _TEXT_HEIGHT * (self._lab.workbench.scale - 1)
         for widget, plot in zip(self.charts, plots, strict=False):
             widget.set_chart(plot.chart)
-            widget.setFixedHeight(round(plot.aspect * min(self.width(), _WIDEST)))
+            widget.setFixedHeight(round(plot.aspect * min(self.width(), _WIDEST) + larger_text))
             if plot.on_turn or plot.on_drag or plot.on_click:
                 widget.setCursor(Qt.CursorShape.PointingHandCursor)
             else:

@@ -102,7 +102,7 @@ class Player(QWidget):
         button.setAccessibleName(name)
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._row.addWidget(button, 1)
+        self._row.addWidget(button, max(len(name), len("Pause")))
         return button
 
     def _announce(self, step: int) -> None:

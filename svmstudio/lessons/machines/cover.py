@@ -48,7 +48,7 @@ def _view(sizes: range, counts: Floats, trials: int) -> View:
             Markers(np.column_stack([sizes, found]), ink, size=6.0),
         ]
     y_axis = Axis("share separable", (-0.04, 1.04))
-    chart = Chart(tuple(marks), Axis("n points"), y_axis, "Measured (dots) and formula (lines)")
+    chart = Chart(tuple(marks), Axis("n points"), y_axis, "Cover's formula, tested")
     return View(
         readouts=(
             Readout("Tosses for each dot", str(trials)),
@@ -57,7 +57,7 @@ def _view(sizes: range, counts: Floats, trials: int) -> View:
         plots=(Plot(chart, aspect=0.8),),
         note=(
             "Each dot labels n of your points by coin tosses: in the plane (d = 2), under the "
-            "quadratic map (3), and under both together (5). The formula needs general position, "
-            "so points in a row fall below it."
+            "quadratic map (3), and under both together (5). The lines are the formula. It "
+            "needs general position, so points in a row fall below it."
         ),
     )

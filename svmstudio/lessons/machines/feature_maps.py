@@ -63,7 +63,7 @@ def _polar_view(state: State, problem: TwoClasses) -> View:
         (Lines(line_across(w, b, box), "text", 2.0), *class_markers(mapped, problem.labels)),
         Axis("r", box.x_range),
         Axis("θ", box.y_range, ticks=((-np.pi, "−π"), (0.0, "0"), (np.pi, "π"))),
-        "A linear SVM in polar coordinates",
+        "The polar map",
     )
     mesh = mesh_over(state.viewport, 200)
     scores = polar(mesh.points) @ w + b
@@ -97,6 +97,7 @@ def _quadratic_view(state: State, problem: TwoClasses) -> View:
             Readout("Kernel (x·z)²", number(model.kernel.matrix(pair[:1], pair[1:])[0, 0], 6)),
         ),
         plots=(Plot(chart, on_turn=_rotate, aspect=0.95),),
+        note="Drag the chart to rotate it. Its plane is the canvas's boundary, lifted.",
     )
 
 

@@ -92,7 +92,7 @@ def _section_chart(fit: Fit, ends: Floats) -> Chart:
     total = terms.sum(axis=1) + machine.intercept
     marks.append(Lines(np.column_stack([along, total]), "text", 2.0, legend="f(x)"))
     x_axis = Axis(range=(0.0, 1.0), ticks=((0.0, "P"), (1.0, "Q")))
-    return Chart(tuple(marks), x_axis, Axis("αᵢyᵢK(xᵢ, x)"), "The terms of f along the section")
+    return Chart(tuple(marks), x_axis, Axis("αᵢyᵢK(xᵢ, x)"), "f and its terms, P to Q")
 
 
 def _eigenvalue_chart(eigenvalues: Floats) -> Chart:
@@ -102,8 +102,8 @@ def _eigenvalue_chart(eigenvalues: Floats) -> Chart:
         Markers(spots[eigenvalues > 0], "good", size=6.0, legend="positive"),
         Markers(spots[eigenvalues < 0], "bad", "down", 8.0, legend="negative"),
     )
-    x_axis = Axis("largest first; zeros are left out", (0.0, len(eigenvalues) + 1.0))
-    return Chart(marks, x_axis, Axis("size", log=True), "Eigenvalues of the Gram matrix")
+    x_axis = Axis("largest first, without zeros", (0.0, len(eigenvalues) + 1.0))
+    return Chart(marks, x_axis, Axis("size", log=True), "Gram eigenvalues")
 
 
 def _handles(_: Document, values: Values) -> list[Handle]:

@@ -62,5 +62,5 @@ def lift_chart(
         *class_markers(placed[~behind] @ screen, labels[~behind]),
     ]
     axis = Axis(range=_REACH)
-    title = "The quadratic map: drag to rotate"
+    title = "The quadratic map"
     return Chart(tuple(marks), axis, axis, title, equal_scales=True, show_axes=False)

@@ -46,7 +46,7 @@ def view(state: State) -> View:
         readouts.append(Readout("You have reached", f"{max(0.0, margin / best):.1%}"))
         marks.append(level(best, len(order), "maximum margin"))
     chart = Chart(
-        tuple(marks), Axis("points, nearest first"), Axis("y f(x) / ‖w‖"), "Distance from your line"
+        tuple(marks), Axis("points, nearest first"), Axis("y·f(x) / ‖w‖"), "Distance from your line"
     )
     return View(
         overlays=tuple(_overlays(state, problem, normal, offset)),
@@ -102,7 +102,7 @@ def _note(margin: float, canonical: bool) -> str:
     if margin <= 0:
         return "A point is on the wrong side, so your margin is negative. Drag the two handles."
     if canonical:
-        return "Canonical form: the nearest point has y f(x) = 1, and the margin is 1/‖w‖."
+        return "Canonical form: the nearest point has y·f(x) = 1, and the margin is 1/‖w‖."
     return "Your line separates the classes. Rescaling moves the dashed lines and nothing else."
 
 
@@ -138,7 +138,7 @@ LESSON = Lesson(
         Button(
             "canonical",
             "Rescale to canonical form",
-            tooltip="Choose the scale at which the nearest point has y f(x) = 1",
+            tooltip="Choose the scale at which the nearest point has y·f(x) = 1",
             action=_make_canonical,
         ),
         Toggle("svm", "Show the maximum margin", tooltip="The SVM's boundary and margins"),

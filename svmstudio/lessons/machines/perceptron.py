@@ -133,7 +133,7 @@ def _path(run: PerceptronRun, step: int) -> Chart:
     if step > 0:
         marks += [
             Arrow((0.0, 0.0), as_point(path[step]), legend="w"),
-            Arrow(as_point(path[step - 1]), as_point(path[step]), "second", legend="η y x"),
+            Arrow(as_point(path[step - 1]), as_point(path[step]), "second", legend="η·y·x"),
         ]
     return Chart(tuple(marks), Axis("w₁"), Axis("w₂"), "The path of w", equal_scales=True)
 
@@ -142,7 +142,10 @@ def _note(run: PerceptronRun, step: int) -> str:
     if step == 0:
         return "All weights start at 0, so the first point is a mistake. Press Step or Play."
     if step < len(run.mistakes):
-        return "The point in the solid ring had y f(x) ≤ 0, and has turned the boundary."
+        return (
+            "The point in the solid ring was a mistake, and has turned the boundary. "
+            "b moves by ηR² each time, which can throw the boundary out of view."
+        )
     if run.converged:
         return "Every point is on its own side, so the perceptron has settled."
     return f"It has not settled after {step} mistakes, and the run ends here."

@@ -10,7 +10,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import NoSolutionError
 from svmstudio.lessons.controls import Button, Choice
-from svmstudio.lessons.inputs import fitted_line, require_settings, two_classes
+from svmstudio.lessons.inputs import fitted_line, require_settings, solved, two_classes
 from svmstudio.lessons.lesson import Lesson
 from svmstudio.lessons.machines.starts import HARD_MARGIN, LOWER_LEFT, UPPER_RIGHT, points_by_class
 from svmstudio.lessons.sketch import class_markers, line_across, number
@@ -21,6 +21,7 @@ from svmstudio.theory.separability import is_separable
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import change_settings
 from svmstudio.workspace.marks import Axis, Chart, Ink, Lines, Mark
+from svmstudio.workspace.scene import Outcome
 from svmstudio.workspace.shorthand import segments
 
 _OUTLIER = (-0.9, -0.2)
@@ -45,11 +46,14 @@ def view(state: State) -> View:
     require_settings(state.document, kernel="linear", scale="none", class_weight=None)
     problem = two_classes(state.document)
     overlays, rival_readouts = _rivals(state)
-    fit = state.scene.fit
-    if fit is None:
+    if state.scene.solution.outcome == Outcome.NOT_SEPARABLE:
         note = "No line separates the classes, so there is no hard margin. Choose a finite C."
-        return View(overlays=tuple(overlays), readouts=tuple(rival_readouts), note=note)
+        curves = _loss_plot(np.empty(0), problem.labels[:0], squared=False)
+        return View(
+            overlays=tuple(overlays), readouts=tuple(rival_readouts), plots=(curves,), note=note
+        )
 
+    fit = solved(state.scene)
     machine, settings = fit.machines[0], state.document.settings
     margins, slack = machine.functional_margins, machine.slack
     paying, wrong = slack > 1e-5, int((margins <= 0).sum())
@@ -72,7 +76,7 @@ def view(state: State) -> View:
     return View(
         overlays=tuple(overlays),
         readouts=(*readouts, *rival_readouts),
-        plots=(Plot(_loss_chart(margins, problem.labels, squared), aspect=0.7),),
+        plots=(_loss_plot(margins, problem.labels, squared),),
         task_met=wrong == 1 and not is_separable(problem.points, problem.signs),
     )
 
@@ -97,10 +101,10 @@ def _rivals(state: State) -> tuple[list[Mark], list[Readout]]:
     return marks, readouts
 
 
-def _loss_chart(margins: Floats, labels: Ints, squared: bool) -> Chart:
+def _loss_plot(margins: Floats, labels: Ints, squared: bool) -> Plot:
     # Points far beyond the margin lose nothing, and would squeeze the rest of the chart.
     margins = np.minimum(margins, _FARTHEST)
-    low, high = min(-1.0, margins.min() - 0.3), _FARTHEST + 0.2
+    low, high = min(-1.0, margins.min(initial=0) - 0.3), _FARTHEST + 0.2
     along = np.concatenate([np.linspace(low, 1, 60), [high]])
     hinge, slack = np.maximum(0, 1 - along), np.maximum(0, 1 - margins)
     zero_one = np.array([[low, 1], [0, 1], [0, 0], [high, 0]])
@@ -113,14 +117,10 @@ def _loss_chart(margins: Floats, labels: Ints, squared: bool) -> Chart:
         *class_markers(np.column_stack([margins, other]), labels, 5.0),
         *class_markers(np.column_stack([margins, in_use]), labels, 9.0),
     )
-    top = max(3.0, 1.1 * float(slack.max()) ** 2)
+    top = max(3.0, 1.1 * float(slack.max(initial=0)) ** 2)
     y_axis = Axis("loss", (-0.05 * top, top))
-    return Chart(
-        marks,
-        Axis(f"y f(x), capped at {_FARTHEST:g}", (low, high)),
-        y_axis,
-        "Each point under the three losses",
-    )
+    x_axis = Axis(f"y·f(x), capped at {_FARTHEST:g}", (low, high))
+    return Plot(Chart(marks, x_axis, y_axis, "The three losses"), aspect=0.7)
 
 
 def _set_c(C: float) -> Callable[[State], Change]:

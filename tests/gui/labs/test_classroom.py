@@ -116,6 +116,19 @@ def test_with_the_panel_closed_the_hint_line_leads_back(window):
     assert "lesson" not in window.hint_line.text
 
 
+def test_a_drag_that_outlasts_its_lesson_does_nothing(window):
+    mine, canvas = window.workbench.document, window.canvas
+    lab = open_lesson(window, "margin")
+    QTest.mousePress(canvas.viewport(), LEFT, PLAIN, canvas.to_pixel(*lab.values["start"]))
+    QTest.mouseMove(canvas.viewport(), canvas.to_pixel(-1.5, 2))
+    trigger(window, "Leave Lesson")
+    QTest.mouseMove(canvas.viewport(), canvas.to_pixel(1, 1))
+    QTest.mouseRelease(canvas.viewport(), LEFT, PLAIN, canvas.to_pixel(1, 1))
+    settle(window)
+    assert window.workbench.document is mine
+    assert window.workbench.overlay_marks == ()
+
+
 def test_a_linked_control_follows_undo_and_keeps_to_its_range(window):
     lab = open_lesson(window, "duality")
     set_control(lab, "C", "1e9")
