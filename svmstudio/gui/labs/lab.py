@@ -35,6 +35,7 @@ class Lab(QObject):
         self.view = View()
         self.task_met = False  # stays true once it has been met
         self.interrupted = False  # the user has cancelled the computation
+        self._history = self.workbench.history
         self._values = dict(lesson.first_values())
         self._memory: dict[str, Any] = {}
         self._cursor: Point | None = None
@@ -72,6 +73,9 @@ class Lab(QObject):
             self.workbench.when_settled(partial(self._act, button))
 
     def apply(self, change: Change, gesture: object = None) -> None:
+        # A drag can outlast the lesson, and must never reach the user's own work.
+        if self.workbench.history is not self._history:
+            return
         self._values.update(change.values)
         if change.document is not None and change.document is not self.workbench.document:
             self.workbench.apply(change.document, change.label, gesture)

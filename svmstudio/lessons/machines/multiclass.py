@@ -125,7 +125,7 @@ def _picture(machines: _Machines, rule: str, mesh: Mesh, lines: bool) -> tuple[M
     classes = machines.duels.dataset_classes.tolist()
     marks: list[Mark] = [Area(region(k), k, REGION_OPACITY) for k in classes]
     if rule == _LARGEST:
-        marks += [Lines(region(k), "text", 1.0) for k in classes]
+        marks.append(Lines(mesh.borders(scores), "text"))
     else:
         marks.append(Area(region(AMBIGUOUS), "muted", 0.7, hatched=True, legend="Undecided"))
     if lines:

@@ -116,10 +116,12 @@ def test_with_the_panel_closed_the_hint_line_leads_back(window):
     assert "lesson" not in window.hint_line.text
 
 
-def test_a_drag_that_outlasts_its_lesson_does_nothing(window):
+@pytest.mark.parametrize("name", ["margin", "bayes"])
+def test_a_drag_that_outlasts_its_lesson_does_nothing(window, name):
     mine, canvas = window.workbench.document, window.canvas
-    lab = open_lesson(window, "margin")
-    QTest.mousePress(canvas.viewport(), LEFT, PLAIN, canvas.to_pixel(*lab.values["start"]))
+    lab = open_lesson(window, name)
+    handle = lab.lesson.handles(window.workbench.document, lab.values)[0]
+    QTest.mousePress(canvas.viewport(), LEFT, PLAIN, canvas.to_pixel(*handle.at))
     QTest.mouseMove(canvas.viewport(), canvas.to_pixel(-1.5, 2))
     trigger(window, "Leave Lesson")
     QTest.mouseMove(canvas.viewport(), canvas.to_pixel(1, 1))
