@@ -61,7 +61,7 @@ def render(
 def house_style(palette: Palette) -> Iterator[None]:
     """Our settings in place of the user's matplotlibrc."""
     installed = {font.name for font in font_manager.fontManager.ttflist}
-    text, muted, paper = map(palette.colour, ("text", "muted", "paper"))
+    text, muted, paper = (palette.roles[role] for role in ("text", "muted", "paper"))
     settings: dict[Any, Any] = {
         "font.family": ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)],
         "font.size": TEXT_SIZE,
@@ -131,9 +131,9 @@ def _label_axes(axes: Axes, x: Scale, y: Scale, width: float, height: float) -> 
 
 def _set_ticks(axis: Axis, ticks: Ticks, most: int) -> None:
     ticks = ticks[:: len(ticks) // (most + 1) + 1]
-    limits = axis.get_view_interval().tolist()
+    start, end = axis.get_view_interval()
     axis.set_ticks([place for place, _ in ticks], [_shortened(text) for _, text in ticks])
-    axis.set_view_interval(*limits, ignore=True)
+    axis.set_view_interval(start, end, ignore=True)
 
 
 def _add_colour_bar(axes: Axes, heatmap: Heatmap, palette: Palette, width: float) -> None:

@@ -20,7 +20,7 @@ _CLASS_COLOURS = (
     "#e58bc4",
     "#6cc9f2",
     "#c2431f",
-    "#dccb3a",
+    "#e0d65a",
     "#8a4a9e",
     "#85878c",
 )

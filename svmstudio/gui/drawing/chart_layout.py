@@ -8,7 +8,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 
 from svmstudio.gui.drawing.conversions import image_of
 from svmstudio.gui.drawing.frame import Frame
-from svmstudio.gui.drawing.legend import Legend
+from svmstudio.gui.drawing.legend_layout import LegendLayout
 from svmstudio.gui.drawing.look import Look
 from svmstudio.gui.drawing.painting import MarksPainter
 from svmstudio.workspace.axes import linear_ticks, linearise, wants_grid
@@ -38,7 +38,7 @@ class ChartLayout:
             room.setTop(self._title.bottom() + 2 * _GAP)
 
         legend_space = QSizeF(room.width(), 0.3 * room.height())
-        self._legend = Legend(legend_entries(self.marks), look, legend_space, wrap=True)
+        self._legend = LegendLayout(legend_entries(self.marks), look, legend_space, wrap=True)
         room.setBottom(room.bottom() - self._legend.size.height())
         self._legend_top = room.bottom()
 

@@ -1,115 +1,131 @@
-"""Legends on screen. They paint their text themselves, so it is never read as HTML."""
+"""The legend on the canvas."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPen, QPixmap
-from PySide6.QtWidgets import QGraphicsObject, QGraphicsWidget, QStyleOptionGraphicsItem, QWidget
+import numpy as np
+from pyqtgraph import ViewBox
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, QTimer
+from PySide6.QtGui import QGuiApplication, QPainter, QPen, QPixmap
+from PySide6.QtWidgets import QGraphicsObject, QStyleOptionGraphicsItem, QWidget
 
-from svmstudio.gui.drawing.look import Look, appearance
-from svmstudio.gui.drawing.swatches import paint_swatch
+from svmstudio.base.arrays import Floats
+from svmstudio.gui.drawing.frame import Frame
+from svmstudio.gui.drawing.legend_layout import LegendLayout
+from svmstudio.gui.drawing.look import appearance
 from svmstudio.workspace.legend import Keyed, fingerprint, legend_entries
-from svmstudio.workspace.marks import Mark
+from svmstudio.workspace.marks import Mark, Markers
 
-_ROW, _SWATCH, _GAP, _PADDING, _INSET, _LONGEST_TEXT = 18, 22, 6, 7, 8, 220
-
-
-class Legend:
-    """Entries laid out in a space: down one column, or along rows that wrap."""
-
-    def __init__(self, entries: Sequence[Keyed], look: Look, space: QSizeF, wrap: bool) -> None:
-        self._look, self._font = look, look.font(0.95)
-        metrics = QFontMetricsF(self._font)
-        self._indent = (_SWATCH + _GAP) * look.scale
-        row = round(_ROW * look.scale)
-        longest = min(_LONGEST_TEXT * look.scale, space.width() - self._indent)
-        self._cells: list[tuple[Keyed | None, str, QRectF]] = []
-        x = y = 0.0
-        for index, entry in enumerate(entries):
-            name = " ".join(entry.legend.split())
-            text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, longest)
-            width = self._indent + metrics.horizontalAdvance(text)
-            if index and not (wrap and x + width <= space.width()):
-                x, y = 0.0, y + row
-            if index and y + row > space.height():
-                text = f"{len(entries) - index + 1} more"
-                cell = self._cells.pop()[2]
-                cell.setWidth(self._indent + metrics.horizontalAdvance(text))
-                self._cells.append((None, text, cell))
-                break
-            self._cells.append((entry, text, QRectF(x, y, width, row)))
-            x += width + 2 * _GAP * look.scale
-        width = max((cell.right() for *_, cell in self._cells), default=0.0)
-        self.size = QSizeF(width, self._cells[-1][2].bottom() if self._cells else 0.0)
-
-    def paint(self, painter: QPainter, corner: QPointF) -> None:
-        flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
-        painter.setFont(self._font)
-        for entry, text, cell in self._cells:
-            cell = cell.translated(corner)
-            if entry is not None:
-                swatch = QRectF(cell.topLeft(), QSizeF(_SWATCH * self._look.scale, cell.height()))
-                paint_swatch(painter, entry, swatch, self._look)
-            painter.setPen(self._look.colour("muted" if entry is None else "text"))
-            painter.drawText(cell.adjusted(self._indent, 0, 0, 0), flags, text)
+_PADDING, _INSET, _CLEARANCE = 6, 8, 6
+# Shares of the free width and height, in order of preference: the corners, then the sides.
+_SPOTS = ((1, 0), (0, 0), (1, 1), (0, 1), (1, 0.5), (0, 0.5), (0.5, 0), (0.5, 1))
+_REST_MS = 250
+_MOST_POINTS_COUNTED = 2_000  # of each mark
 
 
 class LegendItem(QGraphicsObject):
-    """A card in the top right corner of a view box. The mouse works through it."""
+    """A card at the edge of a view box, where it hides the fewest points.
 
-    def __init__(self, view_box: QGraphicsWidget) -> None:
+    The mouse works through it, and it fades where it cannot avoid hiding some.
+    """
+
+    def __init__(self, view_box: ViewBox) -> None:
         super().__init__(view_box)
         self.entries: list[Keyed] = []
-        self._legend: Legend | None = None
-        self._rect = QRectF()
+        self._marks: tuple[Mark, ...] = ()
+        self._layout = LegendLayout([], appearance().look, QSizeF(), wrap=False)
+        self._size = QSizeF(0, 0)
+        self._spot: tuple[float, float] = _SPOTS[0]
+        self._hides_points = False
         self._card = QPixmap()
+        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
+        self._rest.timeout.connect(self._step_aside)
         self.setZValue(1e6)
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         view_box.geometryChanged.connect(self._arrange)
         appearance().changed.connect(self._arrange)
 
     def set_marks(self, marks: Iterable[Mark]) -> None:
-        entries = legend_entries(marks)
+        self._marks = tuple(marks)
+        entries = legend_entries(self._marks)
         if list(map(fingerprint, entries)) != list(map(fingerprint, self.entries)):
             self.entries = entries
             self._arrange()
+        self._rest.start()
 
     def boundingRect(self) -> QRectF:
-        return self._rect
+        return QRectF(QPointF(0, 0), self._size)
 
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
-        if self._legend is None or not self.entries:
+        if not self.entries:
             return
         ratio = painter.device().devicePixelRatioF()
         if self._card.isNull() or self._card.devicePixelRatio() != ratio:
-            self._card = self._make_card(self._legend, ratio)
-        painter.drawPixmap(self._rect.topLeft(), self._card)
+            self._card = self._make_card(ratio)
+        painter.drawPixmap(0, 0, self._card)
 
     def _arrange(self) -> None:
         look, view = appearance().look, self.parentItem().boundingRect()
         padding = _PADDING * look.scale
         space = QSizeF(0.45 * view.width(), 0.6 * view.height())
-        self._legend = Legend(self.entries, look, space, wrap=False)
-        width = math.ceil(self._legend.size.width() + 2.5 * padding)
-        height = math.ceil(self._legend.size.height() + 2 * padding)
+        self._layout = LegendLayout(self.entries, look, space, wrap=False)
         self.prepareGeometryChange()
-        self._rect = QRectF(round(view.right()) - _INSET - width, _INSET, width, height)
+        self._size = QSizeF(
+            math.ceil(self._layout.size.width() + 2.5 * padding),
+            math.ceil(self._layout.size.height() + 2 * padding),
+        )
         self._card = QPixmap()
+        self.setPos(self._corner(self._spot))
+        self._step_aside()
         self.update()
 
-    def _make_card(self, legend: Legend, ratio: float) -> QPixmap:
+    def _corner(self, spot: tuple[float, float]) -> QPointF:
+        free = self.parentItem().boundingRect().size() - self._size
+        across, down = free.width() - 2 * _INSET, free.height() - 2 * _INSET
+        return QPointF(round(_INSET + spot[0] * across), round(_INSET + spot[1] * down))
+
+    def _step_aside(self) -> None:
+        if QGuiApplication.mouseButtons():  # Jumping about in mid-drag would distract.
+            self._rest.start()
+            return
+        points = self._marker_positions()
+        hidden = {spot: self._count_under(spot, points) for spot in _SPOTS}
+        best = min(hidden, key=hidden.__getitem__)
+        if hidden[best] < 0.7 * hidden[self._spot]:
+            self._spot = best
+            self.setPos(self._corner(best))
+        if self._hides_points != (hidden[self._spot] > 0):
+            self._hides_points, self._card = not self._hides_points, QPixmap()
+            self.update()
+
+    def _marker_positions(self) -> Floats:
+        view_box: ViewBox = self.parentItem()
+        x_range, y_range = view_box.viewRange()
+        frame = Frame(x_range, y_range, view_box.width(), view_box.height(), appearance().look)
+        samples = [
+            mark.points[:: len(mark.points) // _MOST_POINTS_COUNTED + 1]
+            for mark in self._marks
+            if isinstance(mark, Markers)
+        ]
+        return frame.place(np.vstack([np.empty((0, 2)), *samples]))
+
+    def _count_under(self, spot: tuple[float, float], points: Floats) -> int:
+        card = QRectF(self._corner(spot), self._size)
+        reach = np.array([card.width(), card.height()]) / 2 + _CLEARANCE
+        offsets = np.abs(points - (card.center().x(), card.center().y()))
+        return int(np.count_nonzero((offsets < reach).all(axis=1)))
+
+    def _make_card(self, ratio: float) -> QPixmap:
         look = appearance().look
-        card = QPixmap((self._rect.size() * ratio).toSize())
+        card = QPixmap((self._size * ratio).toSize())
         card.setDevicePixelRatio(ratio)
         card.fill(Qt.GlobalColor.transparent)
         with QPainter(card) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QPen(look.colour("muted", 0.35), 1))
-            painter.setBrush(look.colour("paper", 0.88))
-            outline = QRectF(QPointF(0, 0), self._rect.size()).adjusted(0.5, 0.5, -0.5, -0.5)
-            painter.drawRoundedRect(outline, 5, 5)
-            legend.paint(painter, QPointF(_PADDING, _PADDING) * look.scale)
+            painter.setBrush(look.colour("paper", 0.7 if self._hides_points else 0.88))
+            painter.drawRoundedRect(self.boundingRect().adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
+            self._layout.paint(painter, QPointF(_PADDING, _PADDING) * look.scale)
         return card

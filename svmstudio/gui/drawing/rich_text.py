@@ -28,6 +28,7 @@ from svmstudio.gui.jobs import LatestJob
 _FORMULA = re.compile(r"\$\$(.+?)\$\$|(?<!\\)\$(.+?)\$", re.DOTALL)
 _SUM = re.compile(r"\\sum((?:[_^](?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w))*)")
 _PLACEHOLDER = "\ue000"  # a private character, which Markdown leaves alone
+_NO_BREAK = "\u2060"
 _TEXT_SIZE = 13 / 12
 _FORMULA_SIZE = 1.2  # its typeface looks smaller than the text's
 
@@ -117,6 +118,8 @@ class RichText(QTextEdit):
                 self._insert(cursor, f"formula:{index}", self._outlines[latex], alone)
             else:
                 cursor.insertText("…")
+            if document.characterAt(cursor.position()) in ".,;:)?":
+                cursor.insertText(_NO_BREAK)
         document.setTextWidth(self.viewport().width())
         self.setFixedHeight(math.ceil(document.size().height()) if self.text else 0)
 

@@ -58,7 +58,8 @@ class Stamps:
         # Centre, source rectangle, scales, rotation and opacity.
         table[:] = (0, 0, 0, 0, side, side, 1, 1, 0, 1)
         table[:, 0], table[:, 1] = self.xs, self.ys
-        painter.drawPixmapFragments(*fragments.drawargs(), QPixmap.fromImage(_image(self.sprite)))
+        first, count = fragments.drawargs()
+        painter.drawPixmapFragments(first, count, QPixmap.fromImage(_image(self.sprite)))
 
 
 def stamps_of(markers: Markers, frame: Frame) -> list[Stamps]:

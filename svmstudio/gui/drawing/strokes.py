@@ -49,7 +49,8 @@ def _thinned(points: Floats) -> Floats:
         gentle = (steps[:-1] * steps[1:]).sum(axis=1) > 0.97 * lengths[:-1] * lengths[1:]
     stretch = np.cumsum(np.nan_to_num(lengths).clip(max=_SHORTEST_PIECE)) // _SHORTEST_PIECE
     crowded = (stretch[:-1] == stretch[1:]) & (lengths[:-1] < _SHORTEST_PIECE)
-    return points[np.concatenate([[True], ~(gentle & crowded), [True]])]
+    kept: Floats = points[np.concatenate([[True], ~(gentle & crowded), [True]])]
+    return kept
 
 
 def _clipped(starts: Floats, ends: Floats, frame: Frame, margin: float) -> tuple[Floats, Floats]:

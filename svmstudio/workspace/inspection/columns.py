@@ -16,13 +16,13 @@ from svmstudio.workspace.inspection.readings import Readings, State, machine_nam
 
 STATES = {
     State.VIOLATED: ("violated", "α and y·f(x) break the KKT conditions: the solve is unfinished"),
-    State.BOUNDED: ("bounded SV", "A bounded support vector: α is at its limit, and y·f(x) ≤ 1"),
-    State.FREE: ("free SV", "A free support vector: α is above 0 and below any limit"),
-    State.SUPPORT: ("SV", "A support vector of the loaded model"),
+    State.BOUNDED: ("bounded", "A bounded support vector: α is at its limit, and y·f(x) ≤ 1"),
+    State.FREE: ("free", "A free support vector: α is above 0 and below any limit"),
+    State.SUPPORT: ("support", "A support vector of the loaded model"),
     State.INSIDE: ("inside", "Short of its margin, but no support vector of this model"),
     State.ON_MARGIN: ("on margin", "y·f(x) = 1, yet α = 0: on the margin, but no support vector"),
-    State.BEYOND: ("outside", "Outside the margin: y·f(x) > 1, so it has no effect on the model"),
-    State.TEST: ("test point", "A test point: held out of training"),
+    State.BEYOND: ("outside", "Outside the margin: y·f(x) > 1"),
+    State.TEST: ("test", "A test point: held out of training"),
     State.ABSENT: ("", ""),
 }
 FUNCTIONAL_MARGIN = "functional_margin"
@@ -53,17 +53,18 @@ class Column:
             return values
         return [self.names[index] if index >= 0 else "" for index in values]
 
-    def text(self, row: int, exact: bool = False) -> str:
+    def text(self, row: int, digits: int | None = 4) -> str:
+        """Rounded to `digits` significant digits, or exact for None."""
         cell = self.cells(slice(row, row + 1))[0]
         if isinstance(cell, str):
             return cell
         if math.isnan(cell):
             return ""
-        if exact:
+        if digits is None:
             return repr(cell + 0.0).removesuffix(".0")
-        if self.is_score and abs(cell) < 1000:
+        if self.is_score and abs(cell) < 10:
             return f"{round(cell, 3) + 0.0:.3f}".replace("-", "−")
-        return number_text(cell)
+        return number_text(cell, digits)
 
     def order(self, descending: bool) -> Ints:
         """The rows sorted by this column. Blanks come last, and equal rows keep their order."""
@@ -141,8 +142,8 @@ def _reading_columns(readings: Readings) -> Iterator[Column]:
     states = np.where(readings.states == State.ABSENT, -1, readings.states)
     yield Column(
         "state",
-        "State" if readings.solution.fit is None else "KKT state",
-        "Which case of the KKT conditions holds. SV stands for support vector",
+        "State" if readings.solution.fit is None else "KKT",
+        "A free or a bounded support vector, or where a point with α = 0 lies",
         _of(states),
         [STATES[state][0] for state in State],
     )

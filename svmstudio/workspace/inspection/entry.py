@@ -46,7 +46,10 @@ def add_typed_rows(document: Document, text: str, default_label: int) -> Documen
 
 def _fields(line: str, values: int) -> list[str]:
     """Whatever follows the values is the class, which may hold spaces."""
-    line = re.sub(r"^\((.*?)\)", r"\1 ", line.strip()).strip()
+    line = line.strip()
+    if bracketed := re.fullmatch(r"\((.*?)\)[\s,;:]*(.*)", line):
+        fields = _fields(bracketed[1], values)
+        return [*fields, bracketed[2]] if bracketed[2] and len(fields) == values else fields
     for separator in (r"\s*[;\t]\s*", r"\s*,\s+|\s+,?\s*", r"\s*,\s*|\s+"):
         # A comma is a decimal comma, unless the line has too few fields without it.
         fields = re.split(separator, line, maxsplit=values)

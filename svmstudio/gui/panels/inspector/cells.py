@@ -40,8 +40,11 @@ class Cells(QStyledItemDelegate):
         plain = style.palette.color(QPalette.ColorRole.Text)
         painter.setPen(look.colour("bad") if self._model.is_wrong(column, row) else plain)
         painter.setFont(style.font)
-        room = style.rect.adjusted(3, 0, -3, 0)
-        text = " ".join(column.text(row).split())
+        room = style.rect.adjusted(2, 0, -3, 0)
+        for digits in (5, 4, 3, 2, 1):  # A number loses digits, never its end.
+            text = " ".join(column.text(row, digits).split())
+            if column.names or style.fontMetrics.horizontalAdvance(text) <= room.width():
+                break
         text = style.fontMetrics.elidedText(text, Qt.TextElideMode.ElideRight, room.width())
         side = _Align.AlignRight if column.names is None else _Align.AlignHCenter
         painter.drawText(room, side | _Align.AlignVCenter, text)

@@ -38,8 +38,8 @@ class GramPage(QWidget):
     def _show(self, result: tuple[views.Gram | None, Readings]) -> None:
         gram, readings = result
         self.gram = gram
-        self.matrix.set_chart(gram and views.gram_chart(gram, readings))
-        self.eigenvalues.set_chart(gram and views.eigenvalue_chart(gram))
+        self.matrix.set_chart(views.gram_chart(gram, readings) if gram else None)
+        self.eigenvalues.set_chart(views.eigenvalue_chart(gram) if gram else None)
         self.summary.setText(gram.summary if gram else _NO_MODEL)
 
     def _select(self, x: float, y: float) -> None:

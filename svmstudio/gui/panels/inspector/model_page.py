@@ -53,7 +53,9 @@ class ModelPage(QWidget):
         grid = QGridLayout(boxes)
         grid.setContentsMargins(6, 0, 6, 0)
         for index, action in enumerate(switches.values()):
-            box = QCheckBox(action.text(), checked=action.isChecked(), toolTip=action.toolTip())
+            box = QCheckBox(action.text())
+            box.setChecked(action.isChecked())
+            box.setToolTip(action.toolTip())
             box.clicked.connect(action.trigger)
             action.toggled.connect(box.setChecked)
             grid.addWidget(box, index // 2, index % 2)

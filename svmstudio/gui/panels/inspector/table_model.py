@@ -91,7 +91,7 @@ class PointsModel(QAbstractTableModel):
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         if role in (_Role.DisplayRole, _Role.EditRole, _Role.ToolTipRole):
             column, row = self.columns[index.column()], int(self.order[index.row()])
-            text = column.text(row, exact=role != _Role.DisplayRole)
+            text = column.text(row, 4 if role == _Role.DisplayRole else None)
             return plain_tooltip(text) if role == _Role.ToolTipRole and text else text
         return None
 
@@ -109,7 +109,7 @@ class PointsModel(QAbstractTableModel):
     def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
         column, row = self.columns[index.column()], int(self.order[index.row()])
         document = self._workbench.document
-        if value == column.text(row, exact=True):
+        if value == column.text(row, digits=None):
             return True
         try:
             if column.feature is None:

@@ -134,7 +134,7 @@ class PointsTable(QTableView):
         """Only when the columns are new, so that widths set by the user last."""
         metrics, columns = self.fontMetrics(), self.points.columns
         lines = len(self.points.order)
-        self.verticalHeader().setFixedWidth(metrics.horizontalAdvance(f"{lines}0") + 8)
+        self.verticalHeader().setFixedWidth(metrics.horizontalAdvance(f"{lines}") + 12)
         shape = (metrics.height(), [(column.title, column.names) for column in columns])
         if shape == self._fitted:
             return
@@ -143,7 +143,7 @@ class PointsTable(QTableView):
         self.horizontalHeader().setDefaultSectionSize(metrics.horizontalAdvance("−0.00000") + 8)
         widest = metrics.horizontalAdvance("0" * 20)
         for index, column in enumerate(columns[:_MOST_FITTED_COLUMNS]):
-            texts = [column.text(row) for row in range(min(lines, _LINES_TO_FIT))]
+            texts = [column.text(row, digits=2) for row in range(min(lines, _LINES_TO_FIT))]
             texts += column.names or ["−0.000"]
             width = max(map(metrics.horizontalAdvance, [f"{column.title} ", *texts]))
-            self.setColumnWidth(index, min(width, widest) + 9)
+            self.setColumnWidth(index, min(width, widest) + 7)
