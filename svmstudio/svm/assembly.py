@@ -8,6 +8,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.svm.fit import Fit, MachineFit
+from svmstudio.svm.kernels.linear import normal_vector
 from svmstudio.svm.model import Machine, Model
 from svmstudio.svm.preparation import Contest, Preparation
 from svmstudio.svm.solver.problem import Problem, Solution
@@ -71,5 +72,5 @@ def _machine(solved: Solved, fit: MachineFit, support: Ints, vectors: Floats) ->
     coefficients = fit.signs[own] * fit.alpha[own]
     intercept = solved.solution.bias
     if solved.origin is not None:
-        intercept -= float(coefficients @ vectors[positions] @ solved.origin)
+        intercept -= float(normal_vector(vectors[positions], coefficients) @ solved.origin)
     return Machine(*solved.contest, positions, coefficients, intercept, fit.report)

@@ -12,6 +12,7 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.threads import map_in_threads
 from svmstudio.svm.dataset import Feature
 from svmstudio.svm.kernels import Kernel
+from svmstudio.svm.kernels.linear import normal_vector
 from svmstudio.svm.plane import Plane
 from svmstudio.svm.report import Report, combine_reports
 from svmstudio.svm.scaling import Scaling
@@ -128,7 +129,8 @@ class Model:
         """w and b in the data's own units, for the linear kernel."""
         if not self.kernel.is_linear:
             return None
-        w = machine.coefficients @ self.support_vectors[machine.support] / self.scaling.spread
+        vectors = self.support_vectors[machine.support]
+        w = normal_vector(vectors, machine.coefficients) / self.scaling.spread
         return w, machine.intercept - float(w @ self.scaling.offset)
 
     def _in_blocks(

@@ -29,6 +29,12 @@ def trace_rows(old: Floats, new: Floats) -> tuple[Ints, Bools]:
     return origins, origins >= 0
 
 
+def row_keys(rows: Floats) -> Floats:
+    """One number for each row: the same for equal rows, and almost never for others."""
+    keys: Floats = (rows * np.sin(np.arange(1.0, rows.shape[1] + 1))).sum(axis=1)
+    return keys
+
+
 def _differing_rows(a: Floats, b: Floats) -> Ints:
     return np.unique(np.flatnonzero(a != b) // a.shape[1])
 
@@ -37,8 +43,7 @@ def _find_rows(old: Floats, new: Floats) -> Ints:
     found = np.full(len(new), -1)
     if not len(old) or not len(new):
         return found
-    mixer = np.sin(np.arange(1.0, old.shape[1] + 1))
-    old_keys, new_keys = (old * mixer).sum(axis=1), (new * mixer).sum(axis=1)
+    old_keys, new_keys = row_keys(old), row_keys(new)
     order = np.argsort(old_keys)
     candidates = order[np.searchsorted(old_keys[order], new_keys).clip(max=len(old) - 1)]
     # Of several equal rows, only one may inherit.

@@ -71,7 +71,7 @@ def test_a_small_c_gives_up_the_lone_point_and_the_hard_margin_does_not():
 
 def test_xor_is_not_linearly_separable():
     with pytest.raises(NotSeparableError) as raised:
-        linear(two_classes(XOR[0] + [(-5, -4)], XOR[1]).take(np.array([0, 1, 3, 4])), C=math.inf)
+        linear(two_classes(*XOR), C=math.inf)
     assert raised.value.witness == [0, 1, 2, 3]
 
 
@@ -117,6 +117,14 @@ def test_nine_classes_of_one_point(multiclass):
 def test_points_far_from_the_origin_keep_their_line():
     fit = linear(two_classes([(1e6, 0)], [(1e6 + 2, 0)]), C=10)
     assert_allclose(fit.model.scores(fit.data.X)[:, 0], [-1, 1], atol=1e-9)
+
+
+def test_a_large_c_far_from_the_origin_keeps_its_scores():
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(300, 2)), np.arange(300) % 2
+    X[y == 1] += 1
+    near, far = (linear(dataset(X + offset, y), C=1e6) for offset in (0, 1e7))
+    assert_allclose(far.model.scores(far.data.X), near.scores, atol=1e-4)
 
 
 def test_the_rbf_hard_margin_can_lie_below_precision():

@@ -8,6 +8,7 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.svm.expansion.chebyshev import interpolate_at_points
 from svmstudio.svm.expansion.direct import sum_directly
 from svmstudio.svm.kernels import Kernel
+from svmstudio.svm.kernels.linear import normal_vector
 
 
 def expand(kernel: Kernel, centres: Floats, coefficients: Floats, points: Floats) -> Floats:
@@ -36,7 +37,7 @@ def _shortcut(
     kernel: Kernel, centres: Floats, coefficients: Floats, points: Floats
 ) -> Floats | None:
     if kernel.is_linear:
-        return points @ (coefficients @ centres)
+        return points @ normal_vector(centres, coefficients)
     if points.shape[1] == 2:
         return interpolate_at_points(kernel, centres, coefficients, points)
     return None

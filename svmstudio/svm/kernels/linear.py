@@ -22,3 +22,12 @@ class Linear(Kernel):
 
     def spanning_features(self, points: Floats) -> Floats:
         return learn_scaling(points, "minmax").apply(points)
+
+
+def normal_vector(centres: Floats, coefficients: Floats) -> Floats:
+    """w = Σ cⱼzⱼ, accurate even where the centres lie far from the origin."""
+    total = coefficients.sum()
+    if not len(centres) or abs(total) > 1e-12 * abs(coefficients).sum():
+        return coefficients @ centres
+    # The coefficients add up to 0, so any centre may serve as the origin.
+    return coefficients @ (centres - centres[0])

@@ -3,6 +3,7 @@
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
+from svmstudio.svm.row_tracing import row_keys
 from svmstudio.svm.solver.problem import Problem
 
 # For features scaled to [−1, 1].
@@ -12,7 +13,7 @@ _MAX_FEATURE_VALUES = 5_000_000
 
 def coinciding_pair(problem: Problem) -> Ints | None:
     """Two rows of opposite classes at the same place, which no kernel separates."""
-    order = np.lexsort((problem.signs, *problem.points.T))
+    order = np.lexsort((problem.signs, row_keys(problem.points)))
     points, signs = problem.points[order], problem.signs[order]
     clashes = ((points[1:] == points[:-1]).all(axis=1) & (signs[1:] != signs[:-1])).nonzero()[0]
     return order[clashes[0] : clashes[0] + 2] if len(clashes) else None

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from svmstudio.base.arrays import Ints
 from svmstudio.base.errors import NoSolutionError, NotSeparableError
 from svmstudio.base.monitor import Monitor
 from svmstudio.svm.expansion import expand
@@ -28,6 +29,8 @@ def solve(
     observer: Observer | None = None,
 ) -> Solution:
     """Raises `NotSeparableError`, with rows of `problem`, where a hard margin is impossible."""
+    if problem.is_hard:
+        _refuse_if_proved(coinciding_pair(problem))
     effort = Effort.allowed_for(len(problem), problem.points.shape[1], monitor)
     if start := _informed_start(problem, earlier, monitor):
         solution = Rounds(problem, start, effort, observer).solve(tolerance)
@@ -80,14 +83,15 @@ def _stratified_sample(problem: Problem) -> Problem:
     return problem.sample(np.concatenate(rows), np.concatenate(weights))
 
 
+def _refuse_if_proved(witness: Ints | None) -> None:
+    if witness is not None:
+        raise NotSeparableError("The classes are not separable.", witness)
+
+
 def _explain_failure(problem: Problem, solution: Solution) -> None:
     """Raise where there is no solution to find, as opposed to one that was not reached."""
     if problem.is_hard:
-        witness = coinciding_pair(problem)
-        if witness is None:
-            witness = overlapping_rows(problem, suspects=solution.beta.nonzero()[0])
-        if witness is not None:
-            raise NotSeparableError("The classes are not separable.", witness)
+        _refuse_if_proved(overlapping_rows(problem, suspects=solution.beta.nonzero()[0]))
     if (problem.is_hard or problem.squared) and not problem.kernel.satisfies_mercer:
         raise NoSolutionError(
             "This kernel fails Mercer's condition on these points, so the problem has no optimum. "
