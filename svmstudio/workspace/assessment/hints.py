@@ -73,7 +73,7 @@ def _imbalance(fit: Fit, _: Monitor) -> Advice | None:
             return Advice(
                 f"Class {data.classes[label]} has {sizes[label]:,} of {len(data):,} points and "
                 f"{recall:.0%} of them are found, which accuracy hides.",
-                "Balance the Classes",
+                "Balance the classes",
                 {"class_weight": "balanced"},
             )
     return None

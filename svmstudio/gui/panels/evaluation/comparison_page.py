@@ -24,7 +24,7 @@ class ComparisonPage(Page):
         self.table.setToolTip("Accuracy in training, under cross-validation and on the test points")
         self.details = Note()
         pin = button("Pin", "Keep the current model for comparison", self.pin)
-        self.restore = button("Use Settings", "Go back to the chosen pin's settings", self._restore)
+        self.restore = button("Use settings", "Go back to the chosen pin's settings", self._restore)
         self.unpin = button("Unpin", "Remove the chosen pin", self._unpin)
         buttons = row_of(pin, self.restore, self.unpin)
         self.fill(buttons, self.table, self.details, JobProgress(pinboard.scoring))

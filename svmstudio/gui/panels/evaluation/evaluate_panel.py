@@ -38,7 +38,7 @@ class EvaluatePanel(QWidget):
 
         self.status = PlainLabel()
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        test_set = QPushButton("Test Set")
+        test_set = QPushButton("Test set")
         test_set.setToolTip("Keep points out of training")
         test_set.setMenu(holding_out.menu)
         self.summary = TextTableView("Accuracy")

@@ -53,10 +53,10 @@ class TunePanel(Page):
         self.map.setToolTip("Click a cell, or use the arrow keys, to apply its settings")
         self.readout, self.notes = Note(muted=False), Note()
         self.best_button = button(
-            "Use the Best", "Apply the best cell; among equals, the simplest", self.use_best
+            "Use the best", "Apply the best cell; among equals, the simplest", self.use_best
         )
         self.around_button = button(
-            "Search Round the Best",
+            "Search round the best",
             "Move the grid so that the best is in its middle",
             self._recentre,
         )
