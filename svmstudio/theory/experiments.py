@@ -29,10 +29,14 @@ class Trial:
 
 
 def fit_and_measure(
-    distribution: Distribution, data: Dataset, terms: int, monitor: Monitor | None = None
+    distribution: Distribution,
+    data: Dataset,
+    terms: int,
+    monitor: Monitor | None = None,
+    nodes: int = COARSE,
 ) -> Trial:
     curve = minimise_hinge(data, terms, monitor)
-    true_risk = integrator(distribution, COARSE).risk(curve.classify).value
+    true_risk = integrator(distribution, nodes).risk(curve.classify).value
     return Trial(curve, curve.empirical_risk(data), true_risk)
 
 

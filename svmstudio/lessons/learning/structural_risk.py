@@ -37,6 +37,7 @@ from svmstudio.theory.distribution import Distribution
 from svmstudio.theory.experiments import Trial, fit_and_measure
 from svmstudio.theory.polynomials import minimise_hinge
 from svmstudio.theory.presets import WAVE
+from svmstudio.theory.risk import FINE
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.marks import Chart, Lines
 from svmstudio.workspace.outlines import Mesh
@@ -82,7 +83,8 @@ def _candidate(
         training, held_out = folds.split(sample, fold)
         curve = minimise_hinge(training, terms, monitor)
         mistakes += curve.empirical_risk(held_out) * len(held_out)
-    trial = fit_and_measure(distribution, sample, terms, monitor)
+    # Neighbouring degrees can differ by less than the coarse nodes resolve.
+    trial = fit_and_measure(distribution, sample, terms, monitor, FINE)
     return _Candidate(degree, trial, round(mistakes) / len(sample))
 
 

@@ -73,7 +73,7 @@ def _view(own: Trial, trials: list[Trial], h: int, count: int, delta: float) -> 
             Readout("+ VC confidence", percent(confidence)),
             Readout("= bound on the risk", percent(bound)),
             Readout("True risk", percent(own.true_risk)),
-            Readout("Largest gap measured", percent(gaps.max())),
+            Readout("Largest gap", percent(gaps.max())),
             Readout("Bound broken in", f"{np.sum(gaps > confidence)} of {len(gaps)} samples"),
         ),
         plots=(
