@@ -22,7 +22,7 @@ _CLASS_COLOURS = (
     "#c2431f",
     "#e0d65a",
     "#8a4a9e",
-    "#85878c",
+    "#6b7078",
 )
 _FIXED = {"black": "#000000", "white": "#ffffff"}
 _GOLDEN_TURN = 0.381966  # steps round the colour wheel that never come back to the same hue

@@ -45,11 +45,11 @@ class ChartView(QWidget):
     def export(self, path: Path | None = None) -> None:
         """Save as a figure or as CSV, by the name's ending. Without a path, ask for one."""
         if self.chart is not None:
-            export_chart(self, self.chart, path, size=(6.0, 4.0))
+            export_chart(self, self.chart, path, size=self._inches())
 
     def copy(self) -> None:
         if self.chart is not None:
-            copy_chart(self, self.chart, size=(6.0, 4.0))
+            copy_chart(self, self.chart, size=self._inches())
 
     def position_of(self, x: float, y: float) -> QPoint:
         layout = self._current_layout()
@@ -103,6 +103,10 @@ class ChartView(QWidget):
             self.clicked.emit(*layout.values_at(event.position()))
         self.released.emit()
 
+    def _inches(self) -> tuple[float, float]:
+        """A tall chart stays tall."""
+        return 6.0, min(max(4.0, 6.0 * self.height() / max(self.width(), 1)), 40.0)
+
     def _current_layout(self) -> ChartLayout | None:
         if self.chart is None:
             return None
@@ -112,9 +116,9 @@ class ChartView(QWidget):
         return self._layout
 
     def _make_button(self) -> QToolButton:
-        save = QAction("Export chart…", self, toolTip="Save as PNG, SVG or PDF, or as CSV")
+        save = QAction("Export Chart…", self, toolTip="Save as PNG, SVG or PDF, or as CSV")
         save.triggered.connect(self._ask_and_export)
-        copy = QAction("Copy chart", self, toolTip="Copy the chart as an image")
+        copy = QAction("Copy Chart", self, toolTip="Copy the chart as an image")
         copy.triggered.connect(self.copy)
         self.addActions([save, copy])
         button = QToolButton(self, autoRaise=True)

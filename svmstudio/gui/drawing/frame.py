@@ -40,4 +40,6 @@ class Frame:
         return (ys - top) * (self.height / (bottom - top))
 
     def place(self, points: Floats) -> Floats:
-        return np.column_stack([self.across(points[:, 0]), self.down(points[:, 1])])
+        placed = np.empty((len(points), 2))
+        placed[:, 0], placed[:, 1] = self.across(points[:, 0]), self.down(points[:, 1])
+        return placed

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from pyqtgraph import ViewBox
@@ -12,13 +13,14 @@ from PySide6.QtWidgets import QGraphicsObject, QStyleOptionGraphicsItem, QWidget
 from svmstudio.base.arrays import Floats
 from svmstudio.gui.drawing.frame import Frame
 from svmstudio.gui.drawing.legend_layout import LegendLayout
-from svmstudio.gui.drawing.look import appearance
+from svmstudio.gui.drawing.look import Look, appearance
 from svmstudio.workspace.legend import Keyed, fingerprint, legend_entries
 from svmstudio.workspace.marks import Mark, Markers
 
 _PADDING, _INSET, _CLEARANCE = 6, 8, 6
 # Shares of the free width and height, in order of preference: the corners, then the sides.
 _SPOTS = ((1, 0), (0, 0), (1, 1), (0, 1), (1, 0.5), (0, 0.5), (0.5, 0), (0.5, 1))
+_LARGEST_SCALE = 1.15
 _REST_MS = 250
 _MOST_POINTS_COUNTED = 2_000  # of each mark
 
@@ -67,7 +69,7 @@ class LegendItem(QGraphicsObject):
         painter.drawPixmap(0, 0, self._card)
 
     def _arrange(self) -> None:
-        look, view = appearance().look, self.parentItem().boundingRect()
+        look, view = _look(), self.parentItem().boundingRect()
         padding = _PADDING * look.scale
         space = QSizeF(0.45 * view.width(), 0.6 * view.height())
         self._layout = LegendLayout(self.entries, look, space, wrap=False)
@@ -118,7 +120,7 @@ class LegendItem(QGraphicsObject):
         return int(np.count_nonzero((offsets < reach).all(axis=1)))
 
     def _make_card(self, ratio: float) -> QPixmap:
-        look = appearance().look
+        look = _look()
         card = QPixmap((self._size * ratio).toSize())
         card.setDevicePixelRatio(ratio)
         card.fill(Qt.GlobalColor.transparent)
@@ -129,3 +131,9 @@ class LegendItem(QGraphicsObject):
             painter.drawRoundedRect(self.boundingRect().adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
             self._layout.paint(painter, QPointF(_PADDING, _PADDING) * look.scale)
         return card
+
+
+def _look() -> Look:
+    """Enlarged as much as the marks for a projector, the card would cover the plot."""
+    look = appearance().look
+    return replace(look, scale=min(look.scale, _LARGEST_SCALE))

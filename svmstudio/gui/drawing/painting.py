@@ -14,7 +14,7 @@ from svmstudio.gui.drawing.conversions import image_of, polygon_of
 from svmstudio.gui.drawing.frame import Frame
 from svmstudio.gui.drawing.marker_layer import MarkerLayer
 from svmstudio.gui.drawing.sprites import stamps_of
-from svmstudio.gui.drawing.strokes import paint_lines
+from svmstudio.gui.drawing.strokes import Stroke
 from svmstudio.workspace.marks import Area, Arrow, Heatmap, Label, Lines, Mark, Markers, Picture
 from svmstudio.workspace.palette import Palette
 from svmstudio.workspace.shapes import ARROW_HEAD, HATCH_SPACING
@@ -28,6 +28,7 @@ class MarksPainter:
 
     def __init__(self) -> None:
         self._layers: list[MarkerLayer] = []
+        self._strokes: WeakKeyDictionary[Lines, Stroke] = WeakKeyDictionary()
         self._images: WeakKeyDictionary[Mark, tuple[Palette, QImage]] = WeakKeyDictionary()
 
     def paint(self, painter: QPainter, marks: Sequence[Mark], frame: Frame) -> None:
@@ -62,8 +63,10 @@ class MarksPainter:
 
     def _paint_other(self, painter: QPainter, mark: Mark, frame: Frame) -> None:
         match mark:
-            case Lines():
-                paint_lines(painter, mark, frame)
+            case Lines() if len(mark.points):
+                if mark not in self._strokes or self._strokes[mark].frame != frame:
+                    self._strokes[mark] = Stroke(mark, frame)
+                self._strokes[mark].paint(painter)
             case Area():
                 _paint_area(painter, mark, frame)
             case Arrow():
@@ -131,7 +134,7 @@ def _paint_arrow(painter: QPainter, arrow: Arrow, frame: Frame) -> None:
     share = min(1.0, ARROW_HEAD * arrow.width * frame.unit / length)
     back = (tail - head) * share
     shaft = np.array([arrow.tail, np.add(arrow.head, np.subtract(arrow.tail, arrow.head) * share)])
-    paint_lines(painter, Lines(shaft, arrow.ink, arrow.width), frame)
+    Stroke(Lines(shaft, arrow.ink, arrow.width), frame).paint(painter)
     if np.abs(head).max() < _FAR:
         side = 0.4 * np.array([-back[1], back[0]])
         tip = QPainterPath()

@@ -115,7 +115,7 @@ OVERLAYS = {
         "Slack is drawn for points short of their margin, in data with two features.",
     ),
     "w": Overlay(
-        "The vector w",
+        "Vector w",
         "Draw the weight vector of a linear machine",
         weight_arrow,
         "w is drawn for the linear kernel, and for one machine at a time.",

@@ -56,7 +56,7 @@ def figures(window, panel):
 
 def test_homework_is_typed_in_and_read_off(window, panel):
     load(window, [], [], kernel="linear", C=100)
-    window.action("Type Points").trigger()
+    panel.points.entry.setFocus()
     type_keys("1 0 -1\n0 1 -1\n0 -1 -1\n3 1 +1\n3 -1 +1\n6 1 +1\n")
     settle(window)
     assert column(panel, "α") == ["0.5", "0", "0", "0.25", "0.25", "0"]
@@ -153,16 +153,16 @@ def test_any_machine_of_many_can_be_chosen(window, panel):
 
 
 def test_an_overlay_follows_a_drag_with_the_panel_closed(window, panel):
-    box = next(box for box in panel.findChildren(QCheckBox) if box.text() == "The vector w")
+    box = next(box for box in panel.findChildren(QCheckBox) if box.text() == "Vector w")
     box.click()
     window.hide_panel()
-    assert window.action("The vector w").isChecked()
+    assert window.action("Vector w").isChecked()
     settle(window)
     drag(window, (2, 0), (3, 0))
     settle(window)
     (arrow,) = (mark for mark in window.canvas.drawn if isinstance(mark, Arrow))
     assert arrow.tail == pytest.approx((1.5, 0), abs=0.05)
-    window.action("The vector w").trigger()
+    window.action("Vector w").trigger()
     assert window.workbench.overlay_marks == ()
     assert not box.isChecked()
 

@@ -21,7 +21,11 @@ def install(window: MainWindow) -> None:
     menu = window.add_submenu("View", "&Overlays", group="overlays")
     switches = {
         name: window.add_action(
-            menu, overlay.title, partial(reader.show_overlay, name), tip=overlay.tip, checkable=True
+            menu,
+            _title_case(overlay.title),
+            partial(reader.show_overlay, name),
+            tip=overlay.tip,
+            checkable=True,
         )
         for name, overlay in OVERLAYS.items()
     }
@@ -31,15 +35,6 @@ def install(window: MainWindow) -> None:
         icon="mdi6.table-search",
         tip="See each point's α, margins and KKT state, and the model's w, b and objectives",
         shortcut="Ctrl+I",
-    )
-    window.add_action(
-        "Data",
-        "T&ype Points",
-        lambda: panel().show_points().start_typing(),
-        tip="Add points by typing their exact coordinates",
-        icon="mdi6.keyboard-outline",
-        shortcut="Ctrl+Shift+I",
-        group="inspector",
     )
     window.add_action(
         "Model",
@@ -56,3 +51,8 @@ def install(window: MainWindow) -> None:
         tip="Save every point with its α, f(x), margins, slack and state as CSV",
         group="inspector",
     )
+
+
+def _title_case(text: str) -> str:
+    """As in the other menus. Symbols and small words stay as they are."""
+    return " ".join(word.capitalize() if len(word) > 2 else word for word in text.split())

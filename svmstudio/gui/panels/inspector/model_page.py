@@ -11,6 +11,7 @@ from svmstudio.gui.panels.inspector.reader import Reader
 from svmstudio.gui.widgets import PlainLabel, Section, plain_tooltip
 from svmstudio.workspace.inspection.facts import Fact, comparison, model_facts
 from svmstudio.workspace.inspection.formulas import discriminant
+from svmstudio.workspace.inspection.overlays import OVERLAYS
 
 
 class FactList(QWidget):
@@ -52,8 +53,8 @@ class ModelPage(QWidget):
         boxes = QWidget()
         grid = QGridLayout(boxes)
         grid.setContentsMargins(6, 0, 6, 0)
-        for index, action in enumerate(switches.values()):
-            box = QCheckBox(action.text())
+        for index, (name, action) in enumerate(switches.items()):
+            box = QCheckBox(OVERLAYS[name].title)
             box.setChecked(action.isChecked())
             box.setToolTip(action.toolTip())
             box.clicked.connect(action.trigger)

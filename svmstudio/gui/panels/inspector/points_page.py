@@ -74,9 +74,6 @@ class PointsPage(QWidget):
             self.entry.setPlaceholderText(f"Add a point: {len(data.features)} values and a class")
         self._describe_selection()
 
-    def start_typing(self) -> None:
-        self.entry.setFocus()
-
     def sort_worst_first(self) -> None:
         column = self.table.points.column_named(FUNCTIONAL_MARGIN)
         self.table.horizontalHeader().setSortIndicator(column, Qt.SortOrder.AscendingOrder)
