@@ -140,7 +140,7 @@ class MainWindow(QMainWindow):
         return self.controls.add_section(name, title, widget)
 
     def add_bar(self, widget: QWidget) -> None:
-        self._middle.insertWidget(self._middle.count() - 1, widget)
+        self._middle.insertWidget(self._middle.indexOf(self.canvas), widget)
 
     def show_controls(self, names: Collection[str] | None) -> None:
         """Show only these controls, or all of them for None."""
@@ -225,6 +225,7 @@ class MainWindow(QMainWindow):
         self._middle.setSpacing(0)
         self._middle.addWidget(self.hint_line)
         self._middle.addWidget(self.canvas, 1)
+        self._middle.addWidget(self.canvas.legend)
         self.splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         self.splitter.addWidget(middle)
         self.splitter.addWidget(self.side_area)

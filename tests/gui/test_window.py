@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from svmstudio.gui.commands.generator_dialog import GeneratorDialog
 from svmstudio.gui.commands.point_dialog import PointDialog
 from svmstudio.workspace.generators import GENERATORS, generate
-from tests.gui.driving import LEFT, PLAIN, choose, click, load, settle, type_into
+from tests.gui.driving import LEFT, PLAIN, RIGHT, choose, click, load, settle, type_into
 
 
 def test_the_first_screen_is_a_solved_sample_and_mostly_canvas(window):
@@ -179,3 +179,25 @@ def test_typed_points_are_exact_and_can_be_moved(window):
     dialog.fields[1].setText("1.25")
     dialog.move_button.click()
     assert workbench.document.points[2:].tolist() == [[0.1, 1.25]]
+
+
+def test_the_legend_lists_what_is_drawn_and_leaves_the_canvas_still(window):
+    load(window, [], [], kernel="linear", C=10)
+    view = window.canvas.shown
+    click(window, 0, 0)
+    click(window, 2, 0, RIGHT)
+    settle(window)
+    names = [entry.legend for entry in window.canvas.legend.entries]
+    assert names[:2] == ["A", "B"]
+    assert "Boundary" in names
+    assert window.canvas.shown == view
+    window.action("Legend").trigger()
+    assert not window.canvas.legend.isVisible()
+
+
+def test_a_long_hint_is_not_cut_off(window):
+    settle(window)
+    window.set_hint("Standardise the features. " * 20, "Standardise", print)
+    settle(window)
+    label = window.hint_line.label
+    assert label.height() >= label.heightForWidth(label.width())

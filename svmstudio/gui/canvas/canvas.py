@@ -11,13 +11,14 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from svmstudio.base.arrays import Floats
 from svmstudio.gui.canvas.handles import Handle
 from svmstudio.gui.canvas.keyboard import Keyboard
+from svmstudio.gui.canvas.legend_strip import LegendStrip
 from svmstudio.gui.canvas.pointer import Pointer
 from svmstudio.gui.canvas.view import PlaneView
-from svmstudio.gui.drawing.legend import LegendItem
 from svmstudio.gui.drawing.marks_item import MarksItem
 from svmstudio.gui.widgets import plain_tooltip
 from svmstudio.gui.widgets.number_edit import format_position
 from svmstudio.gui.workbench import Workbench
+from svmstudio.workspace.document import Document
 from svmstudio.workspace.marks import Mark, Markers
 from svmstudio.workspace.points import point_marks
 
@@ -44,7 +45,7 @@ class Canvas(PlaneView):
         self._waiting.timeout.connect(self._draw_picture)
         for item in (self._picture, self._guides):
             self.view_box.addItem(item, ignoreBounds=True)
-        self._legend = LegendItem(self.view_box)
+        self.legend = LegendStrip()  # The window lays it out.
 
         self.setAccessibleName("Canvas")
         self.setAccessibleDescription(
@@ -59,8 +60,9 @@ class Canvas(PlaneView):
 
         self.view_changed.connect(self._report_view)
         self.pointer.changed.connect(self._draw_guides)
-        workbench.history_replaced.connect(self.fit_view)
+        workbench.history_replaced.connect(self._start_afresh)
         workbench.document_changed.connect(self._follow_document)
+        workbench.display_changed.connect(self._show_legend)
         workbench.selection_changed.connect(self._draw_guides)
         for signal in (
             workbench.scene_changed,
@@ -139,13 +141,28 @@ class Canvas(PlaneView):
     def _report_view(self, moving: bool) -> None:
         self._workbench.set_viewport(self.shown, draft=moving)
 
+    def _start_afresh(self) -> None:
+        self.fit_view()
+        self.legend.set_marks(())
+        self.legend.shrink()
+
+    def _show_legend(self) -> None:
+        self.legend.setVisible(self._workbench.display.legend)
+
+    def _resized(self) -> None:
+        super()._resized()
+        # The view was fitted to earlier points, and must not crop those added since.
+        fitted = isinstance(self._target, Document) and not self.pointer.pressed
+        if fitted and not self.contains(self._workbench.document.points):
+            self.fit_view()
+
     def _report_cursor(self, at: Floats | None) -> None:
         self.cursor_moved.emit(None if at is None else tuple(at.tolist()))
 
     def _follow_document(self) -> None:
         document = self._workbench.document
         if document.projection is not self._projection:
-            self.fit_view()
+            self._start_afresh()
         if not self.pointer.pressed:
             self._draw_picture()
         elif not self._waiting.isActive():
@@ -160,8 +177,8 @@ class Canvas(PlaneView):
         self.drawn = workbench.marks(workbench.scene, self._points[1])
         self._picture.set_marks(self.drawn)
         # In a drag the legend would flicker as kinds of ring come and go.
-        if not (workbench.scene and workbench.scene.draft and workbench.display.legend):
-            self._legend.set_marks(self.drawn if workbench.display.legend else ())
+        if not (workbench.scene and workbench.scene.draft):
+            self.legend.set_marks(self.drawn)
         self._draw_guides()
 
     def _draw_guides(self) -> None:

@@ -21,6 +21,7 @@ class KernelControls(SettingsForm):
         self.formula.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.gamma = LogSlider("γ", 1 / _GAMMA_REACH, _GAMMA_REACH)
         self._gamma_middle = 1.0
+        self.gamma.set_value(self._gamma_middle)
         self.automatic = QCheckBox("γ from the data")
         self.automatic.setToolTip("γ = 1 / (number of features × variance of the data)")
         self.sigma = NumberEdit(
@@ -78,10 +79,11 @@ class KernelControls(SettingsForm):
         gamma, scene = self.settings.gamma, self.workbench.scene
         if isinstance(gamma, str):
             # A rule gives a number only in a fit.
-            if scene is None or scene.model is None or scene.document.settings != self.settings:
-                gamma = self.gamma.value
-            else:
-                gamma = scene.model.kernel.gamma
+            if scene is None or scene.model is None:
+                self.gamma.edit.show_nothing()
+                self.sigma.show_nothing()
+                return
+            gamma = scene.model.kernel.gamma
         if (
             gamma > 0
             and not 0.99 / _GAMMA_REACH <= gamma / self._gamma_middle <= 1.01 * _GAMMA_REACH

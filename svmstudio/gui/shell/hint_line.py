@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QToolButton
 
 from svmstudio.gui.icons import icon
@@ -13,6 +14,8 @@ from svmstudio.gui.widgets import PlainLabel, plain_caption, plain_tooltip
 OUTCOME = "outcome"
 INVITATION = "invitation"
 TOOL = "tool"
+
+_MOST_LINES = 5
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,8 @@ class Hint:
 class HintLine(QFrame):
     """Each source holds one hint, and the newest shows.
 
-    The height is always two lines, so that a new hint never shifts the canvas under the mouse.
+    There is always room for two lines, so that a new hint seldom shifts the canvas, and never
+    while a button is down.
     """
 
     def __init__(self) -> None:
@@ -71,8 +75,15 @@ class HintLine(QFrame):
         if event.type() == QEvent.Type.FontChange:
             self._fit_height()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_height()
+
     def _fit_height(self) -> None:
-        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 8)
+        if QGuiApplication.mouseButtons() == Qt.MouseButton.NoButton and (layout := self.layout()):
+            layout.activate()
+            line = self.fontMetrics().lineSpacing()
+            needed = self.label.heightForWidth(self.label.width()) if self.isVisible() else 0
+            self.setFixedHeight(min(max(2 * line, needed), _MOST_LINES * line) + 8)
 
     def _show_first(self) -> None:
         ranked = sorted(self._hints, key=lambda source: (source == OUTCOME, source != TOOL))
@@ -86,6 +97,7 @@ class HintLine(QFrame):
             self.label.setText(hint.text)
             self.label.setToolTip(plain_tooltip(hint.text))
             self._symbol.setIcon(icon("mdi6.alert-circle" if urgent else "mdi6.lightbulb-outline"))
+            self._fit_height()
         if urgent != self.property("urgent"):
             self.setProperty("urgent", urgent)
             self.style().polish(self)

@@ -28,7 +28,7 @@ class StatusBar(QStatusBar):
         self.readout = PlainLabel()
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.addWidget(self.readout, 1)
-        self.progress = JobProgress(workbench.worker.job, "Stop", workbench.worker.stop)
+        self.progress = JobProgress(workbench.worker.job, "Stop", workbench.worker.stop, "Solving…")
         self.progress.setMinimumWidth(330)
         self.addPermanentWidget(self.progress)
         self.progress.hide()

@@ -57,6 +57,13 @@ class NumberEdit(QLineEdit):
         self.setText(next((text for text in texts if len(text) <= 6), texts[-1]))
         self._shown = self.text()
 
+    def show_nothing(self) -> None:
+        """The value is not known yet."""
+        if not self.isModified():
+            self.clear()
+            self.setModified(False)
+            self._shown = ""
+
     def commit(self) -> None:
         # The text is rounded, so merely passing through the field must not change the value.
         if self.text() == self._shown and not self.isModified():

@@ -17,9 +17,14 @@ class JobProgress(QWidget):
     """Shows itself while the job is busy. The button cancels the job, or calls `on_cancel`."""
 
     def __init__(
-        self, job: LatestJob, button: str = "Cancel", on_cancel: Callable[[], None] | None = None
+        self,
+        job: LatestJob,
+        button: str = "Cancel",
+        on_cancel: Callable[[], None] | None = None,
+        doing: str = "Working…",
     ) -> None:
         super().__init__()
+        self._doing = doing
         self.label = PlainLabel(muted=True)
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.bar = QProgressBar(textVisible=False, maximum=0)
@@ -49,7 +54,7 @@ class JobProgress(QWidget):
     def set_busy(self, busy: bool) -> None:
         self.hide()
         if busy:
-            self.report(None, "Working…")
+            self.report(None, self._doing)
             self._delay.start()
         else:
             self._delay.stop()
