@@ -219,7 +219,8 @@ class MainWindow(QMainWindow):
         event.accept()
 
     def _lay_out(self) -> None:
-        middle = QWidget(objectName="stage")
+        middle = QWidget()
+        middle.setObjectName("stage")
         self._middle = QVBoxLayout(middle)
         self._middle.setContentsMargins(1, 0, 0, 0)
         self._middle.setSpacing(0)

@@ -8,13 +8,13 @@ from PySide6.QtCore import QPointF, QSizeF
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from svmstudio.gui.drawing.legend import Legend
+from svmstudio.gui.drawing.legend_layout import LegendLayout
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.workspace.legend import Keyed, fingerprint, legend_entries
 from svmstudio.workspace.marks import Mark
 
 _LARGEST_SCALE = 1.2
-_ROW, _MOST_ROWS, _MARGIN = 18, 4, 8
+_ROW, _MOST_ROWS, _MARGIN = 17, 4, 8
 _USUAL_LENGTH = 760  # of the entries of two classes and their SVM, end to end
 
 
@@ -50,7 +50,7 @@ class LegendStrip(QWidget):
         look = appearance().look
         look = replace(look, scale=min(look.scale, _LARGEST_SCALE))
         row, width = round(_ROW * look.scale), max(1, self.width() - 2 * _MARGIN)
-        self._legend = Legend(self.entries, look, QSizeF(width, _MOST_ROWS * row), wrap=True)
+        self._legend = LegendLayout(self.entries, look, QSizeF(width, _MOST_ROWS * row), wrap=True)
         usual_rows = min(_MOST_ROWS, math.ceil(_USUAL_LENGTH * look.scale / width))
         needed = max(usual_rows * row, math.ceil(self._legend.size.height())) + _MARGIN // 2
         self.setFixedHeight(max(least_height, needed))

@@ -25,14 +25,14 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
 
     def __init__(self, side: str) -> None:
         super().__init__(side)
-        self._pixels_per_tick = 60 if side == "left" else 90
+        self._pixels_per_tick = 50 if side == "left" else 75
         # Otherwise its text is drawn again with every frame of a drag.
         self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
         self._texts: dict[float, str] = {}
 
     def ticks_for(self, low: float, high: float, pixels: float) -> Ticks:
         most = int(pixels / (self._pixels_per_tick * appearance().look.scale))
-        return linear_ticks(low, high, most)
+        return linear_ticks(low, high, max(most, 6))
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
         self._texts = dict(self.ticks_for(low, high, pixels))

@@ -1,8 +1,6 @@
 """The Data menu: generated points, typed points, and clearing the canvas."""
 
-from functools import cache, partial
-
-from PySide6.QtWidgets import QDialog
+from functools import partial
 
 from svmstudio.gui.commands.generator_dialog import GeneratorDialog
 from svmstudio.gui.commands.point_dialog import PointDialog
@@ -13,13 +11,10 @@ from svmstudio.workspace import edits
 def install(window: MainWindow) -> None:
     workbench = window.workbench
 
-    @cache
-    def dialog(kind: type[GeneratorDialog | PointDialog]) -> QDialog:
-        return kind(window)
-
     def show(kind: type[GeneratorDialog | PointDialog]) -> None:
-        dialog(kind).show()
-        dialog(kind).activateWindow()
+        dialog = window.findChild(kind) or kind(window)
+        dialog.show()
+        dialog.activateWindow()
 
     add = partial(window.add_action, "Data", group="points", toolbar=True)
     add(

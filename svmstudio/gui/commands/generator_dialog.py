@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QSpinBox
 
@@ -24,6 +25,7 @@ class GeneratorDialog(QDialog):
         self._visit = object()
         self._shown: Document | None = None
         self.setWindowTitle(_LABEL)
+        self.setMinimumWidth(window.controls.sizeHint().width() - 4)
         self.shape = Choice("Shape", {name: shape.title for name, shape in GENERATORS.items()})
         self._description = PlainLabel(wrap=True, muted=True)
         self._description.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
@@ -59,8 +61,7 @@ class GeneratorDialog(QDialog):
         super().showEvent(event)
         if not event.spontaneous():
             self._visit = object()
-            controls = self._window.controls
-            self.move(controls.mapToGlobal(controls.rect().topLeft()))  # Clear of the canvas.
+            self.move(self._window.centralWidget().mapToGlobal(QPoint(2, 24)))  # Off the canvas.
             self._generate()
 
     def _choose_shape(self) -> None:

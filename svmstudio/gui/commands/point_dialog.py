@@ -24,15 +24,14 @@ class PointDialog(QDialog):
         self.setWindowTitle("Type Points")
         self.fields = (QLineEdit(), QLineEdit())
         self._captions = (PlainLabel(), PlainLabel())
-        self.label = QComboBox(accessibleName="Class")
+        self.label = QComboBox()
+        self.label.setAccessibleName("Class")
         self._classes: tuple[str, ...] = ()
         self.note = PlainLabel(_ADVICE, wrap=True, muted=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self.add_button = buttons.addButton("&Add", QDialogButtonBox.ButtonRole.ActionRole)
         self.add_button.setToolTip("Add a point at these coordinates")
-        self.move_button = buttons.addButton(
-            "&Move Selected", QDialogButtonBox.ButtonRole.ActionRole
-        )
+        self.move_button = buttons.addButton("&Move", QDialogButtonBox.ButtonRole.ActionRole)
         self.move_button.setToolTip("Put the selected point at these coordinates")
         form = QFormLayout(self)
         for caption, field in zip(self._captions, self.fields, strict=True):
@@ -52,8 +51,8 @@ class PointDialog(QDialog):
         self._refresh()
         self._show_selected()
         self.adjustSize()
-        corner = window.controls.mapToGlobal(window.controls.rect().bottomLeft())
-        self.move(corner.x(), corner.y() - self.height() - 40)  # Clear of the canvas.
+        corner = window.status.mapToGlobal(window.status.rect().topLeft())
+        self.move(corner.x() + 2, corner.y() - self.height() - 32)  # Off the canvas.
 
     def _refresh(self) -> None:
         document = self._workbench.document

@@ -34,7 +34,9 @@ class ClassControls(QWidget):
         self._items: list[QTreeWidgetItem] = []
         self._labels: Ints | None = None
         self._names: tuple[str, ...] = ()
-        self.list = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False)
+        self.list = QTreeWidget(columnCount=2)
+        self.list.setHeaderHidden(True)
+        self.list.setRootIsDecorated(False)
         self.list.setObjectName("classList")
         self.list.setAccessibleName("Classes")
         self.list.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
@@ -84,7 +86,8 @@ class ClassControls(QWidget):
                 "Data", text, slot, tip=tip, icon=icon, group="classes"
             )
             action.setIconText(text.split()[0])
-            button = QToolButton(autoRaise=True, accessibleName=text)
+            button = QToolButton(autoRaise=True)
+            button.setAccessibleName(text)
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             button.setDefaultAction(action)
             buttons.addWidget(button)

@@ -57,11 +57,11 @@ def stack(parent: QWidget) -> QVBoxLayout:
     return layout
 
 
-def form_row(*cells: QWidget | str, tip: str = "") -> QWidget:
+def form_row(*cells: QWidget | str, tip: str = "", padding: int = 3) -> QWidget:
     """A line of widgets and captions. The second cell takes the spare width."""
     row = QWidget(toolTip=tip)
     layout = QHBoxLayout(row)
-    layout.setContentsMargins(0, 3, 0, 3)
+    layout.setContentsMargins(0, padding, 0, padding)
     for index, cell in enumerate(cells):
         layout.addWidget(PlainLabel(cell) if isinstance(cell, str) else cell, int(index == 1))
     return row

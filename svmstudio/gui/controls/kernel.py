@@ -27,13 +27,16 @@ class KernelControls(SettingsForm):
         self.sigma = NumberEdit(
             "σ", 1.0, accepts=lambda value: 1e-150 < value < 1e150, expected="a positive number"
         )
-        self.degree = QSpinBox(maximum=MAX_DEGREE, keyboardTracking=False, accessibleName="Degree")
+        self.degree = QSpinBox(maximum=MAX_DEGREE)
+        self.degree.setKeyboardTracking(False)
+        self.degree.setAccessibleName("Degree")
         self.degree.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.coef0 = NumberEdit("r")
 
         gamma_tip = "The kernel's scale: a larger γ lets the boundary bend more sharply"
-        self._sigma_row = form_row("σ", self.sigma, tip="The width of the bell: γ = 1 / (2σ²)")
-        self._sigma_row.layout().setContentsMargins(0, 0, 0, 0)  # type: ignore[union-attr]
+        self._sigma_row = form_row(
+            "σ", self.sigma, tip="The width of the bell: γ = 1 / (2σ²)", padding=0
+        )
         self._rows = {
             "gamma": [
                 form_row("γ", self.gamma, tip=gamma_tip),

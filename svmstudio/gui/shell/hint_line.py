@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QGuiApplication, QResizeEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QToolButton
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy
 
 from svmstudio.gui.icons import icon
 from svmstudio.gui.widgets import PlainLabel, plain_caption, plain_tooltip
+from svmstudio.gui.widgets.buttons import icon_button
 
 # A problem with the fit outranks every other hint, and the tool's own hint yields to all.
 OUTCOME = "outcome"
@@ -38,16 +39,15 @@ class HintLine(QFrame):
         self.setObjectName("hintLine")
         self._hints: dict[str, Hint] = {}
         self._source = TOOL
-        self._symbol = QToolButton(autoRaise=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._symbol = icon_button("mdi6.lightbulb-outline", "Hint", "A hint")
+        self._symbol.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._symbol.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self._symbol.setAccessibleName("Hint")
         self.label = PlainLabel(wrap=True)
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.button = QPushButton(visible=False, toolTip="Do what the hint suggests")
+        self.button = QPushButton()
+        self.button.setToolTip("Do what the hint suggests")
         self.button.clicked.connect(self._act)
-        self.dismiss_button = QToolButton(icon=icon("mdi6.close"), autoRaise=True, visible=False)
-        self.dismiss_button.setAccessibleName("Dismiss hint")
-        self.dismiss_button.setToolTip("Dismiss this hint")
+        self.dismiss_button = icon_button("mdi6.close", "Dismiss hint", "Dismiss this hint")
         self.dismiss_button.clicked.connect(self._dismiss)
 
         layout = QHBoxLayout(self)
@@ -57,6 +57,7 @@ class HintLine(QFrame):
         layout.addWidget(self.button)
         layout.addWidget(self.dismiss_button)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._show_first()
         self._fit_height()
 
     @property

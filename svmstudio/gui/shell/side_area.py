@@ -7,13 +7,12 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QSizePolicy,
     QStackedWidget,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
 
-from svmstudio.gui.icons import icon
 from svmstudio.gui.widgets import PlainLabel
+from svmstudio.gui.widgets.buttons import icon_button
 
 PANEL_WIDTH = 372
 
@@ -33,8 +32,7 @@ class SideArea(QWidget):
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._title = PlainLabel()
         self._title.setProperty("heading", True)
-        close = QToolButton(icon=icon("mdi6.close"), autoRaise=True, toolTip="Close this panel")
-        close.setAccessibleName("Close panel")
+        close = icon_button("mdi6.close", "Close panel", "Close this panel")
         close.clicked.connect(self.hide_panel)
 
         header = QHBoxLayout()

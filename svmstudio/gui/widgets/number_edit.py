@@ -41,6 +41,7 @@ class NumberEdit(QLineEdit):
         expected: str = "a number",
     ) -> None:
         super().__init__()
+        self.value = value
         self._accepts = accepts
         self._expected = expected
         self.setAccessibleName(name)

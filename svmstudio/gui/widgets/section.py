@@ -11,7 +11,8 @@ class Section(QWidget):
     def __init__(self, title: str, content: QWidget, *, expanded: bool = True) -> None:
         super().__init__()
         self.content = content
-        self.header = QToolButton(text=plain_caption(title), autoRaise=True)
+        self.header = QToolButton(autoRaise=True)
+        self.header.setText(plain_caption(title))
         self.header.setAccessibleName(title)
         self.header.setToolTip("Show or hide this section")
         self.header.setProperty("heading", True)
