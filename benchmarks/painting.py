@@ -71,6 +71,8 @@ def milliseconds(
 ) -> float:
     """The median CPU time of a frame."""
     plot = pg.PlotWidget(background="w")
+    for side in ("left", "bottom"):
+        plot.hideAxis(side)
     plot.resize(1000, 800)
     plot.show()
     view_box = plot.getViewBox()

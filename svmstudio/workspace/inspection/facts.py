@@ -10,6 +10,7 @@ from svmstudio.svm.model import Model
 from svmstudio.svm.report import Report
 from svmstudio.workspace.inspection.columns import number_text
 from svmstudio.workspace.inspection.readings import Readings, State
+from svmstudio.workspace.scene import Scene
 
 _MOST_COMPONENTS = 12
 _DIGITS = 6
@@ -38,7 +39,7 @@ def model_facts(readings: Readings) -> list[Fact]:
     return facts if report is None else [*facts, *_solver_facts(report, summed=index is None)]
 
 
-def comparison(loaded: Readings, fitted: Readings) -> list[Fact]:
+def comparison(loaded: Scene, fitted: Readings) -> list[Fact]:
     """The loaded model beside the fit that replaced it."""
     before, after = loaded.solution, fitted.solution
     if before.predictions is None or after.predictions is None or after.accuracy is None:

@@ -112,7 +112,7 @@ class PointsPage(QWidget):
             self._window.show_error(error)
             return
         if len(document) > len(before):
-            self._workbench.apply(document, "Add point")
+            self._workbench.apply(document, "Add Point")
             self.entry.clear()
             self._workbench.select(range(len(before), len(document)))
             if not self._window.canvas.contains(document.points[len(before) :]):

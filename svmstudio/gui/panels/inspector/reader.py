@@ -6,8 +6,8 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace.inspection.overlays import OVERLAYS, Marks
-from svmstudio.workspace.inspection.readings import Readings, blank_readings, take_readings
-from svmstudio.workspace.scene import Outcome
+from svmstudio.workspace.inspection.readings import Readings, take_readings
+from svmstudio.workspace.scene import Outcome, Scene
 
 _MOST_LIVE_POINTS = 5_000  # with more, reading every frame would slow a drag
 _PATIENCE_MS = 200
@@ -22,7 +22,7 @@ class Reader(QObject):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(workbench)
         self.readings: Readings | None = None
-        self.loaded: Readings | None = None  # of the last loaded model, to compare a refit with
+        self.loaded: Scene | None = None  # of the last loaded model, to compare a refit with
         self.choice: int | None = None
         self._workbench = workbench
         self._watched = False
@@ -60,7 +60,7 @@ class Reader(QObject):
             self._forget()
             return
         if scene.solution.outcome == Outcome.LOADED:
-            self.loaded = blank_readings(scene.document, scene.solution)
+            self.loaded = scene
         if not (self._watched or self._overlays):
             return
         if len(scene.document) > _MOST_LIVE_POINTS and not self._workbench.settled:

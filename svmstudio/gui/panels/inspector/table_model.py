@@ -116,7 +116,7 @@ class PointsModel(QAbstractTableModel):
                 label = document.data.classes.index(value)
                 self._workbench.apply(edits.relabel_points(document, [row], label), "Relabel")
             else:
-                self._workbench.apply(set_value(document, row, column.feature, value), "Edit point")
+                self._workbench.apply(set_value(document, row, column.feature, value), "Edit Point")
         except InputError as error:
             self.refused.emit(str(error))
             return False
