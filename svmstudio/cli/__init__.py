@@ -5,6 +5,7 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from svmstudio import __version__
 from svmstudio.base.errors import Cancelled, NoSolutionError, StudioError
@@ -47,13 +48,19 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """One line, where argparse would bury the cause under the whole usage."""
+        self.exit(EXIT_BAD_INPUT, f"svmstudio: {message.rstrip('.')}. See {self.prog} --help.\n")
+
+
 def _parser(command: str) -> argparse.ArgumentParser:
     if command in COMMANDS:
-        return argparse.ArgumentParser(
+        return _Parser(
             prog=f"svmstudio {command}", description=COMMANDS[command], allow_abbrev=False
         )
     listing = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="svmstudio",
         description="Open the SVM workbench, or run one of the commands below.",
         epilog=f"commands (each has its own --help):\n{listing}",

@@ -91,8 +91,10 @@ def _starting_coef0(kernel: str) -> float:
 
 
 def _number(text: str) -> float:
+    # A comma is a decimal comma, unless it could separate thousands.
+    is_ambiguous = re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text)
     try:
-        return float(text)
+        return float(text if is_ambiguous else text.replace(",", "."))
     except ValueError:
         raise argparse.ArgumentTypeError(
             f"'{text}' is not a number. Write it like 0.5 or 1e-3."
