@@ -26,8 +26,7 @@ class Linear(Kernel):
 
 def normal_vector(centres: Floats, coefficients: Floats) -> Floats:
     """w = Σ cⱼzⱼ, accurate even where the centres lie far from the origin."""
-    total = coefficients.sum()
-    if not len(centres) or abs(total) > 1e-12 * abs(coefficients).sum():
-        return coefficients @ centres
-    # The coefficients add up to 0, so any centre may serve as the origin.
-    return coefficients @ (centres - centres[0])
+    # Where the coefficients add up to 0, any centre may serve as the origin.
+    is_balanced = abs(coefficients.sum()) < 1e-12 * abs(coefficients).sum()
+    w: Floats = coefficients @ (centres - centres[0] if is_balanced else centres)
+    return w
