@@ -18,14 +18,52 @@ from PySide6.QtWidgets import (
 
 from svmstudio.gui.commands.generator_dialog import GeneratorDialog
 from svmstudio.gui.commands.point_dialog import PointDialog
+from svmstudio.gui.controls.kernel import KernelControls
+from svmstudio.gui.controls.penalty import PenaltyControls
 from svmstudio.workspace.generators import GENERATORS, generate
-from tests.gui.driving import LEFT, PLAIN, RIGHT, choose, click, load, settle, type_into
+from svmstudio.workspace.project import load_project
+from tests.gui.driving import (
+    LEFT,
+    PLAIN,
+    RIGHT,
+    choose,
+    click,
+    drag,
+    load,
+    press,
+    settle,
+    type_into,
+)
+from tests.gui.files.answering import choose_file
 
 
 def test_the_first_screen_is_a_solved_sample_and_mostly_canvas(window):
     assert settle(window).solution.accuracy > 0.8
     assert window.current_panel is None
     assert window.canvas.width() > 0.7 * window.width()
+
+
+def test_a_first_visit_from_clicks_to_a_saved_project_and_a_figure(window, tmp_path, monkeypatch):
+    control = Qt.KeyboardModifier.ControlModifier
+    press(window, Qt.Key.Key_N, control)
+    for y in (-1, 1):
+        click(window, -1, y)
+        click(window, 1 + y / 2, y, RIGHT)
+    choose(window.findChild(KernelControls).kernel, "Linear")
+    type_into(window.findChild(PenaltyControls).C.edit, "100")
+    width = settle(window).solution.margin_width
+    assert width == pytest.approx(1.5, abs=0.02)
+    drag(window, (0.5, -1), (0, -1))
+    assert settle(window).solution.margin_width == pytest.approx(1, abs=0.02)
+    press(window, Qt.Key.Key_Z, control)
+    for key, name in ((Qt.Key.Key_S, "visit.svmstudio"), (Qt.Key.Key_E, "visit.pdf")):
+        choose_file(monkeypatch, tmp_path / name)
+        press(window, key, control)
+        settle(window)
+    saved = load_project(tmp_path / "visit.svmstudio")
+    assert (saved.settings.kernel, saved.settings.C) == ("linear", 100)
+    assert saved.points[1] == pytest.approx([0.5, -1], abs=0.02)
+    assert (tmp_path / "visit.pdf").read_bytes().startswith(b"%PDF")
 
 
 @pytest.mark.parametrize("presenting", [False, True])

@@ -61,7 +61,8 @@ class GeneratorDialog(QDialog):
         super().showEvent(event)
         if not event.spontaneous():
             self._visit = object()
-            self.move(self._window.centralWidget().mapToGlobal(QPoint(2, 24)))  # Off the canvas.
+            toolbar = self._window.menus.toolbar
+            self.move(toolbar.mapToGlobal(QPoint(2, toolbar.height() + 24)))  # Off the canvas.
             self._generate()
 
     def _choose_shape(self) -> None:
