@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import TYPE_CHECKING
 
 from svmstudio.base.errors import InputError
@@ -31,6 +31,7 @@ _SINGLY_QUOTED = re.compile(r"(^|[\t;,|] ?)'[^'=+@][^']*'([\t;,|]|$)")
 # No text holds this, because decoding removes it.
 _END = "\x00"
 _LINES_JUDGED = 80
+_CHARACTERS_JUDGED = 500_000
 
 
 def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
@@ -106,7 +107,12 @@ def _split_words(line: str) -> list[str]:
 
 
 def _first_lines(text: str) -> list[str]:
-    lines = list(islice(filter(str.strip, lines_of(text)), _LINES_JUDGED * 10))
+    lines, size = [], 0
+    for line in islice(filter(str.strip, lines_of(text)), _LINES_JUDGED * 10):
+        lines.append(line)
+        size += len(line)
+        if size > _CHARACTERS_JUDGED and len(lines) > 4:
+            break
     return ([line for line in lines if not line.startswith("#")] or lines)[:_LINES_JUDGED]
 
 
@@ -126,6 +132,11 @@ def _find_separator(lines: list[str], quote: str) -> str:
     return best if merits[best] > 0 else ","
 
 
+def _cuts_a_number(row: list[str]) -> bool:
+    """As a comma cuts "1,5 yes" into "1" and "5 yes"."""
+    return any(a[-1:].isdecimal() and re.match(r"\d+\"? +\S", b) for a, b in pairwise(row))
+
+
 def _merit(lines: list[str], separator: str, quote: str) -> float:
     rows = list(_split(lines, separator, quote))
     if not rows or (width := usual_length(rows)) < 2:
@@ -134,6 +145,10 @@ def _merit(lines: list[str], separator: str, quote: str) -> float:
     cells = [cell.strip() for row in even[-20:] for cell in row[:20] + row[20:][-5:]]
     numbers = sum(map(is_number, cells))
     unsplit = sum(not is_number(cell) and bool(_UNSPLIT.search(cell)) for cell in cells)
-    merit = len(even) / len(rows) + (0.2 * numbers - unsplit) / len(cells) + 1
+    if separator == ",":
+        unsplit += sum(_cuts_a_number(row[:20]) for row in even[-20:])
+    # The first line counts for little, since it may be a title.
+    evenness = (len(even) - 0.8 * (len(rows[0]) == width)) / (len(rows) - 0.8)
+    merit = evenness + (0.2 * numbers - unsplit) / len(cells) + 1
     # Spaces also stand inside values, so they must do clearly better than a real separator.
     return merit - 0.1 * (separator in (WHITESPACE, _GAPS))

@@ -25,8 +25,9 @@ class Heading:
 
 def find_heading(rows: Sequence[Cells], options: ReadOptions) -> Heading:
     """`rows` are the first rows that hold anything, with their cells stripped."""
-    if options.header is not False and (known := _row_naming(rows, options.expected_names)):
-        return Heading(known[0], _past_units(rows, known[0]))
+    known = _row_naming(rows, options.expected_names)
+    if known is not None and options.header is not False:
+        return Heading(known, _past_units(rows, known))
     rows = _same_width(rows)
     numeric = _numeric_columns(rows)
     first = _first_full_row(rows, numeric)
@@ -44,10 +45,14 @@ def usual_length(rows: Sequence[Cells]) -> int:
     return max(lengths, key=lambda length: (lengths[length] * min(length, 2), length))
 
 
-def _row_naming(rows: Sequence[Cells], names: Sequence[str]) -> list[int]:
+def _row_naming(rows: Sequence[Cells], names: Sequence[str]) -> int | None:
     # Names that are all numbers could be a row of data, unless they stand first.
-    searched = rows[:1] if all(map(is_number, names)) else rows[:20]
-    return [i for i, row in enumerate(searched) if names and None not in find_names(names, row)]
+    for index, row in enumerate(rows[:1] if all(map(is_number, names)) else rows[:20]):
+        if names and len(row) >= len(names) and None not in find_names(names, row):
+            return index
+        if sum(map(is_number, row[:_COLUMNS_JUDGED])) > _COLUMNS_JUDGED / 2:
+            break  # The data of a wide table, which is slow to search.
+    return None
 
 
 def _same_width(rows: Sequence[Cells]) -> list[Cells]:
@@ -112,7 +117,7 @@ def _lowest_header(rows: Sequence[Cells], first: int, numeric: Sequence[int]) ->
         row = rows[index]
         if _is_data(row, numeric) and _filled(row) > 2:
             break
-        as_full = len(set(row) - {""}) >= len(set(rows[header]) - {""})
+        as_full = len(set(row[1:]) - {""}) >= len(set(rows[header][1:]) - {""})
         # A title falls into many cells if it holds the separator.
         fuller = as_full or _extent(rows[header]) > max(map(_extent, rows[index:]))
         below = rows[index + 1 :]

@@ -48,9 +48,9 @@ def profile_columns(table: Table, monitor: Monitor | None = None) -> list[Profil
 
 def stray_rows(column: Column) -> Ints:
     """The rows in which a column of numbers holds something else, other than a missing value."""
-    rows = np.flatnonzero(np.isnan(column.numbers))
     if column.cells is None:
-        return rows[:0]
+        return np.empty(0, dtype=np.intp)
+    rows = np.flatnonzero(np.isnan(column.numbers))
     return rows[[not is_missing_number(cell) for cell in column.cells[rows].tolist()]]
 
 
@@ -62,6 +62,8 @@ def counts_rows(column: Column) -> bool:
 
 def _profile(table: Table, position: int) -> Profile:
     column = table.columns[position]
+    if table.sparse and not np.count_nonzero(column.numbers) and column.declared:
+        return Profile(column, True, len(table), 1, True, None)  # There can be a million such.
     is_number = ~np.isnan(column.numbers)
     count, values = int(is_number.sum()), np.unique(column.numbers[is_number])
     whole = bool((values == np.round(values)).all())

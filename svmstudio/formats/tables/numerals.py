@@ -19,6 +19,7 @@ MISSING = frozenset(
 _MISSING_NUMBER = {word.lower() for word in MISSING} | {"none", "n.a.", "-", "--", ".", "–", "—"}
 _CURRENCY = re.compile(r"^([-+]?)[$€£¥₹] ?| ?[$€£¥₹]$")
 _CHUNK = 20_000
+_LONGEST = 400  # the largest float, written in full with its digits grouped
 
 
 def _pattern(decimal: str, group: str) -> re.Pattern[str]:
@@ -34,6 +35,8 @@ _TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", 
 
 def parse_number(text: str, decimal: str = ".") -> float:
     """The finite number that a cell holds, or NaN. As in a spreadsheet, 5% is 0.05."""
+    if len(text) > _LONGEST or text[:1].isalpha():
+        return math.nan
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
     if text.startswith('="') and text.endswith('"'):  # an export's way to keep leading zeros
@@ -89,7 +92,7 @@ def _parse_chunk(cells: list[str], decimal: str) -> list[float]:
     values = {}
     for cell, spelling in dict(zip(cells, plain, strict=True)).items():
         try:
-            values[cell] = float(spelling)
+            values[cell] = math.nan if cell[:1].isalpha() else float(spelling)
         except ValueError:
             values[cell] = parse_number(cell, decimal)
     return [values[cell] for cell in cells]

@@ -46,7 +46,8 @@ def pair_columns(table: Table, schema: Schema, label_name: str | None = None) ->
     complete = len(present) == len(names)
     # A file without a header that has lost its label column has had the others renumbered.
     if complete and (table.has_header or len(table.columns) > len(names)):
-        rest = [column for column in table.columns if column not in set(present)]
+        taken = set(present)
+        rest = [column for column in table.columns if column not in taken]
         label = _named_label(rest, schema, label_name) or _label_by_values(rest, schema)
         return Pairing(list(zip(schema.features, present, strict=True)), label, [])
     anonymous = _all_match(_NUMBERED, names) or (_all_match(_INDEXED, names) and not present)

@@ -13,7 +13,7 @@ from svmstudio.formats.tables.datasets import Imported, Selection, to_dataset
 from svmstudio.formats.tables.decoding import decode, tidy, unpack
 from svmstudio.formats.tables.matching import Matched, match_rows
 from svmstudio.formats.tables.pairing import Schema
-from svmstudio.formats.tables.table import ReadOptions, Table
+from svmstudio.formats.tables.table import ReadOptions, Table, check_table_size
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,8 @@ def read_text(
                 f"{name} is not a table: it holds {what}. "
                 "Use a CSV, spreadsheet, LIBSVM, ARFF or Orange file of rows."
             )
+    first_line_end = text.find("\n") % (len(text) + 1)
+    check_table_size(name, 1, max(text.count(mark, 0, first_line_end) for mark in ",;\t|:"))
     known = next(known for known in TEXT_FORMATS if known.recognises(text))
     return known.read(name, text, options or ReadOptions(), monitor or Monitor())
 

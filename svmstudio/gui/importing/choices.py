@@ -149,7 +149,8 @@ class Choices(QWidget):
         self._columns.addLayout(self._form, 1)
 
     def _add(self, title: str, tip: str, items: Items) -> QComboBox:
-        box = self.boxes[title] = QComboBox(toolTip=tip, minimumContentsLength=13)
+        box = self.boxes[title] = QComboBox(minimumContentsLength=13)
+        box.setToolTip(tip)
         box.setAccessibleName(title)
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._forms[title] = self._form

@@ -114,8 +114,8 @@ class Preview(QDialog):
         self._rows_view.horizontalHeader().setResizeContentsPrecision(20)
         ticks = QHBoxLayout()
         for text, wanted in (("All", True), ("None", False)):
-            tip = f"Use {'every' if wanted else 'no'} column as a feature"
-            ticks.addWidget(button := QPushButton(text, autoDefault=False, toolTip=tip))
+            ticks.addWidget(button := QPushButton(text, autoDefault=False))
+            button.setToolTip(f"Use {'every' if wanted else 'no'} column as a feature")
             button.clicked.connect(partial(self.features.choose_all, wanted))
         middle = QGridLayout()
         middle.addWidget(features, 0, 0)
@@ -143,7 +143,8 @@ class Preview(QDialog):
 
 
 def _view(name: str, model: FeaturesModel | RowsModel) -> QTableView:
-    view = QTableView(tabKeyNavigation=False, wordWrap=False)
+    view = QTableView(wordWrap=False)
+    view.setTabKeyNavigation(False)
     view.setAccessibleName(name)
     view.setModel(model)
     view.setSelectionMode(QTableView.SelectionMode.NoSelection)

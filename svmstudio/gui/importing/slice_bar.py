@@ -36,8 +36,10 @@ class SliceBar(QFrame):
         self._shown: Projection | None = None
         self._names = QStringListModel(self)
         self.across, self.up = self._axis_box("Across"), self._axis_box("Up")
-        self.components = QCheckBox("Principal components", toolTip=_COMPONENTS_TIP)
-        self.train = QPushButton("Train on these two", toolTip=_TRAIN_TIP)
+        self.components = QCheckBox("Principal components")
+        self.components.setToolTip(_COMPONENTS_TIP)
+        self.train = QPushButton("Train on these two")
+        self.train.setToolTip(_TRAIN_TIP)
         self.sentence = PlainLabel(wrap=True, muted=True)
         self._lay_out()
 

@@ -31,6 +31,11 @@ def test_a_huge_libsvm_index(tmp_path, index):
     assert peak_while_refusing(path, "line 2.*past the limit") < 1e6
 
 
+def test_one_endless_row(tmp_path):
+    (path := tmp_path / "t.csv").write_text("1," * 2_000_000)
+    assert peak_while_refusing(path, "2,000,000 features, past the limit") < 10e6
+
+
 def test_an_archive_that_unpacks_past_the_limit(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 20_000_000)
     (path := tmp_path / "t.csv.gz").write_bytes(gzip.compress(b"1,2,A\n" * 5_000_000))

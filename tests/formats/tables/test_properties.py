@@ -18,7 +18,7 @@ from svmstudio.formats.tables import (
     write_dataset,
 )
 from svmstudio.svm.dataset import Dataset, Feature, sorted_classes
-from tests.formats.tables.reading import assert_same_rows, imported
+from tests.formats.tables.reading import assert_same_rows, imported, labels
 
 SEEDS = [
     "x,y,kind,class\n1.5,2,p,A\n-3,4e1,q,B\n5,6,p,A\n7,8,q,B\n",
@@ -116,3 +116,36 @@ def test_no_cell_can_start_a_formula():
     cells = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "-1", -1.5, 0.1 + 0.2, float("nan"), None, "<=50K"]
     written = "'=1+1,'+A1,'-2+3,'@SUM(A1),-1,-1.5,0.30000000000000004,,,<=50K"
     assert csv_text(["=h"], [cells]) == f"'=h\n{written}\n"
+
+
+@settings(max_examples=300)
+@given(st.randoms(use_true_random=False), st.integers(2, 30), st.integers(1, 5))
+def test_any_mixture_of_ways_of_saving_gives_the_same_rows(random, rows, width):
+    digits = random.choice([0, 1, 2, 4])
+    X = [[round(random.uniform(-50, 50), digits) for _ in range(width)] for _ in range(rows)]
+    classes = random.choice([("A", "B"), ("-1", "1"), ("0", "1"), ("not ok", "ok")])
+    separator = random.choice(",;\t| ")
+    mark = "." if separator == "," else random.choice(".,")
+    header = [*(f"f{column}" for column in range(width)), "class"]
+    body = [
+        [*(f"{value:.{digits}f}".replace(".", mark) for value in row), classes[index % 2]]
+        for index, row in enumerate(X)
+    ]
+    if random.random() < 0.3:
+        header, body = ["", *header], [[str(index), *row] for index, row in enumerate(body)]
+    quote_all = random.random() < 0.3
+    padding = " " * (random.random() < 0.3)
+    lines = [
+        (separator + padding).join(
+            f'"{cell}"' if quote_all or " " in cell or not cell else cell for cell in row
+        )
+        for row in [header, *body]
+    ]
+    lines.insert(random.randrange(len(lines)), "")
+    title = random.choice([[], ["Results"], ["Run 7, in May"], ["# a comment"], ["By: me", ""]])
+    text = random.choice(["\n", "\r\n", "\r"]).join([*title, *lines])
+
+    result = imported(text)
+    assert result.dataset.X.tolist() == X
+    assert result.dataset.columns == tuple(header[-width - 1 : -1])
+    assert labels(result.dataset) == [row[-1] for row in body]
