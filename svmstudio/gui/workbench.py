@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from svmstudio.base.arrays import Ints
 from svmstudio.gui.display import Display
@@ -19,11 +19,14 @@ from svmstudio.workspace.points import point_marks
 from svmstudio.workspace.scene import Scene
 from svmstudio.workspace.viewport import Viewport
 
+_READING_MS = 100
+
 
 class Workbench(QObject):
     document_changed = Signal()
     history_replaced = Signal()  # just before the `document_changed` that goes with it
     scene_changed = Signal()  # every frame
+    figures_changed = Signal()  # the same, but in a drag no faster than numbers can be read
     scene_settled = Signal()  # the scene is the final one of the current document
     selection_changed = Signal()
     current_class_changed = Signal()
@@ -42,6 +45,9 @@ class Workbench(QObject):
         self._overlays: dict[str, tuple[Mark, ...]] = {}
         self._set_aside: History | None = None
         self._announcing = False
+        self._reading = QTimer(self, singleShot=True, interval=_READING_MS)
+        self._reading.timeout.connect(self.figures_changed)
+        self.scene_changed.connect(self._pace_figures)
         self.worker = SceneWorker(self)
         self.worker.built.connect(self._show_scene)
         appearance().changed.connect(self.appearance_changed)
@@ -194,6 +200,13 @@ class Workbench(QObject):
             self.worker.request(self.document, self.viewport, draft=draft)
         if self.scene is None:
             self.scene_changed.emit()
+
+    def _pace_figures(self) -> None:
+        if self.scene is None or not self.scene.draft:
+            self._reading.stop()
+            self.figures_changed.emit()
+        elif not self._reading.isActive():
+            self._reading.start()
 
     def _show_scene(self, scene: Scene) -> None:
         if scene.document.projection is not self.document.projection:

@@ -79,7 +79,7 @@ class _Hints(QObject):
             group="solver",
         )
         workbench.worker.job.busy_changed.connect(self._stop.setEnabled)
-        workbench.scene_changed.connect(self._show_outcome)
+        workbench.figures_changed.connect(self._show_outcome)
         workbench.display_changed.connect(self._show_outcome)
         window.canvas.pointer.tool_changed.connect(self._show_tool)
         self._show_tool()

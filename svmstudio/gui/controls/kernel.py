@@ -60,7 +60,7 @@ class KernelControls(SettingsForm):
         )
         self.degree.valueChanged.connect(lambda value: self.change("Degree", degree=value))
         self.coef0.changed.connect(lambda value: self.change("r", coef0=value))
-        workbench.scene_changed.connect(self._show_gamma)
+        workbench.figures_changed.connect(self._show_gamma)
         self.refresh()
 
     def refresh(self) -> None:

@@ -46,6 +46,7 @@ class HintLine(QFrame):
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.button = QPushButton()
         self.button.setToolTip("Do what the hint suggests")
+        self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.button.clicked.connect(self._act)
         self.dismiss_button = icon_button("mdi6.close", "Dismiss hint", "Dismiss this hint")
         self.dismiss_button.clicked.connect(self._dismiss)

@@ -1,13 +1,13 @@
 """The figures of the current fit, the value of f under the cursor, and a long solve's progress."""
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.widgets import JobProgress, PlainLabel
 from svmstudio.gui.widgets.number_edit import format_position
 from svmstudio.gui.workbench import Workbench
-from svmstudio.workspace.scene import Scene, Solution
+from svmstudio.workspace.scene import Outcome, Scene, Solution
 
 Position = tuple[float, float]
 
@@ -30,6 +30,9 @@ class StatusBar(QStatusBar):
         self.addWidget(self.readout, 1)
         self.progress = JobProgress(workbench.worker.job, "Stop", workbench.worker.stop, "Solving…")
         self.progress.setMinimumWidth(330)
+        self.progress.label.setAlignment(
+            Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        )
         self.addPermanentWidget(self.progress)
         self.progress.hide()
         self.figures = {name: PlainLabel() for name in _FIGURES}
@@ -41,7 +44,7 @@ class StatusBar(QStatusBar):
         # A model with many support vectors or classes is too slow to score on the GUI thread.
         self._probe = LatestJob(self, patience_ms=0)
         self._probe.result.connect(self.readout.setText)
-        workbench.scene_changed.connect(self._show_figures)
+        workbench.figures_changed.connect(self._show_figures)
         workbench.display_changed.connect(self._show_figures)
         workbench.scene_settled.connect(self._refresh_readout)
 
@@ -69,8 +72,10 @@ class StatusBar(QStatusBar):
         scene = self._workbench.scene
         shown = scene is not None and self._workbench.display.model
         texts = _describe_solution(scene.solution) if scene and shown else {}
-        # Every draft of a drag keeps the job busy, yet no single solve is long.
-        if scene and scene.draft and not self.progress.isVisible():
+        if scene and scene.solution.outcome == Outcome.SOLVING:
+            texts.pop("margin", None)  # It means little yet, and the Stop button needs the room.
+        elif scene and scene.draft and not self.progress.isVisible():
+            # A drag keeps the job busy throughout, yet no single solve is long.
             self.progress.set_busy(self._workbench.worker.job.busy)
         for name, label in self.figures.items():
             label.setText(texts.get(name, ""))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from svmstudio.gui.jobs import LatestJob
@@ -31,6 +31,8 @@ class JobProgress(QWidget):
         self.bar.setAccessibleName("Progress")
         self.button = QPushButton(button)
         self.button.setToolTip("End this work now")
+        # It vanishes when clicked, and would pass the focus on to some other control.
+        self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.button.clicked.connect(on_cancel or job.cancel)
 
         layout = QHBoxLayout(self)
