@@ -12,7 +12,7 @@ from svmstudio.formats.tables.categories import ABSENT, Categories, categories_o
 from svmstudio.formats.tables.encoding import one_hot, stray_notes
 from svmstudio.formats.tables.kinds import Profile, profile_columns
 from svmstudio.formats.tables.labels import evident_label, label_note, read_classes
-from svmstudio.formats.tables.table import Table, check_table_size
+from svmstudio.formats.tables.table import WEIGHT_NAME, Table, check_table_size
 from svmstudio.formats.tables.wording import caseless, counted, listing, shown
 from svmstudio.svm.dataset import Dataset, Feature
 
@@ -74,6 +74,10 @@ def to_dataset(
     )
 
 
+def declared_weights(profiles: Sequence[Profile]) -> Profile | None:
+    return next((p for p in profiles if p.column.role == "weight" or p.name == WEIGHT_NAME), None)
+
+
 def scaling_advice(data: Dataset) -> str | None:
     """A sentence, if the ranges of the features differ so widely that scaling is called for."""
     if not len(data):
@@ -103,8 +107,9 @@ def _choose(
         return by_name.get(name) or by_name[table.column(name).name]
 
     notes = []
-    declared_weight = next((p for p in profiles if p.column.role == "weight"), None)
-    weight = declared_weight if selection.weights is None else named(selection.weights)
+    weight = declared_weights(profiles) if selection.weights is None else named(selection.weights)
+    if weight is not None and selection.weights is None:
+        notes.append(f"The rows are weighted by column '{shown(weight.name)}'.")
     wanted = list(dict.fromkeys(map(named, selection.features or ())))
     if selection.label is not None:
         label = named(selection.label)
@@ -146,7 +151,8 @@ def _categories(profile: Profile, notes: list[str]) -> Categories:
     if profile.column.declared:
         return categories
     # Single letters are codes, in which case often matters.
-    twins = [group for group in categories.alike(caseless) if len(group[0]) > 1]
+    alike = categories.alike(lambda name: caseless(name).rstrip("."))
+    twins = [group for group in alike if len(group[0]) > 1]
     if twins:
         notes.append(f"In column '{shown(profile.name)}', {listing(twins[0])} count as one value.")
     return categories.merged(twins)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from svmstudio.formats.tables.table import TEXT, Column, Role, Table
+from svmstudio.formats.tables.table import TEXT, WEIGHT_NAME, Column, Role, Table
 from svmstudio.formats.tables.writing import decoded_columns, escape
 from svmstudio.svm.dataset import Dataset
 
@@ -15,7 +15,7 @@ def table_of(name: str, data: Dataset) -> Table:
         for feature, values in zip(data.features, decoded_columns(data), strict=True)
     ]
     if data.weights is not None:
-        columns.append(Column("weight", data.weights, declared="numbers", role="weight"))
+        columns.append(Column(WEIGHT_NAME, data.weights, declared="numbers", role="weight"))
     columns.append(_text_column(data.label_name, [data.classes[i] for i in data.y], "label"))
     return Table(name=name, columns=tuple(columns), lines=np.arange(len(data)) + 1, unit="row")
 

@@ -16,6 +16,8 @@ TEXT = np.dtypes.StringDType()
 
 # A column costs memory even when the table has two rows.
 MAX_COLUMNS = 1_000_000
+# A column of this name holds the rows' weights. Plain "weight" is an ordinary feature.
+WEIGHT_NAME = "instance weight"
 WHITESPACE = " "
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": WHITESPACE}
 DECIMAL_MARKS = {"point": ".", "comma": ","}

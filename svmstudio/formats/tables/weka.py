@@ -11,7 +11,7 @@ from svmstudio.formats.tables.body import Row
 from svmstudio.formats.tables.decoding import lines_of
 from svmstudio.formats.tables.grid import build_table
 from svmstudio.formats.tables.labels import LABEL_NAMES
-from svmstudio.formats.tables.table import Column, Declared, ReadOptions, Table
+from svmstudio.formats.tables.table import WEIGHT_NAME, Column, Declared, ReadOptions, Table
 from svmstudio.formats.tables.wording import bare, shown
 
 _START = re.compile(r"\s*@(relation|attribute)\s", re.IGNORECASE)
@@ -22,7 +22,6 @@ _RANGE = re.compile(r"(?i)\b(real|integer|numeric) ?\[[^\[\]]*\]$")
 _NOT_ARFF = ("@input", "@output", "```")
 _KEYWORD = re.compile(r"^(@\w+)\s+")
 _WEIGHT = re.compile(r",\s*\{\s*([^{}\s,]+)\s*\}$")
-_WEIGHT_NAME = "instance weight"
 
 
 def recognises(text: str) -> bool:
@@ -38,7 +37,7 @@ def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
     try:
         content = arff.load(iter(source), return_type=arff.DENSE_GEN)
         attributes = content["attributes"]
-        header = [attribute for attribute, _ in attributes] + [_WEIGHT_NAME] * weighted
+        header = [attribute for attribute, _ in attributes] + [WEIGHT_NAME] * weighted
         rows = _rows(content["data"], source, weighted)
         options = ReadOptions(decimal=".")
         table = build_table(name, rows, options, monitor.part(0.8, 1), header=header)

@@ -13,6 +13,7 @@ import numpy as np
 from svmstudio.base.files import atomic_writer
 from svmstudio.base.monitor import Monitor
 from svmstudio.formats.tables.numerals import MISSING
+from svmstudio.formats.tables.table import WEIGHT_NAME
 from svmstudio.svm.dataset import Dataset
 
 Rows = Iterable[Iterable[object]]
@@ -47,7 +48,7 @@ def write_csv(path: Path, header: Sequence[str], rows: Rows) -> None:
 
 def write_dataset(path: Path, data: Dataset, monitor: Monitor | None = None) -> None:
     """One column for each feature, then any weights, then the label."""
-    weights = [] if data.weights is None else ["weight"]
+    weights = [] if data.weights is None else [WEIGHT_NAME]
     header = [*(feature.name for feature in data.features), *weights, data.label_name]
     write_csv(path, header, _decoded_rows(data, monitor or Monitor()))
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QHBoxLayout, QWidget
 
 from svmstudio.formats.tables import ReadOptions, Selection
+from svmstudio.formats.tables.datasets import declared_weights
 from svmstudio.formats.tables.labels import LabelsDifferByCase
 from svmstudio.formats.tables.table import DECIMAL_MARKS, SEPARATORS
 from svmstudio.formats.tables.wording import shown
@@ -138,9 +139,9 @@ class Choices(QWidget):
         ask = [("Choose…", None)] if label is None else []
         self._fill("Label", [*ask, *((shown(p.name), p.name) for p in profiles)])
         self._select("Label", label)
-        declared = next((shown(p.name) for p in profiles if p.column.role == "weight"), "None")
+        declared = declared_weights(profiles)
         numeric = [(shown(p.name), p.name) for p in profiles if p.numeric and p.name != label]
-        self._fill("Weights", [(declared, None), *numeric])
+        self._fill("Weights", [(shown(declared.name) if declared else "None", None), *numeric])
         self._select("Weights", draft.selection.weights)
 
     def _new_column(self) -> None:

@@ -107,7 +107,7 @@ def test_categories_gaps_and_weights_survive_writing(tmp_path):
     text = "sky,t,w,class\nsun,1,2,A\n=rain,,1,B\n,3,1,B\nsun,4,1,A\n"
     data = imported(text, impute=True, weights="w").dataset
     write_dataset(path := tmp_path / "points.csv", data)
-    back = load_dataset(path, Selection(impute=True, weights="weight")).dataset
+    back = load_dataset(path, Selection(impute=True)).dataset
     assert_same_rows(back, data)
     assert (back.features, back.weights.tolist()) == (data.features, [2, 1, 1, 1])
 
