@@ -92,7 +92,7 @@ def scaling_advice(data: Dataset) -> str | None:
         return None
     return (
         f"The ranges of the features differ widely: '{shown(data.columns[widest])}' spans "
-        f"{ranges[widest]:.4g} and '{shown(data.columns[narrowest])}' {ranges[narrowest]:.4g}. "
+        f"{ranges[widest]:,.6g} and '{shown(data.columns[narrowest])}' {ranges[narrowest]:,.6g}. "
         "Standardising is advised."
     )
 

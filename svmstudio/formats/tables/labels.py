@@ -35,7 +35,11 @@ class LabelNotEvident(InputError):
 
 
 class LabelsDifferByCase(InputError):
-    """The user must say whether such labels are one class."""
+    """The user must say whether such labels, in the column named `label`, are one class."""
+
+    def __init__(self, message: str, label: str) -> None:
+        super().__init__(message)
+        self.label = label
 
 
 def evident_label(table: Table, profiles: Sequence[Profile]) -> Profile:
@@ -80,7 +84,8 @@ def read_classes(table: Table, label: Profile, case: str | None) -> tuple[Catego
         raise LabelsDifferByCase(
             f"{place} has labels that differ only by case: {listing(twins[0])} "
             f"({table.where(first)}). Use --label-case merge if they are one class, or "
-            "--label-case keep if they are not."
+            "--label-case keep if they are not.",
+            label.name,
         )
     classes = classes.merged(twins)
     check_class_count(place, len(classes.names))

@@ -132,7 +132,7 @@ class Choices(QWidget):
 
     def _list_columns(self, draft: Draft) -> None:
         profiles = list(draft.profiles)
-        label = draft.document.data.label_name if draft.document else draft.selection.label
+        label = draft.label
         if len(profiles) > 2 * _COLUMNS_AT_EACH_END:  # A longer list would stall the window.
             middle = slice(_COLUMNS_AT_EACH_END, -_COLUMNS_AT_EACH_END)
             profiles[middle] = [p for p in profiles[middle] if p.name == label or not p.numeric]

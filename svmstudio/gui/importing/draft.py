@@ -8,7 +8,7 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.formats.tables import ReadOptions, Selection, Table, scaling_advice, to_dataset
 from svmstudio.formats.tables.kinds import Profile, profile_columns
-from svmstudio.formats.tables.labels import label_note
+from svmstudio.formats.tables.labels import LabelsDifferByCase, label_note
 from svmstudio.formats.tables.wording import counted, listing, shown
 from svmstudio.workspace.document import Document
 
@@ -48,6 +48,14 @@ class Draft:
     problem: InputError | None = None  # why there is no document
     notes: tuple[str, ...] = ()
     advice: str | None = None  # on scaling
+
+    @property
+    def label(self) -> str | None:
+        if self.document is not None:
+            return self.document.data.label_name
+        if isinstance(self.problem, LabelsDifferByCase):
+            return self.problem.label
+        return self.selection.label
 
     @property
     def is_routine(self) -> bool:

@@ -57,7 +57,6 @@ class Preview(QDialog):
         buttons.rejected.connect(self.reject)
         self.finished.connect(self.job.cancel)
         self._show_draft(draft)
-        self._fit_columns()
         (self.import_button if draft.document else self.choices.boxes["Label"]).setFocus()
 
     def accept(self) -> None:
@@ -76,7 +75,7 @@ class Preview(QDialog):
         self._select(self.choices.applied_to(self.draft.selection))
 
     def _select(self, selection: Selection) -> None:
-        self._start(replace(self.draft, selection=selection, document=None))
+        self._start(replace(self.draft, selection=selection, document=None, problem=None))
 
     def _start(self, draft: Draft) -> None:
         # Shown at once, so that a second tick builds on the first even before its result.
@@ -87,11 +86,9 @@ class Preview(QDialog):
 
     def _show_draft(self, draft: Draft) -> None:
         self.draft = draft
-        is_new_table = draft.table is not self.rows.draft.table
         for part in (self.choices, self.features, self.rows):
             part.show_draft(draft)
-        if is_new_table:
-            self._fit_columns()
+        self._fit_columns()
         self.summary.setText(draft.summary)
         notes = filter(None, [draft.advice, *draft.notes])
         self.notes.setPlainText("\n".join(map(for_the_window, notes)))
@@ -107,6 +104,9 @@ class Preview(QDialog):
         features = self.features_view = _view("Features", self.features)
         features.setFixedWidth(280)
         features.setShowGrid(False)
+        # The style's own outline of an empty box cannot be seen on a dark ground.
+        outline = "border: 1px solid palette(placeholder-text)"
+        features.setStyleSheet(f"QTableView::indicator:unchecked {{ {outline}; }}")
         features.verticalHeader().hide()
         features.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         features.setColumnWidth(1, features.horizontalHeader().sectionSizeHint(1))
@@ -125,7 +125,7 @@ class Preview(QDialog):
         font = self.summary.font()
         font.setBold(True)
         self.summary.setFont(font)
-        self.notes.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 10)
+        self.notes.setFixedHeight(6 * self.fontMetrics().lineSpacing() + 10)
         progress = JobProgress(self.job, on_cancel=self.reject)
         progress.button.hide()  # The dialog's own Cancel stands beside it.
         foot = QHBoxLayout()

@@ -24,7 +24,7 @@ from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.projection import Projection
 
-_COMPONENTS_TIP = "Show the two directions in which the points spread most"
+_COMPONENTS_TIP = "Show the first two principal components, along which the points spread most"
 _TRAIN_TIP = "Keep only the two coordinates shown, so that the picture is the whole model"
 
 
@@ -36,7 +36,8 @@ class SliceBar(QFrame):
         self._shown: Projection | None = None
         self._names = QStringListModel(self)
         self.across, self.up = self._axis_box("Across"), self._axis_box("Up")
-        self.components = QCheckBox("Principal components")
+        self.components = QCheckBox("Components")
+        self.components.setAccessibleName("Principal components")
         self.components.setToolTip(_COMPONENTS_TIP)
         self.train = QPushButton("Train on these two")
         self.train.setToolTip(_TRAIN_TIP)

@@ -44,7 +44,7 @@ class _DraftModel(QAbstractTableModel):
     def _take(self, draft: Draft) -> None:
         self.draft = draft
         selection = draft.selection
-        self.label = draft.document.data.label_name if draft.document else selection.label
+        self.label = draft.label
         usual = [profile.name for profile in draft.profiles if profile.unfit is None]
         chosen = usual if selection.features is None else selection.features
         if draft.document is not None:

@@ -186,5 +186,5 @@ def test_weights_are_no_feature():
 
 def test_scaling_is_advised_only_where_ranges_differ_widely():
     wide = imported("a,b,c,class\n1000,0,7,A\n3000,1,7,B\n").dataset
-    assert "'a' spans 2000 and 'b' 1" in scaling_advice(wide)
+    assert "'a' spans 2,000 and 'b' 1" in scaling_advice(wide)
     assert scaling_advice(imported("a,b,c,class\n1000,0,7,A\n1003,1,7,B\n").dataset) is None

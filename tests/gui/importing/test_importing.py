@@ -112,6 +112,7 @@ def test_separator_header_and_decimal_mark_can_be_changed(window, open_text):
 
 def test_labels_that_differ_by_case_get_their_own_choice(window, open_text):
     preview = open_text("x,y,class\n0,0,yes\n1,1,Yes\n2,2,no\n3,1,yes\n")
+    assert preview.choices.boxes["Label"].currentText() == "class"
     pick(window, preview.choices.boxes["Letter case"], "One class")
     assert accept(window, preview).data.classes == ("no", "yes")
 
