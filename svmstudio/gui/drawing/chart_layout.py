@@ -38,7 +38,7 @@ class ChartLayout:
             room.setTop(self._title.bottom() + 2 * _GAP)
 
         legend_space = QSizeF(room.width(), 0.3 * room.height())
-        self._legend = LegendLayout(legend_entries(self.marks), look, legend_space, wrap=True)
+        self._legend = LegendLayout(legend_entries(self.marks), look, legend_space)
         room.setBottom(room.bottom() - self._legend.size.height())
         self._legend_top = room.bottom()
 

@@ -56,10 +56,10 @@ class ChartView(QWidget):
         return QPoint() if layout is None else layout.position_of(x, y).toPoint()
 
     def sizeHint(self) -> QSize:
-        return QSize(320, round(230 * appearance().look.scale))
+        return QSize(320, round(230 * appearance().look.compact().scale))
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(180, round(180 * appearance().look.scale))
+        return QSize(180, round(180 * appearance().look.compact().scale))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         look = appearance().look
@@ -110,7 +110,7 @@ class ChartView(QWidget):
     def _current_layout(self) -> ChartLayout | None:
         if self.chart is None:
             return None
-        wanted, old = (self.chart, QSizeF(self.size()), appearance().look), self._layout
+        wanted, old = (self.chart, QSizeF(self.size()), appearance().look.compact()), self._layout
         if old is None or (old.chart, old.size, old.look) != wanted:
             self._layout = ChartLayout(*wanted)
         return self._layout

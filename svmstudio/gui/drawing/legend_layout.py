@@ -13,9 +13,11 @@ _ROW, _SWATCH, _GAP, _LONGEST_TEXT = 17, 22, 6, 220
 
 
 class LegendLayout:
-    """Entries laid out in a space: down one column, or along rows that wrap."""
+    """Entries laid out along rows that wrap. Those for which there is no space are counted."""
 
-    def __init__(self, entries: Sequence[Keyed], look: Look, space: QSizeF, wrap: bool) -> None:
+    def __init__(
+        self, entries: Sequence[Keyed], look: Look, space: QSizeF, wrap: bool = True
+    ) -> None:
         self._look, self._font = look, look.font(0.95)
         metrics = QFontMetricsF(self._font)
         self._indent = (_SWATCH + _GAP) * look.scale

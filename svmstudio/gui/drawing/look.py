@@ -1,6 +1,6 @@
 """The palette and the presentation scale that every picture on screen follows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from PySide6.QtCore import QObject, Signal
@@ -10,12 +10,17 @@ from svmstudio.workspace.marks import Ink
 from svmstudio.workspace.palette import LIGHT, Palette
 
 _TEXT_PIXELS = 12
+_LARGEST_COMPACT_SCALE = 1.25
 
 
 @dataclass(frozen=True)
 class Look:
     palette: Palette = LIGHT
     scale: float = 1.0  # of marks and text; above 1 for a projector
+
+    def compact(self) -> "Look":
+        """For legends and side plots, which a projector's scale would crowd out of their space."""
+        return replace(self, scale=min(self.scale, _LARGEST_COMPACT_SCALE))
 
     def colour(self, ink: Ink, opacity: float = 1.0) -> QColor:
         return QColor(*self.palette.rgb(ink), round(255 * min(max(opacity, 0.0), 1.0)))

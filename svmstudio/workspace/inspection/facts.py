@@ -6,14 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmstudio.base.arrays import Floats
-from svmstudio.svm.model import Model
+from svmstudio.svm.dataset import column_names
+from svmstudio.svm.model import Machine, Model
 from svmstudio.svm.report import Report
 from svmstudio.workspace.inspection.columns import number_text
 from svmstudio.workspace.inspection.readings import Readings, State
 from svmstudio.workspace.scene import Scene
 
 _MOST_COMPONENTS = 12
+_LONGEST_VECTOR = 3
+_LONGEST_NAME = 17
 _DIGITS = 6
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 @dataclass(frozen=True)
@@ -66,12 +70,7 @@ def _machine_facts(readings: Readings, model: Model, index: int) -> Iterator[Fac
     scaled = ", scaled" if model.scaling.rescales else ""
     bias = machine.intercept
     if plane := model.hyperplane(machine):
-        vectors = model.support_vectors[machine.support]
-        reach = np.abs(model.scaling.undo(vectors)).max(axis=0, initial=0)
-        yield Fact("w", _vector(plane[0], reach), "Σ αᵢyᵢxᵢ, in the data's own units")
-        if scaled:
-            w = _vector(machine.coefficients @ vectors, np.ones(len(reach)))
-            yield Fact("w, scaled", w, "For the scaled features that the solver saw")
+        yield from _weight_facts(model, machine, plane[0])
         bias = plane[1]
     yield Fact("b", number_text(_cleaned(bias), _DIGITS), "The bias")
     space = "In the kernel's feature space" + (", after scaling" if scaled else "")
@@ -106,8 +105,27 @@ def _cleaned(value: float) -> float:
     return 0.0 if abs(value) < 1e-12 else value
 
 
-def _vector(w: Floats, reach: Floats) -> str:
-    effects = np.abs(w) * np.where(reach > 0, reach, 1.0)
-    w = np.where(effects < 1e-12 * effects.max(), 0.0, w)
-    shown = [number_text(value, _DIGITS) for value in w[:_MOST_COMPONENTS].tolist()]
-    return f"({', '.join(shown)}{', …' if len(w) > len(shown) else ''})"
+def _weight_facts(model: Model, machine: Machine, w: Floats) -> Iterator[Fact]:
+    """A short w as a vector; a long one by feature, the most influential first."""
+    vectors, scaled = model.support_vectors[machine.support], model.scaling.rescales
+    effects = np.abs(w * model.scaling.spread) * (np.ptp(vectors, axis=0) if len(vectors) else 1)
+    sizes = np.abs(w) * np.abs(model.scaling.undo(vectors)).max(axis=0, initial=0)
+    w = np.where(sizes < 1e-12 * sizes.max(), 0.0, w)
+    own, seen = w.tolist(), (w * model.scaling.spread).tolist()
+    if len(w) <= _LONGEST_VECTOR:
+        yield Fact("w", _vector(own), "Σ αᵢyᵢxᵢ, in the data's own units")
+        if scaled:
+            yield Fact("w, scaled", _vector(seen), "For the scaled features that the solver saw")
+        return
+    names = column_names(model.features)
+    for column in np.argsort(-effects, kind="stable")[:_MOST_COMPONENTS].tolist():
+        name = names[column]
+        short = name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+        value = number_text(own[column])
+        value += f" (scaled: {number_text(seen[column], 3)})" if scaled else ""
+        tip = f"The weight of {name}, column {column + 1} of {len(w):,}, in the data's own units"
+        yield Fact(f"w{str(column + 1).translate(_SUBSCRIPTS)} {short}", value, tip)
+
+
+def _vector(values: list[float]) -> str:
+    return f"({', '.join(number_text(value, _DIGITS) for value in values)})"

@@ -13,6 +13,7 @@ from svmstudio.workspace.shorthand import bars
 MOST_GRAM_ROWS = 300
 _MOST_LABELLED_ROWS = 6
 _MOST_NUMBERED_ROWS = 16
+_CHARACTERS_ACROSS = 26
 _BINS = 40
 
 
@@ -60,11 +61,9 @@ def gram_chart(gram: Gram, readings: Readings) -> Chart:
     data, count = readings.document.data, len(gram.rows)
     edges = (-0.5, count - 0.5)
     low, high = float(gram.matrix.min()), float(gram.matrix.max())
-    marks: list[Mark] = [Heatmap(gram.matrix, edges, edges, (low, high), legend="K(xᵢ, xⱼ)")]
-    if count <= _MOST_LABELLED_ROWS:
-        for (i, j), value in np.ndenumerate(gram.matrix):
-            bright = value >= (low + high) / 2
-            marks.append(Label((j, i), number_text(value, 3), "black" if bright else "white"))
+    labels = _cell_labels(gram.matrix) if count <= _MOST_LABELLED_ROWS else []
+    legend = "" if labels else "K(xᵢ, xⱼ)"  # Written values need the colour bar's room.
+    marks = [Heatmap(gram.matrix, edges, edges, (low, high), legend=legend), *labels]
     if count <= _MOST_NUMBERED_ROWS:
         label, ticks = "Row", tuple((float(at), str(row + 1)) for at, row in enumerate(gram.rows))
     else:
@@ -75,10 +74,20 @@ def gram_chart(gram: Gram, readings: Readings) -> Chart:
     return Chart(tuple(marks), x, y, "Gram matrix", equal_scales=True)
 
 
+def _cell_labels(matrix: Floats) -> list[Mark]:
+    texts = {cell: number_text(value, 3) for cell, value in np.ndenumerate(matrix)}
+    scale = min(1.0, _CHARACTERS_ACROSS / (len(matrix) * max(map(len, texts.values()))))
+    bright = matrix >= (matrix.min() + matrix.max()) / 2
+    return [
+        Label((j, i), text, "black" if bright[i, j] else "white", scale=scale)
+        for (i, j), text in texts.items()
+    ]
+
+
 def eigenvalue_chart(gram: Gram) -> Chart:
     values = gram.eigenvalues
     points = np.column_stack([np.arange(1.0, len(values) + 1), np.abs(values)])
-    size = 7.0 if len(values) <= 40 else 3.5
+    size = 7.0 if np.count_nonzero(values) <= 40 else 3.5
     marks = [Markers(points[values > 0], "accent", size=size)]
     if negative := (values < 0).any():
         marks.append(Markers(points[values < 0], "bad", "down", size, legend="Negative"))

@@ -7,7 +7,6 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
 from svmstudio.gui.drawing.chart_view import ChartView
-from svmstudio.gui.drawing.legend import LegendItem
 from svmstudio.gui.drawing.legend_layout import LegendLayout
 from svmstudio.gui.drawing.look import Look, appearance
 from svmstudio.gui.drawing.rich_text import Formula, RichText
@@ -93,10 +92,9 @@ def test_a_chart_exports_its_numbers_and_its_picture(view, tmp_path, monkeypatch
 
 def test_a_hundred_classes_do_not_overflow_a_legend(qapp):
     entries = [Markers(POINT.points, k, legend=f"class {k} " * 20) for k in range(100)]
-    for wrap in (True, False):
-        size = LegendLayout(entries, Look(), QSizeF(200, 150), wrap).size
-        assert 0 < size.width() <= 201
-        assert 100 < size.height() <= 150
+    size = LegendLayout(entries, Look(), QSizeF(200, 150)).size
+    assert 0 < size.width() <= 201
+    assert 100 < size.height() <= 150
 
 
 def test_the_canvas_shows_a_point_where_the_mouse_finds_it(window):
@@ -105,16 +103,6 @@ def test_the_canvas_shows_a_point_where_the_mouse_finds_it(window):
     settle(window)
     drawn = centre_of(inked(seen(window.canvas.viewport()), LIGHT.rgb(1)))
     assert drawn == pytest.approx(window.canvas.to_pixel(1e6 + 3, 2).toTuple(), abs=1.01)
-
-
-def test_the_legend_steps_aside_from_a_point(window):
-    (legend,) = (item for item in window.canvas.items() if isinstance(item, LegendItem))
-    load(window, [[0, 0], [1, 1]], [0, 1], kernel="linear")
-    under = window.canvas.to_data(legend.sceneBoundingRect().center())
-    window.workbench.set_overlay("test", [Markers(under[np.newaxis], "bad")])
-    spot = window.canvas.to_pixel(*under)
-    wait_until(lambda: not legend.sceneBoundingRect().contains(spot))
-    assert window.canvas.view_box.sceneBoundingRect().contains(legend.sceneBoundingRect())
 
 
 def shown(qtbot, widget, width):

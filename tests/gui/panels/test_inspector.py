@@ -7,8 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog
 
+from svmstudio.formats.models.loading import read_model
+from svmstudio.formats.tables import load_dataset
 from svmstudio.gui.panels.inspector import reader
 from svmstudio.workspace import edits
+from svmstudio.workspace.document import Document
 from svmstudio.workspace.inspection.columns import Column
 from svmstudio.workspace.marks import Arrow
 from tests.gui.driving import LEFT, PLAIN, SHIFT, drag, load, settle, type_into, wait_until
@@ -139,6 +142,16 @@ def test_an_audit_finds_the_mislabelled_point_and_compares_the_refit(window, pan
     figures(window, panel)
     assert panel.model.changes.isVisible()
     assert panel.model.changes.facts[0].value == "100.00% → 100.00%"
+
+
+def test_libsvms_own_model_is_matched_to_its_training_rows(window, panel, data_dir):
+    path = data_dir / "svmguide1.model"
+    document = Document.of_data(load_dataset(data_dir / "svmguide1").dataset)
+    window.workbench.open(edits.use_model(document, read_model(path)))
+    settle(window)
+    lines = path.read_text().partition("\nSV\n")[2].splitlines()
+    alpha = panel.points.table.points.readings.alpha
+    assert sorted(alpha[alpha != 0]) == sorted(abs(float(line.split()[0])) for line in lines)
 
 
 def test_any_machine_of_many_can_be_chosen(window, panel):

@@ -9,6 +9,7 @@ from sklearn.svm import SVC
 from svmstudio.base.errors import Cancelled
 from svmstudio.base.monitor import Monitor
 from svmstudio.formats.tables import csv_text
+from svmstudio.svm.dataset import Dataset, Feature
 from svmstudio.svm.kernels import KERNELS
 from svmstudio.workspace import edits, solutions
 from svmstudio.workspace.document import Document
@@ -67,6 +68,14 @@ def test_a_point_on_the_margin_need_not_be_a_support_vector():
 def test_w_is_in_the_datas_units_when_features_are_scaled():
     shown = facts(read_points([[1000, 0], [3000, 0]], [0, 1], C=10, scale="standard"))
     assert (shown["w"], shown["b"], shown["w, scaled"]) == ("(0.001, 0)", "−2", "(1, 0)")
+
+
+def test_a_long_w_is_listed_by_feature_with_the_most_influential_first():
+    X = np.array([[0.0, 0, 0, 0], [1, 0, 2, 0]])  # w = 2(1, 0, 2, 0)/5
+    data = Dataset(X, np.array([0, 1]), ("A", "B"), tuple(map(Feature, "abcd")))
+    shown = facts(read(Document.of_data(data), kernel="linear", C=10))
+    weights = [item for item in shown.items() if item[0].startswith("w")]
+    assert weights == [("w₃ c", "0.8"), ("w₁ a", "0.4"), ("w₂ b", "0"), ("w₄ d", "0")]
 
 
 @pytest.mark.parametrize("kernel", KERNELS)

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractItemModel, QObject, Qt
-from PySide6.QtGui import QPainter, QPalette
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
     QComboBox,
     QLineEdit,
@@ -37,8 +37,10 @@ class Cells(QStyledItemDelegate):
         if style.state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(look.colour("accent"))
             painter.drawRect(style.rect.adjusted(0, 0, -1, -1))
-        plain = style.palette.color(QPalette.ColorRole.Text)
-        painter.setPen(look.colour("bad") if self._model.is_wrong(column, row) else plain)
+        if not column.editable and self._model.readings.document is not self._workbench.document:
+            painter.setPen(look.colour("muted"))  # The solver has yet to catch up.
+        else:
+            painter.setPen(look.colour("bad" if self._model.is_wrong(column, row) else "text"))
         painter.setFont(style.font)
         room = style.rect.adjusted(2, 0, -3, 0)
         for digits in (5, 4, 3, 2, 1):  # A number loses digits, never its end.
