@@ -171,7 +171,7 @@ def _label(axes: Axes, mark: Label, palette: Palette) -> Artist | None:
         annotation_clip=False,
         clip_on=True,
     )
-    width, height = text.get_window_extent().size * 72 / axes.figure.dpi
+    width, height = np.asarray(text.get_window_extent().size) * 72 / axes.figure.dpi
     text.xyann = (-mark.anchor[0] * width, -mark.anchor[1] * height)
     return text
 

@@ -12,7 +12,7 @@ ARROW_HEAD = 5.5  # its length, in line widths
 
 def _polygon(corners: int, radius: float, turn: float = 90.0) -> Floats:
     angles = np.radians(turn + np.arange(corners) * 360 / corners)
-    return radius * np.column_stack([np.cos(angles), np.sin(angles)])
+    return np.column_stack([radius * np.cos(angles), radius * np.sin(angles)])
 
 
 def _plus(arm: float, half_width: float) -> Floats:

@@ -28,7 +28,8 @@ def set_value(document: Document, row: int, feature: int, text: str) -> Document
 def add_typed_rows(document: Document, text: str, default_label: int) -> Document:
     """One point for each line: a value for every feature, then, if wanted, its class."""
     features = document.data.features
-    rows, labels = [], []
+    rows: list[Floats] = []
+    labels: list[int] = []
     for line in filter(str.strip, text.splitlines()):
         fields = _fields(line, len(features))
         if len(fields) < len(features):

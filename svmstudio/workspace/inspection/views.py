@@ -50,7 +50,7 @@ def gram_matrix(readings: Readings) -> Gram | None:
         matrix = model.kernel.matrix(scaled, scaled)
     if not np.isfinite(matrix).all():
         return None
-    eigenvalues = np.linalg.eigvalsh(matrix)[::-1]
+    eigenvalues = np.linalg.eigvalsh(matrix)[::-1].astype(np.float64)
     rounding = 8 * len(sample) * np.finfo(np.float64).eps * np.abs(eigenvalues).max()
     eigenvalues[np.abs(eigenvalues) <= rounding] = 0.0
     return Gram(sample, matrix, eigenvalues, len(rows))
@@ -106,7 +106,8 @@ class MarginHistogram:
     summary: str
 
     def rows_at(self, margin: float) -> Ints:
-        return self.rows[self.bins == np.searchsorted(self.edges, margin, side="right") - 1]
+        bar = np.searchsorted(self.edges, margin, side="right") - 1
+        return self.rows[np.flatnonzero(self.bins == bar)]
 
 
 def margin_histogram(readings: Readings) -> MarginHistogram | None:
