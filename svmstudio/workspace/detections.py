@@ -1,0 +1,80 @@
+"""Photographs, their detections and a detector's precision and recall, as marks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from svmstudio.base.arrays import Floats
+from svmstudio.detector.assessment import Curve
+from svmstudio.detector.images import Pixels
+from svmstudio.detector.scanning import Detections
+from svmstudio.workspace.marks import Axis, Chart, Label, Lines, Mark, Markers, Picture, Range
+
+_LONGEST_SIDE = 2_000  # pixels that are kept for drawing
+_MOST_LABELS = 12
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Lays an image, whose rows run down, about the origin of a plane, whose y runs up."""
+
+    width: int
+    height: int
+    span: float = 6.0  # of its longer side
+
+    @property
+    def _unit(self) -> Floats:
+        return np.array([1, -1]) * self.span / max(self.width, self.height)
+
+    def to_plane(self, pixels: Floats) -> Floats:
+        return (pixels - np.array([self.width, self.height]) / 2) * self._unit
+
+    def to_pixels(self, points: Floats) -> Floats:
+        return points / self._unit + np.array([self.width, self.height]) / 2
+
+    @property
+    def ranges(self) -> tuple[Range, Range]:
+        left, top = self.to_plane(np.zeros(2)).tolist()
+        return (left, -left), (-top, top)
+
+    def outlines(self, boxes: Floats) -> Floats:
+        """Points for `Lines`."""
+        path = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0), (np.nan, np.nan)])
+        return self.to_plane((boxes[:, None, :2] + path * boxes[:, None, 2:]).reshape(-1, 2))
+
+
+def picture(pixels: Pixels, x_range: Range, y_range: Range, smooth: bool = True) -> Picture:
+    image = Image.fromarray(pixels)
+    image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    return Picture(np.asarray(image.convert("RGBA"))[::-1].copy(), x_range, y_range, smooth)
+
+
+def detection_marks(found: Detections, placement: Placement) -> list[Mark]:
+    """Boxes with a dark edge, which shows on any photograph, and the best ones' scores."""
+    outlines = placement.outlines(found.boxes)
+    marks: list[Mark] = [Lines(outlines, "black", 4.0, opacity=0.6), Lines(outlines, "white", 2.0)]
+    best = found.take(np.arange(min(len(found), _MOST_LABELS)))
+    tops = placement.to_plane(best.boxes[:, :2] + best.boxes[:, 2:] * (0.5, 0))
+    marks.append(Markers(tops, "black", "circle", size=30.0, opacity=0.8))
+    for (x, y), score in zip(tops.tolist(), best.scores, strict=True):
+        marks.append(Label((x, y), f"{score:.1f}".replace("-", "−"), "white", scale=0.85))
+    return marks
+
+
+def detections_chart(pixels: Pixels, found: Detections) -> Chart:
+    placement = Placement(pixels.shape[1], pixels.shape[0])
+    across, up = placement.ranges
+    marks = picture(pixels, across, up), *detection_marks(found, placement)
+    # With room for a score on the photograph's edge.
+    x, y = (Axis(range=(low - 0.25, high + 0.25)) for low, high in (across, up))
+    return Chart(marks, x, y, equal_scales=True, show_axes=False)
+
+
+def curve_chart(curve: Curve) -> Chart:
+    precision, recall = curve.at(0.0)
+    marks: list[Mark] = [Lines(np.column_stack([curve.recall, curve.precision]), "accent", 2.0)]
+    if np.isfinite(precision):
+        marks.append(Markers(np.array([[recall, precision]]), "text", legend="Threshold 0"))
+    title = f"Average precision {curve.average_precision:.3f}"
+    return Chart(tuple(marks), Axis("Recall", (0, 1.02)), Axis("Precision", (0, 1.02)), title)
