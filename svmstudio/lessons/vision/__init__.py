@@ -2,4 +2,4 @@
 
 from svmstudio.lessons.entry import Entry
 
-ENTRIES: tuple[Entry, ...] = ()
+ENTRIES = (Entry("detector", "Detecting objects in a photograph", f"{__name__}.detector"),)

@@ -1,0 +1,119 @@
+"""A linear SVM slides over a photograph, and each score can be traced to the edges behind it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats
+from svmstudio.base.errors import InputError
+from svmstudio.detector.boxes import overlaps
+from svmstudio.detector.scanning import FLOOR, Detections, detect
+from svmstudio.detector.scenes import Scene
+from svmstudio.detector.training import Trained
+from svmstudio.detector.windows import cut_patch, patch_features
+from svmstudio.lessons.controls import Button, Slider, Toggle
+from svmstudio.lessons.lesson import Lesson
+from svmstudio.lessons.sketch import number
+from svmstudio.lessons.state import Change, State
+from svmstudio.lessons.view import Readout, View
+from svmstudio.lessons.vision import plates, samples
+from svmstudio.lessons.vision.score_map import ScoreMap, score_map
+from svmstudio.workspace.detections import Placement, detection_marks, picture
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.marks import Heatmap, Lines, Mark
+
+_MAP_LEVELS = (-2.0, 2.0)
+
+
+def view(state: State) -> Iterator[View]:
+    photograph: Scene = state["photograph"] or state.remember("sample", (), samples.astronaut)
+    pixels, placement = photograph.read(), Placement(*photograph.size)
+    backdrop = state.remember("backdrop", photograph, lambda: picture(pixels, *placement.ranges))
+    if state["trained"] is None and "faces" not in state.memory:
+        yield View(overlays=(backdrop,), show_svm=False, note="Training on 100 faces…")
+    trained: Trained = state["trained"] or state.remember(
+        "faces", (), lambda: samples.train_on_faces(state.monitor)
+    )
+    detector, layout, both = trained.detector, trained.detector.layout, (trained, photograph)
+    if placement.width < layout.width or placement.height < layout.height:
+        raise InputError(f"This photograph is smaller than the {layout.size} window. Open another.")
+    every = state.remember("found", both, lambda: detect(detector, pixels, FLOOR, state.monitor))
+    scores = state.remember("map", both, lambda: score_map(detector, pixels, state.monitor))
+    support = state.remember(
+        "support", trained, lambda: plates.support_plate(trained, state.monitor)
+    )
+
+    found = every.above(state["threshold"])
+    window = _chosen_window(state, found, scores, placement)
+    patch = cut_patch(pixels, window, layout)
+    features = patch_features(patch, layout).astype(np.float64)
+    evidence = float(detector.weights @ features)
+    overlays: list[Mark] = [backdrop]
+    if state["map"]:
+        values, (across, up) = scores.scores[::-1], placement.ranges
+        overlays.append(Heatmap(values, across, up, _MAP_LEVELS, "diverging", True, 0.8))
+    overlays += detection_marks(found, placement)
+    overlays.append(Lines(placement.outlines(window[np.newaxis]), "second", 2.5, "dashed"))
+    yield View(
+        overlays=tuple(overlays),
+        show_svm=False,
+        readouts=(
+            Readout("Detections", f"{len(found):,}"),
+            Readout("Window's w·x", number(evidence, 3)),
+            Readout("b", number(detector.bias, 3)),
+            Readout("Window's f(x)", number(evidence + detector.bias, 3)),
+            Readout("Features", f"{layout.features:,}"),
+            Readout("Training windows", f"{len(trained.sources):,}"),
+            Readout("Support vectors", f"{np.count_nonzero(trained.alpha):,}"),
+        ),
+        plots=(
+            plates.window_plate(patch, features, layout),
+            plates.weights_plate(detector, features),
+            support,
+        ),
+        task_met=state["photograph"] is None and _is_only_the_face(found),
+    )
+
+
+def _chosen_window(
+    state: State, found: Detections, scores: ScoreMap, placement: Placement
+) -> Floats:
+    if state["at"] is not None:
+        return scores.window_at(placement.to_pixels(np.array(state["at"])))
+    window: Floats = (
+        found.windows[state["next"] % len(found)]
+        if len(found)
+        else scores.windows.reshape(-1, 4)[scores.scores.argmax()]
+    )
+    return window
+
+
+def _is_only_the_face(found: Detections) -> bool:
+    return len(found) == 1 and overlaps(found.boxes, np.array([samples.ASTRONAUT_FACE])).max() > 0.5
+
+
+LESSON = Lesson(
+    task="Raise the threshold until the astronaut's face is the only detection.",
+    start=Document.of_points,
+    view=view,
+    controls=(
+        Slider(
+            "threshold",
+            "Threshold",
+            low=FLOOR,
+            high=2.0,
+            default=-0.5,
+            tooltip="The least f(x) that counts as a detection",
+        ),
+        Toggle("map", "Score map", tooltip="The best f(x) at each place: red above 0, blue below"),
+        Button(
+            "next",
+            "Next detection",
+            action=lambda _: Change({"at": None}),
+            tooltip="Move the dashed window to the next detection",
+        ),
+    ),
+    # The user's own detector and photograph, and where they have put the window.
+    variables={"trained": None, "photograph": None, "at": None},
+    panel="svmstudio.gui.labs.vision.panel:DetectorPanel",
+)

@@ -1,0 +1,101 @@
+"""The detector lesson's charts: rows of small pictures, each under its caption."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats
+from svmstudio.base.monitor import Monitor
+from svmstudio.detector.hog import gradient_magnitudes
+from svmstudio.detector.images import Pixels, from_grey
+from svmstudio.detector.layout import Layout
+from svmstudio.detector.model import Detector
+from svmstudio.detector.training import Trained
+from svmstudio.detector.windows import without_ring
+from svmstudio.lessons.view import Plot
+from svmstudio.lessons.vision.glyphs import cell_means, cell_totals, glyph_image
+from svmstudio.workspace.detections import picture
+from svmstudio.workspace.marks import Axis, Chart, Heatmap, Label, Mark, Range
+
+# A plate is 1 wide.
+_GAP = 0.015
+_CAPTION = 0.07
+_TALLEST = 0.5
+
+Tile = Callable[[Range, Range], Mark]
+
+
+def window_plate(patch: Pixels, features: Floats, layout: Layout) -> Plot:
+    gradients, cells = (
+        without_ring(gradient_magnitudes(patch), layout),
+        cell_means(features, layout),
+    )
+    tiles = {
+        "Window": _pixels(without_ring(patch, layout), smooth=False),
+        "Gradients": _pixels(from_grey(gradients / (gradients.max() or 1)), smooth=False),
+        "HOG, x": _glyphs(cells, cells.max()),
+    }
+    return _captioned(tiles, layout)
+
+
+def weights_plate(detector: Detector, features: Floats) -> Plot:
+    layout = detector.layout
+    cells = cell_means(detector.weights, layout)
+    brightest = float(np.percentile(np.abs(cells), 99))
+    evidence = cell_totals(detector.weights * features, layout).sum(axis=2)[::-1]
+    reach = float(np.abs(evidence).max()) or 1.0
+    tiles: dict[str, Tile] = {
+        "w > 0": _glyphs(cells, brightest),
+        "w < 0": _glyphs(-cells, brightest),
+        "w·x by cell": lambda x, y: Heatmap(evidence, x, y, (-reach, reach), "diverging"),
+    }
+    return _captioned(tiles, layout)
+
+
+def support_plate(trained: Trained, monitor: Monitor) -> Plot:
+    """The support vectors of each class with the largest α, and of those the lowest y·f(x)."""
+    layout, marks, top = trained.detector.layout, [], 0.0
+    order = np.lexsort((trained.signs * trained.scores, -trained.alpha))
+    support = order[trained.alpha[order] > 0]
+    for sign, name in (1, "objects"), (-1, "background"):
+        rows = support[trained.signs[support] == sign]
+        caption = f"Support vectors: {name} ({len(rows):,})"
+        marks.append(Label((0.0, top - _CAPTION / 2), caption, anchor=(0.0, 0.5)))
+        tiles = []
+        for row in rows[:8]:
+            monitor.check()
+            tiles.append(_pixels(without_ring(trained.sources[row].patch(layout), layout)))
+        placed, top = _row(tiles, 8, top - _CAPTION, layout)
+        marks += placed
+    return _plot(marks, top)
+
+
+def _pixels(pixels: Pixels, smooth: bool = True) -> Tile:
+    return lambda x, y: picture(pixels, x, y, smooth)
+
+
+def _glyphs(cells: Floats, brightest: float) -> Tile:
+    return _pixels(from_grey(glyph_image(cells, brightest)))
+
+
+def _captioned(tiles: dict[str, Tile], layout: Layout) -> Plot:
+    marks, bottom = _row(list(tiles.values()), len(tiles), -_CAPTION, layout)
+    marks += [Label(((k + 0.5) / len(tiles), -_CAPTION / 2), text) for k, text in enumerate(tiles)]
+    return _plot(marks, bottom)
+
+
+def _row(tiles: Sequence[Tile], slots: int, top: float, layout: Layout) -> tuple[list[Mark], float]:
+    """The marks, and where the row ends."""
+    aspect = layout.width / layout.height
+    height = min((1 / slots - _GAP) / aspect, _TALLEST)
+    middles, half = (np.arange(len(tiles)) + 0.5) / slots, height * aspect / 2
+    marks = [
+        tile((middle - half, middle + half), (top - height, top))
+        for tile, middle in zip(tiles, middles.tolist(), strict=True)
+    ]
+    return marks, top - height
+
+
+def _plot(marks: Sequence[Mark], bottom: float) -> Plot:
+    x, y = Axis(range=(0.0, 1.0)), Axis(range=(bottom, 0.0))
+    return Plot(Chart(tuple(marks), x, y, equal_scales=True, show_axes=False), aspect=0.02 - bottom)
