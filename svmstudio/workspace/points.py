@@ -3,13 +3,14 @@
 import numpy as np
 
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Markers
+from svmstudio.workspace.marks import Ink, Markers
 from svmstudio.workspace.scene import CROWD, Layers, Solution
 
 # Markers shrink as points grow in number, so that a crowd still shows its shape.
 _COUNTS = (300, 1_000, 3_000, 20_000)
 _SIZES = (9.0, 8.0, 6.0, 4.5, 3.0)
 _RING = 1.9  # times a marker's size
+_MOST_STRONG_RINGS = 600
 
 
 def marker_size(document: Document) -> float:
@@ -45,12 +46,14 @@ def point_layers(document: Document, solution: Solution) -> Layers:
         free, free_name = points[solution.free_support], "Free support vector"
     bounded = points[solution.bounded_support]
     wrong, witness = points[solution.misclassified], points[solution.witness]
+    # Rings that merge into a mass of the boundary's colour would hide it.
+    ink: Ink = "text" if len(free) + len(bounded) <= _MOST_STRONG_RINGS else "muted"
     layers = {
         "support": (
-            Markers(free, "text", size=ring, hollow=True, opacity=strength, legend=free_name),
+            Markers(free, ink, size=ring, hollow=True, opacity=strength, legend=free_name),
             Markers(
                 bounded,
-                "text",
+                ink,
                 size=ring,
                 hollow=True,
                 dash="dotted",

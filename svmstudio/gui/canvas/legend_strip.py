@@ -50,7 +50,7 @@ class LegendStrip(QWidget):
         look = appearance().look
         look = replace(look, scale=min(look.scale, _LARGEST_SCALE))
         row, width = round(_ROW * look.scale), max(1, self.width() - 2 * _MARGIN)
-        self._legend = LegendLayout(self.entries, look, QSizeF(width, _MOST_ROWS * row), wrap=True)
+        self._legend = LegendLayout(self.entries, look, QSizeF(width, _MOST_ROWS * row))
         usual_rows = min(_MOST_ROWS, math.ceil(_USUAL_LENGTH * look.scale / width))
         needed = max(usual_rows * row, math.ceil(self._legend.size.height())) + _MARGIN // 2
         self.setFixedHeight(max(least_height, needed))

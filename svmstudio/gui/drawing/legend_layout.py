@@ -15,9 +15,7 @@ _ROW, _SWATCH, _GAP, _LONGEST_TEXT = 17, 22, 6, 220
 class LegendLayout:
     """Entries laid out along rows that wrap. Those for which there is no space are counted."""
 
-    def __init__(
-        self, entries: Sequence[Keyed], look: Look, space: QSizeF, wrap: bool = True
-    ) -> None:
+    def __init__(self, entries: Sequence[Keyed], look: Look, space: QSizeF) -> None:
         self._look, self._font = look, look.font(0.95)
         metrics = QFontMetricsF(self._font)
         self._indent = (_SWATCH + _GAP) * look.scale
@@ -29,7 +27,7 @@ class LegendLayout:
             name = " ".join(entry.legend.split())
             text = metrics.elidedText(name, Qt.TextElideMode.ElideRight, longest)
             width = self._indent + metrics.horizontalAdvance(text)
-            if index and not (wrap and x + width <= space.width()):
+            if index and x + width > space.width():
                 x, y = 0.0, y + row
             if index and y + row > space.height():
                 text = f"{len(entries) - index + 1} more"
