@@ -265,3 +265,23 @@ def test_spraying_stops_on_release_and_is_one_undo_step(blank, qtbot):
 @pytest.mark.parametrize(("text", "C"), [("0,5", 0.5), ("1e-3", 0.001), ("1e-7", 1e-7)])
 def test_C_can_be_typed(window, text, C):
     assert set_C(window, text).model.settings.C == C
+
+
+def test_clicks_and_paint_stay_aligned_far_from_the_origin(blank):
+    type_in(blank, [(1e6, 0, A), (1e6 + 2, 0, B)])
+    set_C(blank, "10")
+    click(blank, 1e6 + 0.5, 0.25)
+    settle(blank)
+    assert blank.workbench.document.points[2] == pytest.approx([1e6 + 0.5, 0.25], abs=0.01)
+    assert painted(blank, 1e6 + 0.5, 0.25).name() == blank.workbench.palette.colour(B)
+
+
+@pytest.mark.parametrize("size", [1e-300, 1e-30, 1e30, 1e300, 1.7e308])
+def test_extreme_coordinates_can_be_shown_zoomed_and_clicked(window, size):
+    load(window, [(-size, 0), (size, size)], [A, B])
+    for step in ("Zoom Out", "Zoom In", "Fit to View"):
+        window.action(step).trigger()
+        window.grab()
+    click(window, *window.canvas.centre)
+    settle(window)
+    assert np.isfinite(window.workbench.document.points).all()

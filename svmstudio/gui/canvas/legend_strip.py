@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
 
 from PySide6.QtCore import QPointF, QSizeF
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
@@ -13,7 +12,6 @@ from svmstudio.gui.drawing.look import appearance
 from svmstudio.workspace.legend import Keyed, fingerprint, legend_entries
 from svmstudio.workspace.marks import Mark
 
-_LARGEST_SCALE = 1.2
 _ROW, _MOST_ROWS, _MARGIN = 17, 4, 8
 _USUAL_LENGTH = 760  # of the entries of two classes and their SVM, end to end
 
@@ -47,8 +45,7 @@ class LegendStrip(QWidget):
             self._legend.paint(painter, QPointF((self.width() - self._legend.size.width()) // 2, 0))
 
     def _arrange(self, least_height: int) -> None:
-        look = appearance().look
-        look = replace(look, scale=min(look.scale, _LARGEST_SCALE))
+        look = appearance().look.compact()
         row, width = round(_ROW * look.scale), max(1, self.width() - 2 * _MARGIN)
         self._legend = LegendLayout(self.entries, look, QSizeF(width, _MOST_ROWS * row))
         usual_rows = min(_MOST_ROWS, math.ceil(_USUAL_LENGTH * look.scale / width))

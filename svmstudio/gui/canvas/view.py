@@ -53,7 +53,7 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
         self.view_box.disableAutoRange()
         self.view_box.setMouseEnabled(False, False)
         self.plotItem.hideButtons()
-        self.plotItem.layout.setContentsMargins(2, 2, 12, 2)
+        self.plotItem.layout.setContentsMargins(8, 2, 12, 2)
         self.shown = Viewport.around(document)
         self._projection = document.projection
         # What must stay in sight when the canvas is resized.
@@ -81,7 +81,7 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
         corners = about + (self._corners - about) / factor
         spans = corners[1] - corners[0]
         least = np.maximum(_LEAST_RELATIVE_SPAN * np.abs(about), _SPAN_LIMITS[0])
-        if (spans > least).all() if factor > 1 else (spans < _SPAN_LIMITS[1]).all():
+        if (spans > least).all() if factor > 1 else (np.abs(corners) < _SPAN_LIMITS[1]).all():
             self._move_to(corners)
 
     @property
@@ -132,11 +132,13 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
         width = max(1, round(self.view_box.width()))
         height = max(1, round(self.view_box.height()))
         if isinstance(self._target, Document):
-            shown = Viewport.around(self._target, width, height)
+            with np.errstate(all="ignore"):
+                shown = Viewport.around(self._target, width, height)
         else:
             shown = Viewport(*self._target, width, height)
-            if self._projection.equal_scales:
-                shown = _with_equal_scales(shown)
+        shown = Viewport(_drawable(shown.x_range), _drawable(shown.y_range), width, height)
+        if self._projection.equal_scales:
+            shown = _with_equal_scales(shown)
         self.shown = shown
         self.view_box.setRange(xRange=shown.x_range, yRange=shown.y_range, padding=0)
         self._make_room_for_numbers()
@@ -145,13 +147,14 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
     def _style_axes(self) -> None:
         look = appearance().look
         self.setBackground(look.colour("paper"))
-        self.view_box.setBorder(pg.mkPen(look.colour("muted", 0.5)))
+        self.view_box.setBorder(pg.mkPen(look.colour("muted", 0.7)))
         metrics = QFontMetrics(look.font())
         for side, label in zip(("bottom", "left"), self._projection.labels, strict=True):
             axis = self.getAxis(side)
             axis.enableAutoSIPrefix(False)
             axis.setStyle(tickFont=look.font(), tickLength=4, maxTickLevel=0, tickTextOffset=4)
-            axis.setPen(look.colour("muted", 0.7))
+            axis.setPen(look.colour("paper", 0.0))  # The view's border is the axis line.
+            axis.setTickPen(look.colour("muted", 0.7))
             axis.setTextPen(look.colour("muted"))
             axis.label.setFont(look.font(1.08))
             axis.setLabel(html.escape(label), color=look.palette.colour("text"))
@@ -167,6 +170,15 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
         if widest > self._room_for_numbers:
             self._room_for_numbers = widest
             axis.setWidth(widest + metrics.height() + 16)
+
+
+def _drawable(span: Range) -> Range:
+    """Qt's transforms break down near the ends of the floats, so the view keeps clear of them."""
+    low, high = span
+    least, most = _SPAN_LIMITS
+    if not -most <= low <= high <= most:
+        return -most, most
+    return span if high - low >= least else (low - least, high + least)
 
 
 def _with_equal_scales(view: Viewport) -> Viewport:
