@@ -2,7 +2,6 @@
 
 import argparse
 import csv
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -99,7 +98,7 @@ def load_data(args: argparse.Namespace, monitor: Monitor | None = None) -> Train
         return _from_project(path, args, monitor)
     impute = args.missing == "impute"
     imported = load_dataset(path, _selection(args, impute), read_options(args), monitor)
-    _print(imported.notes)
+    note(*imported.notes)
     return TrainingData(imported.dataset, imported.skipped_rows, impute, imported.lines)
 
 
@@ -110,7 +109,7 @@ def load_test(
     options = read_options(args, sheet=False)
     matched = _match(Path(path), training.dataset, training.impute, options, monitor)
     dataset = matched.dataset()
-    _print([*matched.notes, *matched.label_notes])
+    note(*matched.notes, *matched.label_notes)
     return dataset
 
 
@@ -119,7 +118,7 @@ def load_rows(
 ) -> Matched:
     impute = model.scaling.fill is not None
     matched = _match(Path(path), model, impute, read_options(args), monitor)
-    _print(matched.notes)
+    note(*matched.notes)
     return matched
 
 
@@ -140,7 +139,7 @@ def _from_project(path: Path, args: argparse.Namespace, monitor: Monitor | None)
     selection = _selection(args, impute)
     if selection != Selection(impute=impute) or (not impute and np.isnan(data.X).any()):
         imported = to_dataset(table_of(path.name, data), selection, monitor)
-        _print(imported.notes)
+        note(*imported.notes)
         data, lines, skipped = imported.dataset, imported.lines, imported.skipped_rows
     is_test = document.is_test[lines - 1]
     held_out = data.take(is_test) if is_test.any() else None
@@ -156,11 +155,6 @@ def _selection(args: argparse.Namespace, impute: bool) -> Selection:
         weights=args.weights,
         label_case=args.label_case,
     )
-
-
-def _print(notes: Iterable[str]) -> None:
-    for text in notes:
-        note(text)
 
 
 def _names(text: str) -> tuple[str, ...]:

@@ -17,6 +17,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     check_outputs([args.out], inputs=[args.model])
-    for text in export_model(read_model(args.model, note), args.out, args.to):
-        note(text)
+    note(*export_model(read_model(args.model, note), args.out, args.to))
     return 0

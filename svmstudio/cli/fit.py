@@ -1,16 +1,15 @@
 """`svmstudio fit`: trains one model, and says how good it is."""
 
 import argparse
-from dataclasses import replace
-from pathlib import Path
 
 from svmstudio.base.errors import NoSolutionError, NotSeparableError
 from svmstudio.cli import data_options
 from svmstudio.cli.data_options import TrainingData
 from svmstudio.cli.fit_summary import figures_of, lines_for_people
-from svmstudio.cli.model_options import add_model_options, check_weighted_classes, settings_from
-from svmstudio.cli.output import check_outputs, emit_json, note, progress, say_facts
-from svmstudio.figures.export import figure_format, save_chart
+from svmstudio.cli.model_options import add_model_options, settings_from
+from svmstudio.cli.output import emit_json, note, progress, say_facts
+from svmstudio.cli.results import add_result_options, fit_chart, load_inputs
+from svmstudio.figures.export import save_chart
 from svmstudio.formats.models.stored import save_model
 from svmstudio.formats.tables import scaling_advice
 from svmstudio.formats.tables.wording import listing
@@ -19,10 +18,7 @@ from svmstudio.svm.fit import Fit
 from svmstudio.svm.report import Status
 from svmstudio.svm.settings import Settings
 from svmstudio.workspace import solutions
-from svmstudio.workspace.builder import scene_of_fit
-from svmstudio.workspace.chart import scene_chart
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Chart
 
 _MOST_NAMED = 30
 
@@ -30,12 +26,7 @@ _MOST_NAMED = 30
 def configure(parser: argparse.ArgumentParser) -> None:
     data_options.add_data_options(parser)
     add_model_options(parser)
-    add = parser.add_argument_group("results").add_argument
-    add("--test", type=Path, metavar="FILE", help="labelled rows on which to measure accuracy")
-    add("-o", "--output", type=Path, metavar="MODEL", help="save the model as JSON")
-    add("--plot", type=Path, metavar="FIGURE", help="draw the model: .png, .svg or .pdf")
-    add("--report", type=Path, metavar="HTML", help="write a report, with cross-validation")
-    add("--json", action="store_true", help="print one JSON object")
+    add_result_options(parser, plotted="the model")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -60,33 +51,6 @@ def run(args: argparse.Namespace) -> int:
         unwritten = " No file was written." if args.output or args.plot or args.report else ""
         raise NoSolutionError(status.explanation + unwritten)
     return 0
-
-
-def load_inputs(args: argparse.Namespace) -> tuple[TrainingData, Dataset | None]:
-    """The training and test rows. What can be refused before any fit is refused here."""
-    check_outputs([args.output, args.plot, args.report], inputs=[args.data, args.test])
-    if args.plot:
-        figure_format(args.plot)
-    with progress(f"Reading {args.data.name}") as monitor:
-        training = data_options.load_data(args, monitor)
-        test = training.held_out
-        if args.test:
-            test = data_options.load_test(args.test, args, training, monitor)
-    check_weighted_classes(args, training.dataset)
-    return training, test
-
-
-def fit_chart(fit: Fit, training: TrainingData) -> Chart:
-    """A project is drawn as its window showed it, unless the flags changed its rows or columns."""
-    project, data = training.document, training.dataset
-    if project is None or not _same_rows(project.training_data, data):
-        return scene_chart(scene_of_fit(fit))
-    document = replace(project, settings=fit.model.settings or project.settings, model=None)
-    return scene_chart(scene_of_fit(fit, document))
-
-
-def _same_rows(a: Dataset, b: Dataset) -> bool:
-    return (len(a), a.features, a.classes) == (len(b), b.features, b.classes)
 
 
 def _train(training: TrainingData, settings: Settings, name: str) -> Fit:

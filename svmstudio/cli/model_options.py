@@ -18,6 +18,7 @@ from svmstudio.svm.settings import (
     Settings,
     gamma_from_sigma,
 )
+from svmstudio.workspace.document import STARTING_SETTINGS
 
 _KERNEL_FLAGS = {"gamma": "gamma", "sigma": "gamma", "degree": "degree", "coef0": "coef0"}
 # A class's name may itself hold "=" or ",", as in "<=50K".
@@ -87,7 +88,7 @@ def check_weighted_classes(args: argparse.Namespace, data: Dataset) -> None:
 
 
 def _starting_coef0(kernel: str) -> float:
-    return 1.0 if kernel == "poly" else 0.0
+    return STARTING_SETTINGS.coef0 if kernel == "poly" else Settings().coef0
 
 
 def _number(text: str) -> float:

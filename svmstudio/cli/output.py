@@ -16,8 +16,9 @@ from svmstudio.base.monitor import Monitor, ProgressListener
 _SECONDS_BETWEEN_LOG_LINES = 10.0
 
 
-def note(text: str) -> None:
-    print(f"note: {text}", file=sys.stderr)
+def note(*texts: str) -> None:
+    for text in texts:
+        print(f"note: {text}", file=sys.stderr)
 
 
 def say(text: str) -> None:

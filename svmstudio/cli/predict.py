@@ -29,8 +29,7 @@ def run(args: argparse.Namespace) -> int:
         model, matched = _load_rows(args, model, monitor)
     with progress("Predicting") as monitor:
         predicted = predict_rows(model, matched, monitor)
-    for text in predicted.notes:
-        note(text)
+    note(*predicted.notes)
     table = predicted.header(args.scores), predicted.rows(args.scores)
     if args.output is None:
         emit(csv_text(*table).encode())
@@ -43,6 +42,5 @@ def _load_rows(args: argparse.Namespace, model: Model, monitor: Monitor) -> tupl
     if is_project_path(args.data):
         return model, data_options.load_rows(args.data, args, model, monitor)
     model, matched = read_new_rows(args.data, model, data_options.read_options(args), monitor)
-    for text in matched.notes:
-        note(text)
+    note(*matched.notes)
     return model, matched

@@ -1,15 +1,14 @@
 """`svmstudio tune`: cross-validates a grid of settings, and trains the best on all the rows."""
 
 import argparse
-from pathlib import Path
 from typing import Any
 
 from svmstudio.base.errors import InputError, NoSolutionError
 from svmstudio.cli import data_options
 from svmstudio.cli.data_options import TrainingData
-from svmstudio.cli.fit import fit_chart, load_inputs
 from svmstudio.cli.model_options import add_model_options, settings_from
 from svmstudio.cli.output import emit_json, note, progress, say_facts
+from svmstudio.cli.results import add_result_options, fit_chart, load_inputs
 from svmstudio.evaluation.cluster import Cluster
 from svmstudio.evaluation.folds import DEFAULT_FOLDS, make_folds
 from svmstudio.evaluation.grid import make_grid, searched_parameter
@@ -48,12 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--metric", choices=list(METRICS), default="accuracy", help="default: accuracy")
     add("--jobs", type=_jobs, metavar="N", help="threads (default, or -1: one for each core)")
     add("--scheduler", metavar="ADDRESS", help="search on this Dask cluster instead")
-    add = parser.add_argument_group("results").add_argument
-    add("--test", type=Path, metavar="FILE", help="labelled rows, used only to score the best")
-    add("-o", "--output", type=Path, metavar="MODEL", help="save the best model as JSON")
-    add("--plot", type=Path, metavar="FIGURE", help="draw the map of scores: .png, .svg or .pdf")
-    add("--report", type=Path, metavar="HTML", help="write a report of the search and the model")
-    add("--json", action="store_true", help="print one JSON object")
+    add_result_options(parser, plotted="the map of scores")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -79,8 +73,7 @@ def _search(args: argparse.Namespace, training: TrainingData) -> Search:
         note("--jobs has no effect on a cluster, whose workers have their own threads.")
     with progress("Tuning") as monitor:
         result = search(Problem(training.dataset, grid, folds), args.metric, runner, monitor)
-    for text in result.notes:
-        note(text)
+    note(*result.notes)
     return result
 
 
