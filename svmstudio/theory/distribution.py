@@ -67,7 +67,8 @@ class Mixture:
 
     def log_density(self, points: Floats) -> Floats:
         terms = np.array([component.log_density(points) for component in self.components])
-        return _log_sum(terms + np.log(self.shares)[:, np.newaxis])
+        total: Floats = np.logaddexp.reduce(terms + np.log(self.shares)[:, np.newaxis])
+        return total
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,8 @@ class Distribution:
     def posteriors(self, points: Floats) -> Floats:
         """P(label | x). Logarithms keep it exact far from every component."""
         joint = (self.log_likelihoods(points) + np.log(self.priors)).T
-        return np.exp(joint - _log_sum(joint)).T @ self.confusion
+        clean: Floats = np.exp(joint - np.logaddexp.reduce(joint)).T
+        return clean @ self.confusion
 
     def bayes_rule(self, points: Floats) -> Ints:
         """The class with the largest posterior. Noise up to one half does not change it."""
@@ -174,13 +176,6 @@ class Distribution:
 
 def _as_shares(weights: list[float]) -> Floats:
     return np.array(weights, np.float64) / sum(weights)
-
-
-def _log_sum(terms: Floats) -> Floats:
-    """ln Σ exp(term) down the first axis."""
-    largest: Floats = terms.max(axis=0)
-    total: Floats = np.exp(terms - largest).sum(axis=0)
-    return largest + np.log(total)
 
 
 def _require(name: str, value: float, low: float, high: float) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import NoSolutionError
@@ -60,7 +61,7 @@ def _polynomial(degree: int, points: Floats, signs: Floats) -> Discriminant | No
 
 
 def _rbf(points: Floats, signs: Floats) -> Discriminant | None:
-    closest = _distances(points[signs > 0], points[signs < 0]).min()
+    closest = cdist(points[signs > 0], points[signs < 0]).min()
     if closest == 0:
         return None
     # Wide bumps give the smoothest picture; narrow ones are sure to succeed.
@@ -72,7 +73,7 @@ def _rbf(points: Floats, signs: Floats) -> Discriminant | None:
 
 def _nearest_neighbour(points: Floats, signs: Floats) -> Discriminant | None:
     def discriminant(queries: Floats) -> Floats:
-        distances = _distances(queries, points)
+        distances = cdist(queries, points)
         lead: Floats = distances[:, signs < 0].min(axis=1) - distances[:, signs > 0].min(axis=1)
         return lead
 
@@ -91,11 +92,6 @@ def _widest(settings: Settings, points: Floats, signs: Floats) -> Discriminant |
     if (signs * model.scores(points)[:, 0] <= 0).any():
         return None
     return lambda queries: model.scores(queries)[:, 0]
-
-
-def _distances(a: Floats, b: Floats) -> Floats:
-    distances: Floats = np.linalg.norm(a[:, np.newaxis] - b, axis=2)
-    return distances
 
 
 FAMILIES = {
