@@ -33,10 +33,6 @@ def class_markers(points: Floats, labels: Ints, size: float = 8.0) -> tuple[Mark
     return tuple(Markers(points[labels == k], int(k), size=size) for k in np.unique(labels))
 
 
-def mesh_over(viewport: Viewport, steps: int = 120) -> Mesh:
-    return Mesh(viewport.x_range, viewport.y_range, steps)
-
-
 def sides(mesh: Mesh, scores: Floats, problem: TwoClasses) -> tuple[Area, Area]:
     """Shades each side of a boundary in the colour of its class."""
     return (

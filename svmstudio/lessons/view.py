@@ -15,11 +15,10 @@ class Readout:
 
 @dataclass(frozen=True, eq=False)
 class Plot:
-    """A chart beside the canvas. `on_click` and `on_drag` receive its data coordinates."""
+    """A chart beside the canvas. `on_click` receives its data coordinates."""
 
     chart: Chart
     on_click: Callable[[Values, Point], Change] | None = None
-    on_drag: Callable[[Values, Point], Change] | None = None
     on_turn: Callable[[Values, Point], Change] | None = None  # the pixels dragged since last time
     aspect: float = 0.62  # height over width
 

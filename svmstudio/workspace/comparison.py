@@ -35,7 +35,7 @@ def rival_marks(
 ) -> tuple[Mark, ...]:
     """The boundaries of those of the rules that apply to the document."""
     marks: list[Mark] = []
-    mesh = Mesh(viewport.x_range, viewport.y_range, 240)
+    mesh = Mesh.over(viewport, 240)
     if BAYES in rules and (distribution := shown_distribution(document)):
         marks += [
             *ellipses(distribution, document.data.classes),

@@ -12,9 +12,8 @@ from svmstudio.theory.distribution import Distribution
 from svmstudio.workspace.field.contours import level_lines
 from svmstudio.workspace.field.grid import Grid
 from svmstudio.workspace.marks import Ink, Lines, Range
-
-_TURN = np.linspace(0, 2 * np.pi, 97)
-UNIT_CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
+from svmstudio.workspace.shorthand import UNIT_CIRCLE
+from svmstudio.workspace.viewport import Viewport
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,10 @@ class Mesh:
     y_range: Range
     steps: int = 160
     even: bool = True  # or else several times finer in the middle than at the edges
+
+    @classmethod
+    def over(cls, viewport: Viewport, steps: int = 160) -> "Mesh":
+        return cls(viewport.x_range, viewport.y_range, steps)
 
     @classmethod
     def around(cls, points: Floats, steps: int = 240) -> "Mesh":

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from svmstudio.base.arrays import Floats
+from svmstudio.formats.tables.encoding import feature_spans
 from svmstudio.svm.dataset import Dataset
 from svmstudio.svm.plane import Plane
 from svmstudio.svm.scaling import learn_scaling
@@ -95,12 +96,10 @@ def _leading_directions(centred: Floats) -> tuple[Floats, Floats]:
 
 def _typical_row(data: Dataset) -> Floats:
     row = _column_means(data.X)
-    start = 0
-    for feature in data.features:
-        shares = row[start : start + len(feature.columns)]
+    for feature, span in feature_spans(data.features):
+        shares = row[span]
         if feature.categories:
             shares[:] = np.arange(len(shares)) == shares.argmax()
-        start += len(shares)
     return row
 
 

@@ -4,6 +4,9 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats
 
+_TURN = np.linspace(0, 2 * np.pi, 97)
+UNIT_CIRCLE = np.column_stack([np.cos(_TURN), np.sin(_TURN)])
+
 
 def segments(starts: Floats, ends: Floats) -> Floats:
     """Points for `Lines`: one separate stroke from each start to its end."""

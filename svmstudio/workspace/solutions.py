@@ -4,6 +4,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import NoSolutionError, NotSeparableError, StudioError
+from svmstudio.formats.tables.wording import listing
 from svmstudio.svm.fit import Fit, MachineFit
 from svmstudio.svm.model import Model
 from svmstudio.svm.report import Status
@@ -131,5 +132,4 @@ def _predict(document: Document, model: Model, X: Floats) -> Ints:
 def _name_rows(rows: Ints) -> str:
     if not 2 <= len(rows) <= _MOST_ROWS_NAMED:
         return "the highlighted points"
-    *others, last = (str(row + 1) for row in rows)
-    return f"rows {', '.join(others)} and {last}"
+    return f"rows {listing((rows + 1).tolist(), _MOST_ROWS_NAMED, quote='')}"

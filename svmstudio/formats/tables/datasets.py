@@ -9,7 +9,7 @@ from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.formats.tables.categories import ABSENT, Categories, categories_of
-from svmstudio.formats.tables.encoding import one_hot, stray_notes
+from svmstudio.formats.tables.encoding import feature_spans, one_hot, stray_notes
 from svmstudio.formats.tables.kinds import Profile, profile_columns
 from svmstudio.formats.tables.labels import evident_label, label_note, read_classes
 from svmstudio.formats.tables.table import WEIGHT_NAME, Table, check_table_size
@@ -213,14 +213,13 @@ def _encode(
         Feature(profile.name, value.names if isinstance(value, Categories) else ())
         for profile, value in zip(chosen, values, strict=True)
     )
-    widths = [len(feature.categories) or 1 for feature in features]
-    check_table_size(f"{table.name}, with its categories encoded,", len(rows), sum(widths))
-    X, start = np.empty((len(rows), sum(widths))), 0
-    for value, width in zip(values, widths, strict=True):
+    width = sum(len(feature.categories) or 1 for feature in features)
+    check_table_size(f"{table.name}, with its categories encoded,", len(rows), width)
+    X = np.empty((len(rows), width))
+    for value, (feature, span) in zip(values, feature_spans(features), strict=True):
         monitor.check()
         if isinstance(value, Categories):
-            X[:, start : start + width] = one_hot(value.codes, width)
+            X[:, span] = one_hot(value.codes, len(feature.categories))
         else:
-            X[:, start] = value[rows]
-        start += width
+            X[:, span.start] = value[rows]
     return features, X

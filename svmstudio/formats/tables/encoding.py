@@ -1,6 +1,6 @@
 """Columns as the matrix that a model reads. Training and prediction share these steps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -8,8 +8,18 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.formats.tables.kinds import stray_rows
 from svmstudio.formats.tables.table import Column, Table
 from svmstudio.formats.tables.wording import listing, shown
+from svmstudio.svm.dataset import Feature
 
 _MOST_NOTES = 5
+
+
+def feature_spans(features: Iterable[Feature]) -> Iterator[tuple[Feature, slice]]:
+    """Each feature with its columns in the matrix."""
+    start = 0
+    for feature in features:
+        stop = start + (len(feature.categories) or 1)
+        yield feature, slice(start, stop)
+        start = stop
 
 
 def one_hot(codes: Ints, count: int) -> Floats:

@@ -63,11 +63,11 @@ class Matched:
         return Dataset(self.X[rows], y, self.labels.names, schema.features, schema.label_name)
 
 
-def match_rows(table: Table, schema: Schema, impute: bool, label: str | None = None) -> Matched:
+def match_rows(table: Table, schema: Schema, impute: bool) -> Matched:
     """With `impute`, the model fills in missing values, so rows that have some can be scored."""
     width = len(column_names(schema.features))
     check_table_size(table.name, len(table), width)
-    pairing = pair_columns(table, schema, label)
+    pairing = pair_columns(table, schema)
     numeric = [column for feature, column in pairing.sources if not feature.categories]
     notes = [*table.notes, *pairing.notes, *stray_notes(table, numeric)]
     X, start = np.empty((len(table), width)), 0

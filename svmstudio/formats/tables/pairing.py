@@ -12,7 +12,7 @@ from svmstudio.formats.tables.categories import ABSENT, categories_of
 from svmstudio.formats.tables.kinds import counts_rows, profile_columns
 from svmstudio.formats.tables.labels import LABEL_NAMES
 from svmstudio.formats.tables.table import Column, Table
-from svmstudio.formats.tables.wording import bare, counted, find_names, listing, shown
+from svmstudio.formats.tables.wording import bare, counted, find_name, find_names, listing, shown
 from svmstudio.svm.dataset import Feature, column_names
 
 _INDEXED = re.compile(r"x\d+")
@@ -37,7 +37,7 @@ class Pairing:
     notes: list[str]
 
 
-def pair_columns(table: Table, schema: Schema, label_name: str | None = None) -> Pairing:
+def pair_columns(table: Table, schema: Schema) -> Pairing:
     if table.sparse:
         return _by_index(table, schema)
     names = [feature.name for feature in schema.features]
@@ -48,11 +48,11 @@ def pair_columns(table: Table, schema: Schema, label_name: str | None = None) ->
     if complete and (table.has_header or len(table.columns) > len(names)):
         taken = set(present)
         rest = [column for column in table.columns if column not in taken]
-        label = _named_label(rest, schema, label_name) or _label_by_values(rest, schema)
+        label = _named_label(rest, schema) or _label_by_values(rest, schema)
         return Pairing(list(zip(schema.features, present, strict=True)), label, [])
     anonymous = _all_match(_NUMBERED, names) or (_all_match(_INDEXED, names) and not present)
     if not table.has_header or anonymous:
-        return _by_position(table, schema, label_name)
+        return _by_position(table, schema)
     absent = [name for name, index in zip(names, found, strict=True) if index is None]
     raise InputError(
         f"{table.name} has no column {listing(absent)}, which the model needs. Its columns are "
@@ -91,14 +91,14 @@ def _by_index(table: Table, schema: Schema) -> Pairing:
     return Pairing(sources, label, notes)
 
 
-def _by_position(table: Table, schema: Schema, label_name: str | None) -> Pairing:
+def _by_position(table: Table, schema: Schema) -> Pairing:
     count = len(schema.features)
     profiles = profile_columns(table)
     filled = [profile.column for profile in profiles if profile.present]
     usable = [profile.column for profile in profiles if profile.unfit is None]
     unindexed = filled[1:] if filled and counts_rows(filled[0]) else filled
     for columns in (list(table.columns), filled, unindexed, usable):
-        label = _named_label(columns, schema, label_name)
+        label = _named_label(columns, schema)
         if label is None and len(columns) == count + 1:
             label = _label_by_values(columns, schema)
         rest = [column for column in columns if column is not label]
@@ -118,12 +118,11 @@ def _position_note(table: Table, pairs: Sequence[tuple[Feature, Column]]) -> str
     return f"The columns of {table.name} were matched by position: {', '.join(parts)}{more}."
 
 
-def _named_label(columns: Sequence[Column], schema: Schema, name: str | None) -> Column | None:
+def _named_label(columns: Sequence[Column], schema: Schema) -> Column | None:
     named = [column for column in columns if column.named]
-    for wanted in filter(None, (name, schema.label_name)):
-        index = find_names([wanted], [column.name for column in named])[0]
-        if index is not None:
-            return named[index]
+    index = find_name(schema.label_name, [column.name for column in named])
+    if index is not None:
+        return named[index]
     evident = [c for c in named if c.role == "label" or bare(c.name) in LABEL_NAMES]
     return evident[0] if len(evident) == 1 else None
 

@@ -92,9 +92,8 @@ def read_rows(
     impute: bool,
     options: ReadOptions | None = None,
     monitor: Monitor | None = None,
-    label: str | None = None,
 ) -> Matched:
     """The rows of a file, encoded for the model or the training data `schema`."""
     names = tuple(feature.name for feature in schema.features)
     options = replace(options or ReadOptions(), expected_names=names)
-    return match_rows(read_table(path, options, monitor), schema, impute, label)
+    return match_rows(read_table(path, options, monitor), schema, impute)

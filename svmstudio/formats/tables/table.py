@@ -74,11 +74,6 @@ class Table:
     def __len__(self) -> int:
         return len(self.lines)
 
-    @property
-    def width(self) -> int:
-        """The number of columns, apart from a declared label."""
-        return sum(column.role != "label" for column in self.columns)
-
     def find(self, name: str) -> Column | None:
         index = find_name(name, [column.name for column in self.columns])
         return None if index is None else self.columns[index]

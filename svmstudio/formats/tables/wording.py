@@ -55,5 +55,5 @@ def places(unit: str, numbers: Sequence[int]) -> str:
     return f"{unit}{'s' * (len(numbers) > 1)} {listing(numbers, quote='')}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

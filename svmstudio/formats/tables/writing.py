@@ -12,6 +12,7 @@ import numpy as np
 
 from svmstudio.base.files import atomic_writer
 from svmstudio.base.monitor import Monitor
+from svmstudio.formats.tables.encoding import feature_spans
 from svmstudio.formats.tables.numerals import MISSING
 from svmstudio.formats.tables.table import WEIGHT_NAME
 from svmstudio.svm.dataset import Dataset
@@ -55,10 +56,8 @@ def write_dataset(path: Path, data: Dataset, monitor: Monitor | None = None) -> 
 
 def decoded_columns(data: Dataset) -> Iterator[list[float] | list[str]]:
     """The values of each feature, with one-hot columns turned back into categories."""
-    start = 0
-    for feature in data.features:
-        block = data.X[:, start : start + len(feature.columns)]
-        start += block.shape[1]
+    for feature, span in feature_spans(data.features):
+        block = data.X[:, span]
         if feature.categories:
             names = (*feature.categories, "")
             codes = np.where(np.isnan(block).any(axis=1), -1, block.argmax(axis=1))

@@ -69,7 +69,7 @@ class Draft:
         if self.document is None:
             return for_the_window(str(self.problem))
         data = self.document.data
-        classes = "1 class" if len(data.classes) == 1 else f"{len(data.classes)} classes"
+        classes = counted(len(data.classes), "class", "classes")
         return (
             f"{counted(len(data), 'row')}, {counted(len(data.features), 'feature')}, and "
             f"{classes} in '{shown(data.label_name)}': {listing(data.classes, most=4)}."

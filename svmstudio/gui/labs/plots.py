@@ -36,7 +36,7 @@ class PlotStack(QWidget):
         for widget, plot in zip(self.charts, plots, strict=False):
             widget.set_chart(plot.chart)
             widget.setFixedHeight(round(plot.aspect * min(self.width(), _WIDEST) + larger_text))
-            if plot.on_turn or plot.on_drag or plot.on_click:
+            if plot.on_turn or plot.on_click:
                 widget.setCursor(Qt.CursorShape.PointingHandCursor)
             else:
                 widget.unsetCursor()
@@ -45,7 +45,6 @@ class PlotStack(QWidget):
     def _add_chart(self) -> None:
         widget, index = ChartView(), len(self.charts)
         widget.clicked.connect(partial(self._forward, index, "on_click"))
-        widget.dragged.connect(partial(self._forward, index, "on_drag"))
         widget.turned.connect(partial(self._forward, index, "on_turn"))
         self._layout.addWidget(widget)
         self.charts.append(widget)

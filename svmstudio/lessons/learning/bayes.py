@@ -16,9 +16,9 @@ from svmstudio.lessons.learning.known import (
     setting_slider,
     starting_sample,
 )
-from svmstudio.lessons.lesson import Handle, Lesson
+from svmstudio.lessons.lesson import Handle, Lesson, grips
 from svmstudio.lessons.sketch import line_across, number, vector
-from svmstudio.lessons.state import Change, Point, State, Values
+from svmstudio.lessons.state import State, Values
 from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.theory.distribution import Distribution
 from svmstudio.theory.presets import UNEQUAL_GAUSSIANS
@@ -42,7 +42,7 @@ class _Challenger:
 
 def view(state: State) -> View:
     distribution, classes = known_distribution(state.document), state.document.data.classes
-    mesh = Mesh(state.viewport.x_range, state.viewport.y_range)
+    mesh = Mesh.over(state.viewport)
     boundary = state.remember(
         "boundary", (distribution, mesh), lambda: bayes_boundary(distribution, mesh)
     )
@@ -161,13 +161,7 @@ def _section_chart(distribution: Distribution, classes: tuple[str, ...], probe: 
 
 
 def _handles(document: Document, values: Values) -> list[Handle]:
-    def end(key: str) -> Handle:
-        def move(to: Point) -> Change:
-            return Change(values={key: to})
-
-        return Handle(key, values[key], move, "Drag to move your line")
-
-    ends = map(end, _ENDS if values["rule"] == _LINE else ())
+    ends = grips(values, _ENDS if values["rule"] == _LINE else (), "Drag to move your line")
     return [*component_handles(document, values, axes=True), *ends]
 
 

@@ -8,7 +8,7 @@ from svmstudio.lessons.state import State
 from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.theory.bounds import enclosing_circle, margin_dimension
 from svmstudio.workspace.marks import Arrow, Axis, Chart, Label, Lines, Markers
-from svmstudio.workspace.outlines import UNIT_CIRCLE
+from svmstudio.workspace.shorthand import UNIT_CIRCLE
 
 _MOST_DIMENSIONS = 10_000
 

@@ -11,7 +11,7 @@ from svmstudio.lessons.lesson import Handle, Lesson, grips
 from svmstudio.lessons.machines.cover import cover_views
 from svmstudio.lessons.machines.lift import camera, lift_chart
 from svmstudio.lessons.machines.starts import HARD_MARGIN, ellipse, points_by_class
-from svmstudio.lessons.sketch import class_markers, line_across, mesh_over, number, sides, vector
+from svmstudio.lessons.sketch import class_markers, line_across, number, sides, vector
 from svmstudio.lessons.state import Change, Point, State, Values
 from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.svm.training import train
@@ -19,6 +19,7 @@ from svmstudio.theory.feature_maps import polar, quadratic
 from svmstudio.theory.separability import is_separable
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.marks import Axis, Chart, Label, Lines, Markers
+from svmstudio.workspace.outlines import Mesh
 from svmstudio.workspace.viewport import Viewport
 
 _POLAR, _QUADRATIC, _COVER = "Polar map", "Quadratic map", "Cover's theorem"
@@ -65,7 +66,7 @@ def _polar_view(state: State, problem: TwoClasses) -> View:
         Axis("θ", box.y_range, ticks=((-np.pi, "−π"), (0.0, "0"), (np.pi, "π"))),
         "The polar map",
     )
-    mesh = mesh_over(state.viewport, 200)
+    mesh = Mesh.over(state.viewport, 200)
     scores = polar(mesh.points) @ w + b
     overlays = (
         *sides(mesh, scores, problem),

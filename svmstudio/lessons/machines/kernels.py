@@ -15,6 +15,7 @@ from svmstudio.svm.fit import Fit
 from svmstudio.svm.settings import sigma_from_gamma
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.marks import Axis, Chart, Label, Lines, Mark, Markers
+from svmstudio.workspace.shorthand import UNIT_CIRCLE
 
 _MAX_POINTS = 500  # the eigenvalues take cubic time
 _GOAL_ACCURACY = 0.75
@@ -69,8 +70,7 @@ def _gram_eigenvalues(fit: Fit) -> Floats:
 
 
 def _bump_discs(fit: Fit, sigma: float) -> list[Mark]:
-    angles = np.linspace(0, 2 * np.pi, 49)
-    circle = np.vstack([sigma * np.column_stack([np.cos(angles), np.sin(angles)]), [np.nan] * 2])
+    circle = np.vstack([sigma * UNIT_CIRCLE[::2], [np.nan] * 2])
     centres, labels = fit.data.X[fit.support], fit.data.y[fit.support]
     return [
         Lines((centres[labels == k, np.newaxis] + circle).reshape(-1, 2), int(k), 1.0, opacity=0.4)

@@ -10,7 +10,7 @@ from svmstudio.lessons.controls import Choice, Toggle
 from svmstudio.lessons.inputs import plane_data
 from svmstudio.lessons.lesson import Lesson
 from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
-from svmstudio.lessons.sketch import REGION_OPACITY, mesh_over
+from svmstudio.lessons.sketch import REGION_OPACITY
 from svmstudio.lessons.state import State
 from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.svm.fit import Fit
@@ -72,7 +72,7 @@ def view(state: State) -> View:
     if not 3 <= count <= _MAX_CLASSES:
         raise InputError(f"This lesson needs points of 3 to {_MAX_CLASSES} classes, not {count}.")
     machines = state.remember("machines", state.document, lambda: _train(state))
-    rule, mesh = state["rule"], mesh_over(state.viewport, 160)
+    rule, mesh = state["rule"], Mesh.over(state.viewport, 160)
     inputs = (machines, state.viewport)
     shares = state.remember("shares", inputs, lambda: _undecided_shares(machines, mesh))
     overlays = state.remember(

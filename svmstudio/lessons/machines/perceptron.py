@@ -10,7 +10,7 @@ from svmstudio.lessons.inputs import TwoClasses, require_settings, two_classes
 from svmstudio.lessons.lesson import Lesson
 from svmstudio.lessons.machines.charts import alpha_chart
 from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
-from svmstudio.lessons.sketch import as_point, mesh_over, number, sides, vector
+from svmstudio.lessons.sketch import as_point, number, sides, vector
 from svmstudio.lessons.state import Change, State
 from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.svm.kernels import KERNELS
@@ -25,6 +25,7 @@ from svmstudio.theory.separability import is_separable
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import change_settings
 from svmstudio.workspace.marks import Arrow, Axis, Chart, Lines, Mark, Markers
+from svmstudio.workspace.outlines import Mesh
 
 _SETTINGS = replace(HARD_MARGIN, gamma=1.0, degree=2)
 _KERNEL_NAMES = {"None": "linear", "Quadratic": "poly", "RBF": "rbf"}
@@ -97,11 +98,9 @@ def _bound(state: State, run: PerceptronRun) -> str:
 
 
 def _overlays(state: State, problem: TwoClasses, run: PerceptronRun, step: int) -> list[Mark]:
-    mesh = mesh_over(state.viewport)
+    mesh = Mesh.over(state.viewport, 120)
     scores = run.scores(mesh.points, step)
-    marks: list[Mark] = [
-        *sides(mesh, scores, problem),
-    ]
+    marks: list[Mark] = [*sides(mesh, scores, problem)]
     if state["svm"] and state.scene.model is not None:
         svm = state.scene.model.scores(mesh.points)
         marks.append(Lines(mesh.zero_line(svm), "second", 2.0, legend="SVM"))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from svmstudio.formats.tables.encoding import feature_spans
 from svmstudio.svm.model import Model
 from svmstudio.svm.settings import Settings
 from svmstudio.workspace.assessment.tables import TextTable
@@ -23,7 +24,7 @@ def data_facts(document: Document) -> Iterator[tuple[str, str]]:
     rest = f" and {others:,} more" if others else ""
     yield f"Features ({len(data.features):,})", ", ".join(names) + rest
     # A missing category leaves all of its feature's columns empty, and counts once.
-    first_columns = np.cumsum([0] + [len(feature.columns) for feature in data.features[:-1]])
+    first_columns = [span.start for _, span in feature_spans(data.features)]
     if missing := np.count_nonzero(np.isnan(data.X)[:, first_columns]):
         yield "Missing values", f"{missing:,}"
     if data.weights is not None:
