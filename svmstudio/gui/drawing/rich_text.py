@@ -148,18 +148,6 @@ class RichText(QTextEdit):
         cursor.insertImage(picture)
 
 
-class Formula(RichText):
-    """One formula, made smaller if it is wider than the widget."""
-
-    def __init__(self, latex: str = "", parent: QWidget | None = None) -> None:
-        super().__init__(parent=parent)
-        self.setAccessibleName("Formula")
-        self.set_formula(latex)
-
-    def set_formula(self, latex: str) -> None:
-        self.set_text(f"$${latex}$$" if latex else "")
-
-
 def _space_paragraphs(document: QTextDocument, gap: float) -> None:
     document.setIndentWidth(2.5 * gap)
     for number in range(document.blockCount()):

@@ -15,7 +15,8 @@ from PySide6.QtWidgets import (
 )
 
 from svmstudio.gui.labs.lab import Lab
-from svmstudio.gui.labs.sliders import LinearSlider, Player
+from svmstudio.gui.labs.player import Player
+from svmstudio.gui.labs.sliders import LinearSlider
 from svmstudio.gui.widgets import LogSlider, PlainLabel, plain_caption, plain_tooltip
 from svmstudio.lessons.controls import Button, Choice, Control, Slider, Stepper, Toggle
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.drawing.legend_layout import LegendLayout
 from svmstudio.gui.drawing.look import Look, appearance
-from svmstudio.gui.drawing.rich_text import Formula, RichText
+from svmstudio.gui.drawing.rich_text import RichText
 from svmstudio.workspace.marks import Axis, Chart, Heatmap, Markers
 from svmstudio.workspace.palette import DARK, LIGHT
 from tests.figures.reading import centre_of, inked
@@ -129,7 +129,7 @@ def test_text_grows_to_fit_and_follows_the_presentation_scale(qtbot):
 
 
 def test_a_wide_formula_shrinks_instead_of_being_cut(qtbot):
-    formula = shown(qtbot, Formula("+".join(["x_1"] * 20)), 200)
+    formula = shown(qtbot, RichText("$$" + "+".join(["x_1"] * 20) + "$$"), 200)
     pixels = seen(formula)
     columns = np.flatnonzero((np.abs(pixels - pixels[0, 0]).max(axis=2) > 30).any(axis=0))
     assert 0 < columns[0] < 15

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QCheckBox, QComboBox
 
-from svmstudio.gui.labs.sliders import Player
+from svmstudio.gui.labs.player import Player
 from tests.gui.driving import settle, type_into
 
 
