@@ -8,6 +8,7 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.lessons.inputs import TwoClasses
 from svmstudio.lessons.state import Point
 from svmstudio.workspace.marks import Area, Markers
+from svmstudio.workspace.notation import with_minus
 from svmstudio.workspace.outlines import Mesh
 from svmstudio.workspace.viewport import Viewport
 
@@ -18,7 +19,7 @@ def number(value: float, digits: int = 4) -> str:
     """Rounding noise is shown as 0."""
     if np.isinf(value):
         return "∞" if value > 0 else "−∞"
-    return f"{0.0 if abs(value) < 1e-11 else value:.{digits}g}".replace("-", "−")
+    return with_minus(f"{0.0 if abs(value) < 1e-11 else value:.{digits}g}")
 
 
 def vector(values: Iterable[float], digits: int = 4) -> str:

@@ -21,6 +21,7 @@ from svmstudio.workspace.marks import (
     Range,
     Ticks,
 )
+from svmstudio.workspace.notation import with_minus
 
 _PADDING = 0.05
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -95,7 +96,7 @@ def linear_ticks(low: float, high: float, most: int) -> Ticks:
         digits, exponent = f"{value:.{max(0, magnitude - power)}e}".split("e")
         return f"{digits}e{int(exponent)}" if value else "0"
 
-    return tuple((count * step, text(count * step).replace("-", "−")) for count in counts)
+    return tuple((count * step, with_minus(text(count * step))) for count in counts)
 
 
 def _log_ticks(low: float, high: float, most: int) -> Ticks:

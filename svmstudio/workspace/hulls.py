@@ -1,4 +1,6 @@
-"""The convex hulls whose overlap shows that no line separates two classes."""
+"""Convex hulls of classes. Where two overlap, no line separates them."""
+
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -8,11 +10,19 @@ from svmstudio.workspace.marks import Area, Ink, Lines, Mark
 
 
 def hull_marks(document: Document, witness: Ints) -> tuple[Mark, ...]:
+    """The hulls of the two sides that the witness shows to overlap."""
+    return group_hulls(document, _opposed_groups(document, witness), opacity=0.2, width=1.5)
+
+
+def group_hulls(
+    document: Document, groups: Iterable[tuple[Ink, Bools]], *, opacity: float, width: float
+) -> tuple[Mark, ...]:
+    """The hull of each group's training points, and one legend entry for all."""
     marks: list[Mark] = []
-    for ink, members in _opposed_groups(document, witness):
+    for ink, members in groups:
         outline = convex_outline(document.points[members & ~document.is_test])
-        marks += [Area(outline, ink, opacity=0.2), Lines(outline, ink, 1.5)]
-    return (*marks, Area(np.empty((0, 2)), "muted", legend="Convex hull"))
+        marks += [Area(outline, ink, opacity), Lines(outline, ink, width)]
+    return (*marks, Area(np.empty((0, 2)), "muted", legend="Convex hull")) if marks else ()
 
 
 def convex_outline(points: Floats) -> Floats:

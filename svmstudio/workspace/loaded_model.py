@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from svmstudio.base.arrays import Ints
 from svmstudio.formats.models.libsvm_layout import is_from_libsvm, spanning
 from svmstudio.formats.tables import match_rows, table_of
 from svmstudio.svm.dataset import Dataset
@@ -42,19 +43,24 @@ def over_rows(data: Dataset, model: Model, source: str) -> Document:
 
 
 def over_support_vectors(model: Model, file_name: str) -> Document:
-    """With no data, a model still holds some of its training rows. The sign of αy is the class."""
-    labels = np.full(len(model.support_vectors), -1, dtype=np.intp)
-    for machine in model.machines:
-        labels[machine.support[machine.coefficients > 0]] = machine.positive
-        if machine.negative is not None:
-            labels[machine.support[machine.coefficients < 0]] = machine.negative
-    # One-vs-rest does not record the class of a vector that only ever stood among "the rest".
+    """With no data, a model still holds some of its training rows."""
+    labels = support_classes(model)
     known = labels >= 0
     X = model.scaling.undo(model.support_vectors[known])
     is_category = np.array([bool(f.categories) for f in model.features for _ in f.columns])
     X[:, is_category] = X[:, is_category].round()
     data = Dataset(X, labels[known], model.classes, model.features, model.label_name)
     return over_rows(data, model, SUPPORT_VECTORS + file_name)
+
+
+def support_classes(model: Model) -> Ints:
+    """Each support vector's class, from the sign of αy. −1 if it was only ever among "the rest"."""
+    labels = np.full(len(model.support_vectors), -1, dtype=np.intp)
+    for machine in model.machines:
+        labels[machine.support[machine.coefficients > 0]] = machine.positive
+        if machine.negative is not None:
+            labels[machine.support[machine.coefficients < 0]] = machine.negative
+    return labels
 
 
 def _with_model(document: Document, model: Model) -> Document:

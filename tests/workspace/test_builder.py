@@ -142,7 +142,7 @@ def test_shifted_xor_is_solved_or_offers_scaling():
     document = document_of(*shifted, C=math.inf, kernel="poly", degree=3, gamma=1, coef0=1)
     solution = scene_of(document).solution
     solved = solution.outcome == Outcome.SOLVED and solution.accuracy == 1
-    assert solved or (solution.suggests_scaling and "Standardise" in solution.message)
+    assert solved or (solution.suggests_scaling and "Scale the features" in solution.message)
     assert scene_of(edits.change_settings(document, scale="standard")).solution.accuracy == 1
 
 

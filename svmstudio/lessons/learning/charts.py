@@ -8,12 +8,13 @@ from numpy.typing import ArrayLike
 from svmstudio.lessons.state import Change, Point, Values
 from svmstudio.theory.experiments import Trial
 from svmstudio.workspace.marks import Area, Axis, Dash, Ink, Lines, Mark, Markers, Range
+from svmstudio.workspace.notation import with_minus
 
 HINGE_NOTE = "Each curve minimises the hinge loss, which stands in for the 0-1 loss."
 
 
 def percent(risk: float) -> str:
-    return "∞" if np.isinf(risk) else f"{risk:z.1%}".replace("-", "−")
+    return "∞" if np.isinf(risk) else with_minus(f"{risk:z.1%}")
 
 
 def risk_axis(top: float, label: str = "Risk (%)") -> Axis:

@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 
 from svmstudio.base.arrays import Ints
 from svmstudio.base.monitor import Monitor
+from svmstudio.formats.tables.encoding import feature_spans
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.inspection.readings import Readings, State, machine_name
+from svmstudio.workspace.notation import significant, with_minus
 
 STATES = {
     State.VIOLATED: ("violated", "α and y·f(x) break the KKT conditions: the solve is unfinished"),
@@ -63,8 +65,8 @@ class Column:
         if digits is None:
             return repr(cell + 0.0).removesuffix(".0")
         if self.is_score and abs(cell) < 10:
-            return f"{round(cell, 3) + 0.0:.3f}".replace("-", "−")
-        return number_text(cell, digits)
+            return with_minus(f"{cell:z.3f}")
+        return significant(cell, digits)
 
     def order(self, descending: bool) -> Ints:
         """The rows sorted by this column. Blanks come last, and equal rows keep their order."""
@@ -72,13 +74,6 @@ class Column:
         if self.names is not None:
             keys = np.where(keys >= 0, keys, np.nan)
         return np.argsort(-keys if descending else keys, kind="stable")
-
-
-def number_text(value: float, digits: int = 4) -> str:
-    if not math.isfinite(value):
-        return "∞" if value > 0 else "−∞" if value < 0 else "undefined"
-    whole = 10**digits <= abs(value) + 0.5 < 1e8
-    return (f"{value:.0f}" if whole else f"{value + 0.0:.{digits}g}").replace("-", "−")
 
 
 def table_columns(document: Document, readings: Readings) -> list[Column]:
@@ -117,10 +112,8 @@ def _of(array: NDArray[Any]) -> Callable[[Rows], NDArray[Any]]:
 
 
 def _feature_columns(document: Document) -> Iterator[Column]:
-    X, start = document.data.X, 0
-    for index, feature in enumerate(document.data.features):
-        block = X[:, start : start + len(feature.columns)]
-        start += block.shape[1]
+    for index, (feature, span) in enumerate(feature_spans(document.data.features)):
+        block = document.data.X[:, span]
         values = partial(_categories, block) if feature.categories else _of(block[:, 0])
         name = feature.name
         yield Column(name, name, name, values, feature.categories or None, feature=index)

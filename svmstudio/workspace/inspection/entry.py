@@ -11,6 +11,7 @@ from svmstudio.base.errors import InputError
 from svmstudio.svm.dataset import Feature
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document, class_letters
+from svmstudio.workspace.notation import typed_number
 
 
 def set_value(document: Document, row: int, feature: int, text: str) -> Document:
@@ -60,23 +61,14 @@ def _fields(line: str, values: int) -> list[str]:
 
 
 def _is_number(text: str) -> bool:
-    return math.isfinite(_number(text))
-
-
-def _number(text: str) -> float:
-    """Homework is full of fractions, so 1/3 is a number too."""
-    top, slash, bottom = text.replace(",", ".").replace("−", "-").partition("/")
-    try:
-        return float(top) / float(bottom) if slash else float(top)
-    except (ValueError, ZeroDivisionError):
-        return math.nan
+    return math.isfinite(typed_number(text))
 
 
 def _encoded(feature: Feature, text: str) -> Floats:
     if not feature.categories:
         if not _is_number(text):
             raise InputError(f"{feature.name} cannot be “{text}”. Type a number, such as 1.5.")
-        return np.array([_number(text)])
+        return np.array([typed_number(text)])
     if text not in feature.categories:
         choices = ", ".join(feature.categories[:12])
         raise InputError(f"{feature.name} cannot be “{text}”. Type one of: {choices}.")
@@ -90,7 +82,7 @@ def _class_named(document: Document, name: str, in_use: list[int]) -> tuple[Docu
         if known == name:
             return document, label
     for label, known in enumerate(classes):
-        if known.casefold() == name.casefold() or _number(known) == _number(name):
+        if known.casefold() == name.casefold() or typed_number(known) == typed_number(name):
             return document, label
     name = name.replace("−", "-") if _is_number(name) else name
     for label in np.flatnonzero(document.data.class_counts == 0).tolist():

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmstudio.base.arrays import Floats
+from svmstudio.formats.tables.wording import counted
 from svmstudio.svm.dataset import column_names
 from svmstudio.svm.model import Machine, Model
 from svmstudio.svm.report import Report
-from svmstudio.workspace.inspection.columns import number_text
 from svmstudio.workspace.inspection.readings import Readings, State
+from svmstudio.workspace.notation import significant
 from svmstudio.workspace.scene import Scene
 
 _MOST_COMPONENTS = 12
@@ -72,10 +73,10 @@ def _machine_facts(readings: Readings, model: Model, index: int) -> Iterator[Fac
     if plane := model.hyperplane(machine):
         yield from _weight_facts(model, machine, plane[0])
         bias = plane[1]
-    yield Fact("b", number_text(_cleaned(bias), _DIGITS), "The bias")
+    yield Fact("b", significant(_cleaned(bias), _DIGITS), "The bias")
     space = "In the kernel's feature space" + (", after scaling" if scaled else "")
-    yield Fact(f"‖w‖{scaled}", number_text(norm, _DIGITS), space)
-    width = number_text(2 / norm, _DIGITS) if norm > 0 else "no boundary"
+    yield Fact(f"‖w‖{scaled}", significant(norm, _DIGITS), space)
+    width = significant(2 / norm, _DIGITS) if norm > 0 else "no boundary"
     yield Fact(f"Margin width{scaled}", width, f"2/‖w‖. {space}")
     count = f"{len(machine.support):,}"
     if (fit := readings.solution.fit) is not None:
@@ -84,7 +85,7 @@ def _machine_facts(readings: Readings, model: Model, index: int) -> Iterator[Fac
         count += f" ({len(machine.support) - bounded:,} free, {bounded:,} bounded)"
     yield Fact("Support vectors", count, "The points with α > 0")
     slack = float(np.nansum(readings.slack[~readings.document.is_test]))
-    yield Fact("Σξ", number_text(_cleaned(slack), _DIGITS), "The training points' total slack")
+    yield Fact("Σξ", significant(_cleaned(slack), _DIGITS), "The training points' total slack")
     if violations := np.count_nonzero(readings.states == State.VIOLATED):
         yield Fact("KKT violations", f"{violations:,}", "Points beyond the solver's tolerance")
 
@@ -92,11 +93,11 @@ def _machine_facts(readings: Readings, model: Model, index: int) -> Iterator[Fac
 def _solver_facts(report: Report, summed: bool) -> Iterator[Fact]:
     over = ", summed over the machines" if summed else ""
     primal, dual = report.primal_objective, report.dual_objective
-    yield Fact("Primal objective", number_text(primal, _DIGITS), f"½‖w‖² plus the loss{over}")
-    yield Fact("Dual objective", number_text(dual, _DIGITS), f"Σα − ½ΣΣαᵢαⱼyᵢyⱼKᵢⱼ{over}")
-    gap = number_text(report.duality_gap, 2)
+    yield Fact("Primal objective", significant(primal, _DIGITS), f"½‖w‖² plus the loss{over}")
+    yield Fact("Dual objective", significant(dual, _DIGITS), f"Σα − ½ΣΣαᵢαⱼyᵢyⱼKᵢⱼ{over}")
+    gap = significant(report.duality_gap, 2)
     yield Fact("Duality gap", gap, "Primal minus dual: 0 at the exact optimum")
-    steps = f"{report.iterations:,} step{'' if report.iterations == 1 else 's'}"
+    steps = counted(report.iterations, "step")
     yield Fact("Solver", f"{report.status.value}, {steps}", report.status.explanation)
 
 
@@ -121,11 +122,11 @@ def _weight_facts(model: Model, machine: Machine, w: Floats) -> Iterator[Fact]:
     for column in np.argsort(-effects, kind="stable")[:_MOST_COMPONENTS].tolist():
         name = names[column]
         short = name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
-        value = number_text(own[column])
-        value += f" (scaled: {number_text(seen[column], 3)})" if scaled else ""
+        value = significant(own[column])
+        value += f" (scaled: {significant(seen[column], 3)})" if scaled else ""
         tip = f"The weight of {name}, column {column + 1} of {len(w):,}, in the data's own units"
         yield Fact(f"w{str(column + 1).translate(_SUBSCRIPTS)} {short}", value, tip)
 
 
 def _vector(values: list[float]) -> str:
-    return f"({', '.join(number_text(value, _DIGITS) for value in values)})"
+    return f"({', '.join(significant(value, _DIGITS) for value in values)})"

@@ -7,6 +7,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.svm.model import Machine, Model
 from svmstudio.workspace.document import Document
+from svmstudio.workspace.loaded_model import support_classes
 
 _ROUNDING = 1e-5  # LIBSVM's tools write as few as six digits
 
@@ -24,7 +25,8 @@ def locate_support(model: Model, document: Document) -> Ints:
     sizes[sizes == 0] = 1.0
     rows, vectors = scaled[complete] / sizes, model.support_vectors / sizes
     nearby = KDTree(rows).query_ball_point(vectors, _ROUNDING, p=np.inf)
-    own_classes = _own_classes(model, document)
+    labels = [document.data.classes.index(name) for name in model.classes]
+    own_classes = np.array([*labels, -1])[support_classes(model)]
     free = np.ones(len(complete), np.bool_)
     for vector, candidates in enumerate(nearby):
         if candidates := [row for row in sorted(candidates) if free[row]]:
@@ -39,14 +41,3 @@ def locate_support(model: Model, document: Document) -> Ints:
 def weight_norm(machine: Machine, own_scores: Floats) -> float:
     """‖w‖² = Σ αᵢyᵢ (f(xᵢ) − b), from f at the machine's own support vectors."""
     return math.sqrt(max(0.0, float(machine.coefficients @ (own_scores - machine.intercept))))
-
-
-def _own_classes(model: Model, document: Document) -> Ints:
-    """Each support vector's class in the document, where the sign of its αy tells."""
-    labels = [document.data.classes.index(name) for name in model.classes]
-    classes = np.full(len(model.support_vectors), -1)
-    for machine in model.machines:
-        classes[machine.support[machine.coefficients > 0]] = labels[machine.positive]
-        if machine.negative is not None:
-            classes[machine.support[machine.coefficients < 0]] = labels[machine.negative]
-    return classes

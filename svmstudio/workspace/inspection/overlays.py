@@ -1,17 +1,17 @@
 """What the inspector can draw on the canvas."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.monitor import Monitor
 from svmstudio.svm.model import Model
-from svmstudio.workspace.hulls import convex_outline
+from svmstudio.workspace.hulls import group_hulls
 from svmstudio.workspace.inspection.readings import Readings, machine_scores
-from svmstudio.workspace.marks import Area, Arrow, Label, Lines, Mark, Markers
+from svmstudio.workspace.marks import Arrow, Label, Lines, Mark, Markers
 from svmstudio.workspace.points import marker_size
 from svmstudio.workspace.shorthand import segments
 
@@ -85,12 +85,13 @@ def weight_arrow(readings: Readings, monitor: Monitor) -> Marks:
 
 def class_hulls(readings: Readings, monitor: Monitor) -> Marks:
     document = readings.document
-    marks: list[Mark] = []
-    for label in np.flatnonzero(document.training_data.class_counts).tolist():
-        monitor.check()
-        outline = convex_outline(document.points[(document.data.y == label) & ~document.is_test])
-        marks += [Area(outline, label, 0.14), Lines(outline, label, 1.2)]
-    return (*marks, Area(np.empty((0, 2)), "muted", legend="Convex hull")) if marks else ()
+
+    def classes() -> Iterator[tuple[int, Bools]]:
+        for label in np.flatnonzero(document.training_data.class_counts).tolist():
+            monitor.check()
+            yield label, document.data.y == label
+
+    return group_hulls(document, classes(), opacity=0.14, width=1.2)
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.workspace.inspection.columns import number_text
 from svmstudio.workspace.inspection.readings import Readings
 from svmstudio.workspace.marks import Area, Axis, Chart, Heatmap, Label, Lines, Mark, Markers
+from svmstudio.workspace.notation import significant
 from svmstudio.workspace.shorthand import bars
 
 MOST_GRAM_ROWS = 300
@@ -33,7 +33,7 @@ class Gram:
             return f"{points}; numerical rank {rank}. No eigenvalue is negative."
         return (
             f"{points}; numerical rank {rank}. Negative eigenvalues: {negative}, down to "
-            f"{number_text(self.eigenvalues[-1], 3)}. This kernel breaks Mercer's condition."
+            f"{significant(self.eigenvalues[-1], 3)}. This kernel breaks Mercer's condition."
         )
 
 
@@ -75,7 +75,7 @@ def gram_chart(gram: Gram, readings: Readings) -> Chart:
 
 
 def _cell_labels(matrix: Floats) -> list[Mark]:
-    texts = {cell: number_text(value, 3) for cell, value in np.ndenumerate(matrix)}
+    texts = {cell: significant(value, 3) for cell, value in np.ndenumerate(matrix)}
     scale = min(1.0, _CHARACTERS_ACROSS / (len(matrix) * max(map(len, texts.values()))))
     bright = matrix >= (matrix.min() + matrix.max()) / 2
     return [
