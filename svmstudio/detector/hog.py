@@ -31,9 +31,10 @@ def cell_histograms(pixels: Pixels, cell: int, bins: int) -> Singles:
 
 def gradient_magnitudes(pixels: Pixels) -> Singles:
     planes = _brightness(pixels)
-    magnitudes, angles = np.empty((2, *pixels.shape[:2]), np.float32)
+    magnitudes = np.empty(pixels.shape[:2], np.float32)
+    angles = np.empty(pixels.shape[1], np.float32)
     for y in range(len(pixels)):
-        _row_gradients(planes, y, magnitudes[y], angles[y])
+        _row_gradients(planes, y, magnitudes[y], angles)
     return magnitudes
 
 

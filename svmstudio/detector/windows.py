@@ -1,8 +1,10 @@
 """Single windows, cut from an image at any place and size."""
 
 import math
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from svmstudio.base.arrays import Floats
@@ -11,6 +13,8 @@ from svmstudio.detector.hog import Singles, block_grid
 from svmstudio.detector.images import Pixels
 from svmstudio.detector.layout import Layout
 from svmstudio.detector.model import Framing
+
+Value = TypeVar("Value", bound=np.generic)
 
 # A window whose box has a smaller IoU than this with every object is background.
 BACKGROUND_OVERLAP = 0.3
@@ -35,7 +39,7 @@ def cut_patch(pixels: Pixels, window: Floats, layout: Layout) -> Pixels:
     return np.asarray(Image.fromarray(part).resize(size, Image.Resampling.BILINEAR, tuple(box)))
 
 
-def without_ring(patch: Pixels, layout: Layout) -> Pixels:
+def without_ring(patch: NDArray[Value], layout: Layout) -> NDArray[Value]:
     return patch[layout.cell : -layout.cell, layout.cell : -layout.cell]
 
 

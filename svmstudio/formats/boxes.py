@@ -1,7 +1,6 @@
 """The boxes file: a table of `image,x,y,w,h` and an optional `difficult`."""
 
 import os
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -17,7 +16,7 @@ from svmstudio.detector.layout import Layout
 from svmstudio.detector.scenes import Notify, Scene, files_in, survey
 from svmstudio.formats.tables import ReadOptions, Table, read_table
 from svmstudio.formats.tables.table import Column
-from svmstudio.formats.tables.wording import counted, listing, shown
+from svmstudio.formats.tables.wording import caseless, counted, listing, shown
 from svmstudio.formats.tables.writing import unescape
 
 BOX_COLUMNS = ("image", "x", "y", "w", "h")
@@ -92,24 +91,20 @@ class _Finder:
         self._spellings: dict[str, list[Path]] = defaultdict(list)
         for path in filter(_is_image, files):
             for spelling in {path.relative_to(folder).as_posix(), path.name, path.stem}:
-                self._spellings[_folded(spelling)].append(path)
+                self._spellings[caseless(spelling)].append(path)
 
     def find(self, name: str) -> Path | None:
         name = name.replace("\\", "/")
         for base in self._bases:
             if path := self._files.get(os.path.realpath(base / name)):
                 return path
-        matches = self._spellings.get(_folded(name), [])
+        matches = self._spellings.get(caseless(name), [])
         # A path such as C:/data/scenes/a.png must at least end in the same folder.
-        *folders, last = PurePosixPath(_folded(name)).parts or [""]
+        *folders, last = PurePosixPath(caseless(name)).parts or [""]
         if folders and not matches:
             matches = self._spellings.get(last, [])
-            matches = [m for m in matches if _folded(m.absolute().parent.name) == folders[-1]]
+            matches = [m for m in matches if caseless(m.absolute().parent.name) == folders[-1]]
         return matches[0] if len(matches) == 1 else None
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _is_image(path: Path) -> bool:
@@ -118,6 +113,8 @@ def _is_image(path: Path) -> bool:
 
 def _with_boxes(scene: Scene, marked: Annotations, rows: Ints) -> Scene:
     rows = rows[~np.isnan(marked.boxes[rows, 0])]
+    # A box that is given twice is one object.
+    rows = rows[np.sort(np.unique(marked.boxes[rows], axis=0, return_index=True)[1])]
     boxes = marked.boxes[rows]
     with np.errstate(over="ignore"):
         inside = intersections(boxes, np.array([[0, 0, *scene.size]]))[:, 0] / areas(boxes)

@@ -12,7 +12,7 @@ from svmstudio.detector.scanning import Detections
 from svmstudio.workspace.marks import Axis, Chart, Label, Lines, Mark, Markers, Picture, Range
 
 _LONGEST_SIDE = 2_000  # pixels that are kept for drawing
-_MOST_LABELS = 12
+_MOST_LABELS = 8
 
 
 @dataclass(frozen=True)
@@ -21,17 +21,20 @@ class Placement:
 
     width: int
     height: int
-    span: float = 6.0  # of its longer side
+    span: float = 7.0  # of its longer side; it then nearly fills an empty canvas
 
     @property
     def _unit(self) -> Floats:
-        return np.array([1, -1]) * self.span / max(self.width, self.height)
+        step = self.span / max(self.width, self.height)
+        return np.array([step, -step])
 
     def to_plane(self, pixels: Floats) -> Floats:
-        return (pixels - np.array([self.width, self.height]) / 2) * self._unit
+        points: Floats = (pixels - np.array([self.width, self.height]) / 2) * self._unit
+        return points
 
     def to_pixels(self, points: Floats) -> Floats:
-        return points / self._unit + np.array([self.width, self.height]) / 2
+        pixels: Floats = points / self._unit + np.array([self.width, self.height]) / 2
+        return pixels
 
     @property
     def ranges(self) -> tuple[Range, Range]:
@@ -50,13 +53,17 @@ def picture(pixels: Pixels, x_range: Range, y_range: Range, smooth: bool = True)
     return Picture(np.asarray(image.convert("RGBA"))[::-1].copy(), x_range, y_range, smooth)
 
 
-def detection_marks(found: Detections, placement: Placement) -> list[Mark]:
-    """Boxes with a dark edge, which shows on any photograph, and the best ones' scores."""
+def box_marks(found: Detections, placement: Placement) -> list[Mark]:
+    """White with a dark edge, which shows on any photograph."""
     outlines = placement.outlines(found.boxes)
-    marks: list[Mark] = [Lines(outlines, "black", 4.0, opacity=0.6), Lines(outlines, "white", 2.0)]
+    return [Lines(outlines, "black", 4.0, opacity=0.6), Lines(outlines, "white", 2.0)]
+
+
+def score_marks(found: Detections, placement: Placement) -> list[Mark]:
+    """Of the best detections only, or they would hide the photograph."""
     best = found.take(np.arange(min(len(found), _MOST_LABELS)))
     tops = placement.to_plane(best.boxes[:, :2] + best.boxes[:, 2:] * (0.5, 0))
-    marks.append(Markers(tops, "black", "circle", size=30.0, opacity=0.8))
+    marks: list[Mark] = [Markers(tops, "black", "circle", size=30.0, opacity=0.8)]
     for (x, y), score in zip(tops.tolist(), best.scores, strict=True):
         marks.append(Label((x, y), f"{score:.1f}".replace("-", "−"), "white", scale=0.85))
     return marks
@@ -65,7 +72,11 @@ def detection_marks(found: Detections, placement: Placement) -> list[Mark]:
 def detections_chart(pixels: Pixels, found: Detections) -> Chart:
     placement = Placement(pixels.shape[1], pixels.shape[0])
     across, up = placement.ranges
-    marks = picture(pixels, across, up), *detection_marks(found, placement)
+    marks = (
+        picture(pixels, across, up),
+        *box_marks(found, placement),
+        *score_marks(found, placement),
+    )
     # With room for a score on the photograph's edge.
     x, y = (Axis(range=(low - 0.25, high + 0.25)) for low, high in (across, up))
     return Chart(marks, x, y, equal_scales=True, show_axes=False)

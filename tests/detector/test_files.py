@@ -107,6 +107,11 @@ def test_a_bad_row_is_reported_by_line(read, row, message):
         read(f"image,x,y,w,h,difficult\n{good}\n{row}\n{good}")
 
 
+def test_a_repeated_row_is_one_object(read):
+    (found,), _ = read("image,x,y,w,h\n" + "007.jpg,1,2,30,40\n" * 2)
+    assert len(found.boxes) == 1
+
+
 def test_corners_are_not_taken_for_sizes(read):
     with pytest.raises(InputError, match="no column 'x'"):
         read("image,xmin,ymin,xmax,ymax\n007.jpg,1,2,30,40\n")

@@ -7,7 +7,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
 from svmstudio.detector.boxes import overlaps
-from svmstudio.detector.scanning import FLOOR, Detections, detect
+from svmstudio.detector.scanning import FLOOR, Detections, Level, detect
 from svmstudio.detector.scenes import Scene
 from svmstudio.detector.training import Trained
 from svmstudio.detector.windows import cut_patch, patch_features
@@ -17,12 +17,10 @@ from svmstudio.lessons.sketch import number
 from svmstudio.lessons.state import Change, State
 from svmstudio.lessons.view import Readout, View
 from svmstudio.lessons.vision import plates, samples
-from svmstudio.lessons.vision.score_map import ScoreMap, score_map
-from svmstudio.workspace.detections import Placement, detection_marks, picture
+from svmstudio.lessons.vision.score_map import nearest_level, score_map, scored_levels, window_at
+from svmstudio.workspace.detections import Placement, box_marks, picture, score_marks
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Heatmap, Lines, Mark
-
-_MAP_LEVELS = (-2.0, 2.0)
+from svmstudio.workspace.marks import Lines, Mark
 
 
 def view(state: State) -> Iterator[View]:
@@ -38,22 +36,23 @@ def view(state: State) -> Iterator[View]:
     if placement.width < layout.width or placement.height < layout.height:
         raise InputError(f"This photograph is smaller than the {layout.size} window. Open another.")
     every = state.remember("found", both, lambda: detect(detector, pixels, FLOOR, state.monitor))
-    scores = state.remember("map", both, lambda: score_map(detector, pixels, state.monitor))
+    levels = state.remember("levels", both, lambda: scored_levels(detector, pixels, state.monitor))
     support = state.remember(
         "support", trained, lambda: plates.support_plate(trained, state.monitor)
     )
 
     found = every.above(state["threshold"])
-    window = _chosen_window(state, found, scores, placement)
+    level, window = _chosen_window(state, found, levels, placement)
     patch = cut_patch(pixels, window, layout)
     features = patch_features(patch, layout).astype(np.float64)
     evidence = float(detector.weights @ features)
     overlays: list[Mark] = [backdrop]
     if state["map"]:
-        values, (across, up) = scores.scores[::-1], placement.ranges
-        overlays.append(Heatmap(values, across, up, _MAP_LEVELS, "diverging", True, 0.8))
-    overlays += detection_marks(found, placement)
-    overlays.append(Lines(placement.outlines(window[np.newaxis]), "second", 2.5, "dashed"))
+        overlays.append(score_map(level, placement))
+    dashed = placement.outlines(window[np.newaxis])
+    overlays += box_marks(found, placement)
+    overlays += Lines(dashed, "black", 5.0), Lines(dashed, 1, 3.0, "dashed")
+    overlays += score_marks(found, placement)
     yield View(
         overlays=tuple(overlays),
         show_svm=False,
@@ -76,16 +75,17 @@ def view(state: State) -> Iterator[View]:
 
 
 def _chosen_window(
-    state: State, found: Detections, scores: ScoreMap, placement: Placement
-) -> Floats:
+    state: State, found: Detections, levels: list[Level], placement: Placement
+) -> tuple[Level, Floats]:
+    """A detection's window, or the middle one, as the user has moved and resized it."""
+    centre, width = np.array([placement.width, placement.height]) / 2, placement.width / 4
+    if len(found):
+        window = found.windows[state["next"] % len(found)]
+        centre, width = window[:2] + window[2:] / 2, window[2]
     if state["at"] is not None:
-        return scores.window_at(placement.to_pixels(np.array(state["at"])))
-    window: Floats = (
-        found.windows[state["next"] % len(found)]
-        if len(found)
-        else scores.windows.reshape(-1, 4)[scores.scores.argmax()]
-    )
-    return window
+        centre = placement.to_pixels(np.array(state["at"]))
+    level = nearest_level(levels, width * state["size"])
+    return level, window_at(level, centre)
 
 
 def _is_only_the_face(found: Detections) -> bool:
@@ -102,14 +102,23 @@ LESSON = Lesson(
             "Threshold",
             low=FLOOR,
             high=2.0,
-            default=-0.5,
+            default=0.0,
             tooltip="The least f(x) that counts as a detection",
         ),
-        Toggle("map", "Score map", tooltip="The best f(x) at each place: red above 0, blue below"),
+        Slider(
+            "size",
+            "Window size",
+            low=0.2,
+            high=5.0,
+            log=True,
+            default=1.0,
+            tooltip="The size of the dashed window, as a multiple of the detection's",
+        ),
+        Toggle("map", "Score map", tooltip="f(x) of every window of this size: orange is above 0"),
         Button(
             "next",
             "Next detection",
-            action=lambda _: Change({"at": None}),
+            action=lambda _: Change({"at": None, "size": 1.0}),
             tooltip="Move the dashed window to the next detection",
         ),
     ),

@@ -1,6 +1,7 @@
 """The detector lesson's charts: rows of small pictures, each under its caption."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from svmstudio.workspace.marks import Axis, Chart, Heatmap, Label, Mark, Range
 _GAP = 0.015
 _CAPTION = 0.07
 _TALLEST = 0.5
+_SHOWN = 8  # support vectors of each class
 
 Tile = Callable[[Range, Range], Mark]
 
@@ -54,7 +56,8 @@ def weights_plate(detector: Detector, features: Floats) -> Plot:
 
 def support_plate(trained: Trained, monitor: Monitor) -> Plot:
     """The support vectors of each class with the largest α, and of those the lowest y·f(x)."""
-    layout, marks, top = trained.detector.layout, [], 0.0
+    layout, top = trained.detector.layout, 0.0
+    marks: list[Mark] = []
     order = np.lexsort((trained.signs * trained.scores, -trained.alpha))
     support = order[trained.alpha[order] > 0]
     for sign, name in (1, "objects"), (-1, "background"):
@@ -62,10 +65,12 @@ def support_plate(trained: Trained, monitor: Monitor) -> Plot:
         caption = f"Support vectors: {name} ({len(rows):,})"
         marks.append(Label((0.0, top - _CAPTION / 2), caption, anchor=(0.0, 0.5)))
         tiles = []
-        for row in rows[:8]:
+        # A window and its mirror image would look like one window shown twice.
+        sources = dict.fromkeys(replace(trained.sources[row], mirrored=False) for row in rows)
+        for source in list(sources)[:_SHOWN]:
             monitor.check()
-            tiles.append(_pixels(without_ring(trained.sources[row].patch(layout), layout)))
-        placed, top = _row(tiles, 8, top - _CAPTION, layout)
+            tiles.append(_pixels(without_ring(source.patch(layout), layout)))
+        placed, top = _row(tiles, _SHOWN, top - _CAPTION, layout)
         marks += placed
     return _plot(marks, top)
 

@@ -1,50 +1,50 @@
-"""For each place in a photograph, the best score of a window centred there, at any scale."""
+"""The scores of all the windows of one size, laid over the photograph."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.arrays import Floats
 from svmstudio.base.monitor import Monitor
 from svmstudio.detector.images import Pixels
 from svmstudio.detector.model import Detector
 from svmstudio.detector.scanning import Level, scan
+from svmstudio.workspace.detections import Placement
+from svmstudio.workspace.marks import Heatmap
 
-_PLACES = 160  # along the longer side
-
-
-@dataclass(frozen=True, eq=False)
-class ScoreMap:
-    size: tuple[int, int]  # of the photograph
-    scores: Floats  # (rows, columns)
-    windows: Floats  # (rows, columns, 4): the window that gave each score
-
-    def window_at(self, pixel: Floats) -> Floats:
-        counts = np.array(self.scores.shape[::-1])
-        column, row = (pixel / self.size * counts).clip(0, counts - 1).astype(int)
-        window: Floats = self.windows[row, column]
-        return window
+_LEVELS = (-3.5, 3.5)
 
 
-def score_map(detector: Detector, pixels: Pixels, monitor: Monitor) -> ScoreMap:
-    size = pixels.shape[1], pixels.shape[0]
-    counts = np.ceil(_PLACES * np.array(size) / max(size)).astype(int)
-    places = (np.indices(counts[::-1])[::-1].reshape(2, -1).T + 0.5) * size / counts
+def scored_levels(detector: Detector, pixels: Pixels, monitor: Monitor) -> list[Level]:
+    """The pyramid without its features, which take far more memory than its scores."""
+    nothing = np.empty(0, np.float32)
+    return scan(detector, pixels, lambda level: replace(level, blocks=nothing), monitor)
 
-    def sample(level: Level) -> tuple[Floats, Floats]:
-        columns, rows = _nearest_windows(level, places).T
-        return level.scores[rows, columns], level.windows(rows, columns)
 
-    scores, windows = map(np.array, zip(*scan(detector, pixels, sample, monitor), strict=True))
-    best = scores.argmax(axis=0), np.arange(len(places))
-    return ScoreMap(
-        size, scores[best].reshape(counts[::-1]), windows[best].reshape(*counts[::-1], 4)
+def nearest_level(levels: Sequence[Level], window_width: float) -> Level:
+    return min(levels, key=lambda at: abs(np.log(at.zoom[0] * at.layout.width / window_width)))
+
+
+def window_at(level: Level, centre: Floats) -> Floats:
+    """The nearest of the places where the sliding window stops."""
+    steps = (centre - _first_centre(level)) / (level.zoom * level.layout.cell)
+    columns, rows = np.rint([steps]).clip(0, np.array(level.scores.shape[::-1]) - 1).astype(int).T
+    window: Floats = level.windows(rows, columns)[0]
+    return window
+
+
+def score_map(level: Level, placement: Placement) -> Heatmap:
+    """Each score is drawn at its window's centre."""
+    steps = np.array([(0, 0), level.scores.shape[::-1]]) - 0.5
+    corners = _first_centre(level) + steps * level.zoom * level.layout.cell
+    (left, top), (right, bottom) = placement.to_plane(corners).tolist()
+    return Heatmap(
+        level.scores[::-1], (left, right), (bottom, top), _LEVELS, "diverging", True, 0.8
     )
 
 
-def _nearest_windows(level: Level, places: Floats) -> Ints:
-    layout = level.layout
-    corners = places / level.zoom + level.padding - (layout.width / 2, layout.height / 2)
-    last = np.array(level.scores.shape[::-1]) - 1
-    nearest: Ints = np.rint(corners / layout.cell).clip(0, last).astype(np.intp)
-    return nearest
+def _first_centre(level: Level) -> Floats:
+    half = np.array([level.layout.width, level.layout.height]) / 2
+    centre: Floats = (half - level.padding) * level.zoom
+    return centre

@@ -31,7 +31,7 @@ def test_the_face_is_found_and_the_mouse_moves_the_window(window):
     best = window_score(lab)
     press(lab, "next")
     assert window_score(lab) < best
-    set_control(lab, "threshold", 1.1)
+    set_control(lab, "threshold", 1.3)
     assert lab.task_met
 
     set_control(lab, "map", True)
@@ -40,10 +40,13 @@ def test_the_face_is_found_and_the_mouse_moves_the_window(window):
     click(window, -2.7, 0.5)
     settle(window)
     assert window_score(lab) < 0
-    click(window, *((np.array([column, row]) + 0.5) / len(heat.values) * 6 - 3))
+    ranges, counts = np.array([heat.x_range, heat.y_range]), heat.values.shape[::-1]
+    click(window, *ranges[:, 0] + np.ptp(ranges, axis=1) * (np.add((column, row), 0.5) / counts))
     settle(window)
     assert window_score(lab) == best
     assert len(window.workbench.document) == 0
+    set_control(lab, "size", 2)
+    assert window_score(lab) < best
 
     classroom(window).leave()
     points = len(settle(window).document)

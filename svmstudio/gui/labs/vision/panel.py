@@ -38,6 +38,7 @@ class DetectorPanel(QWidget):
         self.save = self._add("Save…", "Save the detector that you have trained", self._ask_to_save)
         self.save.setEnabled(False)
         window.canvas.viewport().installEventFilter(self)
+        self._show_axes(False)
         window.drop_handlers.insert(0, self._take_drop)
         window.set_hint("Click or drag on the photograph to move the dashed window.", source=_HINT)
 
@@ -45,6 +46,7 @@ class DetectorPanel(QWidget):
         self._is_open = False
         self.dialog.reject()
         self._window.canvas.viewport().removeEventFilter(self)
+        self._show_axes(True)
         self._window.drop_handlers.remove(self._take_drop)
         self._window.set_hint("", source=_HINT)
 
@@ -61,8 +63,14 @@ class DetectorPanel(QWidget):
 
         self._window.run_task(f"Opening {path.name}", read, lambda s: self._show(photograph=s))
 
+    def _show_axes(self, shown: bool) -> None:
+        for side in ("bottom", "left"):
+            self._window.canvas.showAxis(side, shown)
+
     def _add(self, text: str, tip: str, slot: Callable[[], object]) -> QPushButton:
-        button = QPushButton(text, toolTip=tip, accessibleName=tip)
+        button = QPushButton(text)
+        button.setToolTip(tip)
+        button.setAccessibleName(tip)
         button.clicked.connect(lambda: self._window.attempt(slot))
         self._row.addWidget(button)
         return button
@@ -90,5 +98,5 @@ class DetectorPanel(QWidget):
 
     def _show(self, **values: object) -> None:
         if self._is_open:
-            self._lab.apply(Change({**values, "at": None, "next": 0}))
+            self._lab.apply(Change({**values, "at": None, "next": 0, "size": 1.0}))
             self._window.canvas.fit_view()

@@ -43,9 +43,11 @@ class PathField(QWidget):
     def __init__(self, name: str, advice: str, is_folder: bool = True) -> None:
         super().__init__()
         self.name, self._is_folder = name, is_folder
-        self.edit = QLineEdit(placeholderText=advice, toolTip=advice, accessibleName=name)
-        button = QPushButton("Choose…", accessibleName=f"Choose the {name.lower()}")
-        button.setAutoDefault(False)
+        self.edit = QLineEdit(placeholderText=advice)
+        self.edit.setToolTip(advice)
+        self.edit.setAccessibleName(name)
+        button = QPushButton("Choose…", autoDefault=False)
+        button.setAccessibleName(f"Choose the {name.lower()}")
         button.clicked.connect(self._choose)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
@@ -69,7 +71,8 @@ class TrainingDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Train a Detector")
         self.setMinimumWidth(560)
-        self.kind = QComboBox(accessibleName="Train from")
+        self.kind = QComboBox()
+        self.kind.setAccessibleName("Train from")
         self.kind.addItems(["Folders of positive and negative images", "Scenes and their boxes"])
         self.paths = (
             PathField("Positives", "Images of one centred object, with a little room round it"),
@@ -78,7 +81,9 @@ class TrainingDialog(QDialog):
             PathField("Boxes", "A CSV file of image,x,y,w,h", is_folder=False),
         )
         self.sides = [QSpinBox(minimum=24, maximum=256, singleStep=8, suffix=" px") for _ in "wh"]
-        self.messages = QPlainTextEdit(readOnly=True, accessibleName="Messages", visible=False)
+        self.messages = QPlainTextEdit(readOnly=True)
+        self.messages.setAccessibleName("Messages")
+        self.messages.hide()
         self.job = LatestJob(self)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self.start = buttons.addButton("Train", QDialogButtonBox.ButtonRole.AcceptRole)
