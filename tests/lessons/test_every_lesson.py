@@ -35,7 +35,7 @@ AWKWARD = {
     "at the origin": only([(0, 0), (0, 0)], [0, 1]),
     "far away": only([(1e6, 0), (0, 1e6), (1e6, 1e6)], [0, 1, 1]),
     "three classes": lambda d: only([(0, 0), (2, 0), (0, 2)], [0, 1, 2])(edits.add_class(d)),
-    "test points": lambda d: edits.add_points(edits.mark_test(d, [0]), [(0, 0)], 1, test=True),
+    "test points": lambda d: edits.mark_test(edits.add_points(d, [(0, 0)], 1, test=True), [0]),
     "three features": three_features,
     "other settings": lambda d: edits.change_settings(d, kernel="rbf", scale="standard"),
 }
