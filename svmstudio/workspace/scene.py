@@ -15,6 +15,9 @@ from svmstudio.workspace.viewport import Viewport
 
 # In drawing order. The lines come last, so that no crowd of points can bury them.
 LAYERS = ("regions", "hulls", "misclassified", "support", "witness", "margins", "boundary")
+# In a crowd the rings would merge and bury the points, and the points would bury the crosses.
+_CROWDED_LAYERS = ("regions", "hulls", "support", "misclassified", "witness", "margins", "boundary")
+_UNDER_POINTS = 3  # of either order
 CROWD = 1_000  # points
 
 Layers = Mapping[str, tuple[Mark, ...]]
@@ -104,10 +107,10 @@ class Scene:
         return self.solution.model
 
     def marks_under_points(self, hidden: Collection[str] = ()) -> tuple[Mark, ...]:
-        return self._marks(LAYERS[: self._first_over_points], hidden)
+        return self._marks(self._order[:_UNDER_POINTS], hidden)
 
     def marks_over_points(self, hidden: Collection[str] = ()) -> tuple[Mark, ...]:
-        return self._marks(LAYERS[self._first_over_points :], hidden)
+        return self._marks(self._order[_UNDER_POINTS:], hidden)
 
     def probe(self, x: float, y: float) -> tuple[str, Floats] | None:
         """The class predicted at a position on the canvas, and f there for each machine."""
@@ -120,9 +123,8 @@ class Scene:
         return self.model.classes[self.model.decide(scores)[0]], scores[0]
 
     @property
-    def _first_over_points(self) -> int:
-        """A cross lies behind its point, whose class then shows, unless a crowd would bury it."""
-        return LAYERS.index("misclassified" if len(self.document) > CROWD else "support")
+    def _order(self) -> tuple[str, ...]:
+        return _CROWDED_LAYERS if len(self.document) > CROWD else LAYERS
 
     def _marks(self, names: Collection[str], hidden: Collection[str]) -> tuple[Mark, ...]:
         shown = (name for name in names if name not in hidden)

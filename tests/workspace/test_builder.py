@@ -242,3 +242,11 @@ def test_any_small_problem_gets_a_finite_picture_or_a_message(classes, length, *
     scene = scene_of(document, Viewport.around(document, 200, 150))
     assert (scene.solution.outcome == Outcome.SOLVED) != bool(scene.solution.message)
     assert all(np.isfinite(drawn(scene, layer)).all() for layer in {*scene.layers} - {"regions"})
+
+
+@pytest.mark.parametrize(("count", "rings_on_top"), [(20, True), (600, False)])
+def test_a_crowds_rings_lie_under_its_points(count, rings_on_top):
+    scene = scene_of(document_of(*np.random.default_rng(0).normal(size=(2, count, 2))))
+    on_top = {getattr(mark, "legend", "") for mark in scene.marks_over_points()}
+    assert ("Bounded support vector" in on_top) == rings_on_top
+    assert ("Misclassified" in on_top) != rings_on_top
