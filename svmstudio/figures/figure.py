@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import matplotlib.style
+import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -16,8 +17,8 @@ from matplotlib.figure import Figure
 
 from svmstudio.figures.artists import POINT, TEXT_SIZE, draw, legend_handle
 from svmstudio.workspace.axes import Scale, linear_ticks, linearise, wants_grid
-from svmstudio.workspace.legend import Keyed, colour_bar, legend_entries
-from svmstudio.workspace.marks import Chart, Heatmap, Ticks
+from svmstudio.workspace.legend import Keyed, colour_bar, is_class, legend_entries
+from svmstudio.workspace.marks import Chart, Heatmap, Lines, Ticks
 from svmstudio.workspace.palette import Palette
 
 # For the scripts that matplotlib's own font lacks, on Linux, macOS and Windows.
@@ -36,6 +37,9 @@ _FALLBACK_FONTS = (
 # Without dates, the same chart always gives the same file.
 _METADATA: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _LONGEST_NAME = 60
+_LEGEND_SHARE = 0.45  # of the figure's height, at most
+_LEGEND_ROW = 0.18  # inches
+_LEGEND_SCALES = (1.0, 0.85, 0.7)
 
 # It would tell the user of every fallback font that has no bold weight.
 logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
@@ -115,7 +119,7 @@ def build_figure(chart: Chart, palette: Palette, size: tuple[float, float]) -> F
     if heatmap is not None:
         _add_colour_bar(axes, heatmap, palette, width)
     if entries:
-        _add_legend(axes, entries, palette, size[0])
+        _add_legend(axes, entries, palette, size[0], _LEGEND_SHARE * size[1])
     return figure
 
 
@@ -148,11 +152,22 @@ def _add_colour_bar(axes: Axes, heatmap: Heatmap, palette: Palette, width: float
     _set_ticks(bar.yaxis, linear_ticks(min(low, high), max(low, high), 6), 10)
 
 
-def _add_legend(axes: Axes, entries: Sequence[Keyed], palette: Palette, width: float) -> None:
-    """Below the axes, where it hides no point."""
+def _add_legend(
+    axes: Axes, entries: Sequence[Keyed], palette: Palette, width: float, height: float
+) -> None:
+    """Below the axes, where it hides no point. A long one shrinks, and then leaves classes out."""
+    for scale in _LEGEND_SCALES:
+        most_rows = max(1, int(height / (scale * _LEGEND_ROW)))
+        if columns := _legend_columns(entries, width / scale, most_rows):
+            break
+    classes = sum(map(is_class, entries)) or len(entries)
+    whole, left_out = entries, 1
+    while not columns:
+        left_out += 1
+        more = Lines(np.empty((0, 2)), opacity=0.0, legend=f"{left_out} more")
+        entries = [*whole[: max(0, classes - left_out)], more, *whole[classes:]]
+        columns = _legend_columns(entries, width / scale, most_rows) or int(left_out >= classes)
     names = [_shortened(entry.legend) for entry in entries]
-    column_width = 0.55 + 0.066 * max(map(len, names))
-    rows = -(-len(names) // max(1, int(width / column_width)))
     below = axes.xaxis.get_tightbbox() if axes.axison else None
     bottom = 0 if below is None else axes.transAxes.inverted().transform(below.min)[1]
     legend = axes.legend(
@@ -161,15 +176,26 @@ def _add_legend(axes: Axes, entries: Sequence[Keyed], palette: Palette, width: f
         ["name"] * len(names),
         loc="upper center",
         bbox_to_anchor=(0.5, bottom),
-        ncols=-(-len(names) // rows),
+        ncols=columns,
         frameon=False,
-        fontsize=0.95 * TEXT_SIZE,
+        fontsize=0.95 * scale * TEXT_SIZE,
+        markerscale=scale,
         columnspacing=1.6,
         handletextpad=0.6,
         scatteryoffsets=[0.5],
     )
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set_text(name)
+
+
+def _legend_columns(entries: Sequence[Keyed], width: float, most_rows: int) -> int:
+    """The number that needs the fewest rows, or 0 if the entries do not fit."""
+    widths = np.array([0.55 + 0.066 * len(_shortened(entry.legend)) for entry in entries])
+    for rows in range(1, most_rows + 1):
+        columns = np.array_split(widths, -(-len(widths) // rows))
+        if len(columns) == 1 or sum(column.max() for column in columns) <= width:
+            return len(columns)
+    return 0
 
 
 def _shortened(text: str) -> str:

@@ -16,8 +16,8 @@ def legend_entries(marks: Iterable[Mark]) -> list[Keyed]:
     for mark in marks:
         if isinstance(mark, Keyed) and mark.legend:
             # A class may be called "boundary" too.
-            named.setdefault((_is_class(mark), mark.legend), mark)
-    return sorted(named.values(), key=lambda mark: not _is_class(mark))
+            named.setdefault((is_class(mark), mark.legend), mark)
+    return sorted(named.values(), key=lambda mark: not is_class(mark))
 
 
 def colour_bar(marks: Iterable[Mark]) -> Heatmap | None:
@@ -36,5 +36,5 @@ def fingerprint(entry: Keyed) -> tuple[object, ...]:
     return (*style, swatch_size(entry) if isinstance(entry, Markers) else None)
 
 
-def _is_class(mark: Keyed) -> bool:
+def is_class(mark: Keyed) -> bool:
     return isinstance(mark, Markers) and not isinstance(mark.ink, str) and not mark.hollow

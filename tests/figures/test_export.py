@@ -93,3 +93,16 @@ def test_threads_do_not_disturb_each_other():
 def test_importing_the_exporter_does_not_import_matplotlib():
     code = "import sys, svmstudio.figures.typesetting; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(("stem", "all_fit"), [("kind", True), ("a long name " * 4, False)])
+def test_the_legend_of_a_hundred_classes_is_smaller_than_the_plot(stem, all_fit):
+    marks = [Markers(POINT, label, legend=f"{stem} {label}") for label in range(100)]
+    chart = Chart((*marks, Lines(np.eye(2), legend="Boundary")), Axis("x"), Axis("y"))
+    with house_style(LIGHT):
+        (axes,) = build_figure(chart, LIGHT, (7, 5)).axes
+        legend = axes.get_legend()
+        assert legend.get_window_extent().height < 0.7 * axes.get_window_extent().height
+    *classes, last = (text.get_text() for text in legend.get_texts())
+    assert last == "Boundary"
+    assert classes[-1] == ("kind 99" if all_fit else f"{101 - len(classes)} more")
