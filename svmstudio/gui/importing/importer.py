@@ -1,6 +1,7 @@
 """Brings tables into the window: from a file, the clipboard or the samples."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,10 +17,11 @@ from svmstudio.formats.tables.decimals import AmbiguousNumber
 from svmstudio.formats.tables.samples import SAMPLES, Sample
 from svmstudio.gui.file_dialogs import ask_open_path
 from svmstudio.gui.files import open_document
+from svmstudio.gui.files.prompts import Answer, Role, ask
 from svmstudio.gui.importing.draft import Draft, Source, for_the_window, work_out
 from svmstudio.gui.importing.preview import Preview
 from svmstudio.gui.window import MainWindow
-from svmstudio.workspace import edits
+from svmstudio.workspace import edits, loaded_model
 from svmstudio.workspace.document import STARTING_SETTINGS, Document
 
 _HINTS = "import"
@@ -109,10 +111,39 @@ class Importer:
             dialog.open()
 
     def _accept(self, draft: Draft, document: Document) -> None:
+        """A loaded model that can score the table may be the very reason for opening it."""
+        model = self._window.workbench.own_history.document.model
+        if model is None:
+            self._start_from(draft, document)
+            return
+
+        def put_under_model(_: Monitor) -> Document | None:
+            with suppress(InputError):
+                return loaded_model.over_document(document, model)
+            return None
+
+        title = "Matching the columns with the loaded model"
+        self._window.run_task(title, put_under_model, partial(self._offer_model, draft, document))
+
+    def _offer_model(self, draft: Draft, alone: Document, under_model: Document | None) -> None:
+        start = partial(self._start_from, draft)
+        if under_model is None:
+            start(alone)
+            return
+        ask(
+            self._window,
+            f"Keep the loaded model, to see how it does on {draft.source.name}?",
+            Answer("&Keep the Model", Role.AcceptRole, partial(start, under_model)),
+            Answer("&Fit a New One", Role.DestructiveRole, partial(start, alone)),
+            Answer("Cancel", Role.RejectRole),
+        )
+
+    def _start_from(self, draft: Draft, document: Document) -> None:
         def announce() -> None:
             self._last = Draft(draft.source, draft.options, draft.selection)
             self._again.setEnabled(True)
-            self._hint(draft.summary, self.import_again)
+            if document.model is None:  # A loaded model has a hint of its own.
+                self._hint(draft.summary, self.import_again)
 
         open_document(self._window, document, announce)
 

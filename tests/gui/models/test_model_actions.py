@@ -9,7 +9,8 @@ from svmstudio.gui.models import open_model
 from svmstudio.gui.models.predicting import PredictionsDialog
 from svmstudio.workspace import edits
 from tests.formats.models.examples import cloud_model, fitted
-from tests.gui.driving import load, settle
+from tests.gui.driving import load, settle, wait_until
+from tests.gui.files.answering import answer, question
 
 
 @pytest.fixture
@@ -132,3 +133,18 @@ def test_predicting_a_file(pair, choose, tmp_path):
     save.click()
     settle(pair)
     assert output.read_text(encoding="utf-8-sig") == 'prediction\nB\n""\nA\n'
+
+
+@pytest.mark.parametrize(("reply", "wrong"), [("Keep the Model", [1]), ("Fit a New One", [])])
+def test_opening_a_table_offers_to_keep_a_loaded_model(window, tmp_path, reply, wrong):
+    save_model(fitted([(0, 0), (6, 0)], [0, 1], kernel="linear", C=10), tmp_path / "m.json")
+    load(window, [], [])
+    open_model(window, tmp_path / "m.json")
+    window.workbench.history.mark_saved(settle(window).document)
+    (table := tmp_path / "t.csv").write_text("x1,x2,class\n0,0,A\n2,1,B\n")
+    window.open_path(table)
+    wait_until(lambda: question(window))
+    answer(window, reply)
+    scene = settle(window)
+    assert scene.document.source == "t.csv"
+    assert scene.solution.misclassified.tolist() == wrong
