@@ -4,6 +4,7 @@ from svmstudio.base.errors import InputError
 
 MAX_FILE_BYTES = 500_000_000
 MAX_ROWS = 1_000_000
+MAX_COLUMNS = 1_000_000  # A column costs memory even when the table has two rows.
 MAX_CELLS = 100_000_000
 MAX_CLASSES = 100
 MAX_PIXELS = 50_000_000

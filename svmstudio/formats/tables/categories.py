@@ -113,7 +113,7 @@ def _name(cell: str, decimal: str) -> str:
 
 
 def _loosely(name: str) -> str:
-    return caseless(by_value(name))
+    return caseless(by_value(name)).rstrip(".")
 
 
 def _unique_keys(names: Sequence[str], key: Callable[[str], str]) -> dict[str, int | None]:

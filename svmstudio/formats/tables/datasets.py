@@ -123,15 +123,16 @@ def _choose(
             f"Column '{shown(label.name)}' is the label, so it cannot also be a feature or the "
             "weights. Leave it out of those, or choose another label."
         )
+    left_out = []
     if selection.features is None:
         others = [p for p in profiles if p not in (label, weight)]
         wanted = [p for p in others if p.unfit is None]
-        notes += _left_out([p for p in others if p.unfit and (p.present or p.column.named)])
+        left_out = _left_out([p for p in others if p.unfit and (p.present or p.column.named)])
     if not wanted:
-        raise InputError(
-            f"{table.name} has no column to use as a feature beside the label "
-            f"'{shown(label.name)}'. Name some with --features, or check --separator."
-        )
+        fault = f"{table.name} has no column to use as a feature beside the label"
+        remedy = "Name some with --features, or check --separator."
+        raise InputError(" ".join([f"{fault} '{shown(label.name)}'.", *left_out, remedy]))
+    notes += left_out
     coded = set(map(named, selection.categorical))
     return label, weight, [replace(p, numeric=False) if p in coded else p for p in wanted], notes
 

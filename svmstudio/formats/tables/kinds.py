@@ -20,6 +20,7 @@ _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ]+(\d\d?|[A-Za-z]{3,9})[-/. ]+\d{2,4}"
     r"|[A-Za-z]{3,9} \d\d?, \d{4})([T ].*)?|\d\d?:\d\d(:[\d.]+)?( ?[AP]M)?"
 )
+_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d\s.,][^\s]{0,7})")
 _CHUNK = 50_000
 
 
@@ -115,8 +116,15 @@ def _objection(table: Table, position: int, profile: Profile, texts: list[str]) 
     if distinct == 1:
         return "has one value only"
     if distinct == present > 2 or distinct > max(20, present / 2):
+        if unit := _shared_unit(texts[:50]):
+            return f"has '{unit}' after its numbers, which must be removed for them to be read"
         return "holds identifiers or free text"
     return f"has {distinct:,} categories" if distinct > MAX_CATEGORIES else None
+
+
+def _shared_unit(texts: list[str]) -> str | None:
+    units = {match[1] if (match := _WITH_UNIT.fullmatch(text)) else None for text in texts}
+    return units.pop() if len(units) == 1 else None
 
 
 def _is_identifier(table: Table, position: int, profile: Profile) -> bool:

@@ -28,7 +28,7 @@ def read(name: str, content: bytes, options: ReadOptions, monitor: Monitor) -> T
     from python_calamine import CalamineWorkbook
 
     try:
-        if content.startswith(_ZIP):
+        if content.startswith(_ZIP):  # An xls sheet ends at 65,536 × 256, within the limits.
             check_workbook(name, content, monitor.part(0, 0.15))
         monitor.step(None, f"Opening {name}")
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:

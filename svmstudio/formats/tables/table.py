@@ -8,14 +8,12 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
-from svmstudio.base.limits import check_shape
+from svmstudio.base.limits import MAX_COLUMNS, check_shape
 from svmstudio.formats.tables.wording import find_name, listing, places
 
 Texts = np.ndarray[Any, Any]  # of TEXT
 TEXT = np.dtypes.StringDType()
 
-# A column costs memory even when the table has two rows.
-MAX_COLUMNS = 1_000_000
 # A column of this name holds the rows' weights. Plain "weight" is an ordinary feature.
 WEIGHT_NAME = "instance weight"
 WHITESPACE = " "

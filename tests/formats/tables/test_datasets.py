@@ -188,3 +188,10 @@ def test_scaling_is_advised_only_where_ranges_differ_widely():
     wide = imported("a,b,c,class\n1000,0,7,A\n3000,1,7,B\n").dataset
     assert "'a' spans 2,000 and 'b' 1" in scaling_advice(wide)
     assert scaling_advice(imported("a,b,c,class\n1000,0,7,A\n1003,1,7,B\n").dataset) is None
+
+
+def test_a_unit_in_every_cell_is_named_as_the_reason_for_leaving_a_column_out():
+    result = imported("mass,x,class\n1.5 kg,1,A\n2 kg,5,B\n3.25 kg,2,A\n")
+    assert says(result.notes, "Left out 'mass'", "'kg' after its numbers")
+    with pytest.raises(InputError, match=r"no column to use.*'kg' after its numbers"):
+        imported("mass,class\n1.5 kg,A\n2 kg,B\n3.25 kg,A\n")

@@ -1,6 +1,7 @@
 """LIBSVM, ARFF, Orange and workbooks."""
 
 import datetime
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -135,3 +136,10 @@ def test_sheets_dates_truth_values_and_error_cells(tmp_path):
     assert load_dataset(path, None, ReadOptions(sheet="autumn")).dataset.X.tolist() == [[10], [20]]
     with pytest.raises(InputError, match=r"no sheet 'Winter'.*'Autumn'"):
         read_table(path, ReadOptions(sheet="Winter"))
+
+
+def test_a_workbook_in_the_old_excel_format():
+    data = load_dataset(Path(__file__).parent / "files" / "excel-97.xls").dataset
+    assert data.columns == ("mass", "size")
+    assert data.X.tolist() == [[1.234, 2], [0.1, -3], [2500, 4]]
+    assert labels(data) == ["猫", "R&D", "猫"]

@@ -145,3 +145,9 @@ def test_a_libsvm_model_reads_a_csv_file(match):
 
 def test_rows_in_memory_match_themselves():
     assert_same_rows(match_rows(table_of("open", TRAINING), TRAINING, False).dataset(), TRAINING)
+
+
+def test_a_final_full_stop_does_not_make_a_new_class(match):
+    """The test file of the Adult census data is written so."""
+    schema = imported("39,7,<=50K\n50,8,>50K\n38,9,<=50K\n").dataset
+    assert labels(match("25,7,>50K.\n28,9,<=50K.\n", schema).dataset()) == [">50K", "<=50K"]
