@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from svmstudio.base.arrays import Floats
-from svmstudio.workspace.marks import Area, Arrow, Axis, Chart, Heatmap, Lines, Markers, Range
+from svmstudio.workspace.marks import Area, Arrow, Axis, Bars, Chart, Heatmap, Lines, Markers, Range
 
 Row = tuple[str | float, ...]
 
 
 def chart_numbers(chart: Chart) -> tuple[tuple[str, ...], Iterator[Row]]:
-    """The header, then a row for each point and for each cell of a heatmap."""
+    """The header, then a row for each point, each bar and each cell of a heatmap."""
     header: tuple[str, ...] = ("series", chart.x.label or "x", chart.y.label or "y")
     if any(isinstance(mark, Heatmap) for mark in chart.marks):
         header += ("value",)
@@ -28,6 +28,8 @@ def _rows(chart: Chart) -> Iterator[Row]:
             rows, columns = mark.values.shape
             xs, ys = _centres(mark.x_range, columns, chart.x), _centres(mark.y_range, rows, chart.y)
             table = np.column_stack([np.tile(xs, rows), np.repeat(ys, columns), mark.values.flat])
+        elif isinstance(mark, Bars):
+            table = mark.values
         else:
             table = np.array([mark.tail, mark.head]) if isinstance(mark, Arrow) else mark.points
         for x, y, *value in table[~np.isnan(table).any(axis=1)].tolist():

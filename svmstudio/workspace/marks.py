@@ -45,7 +45,7 @@ class Lines:
 
 @dataclass(frozen=True, eq=False)
 class Area:
-    """Filled polygons: a band, a bar, a hull or a hatched region."""
+    """Filled polygons: a band, a hull or a hatched region."""
 
     points: Floats  # (n, 2); a row of NaN starts another ring, and nested rings are holes
     ink: Ink
@@ -57,6 +57,16 @@ class Area:
     def hatch_opacity(self) -> float:
         """Thin lines need more ink than a fill to look as strong."""
         return min(1.0, 2.5 * self.opacity)
+
+
+class Bars(Area):
+    """An area made by `shorthand.bars`. It is drawn like any other, but stands for numbers."""
+
+    @property
+    def values(self) -> Floats:
+        """Each bar's middle and its own height, without that of any bar under it."""
+        first, opposite = self.points[0::5], self.points[2::5]
+        return np.column_stack([(first + opposite)[:, 0] / 2, (opposite - first)[:, 1]])
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,10 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from svmstudio.lessons.machines.charts import alpha_chart
 from svmstudio.workspace.axes import linear_ticks, linearise
 from svmstudio.workspace.chart_numbers import chart_numbers
 from svmstudio.workspace.legend import legend_entries
-from svmstudio.workspace.marks import Axis, Chart, Heatmap, Lines, Markers
+from svmstudio.workspace.marks import Axis, Bars, Chart, Heatmap, Lines, Markers
+from svmstudio.workspace.shorthand import bars
 
 
 @given(st.integers(-12, 12), st.floats(-1e4, 1e4), st.floats(1, 10), st.integers(3, 12))
@@ -56,3 +58,11 @@ def test_a_charts_numbers_have_cell_centres_and_the_names_on_its_axes():
         ("score", pytest.approx(1000), "cat", 8),
         ("curve", 2, 3, ""),
     ]
+
+
+def test_a_bar_is_one_row_with_its_middle_and_its_own_height():
+    stacked = Bars(bars(np.array([0.0, 1, 3]), np.array([4.0, -2]), 10.0), 0, legend="A")
+    _, rows = chart_numbers(Chart((stacked,), Axis(), Axis()))
+    assert list(rows) == [("A", 0.5, 4), ("A", 2, -2)]
+    _, rows = chart_numbers(alpha_chart(np.array([0.5, 0, 0.25]), np.array([0, 1, 0])))
+    assert sorted(row[1:] for row in rows) == [(1, 0.5), (2, 0), (3, 0.25)]

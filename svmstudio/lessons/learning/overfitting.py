@@ -40,7 +40,7 @@ from svmstudio.theory.experiments import (
 )
 from svmstudio.theory.presets import WAVE
 from svmstudio.theory.risk import COARSE, integrator
-from svmstudio.workspace.marks import Area, Chart, Lines, Mark
+from svmstudio.workspace.marks import Bars, Chart, Lines, Mark
 from svmstudio.workspace.outlines import Mesh
 from svmstudio.workspace.shorthand import bars
 
@@ -146,8 +146,8 @@ def _excess_chart(results: _Results) -> Chart:
     edges = np.arange(len(degrees) + 1, dtype=np.float64) + 0.5
     estimation = bars(edges, 100 * (excess - approximation), 100 * approximation)
     marks = (
-        Area(estimation, "accent", opacity=0.55, legend="Estimation"),
-        Area(bars(edges, 100 * approximation), "third", opacity=0.7, legend="Approximation"),
+        Bars(estimation, "accent", opacity=0.55, legend="Estimation"),
+        Bars(bars(edges, 100 * approximation), "third", opacity=0.7, legend="Approximation"),
     )
     y = risk_axis(excess.max(initial=0.05), "R − R* (%)")
     return Chart(marks, degree_axis(_HIGHEST), y, "The mean excess risk, split")

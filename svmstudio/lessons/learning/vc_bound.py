@@ -34,7 +34,7 @@ from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.theory.bounds import bound_verdict, vc_confidence
 from svmstudio.theory.experiments import Trial, curve_trial, fit_and_measure
 from svmstudio.theory.presets import TWO_GAUSSIANS
-from svmstudio.workspace.marks import Area, Axis, Chart, Lines, Mark
+from svmstudio.workspace.marks import Axis, Bars, Chart, Lines, Mark
 from svmstudio.workspace.outlines import Mesh
 from svmstudio.workspace.shorthand import bars
 
@@ -91,7 +91,7 @@ def _gap_chart(gaps: Floats, confidence: float) -> Chart:
     across = (min(100 * gaps.min(), 0.0) - 0.05 * reach, 1.05 * reach)
     counts, edges = np.histogram(100 * gaps, bins=50, range=across)
     top = 1.1 * float(counts.max())
-    marks: list[Mark] = [Area(bars(edges, 1.0 * counts), "accent", 0.7, legend="Measured")]
+    marks: list[Mark] = [Bars(bars(edges, 1.0 * counts), "accent", 0.7, legend="Measured")]
     if math.isfinite(confidence):
         wall = np.array([[100 * confidence, 0], [100 * confidence, top]])
         marks.append(Lines(wall, "third", width=2.0, legend="VC confidence"))

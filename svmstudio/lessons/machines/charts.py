@@ -3,16 +3,16 @@
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.workspace.marks import Area, Axis, Chart, Lines, Mark
+from svmstudio.workspace.marks import Axis, Bars, Chart, Lines, Mark
 from svmstudio.workspace.shorthand import bars
 
 
-def point_bars(heights: Floats, labels: Ints) -> tuple[Area, ...]:
+def point_bars(heights: Floats, labels: Ints) -> tuple[Bars, ...]:
     """Bars at 1, 2, ..., each in the colour of its point's class."""
     edges = np.add.outer(np.arange(1, len(heights) + 1), [-0.4, 0.4]).ravel()
     # Every second bar is the gap between two points.
     outlines = bars(edges, heights.repeat(2)[:-1]).reshape(-1, 5, 2)[::2]
-    return tuple(Area(outlines[labels == k].reshape(-1, 2), int(k), 0.9) for k in np.unique(labels))
+    return tuple(Bars(outlines[labels == k].reshape(-1, 2), int(k), 0.9) for k in np.unique(labels))
 
 
 def level(height: float, count: int, legend: str) -> Lines:

@@ -18,7 +18,7 @@ from svmstudio.svm.training import train
 from svmstudio.theory import multiclass
 from svmstudio.theory.multiclass import AMBIGUOUS
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Area, Axis, Chart, Label, Lines, Mark
+from svmstudio.workspace.marks import Area, Axis, Bars, Chart, Label, Lines, Mark
 from svmstudio.workspace.outlines import Mesh
 from svmstudio.workspace.shorthand import bars
 
@@ -156,7 +156,7 @@ def _share_chart(shares: Floats) -> Chart:
     marks: list[Mark] = []
     for place, share in enumerate(shares):
         marks += [
-            Area(bars(place + np.array([-0.3, 0.3]), np.array([share])), "muted", 0.7),
+            Bars(bars(place + np.array([-0.3, 0.3]), np.array([share])), "muted", 0.7),
             Label((place, share), f"{share:.2g}%", anchor=(0.5, 0.0)),
         ]
     ticks = tuple(enumerate(("K − 1", "K", "one-vs-one", "largest")))

@@ -6,7 +6,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.workspace.inspection.readings import Readings
-from svmstudio.workspace.marks import Area, Axis, Chart, Heatmap, Label, Lines, Mark, Markers
+from svmstudio.workspace.marks import Axis, Bars, Chart, Heatmap, Label, Lines, Mark, Markers
 from svmstudio.workspace.notation import significant
 from svmstudio.workspace.shorthand import bars
 
@@ -124,7 +124,7 @@ def margin_histogram(readings: Readings) -> MarginHistogram | None:
     for label in np.unique(labels).tolist():
         counts = np.bincount(bins[labels == label], minlength=len(stacked)).astype(np.float64)
         name = document.data.classes[label]
-        marks.append(Area(bars(edges, counts, stacked), label, 0.85, legend=name))
+        marks.append(Bars(bars(edges, counts, stacked), label, 0.85, legend=name))
         stacked = stacked + counts
     top = 1.08 * float(stacked.max())
     marks += [
