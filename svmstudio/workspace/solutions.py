@@ -28,7 +28,9 @@ def invitation(document: Document) -> Solution | None:
         message = "A boundary needs two classes. Add a class, then click to add its points."
     else:
         missing = data.classes[int(counts.argmin())]
-        message = f"A boundary needs a second class. Add a point of class {missing}."
+        message = (
+            f"A boundary needs a second class. Right-click, or choose class {missing} and click."
+        )
     return Solution(outcome=Outcome.NEEDS_POINTS, message=message)
 
 

@@ -20,6 +20,11 @@ _LONGEST_NAME = 17
 _DIGITS = 6
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
+_OTHER_OPTIMA = (
+    "α may not be unique: another solve can give these points a share of it, "
+    "with the same w and objective"
+)
+
 
 @dataclass(frozen=True)
 class Fact:
@@ -84,6 +89,8 @@ def _machine_facts(readings: Readings, model: Model, index: int) -> Iterator[Fac
         bounded = np.count_nonzero(solved.is_support & solved.is_bounded)
         count += f" ({len(machine.support) - bounded:,} free, {bounded:,} bounded)"
     yield Fact("Support vectors", count, "The points with α > 0")
+    if touching := int(np.count_nonzero(readings.states == State.ON_MARGIN)):
+        yield Fact("On the margin, α = 0", counted(touching, "point"), _OTHER_OPTIMA)
     slack = float(np.nansum(readings.slack[~readings.document.is_test]))
     yield Fact("Σξ", significant(_cleaned(slack), _DIGITS), "The training points' total slack")
     if violations := np.count_nonzero(readings.states == State.VIOLATED):
@@ -97,8 +104,9 @@ def _solver_facts(report: Report, summed: bool) -> Iterator[Fact]:
     yield Fact("Dual objective", significant(dual, _DIGITS), f"Σα − ½ΣΣαᵢαⱼyᵢyⱼKᵢⱼ{over}")
     gap = significant(report.duality_gap, 2)
     yield Fact("Duality gap", gap, "Primal minus dual: 0 at the exact optimum")
-    steps = counted(report.iterations, "step")
-    yield Fact("Solver", f"{report.status.value}, {steps}", report.status.explanation)
+    iterations = counted(report.iterations, "iteration")
+    tip = f"{report.status.explanation}\nAfter an edit, the count starts from the last solution."
+    yield Fact("Solver", f"{report.status.value}, {iterations}", tip)
 
 
 def _cleaned(value: float) -> float:

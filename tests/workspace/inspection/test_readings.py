@@ -63,6 +63,7 @@ def test_a_point_on_the_margin_need_not_be_a_support_vector():
     # Only rows 0 and 1 can carry weight: any on row 2 would tilt w.
     readings = read_points([[0, 0], [2, 0], [2, 1], [5, 0]], [0, 1, 1, 1], C=10)
     assert readings.states.tolist() == [State.FREE, State.FREE, State.ON_MARGIN, State.BEYOND]
+    assert facts(readings)["On the margin, α = 0"] == "1 point"
 
 
 def test_w_is_in_the_datas_units_when_features_are_scaled():
