@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from svmstudio.base.errors import InputError
+from svmstudio.gui.drawing.painting import MarksPainter
 from svmstudio.gui.launch import display
 from svmstudio.gui.launch.application import open_window
 from svmstudio.gui.launch.compilation import COMPILING
@@ -111,6 +112,16 @@ def test_a_fault_is_logged_and_shown_once_and_the_work_is_kept(window, tmp_path,
     assert "ZeroDivisionError" in faults.box.detailedText()
     assert str(log) in faults.box.text()
     assert window.workbench.document is document
+
+
+def test_a_fault_in_painting_is_reported_and_does_not_crash(window, tmp_path, monkeypatch):
+    faults = FaultReporter(window, tmp_path / "faults.log")
+    monkeypatch.setattr(sys, "excepthook", faults.hook)
+    with monkeypatch.context() as patch:
+        patch.setattr(MarksPainter, "paint", lambda *_: 1 / 0)
+        window.canvas.viewport().repaint()
+    wait_until(lambda: faults.box is not None)
+    assert "ZeroDivisionError" in faults.box.detailedText()
 
 
 def test_a_refusal_that_nobody_caught_is_an_ordinary_message(window, tmp_path):

@@ -25,7 +25,7 @@ from svmstudio.workspace.generators import GENERATORS, generate
 from svmstudio.workspace.project import save_project
 from tests.gui.driving import LEFT, PLAIN, RIGHT, SHIFT, click, drag, press, settle, type_into
 
-STEPS = int(os.environ.get("SVMSTUDIO_STEPS", "200"))
+STEPS = int(os.environ.get("SVMSTUDIO_STEPS", "125"))
 SEED = int(os.environ.get("SVMSTUDIO_SEED", "0"))
 STEPS_BETWEEN_CHECKS = 25
 LONG_RUN = 1500

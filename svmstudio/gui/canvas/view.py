@@ -1,6 +1,7 @@
 """The axes, and which part of the plane lies between them."""
 
 import html
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
@@ -9,6 +10,7 @@ from PySide6.QtCore import QPoint, QPointF, Signal
 from PySide6.QtGui import QFontMetrics
 
 from svmstudio.base.arrays import Floats
+from svmstudio.gui.canvas.guard import reporting_faults
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.workspace.axes import linear_ticks
 from svmstudio.workspace.document import Document
@@ -29,6 +31,10 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         # Otherwise its text is drawn again with every frame of a drag.
         self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
         self._texts: dict[float, str] = {}
+
+    def paint(self, *arguments: Any) -> None:
+        with reporting_faults():
+            super().paint(*arguments)
 
     def ticks_for(self, low: float, high: float, pixels: float) -> Ticks:
         most = int(pixels / (self._pixels_per_tick * appearance().look.scale))
