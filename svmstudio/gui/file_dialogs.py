@@ -7,6 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from svmstudio.figures.export import FIGURE_FORMATS
+from svmstudio.formats.tables import table_patterns
+
+CSV_KIND = {".csv": "CSV table"}
+FIGURE_KINDS = {f".{suffix}": kind for suffix, kind in FIGURE_FORMATS.items()}
+MODEL_PATTERNS = "*.json *.model"
+
 _last_folder = Path()
 
 
@@ -24,6 +31,10 @@ def ask_open_path(parent: QWidget, title: str, kinds: Mapping[str, str]) -> Path
         return None
     remember_folder(Path(name))
     return Path(name)
+
+
+def ask_table_path(parent: QWidget, title: str) -> Path | None:
+    return ask_open_path(parent, title, {"Tables": table_patterns()})
 
 
 def ask_save_path(

@@ -9,15 +9,14 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from svmstudio.base.files import write_bytes
 from svmstudio.base.monitor import Monitor
-from svmstudio.figures.export import FIGURE_FORMATS, chart_bytes, figure_format
+from svmstudio.figures.export import chart_bytes, figure_format
 from svmstudio.formats.tables import csv_text
-from svmstudio.gui.file_dialogs import ask_save_path
+from svmstudio.gui.file_dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path
 from svmstudio.gui.jobs import Work
 from svmstudio.gui.tasks import Task
 from svmstudio.workspace.chart_numbers import chart_numbers
 from svmstudio.workspace.marks import Chart
 
-_KINDS = {f".{ending}": kind for ending, kind in FIGURE_FORMATS.items()} | {".csv": "CSV table"}
 Size = tuple[float, float]
 
 
@@ -25,7 +24,7 @@ def export_chart(
     parent: QWidget, chart: Chart, path: Path | None = None, size: Size = (7.0, 5.0)
 ) -> None:
     """Save as a figure or as CSV, by the name's ending. Without a path, ask for one."""
-    path = path or ask_save_path(parent, "Export chart", "chart.png", _KINDS)
+    path = path or ask_save_path(parent, "Export chart", "chart.png", FIGURE_KINDS | CSV_KIND)
     if path is None:
         return
 

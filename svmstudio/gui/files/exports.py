@@ -7,10 +7,9 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from svmstudio.base.errors import InputError
-from svmstudio.figures.export import FIGURE_FORMATS
 from svmstudio.formats.tables import write_dataset
 from svmstudio.gui.drawing.exporting import copy_chart, export_chart
-from svmstudio.gui.file_dialogs import ask_save_path
+from svmstudio.gui.file_dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path
 from svmstudio.gui.window import MainWindow
 from svmstudio.svm.dataset import Dataset
 from svmstudio.workspace.chart import framed
@@ -66,9 +65,8 @@ class Exports(QObject):
             action.setVisible(is_split)
 
     def _export_plot(self) -> None:
-        kinds = {f".{suffix}": kind for suffix, kind in FIGURE_FORMATS.items()}
         name = self._workbench.history.name
-        if path := ask_save_path(self._window, "Export the plot", name, kinds):
+        if path := ask_save_path(self._window, "Export the plot", name, FIGURE_KINDS):
             self._with_chart(lambda chart: export_chart(self._window, chart, path))
 
     def _with_chart(self, use: Callable[[Chart], object]) -> None:
@@ -88,7 +86,7 @@ class Exports(QObject):
         if not len(data):
             raise InputError("There are no points to export. Add some first.")
         name = f"{self._workbench.history.name}-{part}.csv"
-        if path := ask_save_path(self._window, "Export the points", name, {".csv": "CSV table"}):
+        if path := ask_save_path(self._window, "Export the points", name, CSV_KIND):
             self._window.run_task(
                 f"Writing {path.name}",
                 partial(write_dataset, path, data),

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence
 
 from svmstudio.formats.models.loading import is_model_file
 from svmstudio.formats.tables import table_patterns
-from svmstudio.gui.file_dialogs import ask_open_path, remember_folder
+from svmstudio.gui.file_dialogs import MODEL_PATTERNS, ask_open_path, remember_folder
 from svmstudio.gui.files.projects import Projects
 from svmstudio.gui.files.recent import RecentFiles, is_absent
 from svmstudio.gui.window import MainWindow
@@ -50,7 +50,7 @@ class Opener(QObject):
         kinds = {
             "Projects": f"*{PROJECT_SUFFIX}",
             "Tables": table_patterns(),
-            "Models": "*.json *.model",
+            "Models": MODEL_PATTERNS,
         }
         everything = {"Projects, tables and models": " ".join(kinds.values())}
         if path := ask_open_path(self._window, "Open", everything | kinds):

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
+from svmstudio.gui.widgets.messages import message_box
 from svmstudio.gui.window import MainWindow
 
 Role = QMessageBox.ButtonRole
@@ -19,10 +19,7 @@ class Answer:
 
 
 def ask(window: MainWindow, question: str, *answers: Answer) -> None:
-    box = QMessageBox(QMessageBox.Icon.Question, "SVM Studio", "", parent=window)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(question)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box = message_box(window, QMessageBox.Icon.Question, question)
     buttons = {answer.role: box.addButton(answer.text, answer.role) for answer in answers}
     box.setDefaultButton(buttons[Role.AcceptRole])
 

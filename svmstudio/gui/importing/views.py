@@ -4,10 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import (
-    QAbstractTableModel,
-    QModelIndex,
     QObject,
-    QPersistentModelIndex,
     Qt,
     Signal,
 )
@@ -17,16 +14,15 @@ from svmstudio.formats.tables import Selection
 from svmstudio.formats.tables.wording import shown
 from svmstudio.gui.importing.draft import Draft
 from svmstudio.gui.widgets import plain_tooltip
+from svmstudio.gui.widgets.table_model import FlatTableModel, Index
 
-Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
-_ROOT = QModelIndex()
 _ROWS_SHOWN = 200
 _NAME, _CATEGORIES = range(2)
 
 
-class _DraftModel(QAbstractTableModel):
+class _DraftModel(FlatTableModel):
     def __init__(self, draft: Draft, parent: QObject) -> None:
         super().__init__(parent)
         self._take(draft)
@@ -53,11 +49,8 @@ class _DraftModel(QAbstractTableModel):
 
 
 class RowsModel(_DraftModel):
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else min(len(self.draft.table or ()), _ROWS_SHOWN)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.draft.profiles)
+    def shape(self) -> tuple[int, int]:
+        return min(len(self.draft.table or ()), _ROWS_SHOWN), len(self.draft.profiles)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         profile = self.draft.profiles[index.column()]
@@ -88,11 +81,8 @@ class RowsModel(_DraftModel):
 class FeaturesModel(_DraftModel):
     chosen = Signal(object)  # the Selection that the ticks now stand for
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.draft.profiles)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else 2
+    def shape(self) -> tuple[int, int]:
+        return len(self.draft.profiles), 2
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole

@@ -1,7 +1,7 @@
 """Saves a lesson's settings and live numbers as a table."""
 
 from svmstudio.formats.tables import write_csv
-from svmstudio.gui.file_dialogs import ask_save_path
+from svmstudio.gui.file_dialogs import CSV_KIND, ask_save_path
 from svmstudio.gui.labs.lab import Lab
 from svmstudio.lessons.controls import Button, Stepper
 
@@ -13,8 +13,7 @@ def export_numbers(lab: Lab) -> None:
     shown = (c for c in lab.lesson.controls if c.is_shown(values) and not isinstance(c, Button))
     rows = [(control.label, _cell(str(values[control.key]))) for control in shown]
     rows += [(readout.label, _cell(readout.value)) for readout in lab.view.readouts]
-    kinds = {".csv": "CSV table"}
-    if path := ask_save_path(lab.window, "Export the numbers", f"{lab.entry.name}.csv", kinds):
+    if path := ask_save_path(lab.window, "Export the numbers", f"{lab.entry.name}.csv", CSV_KIND):
         lab.window.run_task(
             f"Exporting {path.name}",
             lambda _: write_csv(path, ("quantity", "value"), rows),

@@ -18,6 +18,7 @@ from svmstudio.gui.labs.lab import Lab
 from svmstudio.gui.labs.player import Player
 from svmstudio.gui.labs.sliders import LinearSlider
 from svmstudio.gui.widgets import LogSlider, PlainLabel, plain_caption, plain_tooltip
+from svmstudio.gui.widgets.layouts import stack
 from svmstudio.lessons.controls import Button, Choice, Control, Slider, Stepper, Toggle
 
 _LETTERS_A_ROW = 28  # of buttons' captions
@@ -35,9 +36,7 @@ class ControlsForm(QWidget):
         super().__init__()
         self._lab = lab
         self.fields = {control.key: _make_field(lab, control) for control in lab.lesson.controls}
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(6)
+        layout = stack(self, spacing=6)
         for controls in _rows(lab.lesson.controls):
             row = QHBoxLayout()
             layout.addLayout(row)

@@ -4,13 +4,14 @@ import pkgutil
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.drawing.rich_text import RichText
 from svmstudio.gui.labs.lab import Lab
 from svmstudio.gui.labs.plots import PlotStack
 from svmstudio.gui.widgets import JobProgress
+from svmstudio.gui.widgets.layouts import ScrollingArea, stack
 
 
 class TaskCard(QWidget):
@@ -61,16 +62,13 @@ class LessonPage(QWidget):
             if widget is not None:
                 column.addWidget(widget)
         column.addStretch()
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setFrameShape(QFrame.Shape.NoFrame)
+        scroll = ScrollingArea(content)
         scroll.setAccessibleName("Charts and text")
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # The charts' height follows their width, so a bar that came and went could flicker.
         scroll.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        scroll.setWidget(content)
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = stack(self)
         layout.addWidget(scroll, 1)
         layout.addWidget(self.progress)
         layout.addWidget(self.again)

@@ -1,10 +1,11 @@
 """The stepper's buttons and slider, which play a run."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSlider, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QSlider, QToolButton, QWidget
 
 from svmstudio.gui.icons import icon
 from svmstudio.gui.widgets import PlainLabel
+from svmstudio.gui.widgets.layouts import stack
 
 # A run plays in about this long, within the limits on one step.
 _PLAY_MS = 8000
@@ -42,9 +43,7 @@ class Player(QWidget):
         self.forward.clicked.connect(lambda: self._go(self.slider.value() + 1))
         self.finish.clicked.connect(lambda: self._go(self.slider.maximum()))
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(2)
+        layout = stack(self, spacing=2)
         layout.addWidget(self.caption)
         layout.addWidget(self.slider)
         layout.addLayout(self._row)

@@ -4,10 +4,11 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.labs.lab import Lab
+from svmstudio.gui.widgets.layouts import stack
 
 _WIDEST = 520  # past this, a chart grows no taller
 _TEXT_HEIGHT = 130  # of a title, an axis and a legend, which presentation mode enlarges
@@ -18,8 +19,7 @@ class PlotStack(QWidget):
         super().__init__()
         self._lab = lab
         self.charts: list[ChartView] = []
-        self._layout = QVBoxLayout(self)
-        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout = stack(self)
         lab.view_changed.connect(self._refresh)
         lab.workbench.appearance_changed.connect(self._refresh)
 

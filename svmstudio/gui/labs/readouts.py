@@ -1,10 +1,11 @@
 """The lesson's live numbers, and its note on what is on screen."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from svmstudio.gui.labs.lab import Lab
 from svmstudio.gui.widgets import PlainLabel
+from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, stack
 
 
 class Readouts(QWidget):
@@ -17,9 +18,7 @@ class Readouts(QWidget):
         self._grid.setColumnStretch(1, 1)
         self.note = PlainLabel(wrap=True)
         self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(10)
+        layout = stack(self, spacing=10)
         layout.addLayout(self._grid)
         layout.addWidget(self.note)
         lab.view_changed.connect(self._refresh)
@@ -39,7 +38,7 @@ class Readouts(QWidget):
 
     def _add_row(self) -> None:
         name, value = PlainLabel(muted=True), PlainLabel(wrap=True)
-        value.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        value.setAlignment(RIGHT_ALIGNED)
         value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._grid.addWidget(name, len(self.rows), 0)
         self._grid.addWidget(value, len(self.rows), 1)

@@ -1,18 +1,12 @@
-"""The questions and the messages that the model actions share."""
+"""How the model actions report their outcome."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
-from svmstudio.formats.tables import table_patterns
-from svmstudio.gui.file_dialogs import ask_open_path
+from svmstudio.gui.widgets.messages import message_box
 from svmstudio.gui.window import MainWindow
-
-
-def choose_table(window: MainWindow, title: str) -> Path | None:
-    return ask_open_path(window, title, {"Tables": table_patterns()})
 
 
 def show_notes(window: MainWindow, outcome: str, notes: Sequence[str]) -> None:
@@ -20,9 +14,6 @@ def show_notes(window: MainWindow, outcome: str, notes: Sequence[str]) -> None:
     if not notes:
         window.show_note(outcome)
         return
-    box = QMessageBox(QMessageBox.Icon.Information, "SVM Studio", "", parent=window)
-    box.setTextFormat(Qt.TextFormat.PlainText)
+    box = message_box(window, QMessageBox.Icon.Information, "\n\n".join([outcome, *notes]))
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    box.setText("\n\n".join([outcome, *notes]))
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()

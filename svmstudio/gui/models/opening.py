@@ -6,16 +6,16 @@ from pathlib import Path
 from svmstudio.base.monitor import Monitor
 from svmstudio.formats.models.loading import read_model
 from svmstudio.formats.models.predicting import read_new_rows
-from svmstudio.gui.file_dialogs import ask_open_path
+from svmstudio.gui.file_dialogs import MODEL_PATTERNS, ask_open_path, ask_table_path
 from svmstudio.gui.files import open_document
-from svmstudio.gui.models.dialogs import choose_table, show_notes
+from svmstudio.gui.models.dialogs import show_notes
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits, loaded_model
 from svmstudio.workspace.document import Document
 
 
 def choose_model(window: MainWindow) -> None:
-    if path := ask_open_path(window, "Load Model", {"Models": "*.json *.model"}):
+    if path := ask_open_path(window, "Load Model", {"Models": MODEL_PATTERNS}):
         open_model(window, path)
 
 
@@ -50,7 +50,7 @@ def open_model(window: MainWindow, path: Path) -> None:
 
 def choose_data(window: MainWindow) -> None:
     model = window.workbench.document.model
-    if model is None or (path := choose_table(window, "Open Data Under Loaded Model")) is None:
+    if model is None or (path := ask_table_path(window, "Open Data Under Loaded Model")) is None:
         return
 
     def read(monitor: Monitor) -> tuple[Document, list[str]]:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
@@ -22,20 +22,20 @@ from svmstudio.formats.models.predicting import Predicted, predict_rows, read_ne
 from svmstudio.formats.models.scoring import UNSCORED
 from svmstudio.formats.tables import write_csv
 from svmstudio.formats.tables.wording import counted, listing
-from svmstudio.gui.file_dialogs import ask_save_path
+from svmstudio.gui.file_dialogs import CSV_KIND, ask_save_path, ask_table_path
 from svmstudio.gui.models.current import check_model, with_model
-from svmstudio.gui.models.dialogs import choose_table
 from svmstudio.gui.widgets import PlainLabel
+from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED
+from svmstudio.gui.widgets.table_model import FlatTableModel, Index
 from svmstudio.gui.window import MainWindow
 from svmstudio.svm.model import Model
 
-Index = QModelIndex | QPersistentModelIndex
 _SHOWN = Qt.ItemDataRole.DisplayRole
 
 
 def choose_and_predict(window: MainWindow) -> None:
     check_model(window)
-    if path := choose_table(window, "Predict a File"):
+    if path := ask_table_path(window, "Predict a File"):
         with_model(window, partial(_predict, window, path))
 
 
@@ -86,7 +86,7 @@ class PredictionsDialog(QDialog):
 
     def _save(self) -> None:
         suggested = self._source.with_name(f"{self._source.stem}_predictions.csv")
-        path = ask_save_path(self, "Save Predictions", suggested, {".csv": "CSV table"})
+        path = ask_save_path(self, "Save Predictions", suggested, CSV_KIND)
         if path is None:
             return
         if path.resolve() == self._source.resolve():
@@ -104,18 +104,15 @@ class PredictionsDialog(QDialog):
         self.accept()
 
 
-class _PredictionsModel(QAbstractTableModel):
+class _PredictionsModel(FlatTableModel):
     def __init__(self, predicted: Predicted, parent: QObject) -> None:
         super().__init__(parent)
         self._predicted, classes = predicted, predicted.classes
         scores = ["f(x)"] if len(classes) == 2 else [f"Score of {name}" for name in classes]
         self._header = ["Prediction", *scores]
 
-    def rowCount(self, parent: Index | None = None) -> int:
-        return len(self._predicted.scored.predictions)
-
-    def columnCount(self, parent: Index | None = None) -> int:
-        return len(self._header)
+    def shape(self) -> tuple[int, int]:
+        return len(self._predicted.scored.predictions), len(self._header)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _SHOWN) -> object:
         if role != _SHOWN:
@@ -124,7 +121,7 @@ class _PredictionsModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _SHOWN) -> object:
         if role == Qt.ItemDataRole.TextAlignmentRole and index.column():
-            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            return RIGHT_ALIGNED
         if role != _SHOWN:
             return None
         if not index.column():

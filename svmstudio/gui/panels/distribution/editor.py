@@ -7,11 +7,9 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QGridLayout,
-    QHBoxLayout,
     QMenu,
     QPushButton,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -25,6 +23,7 @@ from svmstudio.gui.panels.distribution.fields import (
     Selection,
 )
 from svmstudio.gui.widgets import NumberEdit, PlainLabel
+from svmstudio.gui.widgets.layouts import row_of, stack
 from svmstudio.gui.window import MainWindow
 from svmstudio.theory.distribution import Distribution
 from svmstudio.theory.presets import PRESETS
@@ -74,15 +73,13 @@ class DistributionEditor(QWidget):
         self.remove = self._tool("Remove this Gaussian", "mdi6.minus", self._remove)
 
         self._details = QWidget()
-        details = QVBoxLayout(self._details)
-        details.setContentsMargins(0, 0, 0, 0)
+        details = stack(self._details)
         details.addLayout(sample)
-        details.addLayout(_row(self.components, self.add, self.remove, self.add_class))
+        details.addWidget(row_of(self.components, self.add, self.remove, self.add_class, stretch=0))
         details.addLayout(self._form(COMPONENT_FIELDS))
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = stack(self)
         layout.addWidget(self._guide)
-        layout.addLayout(_row(self.presets, self.forget))
+        layout.addWidget(row_of(self.presets, self.forget, stretch=0))
         layout.addWidget(self._details)
         self._workbench.document_changed.connect(self._refresh)
 
@@ -195,11 +192,3 @@ class DistributionEditor(QWidget):
     def _remove(self) -> None:
         if smaller := without_component(self._selection.distribution, *self._chosen):
             self._draw(smaller)
-
-
-def _row(first: QWidget, *others: QWidget) -> QHBoxLayout:
-    row = QHBoxLayout()
-    row.addWidget(first, 1)
-    for widget in others:
-        row.addWidget(widget)
-    return row

@@ -1,17 +1,18 @@
 """Stacks the distribution's editor and the comparison."""
 
-from PySide6.QtWidgets import QFrame, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from svmstudio.gui.panels.distribution.editor import DistributionEditor
 from svmstudio.gui.panels.distribution.overlays import RivalOverlays
 from svmstudio.gui.panels.distribution.table import ComparisonTable
 from svmstudio.gui.widgets import Section
+from svmstudio.gui.widgets.layouts import ScrollingArea
 from svmstudio.gui.window import MainWindow
 
 
-class TheoryPanel(QScrollArea):
+class TheoryPanel(ScrollingArea):
     def __init__(self, window: MainWindow, overlays: RivalOverlays) -> None:
-        super().__init__(widgetResizable=True)
+        super().__init__()
         self.editor = DistributionEditor(window)
         self.table = ComparisonTable(window.workbench, overlays)
         content = QWidget()
@@ -20,5 +21,4 @@ class TheoryPanel(QScrollArea):
         # Last, because its notes come and go, which would shift whatever lay below.
         layout.addWidget(Section("Errors of the SVM and its rivals", self.table))
         layout.addStretch()
-        self.setFrameShape(QFrame.Shape.NoFrame)
         self.setWidget(content)

@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QSpinBox, QWidget
 
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.distribution.overlays import RivalOverlays
 from svmstudio.gui.widgets import JobProgress, PlainLabel
+from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, stack
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace.comparison import MEASURES, RULES, TEST, TRUE, Comparison, compare
 
@@ -67,8 +67,7 @@ class ComparisonTable(QWidget):
         neighbours.addWidget(self.k)
         neighbours.addStretch()
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = stack(self)
         layout.addLayout(grid)
         layout.addLayout(neighbours)
         layout.addWidget(self.note)
@@ -102,7 +101,7 @@ class ComparisonTable(QWidget):
 
 def _figure(text: str, muted: bool = False) -> PlainLabel:
     label = PlainLabel(text, muted=muted)
-    label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    label.setAlignment(RIGHT_ALIGNED)
     return label
 
 

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 from PySide6.QtGui import QShowEvent
 
-from svmstudio.gui.panels.evaluation.parts import Note, Page, TextTableView, button, row_of
+from svmstudio.gui.panels.evaluation.parts import Note, Page, button
 from svmstudio.gui.panels.evaluation.pinboard import Pinboard
+from svmstudio.gui.panels.evaluation.text_table import TextTableView
 from svmstudio.gui.widgets import JobProgress
+from svmstudio.gui.widgets.layouts import row_of
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.assessment.pins import Pin, comparison_table, pin_summary

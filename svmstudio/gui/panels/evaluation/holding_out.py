@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QSpinBox, 
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
-from svmstudio.formats.tables import read_rows, table_patterns
-from svmstudio.gui.file_dialogs import ask_open_path
+from svmstudio.formats.tables import read_rows
+from svmstudio.gui.file_dialogs import ask_table_path
 from svmstudio.gui.widgets import PlainLabel
 from svmstudio.gui.window import MainWindow
 from svmstudio.svm.dataset import Dataset
@@ -84,7 +84,7 @@ class HoldingOut(QObject):
 
     def add_file(self, path: Path | None = None) -> None:
         """Without a path, ask for one."""
-        path = path or ask_open_path(self._window, "Add test points", {"Tables": table_patterns()})
+        path = path or ask_table_path(self._window, "Add test points")
         if path is None:
             return
         document = self._bench.document

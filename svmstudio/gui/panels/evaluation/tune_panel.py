@@ -13,8 +13,9 @@ from svmstudio.evaluation.grid import Cell, Grid, make_grid
 from svmstudio.evaluation.paths import METRICS, Problem
 from svmstudio.evaluation.search import Search, search_steps
 from svmstudio.gui.jobs import LatestJob
-from svmstudio.gui.panels.evaluation.parts import CellChartView, Note, Page, button, marked, row_of
+from svmstudio.gui.panels.evaluation.parts import CellChartView, Note, Page, button, marked
 from svmstudio.gui.widgets import JobProgress
+from svmstudio.gui.widgets.layouts import row_of
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.assessment.scores import same_training_rows

@@ -15,7 +15,8 @@ from PySide6.QtWidgets import (
 )
 
 from svmstudio.gui.drawing.look import appearance
-from svmstudio.gui.panels.inspector.table_model import Index, PointsModel
+from svmstudio.gui.panels.inspector.table_model import PointsModel
+from svmstudio.gui.widgets.table_model import Index
 from svmstudio.gui.workbench import Workbench
 
 _Align = Qt.AlignmentFlag

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QTabWidget, QVBoxLayout, QWidget
 
 from svmstudio.gui.panels.inspector.chart_pages import GramPage, MarginsPage
 from svmstudio.gui.panels.inspector.model_page import ModelPage
 from svmstudio.gui.panels.inspector.points_page import PointsPage
 from svmstudio.gui.panels.inspector.reader import Reader
 from svmstudio.gui.widgets import JobProgress
+from svmstudio.gui.widgets.layouts import ScrollingArea
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace.inspection.readings import machine_name
 
@@ -33,8 +34,8 @@ class InspectorPanel(QWidget):
         self.margins = MarginsPage(window.workbench, reader)
         self._pages = (self.points, self.model, self.gram, self.margins)
         self.tabs.addTab(self.points, "Points")
-        self.tabs.addTab(_scrolling(self.model), "Model")
-        self.tabs.addTab(_scrolling(self.gram), "Gram matrix")
+        self.tabs.addTab(ScrollingArea(self.model), "Model")
+        self.tabs.addTab(ScrollingArea(self.gram), "Gram matrix")
         self.tabs.addTab(self.margins, "Margins")
 
         layout = QVBoxLayout(self)
@@ -100,10 +101,3 @@ class InspectorPanel(QWidget):
         choice = self._reader.choice
         self.machines.setCurrentIndex(0 if choice is None or choice >= len(names) else choice + 1)
         self.machines.setVisible(len(names) > 1)
-
-
-def _scrolling(page: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setWidget(page)
-    return area

@@ -10,7 +10,7 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.formats.tables import write_csv
 from svmstudio.gui.drawing.swatches import class_icon
-from svmstudio.gui.file_dialogs import ask_save_path
+from svmstudio.gui.file_dialogs import CSV_KIND, ask_save_path
 from svmstudio.gui.panels.inspector.reader import Reader
 from svmstudio.gui.panels.inspector.table_view import PointsTable
 from svmstudio.gui.widgets import PlainLabel, plain_caption
@@ -82,7 +82,7 @@ class PointsPage(QWidget):
     def export(self, path: Path | None = None) -> None:
         """The table as it is sorted, for the finished model of the points as they are now."""
         suggestion = f"{self._workbench.history.name} inspector.csv"
-        path = path or ask_save_path(self, "Export the table", suggestion, {".csv": "CSV table"})
+        path = path or ask_save_path(self, "Export the table", suggestion, CSV_KIND)
         if path is not None:
             self._workbench.when_settled(partial(self._write, path))
 

@@ -3,11 +3,12 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 
 from svmstudio.base.arrays import Ints
 from svmstudio.base.errors import InputError
 from svmstudio.gui.widgets import plain_tooltip
+from svmstudio.gui.widgets.table_model import FlatTableModel, Index
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace import edits
 from svmstudio.workspace.inspection.columns import (
@@ -21,12 +22,10 @@ from svmstudio.workspace.inspection.entry import set_value
 from svmstudio.workspace.inspection.readings import Readings, blank_readings
 from svmstudio.workspace.scene import Outcome, Solution
 
-Index = QModelIndex | QPersistentModelIndex
 _Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
-_ROOT = QModelIndex()
 
 
-class PointsModel(QAbstractTableModel):
+class PointsModel(FlatTableModel):
     """A line is a place in the table; a row is a place in the document."""
 
     refused = Signal(str)
@@ -66,11 +65,8 @@ class PointsModel(QAbstractTableModel):
         """One of the model's columns, even if a feature has the same name."""
         return next(i for i, c in enumerate(self.columns) if c.name == name and not c.editable)
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.order)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.columns)
+    def shape(self) -> tuple[int, int]:
+        return len(self.order), len(self.columns)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         editable = index.isValid() and self.columns[index.column()].editable

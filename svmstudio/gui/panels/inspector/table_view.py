@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from svmstudio.gui.panels.inspector.cells import Cells
 from svmstudio.gui.panels.inspector.table_model import PointsModel
+from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace.inspection.readings import Readings
 
@@ -47,7 +48,7 @@ class PointsTable(QTableView):
         across.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         across.sortIndicatorChanged.connect(self._sort)
         down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        down.setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        down.setDefaultAlignment(RIGHT_ALIGNED)
         down.sectionPressed.connect(self._pick_by_number)
         workbench.selection_changed.connect(self._follow_selection)
 
