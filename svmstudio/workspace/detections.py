@@ -62,9 +62,9 @@ def box_marks(found: Detections, placement: Placement) -> list[Mark]:
 def score_marks(found: Detections, placement: Placement) -> list[Mark]:
     """Of the best detections only, or they would hide the photograph."""
     best = found.take(np.arange(min(len(found), _MOST_LABELS)))
-    tops = placement.to_plane(best.boxes[:, :2] + best.boxes[:, 2:] * (0.5, 0))
-    marks: list[Mark] = [Markers(tops, "black", "circle", size=30.0, opacity=0.8)]
-    for (x, y), score in zip(tops.tolist(), best.scores, strict=True):
+    corners = placement.to_plane(best.boxes[:, :2])
+    marks: list[Mark] = [Markers(corners, "black", "circle", size=30.0, opacity=0.8)]
+    for (x, y), score in zip(corners.tolist(), best.scores, strict=True):
         marks.append(Label((x, y), f"{score:.1f}".replace("-", "−"), "white", scale=0.85))
     return marks
 

@@ -26,10 +26,11 @@ def test_training_on_scenes_with_the_default_window(capsys, tmp_path):
         with Image.open(path) as image:
             image.crop((0, 0, 160, 130)).save(path)
     scenes, output = ("--scenes", folder, "--boxes", boxes), tmp_path / "d.json"
-    done = svmstudio(capsys, "detector train --rounds 1 -C 0.1", *scenes, "-o", output)
+    done = svmstudio(capsys, "detector train --rounds 1", *scenes, "-o", output)
     assert "64×128, 3,780 features" in done.out
     result = svmstudio(capsys, "detector evaluate --json", output, *scenes).json
     assert result["average_precision"] > 0.9
+    assert result["recall"] > 0.8
 
 
 @pytest.mark.parametrize(("layout", "features"), [("dalal-triggs", 1980), ("lecture", 576)])

@@ -19,7 +19,8 @@ _LEVELS = (-3.5, 3.5)
 def scored_levels(detector: Detector, pixels: Pixels, monitor: Monitor) -> list[Level]:
     """The pyramid without its features, which take far more memory than its scores."""
     nothing = np.empty(0, np.float32)
-    return scan(detector, pixels, lambda level: replace(level, blocks=nothing), monitor)
+    levels = scan(detector, pixels, lambda level: replace(level, blocks=nothing), monitor)
+    return [level for level in levels if level.scores.size]
 
 
 def nearest_level(levels: Sequence[Level], window_width: float) -> Level:
