@@ -141,10 +141,7 @@ def change_settings(document: Document, **changes: Any) -> Document:
     settings = replace(document.settings, **changes)
     if settings == document.settings:
         return document
-    changed = replace(document, settings=settings, model=None)
-    if settings.scale != document.settings.scale and not document.projection.columns:
-        return show_components(changed)
-    return changed
+    return replace(document, settings=settings, model=None)
 
 
 def show_columns(document: Document, across: int, up: int) -> Document:

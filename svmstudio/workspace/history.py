@@ -8,6 +8,8 @@ from svmstudio.workspace.document import Document
 
 MAX_STEPS = 500
 MAX_BYTES = 256_000_000
+# The gesture of an edit that only completes the last step, and so is undone with it.
+FOLLOW_UP = object()
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class History:
         """Make `document` current. Edits in a row with an equal `gesture` are one undo step."""
         if document is self._document:
             return
-        starts_step = gesture is None or gesture != self._gesture
+        starts_step = gesture is None or gesture not in (self._gesture, FOLLOW_UP)
         if starts_step:
             self._past.append(_Step(self._document, label))
             self._future.clear()

@@ -27,6 +27,7 @@ class Projection:
     labels: tuple[str, str]
     columns: tuple[int, ...]  # the columns on the axes; empty for principal components
     equal_scales: bool = True
+    scale: str | None = None  # the scaling under which principal components were found
 
     @cached_property
     def is_slice(self) -> bool:
@@ -57,7 +58,9 @@ def onto_columns(data: Dataset, *columns: int) -> Projection:
     across, up = (*(data.columns[column] for column in columns), "")[:2]
     points = _filled(data.X[:, columns], centre[list(columns)])
     plane = Plane(origin, reader[:, 0].copy(), reader[:, 1].copy())
-    return Projection(plane, reader, centre, (across, up), columns, _spreads_are_alike(points))
+    # A slice shows neither the margin's width nor its right angles, so it may fill the canvas.
+    equal_scales = len(centre) == 2 and _spreads_are_alike(points)
+    return Projection(plane, reader, centre, (across, up), columns, equal_scales)
 
 
 def onto_components(data: Dataset, scale: str = "none") -> Projection:
@@ -72,9 +75,8 @@ def onto_components(data: Dataset, scale: str = "none") -> Projection:
     across, up = (f"PC{n} ({share:.0%} of the variance)" for n, share in enumerate(shares, 1))
     plane = Plane(centre, *(leading * scaling.spread))
     reader = (leading / scaling.spread).T
-    return Projection(
-        plane, reader, centre, (across, up), (), _spreads_are_alike(centred @ leading.T)
-    )
+    equal_scales = _spreads_are_alike(centred @ leading.T)
+    return Projection(plane, reader, centre, (across, up), (), equal_scales, scale)
 
 
 def _sample(X: Floats) -> Floats:

@@ -98,7 +98,7 @@ def test_a_new_point_takes_typical_values_in_the_hidden_features():
 
 
 def test_components_are_those_of_the_scaled_rows():
-    document = edits.change_settings(edits.show_components(table_document()), scale="standard")
+    document = edits.show_components(table_document(scale="standard"))
     peer = PCA(2).fit(scaled := StandardScaler().fit_transform(document.data.X))
     assert document.points == pytest.approx(peer.transform(scaled))
     assert f"{peer.explained_variance_ratio_[0]:.0%}" in document.projection.labels[0]

@@ -18,10 +18,12 @@ from PySide6.QtWidgets import (
 )
 
 from svmstudio.gui.importing.slice_text import slice_details, slice_sentence
+from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.widgets import PlainLabel, plain_tooltip
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
+from svmstudio.workspace.history import FOLLOW_UP
 from svmstudio.workspace.projection import Projection
 
 _COMPONENTS_TIP = "Show the first two principal components, along which the points spread most"
@@ -34,6 +36,8 @@ class SliceBar(QFrame):
         self.setObjectName("sliceBar")
         self._window = window
         self._shown: Projection | None = None
+        self._rescaling = LatestJob(self)
+        self._rescaling.result.connect(self._show_rescaled)
         self._names = QStringListModel(self)
         self.across, self.up = self._axis_box("Across"), self._axis_box("Up")
         self.components = QCheckBox("Components")
@@ -64,6 +68,17 @@ class SliceBar(QFrame):
         document = self._window.workbench.document
         if document.projection is not self._shown:
             self._show_projection(document)
+        if document.projection.scale in (None, document.settings.scale):
+            self._rescaling.cancel()
+        else:
+            self._rescaling.submit(lambda _: (document, edits.show_components(document)))
+
+    def _show_rescaled(self, result: tuple[Document, Document]) -> None:
+        """The components follow a change of scaling, as part of its undo step."""
+        workbench, (before, after) = self._window.workbench, result
+        if workbench.document is before:
+            workbench.apply(after, "Change Scaling", FOLLOW_UP)
+            workbench.end_gesture()
 
     def _show_projection(self, document: Document) -> None:
         projection = self._shown = document.projection

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog
 from svmstudio.gui.importing import importer
 from svmstudio.gui.importing.preview import Preview
 from svmstudio.gui.tasks import Task
+from svmstudio.workspace import edits
 from tests.gui.driving import settle, wait_until
 
 BIRDS = """\
@@ -235,3 +236,23 @@ def test_every_real_table_opens_and_is_fitted(window, data_dir, name, rows):
     scene = settle(window)
     assert (len(scene.document), window.errors) == (rows, [])
     assert scene.model is not None
+
+
+def test_the_components_follow_the_scaling_off_the_gui_thread(window, monkeypatch):
+    window.action("Iris").trigger()
+    settle(window)
+    window.action("Principal Components").trigger()
+    before, workbench, threads = settle(window).document, window.workbench, []
+    project = edits.onto_components
+
+    def watched(*arguments):
+        threads.append(threading.current_thread())
+        return project(*arguments)
+
+    monkeypatch.setattr(edits, "onto_components", watched)
+    workbench.apply(edits.change_settings(before, scale="standard"), "Change Scaling")
+    assert settle(window).document.projection.labels[0].startswith("PC1 (73%")
+    assert threads
+    assert threading.main_thread() not in threads
+    workbench.undo()
+    assert settle(window).document is before
