@@ -1,9 +1,12 @@
 """Shares compiled work, which releases the GIL, among the processor's cores."""
 
 import os
-from collections.abc import Callable, Sequence
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -28,8 +31,7 @@ def map_in_threads(
     threads = min(len(items), threads or usable_cores())
     if threads <= 1:
         return [function(item) for item in items]
-    # BLAS's own threads would only compete with these.
-    with _blas().limit(limits=1), ThreadPoolExecutor(threads) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(threads) as pool:
         try:
             return list(pool.map(function, items))
         except BaseException:
@@ -38,8 +40,33 @@ def map_in_threads(
             raise
 
 
-@cache
-def _blas() -> Any:
+class _BlasLimit:
+    """The limit holds for the whole process, so the first to come sets it and the last lifts it."""
+
+    lock = threading.Lock()
+    holders = 0
+    undo = ExitStack()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS's own threads would compete with ours, and cost more than small products gain."""
+    with _BlasLimit.lock:
+        if not _BlasLimit.holders:
+            _BlasLimit.undo.enter_context(_blas("scipy.linalg" in sys.modules).limit(limits=1))
+        _BlasLimit.holders += 1
+    try:
+        yield
+    finally:
+        with _BlasLimit.lock:
+            _BlasLimit.holders -= 1
+            if not _BlasLimit.holders:
+                _BlasLimit.undo.close()
+
+
+@lru_cache(maxsize=1)
+def _blas(with_scipy: bool) -> Any:
+    """Finding the libraries is slow, so it is repeated only once SciPy has brought its own."""
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")

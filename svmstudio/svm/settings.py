@@ -44,7 +44,7 @@ class Settings:
         _require("degree", self.degree, is_degree, f"a whole number from 0 to {MAX_DEGREE}")
         gamma = self.gamma
         is_gamma = gamma in GAMMA_RULES if isinstance(gamma, str) else 0 <= gamma < math.inf
-        _require("gamma", gamma, is_gamma, "a positive number, 'scale' or 'auto'")
+        _require("gamma", gamma, is_gamma, "a number of 0 or more, 'scale' or 'auto'")
         if isinstance(self.class_weight, tuple):
             for name, weight in self.class_weight:
                 _require(f"The weight of {name}", weight, 0 <= weight < math.inf, "0 or more")

@@ -72,11 +72,12 @@ def test_one_stray_row_does_not_spoil_the_others(name, stray):
 
 @pytest.mark.parametrize("name", KERNELS)
 @pytest.mark.parametrize("up", [(0, 2, 0), (1, 1, 1)], ids=["square", "skewed"])
-def test_a_grid_in_any_plane(name, up):
+@pytest.mark.parametrize("count", [40, 120])
+def test_a_grid_in_any_plane(name, up, count):
     random = np.random.default_rng(0)
-    kernel, centres = KERNELS[name](gamma=0.2, coef0=1), random.normal(size=(40, 3))
+    kernel, centres = KERNELS[name](gamma=0.2, coef0=1), random.normal(size=(count, 3))
     plane = Plane(np.array([0, 0, 0.5]), np.array([0.5, 0, 0]), np.array(up, dtype=float))
-    xs, ys, coefficients = np.linspace(-2, 3, 70), np.linspace(-1, 1, 50), random.normal(size=40)
-    field = expand_on_grid(kernel, centres, [(np.arange(40), coefficients)], plane, xs, ys)
+    xs, ys, coefficients = np.linspace(-2, 3, 70), np.linspace(-1, 1, 50), random.normal(size=count)
+    field = expand_on_grid(kernel, centres, [(np.arange(count), coefficients)], plane, xs, ys)
     assert field.shape == (1, 50, 70)
     assert_exact(field.ravel(), kernel, centres, coefficients, plane.grid_rows(xs, ys))

@@ -1,6 +1,7 @@
 """Expansions on a grid in any plane: the field that the canvas draws."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from svmstudio.svm.plane import Plane
 
 Sums = Sequence[tuple[Ints, Floats]]
 
+# Below this many centres a separable sum costs less than interpolating it.
+_CENTRES_FOR_INTERPOLATION = 100
+
 
 def expand_on_grid(
     kernel: Kernel, centres: Floats, sums: Sums, plane: Plane, xs: Floats, ys: Floats
@@ -20,37 +24,38 @@ def expand_on_grid(
     """The values with the axes (sum, y, x)."""
     lengths = np.linalg.norm([plane.across, plane.up], axis=1)
     is_square = abs(plane.across @ plane.up) < 1e-13 * lengths.prod()
-    if kernel.is_product_over_axes and is_square:
-        return _by_axes(kernel, centres, sums, plane, xs * lengths[0], ys * lengths[1], lengths)
-
-    def at(xs: Floats, ys: Floats) -> Floats:
-        values = expand_several(kernel, centres, sums, plane.grid_rows(xs, ys))
-        return values.reshape(len(sums), len(ys), len(xs))
+    is_separable = kernel.is_product_over_axes and is_square
+    exactly_at = partial(_by_axes if is_separable else _by_rows, kernel, centres, sums, plane)
+    if is_separable and len(centres) < _CENTRES_FOR_INTERPOLATION:
+        return exactly_at(xs, ys)
 
     reach = float(np.linalg.norm(centres, axis=1).max(initial=0))
     across = Interval.covering(kernel, xs, reach, lengths[0])
     up = Interval.covering(kernel, ys, reach, lengths[1])
-    if across and up and across.count * up.count < len(xs) * len(ys):
-        at_nodes = at(across.nodes, up.nodes)
-        if all(
+    if across and up and 3 * across.count * up.count < len(xs) * len(ys):
+        at_nodes = exactly_at(across.nodes, up.nodes)
+        if kernel.uses_distance or all(
             is_tame(values, kernel, centres[support], coefficients)
             for values, (support, coefficients) in zip(at_nodes, sums, strict=True)
         ):
             return up.to_values(ys) @ at_nodes @ across.to_values(xs).T
-    return at(xs, ys)
+    return exactly_at(xs, ys)
+
+
+def _by_rows(
+    kernel: Kernel, centres: Floats, sums: Sums, plane: Plane, xs: Floats, ys: Floats
+) -> Floats:
+    values = expand_several(kernel, centres, sums, plane.grid_rows(xs, ys))
+    return values.reshape(len(sums), len(ys), len(xs))
 
 
 def _by_axes(
-    kernel: Kernel,
-    centres: Floats,
-    sums: Sums,
-    plane: Plane,
-    xs: Floats,
-    ys: Floats,
-    lengths: Floats,
+    kernel: Kernel, centres: Floats, sums: Sums, plane: Plane, xs: Floats, ys: Floats
 ) -> Floats:
-    axes = np.array([plane.across, plane.up]) / lengths[:, np.newaxis]
-    offsets = centres - plane.origin
+    axes = np.array([plane.across, plane.up])
+    lengths = np.linalg.norm(axes, axis=1)
+    axes /= lengths[:, np.newaxis]
+    xs, ys, offsets = xs * lengths[0], ys * lengths[1], centres - plane.origin
     in_plane = offsets @ axes.T
     # A centre's distance from the plane only weakens its term.
     strength = kernel.profile(((offsets - in_plane @ axes) ** 2).sum(axis=1))
