@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QDialogButtonBox, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QDialogButtonBox, QMessageBox
 
 from svmstudio import load_model
 from svmstudio.formats.models.exports import EXPORTS, export_model
@@ -10,7 +10,7 @@ from svmstudio.gui.models.predicting import PredictionsDialog
 from svmstudio.workspace import edits
 from tests.formats.models.examples import cloud_model, fitted
 from tests.gui.driving import load, settle, wait_until
-from tests.gui.files.answering import answer, question
+from tests.gui.files.answering import answer, choose_file, question
 
 
 @pytest.fixture
@@ -18,8 +18,7 @@ def choose(monkeypatch):
     """Sets the answer of every file dialog."""
 
     def answer(path):
-        for name in ("getOpenFileName", "getSaveFileName"):
-            monkeypatch.setattr(QFileDialog, name, lambda *_: (str(path), ""))
+        choose_file(monkeypatch, path)
         return path
 
     return answer
