@@ -9,6 +9,7 @@ from typing import Any
 from svmstudio import __version__
 from svmstudio.base.errors import InputError, import_extra
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.threads import one_blas_thread
 from svmstudio.evaluation.paths import PathScores, Problem, score_path
 
 _POLL_SECONDS = 0.1
@@ -117,9 +118,7 @@ def _share(parcel: _Parcel) -> Problem:
 
 
 def _score_on_worker(problem: Problem, row: int, fold: int) -> PathScores:
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(1):
+    with one_blas_thread():
         return score_path(problem, row, fold, Monitor())
 
 

@@ -7,7 +7,7 @@ from multiprocessing.pool import ThreadPool
 import numpy as np
 
 from svmstudio.base.monitor import Monitor
-from svmstudio.base.threads import usable_cores
+from svmstudio.base.threads import one_blas_thread, usable_cores
 from svmstudio.evaluation.paths import PathScores, Problem, score_path
 
 
@@ -16,8 +16,6 @@ class Threads:
     jobs: int | None = None  # None: one for each core
 
     def __call__(self, problem: Problem, monitor: Monitor) -> Generator[PathScores, None, None]:
-        from threadpoolctl import threadpool_limits
-
         paths = problem.paths
         progress = np.zeros(len(paths))
 
@@ -33,5 +31,5 @@ class Threads:
         # BLAS threads would compete with ours, and make rounding depend on the number of cores.
         # This pool's threads are daemons, so quitting never waits for a search.
         threads = min(self.jobs or usable_cores(), len(paths))
-        with threadpool_limits(1), ThreadPool(threads) as pool:
+        with one_blas_thread(), ThreadPool(threads) as pool:
             yield from pool.imap_unordered(run, range(len(paths)))
