@@ -8,7 +8,9 @@ from svmstudio.lessons import find_lesson
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a project or a table")
+    parser.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help="a project, a table or a model"
+    )
     parser.add_argument("--lesson", metavar="NAME", help="a lesson; `svmstudio lessons` lists them")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QMimeData, QSettings, Qt, QTimer, Signal
+from PySide6.QtCore import QMimeData, QSettings, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
@@ -27,6 +27,7 @@ from svmstudio.gui.shell.menus import Menus, Shortcut
 from svmstudio.gui.shell.side_area import SideArea
 from svmstudio.gui.shell.status_bar import StatusBar
 from svmstudio.gui.tasks import Task
+from svmstudio.gui.widgets.messages import message_box
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace.document import Document
 
@@ -109,7 +110,6 @@ class MainWindow(QMainWindow):
         icon: str,
         tip: str,
         shortcut: Shortcut | None = None,
-        toolbar: bool = True,
     ) -> QAction:
         self.side_area.add_panel(name, build)
         action = self._panel_actions[name] = self.add_action(
@@ -122,8 +122,7 @@ class MainWindow(QMainWindow):
             group="panels",
             checkable=True,
         )
-        if toolbar:
-            self.menus.add_to_toolbar(action, "panels", with_text=True)
+        self.menus.add_to_toolbar(action, "panels", with_text=True)
         return action
 
     def show_panel(self, name: str) -> QWidget:
@@ -166,11 +165,7 @@ class MainWindow(QMainWindow):
 
     def show_error(self, error: str | Exception) -> None:
         self.errors.append(str(error))
-        box = QMessageBox(QMessageBox.Icon.Warning, "SVM Studio", "", parent=self)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setText(str(error))
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.open()
+        message_box(self, QMessageBox.Icon.Warning, str(error)).open()
 
     def attempt(self, step: Callable[[], object]) -> None:
         """Take a step that the user asked for. A refusal becomes one message."""

@@ -15,6 +15,7 @@ from svmstudio.gui.canvas.view import PlaneView
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace import edits
 from svmstudio.workspace.marks import Lines, Mark, Markers
+from svmstudio.workspace.shorthand import UNIT_CIRCLE
 
 Button = Qt.MouseButton
 
@@ -126,8 +127,7 @@ class Pointer(QObject):
         if self._stroke is not None:
             marks += self._stroke.marks()
         if self.tool.has_brush and self.at is not None:
-            angles = np.linspace(0, 2 * np.pi, 49)
-            rim = self.brush_radius * np.column_stack([np.cos(angles), np.sin(angles)])
+            rim = self.brush_radius * UNIT_CIRCLE[::2]
             marks.append(Lines(self.at + rim * self._view.pixel_size, "muted", width=1.0))
         return marks
 

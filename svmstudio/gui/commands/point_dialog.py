@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout,
 
 from svmstudio.gui.drawing.swatches import class_icon
 from svmstudio.gui.widgets import PlainLabel
-from svmstudio.gui.widgets.number_edit import parse_number
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
+from svmstudio.workspace.notation import typed_number
 
 _ADVICE = "Enter adds the point and stays here for the next."
 
@@ -76,7 +76,7 @@ class PointDialog(QDialog):
                 field.setText(f"{value:.10g}")
 
     def _typed_point(self) -> list[float] | None:
-        point = [parse_number(field.text()) for field in self.fields]
+        point = [typed_number(field.text()) for field in self.fields]
         for field, value in zip(self.fields, point, strict=True):
             if not math.isfinite(value):
                 self.note.setText(f"Type a number for {field.accessibleName()}, such as 1.5.")

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 from svmstudio.base.arrays import Ints
 from svmstudio.gui.drawing.swatches import class_icon
 from svmstudio.gui.widgets import plain_tooltip
+from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 
@@ -117,7 +118,7 @@ class ClassControls(QWidget):
             item = QTreeWidgetItem(self.list)
             item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
             item.setIcon(0, _untinted(class_icon(len(self._items))))
-            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item.setTextAlignment(1, RIGHT_ALIGNED)
             item.setToolTip(1, "The number of points")
             self._items.append(item)
         for number, (item, name) in enumerate(zip(self._items, names, strict=True), 1):

@@ -3,17 +3,17 @@
 from collections.abc import Collection, Mapping
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
 from svmstudio.gui.widgets import Section
+from svmstudio.gui.widgets.layouts import ScrollingArea
 
 _WIDTH_IN_LINES = 17
 
 
-class ControlsColumn(QScrollArea):
+class ControlsColumn(ScrollingArea):
     def __init__(self) -> None:
-        super().__init__(widgetResizable=True)
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)

@@ -1,11 +1,11 @@
 """What the controls of the settings have in common."""
 
-from collections.abc import Mapping
 from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from svmstudio.gui.widgets import PlainLabel
+from svmstudio.gui.widgets.layouts import stack
 from svmstudio.gui.workbench import Workbench
 from svmstudio.svm.settings import Settings
 from svmstudio.workspace import edits
@@ -18,7 +18,7 @@ class SettingsForm(QWidget):
         super().__init__()
         self.workbench = workbench
         self.parts: dict[str, QWidget] = {}
-        self._layout = stack(self)
+        self._layout = stack(self, spacing=0)
         self._layout.setContentsMargins(4, 0, 0, 0)
         self._shown: tuple[Settings, tuple[str, ...]] | None = None
         workbench.document_changed.connect(self._follow_document)
@@ -44,17 +44,10 @@ class SettingsForm(QWidget):
     def add_part(self, name: str, *rows: QWidget) -> None:
         """A lesson shows or hides the part; its rows stay free to hide themselves."""
         part = self.parts[name] = QWidget()
-        layout = stack(part)
+        layout = stack(part, spacing=0)
         for row in rows:
             layout.addWidget(row)
         self._layout.addWidget(part)
-
-
-def stack(parent: QWidget) -> QVBoxLayout:
-    layout = QVBoxLayout(parent)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(0)
-    return layout
 
 
 def form_row(*cells: QWidget | str, tip: str = "", padding: int = 3) -> QWidget:
@@ -65,16 +58,3 @@ def form_row(*cells: QWidget | str, tip: str = "", padding: int = 3) -> QWidget:
     for index, cell in enumerate(cells):
         layout.addWidget(PlainLabel(cell) if isinstance(cell, str) else cell, int(index == 1))
     return row
-
-
-class Choice(QComboBox):
-    """Titles for values. `activated` fires only for the user's own choice."""
-
-    def __init__(self, name: str, titles: Mapping[str, str]) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
-        for value, title in titles.items():
-            self.addItem(title, value)
-
-    def show_value(self, value: str) -> None:
-        self.setCurrentIndex(self.findData(value))

@@ -3,8 +3,9 @@
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
-from svmstudio.gui.controls.form import Choice, SettingsForm, form_row
+from svmstudio.gui.controls.form import SettingsForm, form_row
 from svmstudio.gui.widgets import LogSlider, NumberEdit, PlainLabel
+from svmstudio.gui.widgets.choice import Choice
 from svmstudio.gui.workbench import Workbench
 from svmstudio.svm.kernels import KERNELS
 from svmstudio.svm.settings import MAX_DEGREE, gamma_from_sigma, sigma_from_gamma

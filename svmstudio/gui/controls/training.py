@@ -5,16 +5,20 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from svmstudio.gui.controls.form import Choice, SettingsForm, form_row, stack
+from svmstudio.gui.controls.form import SettingsForm, form_row
 from svmstudio.gui.widgets import NumberEdit, PlainLabel, plain_tooltip
+from svmstudio.gui.widgets.choice import Choice
+from svmstudio.gui.widgets.layouts import stack
 from svmstudio.gui.workbench import Workbench
+
+SCALING_TITLES = {"none": "None", "standard": "Standardise", "minmax": "To [−1, 1]"}
 
 # For each field of the settings: its caption, its tooltip, and the titles of its values.
 _CHOICES = {
     "scale": (
         "Scaling",
         "Put the features on one scale before fitting; the model keeps the scaling",
-        {"none": "None", "standard": "Standardise", "minmax": "To [−1, 1]"},
+        SCALING_TITLES,
     ),
     "loss": (
         "Loss",
@@ -40,7 +44,7 @@ class TrainingControls(SettingsForm):
         self.choices: dict[str, Choice] = {}
         self.weights: dict[str, NumberEdit] = {}
         self._weight_rows = QWidget()
-        self._weight_layout = stack(self._weight_rows)
+        self._weight_layout = stack(self._weight_rows, spacing=0)
         for field, (caption, tip, titles) in _CHOICES.items():
             choice = self.choices[field] = Choice(caption, titles)
             choice.setMinimumContentsLength(10)

@@ -12,6 +12,7 @@ from svmstudio.formats.tables.datasets import declared_weights
 from svmstudio.formats.tables.labels import LabelsDifferByCase
 from svmstudio.formats.tables.table import DECIMAL_MARKS, SEPARATORS
 from svmstudio.formats.tables.wording import shown
+from svmstudio.gui.controls.training import SCALING_TITLES
 from svmstudio.gui.importing.draft import Draft
 
 Items = Iterable[tuple[str, Any]]
@@ -29,7 +30,7 @@ _ENCODINGS = {
     "Japanese (Shift JIS)": "cp932",
     "Korean (949)": "cp949",
 }
-_SCALINGS = {"None": "none", "Standardise": "standard", "Range [−1, 1]": "minmax"}
+_SCALINGS = {title: name for name, title in SCALING_TITLES.items()}
 _COLUMNS_AT_EACH_END = 250
 
 

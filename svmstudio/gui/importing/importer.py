@@ -12,10 +12,10 @@ from PySide6.QtGui import QGuiApplication
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_file_size
 from svmstudio.base.monitor import Monitor
-from svmstudio.formats.tables import read_table, read_text, table_patterns
+from svmstudio.formats.tables import read_table, read_text
 from svmstudio.formats.tables.decimals import AmbiguousNumber
 from svmstudio.formats.tables.samples import SAMPLES, Sample
-from svmstudio.gui.file_dialogs import ask_open_path
+from svmstudio.gui.file_dialogs import ask_table_path
 from svmstudio.gui.files import open_document
 from svmstudio.gui.files.prompts import Answer, Role, ask
 from svmstudio.gui.importing.draft import Draft, Source, for_the_window, work_out
@@ -55,7 +55,7 @@ class Importer:
         window.workbench.document_changed.connect(self._withdraw_stale_hint)
 
     def choose(self) -> None:
-        if path := ask_open_path(self._window, "Import Table", {"Tables": table_patterns()}):
+        if path := ask_table_path(self._window, "Import Table"):
             self.open(path, preview=True)
 
     def open(self, path: Path, *, preview: bool = False) -> None:

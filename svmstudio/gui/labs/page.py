@@ -4,13 +4,14 @@ import pkgutil
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.drawing.rich_text import RichText
 from svmstudio.gui.labs.lab import Lab
 from svmstudio.gui.labs.plots import PlotStack
 from svmstudio.gui.widgets import JobProgress
+from svmstudio.gui.widgets.buttons import push_button
 from svmstudio.gui.widgets.layouts import ScrollingArea, stack
 
 
@@ -47,9 +48,9 @@ class LessonPage(QWidget):
         self._lab = lab
         self.task = TaskCard(lab)
         self.progress = JobProgress(lab.job, on_cancel=lab.cancel)
-        self.again = QPushButton("Cancelled. Run again")
-        self.again.setToolTip("Start the experiment again")
-        self.again.clicked.connect(self._run_again)
+        self.again = push_button(
+            "Cancelled. Run again", "Start the experiment again", self._run_again
+        )
         self.plots = PlotStack(lab)
         self.text = RichText(text)
         self.text.setAccessibleName("Lesson text")

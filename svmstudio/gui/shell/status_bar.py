@@ -1,12 +1,15 @@
 """The figures of the current fit, the value of f under the cursor, and a long solve's progress."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
+from svmstudio.formats.tables.wording import counted
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.widgets import JobProgress, PlainLabel
+from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED
 from svmstudio.gui.widgets.number_edit import format_position
 from svmstudio.gui.workbench import Workbench
+from svmstudio.workspace.notation import with_minus
 from svmstudio.workspace.scene import Outcome, Scene, Solution
 
 Position = tuple[float, float]
@@ -30,9 +33,7 @@ class StatusBar(QStatusBar):
         self.addWidget(self.readout, 1)
         self.progress = JobProgress(workbench.worker.job, "Stop", workbench.worker.stop, "Solving…")
         self.progress.setMinimumWidth(330)
-        self.progress.label.setAlignment(
-            Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        )
+        self.progress.label.setAlignment(RIGHT_ALIGNED)
         self.addPermanentWidget(self.progress)
         self.progress.hide()
         self.figures = {name: PlainLabel() for name in _FIGURES}
@@ -89,7 +90,7 @@ def _describe_solution(solution: Solution) -> dict[str, str]:
     if solution.test_accuracy is not None:
         texts["test"] = f"Test accuracy {solution.test_accuracy:.1%}"
     if (count := solution.support_count) is not None:
-        texts["support"] = f"{count:,} support vector{'s' * (count != 1)}"
+        texts["support"] = counted(count, "support vector")
     if solution.margin_width is not None:
         texts["margin"] = f"Margin width {solution.margin_width:.3g}"
     if (seconds := solution.seconds) is not None:
@@ -113,4 +114,4 @@ def _describe_position(position: Position, scene: Scene) -> str:
             for machine, score in zip(scene.model.machines, scores, strict=True)
             if winner in (machine.positive, machine.negative)
         )
-    return f"{format_position(*position)}    f(x) = {f'{value:+.3f}'.replace('-', '−')}    {name}"
+    return f"{format_position(*position)}    f(x) = {with_minus(f'{value:+.3f}')}    {name}"

@@ -1,4 +1,4 @@
-"""A field for one number, typed with a decimal point, a decimal comma or an exponent."""
+"""A field for one number, typed as a decimal, with an exponent or as a fraction."""
 
 import math
 from collections.abc import Callable
@@ -8,23 +8,16 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QToolTip
 
 from svmstudio.gui.widgets.text import plain_tooltip
+from svmstudio.workspace.notation import typed_number, with_minus
 
 
-def parse_number(text: str) -> float:
-    """NaN where the text is no number."""
-    try:
-        return float(text.replace(",", ".").replace("−", "-").replace("∞", "inf"))
-    except ValueError:
-        return math.nan
-
-
-def format_number(value: float, digits: int = 4) -> str:
+def _format_number(value: float, digits: int = 4) -> str:
     return "∞" if value == math.inf else f"{value:.{digits}g}"
 
 
 def format_position(x: float, y: float) -> str:
     across, up = (f"{v:.1f}" if 1e3 <= abs(v) < 1e12 else f"{v:.4g}" for v in (x, y))
-    return f"({across}, {up})".replace("-", "−")
+    return with_minus(f"({across}, {up})")
 
 
 class NumberEdit(QLineEdit):
@@ -54,7 +47,7 @@ class NumberEdit(QLineEdit):
         if self.isModified() and value == self.value:
             return  # A new frame must not wipe what is being typed.
         self.value = value
-        texts = [format_number(value, digits) for digits in (6, 4, 3)]
+        texts = [_format_number(value, digits) for digits in (6, 4, 3)]
         self.setText(next((text for text in texts if len(text) <= 6), texts[-1]))
         self._shown = self.text()
 
@@ -69,7 +62,7 @@ class NumberEdit(QLineEdit):
         # The text is rounded, so merely passing through the field must not change the value.
         if self.text() == self._shown and not self.isModified():
             return
-        value = parse_number(self.text())
+        value = typed_number(self.text())
         self.setModified(False)
         if math.isnan(value) or not self._accepts(value):
             note = f"{self.accessibleName()} cannot be “{self.text()}”. Type {self._expected}."

@@ -1,9 +1,10 @@
 """A titled part of a column, which a click on the title folds away."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSizePolicy, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from svmstudio.gui.icons import icon
+from svmstudio.gui.widgets.layouts import stack
 from svmstudio.gui.widgets.text import plain_caption
 
 
@@ -20,9 +21,7 @@ class Section(QWidget):
         self.header.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.header.clicked.connect(self._toggle)
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
+        layout = stack(self, spacing=4)
         layout.addWidget(self.header)
         layout.addWidget(content)
         self.set_expanded(expanded)

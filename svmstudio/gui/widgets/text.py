@@ -17,6 +17,18 @@ class PlainLabel(QLabel):
             self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
 
 
+class Note(PlainLabel):
+    """A wrapped line that takes no room while it is empty."""
+
+    def __init__(self, *, muted: bool = True) -> None:
+        super().__init__(wrap=True, muted=muted)
+        self.hide()
+
+    def say(self, *sentences: str) -> None:
+        self.setText(" ".join(filter(None, sentences)))
+        self.setVisible(bool(self.text()))
+
+
 def plain_tooltip(text: str) -> str:
     return f"<qt>{html.escape(text)}</qt>".replace("\n", "<br>")
 

@@ -5,13 +5,13 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog
 
 from svmstudio.gui.importing import importer
 from svmstudio.gui.importing.preview import Preview
 from svmstudio.gui.tasks import Task
 from svmstudio.workspace import edits
-from tests.gui.driving import settle, wait_until
+from tests.gui.driving import choose, settle, wait_until
+from tests.gui.files.answering import choose_file
 
 BIRDS = """\
 kind,island,bill,mass,ring
@@ -41,9 +41,7 @@ def preview_of(window):
 
 def pick(window, box, text):
     assert box.isEnabled()
-    assert box.findText(text) >= 0
-    box.setCurrentText(text)
-    box.activated.emit(box.currentIndex())
+    choose(box, text)
     settle(window)
 
 
@@ -149,7 +147,7 @@ def test_a_long_read_runs_off_the_gui_thread_and_can_be_cancelled(window, tmp_pa
 
 def test_import_table_always_previews_and_import_again_remembers(window, tmp_path, monkeypatch):
     (path := tmp_path / "t.csv").write_text("x,y,z,class\n0,0,1,A\n1,1,0,B\n")
-    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
+    choose_file(monkeypatch, path)
     window.action("Import Table").trigger()
     settle(window)
     tick(window, preview_of(window), 2, 0)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog
+from PySide6.QtWidgets import QApplication, QCheckBox
 
 from svmstudio.formats.models.loading import read_model
 from svmstudio.formats.tables import load_dataset
@@ -15,6 +15,7 @@ from svmstudio.workspace.document import Document
 from svmstudio.workspace.inspection.columns import Column
 from svmstudio.workspace.marks import Arrow
 from tests.gui.driving import LEFT, PLAIN, SHIFT, drag, load, settle, type_into, wait_until
+from tests.gui.files.answering import choose_file
 
 POINTS, LABELS = [[0, 0], [2, 0], [5, 1], [-2, 1]], [0, 1, 1, 0]
 
@@ -193,7 +194,7 @@ def test_clicks_on_the_charts_select_points(window, panel):
 
 def test_the_export_is_of_the_points_as_they_are_now(window, panel, tmp_path, monkeypatch):
     path = tmp_path / "table.csv"
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
+    choose_file(monkeypatch, path)
     window.workbench.apply(edits.place_points(window.workbench.document, [1], [1, 0]), "Move")
     window.action("Export Inspector Table").trigger()
     wait_until(path.exists)

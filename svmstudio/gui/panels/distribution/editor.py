@@ -23,6 +23,7 @@ from svmstudio.gui.panels.distribution.fields import (
     Selection,
 )
 from svmstudio.gui.widgets import NumberEdit, PlainLabel
+from svmstudio.gui.widgets.buttons import push_button
 from svmstudio.gui.widgets.layouts import row_of, stack
 from svmstudio.gui.window import MainWindow
 from svmstudio.theory.distribution import Distribution
@@ -56,9 +57,9 @@ class DistributionEditor(QWidget):
         self._chosen = (0, 0)
         self._guide = PlainLabel(wrap=True, muted=True)
         self.presets = self._presets_button()
-        self.forget = QPushButton("Forget it")
-        self.forget.setToolTip("Keep the points, and let go of their distribution")
-        self.forget.clicked.connect(self._forget)
+        self.forget = push_button(
+            "Forget it", "Keep the points, and let go of their distribution", self._forget
+        )
         self.edits: dict[Field, NumberEdit] = {}
         sample = self._form(SAMPLE_FIELDS)
         self.components = QComboBox()

@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtGui import QAction, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QSpinBox, QWidget
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSpinBox, QWidget
 
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.distribution.overlays import RivalOverlays
 from svmstudio.gui.widgets import JobProgress, PlainLabel
+from svmstudio.gui.widgets.buttons import action_check_box
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, stack
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace.comparison import MEASURES, RULES, TEST, TRUE, Comparison, compare
@@ -29,7 +30,9 @@ class ComparisonTable(QWidget):
         self._overlays = overlays
         self._compared: object = None
         self._job = LatestJob(self, rest_ms=_REST_MS)
-        self.boxes = {rule: _box_for(rule, action) for rule, action in overlays.actions.items()}
+        self.boxes = {
+            rule: action_check_box(rule, action) for rule, action in overlays.actions.items()
+        }
         self.headings = {measure: _figure(measure, muted=True) for measure in MEASURES}
         self.cells = {(rule, measure): _figure("") for rule in RULES for measure in MEASURES}
         self.k = QSpinBox(minimum=1, maximum=_MOST_K, value=overlays.k)
@@ -103,16 +106,3 @@ def _figure(text: str, muted: bool = False) -> PlainLabel:
     label = PlainLabel(text, muted=muted)
     label.setAlignment(RIGHT_ALIGNED)
     return label
-
-
-def _box_for(rule: str, action: QAction) -> QCheckBox:
-    """A check box that stands for the menu's action."""
-    box = QCheckBox(rule)
-    box.setChecked(action.isChecked())
-    box.setEnabled(action.isEnabled())
-    box.setToolTip(action.toolTip())
-    box.setAccessibleName(action.text())
-    box.clicked.connect(action.trigger)
-    action.toggled.connect(box.setChecked)
-    action.enabledChanged.connect(box.setEnabled)
-    return box

@@ -4,11 +4,13 @@ from dataclasses import replace
 
 from PySide6.QtGui import QShowEvent
 
-from svmstudio.gui.panels.evaluation.parts import Note, Page, button
+from svmstudio.gui.panels.evaluation.parts import Page
 from svmstudio.gui.panels.evaluation.pinboard import Pinboard
 from svmstudio.gui.panels.evaluation.text_table import TextTableView
 from svmstudio.gui.widgets import JobProgress
+from svmstudio.gui.widgets.buttons import push_button
 from svmstudio.gui.widgets.layouts import row_of
+from svmstudio.gui.widgets.text import Note
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.assessment.pins import Pin, comparison_table, pin_summary
@@ -25,9 +27,11 @@ class ComparisonPage(Page):
         self.table = TextTableView("Pinned models")
         self.table.setToolTip("Accuracy in training, under cross-validation and on the test points")
         self.details = Note()
-        pin = button("Pin", "Keep the current model for comparison", self.pin)
-        self.restore = button("Use settings", "Go back to the chosen pin's settings", self._restore)
-        self.unpin = button("Unpin", "Remove the chosen pin", self._unpin)
+        pin = push_button("Pin", "Keep the current model for comparison", self.pin)
+        self.restore = push_button(
+            "Use settings", "Go back to the chosen pin's settings", self._restore
+        )
+        self.unpin = push_button("Unpin", "Remove the chosen pin", self._unpin)
         buttons = row_of(pin, self.restore, self.unpin)
         self.fill(buttons, self.table, self.details, JobProgress(pinboard.scoring))
         pinboard.changed.connect(self._refresh)

@@ -11,11 +11,11 @@ from svmstudio.gui.panels.evaluation.comparison_page import ComparisonPage
 from svmstudio.gui.panels.evaluation.holding_out import HoldingOut
 from svmstudio.gui.panels.evaluation.learning_page import LearningPage
 from svmstudio.gui.panels.evaluation.metric_pages import ClassesPage, CurvesPage
-from svmstudio.gui.panels.evaluation.parts import Note
 from svmstudio.gui.panels.evaluation.pinboard import Pinboard
 from svmstudio.gui.panels.evaluation.text_table import TextTableView
 from svmstudio.gui.widgets import JobProgress, PlainLabel
 from svmstudio.gui.widgets.layouts import row_of
+from svmstudio.gui.widgets.text import Note
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace.assessment.scores import Assessment, assess, same_experiment
 from svmstudio.workspace.assessment.tables import accuracy_table

@@ -6,8 +6,10 @@ from svmstudio.evaluation.folds import make_folds
 from svmstudio.evaluation.learning_curve import LearningCurve, learning_curve_steps
 from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.jobs import LatestJob
-from svmstudio.gui.panels.evaluation.parts import Note, Page, button, marked
+from svmstudio.gui.panels.evaluation.parts import Page, marked
 from svmstudio.gui.widgets import JobProgress
+from svmstudio.gui.widgets.buttons import push_button
+from svmstudio.gui.widgets.text import Note
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace.assessment.charts import learning_chart
 from svmstudio.workspace.assessment.scores import same_training_rows
@@ -27,7 +29,9 @@ class LearningPage(Page):
         self.stale = False
         self.job = LatestJob(self)
         self.chart, self.note = ChartView(), Note()
-        self.renew = button("Update", "Draw the curve for these points and settings", self.start)
+        self.renew = push_button(
+            "Update", "Draw the curve for these points and settings", self.start
+        )
         self.fill(self.chart, self.note, JobProgress(self.job), self.renew)
         self.job.result.connect(self._show)
         self.job.failed.connect(self.note.say)

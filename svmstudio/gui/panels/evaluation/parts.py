@@ -6,13 +6,11 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
-    QPushButton,
     QVBoxLayout,
     QWidget,
 )
 
 from svmstudio.gui.drawing.chart_view import ChartView
-from svmstudio.gui.widgets import PlainLabel
 from svmstudio.gui.widgets.layouts import ScrollingArea
 from svmstudio.workspace.marks import Chart
 
@@ -41,29 +39,9 @@ class CellChartView(ChartView):
             self._step(*move)
 
 
-class Note(PlainLabel):
-    """A wrapped line that takes no room while it is empty."""
-
-    def __init__(self, *, muted: bool = True) -> None:
-        super().__init__(wrap=True, muted=muted)
-        self.hide()
-
-    def say(self, *sentences: str) -> None:
-        self.setText(" ".join(filter(None, sentences)))
-        self.setVisible(bool(self.text()))
-
-
 def marked(chart: Chart, stale: bool) -> Chart:
     """The word is in the title, so that an exported chart carries it too."""
     return replace(chart, title=f"Stale: {chart.title}".rstrip(": ")) if stale else chart
-
-
-def button(text: str, tip: str, slot: Callable[[], object]) -> QPushButton:
-    made = QPushButton(text)
-    made.setToolTip(tip)
-    made.setAccessibleName(text)
-    made.clicked.connect(lambda: slot())
-    return made
 
 
 class Page(ScrollingArea):

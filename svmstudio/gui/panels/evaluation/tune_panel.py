@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QSpinBox
+from PySide6.QtWidgets import QSpinBox
 
 from svmstudio.base.monitor import Monitor
 from svmstudio.evaluation.folds import DEFAULT_FOLDS, make_folds
@@ -13,9 +13,12 @@ from svmstudio.evaluation.grid import Cell, Grid, make_grid
 from svmstudio.evaluation.paths import METRICS, Problem
 from svmstudio.evaluation.search import Search, search_steps
 from svmstudio.gui.jobs import LatestJob
-from svmstudio.gui.panels.evaluation.parts import CellChartView, Note, Page, button, marked
+from svmstudio.gui.panels.evaluation.parts import CellChartView, Page, marked
 from svmstudio.gui.widgets import JobProgress
+from svmstudio.gui.widgets.buttons import push_button
+from svmstudio.gui.widgets.choice import Choice
 from svmstudio.gui.widgets.layouts import row_of
+from svmstudio.gui.widgets.text import Note
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.assessment.scores import same_training_rows
@@ -41,22 +44,21 @@ class TunePanel(Page):
         self._outlined: Cell | None = None
         self.job = LatestJob(self)
 
-        self.start_button = button("Search", "Cross-validate the whole grid", self.start)
+        self.start_button = push_button("Search", "Cross-validate the whole grid", self.start)
         self.folds = QSpinBox(minimum=2, maximum=20, value=DEFAULT_FOLDS, suffix=" folds")
         self.folds.setAccessibleName("Folds")
         self.folds.setToolTip("Into how many parts the training points are split")
-        self.scoring = QComboBox()
+        self.scoring = Choice(
+            "Score", {name: title.capitalize() for name, title in METRICS.items()}
+        )
         self.scoring.setToolTip("Balanced accuracy gives a rare class an equal say")
-        self.scoring.setAccessibleName("Score")
-        for name, title in METRICS.items():
-            self.scoring.addItem(title.capitalize(), name)
         self.map = CellChartView(self._step)
         self.map.setToolTip("Click a cell, or use the arrow keys, to apply its settings")
         self.readout, self.notes = Note(muted=False), Note()
-        self.best_button = button(
+        self.best_button = push_button(
             "Use the best", "Apply the best cell; among equals, the simplest", self.use_best
         )
-        self.around_button = button(
+        self.around_button = push_button(
             "Search round the best",
             "Move the grid so that the best is in its middle",
             self._recentre,

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QGridLayout, QVBoxLayout, QWidget
 
 from svmstudio.gui.drawing.rich_text import RichText
 from svmstudio.gui.panels.inspector.reader import Reader
 from svmstudio.gui.widgets import PlainLabel, Section, plain_tooltip
+from svmstudio.gui.widgets.buttons import action_check_box
 from svmstudio.workspace.inspection.facts import Fact, comparison, model_facts
 from svmstudio.workspace.inspection.formulas import discriminant
 from svmstudio.workspace.inspection.overlays import OVERLAYS
@@ -54,11 +55,7 @@ class ModelPage(QWidget):
         grid = QGridLayout(boxes)
         grid.setContentsMargins(6, 0, 6, 0)
         for index, (name, action) in enumerate(switches.items()):
-            box = QCheckBox(OVERLAYS[name].title)
-            box.setChecked(action.isChecked())
-            box.setToolTip(action.toolTip())
-            box.clicked.connect(action.trigger)
-            action.toggled.connect(box.setChecked)
+            box = action_check_box(OVERLAYS[name].title, action)
             grid.addWidget(box, index // 2, index % 2)
 
         layout = QVBoxLayout(self)

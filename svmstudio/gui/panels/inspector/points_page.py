@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QVBoxLayout, QWidget
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
@@ -14,6 +14,7 @@ from svmstudio.gui.file_dialogs import CSV_KIND, ask_save_path
 from svmstudio.gui.panels.inspector.reader import Reader
 from svmstudio.gui.panels.inspector.table_view import PointsTable
 from svmstudio.gui.widgets import PlainLabel, plain_caption
+from svmstudio.gui.widgets.buttons import push_button
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.inspection.columns import (
@@ -42,10 +43,12 @@ class PointsPage(QWidget):
             "Type a value for each feature, then the class, and press Enter.\n"
             "Fractions such as 1/3 work, and so do several pasted lines."
         )
-        self.worst = _button("Worst first", "Sort by y·f(x), the most wrongly placed point first")
-        self.relabel = _button("Relabel", "Give the selected points another class")
+        self.worst = push_button(
+            "Worst first", "Sort by y·f(x), the most wrongly placed point first"
+        )
+        self.relabel = push_button("Relabel", "Give the selected points another class")
         self.relabel.setMenu(QMenu(self.relabel))
-        save = _button("Export…", "Save the table as CSV, at full precision")
+        save = push_button("Export…", "Save the table as CSV, at full precision")
 
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 6, 0, 0)
@@ -143,9 +146,3 @@ class PointsPage(QWidget):
             meaning = STATES[State(points.readings.states[row])][1]
             self.detail.setText(f"Row {row + 1}{': ' if values else ''}{values}\n{meaning}")
         self.detail.setFixedHeight(3 * self.detail.fontMetrics().lineSpacing())
-
-
-def _button(text: str, tip: str) -> QPushButton:
-    button = QPushButton(text)
-    button.setToolTip(tip)
-    return button
