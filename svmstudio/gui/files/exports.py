@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 
 from svmstudio.base.errors import InputError
 from svmstudio.formats.tables import write_dataset
 from svmstudio.gui.drawing.exporting import copy_chart, export_chart
 from svmstudio.gui.file_dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path
+from svmstudio.gui.overlay_job import busy_overlay_job
 from svmstudio.gui.window import MainWindow
 from svmstudio.svm.dataset import Dataset
 from svmstudio.workspace.chart import framed
@@ -73,6 +74,14 @@ class Exports(QObject):
         """The scene on screen may be a draft, or of an earlier document, so it is not used."""
 
         def finish(scene: Scene) -> None:
+            if job := busy_overlay_job(self._window):
+                self._window.show_note("The plot will follow as soon as it is complete.")
+                once = Qt.ConnectionType.SingleShotConnection
+                job.busy_changed.connect(lambda _: self._with_chart(use), once)
+                return
+            if scene.document is not self._workbench.document and self._workbench.overlay_marks:
+                self._with_chart(use)  # The overlays have moved on to a later edit.
+                return
             marks = self._workbench.marks(scene)
             if not self._workbench.display.legend:
                 marks = tuple(map(_without_legend, marks))

@@ -1,5 +1,6 @@
 import csv
 import math
+import threading
 from xml.etree import ElementTree
 
 import numpy as np
@@ -8,6 +9,7 @@ from PIL import Image
 from PySide6.QtWidgets import QApplication
 from scipy import ndimage
 
+from svmstudio.gui.overlay_job import OverlayJob
 from svmstudio.workspace import edits
 from svmstudio.workspace.marks import Label
 from svmstudio.workspace.palette import LIGHT
@@ -60,6 +62,20 @@ def test_the_figure_has_what_the_canvas_shows(window, export):
     assert ("remark" in text, "Boundary" in text, "Margin" in text) == (True, True, False)
     window.workbench.set_display(legend=False)
     assert "Boundary" not in svg_text(export("Export Plot", "bare.svg"))
+
+
+def test_the_figure_waits_for_an_overlay_that_is_on_its_way(window, tmp_path, monkeypatch):
+    settle(window)
+    window.workbench.set_overlay("note", [Label((0, 0), "stale")])
+    go_on, job = threading.Event(), OverlayJob(window)
+    job.result.connect(lambda marks: window.workbench.set_overlay("note", marks))
+    job.submit(lambda _: go_on.wait() and [Label((0, 0), "fresh")])
+    choose_file(monkeypatch, tmp_path / "figure.svg", "")
+    window.action("Export Plot").trigger()
+    go_on.set()
+    settle(window)
+    text = svg_text(tmp_path / "figure.svg")
+    assert ("fresh" in text, "stale" in text) == (True, False)
 
 
 def test_tiny_islands_reach_the_figure(window, export):

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.overlay_job import OverlayJob
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace.comparison import BAYES, NEIGHBOURS, PERCEPTRON, rival_marks
 
@@ -25,7 +25,7 @@ class RivalOverlays(QObject):
         self._workbench = window.workbench
         self.k = 5
         self._requested: object = None
-        self._job = LatestJob(self, patience_ms=_PATIENCE_MS)
+        self._job = OverlayJob(self, patience_ms=_PATIENCE_MS)
         self._job.result.connect(partial(self._workbench.set_overlay, _OVERLAY))
         menu = window.add_submenu("View", "Other C&lassifiers", "overlays")
         self.actions = {

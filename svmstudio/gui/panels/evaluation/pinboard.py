@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.overlay_job import OverlayJob
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace.assessment.pins import MAX_PINS, Pin, ghost_marks
 from svmstudio.workspace.assessment.scores import Assessment, assess
@@ -29,7 +30,7 @@ class Pinboard(QObject):
         self.scores: dict[Pin, Assessment] = {}
         self._own_history, self._own_pins = bench.own_history, self.pins
         self._drawn_for: object = None
-        self.scoring, self._drawing = LatestJob(self), LatestJob(self)
+        self.scoring, self._drawing = LatestJob(self), OverlayJob(self)
         self.scoring.result.connect(self._keep_scores)
         self._drawing.result.connect(partial(bench.set_overlay, _OVERLAY))
         bench.scene_settled.connect(self._draw)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from svmstudio.base.monitor import Monitor
-from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.overlay_job import OverlayJob
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace.inspection.overlays import OVERLAYS, Marks
 from svmstudio.workspace.inspection.readings import Readings, take_readings
@@ -29,7 +29,7 @@ class Reader(QObject):
         self._overlays: set[str] = set()
         self._unseen: set[str] = set()
         self._asked: tuple[object, ...] = ()
-        self.job = LatestJob(self, patience_ms=_PATIENCE_MS)
+        self.job = OverlayJob(self, patience_ms=_PATIENCE_MS)
         self.job.result.connect(self._receive)
         workbench.scene_changed.connect(self._refresh)
         workbench.history_replaced.connect(self._start_afresh)
