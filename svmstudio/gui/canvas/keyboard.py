@@ -1,14 +1,15 @@
-"""Adding, choosing and moving points with the keyboard alone."""
+"""Adding, choosing and moving points and handles with the keyboard alone."""
 
 import numpy as np
 from PySide6.QtCore import Qt
 
 from svmstudio.base.arrays import Floats
+from svmstudio.gui.canvas.handles import Handle
 from svmstudio.gui.canvas.pointer import Pointer
 from svmstudio.gui.canvas.view import PlaneView
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace import edits
-from svmstudio.workspace.marks import Lines, Mark
+from svmstudio.workspace.marks import Lines, Mark, Markers
 
 Key = Qt.Key
 
@@ -23,13 +24,25 @@ _ARM = 12
 
 
 class Keyboard:
-    """The arrows move the selection or, with none, a crosshair at which Enter adds a point."""
+    """The arrows move the selection, a handle or else a crosshair at which Enter adds a point."""
 
     def __init__(self, workbench: Workbench, view: PlaneView, pointer: Pointer) -> None:
         self._workbench = workbench
         self._view = view
         self._pointer = pointer
         self.crosshair: Floats | None = None
+        # By its index, because every move replaces the handles.
+        self._held: int | None = None
+        workbench.selection_changed.connect(self._let_go)
+        workbench.history_replaced.connect(self._let_go)
+
+    @property
+    def _handle(self) -> Handle | None:
+        handles = self._pointer.handles
+        if self._held is None or self._held >= len(handles) or self.crosshair is None:
+            self._held = None  # The handle has gone, or the mouse has taken over.
+            return None
+        return handles[self._held]
 
     def press(self, key: int, shifted: bool) -> bool:
         """Whether the key meant anything."""
@@ -47,6 +60,8 @@ class Keyboard:
         return True
 
     def marks(self) -> list[Mark]:
+        if handle := self._handle:
+            return [Markers(np.array([handle.at]), "accent", "square", size=25.0, hollow=True)]
         if self.crosshair is None or len(self._workbench.selection):
             return []
         arms = np.array([(-1, 0), (1, 0), (np.nan, np.nan), (0, -1), (0, 1)]) * _ARM
@@ -65,6 +80,10 @@ class Keyboard:
             # A run of key presses on the same points is one undo step.
             workbench.apply(moved, "Move Points", gesture=("keys", rows.tobytes()))
             self.crosshair = moved.points[rows[0]]
+        elif handle := self._handle:
+            self.crosshair = handle.at + shift
+            x, y = self.crosshair.tolist()
+            handle.moved(x, y, False)
         else:
             self.crosshair = self._visible_crosshair() + shift
         if self.crosshair is not None and len(rows) < 2 and not self._view.contains(self.crosshair):
@@ -72,8 +91,24 @@ class Keyboard:
 
     def _select_nearest(self) -> None:
         workbench = self._workbench
-        if len(workbench.selection) or not len(workbench.document):
+        if len(workbench.selection) or self._handle:
             workbench.select(())
+            self._let_go()
+            return
+        at, handles = self._visible_crosshair(), self._pointer.handles
+        places = np.vstack([*(handle.at for handle in handles), workbench.document.points])
+        if not len(places):
+            return
+        # As for the mouse, a handle within reach lies on top of the points.
+        on_top = self._pointer.handle_at(at)
+        distances = self._view.pixel_distances(places, at)
+        nearest = handles.index(on_top) if on_top else int(distances.argmin())
+        if nearest < len(handles):
+            self._held = nearest
         else:
-            points = workbench.document.points
-            workbench.select(self._view.pixel_distances(points, self._visible_crosshair()).argmin())
+            workbench.select([nearest - len(handles)])
+
+    def _let_go(self) -> None:
+        if self._held is not None:
+            self._held = None
+            self._workbench.history.end_gesture()

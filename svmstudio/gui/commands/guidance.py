@@ -24,7 +24,7 @@ _GESTURES = (
     ("F", "Bring every point into view"),
     ("Arrow keys", "Move the selection or the crosshair; with Shift, finely"),
     ("Enter, Shift+Enter", "Add a point at the crosshair, or one of the next class"),
-    ("Space", "Select the point nearest the crosshair, or let go of it"),
+    ("Space", "Select the nearest point or handle, or let go of it"),
 )
 
 
