@@ -11,10 +11,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.widgets import PlainLabel
 from svmstudio.gui.widgets.buttons import icon_button
 
 PANEL_WIDTH = 372
+_PRESENTATION_WIDTH = 420  # for the larger text
 
 
 class SideArea(QWidget):
@@ -44,7 +46,8 @@ class SideArea(QWidget):
         layout.setSpacing(0)
         layout.addLayout(header)
         layout.addWidget(self._stack, 1)
-        self.setMinimumWidth(PANEL_WIDTH)
+        appearance().changed.connect(self._fit_width)
+        self._fit_width()
         self.hide()
 
     @property
@@ -65,6 +68,9 @@ class SideArea(QWidget):
 
     def hide_panel(self) -> None:
         self._become(None)
+
+    def _fit_width(self) -> None:
+        self.setMinimumWidth(_PRESENTATION_WIDTH if appearance().look.scale > 1 else PANEL_WIDTH)
 
     def _become(self, name: str | None) -> None:
         if name != self.current:
