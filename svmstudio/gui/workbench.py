@@ -97,10 +97,10 @@ class Workbench(QObject):
         """The user's own work, even while a lesson has borrowed the canvas."""
         return self.history if self._set_aside is None else self._set_aside
 
-    def borrow(self, document: Document) -> None:
-        """Set the user's work aside, undo steps included, and show `document`."""
+    def borrow(self, work: Document | History) -> None:
+        """Set the user's work aside, undo steps included, and show other work."""
         self._set_aside = self.own_history
-        self.replace_history(History(document))
+        self.replace_history(work if isinstance(work, History) else History(work))
 
     def give_back(self) -> None:
         own, self._set_aside = self._set_aside, None

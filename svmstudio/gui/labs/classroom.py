@@ -20,7 +20,9 @@ from svmstudio.gui.window import MainWindow
 from svmstudio.lessons import COURSES, LESSONS, find_lesson
 from svmstudio.lessons.entry import Entry
 from svmstudio.lessons.lesson import Lesson
+from svmstudio.lessons.state import Values
 from svmstudio.workspace.document import Document
+from svmstudio.workspace.history import History
 
 PANEL = "Lessons"
 _SECTION = "lesson"
@@ -35,6 +37,8 @@ class Classroom(QObject):
         self.form: ControlsForm | None = None
         self.readouts: Readouts | None = None
         self._panel: LessonPanel | None = None
+        self._as_left: dict[str, tuple[History, Values]] = {}  # by the lesson's name
+        self._restarting = False
         self._loader = LatestJob(self)
         self._loader.result.connect(self._enter)
         self._loader.failed.connect(window.show_error)
@@ -54,6 +58,7 @@ class Classroom(QObject):
         self._add_actions()
         self.workbench.history_replaced.connect(self._notice_other_work)
         window.panel_changed.connect(self._show_way_out)
+        window.panel_changed.connect(self._focus_catalogue)
         self._enable_actions()
 
     @property
@@ -69,8 +74,10 @@ class Classroom(QObject):
         """The lessons whose task the user has ever met."""
         return set(str(self.window.settings.value(_DONE_SETTING, "")).split())
 
-    def open(self, name: str) -> None:
+    def open(self, name: str, *, restart: bool = False) -> None:
+        """Show the lesson as it was left or, with `restart`, as it was prepared."""
         entry = find_lesson(name)
+        self._restarting = restart
         self.window.show_note(f"Opening “{entry.title}”…")
         self._loader.submit(partial(_load, entry))
 
@@ -143,10 +150,14 @@ class Classroom(QObject):
         text = "These are a lesson's points. Your own work is set aside." if unseen else ""
         self.window.set_hint(text, "Leave lesson", self.leave, source=_SECTION)
 
+    def _focus_catalogue(self) -> None:
+        if self.lab is None and self.window.current_panel == PANEL:
+            self.panel.catalogue.setFocus()
+
     def _turn(self, pages: int) -> None:
         if self.lab is not None:
             names = list(LESSONS)
-            self.open(names[names.index(self.lab.entry.name) + pages])
+            self.open(names[names.index(self.lab.entry.name) + pages], restart=pages == 0)
 
     def _export_numbers(self) -> None:
         if self.lab is not None:
@@ -157,9 +168,13 @@ class Classroom(QObject):
         self._clear_away()
         self.window.status.clearMessage()
         self.window.show_panel(PANEL)
+        if self.window.focusWidget() is self.panel.catalogue:
+            self.window.canvas.setFocus()
         self.window.show_controls({*lesson.workbench_controls, _SECTION})
-        self.workbench.borrow(document)
-        lab = self.lab = Lab(self.window, entry, lesson)
+        kept = None if self._restarting else self._as_left.get(entry.name)
+        history, values = kept or (History(document), lesson.first_values())
+        self.workbench.borrow(history)
+        lab = self.lab = Lab(self.window, entry, lesson, values)
         lab.completed.connect(self._record_success)
         self.form, self.readouts = ControlsForm(lab), Readouts(lab)
         self._bench.addWidget(self.form)
@@ -179,6 +194,7 @@ class Classroom(QObject):
     def _clear_away(self) -> None:
         lab, self.lab = self.lab, None
         if lab is not None:
+            self._as_left[lab.entry.name] = lab.history, lab.own_values
             self.panel.set_page(None)
             lab.close()
         for widget in (self.form, self.readouts):

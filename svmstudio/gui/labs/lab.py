@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from svmstudio.base.monitor import Monitor
 from svmstudio.gui.canvas.handles import Handle as CanvasHandle
-from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.overlay_job import OverlayJob
 from svmstudio.gui.window import MainWindow
 from svmstudio.lessons.controls import Button, Control
 from svmstudio.lessons.entry import Entry
@@ -28,23 +28,23 @@ class Lab(QObject):
     view_changed = Signal()
     completed = Signal()
 
-    def __init__(self, window: MainWindow, entry: Entry, lesson: Lesson) -> None:
+    def __init__(self, window: MainWindow, entry: Entry, lesson: Lesson, values: Values) -> None:
         super().__init__(window)
         self.window, self.workbench = window, window.workbench
         self.entry, self.lesson = entry, lesson
         self.view = View()
         self.task_met = False  # stays true once it has been met
         self.interrupted = False  # the user has cancelled the computation
-        self._history = self.workbench.history
-        self._values = dict(lesson.first_values())
+        self.history = self.workbench.history
+        self.own_values = dict(values)  # without those that the document holds
         self._memory: dict[str, Any] = {}
         self._cursor: Point | None = None
         self._computed_for: Document | None = None
         self._gesture = object()
         if lesson.slow:
-            self.job = LatestJob(self, rest_ms=_REST_MS)
+            self.job = OverlayJob(self, rest_ms=_REST_MS)
         else:
-            self.job = LatestJob(self, patience_ms=_PATIENCE_MS)
+            self.job = OverlayJob(self, patience_ms=_PATIENCE_MS)
         self.job.result.connect(self._show)
         self.job.failed.connect(self._show_failure)
         self._connections = [
@@ -58,7 +58,7 @@ class Lab(QObject):
 
     @property
     def values(self) -> Values:
-        return self.lesson.with_linked(self._values, self.workbench.document)
+        return self.lesson.with_linked(self.own_values, self.workbench.document)
 
     def set_value(self, control: Control, value: Any, gesture: object = None) -> None:
         if control.link is None:
@@ -68,15 +68,15 @@ class Lab(QObject):
             self.apply(Change(document=document, label=f"Change {control.label}"), gesture)
 
     def press(self, button: Button) -> None:
-        self.apply(Change({button.key: self._values[button.key] + 1}))
+        self.apply(Change({button.key: self.own_values[button.key] + 1}))
         if button.action is not None:
             self.workbench.when_settled(partial(self._act, button))
 
     def apply(self, change: Change, gesture: object = None) -> None:
         # A drag can outlast the lesson, and must never reach the user's own work.
-        if self.workbench.history is not self._history:
+        if self.workbench.history is not self.history:
             return
-        self._values.update(change.values)
+        self.own_values.update(change.values)
         if change.document is not None and change.document is not self.workbench.document:
             self.workbench.apply(change.document, change.label, gesture)
         else:
@@ -88,7 +88,7 @@ class Lab(QObject):
         if scene is not None and scene.solution.outcome != Outcome.SOLVING:
             self.interrupted = False
             self._computed_for = scene.document
-            self.job.submit(partial(self._views, scene, dict(self._values), self._cursor))
+            self.job.submit(partial(self._views, scene, dict(self.own_values), self._cursor))
 
     def cancel(self) -> None:
         self.job.cancel()

@@ -3,6 +3,7 @@
 import csv
 import threading
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -42,6 +43,39 @@ def test_the_users_work_and_its_undo_steps_come_back(window):
     assert not window.controls.sections["lesson"].isVisible()
     window.workbench.undo()
     assert window.workbench.document is first
+
+
+def test_a_lesson_comes_back_as_it_was_left_until_it_is_restarted(window):
+    lab = open_lesson(window, "perceptron")
+    prepared = window.workbench.document
+    click(window, 2.5, -1)
+    settle(window)
+    press(lab, "step", "forward")
+    edited, numbers = window.workbench.document, readouts(lab)
+    assert len(edited) == len(prepared) + 1
+    for away in ("Next Lesson", "Leave Lesson"):
+        trigger(window, away)
+        lab = open_lesson(window, "perceptron")
+        assert window.workbench.document is edited
+        assert readouts(lab) == numbers
+        assert window.workbench.history.undo_label == "Add Point"
+    trigger(window, "Restart Lesson")
+    assert len(window.workbench.document) == len(prepared)
+    assert readouts(classroom(window).lab)["Mistakes so far"] == "0"
+
+
+def test_a_lessons_handle_moves_by_keyboard(window):
+    open_lesson(window, "margin")
+    canvas, points = window.canvas, window.workbench.document
+    before = [handle.at for handle in canvas.pointer.handles]
+    canvas.keyboard.crosshair = np.array(before[1])
+    for key in (Qt.Key.Key_Space, Qt.Key.Key_Right, Qt.Key.Key_Right):
+        press_key(window, key)
+    moved = (before[1][0] + 20 * canvas.pixel_size[0], before[1][1])
+    press_key(window, Qt.Key.Key_Space)
+    press_key(window, Qt.Key.Key_Up)
+    np.testing.assert_allclose([handle.at for handle in canvas.pointer.handles], [before[0], moved])
+    assert window.workbench.document is points
 
 
 def test_opening_other_work_ends_the_lesson(window):
@@ -85,6 +119,15 @@ def test_the_catalogue_opens_a_lesson_and_remembers_a_met_task(make_window):
     assert (len(window.workbench.document), classroom(window).lab.task_met) == (14, False)
     window.settings.sync()
     assert classroom(make_window()).done == {"support-vectors"}
+
+
+def test_a_lesson_is_chosen_by_keyboard_and_the_keys_then_go_to_the_canvas(window):
+    trigger(window, "Lessons")
+    for key in (Qt.Key.Key_Home, Qt.Key.Key_Down, Qt.Key.Key_Return):
+        QTest.keyClick(window.focusWidget(), key)
+    settle(window)
+    assert classroom(window).lab.entry.name == "perceptron"
+    assert window.focusWidget() is window.canvas
 
 
 def test_a_run_steps_plays_and_rewinds(window):
