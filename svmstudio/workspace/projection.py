@@ -15,6 +15,8 @@ from svmstudio.svm.scaling import learn_scaling
 _MOST_UNEQUAL_SPREADS = 5.0
 # Components are learned from a sample of about this size, so that choosing them is quick.
 _SAMPLED_VALUES = 500_000
+# On a column of so few values the points would pile up in lines.
+_MOST_CODES = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +44,14 @@ class Projection:
 
 
 def default_projection(data: Dataset) -> Projection:
-    """The first two columns, preferring numbers to categories."""
+    """The first two columns, preferring numbers to categories, and measurements to codes."""
     numeric = {feature.name for feature in data.features if not feature.categories}
     names = data.columns
-    order = sorted(range(len(names)), key=lambda column: names[column] not in numeric)
+    is_code = np.zeros(len(names), dtype=np.bool_)
+    if len(names) > 2 and len(data) > 4 * _MOST_CODES:
+        steps = np.diff(np.sort(_sample(data.X), axis=0), axis=0) > 0
+        is_code = steps.sum(axis=0) < _MOST_CODES
+    order = np.lexsort((is_code, np.array([name not in numeric for name in names]))).tolist()
     return onto_columns(data, *order[:2])
 
 

@@ -146,3 +146,10 @@ def test_a_missing_value_is_shown_at_the_mean():
 
 def test_drawn_points_keep_equal_scales_however_they_lie():
     assert document_of([(0, 0)], [(1000, 1)]).projection.equal_scales
+
+
+def test_the_first_axes_pass_over_columns_of_a_few_codes():
+    rows = np.arange(30)
+    X = np.column_stack([rows, rows % 2, rows % 4, rows**2]).astype(float)
+    data = Dataset(X, rows % 2, ("A", "B"), numbered_features(4))
+    assert Document.of_data(data).projection.columns == (0, 3)

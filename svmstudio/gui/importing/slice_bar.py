@@ -24,10 +24,14 @@ from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.history import FOLLOW_UP
-from svmstudio.workspace.projection import Projection
+from svmstudio.workspace.projection import Projection, default_projection
 
 _COMPONENTS_TIP = "Show the first two principal components, along which the points spread most"
 _TRAIN_TIP = "Keep only the two coordinates shown, so that the picture is the whole model"
+
+
+def _on_default_axes(document: Document) -> Document:
+    return replace(document, projection=default_projection(document.data))
 
 
 class SliceBar(QFrame):
@@ -103,7 +107,7 @@ class SliceBar(QFrame):
         self._project(lambda document: edits.show_columns(document, *columns))
 
     def _show_components(self, wanted: bool) -> None:
-        self._project(edits.show_components if wanted else lambda d: edits.show_columns(d, 0, 1))
+        self._project(edits.show_components if wanted else _on_default_axes)
 
     def _project(self, change: Callable[[Document], Document]) -> None:
         workbench = self._window.workbench
