@@ -133,6 +133,8 @@ class _PredictionsModel(FlatTableModel):
 def _summary(source: Path, predicted: Predicted) -> str:
     indices = predicted.scored.predictions
     counts = np.bincount(indices[indices != UNSCORED], minlength=len(predicted.classes))
-    shares = [f"{n:,} as {name}" for n, name in zip(counts, predicted.classes, strict=True) if n]
+    shares = [
+        f"{n:,} of class '{name}'" for n, name in zip(counts, predicted.classes, strict=True) if n
+    ]
     outcome = listing(shares, quote="") if shares else "none could be scored"
     return f"{counted(len(indices), 'row')} of {source.name}: {outcome}."

@@ -122,7 +122,7 @@ def test_predicting_a_file(pair, choose, tmp_path):
     shown = dialog.table.model()
     cells = [[shown.index(row, column).data() for column in (0, 1)] for row in range(3)]
     assert cells == [["B", "3.0000"], ["", ""], ["A", "-1.0000"]]
-    assert "1 as A and 1 as B" in dialog.summary.text()
+    assert "1 of class 'A' and 1 of class 'B'" in dialog.summary.text()
     assert "line 3" in dialog.summary.text()
 
     save = dialog.buttons.button(QDialogButtonBox.StandardButton.Save)
