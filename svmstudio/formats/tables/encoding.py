@@ -45,4 +45,16 @@ def stray_notes(table: Table, columns: Sequence[Column]) -> list[str]:
             )
     if more:
         notes.append(f"The same goes for words in {listing(more)}.")
+    if mixed := [column.name for column in columns if _mixes_percentages(column)]:
+        notes.append(
+            f"Only some numbers of {listing(mixed)} end in %. Those were divided by 100, and the "
+            "others were not: check that this is meant."
+        )
     return notes
+
+
+def _mixes_percentages(column: Column) -> bool:
+    if column.cells is None:
+        return False
+    is_percentage = np.strings.endswith(column.cells, "%")
+    return bool(is_percentage.any() and (np.abs(column.numbers[~is_percentage]) > 0).any())

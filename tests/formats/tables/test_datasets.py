@@ -195,3 +195,9 @@ def test_a_unit_in_every_cell_is_named_as_the_reason_for_leaving_a_column_out():
     assert says(result.notes, "Left out 'mass'", "'kg' after its numbers")
     with pytest.raises(InputError, match=r"no column to use.*'kg' after its numbers"):
         imported("mass,class\n1.5 kg,A\n2 kg,B\n3.25 kg,A\n")
+
+
+@pytest.mark.parametrize(("other", "noted"), [("7", True), ("7%", False), ("0", False)])
+def test_a_forgotten_per_cent_sign_is_reported(other, noted):
+    result = imported(f"rate,x,class\n5%,1,A\n{other},5,B\n6%,2,A\n")
+    assert says(result.notes, "Only some numbers of 'rate'") == noted
