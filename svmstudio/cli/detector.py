@@ -54,8 +54,13 @@ def _training_options(parser: argparse.ArgumentParser) -> None:
     add("--layout", choices=STYLES, default="dalal-triggs", help="3,780 features, or 1,024")
     add("-C", type=float, metavar="NUMBER", help="the cost of a margin violation (default: 0.01)")
     add("--rounds", type=int, metavar="N", help="of hard-negative mining (default: 3)")
-    add("--margin", type=float, metavar="F", help="the part of each side of a positive that is "
-        "background (default: 0.125; 0 for tight crops)")  # fmt: skip
+    add(
+        "--margin",
+        type=float,
+        metavar="F",
+        help="the part of each side of a positive that is background "
+        "(default: 0.125; 0 for tight crops)",
+    )
 
 
 def _running_options(parser: argparse.ArgumentParser) -> None:

@@ -10,6 +10,7 @@ from svmstudio.detector.assessment import Curve
 from svmstudio.detector.images import Pixels
 from svmstudio.detector.scanning import Detections
 from svmstudio.workspace.marks import Axis, Chart, Label, Lines, Mark, Markers, Picture, Range
+from svmstudio.workspace.notation import with_minus
 
 _LONGEST_SIDE = 2_000  # pixels that are kept for drawing
 _MOST_LABELS = 8
@@ -65,7 +66,7 @@ def score_marks(found: Detections, placement: Placement) -> list[Mark]:
     corners = placement.to_plane(best.boxes[:, :2])
     marks: list[Mark] = [Markers(corners, "black", "circle", size=30.0, opacity=0.8)]
     for (x, y), score in zip(corners.tolist(), best.scores, strict=True):
-        marks.append(Label((x, y), f"{score:.1f}".replace("-", "−"), "white", scale=0.85))
+        marks.append(Label((x, y), with_minus(f"{score:.1f}"), "white", scale=0.85))
     return marks
 
 

@@ -16,6 +16,7 @@ from svmstudio.formats.detector import save_detector
 from svmstudio.gui.file_dialogs import ask_open_path, ask_save_path
 from svmstudio.gui.labs.classroom import Classroom
 from svmstudio.gui.labs.vision.training_dialog import Outcome, TrainingDialog
+from svmstudio.gui.widgets.buttons import push_button
 from svmstudio.gui.window import MainWindow
 from svmstudio.lessons.state import Change
 
@@ -68,10 +69,8 @@ class DetectorPanel(QWidget):
             self._window.canvas.showAxis(side, shown)
 
     def _add(self, text: str, tip: str, slot: Callable[[], object]) -> QPushButton:
-        button = QPushButton(text)
-        button.setToolTip(tip)
+        button = push_button(text, tip, lambda: self._window.attempt(slot))
         button.setAccessibleName(tip)
-        button.clicked.connect(lambda: self._window.attempt(slot))
         self._row.addWidget(button)
         return button
 

@@ -27,8 +27,7 @@ from svmstudio.detector.layout import Layout
 from svmstudio.detector.scenes import Scene, read_folder
 from svmstudio.detector.training import Recipe, Trained, train_on_crops, train_on_scenes
 from svmstudio.formats.boxes import read_scenes
-from svmstudio.formats.tables import table_patterns
-from svmstudio.gui.file_dialogs import ask_open_path
+from svmstudio.gui.file_dialogs import ask_table_path
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.widgets import JobProgress, PlainLabel
 
@@ -58,7 +57,7 @@ class PathField(QWidget):
         chosen = (
             QFileDialog.getExistingDirectory(self, self.name, self.edit.text())
             if self._is_folder
-            else ask_open_path(self, self.name, {"Tables": table_patterns()})
+            else ask_table_path(self, self.name)
         )
         if chosen:
             self.edit.setText(str(chosen))
