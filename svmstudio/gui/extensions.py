@@ -5,6 +5,7 @@ EXTENSIONS = (
     "svmstudio.gui.commands.data",
     "svmstudio.gui.commands.viewing",
     "svmstudio.gui.commands.guidance",
+    "svmstudio.gui.commands.help",
     "svmstudio.gui.controls.standard",
     "svmstudio.gui.files",
     "svmstudio.gui.importing",

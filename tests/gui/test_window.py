@@ -239,3 +239,11 @@ def test_a_long_hint_is_not_cut_off(window):
     settle(window)
     label = window.hint_line.label
     assert label.height() >= label.heightForWidth(label.width())
+
+
+def test_a_point_can_be_typed_as_fractions(window):
+    window.action("Type Points").trigger()
+    across, up = window.findChild(PointDialog).fields
+    across.setText("1/3")
+    type_into(up, "-3/2")
+    assert window.workbench.document.points[-1].tolist() == [1 / 3, -1.5]

@@ -13,7 +13,7 @@ from svmstudio.workspace.marks import Lines, Mark, Markers
 
 Key = Qt.Key
 
-_DIRECTIONS: dict[int, tuple[int, int]] = {
+ARROW_STEPS: dict[int, tuple[int, int]] = {
     Key.Key_Left: (-1, 0),
     Key.Key_Right: (1, 0),
     Key.Key_Up: (0, 1),
@@ -47,8 +47,8 @@ class Keyboard:
     def press(self, key: int, shifted: bool) -> bool:
         """Whether the key meant anything."""
         workbench = self._workbench
-        if key in _DIRECTIONS:
-            pixels = np.multiply(_DIRECTIONS[key], _FINE_STEP if shifted else _STEP)
+        if key in ARROW_STEPS:
+            pixels = np.multiply(ARROW_STEPS[key], _FINE_STEP if shifted else _STEP)
             self._move(pixels * self._view.pixel_size)
         elif key in (Key.Key_Return, Key.Key_Enter, Key.Key_Insert):
             label = (workbench.current_class + shifted) % len(workbench.document.data.classes)

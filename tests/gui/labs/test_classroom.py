@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QFileDialog
+from PySide6.QtWidgets import QAbstractButton
 
 from svmstudio.lessons import LESSONS, machines
 from svmstudio.lessons.entry import Entry
@@ -17,6 +17,7 @@ from svmstudio.lessons.view import Readout, View
 from svmstudio.workspace.document import Document
 from tests.gui.driving import LEFT, PLAIN, click, settle, wait_until
 from tests.gui.driving import press as press_key
+from tests.gui.files.answering import choose_file
 from tests.gui.labs.driving import classroom, open_lesson, press, readouts, set_control, widget
 
 
@@ -192,7 +193,7 @@ def test_a_refusal_is_one_message(window):
 
 def test_the_numbers_export(window, tmp_path, monkeypatch):
     path = tmp_path / "numbers.csv"
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
+    choose_file(monkeypatch, path)
     open_lesson(window, "margin")
     trigger(window, "Export Lesson's Numbers")
     rows = dict(csv.reader(path.read_text(encoding="utf-8-sig").splitlines()))

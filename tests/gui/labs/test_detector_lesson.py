@@ -1,6 +1,5 @@
 import numpy as np
 from PIL import Image
-from PySide6.QtWidgets import QFileDialog
 
 from svmstudio.detector.hog import block_grid
 from svmstudio.detector.layout import Layout
@@ -9,6 +8,7 @@ from svmstudio.lessons.vision.glyphs import cell_means, glyph_image
 from svmstudio.workspace.marks import Heatmap
 from tests.detector import figures
 from tests.gui.driving import click, settle
+from tests.gui.files.answering import choose_file
 from tests.gui.labs.driving import classroom, open_lesson, press, readouts, set_control
 
 
@@ -82,7 +82,7 @@ def test_training_on_the_users_own_images(window, tmp_path, monkeypatch):
     dialog.reject()
     assert (readouts(lab)["Features"], readouts(lab)["Detections"]) == ("756", "2")
 
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "d.json"), ""))
+    choose_file(monkeypatch, tmp_path / "d.json")
     panel.save.click()
     settle(window)
     assert load_detector(tmp_path / "d.json").bias == lab.values["trained"].detector.bias

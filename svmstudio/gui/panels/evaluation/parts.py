@@ -10,16 +10,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from svmstudio.gui.canvas.keyboard import ARROW_STEPS
 from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.widgets.layouts import ScrollingArea
 from svmstudio.workspace.marks import Chart
-
-_ARROWS = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, 1),
-    Qt.Key.Key_Down: (0, -1),
-}
 
 
 class CellChartView(ChartView):
@@ -32,7 +26,7 @@ class CellChartView(ChartView):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        move = next((move for key, move in _ARROWS.items() if key == event.key()), None)
+        move = ARROW_STEPS.get(event.key())
         if move is None:
             super().keyPressEvent(event)
         else:
