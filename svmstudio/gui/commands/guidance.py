@@ -1,6 +1,7 @@
 """What the window says by itself: the tool's hint and the fit's outcome."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QObject
 
@@ -22,6 +23,7 @@ class _Hints(QObject):
         super().__init__(window)
         self._window = window
         self._workbench = workbench = window.workbench
+        self._dismissed = False  # the hint that one class is always predicted
         self._stop = window.add_action(
             "Model",
             "S&top Solving",
@@ -40,6 +42,7 @@ class _Hints(QObject):
             group="solver",
         )
         workbench.worker.job.busy_changed.connect(self._stop.setEnabled)
+        workbench.history_replaced.connect(partial(self._set_dismissed, False))
         workbench.figures_changed.connect(self._show_outcome)
         workbench.display_changed.connect(self._show_outcome)
         window.canvas.pointer.tool_changed.connect(self._show_tool)
@@ -64,7 +67,17 @@ class _Hints(QObject):
             remedy = ("Standardise", self._standardise)
         elif unfinished:
             remedy = ("Continue", self._workbench.worker.solve_again)
-        self._window.set_hint("" if inviting else message, *remedy, source=OUTCOME)
+        # That fit is sound, however poor, so the message is only advice.
+        is_advice = solution is not None and solution.outcome == Outcome.ONE_CLASS_WINS
+        self._window.set_hint(
+            "" if inviting or (is_advice and self._dismissed) else message,
+            *remedy,
+            source=OUTCOME,
+            on_dismiss=partial(self._set_dismissed, True) if is_advice else None,
+        )
+
+    def _set_dismissed(self, dismissed: bool) -> None:
+        self._dismissed = dismissed
 
     def _standardise(self) -> None:
         scaled = edits.change_settings(self._workbench.document, scale="standard")

@@ -199,6 +199,19 @@ def test_a_hint_offers_its_remedy_and_stays_away_once_dismissed(window):
     assert "dominates the kernel" not in window.hint_line.text
 
 
+def test_the_one_class_hint_stays_away_once_dismissed_until_other_work_is_opened(window):
+    lopsided = [(0, 0), (1, 0), (0, 1), (3, 3)], [0, 0, 0, 1]
+    load(window, *lopsided, C=0.001)
+    assert "Everything is predicted A" in window.hint_line.text
+    assert window.hint_line.dismiss_button.isVisible()
+    window.hint_line.dismiss_button.click()
+    change(window, C=0.002)
+    settle(window)
+    assert "Everything" not in window.hint_line.text
+    load(window, *lopsided, C=0.001)
+    assert "Everything is predicted A" in window.hint_line.text
+
+
 def test_a_loaded_model_is_scored_pinned_and_reported_but_not_cross_validated(window, tmp_path):
     panel, bench = open_panel(window), window.workbench
     trained = accuracies(panel)["Training"]
