@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from svmstudio.base.monitor import Monitor
 from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.labs.button_menu import mirror_buttons
 from svmstudio.gui.labs.catalogue import numbered_title
 from svmstudio.gui.labs.exporting import export_numbers
 from svmstudio.gui.labs.fields import ControlsForm
@@ -101,6 +102,8 @@ class Classroom(QObject):
             for entry in entries:
                 text, slot = numbered_title(entry), partial(self.open, entry.name)
                 self.window.add_action("Lessons", text, slot, tip="Open this lesson", group=course)
+        self.experiment_menu = self.window.add_submenu("Lessons", "E&xperiment", "open lesson")
+        self.experiment_menu.aboutToShow.connect(self._fill_experiment_menu)
         self._previous = add(
             "&Previous Lesson",
             partial(self._turn, -1),
@@ -141,8 +144,13 @@ class Classroom(QObject):
         names, lab = list(LESSONS), self.lab
         for action in (self._restart, self._export, self._leave):
             action.setEnabled(lab is not None)
+        self.experiment_menu.setEnabled(lab is not None)
         self._previous.setEnabled(lab is not None and lab.entry.name != names[0])
         self._next.setEnabled(lab is not None and lab.entry.name != names[-1])
+
+    def _fill_experiment_menu(self) -> None:
+        page = self.panel.page
+        mirror_buttons(self.experiment_menu, [self.form, page.own_panel if page else None])
 
     def _show_way_out(self) -> None:
         """The button that leaves a lesson is in its panel, which can be closed."""

@@ -48,6 +48,7 @@ class StatusBar(QStatusBar):
         workbench.figures_changed.connect(self._show_figures)
         workbench.display_changed.connect(self._show_figures)
         workbench.scene_settled.connect(self._refresh_readout)
+        workbench.display_changed.connect(self._refresh_readout)
 
     def show_position(self, position: Position | None) -> None:
         self._position = position

@@ -83,7 +83,9 @@ def test_training_on_the_users_own_images(window, tmp_path, monkeypatch):
     assert (readouts(lab)["Features"], readouts(lab)["Detections"]) == ("756", "2")
 
     choose_file(monkeypatch, tmp_path / "d.json")
-    panel.save.click()
+    classroom(window).leave()
+    lab = open_lesson(window, "detector")  # The user's detector outlasts leaving.
+    classroom(window).panel.page.own_panel.save.click()
     settle(window)
     assert load_detector(tmp_path / "d.json").bias == lab.values["trained"].detector.bias
 

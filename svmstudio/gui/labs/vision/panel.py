@@ -37,7 +37,7 @@ class DetectorPanel(QWidget):
         self.train = self._add("Train…", "Train a detector on your own images", self.dialog.open)
         self.open = self._add("Photograph…", "Run the detector on your own image", self._ask_image)
         self.save = self._add("Save…", "Save the detector that you have trained", self._ask_to_save)
-        self.save.setEnabled(False)
+        self.save.setEnabled(lab.values["trained"] is not None)
         window.canvas.viewport().installEventFilter(self)
         self._show_axes(False)
         window.drop_handlers.insert(0, self._take_drop)
