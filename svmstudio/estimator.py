@@ -157,11 +157,10 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         else:
             X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
             check_classification_targets(y)
-        classes = np.unique(y)
+        classes, labels = _encode(y)
         check_class_count("y", len(classes))
         if len(classes) < 2:
             raise InputError("y has 1 class. Training needs two classes or more.")
-        labels = classes.searchsorted(y)
 
         self.class_weight_ = np.ones(len(classes))
         if self.class_weight is not None:
@@ -212,6 +211,15 @@ def _dual_coefficients(fit: Fit) -> Floats:
             rows = np.where(machine.coefficients > 0, other - (other > own), own - (own > other))
         table[rows, machine.support] = machine.coefficients
     return table
+
+
+def _encode(y: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
+    """The sorted classes, and each row's index among them."""
+    if y.dtype.kind == "i" and y.min() >= 0 and y.max() < 1000:
+        is_used = np.bincount(y) > 0
+        return is_used.nonzero()[0].astype(y.dtype), (is_used.cumsum() - 1)[y]
+    classes = np.unique(y)
+    return classes, classes.searchsorted(y)
 
 
 def _check_limits(X: Any) -> None:

@@ -22,6 +22,11 @@ def compiled_sums(function: Function) -> Function:
     return _compile(function, fastmath=_REORDERED)
 
 
+def compiled_part(function: Function) -> Function:
+    """For a function that only compiled code may call. With no Python entry it compiles sooner."""
+    return _compile(function, fastmath=_FUSED, no_cpython_wrapper=True, _nrt=False)
+
+
 def _compile(function: Function, **options: Any) -> Function:
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:

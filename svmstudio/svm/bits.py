@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from svmstudio.base.compiling import compiled
+from svmstudio.base.compiling import compiled_part
 
 INDEX_BITS = 13
 _INDEX_MASK = (1 << INDEX_BITS) - 1
@@ -15,18 +15,26 @@ _MAGNITUDE_MASK = (1 << 63) - 1
 LOWEST_RANK = -_MAGNITUDE_MASK
 
 
-@compiled
-def rank(value: float, index: int) -> int:
-    """An integer that sorts as `value` does and carries `index` in its last bits.
-
-    LLVM vectorises an integer maximum, but neither a float maximum nor an argmax.
-    """
+@compiled_part
+def ordered(value: float) -> int:
+    """An integer that sorts as `value` does. LLVM vectorises an integer maximum, not a float's."""
     bits: Any = np.float64(value).view(np.int64)
-    ordered: int = bits ^ _MAGNITUDE_MASK if bits < 0 else bits
-    return (ordered & ~_INDEX_MASK) | index
+    return int(bits ^ _MAGNITUDE_MASK if bits < 0 else bits)
 
 
-@compiled
+@compiled_part
+def from_ordered(key: int) -> float:
+    value: Any = np.int64(key ^ _MAGNITUDE_MASK if key < 0 else key).view(np.float64)
+    return float(value)
+
+
+@compiled_part
+def rank(value: float, index: int) -> int:
+    """`ordered(value)` with `index` in its last bits, so that a maximum is also an argmax."""
+    return (ordered(value) & ~_INDEX_MASK) | index
+
+
+@compiled_part
 def index_of(ranked: int) -> int:
     return ranked & _INDEX_MASK
 

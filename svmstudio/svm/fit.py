@@ -66,7 +66,10 @@ class Fit:
     @cached_property
     def bounded_support(self) -> Ints:
         """The rows whose α is at its upper bound in some machine."""
-        return np.unique(np.concatenate([m.rows[m.is_bounded] for m in self.machines]))
+        is_bounded = np.zeros(len(self.data), dtype=bool)
+        for machine in self.machines:
+            is_bounded[machine.rows] |= machine.is_bounded
+        return np.flatnonzero(is_bounded)
 
     @cached_property
     def scores(self) -> Floats:

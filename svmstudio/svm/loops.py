@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from svmstudio.base.arrays import Floats
-from svmstudio.base.compiling import compiled, compiled_sums
+from svmstudio.base.compiling import compiled, compiled_part, compiled_sums
 from svmstudio.svm.bits import call_transform
 
 
@@ -26,16 +26,16 @@ def transform(kernel: NativeKernel, values: Floats) -> None:
 @compiled
 def kernel_row(kernel: NativeKernel, point: Floats, columns: Floats, row: Floats) -> None:
     """K between `point` and each of the points that `columns` holds feature by feature."""
-    for k in range(len(row)):
-        row[k] = 0.0
     if kernel.uses_distance:
-        add_squared_distances(row, columns, point)
+        _squared_distances(row, columns, point)
     else:
+        for k in range(len(row)):
+            row[k] = 0.0
         add_rows(row, columns, point)
     transform(kernel, row)
 
 
-@compiled
+@compiled_part
 def add_rows(total: Floats, matrix: Floats, weights: Floats) -> None:
     """total += weights @ matrix, over the leading rows and the trailing columns that fit."""
     skip = matrix.shape[1] - len(total)
@@ -51,23 +51,26 @@ def add_rows(total: Floats, matrix: Floats, weights: Floats) -> None:
         add_multiple(total, matrix[r, skip:], weights[r])
 
 
-@compiled
-def add_squared_distances(total: Floats, columns: Floats, point: Floats) -> None:
-    whole = len(point) // 4 * 4
-    for r in range(0, whole, 4):
+@compiled_part
+def _squared_distances(total: Floats, columns: Floats, point: Floats) -> None:
+    # The first pass takes the features that do not fill a group of four, and clears `total`.
+    first = (len(point) - 1) % 4 + 1
+    second, third, fourth = min(1, first - 1), min(2, first - 1), min(3, first - 1)
+    a, b, c, d = point[0], point[second], point[third], point[fourth]
+    use_b, use_c, use_d = 1.0 * (first > 1), 1.0 * (first > 2), 1.0 * (first > 3)
+    w, x, y, z = columns[0], columns[second], columns[third], columns[fourth]
+    for k in range(len(total)):
+        p, q, s, t = w[k] - a, (x[k] - b) * use_b, (y[k] - c) * use_c, (z[k] - d) * use_d
+        total[k] = p * p + q * q + (s * s + t * t)
+    for r in range(first, len(point), 4):
         a, b, c, d = point[r], point[r + 1], point[r + 2], point[r + 3]
+        w, x, y, z = columns[r], columns[r + 1], columns[r + 2], columns[r + 3]
         for k in range(len(total)):
-            p, q = columns[r, k] - a, columns[r + 1, k] - b
-            s, t = columns[r + 2, k] - c, columns[r + 3, k] - d
+            p, q, s, t = w[k] - a, x[k] - b, y[k] - c, z[k] - d
             total[k] = total[k] + p * p + q * q + s * s + t * t
-    for r in range(whole, len(point)):
-        a = point[r]
-        for k in range(len(total)):
-            p = columns[r, k] - a
-            total[k] += p * p
 
 
-@compiled
+@compiled_part
 def add_multiple(total: Floats, vector: Floats, weight: float) -> None:
     for k in range(len(total)):
         total[k] += weight * vector[k]

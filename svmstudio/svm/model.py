@@ -95,6 +95,8 @@ class Model:
 
         A tie goes to the earliest class.
         """
+        if len(self.machines) == 1 and (negative := self.machines[0].negative) is not None:
+            return np.where(scores[..., 0] > 0, self.machines[0].positive, negative)
         tally = scores if self.one_vs_rest else self.votes(scores)
         order = np.array(self.tie_order or range(len(self.classes)), dtype=np.intp)
         ranked = tally[..., order]

@@ -75,7 +75,7 @@ def prepare(data: Dataset, settings: Settings) -> Preparation:
     check_class_count("The data", len(classes))
     position = np.array([classes.index(name) if name in classes else -1 for name in data.classes])
 
-    X = np.asarray(data.X, dtype=np.float64)
+    X = np.ascontiguousarray(data.X, dtype=np.float64)
     _check_values(X, settings)
     whole = bool(counted.all())
     scaling = learn_scaling(X if whole else X[counted], settings.scale, settings.impute)
@@ -88,7 +88,10 @@ def prepare(data: Dataset, settings: Settings) -> Preparation:
 def row_weights(data: Dataset, settings: Settings) -> Floats:
     """Each row's own weight times its class's."""
     weights = np.ones(len(data)) if data.weights is None else data.weights
-    if not (np.isfinite(weights).all() and (weights >= 0).all()):
+    if (
+        data.weights is not None
+        and not 0 <= weights.min(initial=0) <= weights.max(initial=0) < np.inf
+    ):
         raise InputError("A row's weight is negative or not a number. Use weights of 0 or more.")
     return (
         weights
@@ -114,7 +117,7 @@ def class_weights(data: Dataset, settings: Settings) -> Floats:
 def _check_values(X: Floats, settings: Settings) -> None:
     if X.shape[1] == 0:
         raise InputError("The data has no features. Choose at least one feature column.")
-    if np.abs([X.min(), X.max()]).max() < 1e150:
+    if -1e150 < X.min() <= X.max() < 1e150:
         return
     if (np.abs(X) >= 1e150).any():
         raise InputError("A feature's value is infinite or beyond 1e150. Correct or rescale it.")

@@ -12,7 +12,7 @@ def trace_rows(old: Floats, new: Floats) -> tuple[Ints, Bools]:
     shared = min(len(old), len(new))
     differing = _differing_rows(old[:shared], new[:shared])
     origins = np.arange(len(new))
-    if len(old) == len(new) and len(differing) <= max(1, len(new) // 8):
+    if len(old) == len(new) and len(differing) <= max(1, len(new) // 8) * new.shape[1]:
         unchanged = np.ones(len(new), dtype=bool)
         unchanged[differing] = False
         return origins, unchanged
@@ -36,7 +36,9 @@ def row_keys(rows: Floats) -> Floats:
 
 
 def _differing_rows(a: Floats, b: Floats) -> Ints:
-    return np.unique(np.flatnonzero(a != b) // a.shape[1])
+    """Ascending, and once for each value that differs."""
+    rows: Ints = (a != b).ravel().nonzero()[0] // a.shape[1]
+    return rows
 
 
 def _find_rows(old: Floats, new: Floats) -> Ints:

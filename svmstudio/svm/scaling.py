@@ -1,6 +1,7 @@
 """Imputation and scaling, learned from the training rows and kept in the model."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,13 +22,18 @@ class Scaling:
     def identity(cls, columns: int) -> "Scaling":
         return cls(np.zeros(columns), np.ones(columns))
 
-    @property
+    @cached_property
     def rescales(self) -> bool:
         return bool(self.offset.any() or (self.spread != 1).any())
 
     def matches(self, other: "Scaling") -> bool:
-        mine, theirs = vars(self).values(), vars(other).values()
-        return all(np.array_equal(a, b) for a, b in zip(mine, theirs, strict=True))
+        return self._bytes == other._bytes
+
+    @property
+    def _bytes(self) -> list[bytes]:
+        return [
+            part.tobytes() for part in (self.offset, self.spread, self.fill) if part is not None
+        ]
 
     def apply(self, X: Floats) -> Floats:
         if self.fill is not None:

@@ -67,11 +67,19 @@ def exact_line(X, signs, C):
     [
         ("--kernel linear -C 0.01", 0.260, 0.2999),
         ("--gamma 1 -C 1", 0.160, 0.2182),
-        ("--kernel poly --degree 4 --gamma 1 -C 1", 0.180, 0.2455),
     ],
 )
 def test_the_elements_of_statistical_learning(esl_errors, flags, train_error, test_error):
     assert [round(error, 4) for error in esl_errors(flags)] == [train_error, test_error]
+
+
+def test_the_same_with_a_quartic(esl_errors, data_dir, lattice):
+    """At its default tolerance LIBSVM stops short of the optimum, at a test error of 0.2455."""
+    train_error, test_error = esl_errors("--kernel poly --degree 4 --gamma 1 -C 1")
+    data = np.loadtxt(data_dir / "esl_mixture.csv", delimiter=",", skiprows=1)
+    peer = SVC(kernel="poly", degree=4, gamma=1, coef0=1, tol=1e-8).fit(data[:, :2], data[:, 2])
+    assert test_error == true_error(lattice, peer.predict(lattice[:, :2]) == 1)
+    assert (round(train_error, 4), round(test_error, 4)) == (0.180, 0.2454)
 
 
 def test_the_same_with_a_large_c(esl_errors, data_dir, lattice):

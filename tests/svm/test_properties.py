@@ -198,7 +198,7 @@ def test_a_weight_counts_as_that_many_copies():
 
 def test_a_spent_budget_is_reported(monkeypatch):
     monkeypatch.setattr(Effort, "allowed_for", lambda rows, features, monitor: Effort(1e4, monitor))
-    fit = train(dataset(*make_moons(300, noise=0.3, random_state=0)), Settings(C=1e4))
+    fit = train(dataset(*make_moons(3000, noise=0.3, random_state=0)), Settings(C=1e4))
     assert fit.report.status == Status.NOT_CONVERGED
     assert fit.report.duality_gap > 1
 
@@ -207,7 +207,7 @@ def test_a_spent_budget_is_reported(monkeypatch):
 def test_a_long_fit_shows_its_state_stops_on_request_and_resumes(monkeypatch, classes):
     monkeypatch.setattr(training, "_SECONDS_BETWEEN_INTERIMS", 0)
     random = np.random.default_rng(0)
-    data = dataset(random.normal(size=(300, 2)), np.arange(300) % classes)
+    data = dataset(random.normal(size=(600, 2)), np.arange(600) % classes)
     monitor, trainer, seen = Monitor(), Trainer(), []
 
     def stop(fit):

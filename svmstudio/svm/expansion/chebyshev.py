@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats
+from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.compiling import compiled
 from svmstudio.svm.expansion.direct import sum_directly
 from svmstudio.svm.expansion.separable import sum_on_grid
@@ -18,7 +18,7 @@ from svmstudio.svm.loops import add_rows
 from svmstudio.svm.plane import Plane
 
 _MAX_NODES = 400
-_POINTS_PER_BLOCK = 128
+_POINTS_PER_BLOCK = 96
 # In kernel evaluations: the fixed cost of interpolating, and the cost of one of its products.
 _OVERHEAD = 60_000
 _PRODUCT_COST = 0.06
@@ -121,12 +121,22 @@ def _fill_polynomials(positions: Floats, polynomials: Floats) -> None:
 
 def _sum_series(series: Floats, xs: Floats, ys: Floats, values: Floats) -> None:
     up, across = (np.zeros((count, _POINTS_PER_BLOCK)) for count in series.shape)
-    _sum_blocks(series, xs, ys, across, up, np.empty(_POINTS_PER_BLOCK), values)
+    # Most of the high orders together are below rounding error, and can be left out.
+    matters = np.abs(series) > 2e-17 * np.abs(series).sum()
+    lengths = (matters * np.arange(1, series.shape[1] + 1)).max(axis=1)
+    _sum_blocks(series, lengths, xs, ys, across, up, np.empty(_POINTS_PER_BLOCK), values)
 
 
 @compiled
 def _sum_blocks(
-    series: Floats, xs: Floats, ys: Floats, across: Floats, up: Floats, line: Floats, values: Floats
+    series: Floats,
+    lengths: Ints,
+    xs: Floats,
+    ys: Floats,
+    across: Floats,
+    up: Floats,
+    line: Floats,
+    values: Floats,
 ) -> None:
     for first in range(0, len(values), len(line)):
         total = values[first : first + len(line)]
@@ -135,6 +145,6 @@ def _sum_blocks(
         for order in range(len(series)):
             for k in range(len(line)):
                 line[k] = 0.0
-            add_rows(line, across, series[order])
+            add_rows(line, across, series[order, : lengths[order]])
             for k in range(len(total)):
                 total[k] += line[k] * up[order, k]

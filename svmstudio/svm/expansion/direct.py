@@ -10,8 +10,10 @@ from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.loops import NativeKernel, add_multiple, kernel_row, transform
 
 # A block of this many points by this many centres stays in the processor's cache.
-_POINTS_PER_BLOCK = 512
-_CENTRES_PER_BLOCK = 128
+# Rows of 512 would all fall into the same few cache lines.
+_POINTS_PER_BLOCK = 272
+_CENTRES_PER_BLOCK = 256
+_POINTS_PER_ROW = 1200
 _FEATURES_FOR_PRODUCTS = 8
 
 
@@ -25,16 +27,17 @@ def sum_directly(
     native = kernel.native
     starts, outputs, coefficients = _terms_by_centre(sums, len(centres))
     factors = product_factors(kernel, centres, points) if len(centres) > 8 else None
-    for first in range(0, len(points), _POINTS_PER_BLOCK):
-        block = slice(first, first + _POINTS_PER_BLOCK)
-        if factors is None:
-            columns = np.array(points[block].T, order="C")
+    if factors is None:
+        for first in range(0, len(points), _POINTS_PER_ROW):
+            columns = np.array(points[first : first + _POINTS_PER_ROW].T, order="C")
             row = np.empty(columns.shape[1])
             _add_terms(native, centres, columns, row, starts, outputs, coefficients, totals, first)
-            continue
-        left, right = factors
+        return totals
+    left, right = factors
+    for first in range(0, len(points), _POINTS_PER_BLOCK):
+        block = right[first : first + _POINTS_PER_BLOCK].T
         for top in range(0, len(centres), _CENTRES_PER_BLOCK):
-            products = left[top : top + _CENTRES_PER_BLOCK] @ right[block].T
+            products = left[top : top + _CENTRES_PER_BLOCK] @ block
             _add_products(native, products, starts[top:], outputs, coefficients, totals, first)
     return totals
 
@@ -59,6 +62,8 @@ def product_factors(kernel: Kernel, a: Floats, b: Floats) -> tuple[Floats, Float
 
 def _terms_by_centre(sums: Sequence[tuple[Ints, Floats]], count: int) -> tuple[Ints, Ints, Floats]:
     """The coefficients as compressed sparse rows, one row for each centre."""
+    if len(sums) == 1 and len(sums[0][0]) == count and (np.diff(sums[0][0]) > 0).all():
+        return np.arange(count + 1), np.zeros(count, np.intp), np.array(sums[0][1])
     centres = np.concatenate([support for support, _ in sums])
     outputs = np.repeat(np.arange(len(sums)), [len(support) for support, _ in sums])
     coefficients = np.concatenate([coefficients for _, coefficients in sums])

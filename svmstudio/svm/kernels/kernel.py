@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -55,7 +55,7 @@ class Kernel(ABC):
         """Well-scaled features that a hyperplane separates exactly when this kernel does."""
         return None
 
-    @property
+    @cached_property
     def native(self) -> "NativeKernel":
         from svmstudio.svm.loops import NativeKernel
 
@@ -77,10 +77,18 @@ class Kernel(ABC):
         transform(self.native, values.reshape(-1))
         return values
 
+    @cached_property
+    def _at_zero(self) -> float:
+        return float(self.profile(np.zeros(1))[0])
+
+    def __reduce__(self) -> tuple[type["Kernel"], tuple[float, int, float]]:
+        """A copy leaves `native` behind, whose address holds only in this process."""
+        return type(self), (self.gamma, self.degree, self.coef0)
+
     def diagonal(self, points: Floats) -> Floats:
         """K(x, x) for each point."""
         if self.uses_distance:
-            return np.full(len(points), self.profile(np.zeros(1))[0])
+            return np.full(len(points), self._at_zero)
         return self.profile(np.einsum("ij,ij->i", points, points))
 
     def matrix(self, a: Floats, b: Floats) -> Floats:

@@ -6,10 +6,8 @@ Where a bound is in the way, that variable stays there and the rest go on.
 
 import math
 
-import numpy as np
-
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.base.compiling import compiled
+from svmstudio.base.compiling import compiled_part
 from svmstudio.svm.loops import NativeKernel, add_multiple, add_rows, dot
 from svmstudio.svm.solver.working_set import (
     BETA,
@@ -25,27 +23,26 @@ from svmstudio.svm.solver.working_set import (
 )
 
 MAX_FREE = 2_000
+VECTORS = 6
 # Relative to the largest diagonal entry. It lets a singular K_FF be factored.
 _JITTER = 1e-13
 
 
-def newton_step(kernel: NativeKernel, work: WorkingSet, max_moves: int) -> int:
-    """Returns how many straight moves were made: none where K_FF is not positive."""
-    free = (work.table[RISE_PENALTY] == work.table[FALL_PENALTY]).nonzero()[0]
-    matrices, vectors = np.empty((2, len(free), len(free))), np.zeros((6, len(free)))
-    return _descend(kernel, work, free, matrices, vectors, max_moves)
-
-
-@compiled
-def _descend(
-    kernel: NativeKernel,
-    work: WorkingSet,
-    free: Ints,
-    matrices: Floats,
-    vectors: Floats,
-    max_moves: int,
+@compiled_part
+def newton_step(
+    kernel: NativeKernel, work: WorkingSet, free: Ints, room: Floats, max_moves: int
 ) -> int:
-    table, hessian, factor = work.table, matrices[0], matrices[1]
+    """Returns how many straight moves were made: none where K_FF is not positive.
+
+    `free` has a place for each free variable; `room` holds two matrices and a few vectors.
+    """
+    table, count = work.table, 0
+    for k in range(table.shape[1]):
+        if table[RISE_PENALTY, k] == table[FALL_PENALTY, k] and count < len(free):
+            free[count] = k
+            count += 1
+    vectors = room[: (2 * count + VECTORS) * count].reshape(2 * count + VECTORS, count)
+    hessian, factor = vectors[VECTORS : VECTORS + count], vectors[VECTORS + count :]
     gradient, moving, direction, bend = vectors[0], vectors[1], vectors[2], vectors[3]
     travelled, scratch = vectors[4], vectors[5]
     scale = 0.0
@@ -53,7 +50,7 @@ def _descend(
         cache_row(kernel, work, free[a])
         for b in range(len(free)):
             hessian[a, b] = work.cache[work.slots[free[a]], free[b]]
-        gradient[a], moving[a] = table[GRADIENT, free[a]], 1.0
+        gradient[a], moving[a], travelled[a] = table[GRADIENT, free[a]], 1.0, 0.0
         scale = max(scale, hessian[a, a])
     if not _factorise(hessian, scale, factor, scratch):
         return 0
@@ -91,7 +88,7 @@ def _descend(
     return moves
 
 
-@compiled
+@compiled_part
 def _factorise(hessian: Floats, scale: float, factor: Floats, weights: Floats) -> bool:
     """Cholesky's upper triangle R with RᵀR = K_FF + scale·(11ᵀ + jitter·I).
 
@@ -113,7 +110,7 @@ def _factorise(hessian: Floats, scale: float, factor: Floats, weights: Floats) -
     return True
 
 
-@compiled
+@compiled_part
 def _find_direction(
     factor: Floats, gradient: Floats, moving: Floats, direction: Floats, ones: Floats
 ) -> None:
@@ -136,7 +133,7 @@ def _find_direction(
     add_multiple(direction, moving, -dot(direction, moving) / count)
 
 
-@compiled
+@compiled_part
 def _remove_variable(factor: Floats, gone: int) -> None:
     """Fold a variable's row of R into the later rows by Givens rotations, and clear its column."""
     for a in range(gone):

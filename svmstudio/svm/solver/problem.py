@@ -12,8 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.base.compiling import compiled, compiled_sums
+from svmstudio.base.compiling import compiled_sums
 from svmstudio.base.errors import NoSolutionError
+from svmstudio.svm.bits import LOWEST_RANK, from_ordered, ordered
 from svmstudio.svm.expansion import expand
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.report import Report
@@ -65,8 +66,8 @@ class Problem:
 
     def times_kernel(self, beta: Floats) -> Floats:
         """Kβ, which is f without its bias."""
-        support = beta.nonzero()[0]
-        return expand(self.kernel, self.points[support], beta[support], self.points)
+        support = nonzero_rows(beta)
+        return expand(self.kernel, self.points.take(support, axis=0), beta[support], self.points)
 
     def gradient(self, beta: Floats, product: Floats) -> Floats:
         gradient = self.signs - product
@@ -94,21 +95,27 @@ class Problem:
         return half_norm + float(self.costs @ slack), dual
 
 
-@compiled
+def nonzero_rows(values: Floats) -> Ints:
+    # numpy scans booleans ten times as fast as floats.
+    rows: Ints = (values != 0).nonzero()[0]
+    return rows
+
+
+@compiled_sums
 def bias_and_violation(
     beta: Floats, gradient: Floats, lower: Floats, upper: Floats
 ) -> tuple[float, float]:
     """b, and by how much the worst pair of variables breaks the KKT conditions."""
-    highest, lowest, free_total, free_count = -np.inf, np.inf, 0.0, 0
+    highest, lowest, free_total, free_count = LOWEST_RANK, -LOWEST_RANK, 0.0, 0
     for k in range(len(beta)):
         can_rise, can_fall = beta[k] < upper[k], beta[k] > lower[k]
-        highest = max(highest, gradient[k] if can_rise else -np.inf)
-        lowest = min(lowest, gradient[k] if can_fall else np.inf)
-        if can_rise & can_fall:
-            free_total += gradient[k]
-            free_count += 1
-    bias = free_total / free_count if free_count else (highest + lowest) / 2
-    return bias, highest - lowest
+        highest = max(highest, ordered(gradient[k] if can_rise else -np.inf))
+        lowest = min(lowest, ordered(gradient[k] if can_fall else np.inf))
+        free_total += gradient[k] if can_rise & can_fall else 0.0
+        free_count += can_rise & can_fall
+    top, bottom = from_ordered(highest), from_ordered(lowest)
+    bias = free_total / free_count if free_count else (top + bottom) / 2
+    return bias, top - bottom
 
 
 @compiled_sums
@@ -128,6 +135,7 @@ class Start:
     product: Floats | None = None  # Kβ
     drift: float = 0.0  # the rounding error that updates have left in `product`
     expected_margins: Floats | None = None  # a guess of y·f at the optimum
+    mostly_free: bool = False  # most variables are expected to end up free, so none rests
 
 
 @dataclass(frozen=True, eq=False)

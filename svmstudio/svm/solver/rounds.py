@@ -32,7 +32,7 @@ class Rounds:
         self, problem: Problem, start: Start, effort: Effort, observer: Observer | None = None
     ) -> None:
         self._problem, self._effort, self._observer = problem, effort, observer
-        self._shrinker = Shrinker(problem, start.expected_margins)
+        self._shrinker = Shrinker(problem, start)
         self._beta, self._drift = start.beta, start.drift
         self._product = self._times_kernel(start.beta) if start.product is None else start.product
 
@@ -67,11 +67,12 @@ class Rounds:
             elif reason := self._effort.reason_to_stop:
                 status = reason
             else:
-                rows = self._shrinker.choose(self._beta, gradient - bias)
+                gradient -= bias
+                rows = self._shrinker.choose(self._beta, gradient)
                 # A part need not be solved well while the rest is far off.
                 is_rough = violation > 1.05 * _COLD_VIOLATION and not isinstance(rows, slice)
                 part_aim = min(violation / 20, 0.5) if is_rough else max(0.8 * aim - error, error)
-                self._optimise(rows, gradient - bias, bias, part_aim)
+                self._optimise(rows, gradient, bias, part_aim)
                 continue
             status = Status.CONVERGED if is_optimal else status
             return self._solution(self._beta, self._product, bias, status)
@@ -86,7 +87,7 @@ class Rounds:
             return self._solution(beta, product, own_bias, Status.STOPPED)
 
         iterations_before = effort.iterations
-        for _ in optimise(problem.kernel.native, work, aim, effort):
+        for _ in optimise(problem.kernel.native, work, aim, problem.largest, effort):
             if effort.reason_to_stop:
                 break
             if self._observer:

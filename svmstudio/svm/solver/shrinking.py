@@ -3,13 +3,13 @@
 import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats, Ints
-from svmstudio.svm.solver.problem import Problem
+from svmstudio.svm.solver.problem import Problem, Start
 from svmstudio.svm.solver.working_set import MAX_SIZE
 
 # Up to this size, choosing costs more than it saves.
 _KEPT_WHOLE = 400
-# A guess of the margins may misjudge about this share of the support vectors.
-_SHARE_IN_DOUBT = 0.6
+# Round a guessed margin, this many rows are in doubt for each support vector.
+_DOUBTFUL_PER_SUPPORT = 1.0
 # A variable that moved stays this many rounds, since it often has to move back.
 _ROUNDS_KEPT = 2
 
@@ -17,16 +17,18 @@ _ROUNDS_KEPT = 2
 class Shrinker:
     """Picks each round's working set. The sets grow as rounds go by, so that the rounds end."""
 
-    def __init__(self, problem: Problem, expected_margins: Floats | None) -> None:
-        self._problem, self._expected_margins = problem, expected_margins
-        self._least, self._most = 160, 600
+    def __init__(self, problem: Problem, start: Start) -> None:
+        self._problem, self._expected_margins = problem, start.expected_margins
+        # Without convexity the path decides which optimum is found, so it is LIBSVM's path.
+        shrinks = problem.kernel.satisfies_mercer and not start.mostly_free
+        self._keeps_all = len(problem) <= (_KEPT_WHOLE if shrinks else MAX_SIZE)
+        self._least, self._most = 200, 600
         self._recent: list[Floats] = []
 
     def choose(self, beta: Floats, gradient: Floats) -> Ints | slice:
         """The rows of the next working set. `gradient` is measured from the bias."""
         problem = self._problem
-        # Without convexity the path decides which optimum is found, so it is LIBSVM's path.
-        if len(problem) <= (_KEPT_WHOLE if problem.kernel.satisfies_mercer else MAX_SIZE):
+        if self._keeps_all:
             return slice(None)
         can_rise, can_fall = beta < problem.upper, beta > problem.lower
         unsettled = can_rise & can_fall
@@ -42,20 +44,22 @@ class Shrinker:
     def _nearest_the_margin(self, beta: Floats, margins: Floats, unsettled: Bools) -> Ints:
         inside = margins < 1
         unsettled |= inside == (beta == 0)
-        size = self._least + _count(unsettled) + int(_SHARE_IN_DOUBT * _count(inside))
+        size = self._least + _count(unsettled) + int(_DOUBTFUL_PER_SUPPORT * _count(inside))
         return _most_urgent(np.where(unsettled, np.inf, -np.abs(margins - 1)), inside, size)
 
     def _most_violating(self, gradient: Floats, rising: Bools, unsettled: Bools) -> Ints:
-        violation = np.where(rising, gradient, -gradient)
+        violation = gradient * (2 * rising.view(np.int8) - 1)
         wanted = self._least + 3 * _count((violation > 0) | unsettled) // 2
         size = min(wanted, max(self._most, self._least + 2 * _count(unsettled)))
         self._least, self._most = min(int(1.3 * self._least), MAX_SIZE), self._most * 3 // 2
         # The worst pair guarantees progress.
-        worst = [np.where(side, violation, -np.inf).argmax() for side in (rising, ~rising)]
+        spread = np.ptp(violation)
+        favour = (2 * spread + 1) * rising
+        worst = [(violation + favour).argmax(), (violation - favour).argmax()]
         if _count(unsettled) < MAX_SIZE // 2:
             violation[unsettled] = np.inf
         elif _count(unsettled) < MAX_SIZE:
-            violation[unsettled] += np.ptp(violation) / 2
+            violation[unsettled] += spread / 2
         violation[worst] = np.inf
         return _most_urgent(violation, rising, size)
 

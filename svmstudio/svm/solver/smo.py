@@ -4,7 +4,7 @@ The pair is chosen with second-order information (Fan, Chen and Lin, JMLR 2005).
 """
 
 from svmstudio.base.arrays import Floats
-from svmstudio.base.compiling import compiled
+from svmstudio.base.compiling import compiled, compiled_part
 from svmstudio.svm.bits import LOWEST_RANK, index_of, rank
 from svmstudio.svm.loops import NativeKernel
 from svmstudio.svm.solver.working_set import (
@@ -48,7 +48,7 @@ def run_smo(
     return max_steps, False
 
 
-@compiled
+@compiled_part
 def update_and_find_riser(table: Floats, row_i: Floats, row_j: Floats, step: float) -> int:
     """Bring G up to date after a step, and find the largest G among variables that can rise."""
     gradient, penalty = table[GRADIENT], table[RISE_PENALTY]
@@ -60,7 +60,7 @@ def update_and_find_riser(table: Floats, row_i: Floats, row_j: Floats, step: flo
     return index_of(best)
 
 
-@compiled
+@compiled_part
 def find_partner(table: Floats, i: int, row_i: Floats, tolerance: float) -> tuple[int, float]:
     """The j that gains most, slope² / curvature, among those whose slope exceeds `tolerance`."""
     gradient, penalty, diagonal = table[GRADIENT], table[FALL_PENALTY], table[DIAGONAL]
@@ -74,7 +74,7 @@ def find_partner(table: Floats, i: int, row_i: Floats, tolerance: float) -> tupl
     return j, highest - (gradient[j] + penalty[j])
 
 
-@compiled
+@compiled_part
 def curvature(k_ii: float, k_jj: float, k_ij: float) -> float:
     """‖φᵢ − φⱼ‖², kept positive for duplicates and for kernels that fail Mercer's condition."""
     value = k_ii + k_jj - 2 * k_ij

@@ -1,5 +1,7 @@
 """Solves one binary problem, from the best start that can be had."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from svmstudio.base.arrays import Ints
@@ -69,6 +71,10 @@ def _cold_start(problem: Problem, effort: Effort) -> Start:
     if rough.report.status != Status.CONVERGED:
         return starts.from_zero(problem)
     support = rough.beta.nonzero()[0]
+    free_share = np.mean((rough.beta > sample.lower) & (rough.beta < sample.upper))
+    if free_share > 0.5:
+        # The sample was learnt by heart, which says little about the other rows.
+        return replace(starts.from_zero(problem), mostly_free=True)
     scores = expand(problem.kernel, sample.points[support], rough.beta[support], problem.points)
     return starts.from_margins(problem, problem.signs * (scores + rough.bias))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.svm.expansion import expand
-from svmstudio.svm.solver.problem import Problem, Solution, Start
+from svmstudio.svm.solver.problem import EPSILON, Problem, Solution, Start, nonzero_rows
 
 
 def from_zero(problem: Problem) -> Start:
@@ -37,38 +37,40 @@ class Earlier:
 def from_earlier(problem: Problem, earlier: Earlier) -> Start:
     old, solution, origins = earlier.problem, earlier.solution, earlier.origins
     inherits = (origins >= 0) & (old.signs[origins] == problem.signs)
-    inherited = np.where(inherits, solution.beta[origins], 0.0)
-    beta = _rescaled(problem, inherited, old.costs[origins])
+    inherited = solution.beta[origins] * inherits
     old_product = solution.product[origins]
     margins = np.where(inherits, problem.signs * (old_product + solution.bias), 1.0)
+    beta, growth = _for_new_costs(problem, inherited, old.costs[origins])
     beta = balanced(problem, beta, margins)
 
     kept = inherits & earlier.unmoved
-    change = np.where(kept, beta - inherited, beta)
-    withdrawn = solution.beta.copy()
+    change = beta - growth * inherited * kept
+    withdrawn = growth * solution.beta
     withdrawn[origins[kept]] = 0.0
-    changed, gone, fresh = change.nonzero()[0], withdrawn.nonzero()[0], (~kept).nonzero()[0]
-    support = beta.nonzero()[0]
+    changed = (np.abs(change) > 4 * EPSILON * np.abs(beta)).nonzero()[0]
+    gone, fresh, support = nonzero_rows(withdrawn), (~kept).nonzero()[0], nonzero_rows(beta)
     if problem.kernel != old.kernel or 2 * (len(changed) + len(gone) + len(fresh)) > len(support):
         return Start(beta, expected_margins=margins)
 
-    # A small edit patches Kβ with a few kernel rows.
+    # A small edit patches Kβ with a few kernel rows, and a new C only rescales it.
     kernel, points = problem.kernel, problem.points
     centres = np.concatenate([points[changed], old.points[gone]])
     coefficients = np.concatenate([change[changed], -withdrawn[gone]])
-    product = old_product + expand(kernel, centres, coefficients, points)
-    product[fresh] = expand(kernel, points[support], beta[support], points[fresh])
-    drift = solution.drift + problem.rounding_error(change) + old.rounding_error(withdrawn)
-    return Start(beta, product, drift)
+    product = growth * old_product + expand(kernel, centres, coefficients, points)
+    if len(fresh):
+        product[fresh] = expand(kernel, points[support], beta[support], points[fresh])
+    drift = growth * solution.drift + problem.rounding_error(beta) + old.rounding_error(withdrawn)
+    return Start(beta, product, drift, None if 0.8 < growth < 1.25 else margins)
 
 
-def _rescaled(problem: Problem, beta: Floats, old_costs: Floats) -> Floats:
-    """β for the new C. Support vectors at their bound stay at it."""
-    alpha = np.abs(beta)
-    if problem.is_hard or np.isinf(old_costs[0]) or not (alpha >= old_costs).any():
-        return np.clip(beta, problem.lower, problem.upper)
-    rescaled = np.where(old_costs == problem.costs, beta, beta / old_costs * problem.costs)
-    return np.clip(rescaled, problem.lower, problem.upper)
+def _for_new_costs(problem: Problem, beta: Floats, old_costs: Floats) -> tuple[Floats, float]:
+    """β for the new C, and the factor by which most of it grew. A bounded α stays bounded."""
+    if np.array_equal(old_costs, problem.costs):
+        return beta, 1.0
+    if problem.is_hard or not (np.abs(beta) >= old_costs).any():
+        return np.clip(beta, problem.lower, problem.upper), 1.0
+    largest = np.abs(beta).argmax()
+    return beta / old_costs * problem.costs, float(problem.costs[largest] / old_costs[largest])
 
 
 def balanced(problem: Problem, beta: Floats, margins: Floats) -> Floats:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.base.compiling import compiled
+from svmstudio.base.compiling import compiled_part
 from svmstudio.svm.expansion.direct import product_factors
 from svmstudio.svm.loops import NativeKernel, kernel_row, transform
 from svmstudio.svm.solver.problem import Problem
@@ -17,8 +17,8 @@ OUT_OF_REACH = 1e100
 # With more features, one matrix product for all rows beats computing those that are asked for.
 _FEATURES_FOR_WHOLE_MATRIX = 100
 
-# The rows of `WorkingSet.table`. One table, not eight arrays, keeps calls and compilation short.
-BETA, GRADIENT, LOWER, UPPER, RIDGE, DIAGONAL, RISE_PENALTY, FALL_PENALTY = range(8)
+# The rows of `WorkingSet.table`. DIAGONAL includes the ridge.
+BETA, GRADIENT, LOWER, UPPER, KERNEL_DIAGONAL, DIAGONAL, RISE_PENALTY, FALL_PENALTY = range(8)
 # The entries of `WorkingSet.counts`.
 CACHED_ROWS, FREE_VARIABLES = range(2)
 
@@ -37,7 +37,7 @@ def gather(problem: Problem, rows: Ints | slice, beta: Floats, gradient: Floats)
     table = variable_table(
         beta[rows], gradient[rows], problem.lower[rows], problem.upper[rows], problem.diagonal[rows]
     )
-    table[RIDGE] = ridge
+    table[KERNEL_DIAGONAL] = table[DIAGONAL]
     table[DIAGONAL] += ridge
     size, features = points.shape
     if features >= _FEATURES_FOR_WHOLE_MATRIX and (
@@ -74,7 +74,7 @@ def _counts(table: Floats, cached_rows: int) -> Ints:
     return np.array([cached_rows, free], np.intp)
 
 
-@compiled
+@compiled_part
 def cache_row(kernel: NativeKernel, work: WorkingSet, variable: int) -> None:
     """Make sure that `work.cache[work.slots[variable]]` holds the variable's row."""
     if work.slots[variable] < 0:
@@ -84,7 +84,7 @@ def cache_row(kernel: NativeKernel, work: WorkingSet, variable: int) -> None:
         work.cache[slot, variable] = work.table[DIAGONAL, variable]
 
 
-@compiled
+@compiled_part
 def move(table: Floats, variable: int, step: float) -> int:
     """Add `step` to one β. Returns the change in the number of free variables."""
     old, lower, upper = table[BETA, variable], table[LOWER, variable], table[UPPER, variable]
