@@ -23,3 +23,8 @@ def data_dir():
     if not folder:
         pytest.skip("SVMSTUDIO_DATA does not name the folder of real data sets")
     return Path(folder)
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Archives hold the time of their making, and parallel workers must agree on every id."""
+    return argname if isinstance(val, bytes) else None
