@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from functools import cache, partial
+from queue import SimpleQueue
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -36,6 +37,27 @@ class _Courier(QObject):
 @cache
 def _courier() -> _Courier:
     return _Courier()
+
+
+class _Threads:
+    """Starts work at once, on an idle thread if there is one: a new thread costs a frame dearly."""
+
+    def __init__(self) -> None:
+        self._work: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._idle = threading.Semaphore(0)
+
+    def start(self, work: Callable[[], None]) -> None:
+        self._work.put(work)
+        if not self._idle.acquire(blocking=False):
+            threading.Thread(target=self._serve, daemon=True).start()
+
+    def _serve(self) -> None:
+        while True:
+            self._work.get()()
+            self._idle.release()
+
+
+_THREADS = _Threads()
 
 
 @dataclass(eq=False)
@@ -122,7 +144,7 @@ class LatestJob(QObject):
             run = self._running = _Run(self._waiting)
             run.monitor = Monitor(partial(self._post, run, "progress"))
             self._waiting = None
-            threading.Thread(target=self._work, args=(run,), daemon=True).start()
+            _THREADS.start(partial(self._work, run))
 
     def _advance(self) -> None:
         self._start_waiting()

@@ -23,7 +23,7 @@ def point_marks(document: Document) -> tuple[Markers, ...]:
     is_test = document.is_test
     present = np.flatnonzero(document.data.class_counts).tolist()
     marks = [
-        Markers(points[(y == label) & ~is_test], label, size=size, legend=name)
+        Markers(points.compress((y == label) & ~is_test, axis=0), label, size=size, legend=name)
         for label in present
         for name in [document.data.classes[label]]
     ]

@@ -145,4 +145,5 @@ class Projects(QObject):
         title = f"{name}[*] — SVM Studio"
         if title != self._window.windowTitle():
             self._window.setWindowTitle(title)
-        self._window.setWindowModified(history.modified and not is_lesson)
+        if (modified := history.modified and not is_lesson) != self._window.isWindowModified():
+            self._window.setWindowModified(modified)

@@ -66,6 +66,8 @@ class HintLine(QFrame):
         return self.label.text()
 
     def set_hint(self, source: str, hint: Hint) -> None:
+        if not hint.text and source not in self._hints:
+            return  # Many sources withdraw their hint with every edit of a drag.
         if not hint.text or self._hints.get(source, Hint("")).text != hint.text:
             self._hints.pop(source, None)
         if hint.text:

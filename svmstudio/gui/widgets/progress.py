@@ -42,21 +42,27 @@ class JobProgress(QWidget):
         layout.addWidget(self.button)
 
         self._delay = QTimer(self, singleShot=True, interval=SHOW_AFTER_MS)
-        self._delay.timeout.connect(self.show)
+        self._delay.timeout.connect(self._appear)
+        self._latest: tuple[float | None, str] = None, doing
         job.progress.connect(self.report)
         job.busy_changed.connect(self.set_busy)
         self.set_busy(job.busy)
 
     def report(self, fraction: float | None, text: str) -> None:
+        self._latest = fraction, text or self._latest[1]
         self.bar.setMaximum(0 if fraction is None else _STEPS)
         self.bar.setValue(round((fraction or 0.0) * _STEPS))
         if text:
             self.label.setText(text)
 
+    def _appear(self) -> None:
+        self.report(*self._latest)
+        self.show()
+
     def set_busy(self, busy: bool) -> None:
         self.hide()
         if busy:
-            self.report(None, self._doing)
+            self._latest = None, self._doing
             self._delay.start()
         else:
             self._delay.stop()

@@ -21,7 +21,7 @@ class _Quality:
     extra_lines: int  # along each axis, for narrow peaks
 
 
-_DRAFT = _Quality(cell=5.0, nodes=28_000, scores=400_000, products=60_000_000, extra_lines=60)
+_DRAFT = _Quality(cell=3.5, nodes=200 * 160, scores=400_000, products=60_000_000, extra_lines=60)
 _FINAL = _Quality(
     cell=2.0, nodes=250_000, scores=20_000_000, products=3_000_000_000, extra_lines=500
 )

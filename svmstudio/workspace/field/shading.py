@@ -19,7 +19,8 @@ def shade(grid: Grid, winners: Ints, confidence: Floats, inks: list[int]) -> Pic
     if not grid.is_even:
         even = np.ix_(grid.even_rows, grid.even_columns)
         winners, confidence = winners[even], confidence[even]
-    entries = (confidence.clip(0, 1) * (_SHADES - 1)).astype(np.intp) + winners * _SHADES
+    entries = (confidence.clip(0, 1) * (_SHADES - 1)).astype(np.int32)
+    entries += np.multiply(winners, _SHADES, dtype=np.int32, casting="unsafe")
     packed = _colour_table(tuple(inks)).take(entries, mode="clip")
     packed[np.isnan(confidence)] = 0
     rows, columns = packed.shape

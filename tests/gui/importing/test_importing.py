@@ -127,12 +127,15 @@ def test_bad_input_and_cancel_leave_the_work_untouched(window, open_text):
 
 def test_a_long_read_runs_off_the_gui_thread_and_can_be_cancelled(window, tmp_path, monkeypatch):
     before, threads, release = window.workbench.document, [], threading.Event()
-    real_read = importer.read_table
+    real_read, ended = importer.read_table, threading.Event()
 
     def held_read(*arguments):
         threads.append(threading.current_thread())
         release.wait(60)
-        return real_read(*arguments)
+        try:
+            return real_read(*arguments)
+        finally:
+            ended.set()
 
     monkeypatch.setattr(importer, "read_table", held_read)
     (path := tmp_path / "long.csv").write_text("x,y,class\n0,0,A\n1,1,B\n")
@@ -140,7 +143,7 @@ def test_a_long_read_runs_off_the_gui_thread_and_can_be_cancelled(window, tmp_pa
     wait_until(lambda: threads and any(task.isVisible() for task in window.findChildren(Task)))
     next(task for task in window.findChildren(Task) if task.isVisible()).reject()
     release.set()
-    wait_until(lambda: not threads[0].is_alive())
+    wait_until(ended.is_set)
     assert threads[0] is not threading.main_thread()
     assert settle(window).document is before
 
