@@ -5,7 +5,6 @@ import copy
 import multiprocessing
 import platform
 import statistics
-import time
 from functools import partial
 
 import numpy as np
@@ -20,6 +19,7 @@ from benchmarks.solver.measuring import (
     fit_peer,
     median_seconds,
     peer_kinds,
+    timed,
     was_capped,
 )
 from svmstudio import SVC
@@ -54,8 +54,10 @@ def cold_fits(source):
     kinds, ratios = peer_kinds(), []
     heading("Data", "Rows", "Settings", "Ours", *kinds, "Same predictions")
     for name, (X, y), settings in source():
-        seconds, ours = median_seconds(partial(SVC(n_jobs=1, **settings).fit, X, y))
-        peers = [median_seconds(partial(fit_peer, kind, X, y, settings)) for kind in kinds.values()]
+        (seconds, ours), *peers = median_seconds(
+            partial(SVC(n_jobs=1, **settings).fit, X, y),
+            *(partial(fit_peer, kind, X, y, settings) for kind in kinds.values()),
+        )
         ratios.append(peers[0][0] / seconds)
         cells = [f"{ms(t)}: {times(t / seconds, was_capped(peer))}" for t, peer in peers]
         agreement = check(ours, peers[0][1], X)
@@ -75,13 +77,12 @@ def warm_refits():
             spent = []
             for _, new_X, new_y, new_settings in trials:
                 model = copy.deepcopy(fitted).set_params(**new_settings)
-                began = time.perf_counter()
-                model.fit(new_X, new_y)
-                spent.append(time.perf_counter() - began)
-            warm = statistics.median(spent)
-            cold, _ = median_seconds(partial(SVC(n_jobs=1, **new_settings).fit, new_X, new_y))
-            theirs, peer = median_seconds(partial(fit_peer, svm.SVC, new_X, new_y, new_settings))
-            check(model, peer, new_X)
+                warm, _ = timed(partial(model.fit, new_X, new_y))
+                cold, _ = timed(partial(SVC(n_jobs=1, **new_settings).fit, new_X, new_y))
+                theirs, peer = timed(partial(fit_peer, svm.SVC, new_X, new_y, new_settings))
+                check(model, peer, new_X)
+                spent.append((warm, cold, theirs))
+            warm, cold, theirs = np.median(spent, axis=0)
             row(C, trials[0][0], ms(warm), *(f"{ms(t)}: {times(t / warm)}" for t in (cold, theirs)))
 
 
@@ -90,10 +91,10 @@ def predictions():
     for name, make in (("moons", cases.moons), ("20 features", cases.twenty_features)):
         X, y = make(102_000)
         ours, peer = (kind(tol=1e-6).fit(X[:2_000], y[:2_000]) for kind in (SVC, svm.SVC))
-        seconds, scores = median_seconds(
-            partial(ours.set_params(n_jobs=1).decision_function, X[2_000:])
+        (seconds, scores), (theirs, expected) = median_seconds(
+            partial(ours.set_params(n_jobs=1).decision_function, X[2_000:]),
+            partial(peer.decision_function, X[2_000:]),
         )
-        theirs, expected = median_seconds(partial(peer.decision_function, X[2_000:]))
         np.testing.assert_allclose(scores, expected, atol=1e-3)
         row(name, len(ours.support_), ms(seconds), f"{ms(theirs)}: {times(theirs / seconds)}")
 
@@ -101,15 +102,13 @@ def predictions():
 def all_cores():
     heading("Work", "One thread", f"{usable_cores()} threads")
     X, y = cases.twenty_features(110_000, classes=5)
-    model = SVC().fit(X[:10_000], y[:10_000])
+    models = SVC(n_jobs=1), SVC()
     for name, work in (
-        ("Fit, 5 classes, 10,000 × 20", lambda: model.fit(X[:10_000], y[:10_000])),
-        ("Predict 100,000 rows with it", lambda: model.predict(X[10_000:])),
+        ("Fit, 5 classes, 10,000 × 20", lambda model: model.fit(X[:10_000], y[:10_000])),
+        ("Predict 100,000 rows with it", lambda model: model.predict(X[10_000:])),
     ):
-        seconds = []
-        for model.n_jobs in (1, -1):
-            seconds.append(median_seconds(work)[0])
-        row(name, ms(seconds[0]), f"{ms(seconds[1])}: {times(seconds[0] / seconds[1])}")
+        (one, _), (many, _) = median_seconds(*(partial(work, model) for model in models))
+        row(name, ms(one), f"{ms(many)}: {times(one / many)}")
 
 
 def growth():

@@ -1,7 +1,6 @@
 """Timing, the peers, and the check of the answers."""
 
 import resource
-import statistics
 import time
 import warnings
 from importlib.util import find_spec
@@ -21,14 +20,22 @@ from svmstudio.svm.warmup import warm_up
 PEER_ITERATIONS = 10_000_000
 
 
-def median_seconds(work):
-    """The median of up to 25 runs within about half a second, and the last result."""
-    times = []
-    while len(times) < 25 and sum(times) < 0.5:
-        began = time.perf_counter()
-        result = work()
-        times.append(time.perf_counter() - began)
-    return statistics.median(times), result
+def timed(work):
+    began = time.perf_counter()
+    result = work()
+    return time.perf_counter() - began, result
+
+
+def median_seconds(*works):
+    """For each work, its median seconds and its last result, from up to 15 turns in about 4 s.
+
+    They take turns, so that a change in the machine's speed affects all of them.
+    """
+    turns = []
+    while len(turns) < 15 and sum(map(sum, turns)) < 4:
+        seconds, results = zip(*map(timed, works), strict=True)
+        turns.append(seconds)
+    return list(zip(np.median(turns, axis=0), results, strict=True))
 
 
 def fit_in_this_process(rows, C):
@@ -36,7 +43,7 @@ def fit_in_this_process(rows, C):
     warm_up()
     X, y = moons(rows)
     with threadpool_limits(1):
-        seconds, model = median_seconds(lambda: SVC(C=C).fit(X, y))
+        [(seconds, model)] = median_seconds(lambda: SVC(C=C).fit(X, y))
     assert model.status_ == "converged"
     return seconds, peak_memory()
 

@@ -21,7 +21,7 @@ class Inheritance:
     """The last fit's solutions, and how its rows became the present ones."""
 
     solved: dict[Contest, Solved]
-    old_row_count: int
+    old_points: Floats
     origins: Ints
     unmoved: Bools
 
@@ -30,10 +30,14 @@ class Inheritance:
         if solved is None or solved.solution.report.status == Status.BELOW_PRECISION:
             return None
         # The extra last entry is what an origin of −1 looks up.
-        positions = np.full(self.old_row_count + 1, -1)
+        positions = np.full(len(self.old_points) + 1, -1)
         positions[solved.rows] = np.arange(len(solved.rows))
         origins = positions[self.origins[rows]]
-        return Earlier(solved.problem, solved.solution, origins, self.unmoved[rows])
+
+        def points_of(chosen: Ints) -> Floats:
+            return self.old_points[solved.rows[chosen]]
+
+        return Earlier(solved.problem, solved.solution, origins, self.unmoved[rows], points_of)
 
 
 def inherit(old: Preparation, solved: Sequence[Solved], new: Preparation) -> Inheritance | None:
@@ -47,7 +51,7 @@ def inherit(old: Preparation, solved: Sequence[Solved], new: Preparation) -> Inh
     # Centring, scaling and imputation move rows that the user did not touch.
     if new.kernel.is_linear or not old.scaling.matches(new.scaling):
         unmoved[:] = False
-    return Inheritance({each.contest: each for each in solved}, len(old.data), origins, unmoved)
+    return Inheritance({each.contest: each for each in solved}, old.points, origins, unmoved)
 
 
 def _comparable(preparation: Preparation) -> Floats:

@@ -92,7 +92,7 @@ class _Run:
                 solution = solve(problem, tolerance, self._machines_monitor, earlier, observe)
         except NotSeparableError as error:
             raise self._not_separable(contest, rows[error.witness]) from None
-        self._so_far[contest] = Solved(contest, rows, problem, origin, solution)
+        self._so_far[contest] = Solved(contest, rows, problem.without_points(), origin, solution)
         self._finished += 1
         return self._so_far[contest]
 
@@ -111,7 +111,7 @@ class _Run:
     def _not_begun(self, contest: Contest) -> Solved:
         rows = self._preparation.rows_of(contest)
         problem, origin = self._preparation.problem_of(contest, rows)
-        return Solved(contest, rows, problem, origin, unsolved(problem))
+        return Solved(contest, rows, problem.without_points(), origin, unsolved(problem))
 
     def _not_separable(self, contest: Contest, witness: Ints) -> NotSeparableError:
         classes = self._preparation.classes

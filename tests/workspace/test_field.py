@@ -176,4 +176,5 @@ def test_one_feature_is_drawn_as_stripes():
     table = table_document()
     data = replace(table.data, X=table.data.X[:, 2:3], features=table.data.features[1:2])
     scene = scene_of(Document.of_data(data))
-    assert [np.ptp(curve[:, 0]) for curve in curves(scene.layers["boundary"][0])] == [0, 0]
+    widths = [np.ptp(curve[:, 0]) for curve in curves(scene.layers["boundary"][0])]
+    assert widths == pytest.approx([0, 0], abs=1e-12)

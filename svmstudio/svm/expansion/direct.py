@@ -11,7 +11,7 @@ from svmstudio.svm.loops import NativeKernel, add_multiple, kernel_row, transfor
 
 # A block of this many points by this many centres stays in the processor's cache.
 # Rows of 512 would all fall into the same few cache lines.
-_POINTS_PER_BLOCK = 272
+_POINTS_PER_BLOCK = 496
 _CENTRES_PER_BLOCK = 256
 _POINTS_PER_ROW = 1200
 _FEATURES_FOR_PRODUCTS = 8

@@ -29,6 +29,7 @@ _SERIES = (
 
 def exp_of_negative(x: float) -> float:
     """exp(x) for x ≤ 0 with no call and no branch, as 2ᵏ·exp(r)."""
+    x = -709.0 if x < -709.0 else x  # The bits of 2ᵏ are then those of zero.
     shifted = x * _LOG2_E + _ROUNDER
     k = shifted - _ROUNDER
     r = x - k * _LN2_HIGH - k * _LN2_LOW
@@ -36,6 +37,6 @@ def exp_of_negative(x: float) -> float:
     c, r2 = _SERIES, r * r
     low = (c[2] + r * c[3]) + r2 * (c[4] + r * c[5])
     high = (c[6] + r * c[7]) + r2 * ((c[8] + r * c[9]) + r2 * (c[10] + r * c[11]))
-    series = c[0] + (r * c[1] + r2 * (low + r2 * r2 * high))
+    series = (c[0] + r * c[1]) + r2 * (low + r2 * r2 * high)
     two_to_k: Any = np.int64((np.float64(shifted).view(np.int64) + 1023) << 52).view(np.float64)
-    return 0.0 if x < -700.0 else series * two_to_k
+    return float(series * two_to_k)

@@ -7,7 +7,7 @@ larger G than one that can fall; the bias b is then any value between the two gr
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from svmstudio.svm.report import Report
 
 EPSILON = float(np.finfo(np.float64).eps)
 _LARGEST_KERNEL_VALUE = 1e150  # Its square must still be finite.
+_NO_POINTS = np.empty((0, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +65,15 @@ class Problem:
         costs = self.costs[rows] * weights
         return Problem.of(self.kernel, self.points[rows], self.signs[rows], costs, self.squared)
 
-    def times_kernel(self, beta: Floats) -> Floats:
-        """Kβ, which is f without its bias."""
+    def without_points(self) -> "Problem":
+        """To keep once solved. With many classes, the machines' copies would outweigh the data."""
+        return replace(self, points=_NO_POINTS)
+
+    def times_kernel(self, beta: Floats, rows: Ints | None = None) -> Floats:
+        """Kβ, which is f without its bias, in the given rows or in all."""
         support = nonzero_rows(beta)
-        return expand(self.kernel, self.points.take(support, axis=0), beta[support], self.points)
+        points = self.points if rows is None else self.points.take(rows, axis=0)
+        return expand(self.kernel, self.points.take(support, axis=0), beta[support], points)
 
     def gradient(self, beta: Floats, product: Floats) -> Floats:
         gradient = self.signs - product

@@ -8,7 +8,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.svm.report import Report, Status
 from svmstudio.svm.solver.effort import Effort
-from svmstudio.svm.solver.problem import Problem, Solution, Start
+from svmstudio.svm.solver.problem import Problem, Solution, Start, bias_and_violation
 from svmstudio.svm.solver.shrinking import Shrinker
 from svmstudio.svm.solver.subproblem import HOPELESS_ERROR, optimise
 from svmstudio.svm.solver.working_set import BETA, GRADIENT, WorkingSet, gather
@@ -34,11 +34,14 @@ class Rounds:
         self._problem, self._effort, self._observer = problem, effort, observer
         self._shrinker = Shrinker(problem, start)
         self._beta, self._drift = start.beta, start.drift
-        self._product = self._times_kernel(start.beta) if start.product is None else start.product
+        self._product = np.zeros(len(problem)) if start.product is None else start.product
+        # The β that `_product` stands for. It lags behind only until the first round has ended.
+        self._counted = np.zeros(len(problem)) if start.product is None else start.beta
 
     def solve(self, tolerance: float) -> Solution:
         is_small = len(self._problem) <= _CHECKED_BY_HAND
         aim = min(tolerance, _FINEST_TOLERANCE) if is_small else tolerance
+        self._begin(aim)
         while True:
             solution = self._reach(aim, tolerance)
             report = solution.report
@@ -47,6 +50,21 @@ class Rounds:
             if is_tight or report.status != Status.CONVERGED or aim <= _FINEST_TOLERANCE:
                 return solution
             aim /= 100
+
+    def _begin(self, aim: float) -> None:
+        """A guess of the margins picks the first working set, so Kβ is needed only there."""
+        problem, beta = self._problem, self._beta
+        if self._counted is beta:
+            return
+        rows = self._shrinker.guess(beta)
+        if rows is None:
+            self._product, self._counted = self._times_kernel(beta), beta
+            return
+        product = np.zeros(len(beta))
+        product[rows] = self._times_kernel(beta, rows)
+        gradient = problem.gradient(beta, product)
+        parts = (values[rows] for values in (beta, gradient, problem.lower, problem.upper))
+        self._optimise(rows, gradient, 0.0, bias_and_violation(*parts)[1], aim)
 
     def _reach(self, aim: float, tolerance: float) -> Solution:
         """Work until the violation is within `aim`, and judge the result by `tolerance`."""
@@ -69,16 +87,18 @@ class Rounds:
             else:
                 gradient -= bias
                 rows = self._shrinker.choose(self._beta, gradient)
-                # A part need not be solved well while the rest is far off.
-                is_rough = violation > 1.05 * _COLD_VIOLATION and not isinstance(rows, slice)
-                part_aim = min(violation / 20, 0.5) if is_rough else max(0.8 * aim - error, error)
-                self._optimise(rows, gradient, bias, part_aim)
+                self._optimise(rows, gradient, bias, violation, aim - error)
                 continue
             status = Status.CONVERGED if is_optimal else status
             return self._solution(self._beta, self._product, bias, status)
 
-    def _optimise(self, rows: Ints | slice, gradient: Floats, bias: float, aim: float) -> None:
+    def _optimise(
+        self, rows: Ints | slice, gradient: Floats, bias: float, violation: float, aim: float
+    ) -> None:
         problem, effort = self._problem, self._effort
+        # A part need not be solved well while the rest is far off.
+        is_rough = violation > 1.05 * _COLD_VIOLATION and not isinstance(rows, slice)
+        aim = min(violation / 20, 0.5) if is_rough else 0.8 * aim
         work = gather(problem, rows, self._beta, gradient)
 
         def so_far() -> Solution:
@@ -96,20 +116,27 @@ class Rounds:
         beta, self._product = self._after(work, rows, bias)
         updates = 1 + effort.iterations - iterations_before
         self._drift += problem.rounding_error(abs(beta) + abs(self._beta)) * math.sqrt(updates)
-        self._beta = beta
+        self._beta = self._counted = beta
 
     def _after(self, work: WorkingSet, rows: Ints | slice, bias: float) -> tuple[Floats, Floats]:
         """β and Kβ with the working set's changes."""
         beta = self._beta.copy()
         beta[rows] = work.table[BETA]
+        # G and Kβ are each other's mirror image, so only the other rows need new kernel values.
         if len(work.slots) == len(beta):
-            # G and Kβ are each other's mirror image.
             return beta, self._problem.gradient(beta, work.table[GRADIENT] + bias)
-        return beta, self._product + self._times_kernel(beta - self._beta)
+        if len(work.slots) < len(beta) / 10:
+            return beta, self._product + self._times_kernel(beta - self._counted)
+        gradient, is_other = np.zeros(len(beta)), np.ones(len(beta), dtype=bool)
+        gradient[rows], is_other[rows] = work.table[GRADIENT] + bias, False
+        product, others = self._problem.gradient(beta, gradient), is_other.nonzero()[0]
+        product[others] = self._product[others] + self._times_kernel(beta - self._counted, others)
+        return beta, product
 
-    def _times_kernel(self, beta: Floats) -> Floats:
-        self._effort.spent += len(beta) * int(np.count_nonzero(beta))
-        return self._problem.times_kernel(beta)
+    def _times_kernel(self, beta: Floats, rows: Ints | None = None) -> Floats:
+        product = self._problem.times_kernel(beta, rows)
+        self._effort.spent += len(product) * int(np.count_nonzero(beta != 0))
+        return product
 
     def _solution(self, beta: Floats, product: Floats, bias: float, status: Status) -> Solution:
         objectives = self._problem.objectives(beta, product, bias)

@@ -25,20 +25,27 @@ class Shrinker:
         self._least, self._most = 200, 600
         self._recent: list[Floats] = []
 
+    def guess(self, beta: Floats) -> Ints | None:
+        """The first working set, where the start's guess of the margins can tell it."""
+        margins, self._expected_margins = self._expected_margins, None
+        if margins is None or self._keeps_all:
+            return None
+        self._recent = [beta]
+        is_free = (beta < self._problem.upper) & (beta > self._problem.lower)
+        return self._nearest_the_margin(beta, margins, is_free)
+
     def choose(self, beta: Floats, gradient: Floats) -> Ints | slice:
         """The rows of the next working set. `gradient` is measured from the bias."""
         problem = self._problem
         if self._keeps_all:
             return slice(None)
+        if (rows := self.guess(beta)) is not None:
+            return rows
         can_rise, can_fall = beta < problem.upper, beta > problem.lower
         unsettled = can_rise & can_fall
         for earlier in self._recent:
             unsettled |= earlier != beta
         self._recent = [*self._recent, beta][-_ROUNDS_KEPT:]
-
-        if self._expected_margins is not None:
-            margins, self._expected_margins = self._expected_margins, None
-            return self._nearest_the_margin(beta, margins, unsettled)
         return self._most_violating(gradient, can_rise & (~can_fall | (gradient > 0)), unsettled)
 
     def _nearest_the_margin(self, beta: Floats, margins: Floats, unsettled: Bools) -> Ints:

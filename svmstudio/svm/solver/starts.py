@@ -1,5 +1,6 @@
 """Feasible starting points: from a guess of the margins, or from the last solution."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,6 +33,7 @@ class Earlier:
     solution: Solution
     origins: Ints  # each new row's earlier row, or −1
     unmoved: Bools  # whether the new row is where its origin was
+    points_of: Callable[[Ints], Floats]  # the points of some earlier rows
 
 
 def from_earlier(problem: Problem, earlier: Earlier) -> Start:
@@ -54,7 +56,7 @@ def from_earlier(problem: Problem, earlier: Earlier) -> Start:
 
     # A small edit patches Kβ with a few kernel rows, and a new C only rescales it.
     kernel, points = problem.kernel, problem.points
-    centres = np.concatenate([points[changed], old.points[gone]])
+    centres = np.concatenate([points[changed], earlier.points_of(gone)])
     coefficients = np.concatenate([change[changed], -withdrawn[gone]])
     product = growth * old_product + expand(kernel, centres, coefficients, points)
     if len(fresh):

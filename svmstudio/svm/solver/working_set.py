@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.base.compiling import compiled_part
+from svmstudio.base.compiling import compiled, compiled_part
 from svmstudio.svm.expansion.direct import product_factors
 from svmstudio.svm.loops import NativeKernel, kernel_row, transform
 from svmstudio.svm.solver.problem import Problem
@@ -25,20 +25,21 @@ CACHED_ROWS, FREE_VARIABLES = range(2)
 
 class WorkingSet(NamedTuple):
     table: Floats
-    points: Floats
-    columns: Floats  # the same, feature by feature
+    columns: Floats  # the points, feature by feature
+    point: Floats  # room for one of them
     cache: Floats  # rows of K + diag(ridge), in order of first use
     slots: Ints  # each variable's row in the cache, or −1
     counts: Ints
 
 
 def gather(problem: Problem, rows: Ints | slice, beta: Floats, gradient: Floats) -> WorkingSet:
-    points, ridge = problem.points[rows], problem.ridge[rows]
+    points = problem.points if isinstance(rows, slice) else problem.points.take(rows, axis=0)
     table = variable_table(
         beta[rows], gradient[rows], problem.lower[rows], problem.upper[rows], problem.diagonal[rows]
     )
     table[KERNEL_DIAGONAL] = table[DIAGONAL]
-    table[DIAGONAL] += ridge
+    if problem.squared:
+        table[DIAGONAL] += problem.ridge[rows]
     size, features = points.shape
     if features >= _FEATURES_FOR_WHOLE_MATRIX and (
         factors := product_factors(problem.kernel, points, points)
@@ -46,9 +47,27 @@ def gather(problem: Problem, rows: Ints | slice, beta: Floats, gradient: Floats)
         matrix = factors[0] @ factors[1].T
         transform(problem.kernel.native, matrix.reshape(-1))
         return from_matrix(table, matrix)
-    columns = np.array(points.T, order="C")
+    columns = np.empty((features, size))
+    used = _fill_columns(points, problem.kernel.uses_distance, np.empty(features, np.intp), columns)
     cache, slots = np.empty((size, size)), np.full(size, -1, np.intp)
-    return WorkingSet(table, points, columns, cache, slots, _counts(table, cached_rows=0))
+    return WorkingSet(table, columns[:used], np.empty(used), cache, slots, _counts(table, 0))
+
+
+@compiled
+def _fill_columns(points: Floats, uses_distance: bool, features: Ints, columns: Floats) -> int:
+    """Transpose the features that add to K, and count them. A constant one adds no distance."""
+    used = 0
+    for feature in range(len(features)):
+        idle = points[0, feature] if uses_distance else 0.0
+        for k in range(len(points)):
+            if points[k, feature] != idle or feature == 0:
+                features[used] = feature
+                used += 1
+                break
+    for k in range(len(points)):
+        for column in range(used):
+            columns[column, k] = points[k, features[column]]
+    return used
 
 
 def variable_table(
@@ -65,8 +84,8 @@ def variable_table(
 def from_matrix(table: Floats, matrix: Floats) -> WorkingSet:
     """A working set whose cache is already full. It takes `matrix` over."""
     np.fill_diagonal(matrix, table[DIAGONAL])
-    size, unused = len(matrix), np.empty((0, 0))
-    return WorkingSet(table, unused, unused, matrix, np.arange(size), _counts(table, size))
+    size, columns, point = len(matrix), np.empty((0, 0)), np.empty(0)
+    return WorkingSet(table, columns, point, matrix, np.arange(size), _counts(table, size))
 
 
 def _counts(table: Floats, cached_rows: int) -> Ints:
@@ -80,7 +99,9 @@ def cache_row(kernel: NativeKernel, work: WorkingSet, variable: int) -> None:
     if work.slots[variable] < 0:
         slot = work.slots[variable] = work.counts[CACHED_ROWS]
         work.counts[CACHED_ROWS] += 1
-        kernel_row(kernel, work.points[variable], work.columns, work.cache[slot])
+        for feature in range(len(work.point)):
+            work.point[feature] = work.columns[feature, variable]
+        kernel_row(kernel, work.point, work.columns, work.cache[slot])
         work.cache[slot, variable] = work.table[DIAGONAL, variable]
 
 
