@@ -1,7 +1,8 @@
 """Dragging a support vector in the real window, from mouse event to painted new boundary.
 
 The peer is a scikit-learn refit plus `decision_function` on the same grid, which paints nothing.
-Each mouse move waits for its own boundary, so no two frames overlap. Run it on a quiet machine,
+Each mouse move waits for its own boundary, so no two frames overlap, and only moves after which
+the point is still a support vector count. The two sides take turns. Run it on a quiet machine,
 on a display or with QT_QPA_PLATFORM=offscreen:
 
     python -m benchmarks.drag [--quick]
@@ -34,7 +35,7 @@ from svmstudio.workspace.scene import Outcome
 SIZES = (1_000, 2_000, 10_000, 20_000, 100_000)
 SIZE_BESIDE_PEER = 2_000
 NOISE = 1.5 * GENERATORS["moons"].noise
-MOVES, PEER_MOVES = 120, 8
+TURNS, MOVES_IN_A_TURN = 8, 25
 RADIUS = 40  # of the circle along which the point is dragged, in pixels
 
 
@@ -59,17 +60,17 @@ def wait_until(condition):
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
 
-def drag_support_vector(window, painter, size, moves):
+def drag_support_vector(window, painter, turn):
     """For each move: the seconds until its boundary was painted, those of painting, the scene."""
     workbench, canvas = window.workbench, window.canvas
-    workbench.open(edits.change_settings(generate("moons", size, NOISE), kernel="rbf", C=1.0))
     wait_until(lambda: workbench.settled and painter.scene is workbench.scene)
-    row = workbench.scene.solution.free_support[0]
+    free = workbench.scene.solution.free_support
+    row = free[turn % len(free)]
     start = canvas.to_pixel(*workbench.document.points[row])
     workbench.select([row])
     QTest.mousePress(canvas.viewport(), Qt.MouseButton.LeftButton, pos=start)
     frames = []
-    for angle in 0.25 * np.arange(1, moves + 1):
+    for angle in 0.25 * np.arange(1, MOVES_IN_A_TURN + 1):
         before, painter.seconds = workbench.document, 0.0
         offset = QPoint(round(RADIUS * np.sin(angle)), round(RADIUS * (1 - np.cos(angle))))
         began = time.perf_counter()
@@ -78,8 +79,11 @@ def drag_support_vector(window, painter, size, moves):
         wait_until(
             lambda: painter.scene.document is workbench.document and is_solved(painter.scene)
         )
-        frames.append((time.perf_counter() - began, painter.seconds, painter.scene))
+        seconds = time.perf_counter() - began
+        if row in painter.scene.fit.support:
+            frames.append((seconds, painter.seconds, painter.scene))
     QTest.mouseRelease(canvas.viewport(), Qt.MouseButton.LeftButton, pos=start + offset)
+    wait_until(lambda: workbench.settled)
     return frames
 
 
@@ -106,7 +110,13 @@ def measure(quick, folder):
     window.setWindowState(Qt.WindowState.WindowNoState)
     window.show()
     for size in SIZES[:2] if quick else SIZES:
-        frames = drag_support_vector(window, painter, size, 6 if quick else MOVES)
+        document = edits.change_settings(generate("moons", size, NOISE), kernel="rbf", C=1.0)
+        window.workbench.open(document)
+        frames, peers = [], []
+        for turn in range(2 if quick else TURNS):
+            frames += drag_support_vector(window, painter, turn)
+            if size == SIZE_BESIDE_PEER and frames:
+                peers.append(peer_frame(frames[-1][2]))
         seconds, painting, scenes = zip(*frames, strict=True)
         result = {
             "size": size,
@@ -116,8 +126,8 @@ def measure(quick, folder):
             "solve": np.median([scene.solution.seconds for scene in scenes]),
             "paint": np.median(painting),
         }
-        if size == SIZE_BESIDE_PEER:
-            times, differences = zip(*map(peer_frame, scenes[:PEER_MOVES]), strict=True)
+        if peers:
+            times, differences = zip(*peers, strict=True)
             result |= {"peer": np.median(times), "difference": max(differences)}
         print(json.dumps(result), flush=True)
     window.close_guards.clear()

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,6 +22,8 @@ from svmstudio.svm.solver.solve import solve, unsolved
 _SECONDS_BETWEEN_INTERIMS = 0.25
 # Smaller problems spend too much of their time in Python to gain from threads.
 _ROWS_FOR_THREADS = 1_000
+# By how much of itself an automatic gamma may drift before a draft follows it.
+_GAMMA_DRIFT = 1e-3
 
 
 def train(data: Dataset, settings: Settings, monitor: Monitor | None = None) -> Fit:
@@ -32,6 +35,7 @@ class Trainer:
 
     def __init__(self, threads: int | None = None) -> None:
         self.threads = threads  # None: all cores
+        self.held_gamma = False  # whether the last fit was a draft that kept the gamma before it
         self._last: tuple[Preparation, list[Solved]] | None = None
 
     def fit(
@@ -40,10 +44,20 @@ class Trainer:
         settings: Settings,
         monitor: Monitor | None = None,
         on_interim: Callable[[Fit], None] | None = None,
+        *,
+        draft: bool = False,
     ) -> Fit:
-        """A long fit shows its state to `on_interim`. A cancelled one returns it, as `STOPPED`."""
+        """A long fit shows its state to `on_interim`. A cancelled one returns it, as `STOPPED`.
+
+        Every move changes an automatic gamma a little, and with it all of K. A `draft` keeps the
+        last gamma while that is close, so that a few kernel rows update the solution.
+        """
         began = time.perf_counter()
-        preparation = prepare(data, settings)
+        preparation, self.held_gamma = prepare(data, settings), False
+        if draft and self._last and (last := self._last[0]).settings == settings:
+            drift = abs(preparation.kernel.gamma / last.kernel.gamma - 1)
+            if 0 < drift < _GAMMA_DRIFT:
+                preparation, self.held_gamma = replace(preparation, kernel=last.kernel), True
         inheritance = inherit(*self._last, preparation) if self._last else None
         run = _Run(preparation, inheritance, monitor or Monitor(), on_interim)
         solved = run.solve_all(self.threads)

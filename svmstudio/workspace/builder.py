@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from svmstudio.base.errors import StudioError
 from svmstudio.base.monitor import Monitor
 from svmstudio.svm.fit import Fit
+from svmstudio.svm.report import Status
 from svmstudio.svm.settings import Settings
 from svmstudio.workspace import edits, solutions
 from svmstudio.workspace.document import Document
@@ -26,6 +27,7 @@ class SceneBuilder:
         self._threads = threads
         self._trainer: Trainer | None = None
         self._last: tuple[Document, Solution] | None = None
+        self._is_provisional = False  # the last solution has a draft's gamma
 
     def build(
         self,
@@ -43,7 +45,7 @@ class SceneBuilder:
                 solution = solutions.from_fit(document, fit, interim=True)
                 on_interim(draw_scene(document, solution, viewport, draft=True))
 
-        solution = self.solve(document, monitor, None if on_interim is None else show)
+        solution = self.solve(document, monitor, None if on_interim is None else show, draft)
         return draw_scene(document, solution, viewport, draft)
 
     def solve(
@@ -51,10 +53,14 @@ class SceneBuilder:
         document: Document,
         monitor: Monitor | None = None,
         on_interim: Callable[[Fit], None] | None = None,
+        draft: bool = False,
     ) -> Solution:
         """A stopped solve is kept like any other, until an edit or `forget`."""
+        if self._is_provisional and not draft:
+            self.forget()
         if self._last is None or not _same_problem(self._last[0], document):
-            self._last = document, self._solve_afresh(document, monitor, on_interim)
+            self._is_provisional = False
+            self._last = document, self._solve_afresh(document, monitor, on_interim, draft)
         return self._last[1]
 
     def forget(self) -> None:
@@ -66,6 +72,7 @@ class SceneBuilder:
         document: Document,
         monitor: Monitor | None,
         on_interim: Callable[[Fit], None] | None,
+        draft: bool,
     ) -> Solution:
         if document.model is not None:
             return solutions.from_model(document, document.model)
@@ -75,10 +82,12 @@ class SceneBuilder:
             from svmstudio.svm.training import Trainer  # Imports numba, which takes a while.
 
             self._trainer = Trainer(self._threads)
+        data, settings = document.training_data, document.settings
         try:
-            fit = self._trainer.fit(document.training_data, document.settings, monitor, on_interim)
+            fit = self._trainer.fit(data, settings, monitor, on_interim, draft=draft)
         except StudioError as error:
             return solutions.from_failure(document, error)
+        self._is_provisional = self._trainer.held_gamma and fit.report.status != Status.STOPPED
         return solutions.from_fit(document, fit)
 
 

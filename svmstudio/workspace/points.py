@@ -44,8 +44,8 @@ def point_layers(document: Document, solution: Solution) -> Layers:
         free, free_name = document.projection.points(vectors), "Support vector"
     else:
         free, free_name = points[solution.free_support], "Free support vector"
-    bounded = points[solution.bounded_support]
-    wrong, witness = points[solution.misclassified], points[solution.witness]
+    bounded = points.take(solution.bounded_support, axis=0)
+    wrong, witness = points.take(solution.misclassified, axis=0), points[solution.witness]
     # Rings that merge into a mass of the boundary's colour would hide it.
     ink: Ink = "text" if len(free) + len(bounded) <= _MOST_STRONG_RINGS else "muted"
     layers = {

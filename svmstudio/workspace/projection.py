@@ -39,7 +39,8 @@ class Projection:
     def points(self, X: Floats) -> Floats:
         if len(self.columns) == 2:
             shown = list(self.columns)
-            return _filled(X[:, shown], self.centre[shown])
+            is_whole = shown == list(range(X.shape[1]))
+            return _filled(X if is_whole else X.take(shown, axis=1), self.centre[shown])
         return (_filled(X, self.centre) - self.plane.origin) @ self.reader
 
 

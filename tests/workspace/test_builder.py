@@ -250,3 +250,19 @@ def test_a_crowds_rings_lie_under_its_points(count, rings_on_top):
     on_top = {getattr(mark, "legend", "") for mark in scene.marks_over_points()}
     assert ("Bounded support vector" in on_top) == rings_on_top
     assert ("Misclassified" in on_top) != rings_on_top
+
+
+def test_a_drag_holds_an_automatic_gamma_only_while_it_is_close_and_only_in_drafts():
+    builder, document = SceneBuilder(), generate("moons", 2000)
+    first = builder.solve(document).model.kernel.gamma
+
+    def gammas(shift):
+        moved = edits.move_points(document, [0], (shift, 0))
+        draft, final = (builder.solve(moved, draft=d).model.kernel.gamma for d in (True, False))
+        assert final == pytest.approx(1 / (2 * moved.data.X.var()), rel=1e-12)
+        return draft, final
+
+    draft, final = gammas(0.1)
+    assert draft == first != final
+    draft, final = gammas(30.0)
+    assert draft == final

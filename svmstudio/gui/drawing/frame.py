@@ -1,6 +1,7 @@
 """Where data lands on the screen."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -8,6 +9,8 @@ from PySide6.QtCore import QRectF
 from svmstudio.base.arrays import Floats
 from svmstudio.gui.drawing.look import Look
 from svmstudio.workspace.marks import Range
+
+Place = TypeVar("Place", float, Floats)
 
 
 @dataclass(frozen=True)
@@ -31,11 +34,11 @@ class Frame:
         return QRectF(0, 0, self.width, self.height)
 
     # Subtracting before scaling keeps points far from the origin exact.
-    def across(self, xs: Floats) -> Floats:
+    def across(self, xs: Place) -> Place:
         left, right = self.x_range
         return (xs - left) * (self.width / (right - left))
 
-    def down(self, ys: Floats) -> Floats:
+    def down(self, ys: Place) -> Place:
         bottom, top = self.y_range
         return (ys - top) * (self.height / (bottom - top))
 

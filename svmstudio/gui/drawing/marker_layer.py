@@ -51,9 +51,7 @@ class MarkerLayer:
             changed |= cells.uncovered(*shift)
         # No sprite reaches past the cell next to its own.
         stale = _with_neighbours(changed)
-        reaching = _with_neighbours(stale).ravel()
-        touching = [group.only(reaching[cells.index(group.xs, group.ys)]) for group in stamps]
-        self._stamp(touching, cells.region(stale))
+        self._stamp(cells.within(_with_neighbours(stale), stamps), cells.region(stale))
 
     def _shift_to(self, frame: Frame) -> tuple[int, int] | None:
         """How far the picture has moved, or None if nothing of the old one can be kept."""
@@ -102,6 +100,15 @@ class _Cells:
             difference += self._sums(group)
         differing: Bools = difference.reshape(self._shape) != 0
         return differing
+
+    def within(self, chosen: Bools, stamps: list[Stamps]) -> list[Stamps]:
+        rows = np.flatnonzero(chosen.any(axis=1))
+        if not len(rows):
+            return []
+        # Most markers lie above or below all of the chosen cells, which is quick to tell.
+        top, bottom = (rows[0] - 1) * self._side, rows[-1] * self._side
+        near = (group.only((group.ys >= top) & (group.ys < bottom)) for group in stamps)
+        return [group.only(chosen.ravel()[self.index(group.xs, group.ys)]) for group in near]
 
     def uncovered(self, right: int, down: int) -> Bools:
         rows, columns = ((np.arange(count) - 1) * self._side for count in self._shape)

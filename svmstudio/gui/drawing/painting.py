@@ -1,6 +1,7 @@
 """Paints a sequence of marks into a frame."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import cast
 from weakref import WeakKeyDictionary
@@ -84,24 +85,34 @@ class MarksPainter:
 
 
 def _paint_image(painter: QPainter, image: QImage, mark: Picture | Heatmap, frame: Frame) -> None:
-    first, last = frame.place(np.column_stack([mark.x_range, mark.y_range]))
-    if image.isNull() or not np.isfinite([first, last]).all() or (first == last).any():
+    across = _cells_in_view(map(frame.across, mark.x_range), image.width(), frame.width)
+    down = _cells_in_view(map(frame.down, mark.y_range), image.height(), frame.height)
+    if across is None or down is None:
         return
-    counts = np.array([image.width(), image.height()])
-    cell = (last - first) / counts
-    # Only the cells in view are scaled, however far the user has zoomed in.
-    in_view = (np.array([[0, 0], [frame.width, frame.height]]) - first) / cell
-    low = (np.floor(in_view.min(axis=0)) - 1).clip(0, counts)
-    high = (np.ceil(in_view.max(axis=0)) + 1).clip(0, counts)
-    if (low == high).any() or np.abs(cell).max() > _FAR:
-        return
+    (left, width, column, columns), (top, height, row, rows) = across, down
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, mark.smooth)
-    painter.translate(*(first + low * cell))
-    painter.scale(*cell)
-    painter.drawImage(QPointF(0, 0), image, QRectF(*low, *(high - low)))
+    painter.translate(left, top)
+    painter.scale(width, height)
+    painter.drawImage(QPointF(0, 0), image, QRectF(column, row, columns, rows))
     painter.restore()
+
+
+def _cells_in_view(
+    edges: Iterable[float], count: int, side: float
+) -> tuple[float, float, int, int] | None:
+    """Along one axis: where they start, the size of each, the first of them, and how many.
+
+    Only these are scaled, however far the user has zoomed in.
+    """
+    first, last = edges
+    cell = (last - first) / count if count else 0.0
+    if not 1e-100 < abs(cell) <= _FAR:
+        return None
+    near, far = sorted((-first / cell, (side - first) / cell))
+    low, high = max(math.floor(near) - 1, 0), min(math.ceil(far) + 1, count)
+    return (first + low * cell, cell, low, high - low) if low < high else None
 
 
 def _paint_area(painter: QPainter, area: Area, frame: Frame) -> None:

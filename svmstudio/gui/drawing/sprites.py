@@ -46,7 +46,8 @@ class Stamps:
     ys: Ints
 
     def only(self, chosen: Bools) -> "Stamps":
-        return Stamps(self.sprite, self.xs[chosen], self.ys[chosen])
+        rows = chosen.nonzero()[0]  # Indexing by booleans is slower, and would be done twice.
+        return Stamps(self.sprite, self.xs[rows], self.ys[rows])
 
     def paint(self, painter: QPainter) -> None:
         if not len(self.xs):
@@ -88,7 +89,8 @@ def stamps_of(markers: Markers, frame: Frame) -> list[Stamps]:
         edge = sprite.radius
         seen = (xs > -edge) & (xs < frame.width + edge) & (ys > -edge) & (ys < frame.height + edge)
         seen &= chosen
-        columns, rows = (np.floor(values[seen] + 0.5).astype(np.intp) for values in (xs, ys))
+        kept = slice(None) if seen.all() else seen
+        columns, rows = (np.floor(values[kept] + 0.5).astype(np.intp) for values in (xs, ys))
         found.append(Stamps(sprite, columns, rows))
     return found
 

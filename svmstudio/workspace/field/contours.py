@@ -67,10 +67,11 @@ def _crossings(model: Model, first: Ints, second: Ints, before: Floats, after: F
 def _trace(values: Floats, levels: Iterable[float]) -> list[Floats]:
     """Vertices as fractional (column, row) numbers, which keep their precision at any offset."""
     # Not `contour_generator`, whose masked arrays and fresh meshes cost more than the tracing.
+    blank = np.isnan(values)
     tracer = SerialContourGenerator(
         *_node_numbers(*values.shape),
         values,
-        np.isnan(values),
+        blank if blank.any() else np.array(False),  # contourpy's "no mask", which is quicker
         corner_mask=False,
         line_type=LineType.ChunkCombinedNan,
         fill_type=FillType.OuterOffset,
