@@ -1,6 +1,7 @@
 """A 10 × 10 grid with 5 folds on svmguide1, beside GridSearchCV over scikit-learn's SVC.
 
-Both sides get the same grid, folds, scaling and number of cores. Run it on a quiet machine:
+Both sides get the same grid, folds, scaling and number of cores, and take three turns each. Run
+it on a quiet machine:
 
     SVMSTUDIO_DATA=FOLDER python -m benchmarks.tuning [--jobs N] [--quick]
 """
@@ -8,7 +9,7 @@ Both sides get the same grid, folds, scaling and number of cores. Run it on a qu
 import argparse
 import os
 import sys
-import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from benchmarks.solver.measuring import median_seconds
 from svmstudio.base.threads import usable_cores
 from svmstudio.evaluation.folds import make_folds
 from svmstudio.evaluation.grid import make_grid
@@ -51,12 +53,6 @@ def peer_scores(problem, jobs):
     return peer.cv_results_["mean_test_score"].reshape(len(grid.costs), -1).T
 
 
-def timed(method, problem, jobs):
-    began = time.perf_counter()
-    scores = method(problem, jobs)
-    return time.perf_counter() - began, scores
-
-
 def problem_of(data, axes):
     return Problem(data, make_grid(data, Settings(scale="standard"), axes), make_folds(data))
 
@@ -80,8 +76,8 @@ def main():
     table = Table(*columns, title=f"svmguide1: {len(data):,} rows, 500 fits, {args.jobs} jobs")
     for name, axes in GRIDS.items():
         problem = problem_of(data, axes)
-        our_seconds, ours = timed(our_scores, problem, args.jobs)
-        peer_seconds, peers = timed(peer_scores, problem, args.jobs)
+        works = (partial(method, problem, args.jobs) for method in (our_scores, peer_scores))
+        (our_seconds, ours), (peer_seconds, peers) = median_seconds(*works, fewest_turns=3)
         table.add_row(
             name,
             f"{our_seconds:.2f}",

@@ -153,7 +153,8 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         _check_limits(X)
         if _is_plain(X) and _are_plain_labels(y, len(X)):
             # scikit-learn's checks take longer than a small or a warm fit.
-            validate_data(self, X, y, skip_check_array=True)
+            self.n_features_in_ = X.shape[1]
+            self.__dict__.pop("feature_names_in_", None)
         else:
             X, y = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
             check_classification_targets(y)

@@ -26,13 +26,13 @@ def timed(work):
     return time.perf_counter() - began, result
 
 
-def median_seconds(*works):
+def median_seconds(*works, fewest_turns=1):
     """For each work, its median seconds and its last result, from up to 15 turns in about 4 s.
 
     They take turns, so that a change in the machine's speed affects all of them.
     """
     turns = []
-    while len(turns) < 15 and sum(map(sum, turns)) < 4:
+    while len(turns) < fewest_turns or (len(turns) < 15 and sum(map(sum, turns)) < 4):
         seconds, results = zip(*map(timed, works), strict=True)
         turns.append(seconds)
     return list(zip(np.median(turns, axis=0), results, strict=True))

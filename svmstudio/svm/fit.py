@@ -54,7 +54,7 @@ class Fit:
     support: Ints  # the dataset's row of each of the model's support vectors
     seconds: float
 
-    @property
+    @cached_property
     def report(self) -> Report:
         return combine_reports(machine.report for machine in self.machines)
 

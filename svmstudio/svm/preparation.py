@@ -1,6 +1,6 @@
 """All that is settled before solving: classes, scaling, kernel, costs and the binary problems."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -63,7 +63,10 @@ class Preparation:
         return Problem.of(self.kernel, points, signs, costs, squared), origin
 
 
-def prepare(data: Dataset, settings: Settings) -> Preparation:
+def prepare(data: Dataset, settings: Settings, last: Preparation | None = None) -> Preparation:
+    """Where only C differs from the `last` preparation, that one serves again."""
+    if last and last.data is data and vars(last.settings) | {"C": settings.C} == vars(settings):
+        return replace(last, settings=settings)
     weights = row_weights(data, settings)
     counted = weights > 0
     present = np.bincount(data.y[counted], minlength=len(data.classes)).nonzero()[0]

@@ -53,8 +53,10 @@ class Trainer:
         last gamma while that is close, so that a few kernel rows update the solution.
         """
         began = time.perf_counter()
-        preparation, self.held_gamma = prepare(data, settings), False
-        if draft and self._last and (last := self._last[0]).settings == settings:
+        last = self._last[0] if self._last else None
+        preparation = prepare(data, settings, None if self.held_gamma else last)
+        self.held_gamma = False
+        if draft and last and last.settings == settings:
             drift = abs(preparation.kernel.gamma / last.kernel.gamma - 1)
             if 0 < drift < _GAMMA_DRIFT:
                 preparation, self.held_gamma = replace(preparation, kernel=last.kernel), True
@@ -106,6 +108,8 @@ class _Run:
                 solution = solve(problem, tolerance, self._machines_monitor, earlier, observe)
         except NotSeparableError as error:
             raise self._not_separable(contest, rows[error.witness]) from None
+        if len(self._contests) > 1 and solution.known_rows:
+            solution = replace(solution, known_rows=None)  # So many caches would know no bound.
         self._so_far[contest] = Solved(contest, rows, problem.without_points(), origin, solution)
         self._finished += 1
         return self._so_far[contest]

@@ -1,6 +1,7 @@
 """Seeded awkward problems, judged by an independent duality gap or an exact QP solver."""
 
 import math
+import pickle
 from dataclasses import replace
 
 import clarabel
@@ -217,3 +218,23 @@ def test_a_long_fit_shows_its_state_stops_on_request_and_resumes(monkeypatch, cl
     assert trainer.fit(data, Settings(C=100), monitor, stop).report.status == Status.STOPPED
     assert_allclose(seen[0].model.scores(data.X), seen[0].scores, atol=1e-8)
     assert_optimal(trainer.fit(data, Settings(C=100)))
+
+
+@pytest.mark.parametrize("loss", ["hinge", "squared_hinge"])
+def test_kernel_rows_kept_along_a_path_of_costs_never_outlive_their_matrix(loss):
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(700, 3)), np.arange(700) % 2
+    data, trainer = dataset(X, y), Trainer()
+    moved = dataset(np.vstack([X[:1] + 1, X[1:]]), y)
+    reordered = dataset(X[::-1].copy(), y[::-1].copy())
+    path = [
+        (data, 1, 8),
+        (data, 3, 8),
+        (moved, 3, 8),
+        (data, 9, 8),
+        (reordered, 5, 8),
+        (data, 5, 7),
+    ]
+    for rows, C, gamma in path:
+        assert_optimal(trainer.fit(rows, Settings(C=C, gamma=gamma, loss=loss)))
+    assert len(pickle.dumps(trainer)) < 1e6 < X.shape[0] ** 2 * 8

@@ -134,6 +134,17 @@ def rounding_error(beta: Floats, diagonal: Floats, largest: float) -> float:
 
 
 @dataclass(frozen=True, eq=False)
+class KnownRows:
+    """The cache of a working set that held every variable. It serves again while K is the same."""
+
+    arrays: tuple[Floats, Floats, Floats, Ints]  # as in `WorkingSet`
+
+    def __reduce__(self) -> tuple[type[None], tuple[()]]:
+        """A copy of a fitted model does without it."""
+        return type(None), ()
+
+
+@dataclass(frozen=True, eq=False)
 class Start:
     """A feasible β, and what is known about it."""
 
@@ -142,6 +153,7 @@ class Start:
     drift: float = 0.0  # the rounding error that updates have left in `product`
     expected_margins: Floats | None = None  # a guess of y·f at the optimum
     mostly_free: bool = False  # most variables are expected to end up free, so none rests
+    known_rows: KnownRows | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,3 +163,4 @@ class Solution:
     drift: float
     bias: float
     report: Report
+    known_rows: KnownRows | None = None

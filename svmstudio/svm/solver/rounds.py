@@ -8,7 +8,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.svm.report import Report, Status
 from svmstudio.svm.solver.effort import Effort
-from svmstudio.svm.solver.problem import Problem, Solution, Start, bias_and_violation
+from svmstudio.svm.solver.problem import KnownRows, Problem, Solution, Start, bias_and_violation
 from svmstudio.svm.solver.shrinking import Shrinker
 from svmstudio.svm.solver.subproblem import HOPELESS_ERROR, optimise
 from svmstudio.svm.solver.working_set import BETA, GRADIENT, WorkingSet, gather
@@ -34,6 +34,7 @@ class Rounds:
         self._problem, self._effort, self._observer = problem, effort, observer
         self._shrinker = Shrinker(problem, start)
         self._beta, self._drift = start.beta, start.drift
+        self._known_rows = start.known_rows
         self._product = np.zeros(len(problem)) if start.product is None else start.product
         # The β that `_product` stands for. It lags behind only until the first round has ended.
         self._counted = np.zeros(len(problem)) if start.product is None else start.beta
@@ -46,10 +47,10 @@ class Rounds:
             solution = self._reach(aim, tolerance)
             report = solution.report
             # At large C, violations within the tolerance can add up to a large duality gap.
-            is_tight = report.duality_gap <= tolerance * abs(report.dual_objective)
-            if is_tight or report.status != Status.CONVERGED or aim <= _FINEST_TOLERANCE:
+            gap, allowed = report.duality_gap, tolerance * abs(report.dual_objective)
+            if gap <= allowed or report.status != Status.CONVERGED or aim <= _FINEST_TOLERANCE:
                 return solution
-            aim /= 100
+            aim *= max(0.01, 0.25 * allowed / gap)
 
     def _begin(self, aim: float) -> None:
         """A guess of the margins picks the first working set, so Kβ is needed only there."""
@@ -99,7 +100,9 @@ class Rounds:
         # A part need not be solved well while the rest is far off.
         is_rough = violation > 1.05 * _COLD_VIOLATION and not isinstance(rows, slice)
         aim = min(violation / 20, 0.5) if is_rough else 0.8 * aim
-        work = gather(problem, rows, self._beta, gradient)
+        work = gather(problem, rows, self._beta, gradient, self._known_rows)
+        if isinstance(rows, slice):
+            self._known_rows = KnownRows((work.columns, work.point, work.cache, work.slots))
 
         def so_far() -> Solution:
             beta, product = self._after(work, rows, bias)
@@ -141,4 +144,4 @@ class Rounds:
     def _solution(self, beta: Floats, product: Floats, bias: float, status: Status) -> Solution:
         objectives = self._problem.objectives(beta, product, bias)
         report = Report(status, self._effort.iterations, *objectives)
-        return Solution(beta, product, self._drift, bias, report)
+        return Solution(beta, product, self._drift, bias, report, self._known_rows)

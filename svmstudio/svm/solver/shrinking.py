@@ -12,6 +12,7 @@ _KEPT_WHOLE = 400
 _DOUBTFUL_PER_SUPPORT = 1.0
 # A variable that moved stays this many rounds, since it often has to move back.
 _ROUNDS_KEPT = 2
+_NEARLY_ALL = 0.6
 
 
 class Shrinker:
@@ -22,6 +23,7 @@ class Shrinker:
         # Without convexity the path decides which optimum is found, so it is LIBSVM's path.
         shrinks = problem.kernel.satisfies_mercer and not start.mostly_free
         self._keeps_all = len(problem) <= (_KEPT_WHOLE if shrinks else MAX_SIZE)
+        self._keeps_all |= start.known_rows is not None
         self._least, self._most = 200, 600
         self._recent: list[Floats] = []
 
@@ -46,7 +48,10 @@ class Shrinker:
         for earlier in self._recent:
             unsettled |= earlier != beta
         self._recent = [*self._recent, beta][-_ROUNDS_KEPT:]
-        return self._most_violating(gradient, can_rise & (~can_fall | (gradient > 0)), unsettled)
+        rows = self._most_violating(gradient, can_rise & (~can_fall | (gradient > 0)), unsettled)
+        # The whole set costs little more than most of it, and keeps its kernel rows.
+        self._keeps_all = _NEARLY_ALL * len(problem) < len(rows) and len(problem) <= MAX_SIZE
+        return slice(None) if self._keeps_all else rows
 
     def _nearest_the_margin(self, beta: Floats, margins: Floats, unsettled: Bools) -> Ints:
         inside = margins < 1

@@ -1,7 +1,7 @@
 """Feasible starting points: from a guess of the margins, or from the last solution."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -62,14 +62,20 @@ def from_earlier(problem: Problem, earlier: Earlier) -> Start:
     if len(fresh):
         product[fresh] = expand(kernel, points[support], beta[support], points[fresh])
     drift = growth * solution.drift + problem.rounding_error(beta) + old.rounding_error(withdrawn)
-    return Start(beta, product, drift, None if 0.8 < growth < 1.25 else margins)
+    start = Start(beta, product, drift, None if 0.8 < growth < 1.25 else margins)
+    is_same_matrix = not len(fresh) and np.array_equal(origins, np.arange(len(old)))
+    if is_same_matrix and not problem.squared:
+        return replace(start, known_rows=solution.known_rows)
+    return start
 
 
 def _for_new_costs(problem: Problem, beta: Floats, old_costs: Floats) -> tuple[Floats, float]:
-    """β for the new C, and the factor by which most of it grew. A bounded α stays bounded."""
+    """β for the new C, and the factor by which most of it grew."""
     if np.array_equal(old_costs, problem.costs):
         return beta, 1.0
-    if problem.is_hard or not (np.abs(beta) >= old_costs).any():
+    bounded = np.count_nonzero(np.abs(beta) >= old_costs)
+    # A free α depends on C only through the bounded ones, so a few of those change little.
+    if problem.is_hard or 4 * bounded <= np.count_nonzero(beta != 0):
         return np.clip(beta, problem.lower, problem.upper), 1.0
     largest = np.abs(beta).argmax()
     return beta / old_costs * problem.costs, float(problem.costs[largest] / old_costs[largest])

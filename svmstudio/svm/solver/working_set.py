@@ -8,7 +8,7 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.compiling import compiled, compiled_part
 from svmstudio.svm.expansion.direct import product_factors
 from svmstudio.svm.loops import NativeKernel, kernel_row, transform
-from svmstudio.svm.solver.problem import Problem
+from svmstudio.svm.solver.problem import KnownRows, Problem
 
 # This bounds the cache, at 200 MB, and must fit in the index bits of `bits.rank`.
 MAX_SIZE = 5_000
@@ -32,14 +32,19 @@ class WorkingSet(NamedTuple):
     counts: Ints
 
 
-def gather(problem: Problem, rows: Ints | slice, beta: Floats, gradient: Floats) -> WorkingSet:
-    points = problem.points if isinstance(rows, slice) else problem.points.take(rows, axis=0)
+def gather(
+    problem: Problem, rows: Ints | slice, beta: Floats, gradient: Floats, known: KnownRows | None
+) -> WorkingSet:
     table = variable_table(
         beta[rows], gradient[rows], problem.lower[rows], problem.upper[rows], problem.diagonal[rows]
     )
     table[KERNEL_DIAGONAL] = table[DIAGONAL]
     if problem.squared:
         table[DIAGONAL] += problem.ridge[rows]
+    if known is not None:
+        columns, point, cache, slots = known.arrays
+        return WorkingSet(table, columns, point, cache, slots, _counts(table, slots.max() + 1))
+    points = problem.points if isinstance(rows, slice) else problem.points.take(rows, axis=0)
     size, features = points.shape
     if features >= _FEATURES_FOR_WHOLE_MATRIX and (
         factors := product_factors(problem.kernel, points, points)
