@@ -68,7 +68,7 @@ def peer_kinds():
 
 def fit_peer(kind, X, y, settings):
     # An iteration of intelex solves a whole block of variables.
-    limit = PEER_ITERATIONS if kind is svm.SVC else 10_000
+    limit = PEER_ITERATIONS if kind is svm.SVC else 100
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         return kind(max_iter=limit, **settings).fit(X, y)
