@@ -166,9 +166,10 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.class_weight_ = np.ones(len(classes))
         if self.class_weight is not None:
             self.class_weight_ = compute_class_weight(self.class_weight, classes=classes, y=y)
-        weights = self.class_weight_[labels]
+        weights = None if self.class_weight is None else self.class_weight_[labels]
         if sample_weight is not None:
-            weights *= _check_sample_weight(sample_weight, X, dtype=np.float64)
+            own = _check_sample_weight(sample_weight, X, dtype=np.float64)
+            weights = self.class_weight_[labels] * own
         # A warm start compares with these rows later, when the caller may have edited its own.
         X = X.toarray() if sparse.issparse(X) else X.copy() if self.warm_start else X
         names = tuple(str(index) for index in range(len(classes)))
@@ -218,7 +219,7 @@ def _encode(y: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     """The sorted classes, and each row's index among them."""
     if y.dtype.kind == "i" and y.min() >= 0 and y.max() < 1000:
         is_used = np.bincount(y) > 0
-        return is_used.nonzero()[0].astype(y.dtype), (is_used.cumsum() - 1)[y]
+        return is_used.nonzero()[0].astype(y.dtype), (is_used.cumsum() - 1).take(y)
     classes = np.unique(y)
     return classes, classes.searchsorted(y)
 

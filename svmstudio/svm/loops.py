@@ -53,6 +53,11 @@ def add_rows(total: Floats, matrix: Floats, weights: Floats) -> None:
 
 @compiled_part
 def _squared_distances(total: Floats, columns: Floats, point: Floats) -> None:
+    if len(point) == 2:
+        for k in range(len(total)):
+            p, q = columns[0, k] - point[0], columns[1, k] - point[1]
+            total[k] = p * p + q * q
+        return
     # The first pass takes the features that do not fill a group of four, and clears `total`.
     first = (len(point) - 1) % 4 + 1
     second, third, fourth = min(1, first - 1), min(2, first - 1), min(3, first - 1)

@@ -29,15 +29,19 @@ class Inheritance:
         solved = self.solved.get(contest)
         if solved is None or solved.solution.report.status == Status.BELOW_PRECISION:
             return None
-        # The extra last entry is what an origin of −1 looks up.
-        positions = np.full(len(self.old_points) + 1, -1)
-        positions[solved.rows] = np.arange(len(solved.rows))
-        origins = positions[self.origins[rows]]
+        origins, unmoved = self.origins, self.unmoved
+        if len(rows) < len(origins):
+            origins, unmoved = origins[rows], unmoved[rows]
+        if len(solved.rows) < len(self.old_points):
+            # The extra last entry is what an origin of −1 looks up.
+            positions = np.full(len(self.old_points) + 1, -1)
+            positions[solved.rows] = np.arange(len(solved.rows))
+            origins = positions[origins]
 
         def points_of(chosen: Ints) -> Floats:
             return self.old_points[solved.rows[chosen]]
 
-        return Earlier(solved.problem, solved.solution, origins, self.unmoved[rows], points_of)
+        return Earlier(solved.problem, solved.solution, origins, unmoved, points_of)
 
 
 def inherit(old: Preparation, solved: Sequence[Solved], new: Preparation) -> Inheritance | None:

@@ -1,7 +1,9 @@
 """All that is settled before solving: classes, scaling, kernel, costs and the binary problems."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -52,13 +54,16 @@ class Preparation:
 
     def problem_of(self, contest: Contest, rows: Ints) -> tuple[Problem, Floats | None]:
         """The problem on `rows`, and the origin from which its points are measured, if moved."""
-        points, origin = self.points.take(rows, axis=0), None
+        # With no row left out or reordered, a slice saves the copies.
+        is_whole = len(rows) == len(self.labels) and self.kernel.satisfies_mercer
+        chosen = slice(None) if is_whole else rows
+        points, origin = self.points if is_whole else self.points.take(rows, axis=0), None
         if self.kernel.is_linear:
             # The solution is the same, and the dot products lose far less to rounding.
             origin = np.ones(len(rows)) @ points / len(rows)
-            points -= origin
-        signs = np.where(self.labels[rows] == contest[0], 1.0, -1.0)
-        costs = self.settings.C * self.weights[rows]
+            points = points - origin
+        signs = np.where(self.labels[chosen] == contest[0], 1.0, -1.0)
+        costs = self.settings.C * self.weights[chosen]
         squared = self.settings.loss == "squared_hinge" and not self.settings.hard_margin
         return Problem.of(self.kernel, points, signs, costs, squared), origin
 
@@ -78,7 +83,8 @@ def prepare(data: Dataset, settings: Settings, last: Preparation | None = None) 
     check_class_count("The data", len(classes))
     position = np.array([classes.index(name) if name in classes else -1 for name in data.classes])
 
-    X = np.ascontiguousarray(data.X, dtype=np.float64)
+    # numba would compile its loops again for a read-only array.
+    X = np.require(data.X, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY", "ALIGNED"])
     _check_values(X, settings)
     whole = bool(counted.all())
     scaling = learn_scaling(X if whole else X[counted], settings.scale, settings.impute)
@@ -91,16 +97,11 @@ def prepare(data: Dataset, settings: Settings, last: Preparation | None = None) 
 def row_weights(data: Dataset, settings: Settings) -> Floats:
     """Each row's own weight times its class's."""
     weights = np.ones(len(data)) if data.weights is None else data.weights
-    if (
-        data.weights is not None
-        and not 0 <= weights.min(initial=0) <= weights.max(initial=0) < np.inf
-    ):
+    if not 0 <= weights.min(initial=0) <= weights.max(initial=0) < np.inf:
         raise InputError("A row's weight is negative or not a number. Use weights of 0 or more.")
-    return (
-        weights
-        if settings.class_weight is None
-        else weights * class_weights(data, settings)[data.y]
-    )
+    if settings.class_weight is None:
+        return weights
+    return weights * class_weights(data, settings)[data.y]
 
 
 def class_weights(data: Dataset, settings: Settings) -> Floats:
@@ -135,4 +136,10 @@ def _kernel(settings: Settings, points: Floats) -> Kernel:
         variance = float(points.var()) if gamma == "scale" and "gamma" in kind.parameters else 1.0
         gamma = 1 / (points.shape[1] * variance) if variance > 1e-300 else 1.0
     chosen = {"gamma": float(gamma), "degree": int(settings.degree), "coef0": float(settings.coef0)}
-    return kind(**{name: chosen[name] for name in kind.parameters})  # type: ignore[arg-type]
+    return _shared_kernel(settings.kernel, **{name: chosen[name] for name in kind.parameters})
+
+
+@lru_cache(maxsize=16)
+def _shared_kernel(name: str, **parameters: Any) -> Kernel:
+    """A kernel caches what compiled code needs of it, so refits share one."""
+    return KERNELS[name](**parameters)

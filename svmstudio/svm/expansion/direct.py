@@ -13,7 +13,7 @@ from svmstudio.svm.loops import NativeKernel, add_multiple, kernel_row, transfor
 # Rows of 512 would all fall into the same few cache lines.
 _POINTS_PER_BLOCK = 496
 _CENTRES_PER_BLOCK = 256
-_POINTS_PER_ROW = 1200
+_VALUES_PER_ROW = 12_000
 _FEATURES_FOR_PRODUCTS = 8
 
 
@@ -28,8 +28,9 @@ def sum_directly(
     starts, outputs, coefficients = _terms_by_centre(sums, len(centres))
     factors = product_factors(kernel, centres, points) if len(centres) > 8 else None
     if factors is None:
-        for first in range(0, len(points), _POINTS_PER_ROW):
-            columns = np.array(points[first : first + _POINTS_PER_ROW].T, order="C")
+        step = max(_POINTS_PER_BLOCK, _VALUES_PER_ROW // (points.shape[1] + 2))
+        for first in range(0, len(points), step):
+            columns = np.array(points[first : first + step].T, order="C")
             row = np.empty(columns.shape[1])
             _add_terms(native, centres, columns, row, starts, outputs, coefficients, totals, first)
         return totals
@@ -62,14 +63,14 @@ def product_factors(kernel: Kernel, a: Floats, b: Floats) -> tuple[Floats, Float
 
 def _terms_by_centre(sums: Sequence[tuple[Ints, Floats]], count: int) -> tuple[Ints, Ints, Floats]:
     """The coefficients as compressed sparse rows, one row for each centre."""
-    if len(sums) == 1 and len(sums[0][0]) == count and (np.diff(sums[0][0]) > 0).all():
-        return np.arange(count + 1), np.zeros(count, np.intp), np.array(sums[0][1])
+    starts = np.arange(count + 1)
+    if len(sums) == 1 and np.array_equal(sums[0][0], starts[:-1]):
+        return starts, np.zeros(count, np.intp), np.array(sums[0][1])
     centres = np.concatenate([support for support, _ in sums])
     outputs = np.repeat(np.arange(len(sums)), [len(support) for support, _ in sums])
     coefficients = np.concatenate([coefficients for _, coefficients in sums])
     order = np.argsort(centres, kind="stable")
-    starts = np.searchsorted(centres[order], np.arange(count + 1))
-    return starts, outputs[order], coefficients[order]
+    return np.searchsorted(centres[order], starts), outputs[order], coefficients[order]
 
 
 @compiled
