@@ -1,0 +1,60 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.datasets import make_moons
+
+from svmstudio.cli import main
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(page, language):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    return "\n".join(re.findall(rf"^```{language}\n(.*?)^```", text, flags=re.M | re.S))
+
+
+@pytest.fixture
+def example_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for seed, name in enumerate(["train.csv", "test.csv"]):
+        table = np.column_stack(make_moons(60, noise=0.2, random_state=seed))
+        np.savetxt(name, table, fmt="%g", delimiter=",", header="x,y,class", comments="")
+    assert main(["fit", "train.csv", "-o", "model.json"]) == 0
+
+
+@pytest.mark.usefixtures("example_files")
+@pytest.mark.parametrize("page", ["docs/commands.md", "docs/evaluation.md"])
+def test_the_commands_run(page):
+    lines = [shlex.split(line, comments=True) for line in examples(page, "sh").splitlines()]
+    commands = [w[1:] for w in lines if w[:1] == ["svmstudio"] and "--scheduler" not in w]
+    assert commands
+    for command in commands:
+        assert main(command) == 0, command
+
+
+@pytest.mark.usefixtures("example_files")
+def test_the_python_examples_run(capsys):
+    Path("examples.py").write_text(examples("docs/python.md", "python"), encoding="utf-8")
+    runpy.run_path("examples.py")
+    assert "[0, 1, 2, 3]" in capsys.readouterr().out
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), flags=re.M)
+    return {re.sub(r"[^\w\- ]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.S)
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
