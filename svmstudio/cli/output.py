@@ -75,6 +75,10 @@ def progress(title: str) -> Iterator[Monitor]:
             raise
 
 
+def _detail(title: str, text: str) -> str:
+    return "" if text == title else text
+
+
 @contextmanager
 def _bar(title: str) -> Iterator[ProgressListener]:
     from rich.console import Console
@@ -93,7 +97,7 @@ def _bar(title: str) -> Iterator[ProgressListener]:
 
         def show(fraction: float | None, text: str) -> None:
             total = None if fraction is None else 1.0
-            bar.update(task, total=total, completed=fraction, detail=text)
+            bar.update(task, total=total, completed=fraction, detail=_detail(title, text))
 
         yield show
 
@@ -107,6 +111,6 @@ def _log_lines(title: str) -> Iterator[ProgressListener]:
         if time.monotonic() - last_line >= _SECONDS_BETWEEN_LOG_LINES:
             last_line = time.monotonic()
             share = "" if fraction is None else f" {fraction:.0%}"
-            print(f"{title}:{share} {text}".rstrip(), file=sys.stderr)
+            print(f"{title}:{share} {_detail(title, text) or 'working'}", file=sys.stderr)
 
     yield show

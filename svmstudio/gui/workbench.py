@@ -78,6 +78,10 @@ class Workbench(QObject):
         self._set_aside = None
         self.replace_history(History(document))
 
+    def mark_unsaved(self) -> None:
+        self.history.mark_saved(None)
+        self.document_changed.emit()
+
     def replace_history(self, history: History) -> History:
         """Put another history in place of the current one, which is returned."""
         old, self.history = self.history, history

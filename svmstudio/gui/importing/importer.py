@@ -142,6 +142,8 @@ class Importer:
         def announce() -> None:
             self._last = Draft(draft.source, draft.options, draft.selection)
             self._again.setEnabled(True)
+            if draft.source.name == _PASTED:  # No file holds these rows.
+                self._window.workbench.mark_unsaved()
             if document.model is None:  # A loaded model has a hint of its own.
                 self._hint(draft.summary, self.import_again)
 

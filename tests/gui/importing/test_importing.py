@@ -167,6 +167,7 @@ def test_cells_pasted_from_a_spreadsheet(window):
     data = accept(window, preview_of(window)).data
     assert (data.columns, data.classes) == (("a<b", "R&D"), ("<=50K", ">50K"))
     assert data.X.tolist() == [[0.5, 1], [2.5, 3]]
+    assert window.isWindowModified()
 
     QGuiApplication.clipboard().clear()
     window.action("Paste Table").trigger()
