@@ -62,7 +62,7 @@ def endless(window, monkeypatch):
     settle(window)
     real, gate = Trainer.fit, threading.Event()
 
-    def fit(trainer, data, settings, monitor=None, on_interim=None):
+    def fit(trainer, data, settings, monitor=None, on_interim=None, draft=False):
         if on_interim is not None:
             on_interim(real(Trainer(), data, settings))
         while not (gate.wait(0.002) or monitor.cancelled):
