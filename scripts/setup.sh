@@ -47,8 +47,15 @@ install_system_packages() {
         say "could not install them. Try: sudo apt-get install ${missing[*]}"
 }
 
+pip_install() {
+    # Where scikit-image has no wheel yet, building it would take many minutes.
+    "$bin/python" -m pip install --quiet --disable-pip-version-check --only-binary scikit-image \
+        --constraint "$root/requirements.lock" --editable "$root[$1]" >&2
+}
+
+# Takes the extras wanted and, optionally, fewer to make do with.
 install_python_packages() {
-    local extras=$1 python stamp
+    local extras=$1 fewer=${2:-} python stamp
     stamp=$venv/installed-$extras-$(cat <(echo "$root") "$root"/{pyproject.toml,requirements.lock} |
         cksum | cut -d' ' -f1)
     [ -e "$stamp" ] && return
@@ -58,8 +65,11 @@ install_python_packages() {
         "$python" -m venv "$venv"
     fi
     say "installing the locked dependencies into .venv (once; a minute or two)"
-    "$bin/python" -m pip install --quiet --disable-pip-version-check \
-        --constraint "$root/requirements.lock" --editable "$root[$extras]" >&2
+    if ! pip_install "$extras"; then
+        [ -n "$fewer" ] || return 1
+        say "the extras '$extras' could not be installed; going on with '$fewer'"
+        pip_install "$fewer"
+    fi
     touch "$stamp"
 }
 
