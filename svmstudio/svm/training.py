@@ -57,8 +57,8 @@ class Trainer:
         preparation = prepare(data, settings, None if self.held_gamma else last)
         self.held_gamma = False
         if draft and last and last.settings == settings:
-            drift = abs(preparation.kernel.gamma / last.kernel.gamma - 1)
-            if 0 < drift < _GAMMA_DRIFT:
+            drift = abs(preparation.kernel.gamma - last.kernel.gamma)
+            if 0 < drift < _GAMMA_DRIFT * last.kernel.gamma:
                 preparation, self.held_gamma = replace(preparation, kernel=last.kernel), True
         inheritance = inherit(*self._last, preparation) if self._last else None
         run = _Run(preparation, inheritance, monitor or Monitor(), on_interim)

@@ -266,3 +266,10 @@ def test_a_drag_holds_an_automatic_gamma_only_while_it_is_close_and_only_in_draf
     assert draft == first != final
     draft, final = gammas(30.0)
     assert draft == final
+
+
+def test_a_point_can_be_dragged_with_a_gamma_of_zero():
+    builder, document = SceneBuilder(), document_of(*XOR, kernel="rbf", gamma=0.0)
+    builder.solve(document)
+    moved = edits.move_points(document, [0], (0.1, 0))
+    assert builder.solve(moved, draft=True).outcome == Outcome.NO_BOUNDARY
