@@ -55,7 +55,6 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
 
     def __init__(self, document: Document) -> None:
         super().__init__(enableMenu=False, axisItems={s: _Axis(s) for s in ("bottom", "left")})
-        self.setCacheMode(self.CacheModeFlag.CacheNone)  # Filling is quicker than copying.
         self.view_box = self.getViewBox()
         self.view_box.disableAutoRange()
         self.view_box.setMouseEnabled(False, False)

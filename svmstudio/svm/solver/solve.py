@@ -12,7 +12,7 @@ from svmstudio.svm.report import Report, Status
 from svmstudio.svm.solver import starts
 from svmstudio.svm.solver.effort import Effort
 from svmstudio.svm.solver.low_rank import primal_margins
-from svmstudio.svm.solver.problem import Problem, Solution, Start
+from svmstudio.svm.solver.problem import Problem, Solution, Start, nonzero_rows
 from svmstudio.svm.solver.rounds import Observer, Rounds
 from svmstudio.svm.solver.separability import coinciding_pair, overlapping_rows
 
@@ -70,7 +70,7 @@ def _cold_start(problem: Problem, effort: Effort) -> Start:
     rough = Rounds(sample, _cold_start(sample, effort), effort).solve(_SAMPLE_TOLERANCE)
     if rough.report.status != Status.CONVERGED:
         return starts.from_zero(problem)
-    support = rough.beta.nonzero()[0]
+    support = nonzero_rows(rough.beta)
     free_share = np.mean((rough.beta > sample.lower) & (rough.beta < sample.upper))
     if free_share > 0.5:
         # The sample was learnt by heart, which says little about the other rows.
@@ -97,7 +97,7 @@ def _refuse_if_proved(witness: Ints | None) -> None:
 def _explain_failure(problem: Problem, solution: Solution) -> None:
     """Raise where there is no solution to find, as opposed to one that was not reached."""
     if problem.is_hard:
-        _refuse_if_proved(overlapping_rows(problem, suspects=solution.beta.nonzero()[0]))
+        _refuse_if_proved(overlapping_rows(problem, suspects=nonzero_rows(solution.beta)))
     if (problem.is_hard or problem.squared) and not problem.kernel.satisfies_mercer:
         raise NoSolutionError(
             "This kernel fails Mercer's condition on these points, so the problem has no optimum. "
