@@ -25,11 +25,12 @@ from rich.console import Console
 from rich.table import Table
 from sklearn.svm import SVC
 
+from svmstudio.data.generators import GENERATORS
 from svmstudio.gui.launch.application import start_qt
 from svmstudio.gui.window import MainWindow
+from svmstudio.plot.field import choose_grid
 from svmstudio.workspace import edits
-from svmstudio.workspace.field.grid import choose_grid
-from svmstudio.workspace.generators import GENERATORS, generate
+from svmstudio.workspace.samples import generate
 from svmstudio.workspace.scene import Outcome
 
 SIZES = (1_000, 2_000, 10_000, 20_000, 100_000)

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
-from svmstudio.formats.tables import load_dataset
+from svmstudio.data.tables import load_dataset
 
 FEATURES = 10
 # macOS counts the peak in bytes, Linux in kilobytes.

@@ -14,11 +14,11 @@ import pyqtgraph as pg
 from PySide6.QtWidgets import QApplication
 
 from svmstudio.gui.drawing.marks_item import MarksItem
+from svmstudio.plot.marks import Lines, Markers
+from svmstudio.plot.palette import LIGHT
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.generators import generate
-from svmstudio.workspace.marks import Lines, Markers
-from svmstudio.workspace.palette import LIGHT
-from svmstudio.workspace.points import marker_size
+from svmstudio.workspace.layers import marker_size
+from svmstudio.workspace.samples import generate
 
 Marks = list[Markers | Lines]
 Show = Callable[[Marks], None]

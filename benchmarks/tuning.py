@@ -21,13 +21,11 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from benchmarks.solver.measuring import median_seconds
+from svmstudio.analysis.grid import make_grid
+from svmstudio.analysis.search import Problem, Threads, search
 from svmstudio.base.threads import usable_cores
-from svmstudio.evaluation.folds import make_folds
-from svmstudio.evaluation.grid import make_grid
-from svmstudio.evaluation.paths import Problem
-from svmstudio.evaluation.search import search
-from svmstudio.evaluation.threads import Threads
-from svmstudio.formats.tables import load_dataset
+from svmstudio.data.folds import make_folds
+from svmstudio.data.tables import load_dataset
 from svmstudio.svm.settings import Settings
 
 GRIDS = {

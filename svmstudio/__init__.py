@@ -10,7 +10,7 @@ __all__ = ["SVC", "NotSeparableError", "load_model"]
 _HOMES = {
     "SVC": "svmstudio.estimator",
     "NotSeparableError": "svmstudio.base.errors",
-    "load_model": "svmstudio.formats.models.loading",
+    "load_model": "svmstudio.saved_model",
 }
 
 

@@ -17,7 +17,7 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_class_count, check_shape
 from svmstudio.base.threads import usable_cores
-from svmstudio.svm.dataset import Dataset, numbered_features
+from svmstudio.data.dataset import Dataset, numbered_features
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.report import Status
 from svmstudio.svm.settings import Settings

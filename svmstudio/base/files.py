@@ -1,4 +1,4 @@
-"""Reading within the size limit, and writing that never leaves half a file."""
+"""Reading within the size limit, writing that never leaves half a file, and our own resources."""
 
 import os
 import secrets
@@ -10,6 +10,8 @@ from typing import BinaryIO
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_FILE_BYTES, check_file_size
+
+_PACKAGE = Path(__file__).resolve().parent.parent
 
 
 def read_bytes(path: Path) -> bytes:
@@ -72,3 +74,10 @@ def _replace_when_whole(target: Path) -> Iterator[BinaryIO]:
 
 def _reason(error: OSError) -> str:
     return (error.strerror or str(error)).lower()
+
+
+def resource_path(*parts: str) -> Path:
+    # A wheel holds the folder inside the package; a checkout holds it beside the package.
+    packaged = _PACKAGE / "resources"
+    root = packaged if packaged.is_dir() else _PACKAGE.parent / "resources"
+    return root.joinpath(*parts)

@@ -11,7 +11,8 @@ from svmstudio.base.arrays import Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.cli.output import note
-from svmstudio.formats.tables import (
+from svmstudio.data.dataset import Dataset
+from svmstudio.data.tables import (
     Matched,
     ReadOptions,
     Selection,
@@ -21,10 +22,9 @@ from svmstudio.formats.tables import (
     table_of,
     to_dataset,
 )
-from svmstudio.formats.tables.labels import LABEL_CASES
-from svmstudio.formats.tables.pairing import Schema
-from svmstudio.formats.tables.table import DECIMAL_MARKS, SEPARATORS
-from svmstudio.svm.dataset import Dataset
+from svmstudio.data.tables.labels import LABEL_CASES
+from svmstudio.data.tables.pairing import Schema
+from svmstudio.data.tables.table import DECIMAL_MARKS, SEPARATORS
 from svmstudio.svm.model import Model
 from svmstudio.svm.settings import Settings
 from svmstudio.workspace.document import Document

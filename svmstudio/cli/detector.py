@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from svmstudio.base.errors import InputError
 from svmstudio.cli.output import check_outputs, emit, emit_json, note, progress, say_facts
 from svmstudio.detector.layout import STYLES, Layout
-from svmstudio.figures.export import figure_format, save_chart
+from svmstudio.plot.export import figure_format, save_chart
 
 if TYPE_CHECKING:
     from svmstudio.detector.scenes import Scene
@@ -95,8 +95,8 @@ def _train(args: argparse.Namespace) -> None:
     layout = Layout(width, height, args.cell, *STYLES[args.layout])
     # These import numba, which --help and a mistaken option should not wait for.
     from svmstudio.detector.scenes import read_folder
+    from svmstudio.detector.stored import save_detector
     from svmstudio.detector.training import Recipe, train_on_crops, train_on_scenes
-    from svmstudio.formats.detector import save_detector
 
     recipe = Recipe(layout, **_given(args, "C", "rounds"))
     scenes = _read_scenes(args, layout) if from_scenes else []
@@ -129,12 +129,12 @@ def _train(args: argparse.Namespace) -> None:
 
 
 def _run(args: argparse.Namespace) -> None:
+    from svmstudio.data.tables import csv_text
+    from svmstudio.detector.annotations import BOX_COLUMNS
+    from svmstudio.detector.pictures import detections_chart
     from svmstudio.detector.scanning import MOST_DETECTIONS, detect
     from svmstudio.detector.scenes import files_in, usable_images
-    from svmstudio.formats.boxes import BOX_COLUMNS
-    from svmstudio.formats.detector import load_detector
-    from svmstudio.formats.tables import csv_text
-    from svmstudio.workspace.detections import detections_chart
+    from svmstudio.detector.stored import load_detector
 
     if math.isnan(args.threshold):
         raise InputError("The threshold cannot be nan. Use a number such as 0 or -0.5.")
@@ -182,8 +182,8 @@ def _figure_paths(folder: Path, images: list[Path]) -> dict[Path, Path]:
 
 def _evaluate(args: argparse.Namespace) -> None:
     from svmstudio.detector.assessment import assess
-    from svmstudio.formats.detector import load_detector
-    from svmstudio.workspace.detections import curve_chart
+    from svmstudio.detector.pictures import curve_chart
+    from svmstudio.detector.stored import load_detector
 
     check_outputs([args.plot], inputs=[args.detector, args.boxes])
     if args.plot:
@@ -217,7 +217,7 @@ def _evaluate(args: argparse.Namespace) -> None:
 
 
 def _read_scenes(args: argparse.Namespace, layout: Layout) -> "list[Scene]":
-    from svmstudio.formats.boxes import read_scenes
+    from svmstudio.detector.annotations import read_scenes
 
     with progress("Reading scenes") as monitor:
         return read_scenes(args.scenes, args.boxes, layout, note, monitor)

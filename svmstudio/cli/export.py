@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from svmstudio.cli.output import check_outputs, note
-from svmstudio.formats.models.exports import EXPORTS, export_model
-from svmstudio.formats.models.loading import read_model
+from svmstudio.svm.exports import EXPORTS, export_model
+from svmstudio.svm.loading import read_model
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

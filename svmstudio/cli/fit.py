@@ -3,20 +3,20 @@
 import argparse
 
 from svmstudio.base.errors import NoSolutionError, NotSeparableError
+from svmstudio.base.wording import listing
 from svmstudio.cli import data_options
 from svmstudio.cli.data_options import TrainingData
 from svmstudio.cli.fit_summary import figures_of, lines_for_people
 from svmstudio.cli.model_options import add_model_options, settings_from
 from svmstudio.cli.output import emit_json, note, progress, say_facts
 from svmstudio.cli.results import add_result_options, fit_chart, load_inputs
-from svmstudio.figures.export import save_chart
-from svmstudio.formats.models.stored import save_model
-from svmstudio.formats.tables import scaling_advice
-from svmstudio.formats.tables.wording import listing
-from svmstudio.svm.dataset import Dataset
+from svmstudio.data.dataset import Dataset
+from svmstudio.data.tables import scaling_advice
+from svmstudio.plot.export import save_chart
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.report import Status
 from svmstudio.svm.settings import Settings
+from svmstudio.svm.stored import save_model
 from svmstudio.workspace import solutions
 from svmstudio.workspace.document import Document
 
@@ -83,7 +83,7 @@ def _write_files(
         if args.plot:
             save_chart(chart, args.plot)
         if args.report:
-            from svmstudio.figures.report import write_report
+            from svmstudio.analysis.report import write_report
 
             command = ["svmstudio", "fit", *args.words]
             write_report(

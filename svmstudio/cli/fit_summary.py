@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from svmstudio.evaluation.predictions import predict
-from svmstudio.svm.dataset import Dataset
+from svmstudio.analysis.metrics import predict
+from svmstudio.data.dataset import Dataset
 from svmstudio.svm.fit import Fit
 
 

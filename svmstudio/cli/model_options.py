@@ -7,9 +7,9 @@ from typing import Literal
 
 from svmstudio.base.errors import InputError
 from svmstudio.cli.output import note
-from svmstudio.svm.dataset import Dataset
+from svmstudio.data.dataset import Dataset
+from svmstudio.data.scaling import SCALINGS
 from svmstudio.svm.kernels import KERNELS
-from svmstudio.svm.scaling import SCALINGS
 from svmstudio.svm.settings import (
     GAMMA_RULES,
     LOSSES,

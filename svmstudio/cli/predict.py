@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
+from svmstudio.analysis.predicting import predict_rows, read_new_rows
 from svmstudio.base.monitor import Monitor
 from svmstudio.cli import data_options
 from svmstudio.cli.output import check_outputs, emit, note, progress
-from svmstudio.formats.models.loading import read_model
-from svmstudio.formats.models.predicting import predict_rows, read_new_rows
-from svmstudio.formats.tables import Matched, csv_text, write_csv
+from svmstudio.data.tables import Matched, csv_text, write_csv
+from svmstudio.svm.loading import read_model
 from svmstudio.svm.model import Model
 from svmstudio.workspace.project import is_project_path
 

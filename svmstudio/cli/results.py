@@ -8,12 +8,11 @@ from svmstudio.cli import data_options
 from svmstudio.cli.data_options import TrainingData
 from svmstudio.cli.model_options import check_weighted_classes
 from svmstudio.cli.output import check_outputs, progress
-from svmstudio.figures.export import figure_format
-from svmstudio.svm.dataset import Dataset
+from svmstudio.data.dataset import Dataset
+from svmstudio.plot.export import figure_format
+from svmstudio.plot.marks import Chart
 from svmstudio.svm.fit import Fit
-from svmstudio.workspace.builder import scene_of_fit
-from svmstudio.workspace.chart import scene_chart
-from svmstudio.workspace.marks import Chart
+from svmstudio.workspace.builder import scene_chart, scene_of_fit
 
 
 def add_result_options(parser: argparse.ArgumentParser, *, plotted: str) -> None:

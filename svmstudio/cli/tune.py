@@ -3,27 +3,25 @@
 import argparse
 from typing import Any
 
+from svmstudio.analysis.charts import search_chart
+from svmstudio.analysis.cluster import Cluster
+from svmstudio.analysis.grid import make_grid, searched_parameter
+from svmstudio.analysis.metrics import predict
+from svmstudio.analysis.search import METRICS, Problem, Search, Threads, search
 from svmstudio.base.errors import InputError, NoSolutionError
 from svmstudio.cli import data_options
 from svmstudio.cli.data_options import TrainingData
 from svmstudio.cli.model_options import add_model_options, settings_from
 from svmstudio.cli.output import emit_json, note, progress, say_facts
 from svmstudio.cli.results import add_result_options, fit_chart, load_inputs
-from svmstudio.evaluation.cluster import Cluster
-from svmstudio.evaluation.folds import DEFAULT_FOLDS, make_folds
-from svmstudio.evaluation.grid import make_grid, searched_parameter
-from svmstudio.evaluation.paths import METRICS, Problem
-from svmstudio.evaluation.predictions import predict
-from svmstudio.evaluation.search import Search, search
-from svmstudio.evaluation.threads import Threads
-from svmstudio.figures.export import save_chart
-from svmstudio.formats.models.stored import save_model
-from svmstudio.svm.dataset import Dataset
+from svmstudio.data.dataset import Dataset
+from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
+from svmstudio.plot.export import save_chart
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.kernels import KERNELS
 from svmstudio.svm.report import Status
 from svmstudio.svm.settings import Settings
-from svmstudio.workspace.assessment.search_chart import search_chart
+from svmstudio.svm.stored import save_model
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -159,7 +157,7 @@ def _write_files(
     if args.plot:
         save_chart(search_chart(result), args.plot)
     if args.report:
-        from svmstudio.figures.report import write_report
+        from svmstudio.analysis.report import write_report
 
         with progress("Writing the report") as monitor:
             write_report(

@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from svmstudio.figures.export import FIGURE_FORMATS
-from svmstudio.formats.tables import table_patterns
+from svmstudio.data.tables import table_patterns
+from svmstudio.plot.export import FIGURE_FORMATS
 
 CSV_KIND = {".csv": "CSV table"}
 FIGURE_KINDS = {f".{suffix}": kind for suffix, kind in FIGURE_FORMATS.items()}

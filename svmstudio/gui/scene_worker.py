@@ -8,10 +8,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from svmstudio.base.monitor import Monitor
 from svmstudio.gui.jobs import LatestJob
+from svmstudio.plot.contours import Viewport
 from svmstudio.workspace.builder import SceneBuilder, draw_scene
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.scene import Outcome, Scene
-from svmstudio.workspace.viewport import Viewport
 
 # A solve that newer edits have waited this long for is cut short; its progress is kept.
 _PATIENCE_MS = 120

@@ -11,13 +11,13 @@ from svmstudio.base.arrays import Ints
 from svmstudio.gui.display import Display
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.scene_worker import SceneWorker
+from svmstudio.plot.contours import Viewport
+from svmstudio.plot.marks import Area, Heatmap, Mark, Picture
+from svmstudio.plot.palette import Palette
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.history import History
-from svmstudio.workspace.marks import Area, Heatmap, Mark, Picture
-from svmstudio.workspace.palette import Palette
-from svmstudio.workspace.points import point_marks
+from svmstudio.workspace.layers import point_marks
 from svmstudio.workspace.scene import Scene
-from svmstudio.workspace.viewport import Viewport
 
 _READING_MS = 100
 
@@ -38,7 +38,7 @@ class Workbench(QObject):
         super().__init__(parent)
         self.history = History(document)
         self.scene: Scene | None = None  # the newest, which may lag behind the document
-        self.viewport = Viewport.around(document)
+        self.viewport = document.viewport()
         self.selection: Ints = np.empty(0, dtype=np.intp)
         self.current_class = 0
         self.display = Display()

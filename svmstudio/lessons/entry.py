@@ -4,7 +4,7 @@ import importlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from svmstudio.base.resources import resource_path
+from svmstudio.base.files import resource_path
 
 if TYPE_CHECKING:
     from svmstudio.lessons.lesson import Lesson

@@ -6,7 +6,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError, NoSolutionError
-from svmstudio.svm.dataset import Dataset, sorted_classes
+from svmstudio.data.dataset import Dataset, sorted_classes
 from svmstudio.svm.fit import Fit
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.scene import Scene

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from svmstudio.lessons.controls import Control
 from svmstudio.lessons.state import Change, Point, State, Values
 from svmstudio.lessons.view import View
+from svmstudio.plot.marks import Ink
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Ink
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.wording import with_minus
 from svmstudio.lessons.inputs import TwoClasses
 from svmstudio.lessons.state import Point
-from svmstudio.workspace.marks import Area, Markers
-from svmstudio.workspace.notation import with_minus
-from svmstudio.workspace.outlines import Mesh
-from svmstudio.workspace.viewport import Viewport
+from svmstudio.plot.contours import Mesh, Viewport
+from svmstudio.plot.marks import Area, Markers
 
 REGION_OPACITY = 0.13
 

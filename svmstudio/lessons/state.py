@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from svmstudio.base.monitor import Monitor
+from svmstudio.plot.contours import Viewport
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.scene import Scene
-from svmstudio.workspace.viewport import Viewport
 
 Values = Mapping[str, Any]  # by the controls' keys
 Point = tuple[float, float]

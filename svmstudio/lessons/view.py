@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from svmstudio.lessons.state import Change, Point, Values
-from svmstudio.workspace.marks import Chart, Mark
+from svmstudio.plot.marks import Chart, Mark
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats, Ints
-from svmstudio.svm.dataset import Dataset
+from svmstudio.data.dataset import Dataset
 from svmstudio.svm.model import Model
 from svmstudio.svm.report import Report, combine_reports
 

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.threads import map_in_threads
-from svmstudio.svm.dataset import Feature
+from svmstudio.data.dataset import Feature
+from svmstudio.data.projection import Plane
+from svmstudio.data.scaling import Scaling
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.kernels.linear import normal_vector
-from svmstudio.svm.plane import Plane
 from svmstudio.svm.report import Report, combine_reports
-from svmstudio.svm.scaling import Scaling
 from svmstudio.svm.settings import Settings
 
 Value = TypeVar("Value", bound=np.generic)

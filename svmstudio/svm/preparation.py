@@ -10,9 +10,9 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_class_count
-from svmstudio.svm.dataset import Dataset, sorted_classes
+from svmstudio.data.dataset import Dataset, sorted_classes
+from svmstudio.data.scaling import Scaling, learn_scaling
 from svmstudio.svm.kernels import KERNELS, Kernel
-from svmstudio.svm.scaling import Scaling, learn_scaling
 from svmstudio.svm.settings import Settings
 from svmstudio.svm.solver.problem import Problem
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from svmstudio.base.errors import InputError
+from svmstudio.data.scaling import SCALINGS
 from svmstudio.svm.kernels import KERNELS
-from svmstudio.svm.scaling import SCALINGS
 
 LOSSES = ("hinge", "squared_hinge")
 MULTICLASS_SCHEMES = ("ovo", "ovr")

@@ -10,8 +10,8 @@ from svmstudio.base.arrays import Ints
 from svmstudio.base.errors import NotSeparableError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.threads import map_in_threads
+from svmstudio.data.dataset import Dataset
 from svmstudio.svm.assembly import Solved, assemble
-from svmstudio.svm.dataset import Dataset
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.memory import Inheritance, inherit
 from svmstudio.svm.preparation import Contest, Preparation, prepare

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from svmstudio.svm.dataset import Dataset, numbered_features
+from svmstudio.data.dataset import Dataset, numbered_features
+from svmstudio.data.projection import Plane
 from svmstudio.svm.kernels import KERNELS
-from svmstudio.svm.plane import Plane
 from svmstudio.svm.settings import Settings
 from svmstudio.svm.training import train
 

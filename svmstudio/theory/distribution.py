@@ -7,7 +7,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
-from svmstudio.svm.dataset import Dataset, numbered_features
+from svmstudio.data.dataset import Dataset, numbered_features
 
 SMALLEST_SPREAD = 1e-6
 LARGEST_VALUE = 1e12

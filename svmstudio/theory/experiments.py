@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from svmstudio.base.monitor import Monitor
-from svmstudio.svm.dataset import Dataset
+from svmstudio.data.dataset import Dataset
 from svmstudio.theory.distribution import Distribution
 from svmstudio.theory.neighbours import Neighbours, stone_k
 from svmstudio.theory.polynomials import Curve, minimise_hinge

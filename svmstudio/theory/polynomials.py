@@ -12,9 +12,9 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.monitor import Monitor
-from svmstudio.svm.dataset import Dataset, numbered_features
+from svmstudio.data.dataset import Dataset, numbered_features
+from svmstudio.data.scaling import Scaling, learn_scaling
 from svmstudio.svm.report import Status
-from svmstudio.svm.scaling import Scaling, learn_scaling
 from svmstudio.svm.settings import Settings
 from svmstudio.theory.separability import whitening
 

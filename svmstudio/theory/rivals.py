@@ -6,8 +6,8 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.monitor import Monitor
-from svmstudio.svm.dataset import Dataset
-from svmstudio.svm.scaling import Scaling, learn_scaling
+from svmstudio.data.dataset import Dataset
+from svmstudio.data.scaling import Scaling, learn_scaling
 from svmstudio.theory.neighbours import Neighbours
 from svmstudio.theory.perceptron import primal_perceptron
 from svmstudio.theory.risk import Rule

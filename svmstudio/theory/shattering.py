@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import NoSolutionError
-from svmstudio.svm.dataset import Dataset, numbered_features
+from svmstudio.data.dataset import Dataset, numbered_features
 from svmstudio.svm.settings import Settings
 from svmstudio.theory.bounds import polynomial_dimension
 from svmstudio.theory.polynomials import monomials

@@ -1,20 +1,20 @@
 """From a document to its scene: solve if the problem has changed, then draw."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING
 
 from svmstudio.base.errors import StudioError
 from svmstudio.base.monitor import Monitor
+from svmstudio.plot.contours import Viewport
+from svmstudio.plot.field import field_layers
+from svmstudio.plot.marks import Axis, Chart, Mark
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.report import Status
 from svmstudio.svm.settings import Settings
 from svmstudio.workspace import edits, solutions
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.field import field_layers
-from svmstudio.workspace.hulls import hull_marks
-from svmstudio.workspace.points import point_layers
+from svmstudio.workspace.layers import hull_marks, point_layers, point_marks
 from svmstudio.workspace.scene import Outcome, Scene, Solution
-from svmstudio.workspace.viewport import Viewport
 
 if TYPE_CHECKING:
     from svmstudio.svm.training import Trainer
@@ -96,7 +96,9 @@ def draw_scene(
 ) -> Scene:
     layers = dict(point_layers(document, solution))
     if solution.model is not None and solution.outcome != Outcome.NO_BOUNDARY:
-        layers |= field_layers(document, solution.model, viewport, draft)
+        layers |= field_layers(
+            solution.model, document.projection, document.data.classes, viewport, draft
+        )
     if len(solution.witness) and document.settings.kernel == "linear":
         layers["hulls"] = hull_marks(document, solution.witness)
     return Scene(
@@ -113,9 +115,36 @@ def scene_of_fit(fit: Fit, document: Document | None = None) -> Scene:
         document = Document.of_data(fit.data, fit.model.settings or Settings())
         if document.projection.is_slice:
             document = edits.show_components(document)
-    return draw_scene(document, solutions.from_fit(document, fit), Viewport.around(document))
+    return draw_scene(document, solutions.from_fit(document, fit), document.viewport())
 
 
 def _same_problem(a: Document, b: Document) -> bool:
     same_rows = a.data is b.data and a.is_test is b.is_test
     return same_rows and a.model is b.model and a.settings == b.settings
+
+
+def scene_chart(
+    scene: Scene, *, hidden: Collection[str] = (), overlays: Iterable[Mark] = (), title: str = ""
+) -> Chart:
+    """`hidden` names layers to leave out."""
+    marks = (
+        *scene.marks_under_points(hidden),
+        *point_marks(scene.document),
+        *scene.marks_over_points(hidden),
+        *overlays,
+    )
+    return framed(scene, marks, title)
+
+
+def framed(scene: Scene, marks: Iterable[Mark], title: str = "") -> Chart:
+    """Any marks within the scene's axes. A slice says so, since a figure travels alone."""
+    projection = scene.document.projection
+    if not title and projection.is_slice and scene.model is not None:
+        title = f"A slice of the model, through the centre of {len(projection.centre)} dimensions"
+    return Chart(
+        tuple(marks),
+        Axis(projection.labels[0], scene.viewport.x_range),
+        Axis(projection.labels[1], scene.viewport.y_range),
+        title,
+        equal_scales=projection.equal_scales,
+    )

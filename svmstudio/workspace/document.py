@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from svmstudio.base.arrays import Bools, Floats, Ints
-from svmstudio.svm.dataset import Dataset, numbered_features
+from svmstudio.data.dataset import Dataset, class_letters, numbered_features
+from svmstudio.data.projection import Plane, Projection, default_projection
+from svmstudio.plot.contours import Viewport
 from svmstudio.svm.model import Model
-from svmstudio.svm.plane import Plane
 from svmstudio.svm.settings import Settings
 from svmstudio.theory.distribution import Distribution
-from svmstudio.workspace.projection import Projection, default_projection
 
 # The textbook's polynomial kernel has coef0 = 1.
 STARTING_SETTINGS = Settings(coef0=1.0)
@@ -86,6 +86,10 @@ class Document:
         """Where each row lies on the canvas."""
         return self.projection.points(self.data.X)
 
+    def viewport(self, width: int = 800, height: int = 600) -> Viewport:
+        """A view of all the points, of this size in pixels."""
+        return Viewport.around(self.points, self.projection.equal_scales, width, height)
+
     @cached_property
     def training_rows(self) -> Ints:
         """Row i of `training_data`, and so of a fit, is the document's row `training_rows[i]`."""
@@ -98,9 +102,3 @@ class Document:
     @cached_property
     def test_data(self) -> Dataset:
         return self.data.take(self.is_test)
-
-
-def class_letters(index: int) -> str:
-    """A, B, ..., Z, AA, AB, ..."""
-    rest, letter = divmod(index, 26)
-    return (class_letters(rest - 1) if rest else "") + chr(ord("A") + letter)

@@ -14,14 +14,17 @@ from numpy.typing import ArrayLike
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_class_count, check_shape
-from svmstudio.svm.dataset import Feature
+from svmstudio.data.dataset import Dataset, Feature, class_letters
+from svmstudio.data.folds import hold_out
+from svmstudio.data.projection import default_projection, onto_columns, onto_components
 from svmstudio.svm.model import Model
 from svmstudio.svm.settings import Settings
 from svmstudio.theory.distribution import Distribution
-from svmstudio.workspace.document import Document, class_letters
-from svmstudio.workspace.projection import default_projection, onto_columns, onto_components
+from svmstudio.workspace.document import Document
 
 Rows = Ints | Bools | list[int]
+
+DEFAULT_COUNT = 200
 
 
 def add_points(
@@ -218,3 +221,39 @@ def _carry_class_weight(settings: Settings, old: str, new: str | None) -> Settin
     renamed = ((new if name == old else name, weight) for name, weight in settings.class_weight)
     kept = tuple((name, weight) for name, weight in renamed if name is not None)
     return replace(settings, class_weight=kept or None)
+
+
+def draw_sample(
+    document: Document, distribution: Distribution, count: int | None = None
+) -> Document:
+    """Replace the points by the distribution's seeded sample, of as many unless told."""
+    count = count or len(document) or DEFAULT_COUNT
+    check_shape("The sample", count, 2)
+    sample = distribution.sample(count)
+    drawn = Document.of_points(sample.X, sample.y, document.settings, sample.classes)
+    if shown_distribution(document):
+        # With the same projection the view stays where it is, and a drag can go on.
+        is_test = document.is_test if count == len(document) else drawn.is_test
+        drawn = replace(drawn, projection=document.projection, is_test=is_test)
+    return replace(drawn, distribution=distribution)
+
+
+def shown_distribution(document: Document) -> Distribution | None:
+    """The document's distribution, if the canvas shows the plane in which it lies."""
+    projection = document.projection
+    return None if projection.is_slice or projection.columns != (0, 1) else document.distribution
+
+
+def split_off_test_rows(document: Document, fraction: float, seed: int) -> Document:
+    """Replace the test set by a stratified sample of all the rows."""
+    return replace(document, is_test=hold_out(document.data, fraction, seed))
+
+
+def append_test_rows(document: Document, test: Dataset) -> Document:
+    """Add rows that have the document's columns. Classes are matched by name."""
+    classes = document.data.classes
+    classes += tuple(name for name in test.classes if name not in classes)
+    check_class_count("The data with its test rows", len(classes))
+    labels = np.array([classes.index(name) for name in test.classes], np.intp)[test.y]
+    widened = replace(document, data=replace(document.data, classes=classes))
+    return add_rows(widened, test.X, labels, test=True)

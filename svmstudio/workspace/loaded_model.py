@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from svmstudio.base.arrays import Ints
-from svmstudio.formats.models.libsvm_layout import is_from_libsvm, spanning
-from svmstudio.formats.tables import match_rows, table_of
-from svmstudio.svm.dataset import Dataset
+from svmstudio.data.dataset import Dataset
+from svmstudio.data.projection import default_projection
+from svmstudio.data.tables import match_rows, table_of
+from svmstudio.svm.libsvm.layout import is_from_libsvm, spanning
 from svmstudio.svm.model import Model
 from svmstudio.svm.settings import Settings
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.projection import default_projection
 
 # Starts the `source` of a document whose points came out of the model itself.
 SUPPORT_VECTORS = "support vectors of "

@@ -14,18 +14,18 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.files import write_bytes
 from svmstudio.base.limits import MAX_FILE_BYTES, check_class_count, check_shape
 from svmstudio.base.monitor import Monitor
-from svmstudio.formats.models.stored import StoredModel
-from svmstudio.formats.models.stored_settings import (
+from svmstudio.base.versioned import VersionedFormat, require
+from svmstudio.data.dataset import Dataset, column_names
+from svmstudio.data.projection import Projection, onto_columns, onto_components
+from svmstudio.svm.stored import (
     StoredFeature,
+    StoredModel,
     StoredSettings,
     restore_features,
     store_features,
 )
-from svmstudio.formats.versioned import VersionedFormat, require
-from svmstudio.svm.dataset import Dataset, column_names
 from svmstudio.theory.distribution import Distribution
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.projection import Projection, onto_columns, onto_components
 
 PROJECT_SUFFIX = ".svmstudio"
 

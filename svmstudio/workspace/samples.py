@@ -1,7 +1,13 @@
-"""What the window shows when it is opened with no file."""
+"""Documents to start from: the first one that the window shows, and generated ones."""
 
-from svmstudio.base.resources import resource_path
-from svmstudio.workspace.document import Document
+import numpy as np
+
+from svmstudio.base.errors import InputError
+from svmstudio.base.files import resource_path
+from svmstudio.base.limits import check_shape
+from svmstudio.data.generators import GENERATORS, MOST_NOISE
+from svmstudio.svm.settings import Settings
+from svmstudio.workspace.document import STARTING_SETTINGS, Document
 from svmstudio.workspace.project import load_project
 
 FIRST_HINT = "Drag a circled point and watch the boundary follow. Click or right-click to add more."
@@ -9,3 +15,24 @@ FIRST_HINT = "Drag a circled point and watch the boundary follow. Click or right
 
 def first_sample() -> Document:
     return load_project(resource_path("samples", "moons.svmstudio"))
+
+
+def generate(
+    name: str,
+    size: int = 200,
+    noise: float | None = None,
+    seed: int = 0,
+    settings: Settings = STARTING_SETTINGS,
+) -> Document:
+    """`noise` is the standard deviation of the Gaussian jitter added to every point."""
+    generator = GENERATORS[name]
+    noise = generator.noise if noise is None else noise
+    if size < 2 or seed < 0 or not 0 <= noise <= MOST_NOISE:
+        raise InputError(
+            f"Cannot generate {size} points with noise {noise:g} and seed {seed}. Use 2 or more "
+            f"points, noise from 0 to {MOST_NOISE:g}, and a seed of 0 or more."
+        )
+    check_shape(generator.title, size, 2)
+    random = np.random.default_rng(seed)
+    points, labels = generator.lay_out(size, random)
+    return Document.of_points(points + random.normal(0, noise, (size, 2)), labels, settings)

@@ -1,17 +1,17 @@
 """One finished picture of a document, with the numbers that go with it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats, Ints
+from svmstudio.plot.contours import Viewport
+from svmstudio.plot.marks import Layers, Mark
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.model import Model
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Mark
-from svmstudio.workspace.viewport import Viewport
 
 # In drawing order. The lines come last, so that no crowd of points can bury them.
 LAYERS = ("regions", "hulls", "misclassified", "support", "witness", "margins", "boundary")
@@ -19,8 +19,6 @@ LAYERS = ("regions", "hulls", "misclassified", "support", "witness", "margins", 
 _CROWDED_LAYERS = ("regions", "hulls", "support", "misclassified", "witness", "margins", "boundary")
 _UNDER_POINTS = 3  # of either order
 CROWD = 1_000  # points
-
-Layers = Mapping[str, tuple[Mark, ...]]
 
 
 class Outcome(Enum):

@@ -4,7 +4,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import NoSolutionError, NotSeparableError, StudioError
-from svmstudio.formats.tables.wording import listing
+from svmstudio.base.wording import listing
 from svmstudio.svm.fit import Fit, MachineFit
 from svmstudio.svm.model import Model
 from svmstudio.svm.report import Status

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from svmstudio.formats.tables import load_dataset
+from svmstudio.data.tables import load_dataset
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.project import save_project
 from tests.cli.running import svmstudio, written

@@ -7,8 +7,8 @@ import pytest
 from sklearn.svm import SVC
 
 from svmstudio import load_model
-from svmstudio.formats.models.loading import read_model
 from svmstudio.svm import training
+from svmstudio.svm.loading import read_model
 from svmstudio.svm.report import Status
 from svmstudio.svm.settings import Settings
 from svmstudio.workspace import edits

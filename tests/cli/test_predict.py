@@ -5,13 +5,13 @@ import sys
 import numpy as np
 import pytest
 
-from svmstudio.formats.models.exports import EXPORTS
-from svmstudio.formats.models.stored import save_model
+from svmstudio.svm.exports import EXPORTS
+from svmstudio.svm.stored import save_model
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.project import save_project
 from tests.cli.running import svmstudio, written
-from tests.formats.models.consumers import run, svm_predict, write_libsvm_data
-from tests.formats.models.examples import fitted, tie_model
+from tests.svm.files.consumers import run, svm_predict, write_libsvm_data
+from tests.svm.files.examples import fitted, tie_model
 
 
 @pytest.fixture

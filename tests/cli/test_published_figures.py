@@ -12,7 +12,7 @@ from sklearn.datasets import load_svmlight_file
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
-from svmstudio.formats.models.loading import read_model
+from svmstudio.svm.loading import read_model
 from tests.cli.running import svmstudio
 
 

@@ -8,11 +8,11 @@ import pytest
 
 from svmstudio import load_model
 from svmstudio.cli import main
-from svmstudio.formats.tables import write_dataset
+from svmstudio.data.tables import write_dataset
 from svmstudio.svm.settings import Settings
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.project import save_project
-from tests.evaluation.examples import blobs, dataset, moons
+from tests.analysis.examples import blobs, dataset, moons
 
 SMALL = ("--grid", "C=0.1,1,10", "--grid", "gamma=0.1,1,10")
 

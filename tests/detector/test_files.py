@@ -7,9 +7,9 @@ from PIL import Image
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
+from svmstudio.detector.annotations import read_scenes
 from svmstudio.detector.scanning import detect
-from svmstudio.formats.boxes import read_scenes
-from svmstudio.formats.detector import load_detector, save_detector
+from svmstudio.detector.stored import load_detector, save_detector
 from tests.detector.figures import SMALL, scene, trained
 
 VERSION_1 = Path(__file__).with_name("version_1.json")

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QMessageBox
 from svmstudio.gui.commands.point_dialog import PointDialog
 from svmstudio.gui.controls.kernel import KernelControls
 from svmstudio.gui.controls.penalty import PenaltyControls
+from svmstudio.plot.marks import Lines, Markers
 from svmstudio.svm.report import Status
-from svmstudio.workspace.marks import Lines, Markers
 from svmstudio.workspace.scene import Outcome
 from tests.gui.driving import (
     LEFT,

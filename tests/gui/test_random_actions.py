@@ -13,6 +13,7 @@ import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
 
+from svmstudio.data.generators import GENERATORS
 from svmstudio.gui.controls.kernel import KernelControls
 from svmstudio.gui.controls.penalty import PenaltyControls
 from svmstudio.gui.controls.training import TrainingControls
@@ -21,8 +22,8 @@ from svmstudio.lessons import LESSONS
 from svmstudio.svm.report import Status
 from svmstudio.workspace import edits
 from svmstudio.workspace.builder import SceneBuilder
-from svmstudio.workspace.generators import GENERATORS, generate
 from svmstudio.workspace.project import save_project
+from svmstudio.workspace.samples import generate
 from tests.gui.driving import LEFT, PLAIN, RIGHT, SHIFT, click, drag, press, settle, type_into
 
 STEPS = int(os.environ.get("SVMSTUDIO_STEPS", "125"))

@@ -16,12 +16,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from svmstudio.data.generators import GENERATORS
 from svmstudio.gui.commands.generator_dialog import GeneratorDialog
 from svmstudio.gui.commands.point_dialog import PointDialog
 from svmstudio.gui.controls.kernel import KernelControls
 from svmstudio.gui.controls.penalty import PenaltyControls
-from svmstudio.workspace.generators import GENERATORS, generate
 from svmstudio.workspace.project import load_project
+from svmstudio.workspace.samples import generate
 from tests.gui.driving import (
     LEFT,
     PLAIN,

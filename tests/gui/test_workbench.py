@@ -3,11 +3,11 @@ import threading
 import numpy as np
 import pytest
 
+from svmstudio.plot.marks import Lines
 from svmstudio.svm.report import Status
 from svmstudio.svm.training import Trainer
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Lines
 from svmstudio.workspace.scene import Outcome
 from tests.gui.driving import click, drag, load, settle, wait_until
 

@@ -3,7 +3,6 @@
 from svmstudio.lessons import find_lesson
 from svmstudio.lessons.state import State
 from svmstudio.workspace.builder import SceneBuilder
-from svmstudio.workspace.viewport import Viewport
 
 
 class Student:
@@ -15,7 +14,7 @@ class Student:
         self._memory = {}
 
     def state(self, cursor=None):
-        scene = self._builder.build(self.document, Viewport.around(self.document))
+        scene = self._builder.build(self.document, self.document.viewport())
         values = self.lesson.with_linked(self.values, self.document)
         return State(scene, values, cursor, memory=self._memory)
 

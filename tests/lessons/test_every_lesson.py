@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from svmstudio.base.errors import InputError, StudioError
-from svmstudio.figures.typesetting import typeset
+from svmstudio.data.dataset import Dataset, numbered_features
 from svmstudio.lessons import LESSONS, find_lesson, machines
 from svmstudio.lessons.controls import Choice
-from svmstudio.svm.dataset import Dataset, numbered_features
+from svmstudio.plot.export import typeset
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 from tests.lessons.running import Student

@@ -7,8 +7,8 @@ from sklearn.svm import SVC
 
 from svmstudio.base.errors import InputError
 from svmstudio.lessons.machines.lift import camera, cube_section
+from svmstudio.plot.marks import Area, Arrow, Lines
 from svmstudio.workspace import edits
-from svmstudio.workspace.marks import Area, Arrow, Lines
 from tests.lessons.running import Student
 
 

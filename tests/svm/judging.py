@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from svmstudio.svm.dataset import Dataset, numbered_features
+from svmstudio.data.dataset import Dataset, numbered_features
 
 
 def dataset(X, y, weights=None):

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from svmstudio.data.projection import Plane
 from svmstudio.svm.expansion import expand, expand_several
 from svmstudio.svm.expansion.chebyshev import interpolate_at_points
 from svmstudio.svm.expansion.grid import expand_on_grid
 from svmstudio.svm.kernels import KERNELS
-from svmstudio.svm.plane import Plane
 from tests.svm.judging import gram
 
 

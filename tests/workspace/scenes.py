@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from svmstudio.svm.dataset import Dataset, Feature
+from svmstudio.data.dataset import Dataset, Feature
 from svmstudio.svm.settings import Settings
 from svmstudio.workspace.builder import SceneBuilder
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.viewport import Viewport
 
 
 def document_of(*classes, **settings):
@@ -28,7 +27,7 @@ def table_document(**settings):
 
 
 def scene_of(document, viewport=None, **options):
-    return SceneBuilder().build(document, viewport or Viewport.around(document), **options)
+    return SceneBuilder().build(document, viewport or document.viewport(), **options)
 
 
 def drawn(scene, layer, **wanted):

@@ -7,17 +7,15 @@ from hypothesis import strategies as st
 from sklearn.svm import SVC
 
 from svmstudio.base.monitor import Monitor
+from svmstudio.plot.contours import Viewport
+from svmstudio.plot.palette import class_rgb
 from svmstudio.svm.kernels import KERNELS
 from svmstudio.svm.report import Status
 from svmstudio.svm.training import train
 from svmstudio.workspace import edits
-from svmstudio.workspace.builder import SceneBuilder, scene_of_fit
-from svmstudio.workspace.chart import scene_chart
-from svmstudio.workspace.generators import generate
-from svmstudio.workspace.palette import class_rgb
-from svmstudio.workspace.samples import first_sample
+from svmstudio.workspace.builder import SceneBuilder, scene_chart, scene_of_fit
+from svmstudio.workspace.samples import first_sample, generate
 from svmstudio.workspace.scene import Outcome
-from svmstudio.workspace.viewport import Viewport
 from tests.workspace.scenes import document_of, drawn, scene_of, shade_at, table_document
 
 XOR = [(0, 0), (1, 1)], [(0, 1), (1, 0)]
@@ -36,7 +34,7 @@ def as_set(points):
 )
 def test_too_few_points_invite_a_click_and_leave_no_stale_boundary(kept, invitation):
     builder, document = SceneBuilder(), document_of(*XOR, kernel="rbf")
-    view = Viewport.around(document)
+    view = document.viewport()
     assert builder.build(document, view).marks_over_points()
     scene = builder.build(edits.remove_points(document, sorted({0, 1, 2, 3} - {*kept})), view)
     assert scene.solution.outcome == Outcome.NEEDS_POINTS
@@ -178,7 +176,7 @@ def test_held_out_rows_are_scored_but_never_ringed():
 
 def test_only_a_changed_problem_is_solved_again():
     builder, document = SceneBuilder(), table_document()
-    view = Viewport.around(document)
+    view = document.viewport()
     fit = builder.build(document, view, draft=True).fit
     assert builder.build(document, Viewport((0, 1), (0, 1))).fit is fit
     assert builder.build(edits.show_components(document), view).fit is fit
@@ -239,7 +237,7 @@ def test_a_figure_of_many_features_says_that_it_is_a_slice():
 )
 def test_any_small_problem_gets_a_finite_picture_or_a_message(classes, length, **settings):
     document = document_of(*(np.array(members) * length for members in classes), **settings)
-    scene = scene_of(document, Viewport.around(document, 200, 150))
+    scene = scene_of(document, document.viewport(200, 150))
     assert (scene.solution.outcome == Outcome.SOLVED) != bool(scene.solution.message)
     assert all(np.isfinite(drawn(scene, layer)).all() for layer in {*scene.layers} - {"regions"})
 

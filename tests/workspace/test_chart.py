@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from svmstudio.figures.export import chart_bytes
-from svmstudio.workspace.chart import scene_chart
-from svmstudio.workspace.palette import LIGHT
+from svmstudio.plot.export import chart_bytes
+from svmstudio.plot.palette import LIGHT
+from svmstudio.workspace.builder import scene_chart
 from tests.workspace.scenes import document_of, scene_of
 
 

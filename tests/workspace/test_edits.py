@@ -4,12 +4,12 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
 
 from svmstudio.base.errors import InputError
-from svmstudio.svm.dataset import Dataset, numbered_features
+from svmstudio.data.dataset import Dataset, numbered_features
 from svmstudio.svm.training import train
 from svmstudio.theory.distribution import Component, Distribution, Mixture
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.points import point_marks
+from svmstudio.workspace.layers import point_marks
 from tests.workspace.scenes import document_of, table_document
 
 

@@ -4,8 +4,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from svmstudio.base.errors import InputError
-from svmstudio.workspace.generators import GENERATORS, generate
-from svmstudio.workspace.viewport import Viewport
+from svmstudio.data.generators import GENERATORS
+from svmstudio.workspace.samples import generate
 
 
 @pytest.mark.parametrize("name", GENERATORS)
@@ -16,7 +16,7 @@ def test_size_and_seed_decide_the_points(name, size):
     assert document.data.class_counts.all()
     assert np.array_equal(document.points, generate(name, size, seed=3).points)
     assert not np.array_equal(document.points, generate(name, size, seed=4).points)
-    view = Viewport.around(document)
+    view = document.viewport()
     low, high = np.array([view.x_range, view.y_range]).T
     assert ((low < document.points) & (document.points < high)).all()
 

@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from svmstudio.formats.models.loading import read_model
-from svmstudio.formats.tables import load_dataset
-from svmstudio.svm.dataset import Dataset, Feature
+from svmstudio.data.dataset import Dataset, Feature
+from svmstudio.data.tables import load_dataset
+from svmstudio.svm.loading import read_model
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.loaded_model import over_document, over_support_vectors
-from tests.formats.models.examples import cloud_model, clouds, fitted
+from tests.svm.files.examples import cloud_model, clouds, fitted
 
 
 def test_columns_are_put_in_the_order_of_the_model():

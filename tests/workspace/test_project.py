@@ -15,8 +15,8 @@ from svmstudio.svm.training import train
 from svmstudio.theory.distribution import Component, Distribution, Mixture
 from svmstudio.workspace import edits, project
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.generators import generate
 from svmstudio.workspace.project import load_project, save_project
+from svmstudio.workspace.samples import generate
 from tests.workspace.scenes import scene_of, table_document
 
 # Written by the first release. It must open for ever, so it is never rewritten.

@@ -1,18 +1,22 @@
 import numpy as np
 import pytest
 
-from svmstudio.theory.presets import THREE_CLASSES, TWO_GAUSSIANS, UNEQUAL_GAUSSIANS, WAVE
-from svmstudio.workspace import edits
-from svmstudio.workspace.document import Document
-from svmstudio.workspace.project import load_project, save_project
-from svmstudio.workspace.sampling import (
-    draw_sample,
-    grips,
+from svmstudio.theory.editing import (
     with_another_class,
     with_another_component,
     with_prior,
     without_component,
 )
+from svmstudio.theory.pictures import grips
+from svmstudio.theory.presets import THREE_CLASSES, TWO_GAUSSIANS, UNEQUAL_GAUSSIANS, WAVE
+from svmstudio.workspace import edits
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.edits import draw_sample
+from svmstudio.workspace.project import load_project, save_project
+
+
+def grips_of(document):
+    return grips(document.distribution, document.data.classes)
 
 
 def sampled(distribution, count=50):
@@ -37,13 +41,13 @@ def test_drawing_again_keeps_the_settings_the_view_and_the_test_rows():
 
 def test_every_grip_goes_where_it_is_dragged():
     document = sampled(UNEQUAL_GAUSSIANS)
-    for index, grip in enumerate(grips(document)):
-        moved = list(grips(draw_sample(document, grip.move((0.3, 2.0)))))[index]
+    for index, grip in enumerate(grips_of(document)):
+        moved = list(grips_of(draw_sample(document, grip.move((0.3, 2.0)))))[index]
         assert moved.at == pytest.approx((0.3, 2.0))
 
 
 def test_an_axis_dragged_onto_the_mean_keeps_some_length():
-    mean, axis, *_ = grips(sampled(TWO_GAUSSIANS))
+    mean, axis, *_ = grips_of(sampled(TWO_GAUSSIANS))
     assert axis.move(mean.at).mixtures[0].components[0].spread == (0.05, 1.0)
 
 

@@ -18,9 +18,9 @@ from svmstudio.gui.canvas.view import PlaneView
 from svmstudio.gui.widgets import plain_tooltip
 from svmstudio.gui.widgets.number_edit import format_position
 from svmstudio.gui.workbench import Workbench
+from svmstudio.plot.marks import Mark, Markers
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Mark, Markers
-from svmstudio.workspace.points import point_marks
+from svmstudio.workspace.layers import point_marks
 
 # A dragged point waits this long for its boundary, so that one painting can serve both.
 _WAIT_FOR_SCENE_MS = 14

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from svmstudio.workspace.marks import Ink
+from svmstudio.plot.marks import Ink
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from svmstudio.gui.canvas.handles import Handle
 from svmstudio.gui.canvas.pointer import Pointer
 from svmstudio.gui.canvas.view import PlaneView
 from svmstudio.gui.workbench import Workbench
+from svmstudio.plot.marks import Lines, Mark, Markers
 from svmstudio.workspace import edits
-from svmstudio.workspace.marks import Lines, Mark, Markers
 
 Key = Qt.Key
 

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from svmstudio.gui.drawing.legend_layout import LegendLayout
 from svmstudio.gui.drawing.look import appearance
-from svmstudio.workspace.legend import Keyed, fingerprint, legend_entries
-from svmstudio.workspace.marks import Mark
+from svmstudio.plot.legend import Keyed, fingerprint, legend_entries
+from svmstudio.plot.marks import Mark
 
 _ROW, _MOST_ROWS, _MARGIN = 17, 4, 8
 _USUAL_LENGTH = 760  # of the entries of two classes and their SVM, end to end

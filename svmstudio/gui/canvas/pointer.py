@@ -13,9 +13,8 @@ from svmstudio.gui.canvas.handles import Handle
 from svmstudio.gui.canvas.tools import ERASER, POINT, SELECT, SPRAY, Tool
 from svmstudio.gui.canvas.view import PlaneView
 from svmstudio.gui.workbench import Workbench
+from svmstudio.plot.marks import UNIT_CIRCLE, Lines, Mark, Markers
 from svmstudio.workspace import edits
-from svmstudio.workspace.marks import Lines, Mark, Markers
-from svmstudio.workspace.shorthand import UNIT_CIRCLE
 
 Button = Qt.MouseButton
 

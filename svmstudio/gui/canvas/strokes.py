@@ -11,9 +11,9 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.gui.canvas.handles import Handle
 from svmstudio.gui.canvas.view import PlaneView
 from svmstudio.gui.workbench import Workbench
+from svmstudio.plot.marks import Area, Lines, Mark
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Area, Lines, Mark
 
 _POINTS_IN_A_PUFF = 4
 

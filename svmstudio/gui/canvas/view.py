@@ -12,10 +12,10 @@ from PySide6.QtGui import QFontMetrics
 from svmstudio.base.arrays import Floats
 from svmstudio.gui.canvas.guard import reporting_faults
 from svmstudio.gui.drawing.look import appearance
-from svmstudio.workspace.axes import linear_ticks
+from svmstudio.plot.axes import linear_ticks
+from svmstudio.plot.contours import Viewport
+from svmstudio.plot.marks import Range, Ticks
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Range, Ticks
-from svmstudio.workspace.viewport import Viewport
 
 # Zooming stops before neighbouring pixels share one float, and before squares overflow.
 _LEAST_RELATIVE_SPAN = 1e-9
@@ -60,7 +60,7 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
         self.view_box.setMouseEnabled(False, False)
         self.plotItem.hideButtons()
         self.plotItem.layout.setContentsMargins(8, 2, 12, 2)
-        self.shown = Viewport.around(document)
+        self.shown = document.viewport()
         self._projection = document.projection
         # What must stay in sight when the canvas is resized.
         self._target: Document | tuple[Range, Range] = document
@@ -139,7 +139,7 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
         height = max(1, round(self.view_box.height()))
         if isinstance(self._target, Document):
             with np.errstate(all="ignore"):
-                shown = Viewport.around(self._target, width, height)
+                shown = self._target.viewport(width, height)
         else:
             shown = Viewport(*self._target, width, height)
         shown = Viewport(_drawable(shown.x_range), _drawable(shown.y_range), width, height)

@@ -7,11 +7,12 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QSpinBox
 
 from svmstudio.base.limits import MAX_ROWS
+from svmstudio.data.generators import GENERATORS, MOST_NOISE
 from svmstudio.gui.widgets import PlainLabel
 from svmstudio.gui.widgets.choice import Choice
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.generators import GENERATORS, MOST_NOISE, generate
+from svmstudio.workspace.samples import generate
 
 _LABEL = "Generate Points"
 

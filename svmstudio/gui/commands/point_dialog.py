@@ -4,12 +4,12 @@ import math
 
 from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit
 
+from svmstudio.base.wording import typed_number
 from svmstudio.gui.drawing.swatches import class_icon
 from svmstudio.gui.widgets import PlainLabel
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.notation import typed_number
 
 _ADVICE = "Enter adds the point and stays here for the next."
 

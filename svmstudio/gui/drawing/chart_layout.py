@@ -11,9 +11,9 @@ from svmstudio.gui.drawing.frame import Frame
 from svmstudio.gui.drawing.legend_layout import LegendLayout
 from svmstudio.gui.drawing.look import Look
 from svmstudio.gui.drawing.painting import MarksPainter
-from svmstudio.workspace.axes import linear_ticks, linearise, wants_grid
-from svmstudio.workspace.legend import colour_bar, legend_entries
-from svmstudio.workspace.marks import Chart, Heatmap, Ticks
+from svmstudio.plot.axes import linear_ticks, linearise, wants_grid
+from svmstudio.plot.legend import colour_bar, legend_entries
+from svmstudio.plot.marks import Chart, Heatmap, Ticks
 
 BUTTON_ROOM = 26  # kept free at the top right
 _EDGE, _GAP, _TICK, _BAR_WIDTH = 8, 4, 3, 10

@@ -10,7 +10,7 @@ from svmstudio.gui.drawing.chart_layout import BUTTON_ROOM, ChartLayout
 from svmstudio.gui.drawing.exporting import copy_chart, export_chart
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.drawing.painting import MarksPainter
-from svmstudio.workspace.marks import Chart
+from svmstudio.plot.marks import Chart
 
 
 class ChartView(QWidget):

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from svmstudio.base.files import write_bytes
 from svmstudio.base.monitor import Monitor
-from svmstudio.figures.export import chart_bytes, figure_format
-from svmstudio.formats.tables import csv_text
+from svmstudio.data.tables import csv_text
 from svmstudio.gui.file_dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path
 from svmstudio.gui.jobs import Work
 from svmstudio.gui.tasks import Task
-from svmstudio.workspace.chart_numbers import chart_numbers
-from svmstudio.workspace.marks import Chart
+from svmstudio.plot.export import chart_bytes, figure_format
+from svmstudio.plot.marks import Chart
+from svmstudio.plot.numbers import chart_numbers
 
 Size = tuple[float, float]
 

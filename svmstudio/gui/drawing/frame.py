@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 
 from svmstudio.base.arrays import Floats
 from svmstudio.gui.drawing.look import Look
-from svmstudio.workspace.marks import Range
+from svmstudio.plot.marks import Range
 
 Place = TypeVar("Place", float, Floats)
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QFontMetricsF, QPainter
 
 from svmstudio.gui.drawing.look import Look
 from svmstudio.gui.drawing.swatches import paint_swatch
-from svmstudio.workspace.legend import Keyed
+from svmstudio.plot.legend import Keyed
 
 _ROW, _SWATCH, _GAP, _LONGEST_TEXT = 17, 22, 6, 220
 

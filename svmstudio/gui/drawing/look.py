@@ -6,8 +6,8 @@ from functools import cache
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor, QFont, QGuiApplication
 
-from svmstudio.workspace.marks import Ink
-from svmstudio.workspace.palette import LIGHT, Palette
+from svmstudio.plot.marks import Ink
+from svmstudio.plot.palette import LIGHT, Palette
 
 _TEXT_PIXELS = 12
 _LARGEST_COMPACT_SCALE = 1.25

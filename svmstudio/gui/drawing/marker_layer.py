@@ -15,7 +15,7 @@ from PySide6.QtGui import QPainter, QPixmap, QRegion
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.gui.drawing.frame import Frame
 from svmstudio.gui.drawing.sprites import Stamps, stamps_of
-from svmstudio.workspace.marks import Markers
+from svmstudio.plot.marks import Markers
 
 _SMALLEST_CELL = 8
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 from svmstudio.gui.drawing.frame import Frame
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.drawing.painting import MarksPainter
-from svmstudio.workspace.marks import Mark
+from svmstudio.plot.marks import Mark
 
 
 class MarksItem(GraphicsObject):  # type: ignore[misc]

@@ -16,9 +16,9 @@ from svmstudio.gui.drawing.frame import Frame
 from svmstudio.gui.drawing.marker_layer import MarkerLayer
 from svmstudio.gui.drawing.sprites import stamps_of
 from svmstudio.gui.drawing.strokes import Stroke
-from svmstudio.workspace.marks import Area, Arrow, Heatmap, Label, Lines, Mark, Markers, Picture
-from svmstudio.workspace.palette import Palette
-from svmstudio.workspace.shapes import ARROW_HEAD, HATCH_SPACING
+from svmstudio.plot.marks import Area, Arrow, Heatmap, Label, Lines, Mark, Markers, Picture
+from svmstudio.plot.palette import Palette
+from svmstudio.plot.shapes import ARROW_HEAD, HATCH_SPACING
 
 _WORTH_A_LAYER = 3000  # fewer markers are stamped more quickly than a layer is blended
 _FAR = 1e7  # in pixels; Qt's rasteriser overflows not far beyond

@@ -14,8 +14,8 @@ from svmstudio.base.arrays import Bools, Ints
 from svmstudio.gui.drawing.conversions import polygon_of
 from svmstudio.gui.drawing.frame import Frame
 from svmstudio.gui.drawing.look import Look
-from svmstudio.workspace import shapes
-from svmstudio.workspace.marks import Dash, Ink, Markers
+from svmstudio.plot import shapes
+from svmstudio.plot.marks import Dash, Ink, Markers
 
 _LARGEST = 400.0
 

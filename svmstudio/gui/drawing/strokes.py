@@ -13,8 +13,8 @@ from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from svmstudio.gui.drawing.frame import Frame
-from svmstudio.workspace.marks import Lines
-from svmstudio.workspace.shapes import dash_pattern
+from svmstudio.plot.marks import Lines
+from svmstudio.plot.shapes import dash_pattern
 
 Positions = NDArray[np.complex128]
 Pieces = tuple[Positions, Positions]  # their starts, and the steps to their ends

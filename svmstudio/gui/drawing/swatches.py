@@ -9,8 +9,8 @@ from PySide6.QtGui import QIcon, QPainter, QPixmap
 from svmstudio.gui.drawing.frame import Frame
 from svmstudio.gui.drawing.look import Look, appearance
 from svmstudio.gui.drawing.painting import MarksPainter
-from svmstudio.workspace.legend import Keyed, swatch_size
-from svmstudio.workspace.marks import Area, Arrow, Lines, Markers
+from svmstudio.plot.legend import Keyed, swatch_size
+from svmstudio.plot.marks import Area, Arrow, Lines, Markers
 
 _BOX = np.array([[-0.7, -0.6], [0.7, -0.6], [0.7, 0.6], [-0.7, 0.6]])
 

@@ -7,14 +7,14 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt
 
 from svmstudio.base.errors import InputError
-from svmstudio.formats.tables import write_dataset
+from svmstudio.data.dataset import Dataset
+from svmstudio.data.tables import write_dataset
 from svmstudio.gui.drawing.exporting import copy_chart, export_chart
 from svmstudio.gui.file_dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path
 from svmstudio.gui.overlay_job import busy_overlay_job
 from svmstudio.gui.window import MainWindow
-from svmstudio.svm.dataset import Dataset
-from svmstudio.workspace.chart import framed
-from svmstudio.workspace.marks import Chart, Label, Mark, Picture
+from svmstudio.plot.marks import Chart, Label, Mark, Picture
+from svmstudio.workspace.builder import framed
 from svmstudio.workspace.scene import Scene
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
 
-from svmstudio.formats.models.loading import is_model_file
-from svmstudio.formats.tables import table_patterns
+from svmstudio.data.tables import table_patterns
 from svmstudio.gui.file_dialogs import MODEL_PATTERNS, ask_open_path, remember_folder
 from svmstudio.gui.files.projects import Projects
 from svmstudio.gui.files.recent import RecentFiles, is_absent
 from svmstudio.gui.window import MainWindow
+from svmstudio.svm.loading import is_model_file
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.history import History
 from svmstudio.workspace.project import PROJECT_SUFFIX, is_project_path, load_project

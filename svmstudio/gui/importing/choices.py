@@ -7,11 +7,11 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QHBoxLayout, QWidget
 
-from svmstudio.formats.tables import ReadOptions, Selection
-from svmstudio.formats.tables.datasets import declared_weights
-from svmstudio.formats.tables.labels import LabelsDifferByCase
-from svmstudio.formats.tables.table import DECIMAL_MARKS, SEPARATORS
-from svmstudio.formats.tables.wording import shown
+from svmstudio.base.wording import shown
+from svmstudio.data.tables import ReadOptions, Selection
+from svmstudio.data.tables.datasets import declared_weights
+from svmstudio.data.tables.labels import LabelsDifferByCase
+from svmstudio.data.tables.table import DECIMAL_MARKS, SEPARATORS
 from svmstudio.gui.controls.training import SCALING_TITLES
 from svmstudio.gui.importing.draft import Draft
 

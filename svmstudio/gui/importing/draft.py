@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
-from svmstudio.formats.tables import ReadOptions, Selection, Table, scaling_advice, to_dataset
-from svmstudio.formats.tables.kinds import Profile, profile_columns
-from svmstudio.formats.tables.labels import LabelsDifferByCase, label_note
-from svmstudio.formats.tables.wording import counted, listing, shown
+from svmstudio.base.wording import counted, listing, shown
+from svmstudio.data.tables import ReadOptions, Selection, Table, scaling_advice, to_dataset
+from svmstudio.data.tables.kinds import Profile, profile_columns
+from svmstudio.data.tables.labels import LabelsDifferByCase, label_note
 from svmstudio.workspace.document import Document
 
 # The reader's messages name the commands' flags. These are the same choices in the preview.

@@ -12,9 +12,9 @@ from PySide6.QtGui import QGuiApplication
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_file_size
 from svmstudio.base.monitor import Monitor
-from svmstudio.formats.tables import read_table, read_text
-from svmstudio.formats.tables.decimals import AmbiguousNumber
-from svmstudio.formats.tables.samples import SAMPLES, Sample
+from svmstudio.data.tables import read_table, read_text
+from svmstudio.data.tables.decimals import AmbiguousNumber
+from svmstudio.data.tables.samples import SAMPLES, Sample
 from svmstudio.gui.file_dialogs import ask_table_path
 from svmstudio.gui.files import open_document
 from svmstudio.gui.files.prompts import Answer, Role, ask

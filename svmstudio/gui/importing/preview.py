@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from svmstudio.formats.tables import Selection
+from svmstudio.data.tables import Selection
 from svmstudio.gui.importing.choices import Choices
 from svmstudio.gui.importing.draft import Draft, for_the_window, work_out
 from svmstudio.gui.importing.views import FeaturesModel, RowsModel

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
 )
 
+from svmstudio.data.projection import Projection, default_projection
 from svmstudio.gui.importing.slice_text import slice_details, slice_sentence
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.widgets import PlainLabel, plain_tooltip
@@ -24,7 +25,6 @@ from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.history import FOLLOW_UP
-from svmstudio.workspace.projection import Projection, default_projection
 
 _COMPONENTS_TIP = "Show the first two principal components, along which the points spread most"
 _TRAIN_TIP = "Keep only the two coordinates shown, so that the picture is the whole model"

@@ -1,6 +1,6 @@
 """Says in words what the canvas leaves out of a model with more than two features."""
 
-from svmstudio.formats.tables.wording import shown
+from svmstudio.base.wording import shown
 from svmstudio.workspace.document import Document
 
 _VALUES_IN_SENTENCE = 2

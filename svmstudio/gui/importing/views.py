@@ -10,8 +10,8 @@ from PySide6.QtCore import (
 )
 from PySide6.QtGui import QFont, QGuiApplication, QPalette
 
-from svmstudio.formats.tables import Selection
-from svmstudio.formats.tables.wording import shown
+from svmstudio.base.wording import shown
+from svmstudio.data.tables import Selection
 from svmstudio.gui.importing.draft import Draft
 from svmstudio.gui.widgets import plain_tooltip
 from svmstudio.gui.widgets.table_model import FlatTableModel, Index

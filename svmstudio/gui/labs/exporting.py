@@ -1,6 +1,6 @@
 """Saves a lesson's settings and live numbers as a table."""
 
-from svmstudio.formats.tables import write_csv
+from svmstudio.data.tables import write_csv
 from svmstudio.gui.file_dialogs import CSV_KIND, ask_save_path
 from svmstudio.gui.labs.lab import Lab
 from svmstudio.lessons.controls import Button, Stepper

@@ -20,7 +20,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
-from svmstudio.base.resources import resource_path
+from svmstudio.base.files import resource_path
 from svmstudio.gui.launch.compilation import compile_if_needed
 from svmstudio.gui.launch.display import explain_platform_failure
 from svmstudio.gui.launch.faults import FaultReporter

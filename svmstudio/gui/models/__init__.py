@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from svmstudio.formats.models.exports import EXPORTS
 from svmstudio.gui.models import opening, predicting, saving
 from svmstudio.gui.models.opening import open_model
 from svmstudio.gui.window import MainWindow
+from svmstudio.svm.exports import EXPORTS
 
 __all__ = ["install", "open_model"]
 

@@ -3,13 +3,13 @@
 from functools import partial
 from pathlib import Path
 
+from svmstudio.analysis.predicting import read_new_rows
 from svmstudio.base.monitor import Monitor
-from svmstudio.formats.models.loading import read_model
-from svmstudio.formats.models.predicting import read_new_rows
 from svmstudio.gui.file_dialogs import MODEL_PATTERNS, ask_open_path, ask_table_path
 from svmstudio.gui.files import open_document
 from svmstudio.gui.models.dialogs import show_notes
 from svmstudio.gui.window import MainWindow
+from svmstudio.svm.loading import read_model
 from svmstudio.workspace import edits, loaded_model
 from svmstudio.workspace.document import Document
 

@@ -16,18 +16,18 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
 )
 
+from svmstudio.analysis.predicting import Predicted, predict_rows, read_new_rows
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
-from svmstudio.formats.models.predicting import Predicted, predict_rows, read_new_rows
-from svmstudio.formats.models.scoring import UNSCORED
-from svmstudio.formats.tables import write_csv
-from svmstudio.formats.tables.wording import counted, listing
+from svmstudio.base.wording import counted, listing
+from svmstudio.data.tables import write_csv
 from svmstudio.gui.file_dialogs import CSV_KIND, ask_save_path, ask_table_path
 from svmstudio.gui.models.current import check_model, with_model
 from svmstudio.gui.widgets import PlainLabel
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED
 from svmstudio.gui.widgets.table_model import FlatTableModel, Index
 from svmstudio.gui.window import MainWindow
+from svmstudio.learners.predictor import UNSCORED
 from svmstudio.svm.model import Model
 
 _SHOWN = Qt.ItemDataRole.DisplayRole

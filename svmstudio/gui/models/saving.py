@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from svmstudio.formats.models.exports import EXPORTS, export_model
-from svmstudio.formats.models.stored import save_model
 from svmstudio.gui.file_dialogs import ask_save_path
 from svmstudio.gui.models.current import check_model, with_model
 from svmstudio.gui.models.dialogs import show_notes
 from svmstudio.gui.window import MainWindow
+from svmstudio.svm.exports import EXPORTS, export_model
 from svmstudio.svm.model import Model
+from svmstudio.svm.stored import save_model
 from svmstudio.workspace.loaded_model import SUPPORT_VECTORS
 
 Writer = Callable[[Model, Path], list[str] | None]

@@ -3,13 +3,12 @@
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
-from svmstudio.formats.tables.wording import counted
+from svmstudio.base.wording import counted, with_minus
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.widgets import JobProgress, PlainLabel
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED
 from svmstudio.gui.widgets.number_edit import format_position
 from svmstudio.gui.workbench import Workbench
-from svmstudio.workspace.notation import with_minus
 from svmstudio.workspace.scene import Outcome, Scene, Solution
 
 Position = tuple[float, float]

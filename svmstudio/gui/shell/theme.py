@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication
 
-from svmstudio.base.resources import resource_path
+from svmstudio.base.files import resource_path
 from svmstudio.gui.drawing.look import Look, appearance
 from svmstudio.gui.icons import colour_icons
-from svmstudio.workspace.palette import DARK, LIGHT
+from svmstudio.plot.palette import DARK, LIGHT
 
 THEMES = {"system": "As the &System", "light": "&Light", "dark": "&Dark"}
 

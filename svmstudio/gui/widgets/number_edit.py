@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QToolTip
 
+from svmstudio.base.wording import typed_number, with_minus
 from svmstudio.gui.widgets.text import plain_tooltip
-from svmstudio.workspace.notation import typed_number, with_minus
 
 
 def _format_number(value: float, digits: int = 4) -> str:

@@ -20,13 +20,14 @@ from svmstudio.lessons.lesson import Handle, Lesson, grips
 from svmstudio.lessons.sketch import line_across, number, vector
 from svmstudio.lessons.state import State, Values
 from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.plot.contours import Mesh
+from svmstudio.plot.marks import Area, Axis, Chart, Lines, Mark, Markers
 from svmstudio.theory.distribution import Distribution
+from svmstudio.theory.editing import with_prior
+from svmstudio.theory.pictures import bayes_boundary, class_ink, ellipses
 from svmstudio.theory.presets import UNEQUAL_GAUSSIANS
 from svmstudio.theory.risk import Risk, Rule, bayes_risk, integrator, translation
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Area, Axis, Chart, Lines, Mark, Markers
-from svmstudio.workspace.outlines import Mesh, bayes_boundary, class_ink, ellipses
-from svmstudio.workspace.sampling import with_prior
 
 _LINE, _SVM = "Your line", "The SVM"
 _ENDS = ("first end", "second end")

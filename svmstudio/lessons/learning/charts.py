@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from svmstudio.base.wording import with_minus
 from svmstudio.lessons.state import Change, Point, Values
+from svmstudio.plot.marks import Area, Axis, Dash, Ink, Lines, Mark, Markers, Range
 from svmstudio.theory.experiments import Trial
-from svmstudio.workspace.marks import Area, Axis, Dash, Ink, Lines, Mark, Markers, Range
-from svmstudio.workspace.notation import with_minus
 
 HINGE_NOTE = "Each curve minimises the hinge loss, which stands in for the 0-1 loss."
 

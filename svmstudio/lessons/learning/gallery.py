@@ -7,11 +7,11 @@ import numpy as np
 from svmstudio.base.arrays import Floats
 from svmstudio.lessons.sketch import class_markers
 from svmstudio.lessons.state import Point
+from svmstudio.plot.contours import Mesh
+from svmstudio.plot.marks import Area, Axis, Chart, Lines, Mark, Picture
+from svmstudio.plot.palette import class_rgb
 from svmstudio.theory.separability import labellings
 from svmstudio.theory.shattering import Discriminant
-from svmstudio.workspace.marks import Area, Axis, Chart, Lines, Mark, Picture
-from svmstudio.workspace.outlines import Mesh
-from svmstudio.workspace.palette import class_rgb
 
 _PIXELS = 40  # across a tile
 _GUTTER = 2  # pixels on each side of it

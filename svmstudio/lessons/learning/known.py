@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from svmstudio.base.errors import InputError
+from svmstudio.data.dataset import Dataset
 from svmstudio.lessons.controls import Button, Link, Slider
 from svmstudio.lessons.inputs import MAX_POINTS, plane_data
 from svmstudio.lessons.lesson import Handle
 from svmstudio.lessons.state import Change, Point, State, Values
-from svmstudio.svm.dataset import Dataset
+from svmstudio.plot.contours import Mesh
+from svmstudio.plot.marks import Mark
 from svmstudio.theory.distribution import Distribution
+from svmstudio.theory.pictures import Grip, bayes_boundary, ellipses, grips
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.edits import change_settings
-from svmstudio.workspace.marks import Mark
-from svmstudio.workspace.outlines import Mesh, bayes_boundary, ellipses
-from svmstudio.workspace.sampling import Grip, draw_sample, grips
+from svmstudio.workspace.edits import change_settings, draw_sample, shown_distribution
 
 
 def starting_sample(distribution: Distribution, count: int, **settings: Any) -> Document:
@@ -93,7 +93,7 @@ def component_handles(document: Document, values: Values, *, axes: bool = False)
             grip.purpose,
             grip.ink,
         )
-        for grip in grips(document)
+        for grip in grips(shown_distribution(document), document.data.classes)
         if axes or grip.axis is None
     ]
 

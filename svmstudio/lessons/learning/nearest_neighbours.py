@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from svmstudio.base.monitor import Monitor
+from svmstudio.data.dataset import Dataset
 from svmstudio.lessons.controls import Slider
 from svmstudio.lessons.learning.charts import (
     band,
@@ -28,14 +29,13 @@ from svmstudio.lessons.learning.known import (
 from svmstudio.lessons.lesson import Lesson
 from svmstudio.lessons.state import State
 from svmstudio.lessons.view import Plot, Readout, View
-from svmstudio.svm.dataset import Dataset
+from svmstudio.plot.contours import Mesh
+from svmstudio.plot.marks import Axis, Chart, Lines
 from svmstudio.theory.distribution import Distribution
 from svmstudio.theory.experiments import neighbour_trial
 from svmstudio.theory.neighbours import Neighbours, cover_hart_ceiling
 from svmstudio.theory.presets import TWO_GAUSSIANS
 from svmstudio.theory.risk import COARSE, Risk, bayes_risk, integrator
-from svmstudio.workspace.marks import Axis, Chart, Lines
-from svmstudio.workspace.outlines import Mesh
 
 _MOST_K = 200
 # The number of samples of each size. Small samples vary most, and cost least.

@@ -30,6 +30,8 @@ from svmstudio.lessons.learning.known import (
 from svmstudio.lessons.lesson import Lesson
 from svmstudio.lessons.state import State
 from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.plot.contours import Mesh
+from svmstudio.plot.marks import Bars, Chart, Lines, Mark, bars
 from svmstudio.theory.bounds import polynomial_dimension
 from svmstudio.theory.experiments import (
     LARGE_SAMPLE,
@@ -40,9 +42,6 @@ from svmstudio.theory.experiments import (
 )
 from svmstudio.theory.presets import WAVE
 from svmstudio.theory.risk import COARSE, integrator
-from svmstudio.workspace.marks import Bars, Chart, Lines, Mark
-from svmstudio.workspace.outlines import Mesh
-from svmstudio.workspace.shorthand import bars
 
 _HIGHEST = 8
 _DEGREES = np.arange(1, _HIGHEST + 1)

@@ -6,9 +6,8 @@ from svmstudio.lessons.inputs import fitted_line, solved, two_classes
 from svmstudio.lessons.sketch import as_point, number
 from svmstudio.lessons.state import State
 from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.plot.marks import UNIT_CIRCLE, Arrow, Axis, Chart, Label, Lines, Markers
 from svmstudio.theory.bounds import enclosing_circle, margin_dimension
-from svmstudio.workspace.marks import Arrow, Axis, Chart, Label, Lines, Markers
-from svmstudio.workspace.shorthand import UNIT_CIRCLE
 
 _MOST_DIMENSIONS = 10_000
 

@@ -14,12 +14,12 @@ from svmstudio.lessons.lesson import Lesson
 from svmstudio.lessons.sketch import number
 from svmstudio.lessons.state import Change, Point, State, Values
 from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.plot.contours import Mesh
+from svmstudio.plot.marks import Lines, Mark
 from svmstudio.theory.separability import cover_count
 from svmstudio.theory.shattering import FAMILIES, Family, realisations
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import relabel_points
-from svmstudio.workspace.marks import Lines, Mark
-from svmstudio.workspace.outlines import Mesh
 
 MOST_POINTS = 8
 _SINE = "sign(sin ax)"

@@ -8,8 +8,8 @@ from svmstudio.lessons.learning.charts import band
 from svmstudio.lessons.sketch import class_markers
 from svmstudio.lessons.state import Change, Point, Values
 from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.plot.marks import Axis, Chart, Lines, Mark
 from svmstudio.theory.sine import shattering_frequency, sines_at_points
-from svmstudio.workspace.marks import Axis, Chart, Lines, Mark
 
 MOST_SINE_POINTS = 40
 _BASE = 2  # spreads the points widely enough to be seen together

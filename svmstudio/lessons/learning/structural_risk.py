@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 
 from svmstudio.base.monitor import Monitor
-from svmstudio.evaluation.folds import Folds, make_folds
+from svmstudio.data.dataset import Dataset
+from svmstudio.data.folds import Folds, make_folds
 from svmstudio.lessons.learning.charts import (
     HINGE_NOTE,
     convergence_note,
@@ -31,7 +32,8 @@ from svmstudio.lessons.learning.known import (
 from svmstudio.lessons.lesson import Lesson
 from svmstudio.lessons.state import State
 from svmstudio.lessons.view import Plot, Readout, View
-from svmstudio.svm.dataset import Dataset
+from svmstudio.plot.contours import Mesh
+from svmstudio.plot.marks import Chart, Lines
 from svmstudio.theory.bounds import bound_verdict, polynomial_dimension, vc_confidence
 from svmstudio.theory.distribution import Distribution
 from svmstudio.theory.experiments import Trial, fit_and_measure
@@ -39,8 +41,6 @@ from svmstudio.theory.polynomials import minimise_hinge
 from svmstudio.theory.presets import WAVE
 from svmstudio.theory.risk import FINE
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Chart, Lines
-from svmstudio.workspace.outlines import Mesh
 
 _HIGHEST = 7
 

@@ -31,12 +31,11 @@ from svmstudio.lessons.learning.radius_margin import radius_margin_view
 from svmstudio.lessons.lesson import Lesson
 from svmstudio.lessons.state import State
 from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.plot.contours import Mesh
+from svmstudio.plot.marks import Axis, Bars, Chart, Lines, Mark, bars
 from svmstudio.theory.bounds import bound_verdict, vc_confidence
 from svmstudio.theory.experiments import Trial, curve_trial, fit_and_measure
 from svmstudio.theory.presets import TWO_GAUSSIANS
-from svmstudio.workspace.marks import Axis, Bars, Chart, Lines, Mark
-from svmstudio.workspace.outlines import Mesh
-from svmstudio.workspace.shorthand import bars
 
 _GAP, _MARGIN = "The bound and the gap", "Radius and margin"
 _REPEATS = 100

@@ -3,8 +3,7 @@
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.workspace.marks import Axis, Bars, Chart, Lines, Mark
-from svmstudio.workspace.shorthand import bars
+from svmstudio.plot.marks import Axis, Bars, Chart, Lines, Mark, bars
 
 
 def point_bars(heights: Floats, labels: Ints) -> tuple[Bars, ...]:

@@ -8,9 +8,9 @@ from svmstudio.base.arrays import Floats
 from svmstudio.lessons.sketch import number
 from svmstudio.lessons.state import State
 from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.plot.marks import Axis, Chart, Ink, Lines, Mark, Markers
 from svmstudio.theory.feature_maps import count_separable, quadratic
 from svmstudio.theory.separability import cover_fraction
-from svmstudio.workspace.marks import Axis, Chart, Ink, Lines, Mark, Markers
 
 _LARGEST_SAMPLE = 18
 _ROUNDS = 10

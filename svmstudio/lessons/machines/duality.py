@@ -15,11 +15,11 @@ from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_cl
 from svmstudio.lessons.sketch import line_across, number
 from svmstudio.lessons.state import State
 from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.plot.marks import Axis, Chart, Ink, Lines, Mark, Markers
 from svmstudio.svm.solver.stepwise import Step, smo_steps
 from svmstudio.theory.duality import kkt_violations, objectives
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import change_settings
-from svmstudio.workspace.marks import Axis, Chart, Ink, Lines, Mark, Markers
 
 _MAX_POINTS = 300
 _MAX_STEPS = 1000

@@ -14,13 +14,12 @@ from svmstudio.lessons.machines.starts import HARD_MARGIN, ellipse, points_by_cl
 from svmstudio.lessons.sketch import class_markers, line_across, number, sides, vector
 from svmstudio.lessons.state import Change, Point, State, Values
 from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.plot.contours import Mesh, Viewport
+from svmstudio.plot.marks import Axis, Chart, Label, Lines, Markers
 from svmstudio.svm.training import train
 from svmstudio.theory.feature_maps import polar, quadratic
 from svmstudio.theory.separability import is_separable
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Axis, Chart, Label, Lines, Markers
-from svmstudio.workspace.outlines import Mesh
-from svmstudio.workspace.viewport import Viewport
 
 _POLAR, _QUADRATIC, _COVER = "Polar map", "Quadratic map", "Cover's theorem"
 # The kernel (x·z)², so that the canvas's SVM is a plane among the lifted points.

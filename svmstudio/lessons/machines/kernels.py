@@ -11,11 +11,10 @@ from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_cl
 from svmstudio.lessons.sketch import number
 from svmstudio.lessons.state import State, Values
 from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.plot.marks import UNIT_CIRCLE, Axis, Chart, Label, Lines, Mark, Markers
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.settings import sigma_from_gamma
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Axis, Chart, Label, Lines, Mark, Markers
-from svmstudio.workspace.shorthand import UNIT_CIRCLE
 
 _MAX_POINTS = 500  # the eigenvalues take cubic time
 _GOAL_ACCURACY = 0.75

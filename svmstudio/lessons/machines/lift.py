@@ -6,8 +6,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.lessons.sketch import as_point, class_markers
-from svmstudio.workspace.marks import Area, Axis, Chart, Label, Lines, Mark
-from svmstudio.workspace.shorthand import segments
+from svmstudio.plot.marks import Area, Axis, Chart, Label, Lines, Mark, segments
 
 _CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
 _EDGES = np.array([(p, q) for p, q in itertools.combinations(_CORNERS, 2) if (p != q).sum() == 1])

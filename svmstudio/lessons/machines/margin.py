@@ -14,9 +14,8 @@ from svmstudio.lessons.machines.starts import two_groups
 from svmstudio.lessons.sketch import as_point, foot, line_across, number, vector
 from svmstudio.lessons.state import Change, State, Values
 from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.plot.marks import Area, Axis, Chart, Label, Lines, Mark, segments
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Area, Axis, Chart, Label, Lines, Mark
-from svmstudio.workspace.shorthand import segments
 
 _GOAL = 0.9  # of the maximum margin
 _CANONICAL_WITHIN = 0.01

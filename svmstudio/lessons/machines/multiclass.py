@@ -13,14 +13,13 @@ from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_cl
 from svmstudio.lessons.sketch import REGION_OPACITY
 from svmstudio.lessons.state import State
 from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.plot.contours import Mesh
+from svmstudio.plot.marks import Area, Axis, Bars, Chart, Label, Lines, Mark, bars
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.training import train
 from svmstudio.theory import multiclass
 from svmstudio.theory.multiclass import AMBIGUOUS
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Area, Axis, Bars, Chart, Label, Lines, Mark
-from svmstudio.workspace.outlines import Mesh
-from svmstudio.workspace.shorthand import bars
 
 _FEWER, _SIGNS, _DUELS, _LARGEST = "K − 1 by sign", "K by sign", "One-vs-one", "Largest score"
 _RULES = (_FEWER, _SIGNS, _DUELS, _LARGEST)

@@ -13,6 +13,8 @@ from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_cl
 from svmstudio.lessons.sketch import as_point, number, sides, vector
 from svmstudio.lessons.state import Change, State
 from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.plot.contours import Mesh
+from svmstudio.plot.marks import Arrow, Axis, Chart, Lines, Mark, Markers
 from svmstudio.svm.kernels import KERNELS
 from svmstudio.svm.settings import Settings
 from svmstudio.theory.perceptron import (
@@ -24,8 +26,6 @@ from svmstudio.theory.perceptron import (
 from svmstudio.theory.separability import is_separable
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import change_settings
-from svmstudio.workspace.marks import Arrow, Axis, Chart, Lines, Mark, Markers
-from svmstudio.workspace.outlines import Mesh
 
 _SETTINGS = replace(HARD_MARGIN, gamma=1.0, degree=2)
 _KERNEL_NAMES = {"None": "linear", "Quadratic": "poly", "RBF": "rbf"}

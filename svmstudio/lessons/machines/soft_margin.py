@@ -16,13 +16,12 @@ from svmstudio.lessons.machines.starts import HARD_MARGIN, LOWER_LEFT, UPPER_RIG
 from svmstudio.lessons.sketch import class_markers, line_across, number
 from svmstudio.lessons.state import Change, State
 from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.plot.marks import Axis, Chart, Ink, Lines, Mark, segments
 from svmstudio.svm.training import train
 from svmstudio.theory.separability import is_separable
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import change_settings
-from svmstudio.workspace.marks import Axis, Chart, Ink, Lines, Mark
 from svmstudio.workspace.scene import Outcome
-from svmstudio.workspace.shorthand import segments
 
 _OUTLIER = (-0.9, -0.2)
 _FARTHEST = 3.0

@@ -10,10 +10,10 @@ from svmstudio.lessons.machines.starts import two_groups
 from svmstudio.lessons.sketch import as_point, foot, number, vector
 from svmstudio.lessons.state import Change, Point, State
 from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.plot.marks import Arrow, Axis, Chart, Label, Mark, Markers
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.training import train
 from svmstudio.workspace.edits import remove_points
-from svmstudio.workspace.marks import Arrow, Axis, Chart, Label, Mark, Markers
 
 _MOST_LABELS = 12
 

@@ -7,6 +7,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
 from svmstudio.detector.boxes import overlaps
+from svmstudio.detector.pictures import Placement, box_marks, picture, score_marks
 from svmstudio.detector.scanning import FLOOR, Detections, Level, detect
 from svmstudio.detector.scenes import Scene
 from svmstudio.detector.training import Trained
@@ -18,9 +19,8 @@ from svmstudio.lessons.state import Change, State
 from svmstudio.lessons.view import Readout, View
 from svmstudio.lessons.vision import plates, samples
 from svmstudio.lessons.vision.score_map import nearest_level, score_map, scored_levels, window_at
-from svmstudio.workspace.detections import Placement, box_marks, picture, score_marks
+from svmstudio.plot.marks import Lines, Mark
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Lines, Mark
 
 
 def view(state: State) -> Iterator[View]:

@@ -11,12 +11,12 @@ from svmstudio.detector.hog import gradient_magnitudes
 from svmstudio.detector.images import Pixels, from_grey
 from svmstudio.detector.layout import Layout
 from svmstudio.detector.model import Detector
+from svmstudio.detector.pictures import picture
 from svmstudio.detector.training import Trained
 from svmstudio.detector.windows import without_ring
 from svmstudio.lessons.view import Plot
 from svmstudio.lessons.vision.glyphs import cell_means, cell_totals, glyph_image
-from svmstudio.workspace.detections import picture
-from svmstudio.workspace.marks import Axis, Chart, Heatmap, Label, Mark, Range
+from svmstudio.plot.marks import Axis, Chart, Heatmap, Label, Mark, Range
 
 # A plate is 1 wide.
 _GAP = 0.015

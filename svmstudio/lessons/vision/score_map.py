@@ -9,9 +9,9 @@ from svmstudio.base.arrays import Floats
 from svmstudio.base.monitor import Monitor
 from svmstudio.detector.images import Pixels
 from svmstudio.detector.model import Detector
+from svmstudio.detector.pictures import Placement
 from svmstudio.detector.scanning import Level, scan
-from svmstudio.workspace.detections import Placement
-from svmstudio.workspace.marks import Heatmap
+from svmstudio.plot.marks import Heatmap
 
 _LEVELS = (-3.5, 3.5)
 

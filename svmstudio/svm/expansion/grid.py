@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
+from svmstudio.data.projection import Plane
 from svmstudio.svm.expansion import expand_several
 from svmstudio.svm.expansion.chebyshev import Interval, is_tame
 from svmstudio.svm.expansion.separable import sum_on_grid
 from svmstudio.svm.kernels import Kernel
-from svmstudio.svm.plane import Plane
 
 Sums = Sequence[tuple[Ints, Floats]]
 

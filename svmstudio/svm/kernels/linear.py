@@ -1,8 +1,8 @@
 """The linear kernel."""
 
 from svmstudio.base.arrays import Floats
+from svmstudio.data.scaling import learn_scaling
 from svmstudio.svm.kernels.kernel import Kernel
-from svmstudio.svm.scaling import learn_scaling
 
 
 class Linear(Kernel):

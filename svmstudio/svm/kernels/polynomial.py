@@ -6,8 +6,8 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from svmstudio.base.arrays import Floats
+from svmstudio.data.scaling import learn_scaling
 from svmstudio.svm.kernels.kernel import Kernel
-from svmstudio.svm.scaling import learn_scaling
 
 _MAX_MONOMIALS = 2_000
 

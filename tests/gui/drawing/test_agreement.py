@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
 
-from svmstudio.figures.figure import build_figure, house_style
 from svmstudio.gui.drawing.frame import Frame
 from svmstudio.gui.drawing.look import Look
-from svmstudio.workspace.marks import (
+from svmstudio.plot.figure import build_figure, house_style
+from svmstudio.plot.marks import (
     Area,
     Arrow,
     Axis,
@@ -19,12 +19,13 @@ from svmstudio.workspace.marks import (
     Lines,
     Markers,
     Picture,
+    bars,
+    segments,
 )
-from svmstudio.workspace.palette import DARK, LIGHT
-from svmstudio.workspace.shapes import OUTLINES
-from svmstudio.workspace.shorthand import bars, segments
-from tests.figures.reading import pixels_of
+from svmstudio.plot.palette import DARK, LIGHT
+from svmstudio.plot.shapes import OUTLINES
 from tests.gui.drawing.rendering import painted
+from tests.plot.reading import pixels_of
 
 SIDE, RATIO = 192, 2
 TURN = np.linspace(0, 2 * np.pi, 300)

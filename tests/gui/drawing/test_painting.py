@@ -8,10 +8,10 @@ from svmstudio.gui.drawing.frame import Frame
 from svmstudio.gui.drawing.look import Look
 from svmstudio.gui.drawing.marker_layer import MarkerLayer
 from svmstudio.gui.drawing.painting import MarksPainter
-from svmstudio.workspace.marks import Area, Arrow, Heatmap, Label, Lines, Markers
-from svmstudio.workspace.palette import DARK, LIGHT
-from tests.figures.reading import centre_of, inked
+from svmstudio.plot.marks import Area, Arrow, Heatmap, Label, Lines, Markers
+from svmstudio.plot.palette import DARK, LIGHT
 from tests.gui.drawing.rendering import painted
+from tests.plot.reading import centre_of, inked
 
 FRAME = Frame((0, 4), (0, 3), 400, 300, Look())
 

@@ -10,11 +10,11 @@ from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.drawing.legend_layout import LegendLayout
 from svmstudio.gui.drawing.look import Look, appearance
 from svmstudio.gui.drawing.rich_text import RichText
-from svmstudio.workspace.marks import Axis, Chart, Heatmap, Markers
-from svmstudio.workspace.palette import DARK, LIGHT
-from tests.figures.reading import centre_of, inked
+from svmstudio.plot.marks import Axis, Chart, Heatmap, Markers
+from svmstudio.plot.palette import DARK, LIGHT
 from tests.gui.drawing.rendering import pixels_in
 from tests.gui.driving import LEFT, load, settle, wait_until
+from tests.plot.reading import centre_of, inked
 
 POINT = Markers(np.array([[100.0, 3.0]]), "bad", size=14)
 CHART = Chart((POINT,), Axis("=C", (1, 1e3), log=True), Axis("score", (4, 0)), "a<b")

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication
 from scipy import ndimage
 
 from svmstudio.gui.overlay_job import OverlayJob
+from svmstudio.plot.marks import Label
+from svmstudio.plot.palette import LIGHT
 from svmstudio.workspace import edits
-from svmstudio.workspace.marks import Label
-from svmstudio.workspace.palette import LIGHT
 from tests.gui.driving import drag, load, settle
 from tests.gui.files.answering import choose_file
 

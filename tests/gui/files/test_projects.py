@@ -5,11 +5,11 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent
 
-from svmstudio.formats.models.stored import save_model
 from svmstudio.gui.files import open_document, projects
 from svmstudio.gui.files.recent import MOST_FILES
-from svmstudio.workspace.generators import generate
+from svmstudio.svm.stored import save_model
 from svmstudio.workspace.project import load_project, save_project
+from svmstudio.workspace.samples import generate
 from tests.gui.driving import click, press, settle, wait_until
 from tests.gui.files.answering import add_point, answer, choose_file, question
 

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from svmstudio.gui.files import autosaves, recovery
-from svmstudio.workspace.generators import generate
 from svmstudio.workspace.project import load_project
+from svmstudio.workspace.samples import generate
 from tests.gui.driving import settle, wait_until
 from tests.gui.files.answering import add_point, answer, choose_file, question
 

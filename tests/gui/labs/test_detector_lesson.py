@@ -3,9 +3,9 @@ from PIL import Image
 
 from svmstudio.detector.hog import block_grid
 from svmstudio.detector.layout import Layout
-from svmstudio.formats.detector import load_detector
+from svmstudio.detector.stored import load_detector
 from svmstudio.lessons.vision.glyphs import cell_means, glyph_image
-from svmstudio.workspace.marks import Heatmap
+from svmstudio.plot.marks import Heatmap
 from tests.detector import figures
 from tests.gui.driving import click, settle
 from tests.gui.files.answering import choose_file

@@ -3,14 +3,14 @@ import pytest
 from PySide6.QtWidgets import QDialogButtonBox, QMessageBox
 
 from svmstudio import load_model
-from svmstudio.formats.models.exports import EXPORTS, export_model
-from svmstudio.formats.models.stored import save_model
 from svmstudio.gui.models import open_model
 from svmstudio.gui.models.predicting import PredictionsDialog
+from svmstudio.svm.exports import EXPORTS, export_model
+from svmstudio.svm.stored import save_model
 from svmstudio.workspace import edits
-from tests.formats.models.examples import cloud_model, fitted
 from tests.gui.driving import load, settle, wait_until
 from tests.gui.files.answering import answer, choose_file, question
+from tests.svm.files.examples import cloud_model, fitted
 
 
 @pytest.fixture

@@ -5,13 +5,13 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from svmstudio.formats.tables import write_dataset
+from svmstudio.data.tables import write_dataset
 from svmstudio.gui.panels.evaluation.holding_out import SplitDialog
+from svmstudio.plot.contours import Viewport
 from svmstudio.theory.distribution import Component, Distribution, Mixture
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.viewport import Viewport
-from tests.evaluation.examples import blobs, dataset, moons
+from tests.analysis.examples import blobs, dataset, moons
 from tests.gui.driving import LEFT, load, settle
 
 

@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox
 
-from svmstudio.formats.models.loading import read_model
-from svmstudio.formats.tables import load_dataset
+from svmstudio.analysis.inspection.columns import Column
+from svmstudio.data.tables import load_dataset
 from svmstudio.gui.panels.inspector import reader
+from svmstudio.plot.marks import Arrow
+from svmstudio.svm.loading import read_model
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.inspection.columns import Column
-from svmstudio.workspace.marks import Arrow
 from tests.gui.driving import LEFT, PLAIN, SHIFT, drag, load, settle, type_into, wait_until
 from tests.gui.files.answering import choose_file
 

@@ -8,13 +8,13 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from svmstudio.analysis import search as threads
+from svmstudio.analysis.hints import first_hint
 from svmstudio.cli import main
-from svmstudio.evaluation import threads
 from svmstudio.gui.widgets import JobProgress
 from svmstudio.workspace import edits
-from svmstudio.workspace.assessment.hints import first_hint
 from svmstudio.workspace.project import save_project
-from tests.evaluation.examples import blobs, moons
+from tests.analysis.examples import blobs, moons
 from tests.gui.driving import LEFT, PATIENCE_SECONDS, load, settle, wait_until
 
 

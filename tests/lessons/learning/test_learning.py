@@ -5,11 +5,11 @@ import pytest
 from scipy.stats import norm
 
 from svmstudio.base.errors import Cancelled, InputError
+from svmstudio.plot.marks import Lines
 from svmstudio.theory.presets import TWO_GAUSSIANS
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.marks import Lines
-from svmstudio.workspace.sampling import draw_sample
+from svmstudio.workspace.edits import draw_sample
 from tests.lessons.running import Student
 
 

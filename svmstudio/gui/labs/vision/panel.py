@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 from svmstudio.base.monitor import Monitor
 from svmstudio.detector.images import IMAGE_SUFFIXES, read_image
 from svmstudio.detector.scenes import Scene
-from svmstudio.formats.detector import save_detector
+from svmstudio.detector.stored import save_detector
 from svmstudio.gui.file_dialogs import ask_open_path, ask_save_path
 from svmstudio.gui.labs.classroom import Classroom
 from svmstudio.gui.labs.vision.training_dialog import Outcome, TrainingDialog

@@ -23,10 +23,10 @@ from PySide6.QtWidgets import (
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
+from svmstudio.detector.annotations import read_scenes
 from svmstudio.detector.layout import Layout
 from svmstudio.detector.scenes import Scene, read_folder
 from svmstudio.detector.training import Recipe, Trained, train_on_crops, train_on_scenes
-from svmstudio.formats.boxes import read_scenes
 from svmstudio.gui.file_dialogs import ask_table_path
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.widgets import JobProgress, PlainLabel

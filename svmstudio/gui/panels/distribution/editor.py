@@ -27,17 +27,14 @@ from svmstudio.gui.widgets.buttons import push_button
 from svmstudio.gui.widgets.layouts import row_of, stack
 from svmstudio.gui.window import MainWindow
 from svmstudio.theory.distribution import Distribution
+from svmstudio.theory.editing import with_another_class, with_another_component, without_component
+from svmstudio.theory.pictures import Grip, grips
 from svmstudio.theory.presets import PRESETS
-from svmstudio.workspace.edits import use_distribution
-from svmstudio.workspace.sampling import (
+from svmstudio.workspace.edits import (
     DEFAULT_COUNT,
-    Grip,
     draw_sample,
-    grips,
     shown_distribution,
-    with_another_class,
-    with_another_component,
-    without_component,
+    use_distribution,
 )
 
 _HANDLES = "distribution"
@@ -133,7 +130,10 @@ class DistributionEditor(QWidget):
         self._guide.setText(_GUIDANCE if distribution else _INVITATION)
         self._details.setVisible(distribution is not None)
         self.forget.setVisible(distribution is not None)
-        handles = [Handle(g.at, partial(self._dragged, g), g.ink) for g in grips(document)]
+        handles = [
+            Handle(g.at, partial(self._dragged, g), g.ink)
+            for g in grips(shown_distribution(document), document.data.classes)
+        ]
         self._window.canvas.set_handles(_HANDLES, handles)
         if distribution is not None:
             self._list_components(distribution)

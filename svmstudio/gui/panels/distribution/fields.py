@@ -12,7 +12,7 @@ from svmstudio.theory.distribution import (
     Component,
     Distribution,
 )
-from svmstudio.workspace.sampling import with_prior
+from svmstudio.theory.editing import with_prior
 
 
 @dataclass(frozen=True)

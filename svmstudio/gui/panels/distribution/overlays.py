@@ -4,9 +4,9 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from svmstudio.analysis.comparison import BAYES, NEIGHBOURS, PERCEPTRON, rival_marks
 from svmstudio.gui.overlay_job import OverlayJob
 from svmstudio.gui.window import MainWindow
-from svmstudio.workspace.comparison import BAYES, NEIGHBOURS, PERCEPTRON, rival_marks
 
 _OVERLAY = "rivals"
 _PATIENCE_MS = 400

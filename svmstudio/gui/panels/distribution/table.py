@@ -5,13 +5,13 @@ from functools import partial
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSpinBox, QWidget
 
+from svmstudio.analysis.comparison import MEASURES, RULES, TEST, TRUE, Comparison, compare
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.distribution.overlays import RivalOverlays
 from svmstudio.gui.widgets import JobProgress, PlainLabel
 from svmstudio.gui.widgets.buttons import action_check_box
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, stack
 from svmstudio.gui.workbench import Workbench
-from svmstudio.workspace.comparison import MEASURES, RULES, TEST, TRUE, Comparison, compare
 
 _MOST_K = 999
 _REST_MS = 150

@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
+from svmstudio.analysis.hints import Advice, first_hint
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
-from svmstudio.workspace.assessment.hints import Advice, first_hint
 from svmstudio.workspace.scene import Outcome, Solution
 
 _SOURCE = "advice"

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from PySide6.QtGui import QShowEvent
 
+from svmstudio.analysis.assessment import Assessment
+from svmstudio.analysis.pins import Pin, comparison_table, pin_summary
 from svmstudio.gui.panels.evaluation.parts import Page
 from svmstudio.gui.panels.evaluation.pinboard import Pinboard
 from svmstudio.gui.panels.evaluation.text_table import TextTableView
@@ -13,8 +15,6 @@ from svmstudio.gui.widgets.layouts import row_of
 from svmstudio.gui.widgets.text import Note
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
-from svmstudio.workspace.assessment.pins import Pin, comparison_table, pin_summary
-from svmstudio.workspace.assessment.scores import Assessment
 
 _INVITATION = "Pin a model to keep its boundary as a ghost, then change the settings or the points."
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 
-from svmstudio.evaluation.search import Search
+from svmstudio.analysis.search import Search
 from svmstudio.gui.panels.evaluation.adviser import Adviser
 from svmstudio.gui.panels.evaluation.evaluate_panel import EvaluatePanel
 from svmstudio.gui.panels.evaluation.holding_out import HoldingOut

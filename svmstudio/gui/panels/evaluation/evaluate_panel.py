@@ -6,6 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QTabWidget, QVBoxLayout, QWidget
 
+from svmstudio.analysis.assessment import Assessment, accuracy_table, assess, same_experiment
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.evaluation.comparison_page import ComparisonPage
 from svmstudio.gui.panels.evaluation.holding_out import HoldingOut
@@ -17,8 +18,6 @@ from svmstudio.gui.widgets import JobProgress, PlainLabel
 from svmstudio.gui.widgets.layouts import row_of
 from svmstudio.gui.widgets.text import Note
 from svmstudio.gui.window import MainWindow
-from svmstudio.workspace.assessment.scores import Assessment, assess, same_experiment
-from svmstudio.workspace.assessment.tables import accuracy_table
 from svmstudio.workspace.scene import Scene
 
 _REST_MS = 120

@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QSpinBox, 
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
-from svmstudio.formats.tables import read_rows
+from svmstudio.data.dataset import Dataset
+from svmstudio.data.tables import read_rows
 from svmstudio.gui.file_dialogs import ask_table_path
 from svmstudio.gui.widgets import PlainLabel
 from svmstudio.gui.window import MainWindow
-from svmstudio.svm.dataset import Dataset
 from svmstudio.workspace import edits
-from svmstudio.workspace.assessment.holding_out import append_test_rows, split_off_test_rows
+from svmstudio.workspace.edits import append_test_rows, split_off_test_rows
 
 
 class SplitDialog(QDialog):

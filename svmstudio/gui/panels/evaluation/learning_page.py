@@ -2,8 +2,10 @@
 
 from PySide6.QtGui import QShowEvent
 
-from svmstudio.evaluation.folds import make_folds
-from svmstudio.evaluation.learning_curve import LearningCurve, learning_curve_steps
+from svmstudio.analysis.assessment import same_training_rows
+from svmstudio.analysis.charts import learning_chart
+from svmstudio.analysis.validation import LearningCurve, learning_curve_steps
+from svmstudio.data.folds import make_folds
 from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.evaluation.parts import Page, marked
@@ -11,8 +13,6 @@ from svmstudio.gui.widgets import JobProgress
 from svmstudio.gui.widgets.buttons import push_button
 from svmstudio.gui.widgets.text import Note
 from svmstudio.gui.workbench import Workbench
-from svmstudio.workspace.assessment.charts import learning_chart
-from svmstudio.workspace.assessment.scores import same_training_rows
 from svmstudio.workspace.document import Document
 
 _READING = "While the cross-validated curve still rises, more points would help."

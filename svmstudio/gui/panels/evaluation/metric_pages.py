@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from svmstudio.analysis import charts
+from svmstudio.analysis.assessment import Scorecard, class_table
 from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.panels.evaluation.parts import CellChartView, Page, marked
 from svmstudio.gui.panels.evaluation.text_table import TextTableView
 from svmstudio.gui.widgets.text import Note
 from svmstudio.gui.workbench import Workbench
-from svmstudio.workspace.assessment import charts
-from svmstudio.workspace.assessment.scores import Scorecard
-from svmstudio.workspace.assessment.tables import class_table
 
 
 class ClassesPage(Page):

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 from svmstudio.gui.canvas.keyboard import ARROW_STEPS
 from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.widgets.layouts import ScrollingArea
-from svmstudio.workspace.marks import Chart
+from svmstudio.plot.marks import Chart
 
 
 class CellChartView(ChartView):

@@ -6,13 +6,13 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
+from svmstudio.analysis.assessment import Assessment, assess
+from svmstudio.analysis.pins import MAX_PINS, Pin, ghost_marks
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.overlay_job import OverlayJob
 from svmstudio.gui.workbench import Workbench
-from svmstudio.workspace.assessment.pins import MAX_PINS, Pin, ghost_marks
-from svmstudio.workspace.assessment.scores import Assessment, assess
 from svmstudio.workspace.scene import Scene
 
 _OVERLAY = "pins"

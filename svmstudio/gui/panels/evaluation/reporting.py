@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+from svmstudio.analysis.report import reproducing_command
+from svmstudio.analysis.search import Search
 from svmstudio.base.errors import InputError
 from svmstudio.base.files import write_text
 from svmstudio.base.monitor import Monitor
-from svmstudio.evaluation.search import Search
 from svmstudio.gui.file_dialogs import ask_save_path
 from svmstudio.gui.window import MainWindow
-from svmstudio.workspace.assessment.commands import reproducing_command
-from svmstudio.workspace.chart import scene_chart
+from svmstudio.workspace.builder import scene_chart
 from svmstudio.workspace.project import PROJECT_SUFFIX
 from svmstudio.workspace.scene import Scene
 
@@ -33,7 +33,7 @@ def export_report(window: MainWindow, path: Path | None, search: Search | None) 
         command = reproducing_command(name, scene.document, search)
 
         def work(monitor: Monitor) -> None:
-            from svmstudio.figures.report import report_page
+            from svmstudio.analysis.report import report_page
 
             page = report_page(scene.document, trained, command, figure, search, monitor, before)
             write_text(path, page)

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import (
     QTableWidgetItem,
 )
 
-from svmstudio.formats.tables import csv_text
+from svmstudio.analysis.assessment import TextTable
+from svmstudio.data.tables import csv_text
 from svmstudio.gui.widgets import plain_tooltip
-from svmstudio.workspace.assessment.tables import TextTable
 
 _COLUMN_GAP = 10
 

@@ -7,11 +7,12 @@ import numpy as np
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSpinBox
 
+from svmstudio.analysis.assessment import percent, same_training_rows
+from svmstudio.analysis.charts import cell_at, search_chart
+from svmstudio.analysis.grid import Cell, Grid, make_grid
+from svmstudio.analysis.search import METRICS, Problem, Search, search_steps
 from svmstudio.base.monitor import Monitor
-from svmstudio.evaluation.folds import DEFAULT_FOLDS, make_folds
-from svmstudio.evaluation.grid import Cell, Grid, make_grid
-from svmstudio.evaluation.paths import METRICS, Problem
-from svmstudio.evaluation.search import Search, search_steps
+from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.evaluation.parts import CellChartView, Page, marked
 from svmstudio.gui.widgets import JobProgress
@@ -21,9 +22,6 @@ from svmstudio.gui.widgets.layouts import row_of
 from svmstudio.gui.widgets.text import Note
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
-from svmstudio.workspace.assessment.scores import same_training_rows
-from svmstudio.workspace.assessment.search_chart import cell_at, search_chart
-from svmstudio.workspace.assessment.tables import percent
 from svmstudio.workspace.document import Document
 
 _INVITATION = (

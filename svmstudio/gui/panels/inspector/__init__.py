@@ -3,10 +3,10 @@
 from functools import partial
 from typing import cast
 
+from svmstudio.analysis.inspection.overlays import OVERLAYS
 from svmstudio.gui.panels.inspector.panel import InspectorPanel
 from svmstudio.gui.panels.inspector.reader import Reader
 from svmstudio.gui.window import MainWindow
-from svmstudio.workspace.inspection.overlays import OVERLAYS
 
 PANEL = "Inspector"
 

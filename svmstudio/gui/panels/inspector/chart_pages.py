@@ -2,13 +2,13 @@
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from svmstudio.analysis.inspection import charts as views
+from svmstudio.analysis.inspection.readings import Readings
 from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.inspector.reader import Reader
 from svmstudio.gui.widgets import PlainLabel
 from svmstudio.gui.workbench import Workbench
-from svmstudio.workspace.inspection import views
-from svmstudio.workspace.inspection.readings import Readings
 
 _NO_MODEL = "There is no model to look into yet."
 _REST_MS = 60

@@ -6,13 +6,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFormLayout, QGridLayout, QVBoxLayout, QWidget
 
+from svmstudio.analysis.inspection.facts import Fact, comparison, discriminant, model_facts
+from svmstudio.analysis.inspection.overlays import OVERLAYS
 from svmstudio.gui.drawing.rich_text import RichText
 from svmstudio.gui.panels.inspector.reader import Reader
 from svmstudio.gui.widgets import PlainLabel, Section, plain_tooltip
 from svmstudio.gui.widgets.buttons import action_check_box
-from svmstudio.workspace.inspection.facts import Fact, comparison, model_facts
-from svmstudio.workspace.inspection.formulas import discriminant
-from svmstudio.workspace.inspection.overlays import OVERLAYS
 
 
 class FactList(QWidget):

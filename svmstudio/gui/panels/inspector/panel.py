@@ -6,6 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QComboBox, QTabWidget, QVBoxLayout, QWidget
 
+from svmstudio.analysis.inspection.readings import machine_name
 from svmstudio.gui.panels.inspector.chart_pages import GramPage, MarginsPage
 from svmstudio.gui.panels.inspector.model_page import ModelPage
 from svmstudio.gui.panels.inspector.points_page import PointsPage
@@ -13,7 +14,6 @@ from svmstudio.gui.panels.inspector.reader import Reader
 from svmstudio.gui.widgets import JobProgress
 from svmstudio.gui.widgets.layouts import ScrollingArea
 from svmstudio.gui.window import MainWindow
-from svmstudio.workspace.inspection.readings import machine_name
 
 _REFRESH_MS = 100  # numbers cannot be read faster, and the canvas needs the time
 

@@ -6,9 +6,17 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QVBoxLayout, QWidget
 
+from svmstudio.analysis.inspection.columns import (
+    FUNCTIONAL_MARGIN,
+    STATES,
+    csv_table,
+    sorted_rows,
+    table_columns,
+)
+from svmstudio.analysis.inspection.readings import State, take_readings
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
-from svmstudio.formats.tables import write_csv
+from svmstudio.data.tables import write_csv
 from svmstudio.gui.drawing.swatches import class_icon
 from svmstudio.gui.file_dialogs import CSV_KIND, ask_save_path
 from svmstudio.gui.panels.inspector.reader import Reader
@@ -17,16 +25,8 @@ from svmstudio.gui.widgets import PlainLabel, plain_caption
 from svmstudio.gui.widgets.buttons import push_button
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
-from svmstudio.workspace.inspection.columns import (
-    FUNCTIONAL_MARGIN,
-    STATES,
-    csv_table,
-    sorted_rows,
-    table_columns,
-)
-from svmstudio.workspace.inspection.entry import add_typed_rows
-from svmstudio.workspace.inspection.readings import State, take_readings
 from svmstudio.workspace.scene import Scene
+from svmstudio.workspace.typed_edits import add_typed_rows
 
 _DETAILS = ("f", "geometric_margin", "slack")
 

@@ -2,11 +2,11 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from svmstudio.analysis.inspection.overlays import OVERLAYS, Marks
+from svmstudio.analysis.inspection.readings import Readings, take_readings
 from svmstudio.base.monitor import Monitor
 from svmstudio.gui.overlay_job import OverlayJob
 from svmstudio.gui.workbench import Workbench
-from svmstudio.workspace.inspection.overlays import OVERLAYS, Marks
-from svmstudio.workspace.inspection.readings import Readings, take_readings
 from svmstudio.workspace.scene import Outcome, Scene
 
 _MOST_LIVE_POINTS = 5_000  # with more, reading every frame would slow a drag

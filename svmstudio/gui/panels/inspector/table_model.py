@@ -5,22 +5,22 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 
-from svmstudio.base.arrays import Ints
-from svmstudio.base.errors import InputError
-from svmstudio.gui.widgets import plain_tooltip
-from svmstudio.gui.widgets.table_model import FlatTableModel, Index
-from svmstudio.gui.workbench import Workbench
-from svmstudio.workspace import edits
-from svmstudio.workspace.inspection.columns import (
+from svmstudio.analysis.inspection.columns import (
     FUNCTIONAL_MARGIN,
     Column,
     Sorting,
     sorted_rows,
     table_columns,
 )
-from svmstudio.workspace.inspection.entry import set_value
-from svmstudio.workspace.inspection.readings import Readings, blank_readings
+from svmstudio.analysis.inspection.readings import Readings, blank_readings
+from svmstudio.base.arrays import Ints
+from svmstudio.base.errors import InputError
+from svmstudio.gui.widgets import plain_tooltip
+from svmstudio.gui.widgets.table_model import FlatTableModel, Index
+from svmstudio.gui.workbench import Workbench
+from svmstudio.workspace import edits
 from svmstudio.workspace.scene import Outcome, Solution
+from svmstudio.workspace.typed_edits import set_value
 
 _Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
 

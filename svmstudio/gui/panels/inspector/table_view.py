@@ -9,11 +9,11 @@ from PySide6.QtCore import QEvent, QModelIndex, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
+from svmstudio.analysis.inspection.readings import Readings
 from svmstudio.gui.panels.inspector.cells import Cells
 from svmstudio.gui.panels.inspector.table_model import PointsModel
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED
 from svmstudio.gui.workbench import Workbench
-from svmstudio.workspace.inspection.readings import Readings
 
 _Modifier = Qt.KeyboardModifier
 _MOST_FITTED_COLUMNS = 40

@@ -1,0 +1,195 @@
+"""Charts of quality: the confusion matrix, threshold and learning curves, and a search's map."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmstudio.analysis.grid import SYMBOLS, Cell, Grid
+from svmstudio.analysis.metrics import ClassMetrics, ThresholdCurves
+from svmstudio.analysis.search import METRICS, Search
+from svmstudio.analysis.validation import LearningCurve
+from svmstudio.base.arrays import Floats
+from svmstudio.plot.marks import (
+    Area,
+    Axis,
+    Chart,
+    Heatmap,
+    Ink,
+    Label,
+    Lines,
+    Mark,
+    Markers,
+    Picture,
+)
+from svmstudio.plot.palette import LIGHT
+
+_MOST_CLASSES_WITH_COUNTS = 10
+_MOST_CURVE_POINTS = 2000
+_SHARES = (-0.02, 1.02)
+
+
+def confusion_chart(metrics: ClassMetrics, chosen: tuple[int, int] | None = None) -> Chart:
+    """The cell of a true class's row and a predicted class's column is centred on (column, row)."""
+    count = len(metrics.names)
+    span = (-0.5, count - 0.5)
+    counts = metrics.confusion.astype(np.float64)
+    marks: list[Mark] = [
+        # Unseen: it carries the counts into an export as CSV.
+        Heatmap(counts, span, span, (0.0, counts.max()), opacity=0.0),
+        Picture(_tints(metrics), span, span, smooth=False),
+    ]
+    if count <= _MOST_CLASSES_WITH_COUNTS:
+        for (row, column), points in np.ndenumerate(metrics.confusion):
+            marks.append(Label((column, row), str(points), "text" if points else "muted"))
+    if chosen is not None:
+        marks += cell_outline(chosen)
+    ticks = tuple((float(place), name) for place, name in enumerate(metrics.names))
+    return Chart(
+        tuple(marks),
+        Axis("Predicted class", span, ticks=ticks),
+        Axis("True class", (span[1], span[0]), ticks=ticks),
+    )
+
+
+def roc_chart(curves: tuple[ThresholdCurves, ...]) -> Chart:
+    chance = Lines(np.array([[0.0, 0.0], [1.0, 1.0]]), "muted", 1.0, "dotted")
+    # With two classes, each one's ROC curve is the mirror image of the other's.
+    mirrored = len(curves) == 2 and np.isclose(curves[0].roc_area, curves[1].roc_area)
+    shown = curves[-1:] if mirrored else curves
+    lines = [_curve(c, c.roc, c.roc_area) for c in shown]
+    return Chart(
+        (chance, *lines),
+        Axis("False positive rate", _SHARES),
+        Axis("True positive rate", _SHARES),
+        "ROC and its area",
+    )
+
+
+def precision_recall_chart(curves: tuple[ThresholdCurves, ...]) -> Chart:
+    lines = [_curve(c, _as_steps(c.precision_recall), c.average_precision) for c in curves]
+    return Chart(
+        tuple(lines),
+        Axis("Recall", _SHARES),
+        Axis("Precision", _SHARES),
+        "Precision–recall and its area",
+    )
+
+
+def learning_chart(curve: LearningCurve) -> Chart:
+    sizes = curve.sizes.astype(np.float64)
+    training = accuracy_band(sizes, curve.training, "second", "Training")
+    validation = accuracy_band(sizes, curve.validation, "accent", "Cross-validated")
+    return Chart(
+        (*training, *validation),
+        Axis("Training points", log=True),
+        Axis("Accuracy (%)"),
+        "Learning curve",
+    )
+
+
+def accuracy_band(xs: Floats, by_fold: Floats, ink: Ink, legend: str) -> tuple[Mark, ...]:
+    """The mean over the folds in per cent, in a band of one standard deviation."""
+    known = ~np.isnan(by_fold).any(axis=1)
+    xs, percents = xs[known], 100 * by_fold[known]
+    mean, spread = percents.mean(axis=1), percents.std(axis=1)
+    lower = np.column_stack([xs, np.maximum(mean - spread, 0)])
+    upper = np.column_stack([xs, np.minimum(mean + spread, 100)])
+    points = np.column_stack([xs, mean])
+    return (
+        Area(np.vstack([lower, upper[::-1]]), ink, 0.15),
+        Lines(points, ink, 2.0, legend=legend),
+        Markers(points, ink, size=6.0),
+    )
+
+
+def cell_outline(cell: tuple[int, int]) -> tuple[Lines, Lines]:
+    """In two inks, since either alone is lost on one end of a colour scale."""
+    corners = 0.5 * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]]) + cell[::-1]
+    return Lines(corners, "paper", 4.0), Lines(corners, "text", 2.0)
+
+
+def _tints(metrics: ClassMetrics) -> NDArray[np.uint8]:
+    """Green for right and red for wrong, deeper with the share of the true class.
+
+    They are translucent, so that the counts can be read on them in either theme.
+    """
+    shares = metrics.confusion / np.maximum(metrics.sizes, 1)[:, np.newaxis]
+    is_right = np.eye(len(shares), dtype=np.bool_)[..., np.newaxis]
+    colours = np.where(is_right, LIGHT.rgb("good"), LIGHT.rgb("bad"))
+    return np.dstack([colours, np.where(shares > 0, 30 + 100 * shares, 0)]).astype(np.uint8)
+
+
+def _curve(curves: ThresholdCurves, points: Floats, area: float) -> Lines:
+    if len(points) > _MOST_CURVE_POINTS:
+        points = points[np.linspace(0, len(points) - 1, _MOST_CURVE_POINTS).astype(np.intp)]
+    legend = f"{curves.name}: {area:.3f}"
+    return Lines(points, curves.label, 2.0, legend=legend)
+
+
+def _as_steps(points: Floats) -> Floats:
+    """Precision does not vary linearly between thresholds, so a slope would overstate it."""
+    doubled = np.repeat(points, 2, axis=0)
+    return np.column_stack([doubled[1:, 0], doubled[:-1, 1]])
+
+
+def search_chart(search: Search, current: Cell | None = None) -> Chart:
+    """Cells are centred on whole numbers. The best has a star, and `current` an outline."""
+    grid = search.grid
+    quantity = f"Cross-validated {METRICS[search.metric]} (%)"
+    across = _axis("C", grid.costs)
+    if grid.shape[0] == 1:
+        return Chart(_search_curve(search, current), across, Axis(quantity))
+    up = _axis(SYMBOLS[grid.parameter or ""], grid.values)
+    return Chart(_map(search, current), across, up, quantity)
+
+
+def cell_at(grid: Grid, x: float, y: float) -> Cell | None:
+    """The cell under a position on the chart."""
+    rows, columns = grid.shape
+    row, column = round(y) if rows > 1 else 0, round(x)
+    return (row, column) if 0 <= row < rows and 0 <= column < columns else None
+
+
+def _map(search: Search, current: Cell | None) -> tuple[Mark, ...]:
+    percents = 100 * search.scores
+    rows, columns = search.grid.shape
+    unsolved = np.argwhere(search.unsolved)[:, ::-1].astype(np.float64)
+    marks: list[Mark] = [
+        Heatmap(percents, (-0.5, columns - 0.5), (-0.5, rows - 0.5), _levels(percents), legend="%"),
+        Markers(unsolved, "muted", "x"),
+    ]
+    if current is not None:
+        marks += cell_outline(current)
+    if search.best is not None:
+        best = np.array([search.best[::-1]], np.float64)
+        marks += [Markers(best, "paper", "star", 19.0), Markers(best, "bad", "star", 14.0)]
+    return tuple(marks)
+
+
+def _levels(percents: Floats) -> tuple[float, float]:
+    """The worst quarter shares one colour, so that the good cells can be told apart."""
+    known = percents[~np.isnan(percents)]
+    if not len(known):
+        return 0.0, 100.0
+    high = math.ceil(known.max())
+    return min(math.floor(np.percentile(known, 25)), high - 1), high
+
+
+def _search_curve(search: Search, current: Cell | None) -> tuple[Mark, ...]:
+    columns = np.arange(search.grid.shape[1], dtype=np.float64)
+    marks = list(accuracy_band(columns, search.by_fold[0], "accent", ""))
+
+    def at(cell: Cell) -> Floats:
+        return np.array([[cell[1], 100 * search.scores[cell]]])
+
+    if current is not None and not np.isnan(search.scores[current]):
+        marks.append(Markers(at(current), "text", "square", 20.0, hollow=True))
+    if search.best is not None:
+        marks.append(Markers(at(search.best), "bad", "star", 14.0))
+    return tuple(marks)
+
+
+def _axis(label: str, values: tuple[float, ...]) -> Axis:
+    ticks = tuple((float(place), f"{value:g}") for place, value in enumerate(values))
+    return Axis(label, (-0.5, len(values) - 0.5), ticks=ticks)

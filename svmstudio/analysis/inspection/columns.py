@@ -1,0 +1,162 @@
+"""The columns of the table of points: their values, their text, their order and their CSV."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmstudio.analysis.inspection.readings import Readings, State, machine_name
+from svmstudio.base.arrays import Ints
+from svmstudio.base.monitor import Monitor
+from svmstudio.base.wording import significant, with_minus
+from svmstudio.data.dataset import feature_spans
+from svmstudio.workspace.document import Document
+
+STATES = {
+    State.VIOLATED: ("violated", "α and y·f(x) break the KKT conditions: the solve is unfinished"),
+    State.BOUNDED: ("bounded", "A bounded support vector: α is at its limit, and y·f(x) ≤ 1"),
+    State.FREE: ("free", "A free support vector: α is above 0 and below any limit"),
+    State.SUPPORT: ("support", "A support vector of the loaded model"),
+    State.INSIDE: ("inside", "Short of its margin, but no support vector of this model"),
+    State.ON_MARGIN: ("on margin", "y·f(x) = 1, yet α = 0: on the margin, but no support vector"),
+    State.BEYOND: ("outside", "Outside the margin: y·f(x) > 1"),
+    State.TEST: ("test", "A test point: held out of training"),
+    State.ABSENT: ("", ""),
+}
+FUNCTIONAL_MARGIN = "functional_margin"
+_BLOCK = 10_000
+
+Rows = Ints | slice
+Sorting = tuple[int, bool] | None  # a column's place, and whether it descends
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str  # in a CSV file
+    title: str
+    tip: str
+    values: Callable[[Rows], NDArray[Any]]
+    names: Sequence[str] | None = None  # the values are indices into these; −1 is blank
+    is_score: bool = False  # on the scale of f, where 1 is the margin
+    feature: int | None = None
+    is_label: bool = False
+
+    @property
+    def editable(self) -> bool:
+        return self.is_label or self.feature is not None
+
+    def cells(self, rows: Rows) -> list[str] | list[float]:
+        values: list[Any] = self.values(rows).tolist()
+        if self.names is None:
+            return values
+        return [self.names[index] if index >= 0 else "" for index in values]
+
+    def text(self, row: int, digits: int | None = 4) -> str:
+        """Rounded to `digits` significant digits, or exact for None."""
+        cell = self.cells(slice(row, row + 1))[0]
+        if isinstance(cell, str):
+            return cell
+        if math.isnan(cell):
+            return ""
+        if digits is None:
+            return repr(cell + 0.0).removesuffix(".0")
+        if self.is_score and abs(cell) < 10:
+            return with_minus(f"{cell:z.3f}")
+        return significant(cell, digits)
+
+    def order(self, descending: bool) -> Ints:
+        """The rows sorted by this column. Blanks come last, and equal rows keep their order."""
+        keys = self.values(slice(None))
+        if self.names is not None:
+            keys = np.where(keys >= 0, keys, np.nan)
+        return np.argsort(-keys if descending else keys, kind="stable")
+
+
+def table_columns(document: Document, readings: Readings) -> list[Column]:
+    """The coordinates and classes are the document's. `readings` has as many rows."""
+    data = document.data
+    features = list(_feature_columns(document))
+    label = Column(
+        data.label_name, "Class", "The point's class", _of(data.y), data.classes, is_label=True
+    )
+    rest = list(_reading_columns(readings))
+    # Many features would push the model's numbers out of sight.
+    return [*features, label, *rest] if len(features) <= 2 else [label, *rest, *features]
+
+
+def sorted_rows(columns: Sequence[Column], sorting: Sorting) -> Ints:
+    if sorting is None or sorting[0] >= len(columns):
+        return np.arange(len(columns[0].values(slice(None))))
+    return columns[sorting[0]].order(descending=sorting[1])
+
+
+def csv_table(
+    columns: Sequence[Column], rows: Ints, monitor: Monitor
+) -> tuple[list[str], Iterator[tuple[object, ...]]]:
+    def lines() -> Iterator[tuple[object, ...]]:
+        for start in range(0, len(rows), _BLOCK):
+            monitor.step(start / len(rows))
+            block = rows[start : start + _BLOCK]
+            cells = (column.cells(block) for column in columns)
+            yield from zip((block + 1).tolist(), *cells, strict=True)
+
+    return ["row", *(column.name for column in columns)], lines()
+
+
+def _of(array: NDArray[Any]) -> Callable[[Rows], NDArray[Any]]:
+    return lambda rows: array[rows]
+
+
+def _feature_columns(document: Document) -> Iterator[Column]:
+    for index, (feature, span) in enumerate(feature_spans(document.data.features)):
+        block = document.data.X[:, span]
+        values = partial(_categories, block) if feature.categories else _of(block[:, 0])
+        name = feature.name
+        yield Column(name, name, name, values, feature.categories or None, feature=index)
+
+
+def _categories(block: NDArray[np.float64], rows: Rows) -> Ints:
+    return np.where(block[rows].max(axis=1) > 0, block[rows].argmax(axis=1), -1)
+
+
+def _reading_columns(readings: Readings) -> Iterator[Column]:
+    yield Column("alpha", "α", "The Lagrange multiplier", _of(readings.alpha))
+    yield Column(
+        FUNCTIONAL_MARGIN,
+        "y·f(x)",
+        "The functional margin: 1 on the margin, below 0 on the wrong side of the boundary",
+        _of(readings.functional_margins),
+        is_score=True,
+    )
+    states = np.where(readings.states == State.ABSENT, -1, readings.states)
+    yield Column(
+        "state",
+        "State" if readings.solution.fit is None else "KKT",
+        "A free or a bounded support vector, or where a point with α = 0 lies",
+        _of(states),
+        [STATES[state][0] for state in State],
+    )
+    yield Column("f", "f(x)", "The discriminant", _of(readings.scores), is_score=True)
+    yield Column(
+        "geometric_margin",
+        "y·f/‖w‖",
+        "The geometric margin: the signed distance to the boundary in the kernel's feature space",
+        _of(readings.geometric_margins),
+    )
+    yield Column("slack", "ξ", "The slack, max(0, 1 − y·f(x))", _of(readings.slack), is_score=True)
+    predictions = readings.solution.predictions
+    yield Column(
+        "prediction",
+        "Predicted",
+        "The class that the whole model predicts",
+        _of(np.full(len(states), -1) if predictions is None else predictions),
+        readings.document.data.classes,
+    )
+    if (model := readings.model) is not None and len(model.machines) > 1:
+        names = [machine_name(model, index) for index in range(len(model.machines))]
+        tip = "The binary machine that this row's numbers come from"
+        yield Column("machine", "Machine", tip, _of(readings.machines), names)

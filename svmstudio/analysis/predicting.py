@@ -1,0 +1,72 @@
+"""From a table of new rows to a table of predictions, for the window and the command."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from svmstudio.base.monitor import Monitor
+from svmstudio.base.wording import counted
+from svmstudio.data.tables import Matched, ReadOptions, match_rows, read_table
+from svmstudio.data.tables.categories import ABSENT
+from svmstudio.learners.predictor import UNSCORED, Scored, score_rows
+from svmstudio.svm.libsvm.layout import is_from_libsvm, spanning
+from svmstudio.svm.model import Model
+
+_ROWS_BETWEEN_REPORTS = 5_000
+
+
+@dataclass(frozen=True, eq=False)
+class Predicted:
+    classes: tuple[str, ...]
+    scored: Scored
+    notes: tuple[str, ...]
+
+    def header(self, with_scores: bool) -> list[str]:
+        scores = ["score"] if len(self.classes) == 2 else [f"score_{c}" for c in self.classes]
+        return ["prediction", *scores] if with_scores else ["prediction"]
+
+    def prediction(self, row: int) -> str:
+        """Empty where the row cannot be scored."""
+        index: int = self.scored.predictions[row]
+        return "" if index == UNSCORED else self.classes[index]
+
+    def rows(self, with_scores: bool, monitor: Monitor | None = None) -> Iterator[list[object]]:
+        count = len(self.scored.predictions)
+        for row in range(count):
+            if monitor is not None and row % _ROWS_BETWEEN_REPORTS == 0:
+                monitor.step(row / count)
+            scores = self.scored.scores[row].tolist() if with_scores else []
+            yield [self.prediction(row), *scores]
+
+
+def read_new_rows(
+    path: Path, model: Model, options: ReadOptions | None = None, monitor: Monitor | None = None
+) -> tuple[Model, Matched]:
+    """The file's rows and the model that takes them, which may be wider than the one given."""
+    names = tuple(feature.name for feature in model.features)
+    table = read_table(path, replace(options or ReadOptions(), expected_names=names), monitor)
+    if table.sparse and is_from_libsvm(model):
+        model = spanning(model, [column.name for column in table.columns if column.role != "label"])
+    return model, match_rows(table, model, impute=model.scaling.fill is not None)
+
+
+def predict_rows(model: Model, matched: Matched, monitor: Monitor | None = None) -> Predicted:
+    """Its notes are those that `matched` does not hold already."""
+    scored = score_rows(model, matched.X, matched.scorable, monitor)
+    answered, notes = scored.predictions != UNSCORED, []
+    if len(rows := np.flatnonzero(matched.scorable & ~answered)):
+        notes.append(
+            f"{counted(len(rows), 'row')} of {matched.table.name} cannot be scored, because the "
+            f"values are too large for this model: {matched.table.where(rows)}."
+        )
+    if matched.labels is not None:
+        truth = matched.labels.codes[answered]
+        hits = np.count_nonzero(scored.predictions[answered] == truth)
+        if total := np.count_nonzero(truth != ABSENT):
+            notes.append(
+                f"The predictions match the file's own labels in {hits:,} of {total:,} rows "
+                f"({100 * hits / total:.5g}%)."
+            )
+    return Predicted(model.classes, scored, tuple(notes))

@@ -1,0 +1,244 @@
+"""One self-contained HTML page about a model: data, settings, figures, metrics and command."""
+
+import base64
+import shlex
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+from pathlib import Path
+
+import numpy as np
+
+from svmstudio import __version__
+from svmstudio.analysis import assessment as tables
+from svmstudio.analysis import charts
+from svmstudio.analysis.assessment import Assessment, TextTable, assess
+from svmstudio.analysis.charts import search_chart
+from svmstudio.analysis.search import Search
+from svmstudio.base.files import resource_path, write_text
+from svmstudio.base.monitor import Monitor
+from svmstudio.data.dataset import Dataset, feature_spans
+from svmstudio.data.folds import DEFAULT_FOLDS
+from svmstudio.plot.export import chart_bytes
+from svmstudio.plot.marks import Chart
+from svmstudio.svm.fit import Fit
+from svmstudio.svm.model import Model
+from svmstudio.svm.settings import Settings
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.edits import append_test_rows
+
+_WIDE, _HALF = (7.0, 5.0), (4.0, 3.6)  # inches
+_DPI = 200
+# The page needs no script and no network, so it forbids both.
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+_MOST_FEATURES_NAMED = 40
+
+
+def write_report(
+    path: Path,
+    fit: Fit,
+    *,
+    source: str,
+    command: Sequence[str],
+    figure: Chart | None = None,
+    test: Dataset | None = None,
+    search: Search | None = None,
+    monitor: Monitor | None = None,
+) -> None:
+    assert fit.model.settings is not None
+    document = Document.of_data(fit.data, fit.model.settings, source=source)
+    if test is not None:
+        document = append_test_rows(document, test)
+    write_text(path, report_page(document, fit, command, figure, search, monitor or Monitor()))
+
+
+def report_page(
+    document: Document,
+    trained: Fit | Model,
+    command: Sequence[str],
+    figure: Chart | None,
+    search: Search | None,
+    monitor: Monitor,
+    before_command: str = "",
+) -> str:
+    """Cross-validates on the search's folds, or else on the default ones."""
+    folds = (search.folds.count, search.folds.seed) if search else (DEFAULT_FOLDS, 0)
+    steps = assess(document, trained, monitor.part(0.0, 0.7), *folds)
+    assessment = deque(steps, maxlen=1).pop()
+    monitor.step(0.7, "Drawing the figures")
+    title = f"SVM report: {document.source}" if document.source else "SVM report"
+    body = [
+        _element("h1", title),
+        _element("p", tables.model_summary(assessment.model), "lead"),
+        _table(tables.accuracy_table(assessment)),
+        *_notes(_caveats(assessment, search)),
+        _image(figure, "The data and the model's boundary", _WIDE) if figure else "",
+        _element("h2", "Data"),
+        _facts(data_facts(document)),
+        _table(class_sizes(document)),
+        _element("h2", "Settings"),
+        _facts(model_facts(assessment.model)),
+        *_search_section(search),
+        *_metrics_section(assessment),
+        _element("h2", "Reproduce"),
+        _element("p", before_command) if before_command else "",
+        _element("pre", shlex.join(command)),
+        _element("footer", f"Made by SVM Studio {__version__}"),
+    ]
+    monitor.check()
+    style = resource_path("report.css").read_text(encoding="utf-8")
+    page = (
+        '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        f"{_element('title', title)}\n<style>\n{style}</style>\n</head>\n<body>\n"
+        + "\n".join(filter(None, body))
+        + "\n</body>\n</html>\n"
+    )
+    # A file's name may hold bytes that are not text.
+    return page.encode(errors="backslashreplace").decode()
+
+
+def _caveats(assessment: Assessment, search: Search | None) -> Iterator[str]:
+    if assessment.validation is not None:
+        folds = assessment.validation.folds
+        yield (
+            f"Cross-validation used {folds.count} stratified folds with seed {folds.seed}; "
+            "± is the standard deviation over the folds."
+        )
+    if search is not None:
+        yield "The same folds chose the settings, so their score is a little optimistic."
+    if assessment.risks:
+        yield assessment.risks
+    yield from assessment.notes
+
+
+def _search_section(search: Search | None) -> Iterator[str]:
+    if search is None:
+        return
+    best = search.grid.describe(search.require_best())
+    yield _element("h2", "Search")
+    yield _element("p", f"The best of {search.scores.size} settings, starred below: {best}.")
+    yield from _notes(note for note in search.notes if note not in search.folds.notes)
+    yield _image(search_chart(search), "The cross-validated score of each setting", _WIDE)
+
+
+def _metrics_section(assessment: Assessment) -> Iterator[str]:
+    if assessment.fairest is None:
+        return
+    card = assessment.cards[assessment.fairest]
+    yield _element("h2", f"{assessment.fairest} scores by class")
+    yield _table(tables.class_table(card.by_class))
+    yield _element("h3", "Confusion matrix")
+    yield _table(tables.confusion_table(card.by_class))
+    if card.curves:
+        roc = _image(charts.roc_chart(card.curves), "ROC curves", _HALF)
+        recall = _image(charts.precision_recall_chart(card.curves), "Precision and recall", _HALF)
+        yield f'<div class="pair">{roc}{recall}</div>'
+
+
+def _element(tag: str, text: str, style: str = "") -> str:
+    """All text enters the page here, and so is escaped."""
+    attribute = f' class="{style}"' if style else ""
+    return f"<{tag}{attribute}>{escape(text, quote=False)}</{tag}>"
+
+
+def _notes(notes: Iterable[str]) -> Iterator[str]:
+    return (_element("p", note, "note") for note in notes)
+
+
+def _facts(pairs: Iterable[tuple[str, str]]) -> str:
+    items = (_element("dt", name) + _element("dd", value) for name, value in pairs)
+    return "<dl>\n" + "\n".join(items) + "\n</dl>"
+
+
+def _table(table: tables.TextTable) -> str:
+    header = "".join(_element("th", text) for text in table.header)
+    rows = (
+        _element("th", name) + "".join(_element("td", text) for text in cells)
+        for name, *cells in table.rows
+    )
+    body = "\n".join(f"<tr>{row}</tr>" for row in rows)
+    return (
+        f'<div class="table"><table>\n<thead><tr>{header}</tr></thead>\n'
+        f"<tbody>\n{body}\n</tbody>\n</table></div>"
+    )
+
+
+def _image(chart: Chart, description: str, size: tuple[float, float]) -> str:
+    """PNG, whose size does not grow with the number of points."""
+    content = base64.b64encode(chart_bytes(chart, "png", size=size, dpi=_DPI)).decode()
+    return f'<img alt="{escape(description)}" src="data:image/png;base64,{content}">'
+
+
+def data_facts(document: Document) -> Iterator[tuple[str, str]]:
+    data = document.data
+    if document.source:
+        yield "Source", document.source
+    yield "Points", f"{len(document.training_rows):,} training, {document.is_test.sum():,} test"
+    yield "Label", data.label_name
+    names = [feature.name for feature in data.features[:_MOST_FEATURES_NAMED]]
+    others = len(data.features) - len(names)
+    rest = f" and {others:,} more" if others else ""
+    yield f"Features ({len(data.features):,})", ", ".join(names) + rest
+    # A missing category leaves all of its feature's columns empty, and counts once.
+    first_columns = [span.start for _, span in feature_spans(data.features)]
+    if missing := np.count_nonzero(np.isnan(data.X)[:, first_columns]):
+        yield "Missing values", f"{missing:,}"
+    if data.weights is not None:
+        yield "Row weights", "used in training; in the scores every point counts once"
+
+
+def class_sizes(document: Document) -> TextTable:
+    training, test = document.training_data.class_counts, document.test_data.class_counts
+    rows = tuple(
+        (name, f"{training[label]:,}", f"{test[label]:,}")
+        for label, name in enumerate(document.data.classes)
+        if training[label] or test[label]
+    )
+    return TextTable(("Class", "Training", "Test"), rows)
+
+
+def model_facts(model: Model) -> Iterator[tuple[str, str]]:
+    kernel, settings = model.kernel, model.settings
+    yield "Kernel", f"{kernel.title}: {kernel.formula}"
+    for name in kernel.parameters:
+        yield name, f"{getattr(kernel, name):g}"
+    if settings is not None:
+        yield "C", "∞ (hard margin)" if settings.hard_margin else f"{settings.C:g}"
+        yield "Loss", settings.loss.replace("_", " ")
+        yield "Class weights", _class_weights(settings)
+        yield "Scaling", settings.scale
+        if settings.impute:
+            yield "Missing values", "filled with the mean of the training points"
+    if len(model.classes) > 2:
+        yield "Many classes", "one-vs-rest" if model.one_vs_rest else "one-vs-one"
+    yield "Support vectors", f"{len(model.support_vectors):,}"
+    if (report := model.report) is not None:
+        yield "Solver", f"{report.status}, duality gap {report.duality_gap:.3g}"
+
+
+def _class_weights(settings: Settings) -> str:
+    if isinstance(settings.class_weight, tuple):
+        return ", ".join(f"{name}: {weight:g}" for name, weight in settings.class_weight)
+    return settings.class_weight or "equal"
+
+
+def reproducing_command(project: str, document: Document, search: Search | None) -> list[str]:
+    """The project holds the points, the test set and the settings, so few flags are needed."""
+    project = f"./{project}" if project.startswith("-") else project
+    if document.model is not None:
+        return ["svmstudio", project]
+    if search is None:
+        return ["svmstudio", "fit", project, "--report", "report.html"]
+    grid = search.grid
+    words = ["svmstudio", "tune", project]
+    for name, values in (("C", grid.costs), (grid.parameter, grid.values)):
+        if name is not None:
+            words += ["--grid", f"{name}={','.join(f'{value:g}' for value in values)}"]
+    if search.folds.count != DEFAULT_FOLDS:
+        words += ["--folds", str(search.folds.count)]
+    if search.metric != "accuracy":
+        words += ["--metric", search.metric]
+    return [*words, "--report", "report.html"]

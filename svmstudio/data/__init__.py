@@ -1,0 +1,1 @@
+"""Rows and their labels: `Dataset`, scaling, folds, projections, and tables in files."""

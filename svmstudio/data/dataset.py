@@ -1,0 +1,85 @@
+"""Labelled rows, as every fit receives them."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from svmstudio.base.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Feature:
+    """A column of the user's table. With `categories` it becomes one 0/1 column for each."""
+
+    name: str
+    categories: tuple[str, ...] = ()
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(f"{self.name}={category}" for category in self.categories) or (self.name,)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Rows in the data's own units. The arrays are never changed in place."""
+
+    X: Floats  # one column for each of `columns`; NaN where a value is to be imputed
+    y: Ints  # indices into `classes`
+    classes: tuple[str, ...]  # in any order, and a class may have no rows
+    features: tuple[Feature, ...]
+    label_name: str = "class"
+    weights: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return column_names(self.features)
+
+    @property
+    def class_counts(self) -> Ints:
+        return np.bincount(self.y, minlength=len(self.classes))
+
+    def take(self, rows: Ints | Bools) -> "Dataset":
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, X=self.X[rows], y=self.y[rows], weights=weights)
+
+
+def column_names(features: Iterable[Feature]) -> tuple[str, ...]:
+    return tuple(column for feature in features for column in feature.columns)
+
+
+@lru_cache(maxsize=4)
+def numbered_features(count: int) -> tuple[Feature, ...]:
+    return tuple(Feature(f"x{number}") for number in range(1, count + 1))
+
+
+def sorted_classes(names: Iterable[str]) -> list[str]:
+    """Classes in a model's order: by value where all are numbers, otherwise as text."""
+    by_text = sorted(names)
+    try:
+        values = {name: float(name) for name in by_text}
+    except ValueError:
+        return by_text
+    if not all(map(math.isfinite, values.values())):
+        return by_text
+    return sorted(by_text, key=values.__getitem__)
+
+
+def feature_spans(features: Iterable[Feature]) -> Iterator[tuple[Feature, slice]]:
+    """Each feature with its columns in the matrix."""
+    start = 0
+    for feature in features:
+        stop = start + (len(feature.categories) or 1)
+        yield feature, slice(start, stop)
+        start = stop
+
+
+def class_letters(index: int) -> str:
+    """A, B, ..., Z, AA, AB, ..."""
+    rest, letter = divmod(index, 26)
+    return (class_letters(rest - 1) if rest else "") + chr(ord("A") + letter)

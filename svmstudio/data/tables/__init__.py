@@ -1,0 +1,38 @@
+"""Tables in and out.
+
+`reading` picks a format's module, which gives a `Table`. `datasets` turns that into training rows,
+and `matching` into rows for a model that exists already.
+"""
+
+from svmstudio.data.tables.datasets import Imported, Selection, scaling_advice, to_dataset
+from svmstudio.data.tables.held import table_of
+from svmstudio.data.tables.matching import Matched, match_rows
+from svmstudio.data.tables.reading import (
+    load_dataset,
+    read_rows,
+    read_table,
+    read_text,
+    table_patterns,
+)
+from svmstudio.data.tables.table import ReadOptions, Table
+from svmstudio.data.tables.writing import csv_text, write_csv, write_dataset
+
+__all__ = [
+    "Imported",
+    "Matched",
+    "ReadOptions",
+    "Selection",
+    "Table",
+    "csv_text",
+    "load_dataset",
+    "match_rows",
+    "read_rows",
+    "read_table",
+    "read_text",
+    "scaling_advice",
+    "table_of",
+    "table_patterns",
+    "to_dataset",
+    "write_csv",
+    "write_dataset",
+]

@@ -1,0 +1,226 @@
+"""From a table to the labelled rows that a fit receives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmstudio.base.arrays import Bools, Floats, Ints
+from svmstudio.base.errors import InputError
+from svmstudio.base.monitor import Monitor
+from svmstudio.base.wording import caseless, counted, listing, shown
+from svmstudio.data.dataset import Dataset, Feature, feature_spans
+from svmstudio.data.tables.categories import ABSENT, Categories, categories_of
+from svmstudio.data.tables.encoding import one_hot, stray_notes
+from svmstudio.data.tables.kinds import Profile, profile_columns
+from svmstudio.data.tables.labels import evident_label, label_note, read_classes
+from svmstudio.data.tables.table import WEIGHT_NAME, Table, check_table_size
+
+# A feature whose spread is this many times another's all but hides it from an unscaled kernel.
+_WIDE_RATIO = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """What to take from a table. Whatever is None is found from the table."""
+
+    label: str | None = None
+    features: tuple[str, ...] | None = None
+    categorical: tuple[str, ...] = ()  # columns of numbers that are codes
+    impute: bool = False
+    weights: str | None = None
+    label_case: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Imported:
+    dataset: Dataset
+    skipped_rows: int
+    notes: tuple[str, ...]
+    lines: Ints  # where each row of the dataset is in the file
+
+
+def to_dataset(
+    table: Table,
+    selection: Selection | None = None,
+    monitor: Monitor | None = None,
+    profiles: Sequence[Profile] | None = None,
+) -> Imported:
+    """`profiles` saves looking at the columns again when only the selection has changed."""
+    selection, monitor = selection or Selection(), monitor or Monitor()
+    profiles = profiles or profile_columns(table, monitor)
+    label, weight, chosen, notes = _choose(table, profiles, selection)
+    classes, remarks = read_classes(table, label, selection.label_case)
+    notes += remarks + stray_notes(table, [p.column for p in chosen if p.numeric])
+    values: list[Floats | Categories] = []
+    for profile in chosen:
+        monitor.check()
+        values.append(profile.column.numbers if profile.numeric else _categories(profile, notes))
+    weights = None if weight is None else _weights(table, weight)
+    labelled = classes.codes != ABSENT
+    if weights is not None:
+        labelled &= ~np.isnan(weights)
+    rows = _usable_rows(table, labelled, values, selection.impute, notes)
+    features, X = _encode(table, chosen, values, rows, monitor)
+    if encoded := [feature.name for feature in features if feature.categories]:
+        notes.append(f"One-hot encoded as categories: {listing(encoded, most=12)}.")
+    classes = classes.take(rows)
+    weights = None if weights is None else weights[rows]
+    return Imported(
+        Dataset(X, classes.codes, classes.names, features, label.name, weights),
+        len(table) - len(table.empty_rows) - len(rows),
+        (*table.notes, *notes),
+        table.lines[rows],
+    )
+
+
+def declared_weights(profiles: Sequence[Profile]) -> Profile | None:
+    return next((p for p in profiles if p.column.role == "weight" or p.name == WEIGHT_NAME), None)
+
+
+def scaling_advice(data: Dataset) -> str | None:
+    """A sentence, if the ranges of the features differ so widely that scaling is called for."""
+    if not len(data):
+        return None
+    with np.errstate(over="ignore"):
+        ranges = np.fmax.reduce(data.X, axis=0) - np.fmin.reduce(data.X, axis=0)
+    varying = np.flatnonzero(ranges > 0)
+    if not len(varying):
+        return None
+    widest, narrowest = varying[ranges[varying].argmax()], varying[ranges[varying].argmin()]
+    if ranges[widest] / _WIDE_RATIO < ranges[narrowest]:
+        return None
+    return (
+        f"The ranges of the features differ widely: '{shown(data.columns[widest])}' spans "
+        f"{ranges[widest]:,.6g} and '{shown(data.columns[narrowest])}' {ranges[narrowest]:,.6g}. "
+        "Standardising is advised."
+    )
+
+
+def _choose(
+    table: Table, profiles: Sequence[Profile], selection: Selection
+) -> tuple[Profile, Profile | None, list[Profile], list[str]]:
+    """The label, the weights and the features, with notes on what was decided for the user."""
+    by_name = {profile.name: profile for profile in profiles}
+
+    def named(name: str) -> Profile:
+        return by_name.get(name) or by_name[table.column(name).name]
+
+    notes = []
+    weight = declared_weights(profiles) if selection.weights is None else named(selection.weights)
+    if weight is not None and selection.weights is None:
+        notes.append(f"The rows are weighted by column '{shown(weight.name)}'.")
+    wanted = list(dict.fromkeys(map(named, selection.features or ())))
+    if selection.label is not None:
+        label = named(selection.label)
+    else:
+        spoken_for = {weight, *(p for p in wanted if p.column.role != "label")}
+        label = evident_label(table, [p for p in profiles if p not in spoken_for])
+        if not table.sparse:
+            notes.append(label_note(label.name))
+    if label in wanted or label is weight:
+        raise InputError(
+            f"Column '{shown(label.name)}' is the label, so it cannot also be a feature or the "
+            "weights. Leave it out of those, or choose another label."
+        )
+    left_out = []
+    if selection.features is None:
+        others = [p for p in profiles if p not in (label, weight)]
+        wanted = [p for p in others if p.unfit is None]
+        left_out = _left_out([p for p in others if p.unfit and (p.present or p.column.named)])
+    if not wanted:
+        fault = f"{table.name} has no column to use as a feature beside the label"
+        remedy = "Name some with --features, or check --separator."
+        raise InputError(" ".join([f"{fault} '{shown(label.name)}'.", *left_out, remedy]))
+    notes += left_out
+    coded = set(map(named, selection.categorical))
+    return label, weight, [replace(p, numeric=False) if p in coded else p for p in wanted], notes
+
+
+def _left_out(profiles: Sequence[Profile]) -> list[str]:
+    by_reason: dict[str | None, list[str]] = {}
+    for profile in profiles:
+        by_reason.setdefault(profile.unfit, []).append(profile.name)
+    return [
+        f"Left out {listing(names)}: {'it' if len(names) == 1 else 'each'} {reason}."
+        for reason, names in by_reason.items()
+    ]
+
+
+def _categories(profile: Profile, notes: list[str]) -> Categories:
+    categories = categories_of(profile.column)
+    if profile.column.declared:
+        return categories
+    # Single letters are codes, in which case often matters.
+    alike = categories.alike(lambda name: caseless(name).rstrip("."))
+    twins = [group for group in alike if len(group[0]) > 1]
+    if twins:
+        notes.append(f"In column '{shown(profile.name)}', {listing(twins[0])} count as one value.")
+    return categories.merged(twins)
+
+
+def _weights(table: Table, profile: Profile) -> Floats:
+    weights = profile.column.numbers
+    negative = np.flatnonzero(weights < 0)
+    if not profile.numeric or len(negative):
+        place = f" ({table.where(negative)})" if len(negative) else ""
+        raise InputError(
+            f"Column '{shown(profile.name)}' of {table.name} cannot be the weights{place}. "
+            "Use a column of numbers that are 0 or more."
+        )
+    return weights
+
+
+def _usable_rows(
+    table: Table,
+    labelled: Bools,
+    values: Sequence[Floats | Categories],
+    impute: bool,
+    notes: list[str],
+) -> Ints:
+    gaps = np.zeros(len(table), dtype=np.intp)
+    for value in values:
+        gaps += value.codes == ABSENT if isinstance(value, Categories) else np.isnan(value)
+    usable = labelled & (gaps < len(values) if impute else gaps == 0)
+    unlabelled = np.setdiff1d(np.flatnonzero(~labelled), table.empty_rows)
+    incomplete = np.flatnonzero(labelled & ~usable)
+    if not usable.any():
+        cause = "a missing value" if len(incomplete) else "no label"
+        remedy = "Use --missing impute, or fewer --features" if len(incomplete) else "Check --label"
+        raise InputError(f"Every row of {table.name} has {cause}. {remedy}.")
+    if len(unlabelled):
+        where = table.where(unlabelled)
+        notes.append(f"Skipped {counted(len(unlabelled), 'row')} with no label: {where}.")
+    if len(incomplete):
+        remedy = "" if impute else " To keep such rows, use --missing impute."
+        notes.append(
+            f"Skipped {counted(len(incomplete), 'row')} with missing values: "
+            f"{table.where(incomplete)}.{remedy}"
+        )
+    if imputed := int(gaps[usable].sum()):
+        notes.append(f"{counted(imputed, 'missing value')} will be filled with the column's mean.")
+    return np.flatnonzero(usable)
+
+
+def _encode(
+    table: Table,
+    chosen: Sequence[Profile],
+    values: Sequence[Floats | Categories],
+    rows: Ints,
+    monitor: Monitor,
+) -> tuple[tuple[Feature, ...], Floats]:
+    values = [value.take(rows) if isinstance(value, Categories) else value for value in values]
+    features = tuple(
+        Feature(profile.name, value.names if isinstance(value, Categories) else ())
+        for profile, value in zip(chosen, values, strict=True)
+    )
+    width = sum(len(feature.categories) or 1 for feature in features)
+    check_table_size(f"{table.name}, with its categories encoded,", len(rows), width)
+    X = np.empty((len(rows), width))
+    for value, (feature, span) in zip(values, feature_spans(features), strict=True):
+        monitor.check()
+        if isinstance(value, Categories):
+            X[:, span] = one_hot(value.codes, len(feature.categories))
+        else:
+            X[:, span.start] = value[rows]
+    return features, X

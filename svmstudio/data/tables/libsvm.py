@@ -1,0 +1,106 @@
+"""LIBSVM's sparse text: `label index:value ...`, where an absent entry is 0."""
+
+import re
+from array import array
+from itertools import islice
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats
+from svmstudio.base.errors import InputError
+from svmstudio.base.monitor import Monitor
+from svmstudio.base.wording import shown
+from svmstudio.data.tables.decoding import lines_of
+from svmstudio.data.tables.numerals import is_missing_number, is_number, parse_number
+from svmstudio.data.tables.table import TEXT, Column, ReadOptions, Table, check_table_size, no_rows
+
+_ROW = re.compile(r"\s*(?:[^\s:;]+\s+)?(?:qid:\S+\s+)?\d+:[^\s:;]+(?:\s+\d+:\S*|\s*$)")
+_ROWS_BETWEEN_CHECKS = 1000
+
+
+def recognises(text: str) -> bool:
+    lines = (line.partition("#")[0].strip() for line in lines_of(text))
+    # A row of zeros is a label alone, which says nothing about the format.
+    telling = [line for line in islice(filter(None, lines), 200) if not is_number(line)][:20]
+    matches = sum(bool(_ROW.match(line)) for line in telling)
+    if not matches or 2 * matches < len(telling):
+        return False
+    # A table of two columns, the second a time of day, would pass for one but for its header.
+    return bool(_ROW.match(telling[0])) or any(line.count(":") > 1 for line in telling)
+
+
+def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
+    labels: list[str] = []
+    lines, counts, indices, values = array("q"), array("q"), array("q"), array("d")
+    highest = 0
+    for number, line in enumerate(lines_of(text, monitor), 1):
+        words = line.partition("#")[0].split()
+        if not words or words[0].startswith("```"):
+            continue
+        labels.append("" if ":" in words[0] else words.pop(0))
+        if words and words[0].startswith("qid:"):
+            del words[0]
+        row = _entries(f"{name}, line {number}", words)
+        top = max(row, default=0)
+        if top > highest or len(labels) % _ROWS_BETWEEN_CHECKS == 0:
+            highest = max(highest, top)
+            check_table_size(f"{name}, by line {number},", len(labels), highest)
+        lines.append(number)
+        counts.append(len(row))
+        indices.extend(row)
+        values.extend(row.values())
+    if not labels:
+        raise no_rows(name)
+    check_table_size(name, len(labels), highest)
+    by_index = np.zeros((highest + 1, len(labels)))
+    by_index[np.asarray(indices), np.repeat(np.arange(len(labels)), counts)] = values
+    by_index[np.isinf(by_index)] = np.nan
+    first = 0 if indices and np.asarray(indices).min() == 0 else 1
+    return Table(
+        name=name,
+        columns=(_label_column(name, labels, lines), *_feature_columns(by_index, first)),
+        lines=np.array(lines, dtype=np.intp),
+        sparse=True,
+    )
+
+
+def _entries(place: str, words: list[str]) -> dict[int, float]:
+    row = {}
+    for word in words:
+        index, colon, value = word.partition(":")
+        if not (colon and index.isdecimal() and len(index) < 100):
+            raise _bad_entry(place, word)
+        try:
+            row[int(index)] = float(value)
+        except ValueError:
+            row[int(index)] = number = parse_number(value)
+            if np.isnan(number) and not is_missing_number(value):
+                raise _bad_entry(place, word) from None
+    if len(row) < len(words):
+        raise InputError(f"{place}: an index is given twice. Keep one value for each index.")
+    return row
+
+
+def _bad_entry(place: str, word: str) -> InputError:
+    return InputError(
+        f"{place}: '{shown(word)}' is not a LIBSVM entry. Write index:value, such as 3:0.25."
+    )
+
+
+def _label_column(name: str, labels: list[str], lines: "array[int]") -> Column:
+    values = {label: parse_number(label) for label in dict.fromkeys(labels)}
+    for label in values:
+        if re.fullmatch(r"\d+(,\d+)+", label):
+            raise InputError(
+                f"{name}, line {lines[labels.index(label)]}: '{shown(label)}' gives a row several "
+                "labels. Keep one label for each row."
+            )
+    numbers = np.array([values[label] for label in labels])
+    return Column("class", numbers, np.array(labels, dtype=TEXT), role="label")
+
+
+def _feature_columns(by_index: Floats, first: int) -> list[Column]:
+    return [
+        Column(f"x{index}", by_index[index], declared="numbers")
+        for index in range(first, len(by_index))
+    ]

@@ -1,0 +1,91 @@
+"""Workbooks: xlsx, xls and ods."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from svmstudio.base.errors import Cancelled, InputError
+from svmstudio.base.monitor import Monitor
+from svmstudio.base.wording import find_name, listing, shown
+from svmstudio.data.tables.body import Row
+from svmstudio.data.tables.grid import build_table
+from svmstudio.data.tables.sheet_limits import check_workbook
+from svmstudio.data.tables.table import ReadOptions, Table, no_rows
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
+_ZIP = b"PK\x03\x04"
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+
+
+def recognises(content: bytes) -> bool:
+    return content.startswith((_ZIP, _OLD_EXCEL))
+
+
+def read(name: str, content: bytes, options: ReadOptions, monitor: Monitor) -> Table:
+    from python_calamine import CalamineWorkbook
+
+    try:
+        if content.startswith(_ZIP):  # An xls sheet ends at 65,536 × 256, within the limits.
+            check_workbook(name, content, monitor.part(0, 0.15))
+        monitor.step(None, f"Opening {name}")
+        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
+            sheet, others = _choose_sheet(name, workbook, options.sheet)
+    except (InputError, Cancelled, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # A panic in the library's Rust code is no Exception.
+        raise InputError(
+            f"{name} cannot be opened as a spreadsheet: it is damaged, protected by a password, "
+            "or another kind of archive. Save it again as xlsx, ods or CSV."
+        ) from error
+    rows = _rows(sheet, monitor.part(0.4, 0.8))
+    table = build_table(name, rows, options, monitor.part(0.8, 1), sheets=(sheet.name, *others))
+    if not others or options.sheet:
+        return table
+    note = f"Read sheet '{shown(sheet.name)}'. Use --sheet for {listing(others)}."
+    return replace(table, notes=(note, *table.notes))
+
+
+def _choose_sheet(
+    name: str, workbook: "CalamineWorkbook", wanted: str | None
+) -> tuple["CalamineSheet", list[str]]:
+    """The sheet asked for, or else the first visible one that holds a table; and the others."""
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    sheets.sort(key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+    names = tried = [sheet.name for sheet in sheets]
+    if wanted is not None:
+        index = find_name(wanted, names)
+        if index is None:
+            raise InputError(f"{name} has no sheet '{wanted}'. Use one of: {listing(names, 20)}.")
+        tried = [names[index]]
+    best = None
+    for sheet in map(workbook.get_sheet_by_name, tried):
+        if best is None or sheet.height * sheet.width > best.height * best.width:
+            best = sheet
+        if sheet.height > 2 and sheet.width > 1:  # not a cover or a page of remarks
+            best = sheet
+            break
+    if best is None or not best.height:
+        raise no_rows(name)
+    return best, [other for other in names if other != best.name]
+
+
+def _rows(sheet: "CalamineSheet", monitor: Monitor) -> Iterator[Row]:
+    last = sheet.end[0] + 1 if sheet.end else 1
+    # The library gives the empty rows above the data here, so the count is the sheet's own.
+    for number, values in enumerate(sheet.iter_rows(), 1):
+        if number % 1000 == 0:
+            monitor.step(number / last, "Reading rows")
+        yield number, list(map(_text, values))
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    text = repr(value).removesuffix(".0")
+    # A fourth decimal keeps a true number such as 1.234 from being taken for grouped digits.
+    return f"{text}0" if text[-4:-3] == "." and "e" not in text else text

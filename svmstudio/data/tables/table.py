@@ -1,0 +1,104 @@
+"""A table as it was read, before any column is chosen as the label or a feature."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.errors import InputError
+from svmstudio.base.limits import MAX_COLUMNS, check_shape
+from svmstudio.base.wording import find_name, listing, places
+
+Texts = np.ndarray[Any, Any]  # of TEXT
+TEXT = np.dtypes.StringDType()
+
+# A column of this name holds the rows' weights. Plain "weight" is an ordinary feature.
+WEIGHT_NAME = "instance weight"
+WHITESPACE = " "
+SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": WHITESPACE}
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+
+Role = Literal["label", "weight", "ignored"]
+Declared = Literal["numbers", "categories", "text"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Whatever is left as None is found from the file."""
+
+    separator: str | None = None
+    header: bool | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    expected_names: tuple[str, ...] = ()  # a row that holds all of these is the header
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    numbers: Floats  # NaN where a cell is not a finite number
+    cells: Texts | None = None  # as written; None where the format holds numbers only
+    named: bool = True  # False if the file gives no name and `name` is made up
+    declared: Declared | None = None
+    role: Role | None = None
+    decimal: str = "."
+
+    def texts(self, rows: slice = slice(None)) -> Texts:
+        if self.cells is not None:
+            return self.cells[rows]
+        numbers = self.numbers[rows]
+        texts: Texts = numbers.astype(TEXT)
+        texts[np.isnan(numbers)] = ""
+        return texts
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    lines: Ints  # where each row starts in the file, from 1
+    unit: str = "line"  # what a place in the file is called
+    notes: tuple[str, ...] = ()
+    has_header: bool = True
+    sparse: bool = False  # LIBSVM: column x7 is index 7, and an absent column is all zeros
+    separator: str | None = None
+    sheets: tuple[str, ...] = ()  # of a workbook, the one that was read first
+    # Rows with no value at all. They are kept so that predictions line up with the file.
+    empty_rows: Ints = field(default_factory=lambda: np.empty(0, dtype=np.intp))
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def find(self, name: str) -> Column | None:
+        index = find_name(name, [column.name for column in self.columns])
+        return None if index is None else self.columns[index]
+
+    def column(self, name: str) -> Column:
+        """The column that the user means by a name, or by a position counted from 1."""
+        if column := self.find(name):
+            return column
+        if name.isdecimal() and len(name) < 10 and 1 <= int(name) <= len(self.columns):
+            return self.columns[int(name) - 1]
+        names = listing([column.name for column in self.columns], most=30)
+        raise InputError(f"{self.name} has no column '{name}'. Use one of: {names}.")
+
+    def where(self, rows: Iterable[int] | Ints) -> str:
+        """Such as "lines 4, 9 and 12"."""
+        lines = self.lines[np.fromiter(rows, dtype=np.intp)].tolist()
+        return places(self.unit, lines)
+
+
+def check_table_size(name: str, rows: int, features: int) -> None:
+    check_shape(name, rows, features)
+    if features > MAX_COLUMNS:
+        raise InputError(
+            f"{name} has {features:,} features, past the limit of {MAX_COLUMNS:,}. "
+            "Use fewer features."
+        )
+
+
+def no_rows(name: str) -> InputError:
+    return InputError(f"{name} has no rows of data. Check that it was saved or exported whole.")

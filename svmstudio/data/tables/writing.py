@@ -1,0 +1,94 @@
+"""CSV that a spreadsheet cannot mistake for formulas, and that reads back the same."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+
+from svmstudio.base.files import atomic_writer
+from svmstudio.base.monitor import Monitor
+from svmstudio.data.dataset import Dataset, feature_spans
+from svmstudio.data.tables.numerals import MISSING
+from svmstudio.data.tables.table import WEIGHT_NAME
+
+Rows = Iterable[Iterable[object]]
+
+_SIGNED_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_BLOCK = 10_000
+
+
+def escape(text: str) -> str:
+    """Put an apostrophe before text that would be taken for a formula or a missing value."""
+    return f"'{text}" if _is_misleading(text.lstrip("'")) else text
+
+
+def unescape(text: str) -> str:
+    return text[1:] if text.startswith("'") and _is_misleading(text.lstrip("'")) else text
+
+
+def csv_text(header: Sequence[str], rows: Rows) -> str:
+    stream = io.StringIO()
+    _write(stream, header, rows)
+    return stream.getvalue()
+
+
+def write_csv(path: Path, header: Sequence[str], rows: Rows) -> None:
+    with atomic_writer(path) as stream:
+        text = io.TextIOWrapper(stream, encoding="utf-8", newline="")
+        try:
+            _write(text, header, rows)
+        finally:
+            text.detach()
+
+
+def write_dataset(path: Path, data: Dataset, monitor: Monitor | None = None) -> None:
+    """One column for each feature, then any weights, then the label."""
+    weights = [] if data.weights is None else [WEIGHT_NAME]
+    header = [*(feature.name for feature in data.features), *weights, data.label_name]
+    write_csv(path, header, _decoded_rows(data, monitor or Monitor()))
+
+
+def decoded_columns(data: Dataset) -> Iterator[list[float] | list[str]]:
+    """The values of each feature, with one-hot columns turned back into categories."""
+    for feature, span in feature_spans(data.features):
+        block = data.X[:, span]
+        if feature.categories:
+            names = (*feature.categories, "")
+            codes = np.where(np.isnan(block).any(axis=1), -1, block.argmax(axis=1))
+            yield [names[code] for code in codes]
+        else:
+            yield block[:, 0].tolist()
+
+
+def _decoded_rows(data: Dataset, monitor: Monitor) -> Iterator[Iterable[object]]:
+    for start in range(0, len(data), _BLOCK):
+        monitor.step(start / len(data), "Writing rows")
+        part = data.take(np.arange(start, min(start + _BLOCK, len(data))))
+        weights = [] if part.weights is None else [part.weights.tolist()]
+        labels = [data.classes[index] for index in part.y]
+        yield from zip(*decoded_columns(part), *weights, labels, strict=True)
+
+
+def _is_misleading(text: str) -> bool:
+    if text.startswith(("+", "-")):
+        return len(text) > 1 and not _SIGNED_NUMBER.fullmatch(text)
+    return text.startswith(("=", "@", "\t", "\r")) or (bool(text) and text in MISSING)
+
+
+def _write(stream: TextIO, header: Sequence[str], rows: Rows) -> None:
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(map(escape, header))
+    writer.writerows([_cell(value) for value in row] for row in rows)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return escape(value)
+    if isinstance(value, float | np.floating):
+        return "" if math.isnan(value) else repr(float(value))
+    return value

@@ -1,1 +1,0 @@
-"""Charts and formulas drawn with matplotlib, for files and for print."""

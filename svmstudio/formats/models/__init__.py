@@ -1,1 +1,0 @@
-"""Models in files: our own JSON, LIBSVM's format, and the exports."""

@@ -1,0 +1,1 @@
+"""Pictures as data: marks, axes, colours and fields, and their renderer for files."""

@@ -1,0 +1,82 @@
+"""Charts as PNG, SVG or PDF, and formulas as outlines. matplotlib is imported on first use."""
+
+import threading
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats
+from svmstudio.base.errors import InputError
+from svmstudio.base.files import write_bytes
+from svmstudio.plot.marks import Chart
+from svmstudio.plot.palette import LIGHT, Palette
+
+FIGURE_FORMATS = {"png": "PNG image", "svg": "SVG drawing", "pdf": "PDF document"}
+
+# matplotlib's settings, fonts and formula parser are shared by all threads.
+MATPLOTLIB_LOCK = threading.Lock()
+
+_SIZE = 100.0  # large, so that flattened curves stay smooth
+
+
+def figure_format(path: Path) -> str:
+    suffix = path.suffix.lower().removeprefix(".")
+    if suffix not in FIGURE_FORMATS:
+        endings = ", ".join(f".{name}" for name in FIGURE_FORMATS)
+        raise InputError(
+            f"{path.name} does not name a figure format. End the name in one of: {endings}"
+        )
+    return suffix
+
+
+def chart_bytes(
+    chart: Chart,
+    file_format: str,
+    palette: Palette = LIGHT,
+    size: tuple[float, float] = (7.0, 5.0),
+    dpi: float = 300,
+) -> bytes:
+    """`size` is the room for the figure in inches; what it does not use is cropped."""
+    with MATPLOTLIB_LOCK:
+        from svmstudio.plot.figure import render
+
+        return render(chart, file_format, palette, size, dpi)
+
+
+def save_chart(
+    chart: Chart,
+    path: Path,
+    palette: Palette = LIGHT,
+    size: tuple[float, float] = (7.0, 5.0),
+    dpi: float = 300,
+) -> None:
+    write_bytes(path, chart_bytes(chart, figure_format(path), palette, size, dpi))
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """In units of the font's size, with y upwards from the baseline."""
+
+    rings: tuple[Floats, ...]  # filled by winding number
+    left: float
+    right: float
+    bottom: float
+    top: float
+
+
+@lru_cache(maxsize=512)
+def typeset(latex: str) -> Outline:
+    """`latex` is matplotlib's mathtext without the dollars. Bad syntax raises ValueError."""
+    with MATPLOTLIB_LOCK:
+        from matplotlib.font_manager import FontProperties
+        from matplotlib.textpath import TextPath
+
+        font = FontProperties(family="DejaVu Sans", math_fontfamily="stix")
+        path = TextPath((0, 0), f"${latex}$", size=_SIZE, prop=font, usetex=False)
+        path.should_simplify = False
+        rings = tuple(np.asarray(ring) / _SIZE for ring in path.to_polygons())
+    corners = np.vstack(rings or [np.zeros((1, 2))])
+    (left, bottom), (right, top) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
+    return Outline(rings, left, right, bottom, top)

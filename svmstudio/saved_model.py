@@ -1,0 +1,114 @@
+"""What `load_model` returns: a model behind scikit-learn's method names."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmstudio.base.arrays import Floats
+from svmstudio.base.errors import InputError
+from svmstudio.base.wording import find_names, listing
+from svmstudio.data.dataset import Feature, column_names
+from svmstudio.data.tables.categories import categories_of
+from svmstudio.data.tables.encoding import one_hot
+from svmstudio.data.tables.table import TEXT, Column, Texts
+from svmstudio.learners.predictor import UNSCORED, Scored, score_rows
+from svmstudio.svm.libsvm.layout import first_index, is_from_libsvm, widened
+from svmstudio.svm.loading import read_model
+from svmstudio.svm.model import Model
+
+
+class Classifier:
+    """Takes rows as the training table had them: unscaled, with categories as they were written.
+
+    A data frame's columns are matched by name. Other rows hold one value for each feature, in
+    order, or one number for each encoded column.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self.classes_ = np.array(model.classes)
+        self.feature_names_in_ = np.array([feature.name for feature in model.features])
+
+    def predict(self, X: Any) -> NDArray[np.str_]:
+        """The name of each row's class."""
+        return self.classes_[self._score(X).predictions]
+
+    def decision_function(self, X: Any) -> Floats:
+        """f(x) for two classes, where f > 0 means the second; else one column for each class."""
+        scores = self._score(X).scores
+        return scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def _score(self, rows: Any) -> Scored:
+        model = self._model
+        if hasattr(rows, "toarray"):
+            model, rows = _with_sparse(model, rows.toarray())
+        X = _encode(_cells(rows, model), model.features)
+        unusable = ~np.isfinite(X) if model.scaling.fill is None else np.isinf(X)
+        scored = score_rows(model, X, np.count_nonzero(unusable, axis=1) == 0)
+        if len(failed := np.flatnonzero(scored.predictions == UNSCORED)):
+            raise InputError(
+                f"Some rows cannot be scored ({listing(failed.tolist(), quote='')}, counting "
+                "from 0): a value is missing, too large, or a category that the model has not "
+                "seen. Correct them, or leave them out."
+            )
+        return scored
+
+
+def _with_sparse(model: Model, X: Floats) -> tuple[Model, Floats]:
+    """A matrix read from LIBSVM data is only as wide as the last index that the file uses."""
+    if not is_from_libsvm(model):
+        return model, X
+    model = widened(model, 1, first_index(model) + X.shape[1] - 1)
+    return model, np.pad(X, ((0, 0), (0, len(model.features) - X.shape[1])))
+
+
+def _cells(rows: Any, model: Model) -> NDArray[Any]:
+    names = [feature.name for feature in model.features]
+    headings = list(getattr(rows, "columns", ()))
+    if any(isinstance(heading, str) for heading in headings):
+        found = find_names(names, list(map(str, headings)))
+        absent = [name for name, index in zip(names, found, strict=True) if index is None]
+        if not absent:
+            rows = rows[[headings[index] for index in found if index is not None]]
+        elif not is_from_libsvm(model):
+            raise InputError(f"The rows have no column {listing(absent)}. Add or rename columns.")
+    cells = np.asarray(rows) if hasattr(rows, "shape") else np.array(rows, dtype=object)
+    if cells.shape == (0,):
+        return np.empty((0, len(names)))
+    if cells.ndim != 2 or cells.shape[1] not in (len(names), len(column_names(model.features))):
+        raise InputError(
+            f"The rows have the shape {cells.shape}. Give a list of rows, each with one value "
+            f"for each of {listing(names, most=12)}."
+        )
+    return cells
+
+
+def _encode(cells: NDArray[Any], features: tuple[Feature, ...]) -> Floats:
+    if cells.shape[1] != len(features) or not any(feature.categories for feature in features):
+        return _numbers(cells)
+    pairs = zip(features, cells.T, strict=True)
+    return np.column_stack(
+        [_one_hot(f, values) if f.categories else _numbers(values) for f, values in pairs]
+    )
+
+
+def _numbers(cells: NDArray[Any]) -> Floats:
+    try:
+        return np.asarray(cells, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The model needs numbers here: {error}.") from error
+
+
+def _one_hot(feature: Feature, values: NDArray[Any]) -> Floats:
+    """Spellings are matched as they are in a file."""
+    texts: Texts = np.array(["" if value is None else str(value) for value in values], dtype=TEXT)
+    column = Column(feature.name, np.full(len(texts), np.nan), texts)
+    return one_hot(categories_of(column).among(feature.categories).codes, len(feature.categories))
+
+
+def load_model(path: str | os.PathLike[str]) -> Classifier:
+    """Load a model that SVM Studio or LIBSVM's svm-train saved. Raises ValueError if unusable."""
+    return Classifier(read_model(Path(path)))

@@ -1,0 +1,245 @@
+"""Our own model file. A project file embeds the same structure."""
+
+import math
+from collections.abc import Iterable
+from itertools import combinations
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import msgspec
+import numpy as np
+
+from svmstudio.base.arrays import Floats
+from svmstudio.base.errors import NoSolutionError
+from svmstudio.base.limits import check_class_count
+from svmstudio.base.versioned import VersionedFormat, require
+from svmstudio.data.dataset import Feature, column_names
+from svmstudio.data.scaling import Scaling
+from svmstudio.svm.kernels import KERNELS, Kernel
+from svmstudio.svm.model import Machine, Model
+from svmstudio.svm.report import Report, Status
+from svmstudio.svm.settings import MAX_DEGREE, Settings
+
+
+class StoredSettings(msgspec.Struct, kw_only=True):
+    kernel: str
+    C: float | Literal["inf"]  # JSON has no infinite number
+    gamma: float | str
+    degree: int
+    coef0: float
+    loss: str
+    multiclass: str
+    class_weight: dict[str, float] | Literal["balanced"] | None
+    scale: str
+    impute: bool
+    tol: float
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        gamma, weights = settings.gamma, settings.class_weight
+        return cls(
+            kernel=settings.kernel,
+            C="inf" if settings.hard_margin else float(settings.C),
+            gamma=gamma if isinstance(gamma, str) else float(gamma),
+            degree=int(settings.degree),
+            coef0=float(settings.coef0),
+            loss=settings.loss,
+            multiclass=settings.multiclass,
+            class_weight=(
+                {name: float(weight) for name, weight in weights}
+                if isinstance(weights, tuple)
+                else weights
+            ),
+            scale=settings.scale,
+            impute=settings.impute,
+            tol=float(settings.tol),
+        )
+
+    def restore(self) -> Settings:
+        fields = msgspec.structs.asdict(self)
+        if self.C == "inf":
+            fields["C"] = math.inf
+        if isinstance(self.class_weight, dict):
+            fields["class_weight"] = tuple(self.class_weight.items())
+        return Settings(**fields)
+
+
+class StoredFeature(msgspec.Struct, omit_defaults=True):
+    name: str
+    categories: tuple[str, ...] = ()
+
+
+def store_features(features: Iterable[Feature]) -> list[StoredFeature]:
+    return [StoredFeature(feature.name, feature.categories) for feature in features]
+
+
+def restore_features(stored: list[StoredFeature]) -> tuple[Feature, ...]:
+    require(stored, "it names no features")
+    return tuple(Feature(feature.name, feature.categories) for feature in stored)
+
+
+class StoredKernel(msgspec.Struct):
+    name: str
+    gamma: Annotated[float, msgspec.Meta(ge=0)]
+    degree: Annotated[int, msgspec.Meta(ge=0, le=MAX_DEGREE)]
+    coef0: float
+
+    def restore(self) -> Kernel:
+        require(self.name in KERNELS, f"the kernel {self.name!r} is unknown")
+        return KERNELS[self.name](self.gamma, self.degree, self.coef0)
+
+
+class StoredScaling(msgspec.Struct):
+    offset: list[float]
+    spread: list[Annotated[float, msgspec.Meta(gt=0)]]
+    fill: list[float] | None = None
+
+    def restore(self, columns: int) -> Scaling:
+        lengths = {len(part) for part in (self.offset, self.spread, self.fill) if part is not None}
+        require(lengths == {columns}, "`scaling` does not have one number for each column")
+        fill = None if self.fill is None else np.array(self.fill)
+        return Scaling(np.array(self.offset), np.array(self.spread), fill)
+
+
+class StoredReport(msgspec.Struct):
+    status: Status
+    iterations: int
+    # An objective that is not finite is written as null.
+    primal_objective: float | None
+    dual_objective: float | None
+
+    @classmethod
+    def of(cls, report: Report) -> Self:
+        objectives = float(report.primal_objective), float(report.dual_objective)
+        return cls(report.status, int(report.iterations), *objectives)
+
+    def restore(self) -> Report:
+        primal = math.inf if self.primal_objective is None else self.primal_objective
+        dual = -math.inf if self.dual_objective is None else self.dual_objective
+        return Report(self.status, self.iterations, primal, dual)
+
+
+class StoredMachine(msgspec.Struct):
+    positive: int
+    negative: int | None
+    support: list[Annotated[int, msgspec.Meta(ge=0)]]
+    coefficients: list[float]
+    intercept: float
+    report: StoredReport | None = None
+
+    @classmethod
+    def of(cls, machine: Machine) -> Self:
+        return cls(
+            positive=int(machine.positive),
+            negative=None if machine.negative is None else int(machine.negative),
+            support=machine.support.tolist(),
+            coefficients=machine.coefficients.tolist(),
+            intercept=float(machine.intercept),
+            report=None if machine.report is None else StoredReport.of(machine.report),
+        )
+
+    def restore(self, vector_count: int) -> Machine:
+        require(
+            len(self.support) == len(self.coefficients),
+            "a machine does not have one coefficient for each of its support vectors",
+        )
+        require(
+            max(self.support, default=-1) < vector_count,
+            "a machine uses a support vector that the file does not hold",
+        )
+        return Machine(
+            self.positive,
+            self.negative,
+            np.array(self.support, dtype=np.intp),
+            np.array(self.coefficients, dtype=np.float64),
+            self.intercept,
+            None if self.report is None else self.report.restore(),
+        )
+
+
+class StoredModel(msgspec.Struct, kw_only=True):
+    classes: list[str]
+    label: str
+    features: list[StoredFeature]
+    kernel: StoredKernel
+    settings: StoredSettings | None = None
+    scaling: StoredScaling
+    tie_order: list[int] = []
+    machines: list[StoredMachine]
+    support_vectors: list[list[float]]
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        check_finite(model)
+        kernel, scaling = model.kernel, model.scaling
+        fill = None if scaling.fill is None else scaling.fill.tolist()
+        return cls(
+            classes=list(model.classes),
+            label=model.label_name,
+            features=store_features(model.features),
+            kernel=StoredKernel(
+                kernel.name, float(kernel.gamma), int(kernel.degree), float(kernel.coef0)
+            ),
+            settings=None if model.settings is None else StoredSettings.of(model.settings),
+            scaling=StoredScaling(scaling.offset.tolist(), scaling.spread.tolist(), fill),
+            tie_order=list(model.tie_order),
+            machines=[StoredMachine.of(machine) for machine in model.machines],
+            support_vectors=model.support_vectors.tolist(),
+        )
+
+    def restore(self) -> Model:
+        self._check_classes()
+        features = restore_features(self.features)
+        columns = len(column_names(features))
+        return Model(
+            classes=tuple(self.classes),
+            features=features,
+            label_name=self.label,
+            scaling=self.scaling.restore(columns),
+            kernel=self.kernel.restore(),
+            support_vectors=self._vectors(columns),
+            machines=tuple(m.restore(len(self.support_vectors)) for m in self.machines),
+            settings=None if self.settings is None else self.settings.restore(),
+            tie_order=tuple(self.tie_order),
+        )
+
+    def _check_classes(self) -> None:
+        count = len(self.classes)
+        check_class_count("the model", count)
+        require(len(set(self.classes)) == count >= 2, "it needs two or more different classes")
+        pairs = [(1, 0)] if count == 2 else list(combinations(range(count), 2))
+        against_rest = [(index, None) for index in range(count)] if count > 2 else pairs
+        sides = [(machine.positive, machine.negative) for machine in self.machines]
+        require(sides in (pairs, against_rest), "its machines do not match its classes")
+        require(
+            not self.tie_order or sorted(self.tie_order) == list(range(count)),
+            "`tie_order` does not list each class once",
+        )
+
+    def _vectors(self, columns: int) -> Floats:
+        require(
+            all(len(vector) == columns for vector in self.support_vectors),
+            "a support vector does not have one number for each column",
+        )
+        return np.array(self.support_vectors, dtype=np.float64).reshape(-1, columns)
+
+
+MODEL_FORMAT = VersionedFormat("model", 1, StoredModel)
+
+
+def save_model(model: Model, path: Path) -> None:
+    MODEL_FORMAT.write(path, StoredModel.of(model))
+
+
+def check_finite(model: Model) -> None:
+    """Every writer calls this first, so that no file ever holds NaN or an infinity."""
+    scaling = model.scaling
+    parts: list[Floats | float | None] = [scaling.offset, scaling.spread, scaling.fill]
+    parts += [model.support_vectors, model.kernel.gamma]
+    for machine in model.machines:
+        parts += [machine.coefficients, machine.intercept]
+    if not all(np.isfinite(part).all() for part in parts if part is not None):
+        raise NoSolutionError(
+            "The model's numbers have overflowed, so it cannot be saved. "
+            "Standardise the features, or lower the degree."
+        )

@@ -1,1 +1,0 @@
-"""How good a document's model is: scores, charts, hints and pinned models, free of any widget."""

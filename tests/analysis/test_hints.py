@@ -1,0 +1,48 @@
+from dataclasses import replace
+
+import pytest
+
+from svmstudio.analysis.hints import first_hint
+from svmstudio.svm.settings import Settings
+from svmstudio.svm.training import train
+from svmstudio.workspace.samples import first_sample
+from tests.analysis.examples import blobs, moons
+
+UNSCALED = replace(moons(), X=moons().X * [1000, 1])
+
+
+@pytest.mark.parametrize(
+    ("data", "settings", "name", "words"),
+    [
+        (UNSCALED, Settings(), "unscaled", "x1 varies"),
+        (blobs([100, 10], apart=1.5), Settings(), "imbalance", "Class B has 10 of 110"),
+        (moons(), Settings(C=100, gamma=500.0), "gap", "100% right in training"),
+        (moons(), Settings(C=0.01), "all support", "C may be too small"),
+    ],
+)
+def test_each_mistake_gets_its_hint_until_it_is_dismissed(data, settings, name, words):
+    fit = train(data, settings)
+    found, advice = first_hint(fit)
+    assert found == name
+    assert words in advice.text
+    assert (first_hint(fit, {name}) or [None])[0] != name
+    if advice.changes:
+        assert first_hint(train(data, replace(settings, **advice.changes))) is None
+
+
+def test_a_narrow_kernel_is_blamed_for_its_support_vectors():
+    _, advice = first_hint(train(moons(), Settings(C=100, gamma=500.0)), {"gap"})
+    assert "γ may be too large" in advice.text
+
+
+@pytest.mark.parametrize(
+    ("data", "settings"),
+    [
+        (first_sample().data, first_sample().settings),
+        (moons(), Settings()),
+        (blobs([100, 10], apart=8), Settings()),
+        (blobs([3, 3]), Settings()),
+    ],
+)
+def test_sound_or_tiny_experiments_are_left_in_peace(data, settings):
+    assert first_hint(train(data, settings)) is None

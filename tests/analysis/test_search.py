@@ -1,0 +1,120 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from svmstudio.analysis.grid import Grid, make_grid
+from svmstudio.analysis.search import Problem, Search, Threads, search, search_steps
+from svmstudio.base.errors import Cancelled, InputError, NoSolutionError
+from svmstudio.base.monitor import Monitor
+from svmstudio.data.folds import make_folds
+from svmstudio.svm.kernels import KERNELS
+from svmstudio.svm.settings import Settings
+from tests.analysis.examples import blobs, dataset, moons, splits
+
+AXES = {"C": [0.3, 3, 30], "gamma": [0.1, 1, 10]}
+
+
+def problem(data, settings=None, axes=AXES, folds=4):
+    settings = settings or Settings(scale="standard")
+    return Problem(data, make_grid(data, settings, axes), make_folds(data, folds))
+
+
+def finished(scores, parameter="gamma"):
+    grid = Grid(Settings(), (1, 10, 100), parameter, (1, 2, 3))
+    fold_scores = np.broadcast_to(np.array(scores)[..., None, None], (3, 3, 2, 2))
+    return Search(grid, make_folds(blobs([4, 4]), 2), "accuracy", fold_scores, np.ones(3, bool))
+
+
+@pytest.mark.parametrize(
+    ("metric", "scoring"), [("accuracy", "accuracy"), ("balanced", "balanced_accuracy")]
+)
+def test_scores_match_grid_search_cv(metric, scoring):
+    task = problem(blobs([70, 30, 20]), Settings(scale="standard", tol=1e-8))
+    peer = GridSearchCV(
+        make_pipeline(StandardScaler(), SVC(tol=1e-8)),
+        {f"svc__{name}": values for name, values in AXES.items()},
+        cv=splits(task.folds),
+        scoring=scoring,
+    ).fit(task.data.X, task.data.y)
+    result = search(task, metric)
+    assert result.scores.T.ravel() == pytest.approx(peer.cv_results_["mean_test_score"])
+    assert result.spreads.T.ravel() == pytest.approx(peer.cv_results_["std_test_score"])
+
+
+def test_the_number_of_threads_changes_nothing():
+    task = problem(moons(300), axes={})
+    alone, together = (search(task, runner=Threads(jobs)) for jobs in (1, 5))
+    assert np.array_equal(alone.fold_scores, together.fold_scores)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_every_kernel_finds_a_good_cell_on_its_default_grid(kernel):
+    result = search(problem(blobs([20, 20], apart=6), Settings(kernel=kernel), {}, folds=2))
+    assert result.scores[result.best] > 0.95
+
+
+def test_the_map_fills_in_row_by_row_and_reports_progress():
+    reports = []
+    monitor = Monitor(lambda fraction, _: reports.append(fraction))
+    steps = list(search_steps(problem(moons()), runner=Threads(1), monitor=monitor))
+    assert [int(np.isfinite(step.scores).sum()) for step in steps] == [0, 3, 6, 9]
+    assert [step.complete for step in steps] == [False, False, False, True]
+    assert reports == sorted(reports)
+    assert reports[-1] == 1
+
+
+def test_cancelling_stops_the_search():
+    reports = []
+    monitor = Monitor(lambda fraction, _: (reports.append(fraction), monitor.cancel()))
+    with pytest.raises(Cancelled):
+        search(problem(moons()), runner=Threads(1), monitor=monitor)
+    assert len(reports) == 1
+
+
+def test_ties_go_to_the_simpler_model():
+    tied = [[0.5, 0.5, 0.9], [0.5, 0.3 * 3, 0.5], [0.5, 0.9, 0.9]]
+    assert finished(tied).best == (1, 1)
+    assert finished(tied, "degree").best == (0, 2)
+
+
+def test_a_best_cell_on_the_edge_is_pointed_out():
+    assert finished(np.diag([0.5, 0.9, 0.5])).notes == ()
+    (note,) = finished(np.diag([0.5, 0.5, 0.9])).notes
+    assert "edge of the grid, at the largest C and the largest γ" in note
+    no_lower_degree = [[0.5, 0.9, 0.5], [0.5] * 3, [0.5] * 3]
+    assert finished(no_lower_degree, "degree").notes == ()
+
+
+def test_settings_without_a_solution_are_counted_and_never_chosen():
+    result = search(problem(moons(), Settings(kernel="linear"), {"C": [1, np.inf]}))
+    assert result.unsolved.tolist() == [[False, True]]
+    assert result.best == (0, 0)
+    assert "1 of 2 settings have no score" in result.notes[0]
+    with pytest.raises(NoSolutionError, match="no optimum"):
+        search(problem(moons(), Settings(kernel="linear"), {"C": [np.inf]})).require_best()
+
+
+def test_the_default_gammas_follow_the_units_of_the_data():
+    data = moons()
+    in_metres = make_grid(data, Settings()).values
+    in_millimetres = make_grid(replace(data, X=1000 * data.X + [5e6, 0]), Settings()).values
+    assert np.array(in_millimetres) * 1e6 == pytest.approx(in_metres)
+    assert make_grid(dataset(np.ones((4, 2)), [0, 0, 1, 1]), Settings()).shape == (10, 10)
+
+
+def test_a_grid_can_be_centred_on_its_corner():
+    grid = make_grid(moons(), Settings())
+    moved = grid.centred_on((0, 9))
+    assert moved.shape == grid.shape
+    assert moved.cell_of(grid.settings_at((0, 9))) == (5, 5)
+
+
+@pytest.mark.parametrize("axes", [{"C": [0]}, {"C": [np.nan]}, {"gamma": [-1]}, {"degree": [2]}])
+def test_impossible_values_are_refused_before_any_fit(axes):
+    with pytest.raises(InputError, match="cannot be"):
+        make_grid(moons(), Settings(), axes)
