@@ -28,10 +28,10 @@ from sklearn.svm import SVC
 from svmstudio.data.generators import GENERATORS
 from svmstudio.gui.launch.application import start_qt
 from svmstudio.gui.window import MainWindow
-from svmstudio.plot.field import choose_grid
+from svmstudio.plot.field import choose_mesh
 from svmstudio.workspace import edits
+from svmstudio.workspace.result import Outcome
 from svmstudio.workspace.samples import generate
-from svmstudio.workspace.scene import Outcome
 
 SIZES = (1_000, 2_000, 10_000, 20_000, 100_000)
 SIZE_BESIDE_PEER = 2_000
@@ -65,7 +65,7 @@ def drag_support_vector(window, painter, turn):
     """For each move: the seconds until its boundary was painted, those of painting, the scene."""
     workbench, canvas = window.workbench, window.canvas
     wait_until(lambda: workbench.settled and painter.scene is workbench.scene)
-    free = workbench.scene.solution.free_support
+    free = workbench.scene.result.free_support
     row = free[turn % len(free)]
     start = canvas.to_pixel(*workbench.document.points[row])
     workbench.select([row])
@@ -89,13 +89,13 @@ def drag_support_vector(window, painter, turn):
 
 
 def is_solved(scene):
-    return scene.solution.outcome == Outcome.SOLVED
+    return scene.result.outcome == Outcome.SOLVED
 
 
 def peer_frame(scene):
     """The peer's seconds for the same frame, and the largest difference in f."""
     data, model, plane = scene.document.data, scene.model, scene.document.plane
-    grid = choose_grid(model, scene.document.projection, scene.viewport, scene.draft)
+    grid = choose_mesh(scene.predictor, scene.document.projection, scene.viewport, scene.draft)
     rows = plane.grid_rows(grid.xs, grid.ys)
     began = time.perf_counter()
     theirs = SVC(C=1.0).fit(data.X, data.y).decision_function(rows)
@@ -121,10 +121,10 @@ def measure(quick, folder):
         seconds, painting, scenes = zip(*frames, strict=True)
         result = {
             "size": size,
-            "support": scenes[-1].solution.support_count,
+            "support": scenes[-1].result.support_count,
             "frame": np.median(seconds),
             "slow": np.percentile(seconds, 95),
-            "solve": np.median([scene.solution.seconds for scene in scenes]),
+            "solve": np.median([scene.result.seconds for scene in scenes]),
             "paint": np.median(painting),
         }
         if peers:

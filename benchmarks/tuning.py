@@ -22,11 +22,11 @@ from sklearn.svm import SVC
 
 from benchmarks.solver.measuring import median_seconds
 from svmstudio.analysis.grid import make_grid
-from svmstudio.analysis.search import Problem, Threads, search
+from svmstudio.analysis.search import Plan, Threads, search
+from svmstudio.base.parameters import Settings
 from svmstudio.base.threads import usable_cores
 from svmstudio.data.folds import make_folds
 from svmstudio.data.tables import load_dataset
-from svmstudio.svm.settings import Settings
 
 GRIDS = {
     "tune's own": {},
@@ -43,16 +43,16 @@ def peer_scores(problem, jobs):
     grid = problem.grid
     peer = GridSearchCV(
         make_pipeline(StandardScaler(), SVC()),
-        {"svc__C": grid.costs, "svc__gamma": grid.values},
+        {f"svc__{name}": values for name, values in grid.values.items()},
         cv=PredefinedSplit(problem.folds.assignment),
         n_jobs=jobs,
         refit=False,
     ).fit(problem.data.X, problem.data.y)
-    return peer.cv_results_["mean_test_score"].reshape(len(grid.costs), -1).T
+    return peer.cv_results_["mean_test_score"].reshape(grid.shape[1], -1).T
 
 
 def problem_of(data, axes):
-    return Problem(data, make_grid(data, Settings(scale="standard"), axes), make_folds(data))
+    return Plan(data, make_grid(data, Settings(scale="standard"), axes), make_folds(data))
 
 
 def main():

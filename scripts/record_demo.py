@@ -11,7 +11,6 @@ from PySide6.QtCore import QPoint, QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from svmstudio.gui.controls.penalty import PenaltyControls
 from svmstudio.gui.launch.application import open_window, start_qt
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace.samples import first_sample
@@ -65,7 +64,7 @@ def record(folder):
     recorder.shoot(view, view.rect().center(), 900)
 
     points = window.workbench.document.points
-    free = window.workbench.scene.solution.free_support
+    free = window.workbench.scene.result.free_support
     start = points[free[np.abs(points[free] - (-0.6, 1)).sum(axis=1).argmin()]]
     turns = np.linspace(0, 2 * np.pi, 18)
     loop = start + np.column_stack([0.5 * np.sin(turns), 0.45 * (np.cos(turns) - 1)])
@@ -75,7 +74,7 @@ def record(folder):
         QTest.mouseClick(view, button, pos=canvas.to_pixel(*at))
         recorder.shoot(view, canvas.to_pixel(*at), 700)
 
-    slider = window.findChild(PenaltyControls).C.slider
+    slider = window.extensions["settings"].fields["C"].widget.slider
     share = (slider.value() - slider.minimum()) / (slider.maximum() - slider.minimum())
     grip = 8 + share * (slider.width() - 16)
     recorder.drag(slider, [QPoint(int(grip - 28 * x), slider.height() // 2) for x in np.sin(turns)])

@@ -15,6 +15,7 @@ from svmstudio.data.tables.categories import categories_of
 from svmstudio.data.tables.encoding import one_hot
 from svmstudio.data.tables.table import TEXT, Column, Texts
 from svmstudio.learners.predictor import UNSCORED, Scored, score_rows
+from svmstudio.learners.svm import SvmPredictor
 from svmstudio.svm.libsvm.layout import first_index, is_from_libsvm, widened
 from svmstudio.svm.loading import read_model
 from svmstudio.svm.model import Model
@@ -46,8 +47,7 @@ class Classifier:
         if hasattr(rows, "toarray"):
             model, rows = _with_sparse(model, rows.toarray())
         X = _encode(_cells(rows, model), model.features)
-        unusable = ~np.isfinite(X) if model.scaling.fill is None else np.isinf(X)
-        scored = score_rows(model, X, np.count_nonzero(unusable, axis=1) == 0)
+        scored = score_rows(SvmPredictor.of(model), X)
         if len(failed := np.flatnonzero(scored.predictions == UNSCORED)):
             raise InputError(
                 f"Some rows cannot be scored ({listing(failed.tolist(), quote='')}, counting "

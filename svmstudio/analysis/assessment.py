@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from svmstudio.analysis.grid import SYMBOLS
 from svmstudio.analysis.metrics import (
     ClassMetrics,
     Predictions,
@@ -16,16 +15,14 @@ from svmstudio.analysis.metrics import (
     threshold_curves,
 )
 from svmstudio.analysis.validation import Validation, cross_validate
-from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.arrays import Ints
 from svmstudio.base.errors import NotSeparableError, StudioError
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
-from svmstudio.svm.fit import Fit
-from svmstudio.svm.kernels import KERNELS
-from svmstudio.svm.model import Model
-from svmstudio.svm.report import Status
-from svmstudio.svm.settings import Settings
+from svmstudio.learners import same_settings
+from svmstudio.learners.predictor import Predictor
+from svmstudio.theory.risk import Risk, bayes_risk, true_risk
 from svmstudio.workspace.document import Document
 
 TRAINING, TEST, VALIDATION = "Training", "Test", "Cross-validated"
@@ -37,34 +34,46 @@ UNKNOWN = "–"
 class Scorecard:
     """Every metric of one set of predictions."""
 
-    rows: Ints  # the document's row of each prediction
-    predictions: Predictions
+    predictions: Predictions  # whose rows are the document's
     by_class: ClassMetrics
     curves: tuple[ThresholdCurves, ...]
 
     @classmethod
     def of(cls, rows: Ints, predictions: Predictions) -> "Scorecard":
-        return cls(rows, predictions, class_metrics(predictions), threshold_curves(predictions))
+        """`rows` gives the document's row for each row of the dataset that was predicted."""
+        placed = replace(predictions, rows=rows[predictions.rows])
+        return cls(placed, class_metrics(placed), threshold_curves(placed))
 
     def rows_in_cell(self, true_row: int, predicted_column: int) -> Ints:
         """The document's rows that one cell of the confusion matrix counts."""
         truth, predicted = self.by_class.labels[[true_row, predicted_column]]
-        return self.rows[self.predictions.rows_where(truth, predicted)]
+        return self.predictions.rows_where(truth, predicted)
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
     document: Document
-    model: Model
+    predictor: Predictor
     cards: dict[str, Scorecard] = field(default_factory=dict)  # by TRAINING, TEST or VALIDATION
     validation: Validation | None = None
-    risks: str = ""  # the true risk beside the Bayes risk, where the distribution is known
+    true_risk: Risk | None = None  # where the distribution is known
     notes: tuple[str, ...] = ()
 
     @property
     def complete(self) -> bool:
         """Whether cross-validation has ended, with a score or with the reason for none."""
         return self.validation is not None or bool(self.notes)
+
+    @property
+    def risks(self) -> str:
+        known = self.document.distribution
+        return f"True risk {self.true_risk}. Bayes risk {bayes_risk(known)}." if known else ""
+
+    def accuracy(self, name: str) -> float | None:
+        """Under cross-validation it is the mean over the folds."""
+        if name == VALIDATION and self.validation:
+            return self.validation.accuracy
+        return self.cards[name].predictions.accuracy if name in self.cards else None
 
     @property
     def fairest(self) -> str | None:
@@ -74,30 +83,30 @@ class Assessment:
 
 def assess(
     document: Document,
-    trained: Fit | Model,
+    predictor: Predictor,
     monitor: Monitor,
     folds: int = DEFAULT_FOLDS,
     seed: int = 0,
 ) -> Iterator[Assessment]:
-    """Yields the quick scores first, and then all of them. A bare model is not cross-validated."""
-    model = trained.model if isinstance(trained, Fit) else trained
-    known_scores = trained.scores if isinstance(trained, Fit) else None
+    """Yields the quick scores first, then all. A model from elsewhere is not cross-validated."""
     monitor.step(None, "Scoring")
-    cards = {
-        TRAINING: _score(model, document.training_data, document.training_rows, known_scores),
-        TEST: _score(model, document.test_data, np.flatnonzero(document.is_test)),
+    training = predict(predictor, document.training_data, predictor.training_scores)
+    sets = {
+        TRAINING: (document.training_rows, training),
+        TEST: (np.flatnonzero(document.is_test), predict(predictor, document.test_data)),
     }
+    known = document.distribution
     quick = Assessment(
         document,
-        model,
-        {name: card for name, card in cards.items() if card is not None},
-        risks=_risks(document, model, monitor),
+        predictor,
+        {name: Scorecard.of(rows, found) for name, (rows, found) in sets.items() if len(found)},
+        true_risk=true_risk(known, predictor, monitor) if known else None,
     )
-    if not isinstance(trained, Fit):
+    if predictor.seconds is None:
         yield replace(quick, notes=("A loaded model cannot be cross-validated. Refit it first.",))
         return
-    if trained.report.status is not Status.CONVERGED:
-        yield replace(quick, notes=(f"Not cross-validated. {trained.report.status.explanation}",))
+    if predictor.status is not None and not predictor.is_finished:
+        yield replace(quick, notes=(f"Not cross-validated. {predictor.status.explanation}",))
         return
     yield quick
     data = document.training_data
@@ -108,6 +117,9 @@ def assess(
     except StudioError as error:
         yield replace(quick, notes=(str(error),))
     else:
+        if not len(validation.predictions):
+            yield replace(quick, notes=("No fold gave a model that can score its points.",))
+            return
         card = Scorecard.of(document.training_rows, validation.predictions)
         cards_now = quick.cards | {VALIDATION: card}
         yield replace(quick, cards=cards_now, validation=validation, notes=validation.notes)
@@ -125,11 +137,10 @@ def same_rows(first: Document, second: Document) -> bool:
 
 def same_experiment(first: Document, second: Document) -> bool:
     """Whether an assessment of one document holds for the other."""
-
-    def choices(document: Document) -> tuple[Settings, Model | None, object]:
-        return document.settings, document.model, document.distribution
-
-    return choices(first) == choices(second) and same_rows(first, second)
+    same_truth = (first.model, first.distribution) == (second.model, second.distribution)
+    return (
+        same_truth and same_settings(first.settings, second.settings) and same_rows(first, second)
+    )
 
 
 def _same_rows(first: Dataset, second: Dataset) -> bool:
@@ -139,30 +150,6 @@ def _same_rows(first: Dataset, second: Dataset) -> bool:
         and np.array_equal(first.X, second.X, equal_nan=True)
         and np.array_equal(np.asarray(first.weights), np.asarray(second.weights))
     )
-
-
-def _score(
-    model: Model, data: Dataset, rows: Ints, scores: Floats | None = None
-) -> Scorecard | None:
-    """Leaves out rows that the model cannot score, for a missing value or an overflow."""
-    if not len(data):
-        return None
-    if scores is None:
-        with np.errstate(all="ignore"):
-            scores = model.scores(data.X)
-    scorable = np.flatnonzero(np.isfinite(scores).all(axis=1))
-    if not len(scorable):
-        return None
-    return Scorecard.of(rows[scorable], predict(model, data.take(scorable), scores[scorable]))
-
-
-def _risks(document: Document, model: Model, monitor: Monitor) -> str:
-    if document.distribution is None:
-        return ""
-    from svmstudio.theory.risk import bayes_risk, true_risk
-
-    risk = true_risk(document.distribution, model, monitor)
-    return f"True risk {risk}. Bayes risk {bayes_risk(document.distribution)}."
 
 
 @dataclass(frozen=True)
@@ -180,11 +167,9 @@ def percent(share: float | None, spread: float | None = None) -> str:
 
 
 def accuracy_text(assessment: Assessment | None, name: str, with_spread: bool = True) -> str:
-    if assessment is None or name not in assessment.cards:
-        return UNKNOWN
-    if name == VALIDATION and (validation := assessment.validation):
-        return percent(validation.accuracy, validation.spread if with_spread else None)
-    return percent(assessment.cards[name].predictions.accuracy)
+    validation = assessment.validation if assessment and name == VALIDATION else None
+    spread = validation.spread if validation and with_spread else None
+    return percent(assessment.accuracy(name) if assessment else None, spread)
 
 
 def accuracy_table(assessment: Assessment | None) -> TextTable:
@@ -215,13 +200,3 @@ def confusion_table(metrics: ClassMetrics) -> TextTable:
         for name, counts in zip(metrics.names, metrics.confusion, strict=True)
     )
     return TextTable(("True \\ predicted", *metrics.names), rows)
-
-
-def model_summary(model: Model) -> str:
-    """The kernel and its numbers, such as "RBF, C = 10, γ = 0.3"."""
-    parts = [model.kernel.title]
-    if model.settings is not None:
-        parts.append("hard margin" if model.settings.hard_margin else f"C = {model.settings.C:.3g}")
-    for name in KERNELS[model.kernel.name].parameters:
-        parts.append(f"{SYMBOLS.get(name, 'r')} = {getattr(model.kernel, name):.3g}")
-    return ", ".join(parts)

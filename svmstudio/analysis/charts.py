@@ -5,11 +5,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from svmstudio.analysis.grid import SYMBOLS, Cell, Grid
+from svmstudio.analysis.grid import Cell, Grid
 from svmstudio.analysis.metrics import ClassMetrics, ThresholdCurves
 from svmstudio.analysis.search import METRICS, Search
 from svmstudio.analysis.validation import LearningCurve
 from svmstudio.base.arrays import Floats
+from svmstudio.base.parameters import Parameter
 from svmstudio.plot.marks import (
     Area,
     Axis,
@@ -137,10 +138,10 @@ def search_chart(search: Search, current: Cell | None = None) -> Chart:
     """Cells are centred on whole numbers. The best has a star, and `current` an outline."""
     grid = search.grid
     quantity = f"Cross-validated {METRICS[search.metric]} (%)"
-    across = _axis("C", grid.costs)
+    axes = [_axis(parameter, grid.values[parameter.name]) for parameter in grid.parameters]
+    across, up = [*axes, *[Axis("", (-0.5, 0.5), ticks=())] * 2][:2]
     if grid.shape[0] == 1:
         return Chart(_search_curve(search, current), across, Axis(quantity))
-    up = _axis(SYMBOLS[grid.parameter or ""], grid.values)
     return Chart(_map(search, current), across, up, quantity)
 
 
@@ -190,6 +191,6 @@ def _search_curve(search: Search, current: Cell | None) -> tuple[Mark, ...]:
     return tuple(marks)
 
 
-def _axis(label: str, values: tuple[float, ...]) -> Axis:
+def _axis(parameter: Parameter, values: tuple[float, ...]) -> Axis:
     ticks = tuple((float(place), f"{value:g}") for place, value in enumerate(values))
-    return Axis(label, (-0.5, len(values) - 0.5), ticks=ticks)
+    return Axis(parameter.short_label, (-0.5, len(values) - 0.5), ticks=ticks)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from svmstudio import __version__
-from svmstudio.analysis.search import PathScores, Problem, score_path
+from svmstudio.analysis.search import PathScores, Plan, score_path
 from svmstudio.base.errors import InputError, import_extra
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.threads import one_blas_thread
@@ -21,13 +21,13 @@ class Cluster:
     connect_seconds: float = 10.0
     no_worker_seconds: float = 60.0
 
-    def __call__(self, problem: Problem, monitor: Monitor) -> Generator[PathScores, None, None]:
+    def __call__(self, plan: Plan, monitor: Monitor) -> Generator[PathScores, None, None]:
         distributed = import_extra("distributed", "cluster")
         monitor.step(None, "Connecting to the scheduler")
         with self._connect(distributed) as client:
             try:
                 self._check_installations(client)
-                yield from self._gather(client, _submit(client, problem), monitor)
+                yield from self._gather(client, _submit(client, plan), monitor)
             except distributed.KilledWorker as error:
                 raise InputError(
                     "Workers keep dying on the same fit, usually for lack of memory. "
@@ -95,13 +95,13 @@ class Cluster:
             monitor.step(1 - len(pending) / len(futures), text)
 
 
-def _submit(client: Any, problem: Problem) -> list[Any]:
+def _submit(client: Any, plan: Plan) -> list[Any]:
     import dask.config
 
     # As a task, the data stays with the scheduler. Scattered, it would be lost with a worker.
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
-        shared = client.submit(_share, _Parcel(problem), pure=False)
-    rows, folds = zip(*problem.paths, strict=True)
+        shared = client.submit(_share, _Parcel(plan), pure=False)
+    rows, folds = zip(*plan.paths, strict=True)
     futures: list[Any] = client.map(_score_on_worker, [shared] * len(rows), rows, folds, pure=False)
     return futures
 
@@ -109,17 +109,17 @@ def _submit(client: Any, problem: Problem) -> list[Any]:
 class _Parcel:
     """Hides a dataclass from Dask, which would take it apart in search of futures."""
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
 
 
-def _share(parcel: _Parcel) -> Problem:
-    return parcel.problem
+def _share(parcel: _Parcel) -> Plan:
+    return parcel.plan
 
 
-def _score_on_worker(problem: Problem, row: int, fold: int) -> PathScores:
+def _score_on_worker(plan: Plan, row: int, fold: int) -> PathScores:
     with one_blas_thread():
-        return score_path(problem, row, fold, Monitor())
+        return score_path(plan, row, fold, Monitor())
 
 
 def _installed_version() -> str:

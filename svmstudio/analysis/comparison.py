@@ -1,108 +1,127 @@
-"""The SVM beside k-NN, the perceptron and the Bayes classifier: their boundaries and errors."""
+"""Models side by side: the ghosts of their boundaries, and their scores on the same folds.
 
-from collections.abc import Callable, Collection, Iterator
+An entry is a model that the user has pinned, or a rival that is trained on the points as they are.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svmstudio.analysis.validation import cross_validate
-from svmstudio.base.errors import InputError, StudioError
+from svmstudio.analysis.assessment import (
+    TEST,
+    TRAINING,
+    UNKNOWN,
+    VALIDATION,
+    Assessment,
+    TextTable,
+    accuracy_text,
+    assess,
+    same_rows,
+)
+from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
-from svmstudio.data.dataset import Dataset
-from svmstudio.data.folds import Folds, make_folds
-from svmstudio.plot.contours import Mesh, Viewport
-from svmstudio.plot.marks import Lines, Mark
-from svmstudio.theory.perceptron import MAX_MISTAKES
-from svmstudio.theory.pictures import bayes_boundary, ellipses
-from svmstudio.theory.risk import Rule, integrator, translation
-from svmstudio.theory.rivals import train_neighbours, train_perceptrons
+from svmstudio.learners import summary, train
+from svmstudio.learners.predictor import Predictor
+from svmstudio.plot.contours import Viewport
+from svmstudio.plot.field import field_layers
+from svmstudio.plot.marks import Dash, Ink, Lines
+from svmstudio.theory.pictures import ellipses
+from svmstudio.theory.risk import BayesClassifier
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import shown_distribution
-from svmstudio.workspace.scene import Scene
 
-SVM, NEIGHBOURS, PERCEPTRON, BAYES = RULES = ("SVM", "k-NN", "Perceptron", "Bayes")
-TRAINING, VALIDATION, TEST, TRUE = MEASURES = ("Training", "Validation", "Test", "True")
+_PIN_INKS: tuple[Ink, ...] = ("accent", "second", "third")
+_PIN_DASHES: tuple[Dash, ...] = ("solid", "dotted")
+MAX_PINS = len(_PIN_INKS) * len(_PIN_DASHES)
+
+CURRENT, NEIGHBOURS, PERCEPTRON, BAYES = "Current", "k-NN", "Perceptron", "Bayes"
+RIVALS = (NEIGHBOURS, PERCEPTRON, BAYES)
 
 
-@dataclass(frozen=True)
-class Comparison:
-    errors: dict[tuple[str, str], float]  # by rule and measure, as far as they are known
-    notes: tuple[str, ...] = ()
+@dataclass(frozen=True, eq=False)
+class Entry:
+    name: str
+    document: Document  # with the settings that gave the predictor
+    predictor: Predictor
+    ink: Ink = "text"
+    dash: Dash = "solid"
+    legend: str = ""  # of its ghost, where that says more than the name
+
+    @property
+    def summary(self) -> str:
+        loaded = ", loaded" * (self.document.model is not None)
+        return f"{self.name}: {summary(self.predictor.settings)}{loaded}"
+
+    def ghost(self, document: Document, viewport: Viewport, draft: bool = False) -> list[Lines]:
+        """Its boundary on the plane that `document` shows, if that has the same columns."""
+        if self.document.data.columns != document.data.columns:
+            return []
+        predictor = self.predictor
+        layers = field_layers(predictor, document.projection, predictor.classes, viewport, draft)
+        legend = (self.legend or self.name) + " (not settled)" * (not predictor.is_settled)
+        return [
+            Lines(mark.points, self.ink, 2.0, self.dash, opacity=0.7, legend=legend)
+            for mark in layers["boundary"]
+            if isinstance(mark, Lines)
+        ]
+
+
+def new_pin(pins: Collection[Entry], document: Document, predictor: Predictor) -> Entry:
+    """With the first name and stroke that no other pin has."""
+    for index in range(MAX_PINS):
+        name, (dash, ink) = f"Pin {index + 1}", divmod(index, len(_PIN_INKS))
+        if all(pin.name != name for pin in pins):
+            return Entry(name, document, predictor, _PIN_INKS[ink], _PIN_DASHES[dash])
+    raise InputError(f"At most {MAX_PINS} models can be pinned. Unpin one first.")
+
+
+def rivals(document: Document, names: Collection[str], k: int, monitor: Monitor) -> Iterator[Entry]:
+    """Those of the named `RIVALS` that apply to the document."""
+    if BAYES in names and document.distribution is not None:
+        bayes = BayesClassifier.of(document.distribution)
+        yield Entry(BAYES, document, bayes, "good", legend="Bayes boundary")
+    if _obstacle_to_rivals(document):
+        return
+
+    def trained(**choice: object) -> tuple[Document, Predictor]:
+        own = replace(document, settings=document.settings | choice, model=None)
+        return own, train(own.training_data, own.settings, monitor)
+
+    if NEIGHBOURS in names:
+        legend = f"{min(k, len(document.training_rows))}-NN"
+        yield Entry(NEIGHBOURS, *trained(learner="knn", neighbours=k), "accent", legend=legend)
+    if PERCEPTRON in names:
+        yield Entry(PERCEPTRON, *trained(learner="perceptron"), "bad", "dashed")
 
 
 def rival_marks(
-    document: Document, viewport: Viewport, rules: Collection[str], k: int, monitor: Monitor
-) -> tuple[Mark, ...]:
-    """The boundaries of those of the rules that apply to the document."""
-    marks: list[Mark] = []
-    mesh = Mesh.over(viewport, 240)
-    if BAYES in rules and (distribution := shown_distribution(document)):
-        marks += [
-            *ellipses(distribution, document.data.classes),
-            bayes_boundary(distribution, mesh),
-        ]
-    if _obstacle(document):
-        return tuple(marks)
-    data, scale = document.training_data, document.settings.scale
-    rows = document.plane.rows(mesh.points)
-    if NEIGHBOURS in rules:
-        borders = mesh.borders_of_decisions(train_neighbours(data, scale, k, monitor)(rows))
-        marks.append(Lines(borders, "accent", legend=f"{min(k, len(data))}-NN"))
-    if PERCEPTRON in rules:
-        perceptrons = train_perceptrons(data, scale, monitor)
-        legend = PERCEPTRON if perceptrons.settled else f"{PERCEPTRON} (not settled)"
-        marks.append(
-            Lines(mesh.borders(perceptrons.scores(rows)), "bad", 2.0, "dashed", legend=legend)
-        )
-    return tuple(marks)
+    document: Document,
+    viewport: Viewport,
+    draft: bool,
+    names: Collection[str],
+    k: int,
+    monitor: Monitor,
+) -> list[Lines]:
+    known = shown_distribution(document)
+    if known is None:
+        names = [name for name in names if name != BAYES]
+    marks = list(ellipses(known, document.data.classes)) if known and BAYES in names else []
+    for rival in rivals(document, names, k, monitor):
+        marks += rival.ghost(document, viewport, draft)
+    return marks
 
 
-def compare(scene: Scene, k: int, monitor: Monitor) -> Iterator[Comparison]:
-    """The errors on the points and under the distribution first; then the cross-validated ones."""
-    document = scene.document
-    if obstacle := _obstacle(document):
+def compare_with_rivals(
+    document: Document, predictor: Predictor | None, k: int, monitor: Monitor
+) -> Iterator[dict[Entry, Assessment]]:
+    if obstacle := _obstacle_to_rivals(document):
         raise InputError(obstacle)
-    data, scale = document.training_data, document.settings.scale
-    perceptrons = train_perceptrons(data, scale, monitor)
-    rules = {
-        NEIGHBOURS: train_neighbours(data, scale, k, monitor),
-        PERCEPTRON: perceptrons.classify,
-    }
-    if scene.model:
-        rules[SVM] = translation(scene.model.classify, scene.model.classes, data.classes)
-    if known := document.distribution:
-        rules[BAYES] = translation(known.bayes_rule, known.classes, data.classes)
-
-    result = Comparison({})
-    if not perceptrons.settled:
-        note = (
-            f"The perceptron had not settled after {MAX_MISTAKES:,} mistakes; its last line counts."
-        )
-        result = replace(result, notes=(note,))
-    for done, (name, rule) in enumerate(rules.items()):
-        monitor.step(done / len(rules) / 2, name)
-        errors = {(name, measure): error for measure, error in _errors(document, rule, monitor)}
-        yield (result := replace(result, errors=result.errors | errors))
-
-    trainers: dict[str, Callable[[Dataset], Rule]] = {
-        NEIGHBOURS: lambda part: train_neighbours(part, scale, k, monitor),
-        PERCEPTRON: lambda part: train_perceptrons(part, scale, monitor).classify,
-    }
-    monitor.step(0.5, "Cross-validating")
-    try:
-        folds = make_folds(data)
-        errors = {(name, VALIDATION): _validate(t, data, folds) for name, t in trainers.items()}
-        yield (result := replace(result, errors=result.errors | errors))
-        if scene.fit:
-            validation = cross_validate(data, document.settings, folds, monitor.part(0.6, 1.0))
-            yield replace(
-                result, errors=result.errors | {(SVM, VALIDATION): 1 - validation.accuracy}
-            )
-    except StudioError as error:
-        yield replace(result, notes=(*result.notes, str(error)))
+    current = [] if predictor is None else [Entry(CURRENT, document, predictor)]
+    return assess_all([*rivals(document, RIVALS, k, monitor), *current], monitor)
 
 
-def _obstacle(document: Document) -> str:
+def _obstacle_to_rivals(document: Document) -> str:
     if document.projection.is_slice:
         return "The comparison needs data of two features. Train on the two that are shown first."
     if np.count_nonzero(document.training_data.class_counts) < 2:
@@ -110,19 +129,29 @@ def _obstacle(document: Document) -> str:
     return ""
 
 
-def _errors(document: Document, rule: Rule, monitor: Monitor) -> Iterator[tuple[str, float]]:
-    for measure, data in ((TRAINING, document.training_data), (TEST, document.test_data)):
-        if len(data):
-            yield measure, _error(rule, data)
-    if known := document.distribution:
-        matched = translation(rule, document.data.classes, known.classes)
-        yield TRUE, integrator(known).risk(matched, monitor).value
+def assess_all(entries: Iterable[Entry], monitor: Monitor) -> Iterator[dict[Entry, Assessment]]:
+    """Each result holds the earlier ones, since the window may see only the newest."""
+    scores: dict[Entry, Assessment] = {}
+    for entry in entries:
+        for assessment in assess(entry.document, entry.predictor, monitor):
+            yield (scores := scores | {entry: assessment})
 
 
-def _validate(train: Callable[[Dataset], Rule], data: Dataset, folds: Folds) -> float:
-    splits = (folds.split(data, fold) for fold in range(folds.count))
-    return float(np.mean([_error(train(part), held_out) for part, held_out in splits]))
+def comparison_table(
+    current: Assessment | None,
+    pins: Iterable[Entry],
+    scores: Mapping[Entry, Assessment],
+    document: Document,
+) -> TextTable:
+    """A pin keeps the scores that it had. They are stale once the points differ from its own."""
 
+    def row(name: str, assessment: Assessment | None) -> tuple[str, ...]:
+        sets, support = (TRAINING, VALIDATION, TEST), assessment and assessment.predictor.support
+        count = f"{len(support.vectors):,}" if support else UNKNOWN
+        return name, *(accuracy_text(assessment, s, with_spread=False) for s in sets), count
 
-def _error(rule: Rule, data: Dataset) -> float:
-    return float(np.mean(rule(data.X) != data.y))
+    pinned = (
+        row(pin.name + ("" if same_rows(pin.document, document) else " (stale)"), scores.get(pin))
+        for pin in pins
+    )
+    return TextTable(("Model", "Training", "CV", "Test", "SVs"), (row(CURRENT, current), *pinned))

@@ -1,132 +1,109 @@
-"""The settings that a search tries: values of C, crossed with one parameter of the kernel."""
+"""The settings that a search tries: the first two parameters that declare a `Sweep`, crossed."""
 
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from svmstudio.base.errors import InputError
+from svmstudio.base.parameters import Number, Settings, Sweep, effective, in_force
 from svmstudio.data.dataset import Dataset
-from svmstudio.data.scaling import learn_scaling
-from svmstudio.svm.kernels import KERNELS
-from svmstudio.svm.settings import MAX_DEGREE, Settings
+from svmstudio.data.scaling import IMPUTE, SCALE, learn_scaling
+from svmstudio.learners import PARAMETERS, same_settings
 
-Cell = tuple[int, int]  # (row, column): a value of the kernel's parameter, and one of C
-SYMBOLS = {"C": "C", "gamma": "γ", "degree": "degree"}
+Cell = tuple[int, int]  # (row, column)
 
 
 @dataclass(frozen=True)
 class Grid:
     base: Settings  # everything that is not searched
-    costs: tuple[float, ...]  # C, ascending
-    parameter: str | None = None  # "gamma" or "degree"; None leaves a single row
-    values: tuple[float, ...] = ()  # ascending
+    # By name and ascending: first those that change from column to column, then from row to row.
+    values: Mapping[str, tuple[float, ...]]
+
+    @property
+    def parameters(self) -> list[Number]:
+        return list(searched(self.base))
 
     @property
     def shape(self) -> tuple[int, int]:
-        return max(1, len(self.values)), len(self.costs)
+        columns, rows = [*map(len, self.values.values()), 1, 1][:2]
+        return rows, columns
 
     def parameters_at(self, cell: Cell) -> dict[str, float]:
-        row, column = cell
-        of_kernel = {self.parameter: self.values[row]} if self.parameter else {}
-        return {"C": self.costs[column], **of_kernel}
+        places = zip(self.values.items(), reversed(cell), strict=False)
+        return {name: values[place] for (name, values), place in places}
 
-    def settings_at(self, cell: Cell, base: Settings | None = None) -> Settings:
-        row, column = cell
-        settings = replace(base or self.base, C=self.costs[column])
-        if self.parameter == "degree":
-            return replace(settings, degree=int(self.values[row]))
-        return replace(settings, gamma=self.values[row]) if self.parameter else settings
+    def settings_at(self, cell: Cell) -> Settings:
+        return self.base | self.parameters_at(cell)
 
     def describe(self, cell: Cell) -> str:
-        pairs = self.parameters_at(cell).items()
-        return ", ".join(f"{SYMBOLS[name]} = {value:g}" for name, value in pairs)
+        values = self.parameters_at(cell)
+        return ", ".join(p.phrase(values[p.name]) for p in self.parameters) or "its only setting"
 
     def covers(self, settings: Settings) -> bool:
         """Whether `settings` differ from the grid's own in the searched parameters alone."""
-        return self.settings_at((0, 0), settings) == self.settings_at((0, 0))
+        return same_settings(settings | self.parameters_at((0, 0)), self.settings_at((0, 0)))
 
     def cell_of(self, settings: Settings) -> Cell | None:
-        value = getattr(settings, self.parameter) if self.parameter else None
-        if settings.C not in self.costs or not self.covers(settings):
+        parameters = self.parameters
+        if not self.covers(settings) or any(
+            settings[p] not in self.values[p.name] for p in parameters
+        ):
             return None
-        if self.parameter and value not in self.values:
-            return None
-        return self.values.index(value) if self.parameter else 0, self.costs.index(settings.C)
+        column, row = [*(self.values[p.name].index(settings[p]) for p in parameters), 0, 0][:2]
+        return row, column
 
-    def complexity(self, cell: Cell) -> tuple[int, int]:
-        """A sort key, simplest first: the lower degree, then the lower C, then the lower γ."""
-        row, column = cell
-        return (row, column) if self.parameter == "degree" else (column, row)
+    def complexity(self, cell: Cell) -> list[int]:
+        """A sort key, simplest first. A whole number, such as a degree, outranks any other."""
+        places = zip(searched(self.base).items(), reversed(cell), strict=False)
+        ranked = sorted(places, key=lambda each: not each[0][0].whole)
+        return [-place if sweep.larger_is_simpler else place for (_, sweep), place in ranked]
 
     def edges(self, cell: Cell) -> list[str]:
         """The sides of the grid that the cell touches, and beyond which more could be tried."""
-        sides = []
-        for name, value in self.parameters_at(cell).items():
-            tried = self.costs if name == "C" else self.values
-            if len(tried) > 1 and value == tried[0] and (name, value) != ("degree", 1):
-                sides.append(f"the smallest {SYMBOLS[name]}")
-            if len(tried) > 1 and value == tried[-1] and math.isfinite(value):
-                sides.append(f"the largest {SYMBOLS[name]}")
+        sides, values = [], self.parameters_at(cell)
+        for parameter, sweep in searched(self.base).items():
+            value, tried = values[parameter.name], self.values[parameter.name]
+            name = parameter.symbol or parameter.label.lower()
+            if len(tried) > 1 and value == tried[0] > sweep.steps[0]:
+                sides.append(f"the smallest {name}")
+            if len(tried) > 1 and value == tried[-1] < sweep.steps[-1] and math.isfinite(value):
+                sides.append(f"the largest {name}")
         return sides
 
     def centred_on(self, cell: Cell) -> "Grid":
         """A grid of the same shape with the cell in its middle."""
-        row, column = cell
-        rows, columns = self.shape
-        costs = _ladder(_rung(self.costs[column]) - columns // 2, columns)
-        if self.parameter == "degree":
-            first = min(max(1, int(self.values[row]) - rows // 2), MAX_DEGREE - rows + 1)
-            return replace(self, costs=costs, values=tuple(range(first, first + rows)))
-        values = _ladder(_rung(self.values[row]) - rows // 2, rows) if self.parameter else ()
-        return replace(self, costs=costs, values=values)
+        middle, values = self.parameters_at(cell), {}
+        for parameter, sweep in searched(self.base).items():
+            count = len(self.values[parameter.name])
+            values[parameter.name] = sweep.around(middle[parameter.name], count // 2, count)
+        return replace(self, values=values)
 
 
-def searched_parameter(kernel: str) -> str | None:
-    return next((name for name in ("degree", "gamma") if name in KERNELS[kernel].parameters), None)
+def searched(settings: Settings) -> dict[Number, Sweep]:
+    numbers = (p for p in in_force(PARAMETERS, settings) if isinstance(p, Number))
+    return dict([(number, number.sweep) for number in numbers if number.sweep][:2])
 
 
 def make_grid(
     data: Dataset, settings: Settings, chosen: Mapping[str, Iterable[float]] | None = None
 ) -> Grid:
     """The usual ranges, except for the parameters whose values are `chosen`."""
-    parameter = searched_parameter(settings.kernel)
-    axes = {name: tuple(sorted(set(values))) for name, values in (chosen or {}).items()}
-    for name, values in axes.items():
-        _check_axis(settings, parameter, name, values)
-    if parameter is None:
-        return Grid(settings, axes.get("C") or _ladder(_rung(0.001), 13))
-    costs = axes.get("C") or _ladder(_rung(0.1), 10)
-    if parameter == "degree":
-        return Grid(settings, costs, parameter, tuple(map(int, axes.get(parameter, range(1, 6)))))
-    return Grid(settings, costs, parameter, axes.get(parameter) or _gammas(data, settings))
+    sweeps, chosen, values = searched(settings), chosen or {}, {}
+    names = [parameter.name for parameter in sweeps]
+    if others := [name for name in chosen if name not in names]:
+        remedy = f"Give values for {' or '.join(names)}" if names else "It has nothing to search"
+        raise InputError(f"{others[0]} cannot be searched with this model. {remedy}.")
+    for parameter, sweep in sweeps.items():
+        if parameter.name in chosen:
+            values[parameter.name] = tuple(sorted({*map(parameter.check, chosen[parameter.name])}))
+        else:
+            usual = sweep.alone if sweep.alone and len(sweeps) == 1 else sweep
+            values[parameter.name] = _usual_values(usual, data, effective(PARAMETERS, settings))
+    return Grid(settings, values)
 
 
-def _check_axis(
-    settings: Settings, parameter: str | None, name: str, values: tuple[float, ...]
-) -> None:
-    if name not in ("C", parameter):
-        raise InputError(
-            f"{name} cannot be searched with the {settings.kernel} kernel. "
-            f"Give values for C{f' or {parameter}' if parameter else ''}."
-        )
-    for value in values:
-        replace(settings, **{name: value})  # type: ignore[arg-type]  # Settings checks it
-
-
-def _gammas(data: Dataset, settings: Settings) -> tuple[float, ...]:
-    """From a nearly linear boundary to islands: the range follows the units of the data."""
-    scaled = learn_scaling(data.X, settings.scale, settings.impute).apply(data.X)
-    # Not the variance of all values together, which columns far from each other would inflate.
-    variance = float(scaled.var(axis=0).sum())
-    typical = 1 / variance if 1e-200 < variance < 1e200 else 1.0
-    return _ladder(_rung(typical) - 5, 10)
-
-
-def _rung(value: float) -> int:
-    return round(2 * math.log10(value))
-
-
-def _ladder(first_rung: int, count: int) -> tuple[float, ...]:
-    """Half-decade steps as round numbers: ..., 0.1, 0.3, 1, 3, 10, ..."""
-    rungs = range(first_rung, first_rung + count)
-    return tuple(float(f"{3 if rung % 2 else 1}e{rung // 2}") for rung in rungs)
+def _usual_values(sweep: Sweep, data: Dataset, settings: Settings) -> tuple[float, ...]:
+    first = sweep.first
+    if callable(first):
+        first = first(learn_scaling(data.X, settings[SCALE], settings[IMPUTE]).apply(data.X))
+    return sweep.around(first, 0, sweep.count)

@@ -9,10 +9,20 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from svmstudio.analysis.validation import cross_validate
+from svmstudio.base.arrays import Ints
 from svmstudio.base.errors import StudioError
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Settings, effective
+from svmstudio.data.dataset import Dataset
 from svmstudio.data.folds import make_folds
-from svmstudio.svm.fit import Fit
+from svmstudio.data.preparation import CLASS_WEIGHT
+from svmstudio.data.scaling import SCALE
+from svmstudio.learners import PARAMETERS
+from svmstudio.learners.predictor import Predictor
+from svmstudio.svm.kernels.standard import GAMMA
+from svmstudio.svm.settings import KERNEL
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.result import Result
 
 FEWEST_POINTS = 20  # Below this, shares of the points say little.
 SPREAD_RATIO = 10.0
@@ -31,22 +41,50 @@ class Advice:
 
 
 def first_hint(
-    fit: Fit, dismissed: Collection[str] = (), monitor: Monitor | None = None
+    document: Document,
+    result: Result,
+    dismissed: Collection[str] = (),
+    monitor: Monitor | None = None,
 ) -> tuple[str, Advice] | None:
     """The name and advice of the first rule that applies. Causes come before their symptoms."""
+    predictor, predictions, data = result.predictor, result.predictions, document.training_data
+    if predictor is None or predictions is None or len(data) < FEWEST_POINTS:
+        return None
+    settings = effective(PARAMETERS, document.settings)
+    case = _Case(
+        data, settings, predictor, predictions[document.training_rows], monitor or Monitor()
+    )
     for name, rule in RULES.items():
-        if name not in dismissed and (advice := rule(fit, monitor or Monitor())):
+        if name not in dismissed and (advice := rule(case)):
             return name, advice
     return None
 
 
-def _unscaled(fit: Fit, _: Monitor) -> Advice | None:
-    settings, data = fit.model.settings, fit.data
-    if settings is None or settings.scale != "none" or len(data) < FEWEST_POINTS:
+@dataclass(frozen=True, eq=False)
+class _Case:
+    data: Dataset
+    settings: Settings  # those in force, so a remedy that the learner lacks is absent
+    predictor: Predictor
+    predictions: Ints
+    monitor: Monitor
+
+    @property
+    def accuracy(self) -> float:
+        return float(np.mean(self.predictions == self.data.y))
+
+    @property
+    def support_share(self) -> float | None:
+        support = self.predictor.support
+        return None if support is None else len(support.vectors) / len(self.data)
+
+
+def _unscaled(case: _Case) -> Advice | None:
+    data = case.data
+    if case.settings.get(SCALE.name) != "none":
         return None
     # A rare category's 0/1 column has a small spread in any units.
     is_number = [not feature.categories for feature in data.features for _ in feature.columns]
-    spreads = fit.model.scaling.apply(data.X).std(axis=0)
+    spreads = case.predictor.scaling.apply(data.X).std(axis=0)
     varying = np.flatnonzero(np.array(is_number) & (spreads > 0))
     if len(varying) < 2:
         return None
@@ -56,60 +94,58 @@ def _unscaled(fit: Fit, _: Monitor) -> Advice | None:
         return None
     return Advice(
         f"{data.columns[wide]} varies {ratio:,.0f} times as much as {data.columns[narrow]}, "
-        "so it dominates the kernel.",
+        f"so it dominates the {'kernel' if KERNEL.name in case.settings else 'model'}.",
         "Standardise",
-        {"scale": "standard"},
+        {SCALE.name: "standard"},
     )
 
 
-def _imbalance(fit: Fit, _: Monitor) -> Advice | None:
-    settings, data = fit.model.settings, fit.data
-    if settings is None or settings.class_weight is not None or len(data) < FEWEST_POINTS:
+def _imbalance(case: _Case) -> Advice | None:
+    data, sizes = case.data, case.data.class_counts
+    if CLASS_WEIGHT.name not in case.settings or case.settings[CLASS_WEIGHT] is not None:
         return None
-    sizes = data.class_counts
-    for label in fit.dataset_classes[np.argsort(sizes[fit.dataset_classes])]:
-        recall = np.mean(fit.predictions[data.y == label] == label)
+    for label in sorted(map(data.classes.index, case.predictor.classes), key=sizes.item):
+        recall = np.mean(case.predictions[data.y == label] == label)
         if sizes.max() >= IMBALANCE_RATIO * sizes[label] and recall < POOR_RECALL:
             return Advice(
                 f"Class {data.classes[label]} has {sizes[label]:,} of {len(data):,} points and "
                 f"{recall:.0%} of them are found, which accuracy hides.",
                 "Balance the classes",
-                {"class_weight": "balanced"},
+                {CLASS_WEIGHT.name: "balanced"},
             )
     return None
 
 
-def _all_support(fit: Fit, _: Monitor) -> Advice | None:
-    share = len(fit.support) / len(fit.data)
-    if len(fit.data) < FEWEST_POINTS or share < SUPPORT_SHARE:
+def _all_support(case: _Case) -> Advice | None:
+    share, support = case.support_share, case.predictor.support
+    if share is None or share < SUPPORT_SHARE or support is None or support.bounded is None:
         return None
-    memorises = "gamma" in fit.model.kernel.parameters and fit.accuracy > 0.95
-    is_narrow = memorises and len(fit.bounded_support) < SUPPORT_SHARE * len(fit.support)
+    memorises = GAMMA.name in case.settings and case.accuracy > 0.95
+    is_narrow = memorises and len(support.bounded) < SUPPORT_SHARE * len(support.vectors)
     cause = "γ may be too large" if is_narrow else "C may be too small, or the kernel too simple"
     return Advice(f"{share:.0%} of the points are support vectors: {cause}.")
 
 
-def _gap(fit: Fit, monitor: Monitor) -> Advice | None:
-    settings, data = fit.model.settings, fit.data
+def _gap(case: _Case) -> Advice | None:
+    data, accuracy, share = case.data, case.accuracy, case.support_share
     # Leaving out a point that is not a support vector changes nothing, which bounds the gap.
-    largest_gap = fit.accuracy - (1 - len(fit.support) / len(data))
-    if settings is None or len(data) < FEWEST_POINTS or largest_gap < LARGE_GAP:
+    if share is not None and accuracy - (1 - share) < LARGE_GAP:
         return None
-    if fit.seconds > _LONGEST_FIT_SECONDS:
+    if (case.predictor.seconds or 0) > _LONGEST_FIT_SECONDS:
         return None
     try:
-        validated = cross_validate(data, settings, make_folds(data), monitor).accuracy
+        validated = cross_validate(data, case.settings, make_folds(data), case.monitor).accuracy
     except StudioError:
         return None
-    if fit.accuracy - validated < LARGE_GAP:
+    if not accuracy - validated >= LARGE_GAP:
         return None
     return Advice(
-        f"The model overfits: {fit.accuracy:.0%} right in training, "
+        f"The model overfits: {accuracy:.0%} right in training, "
         f"but {validated:.0%} under cross-validation."
     )
 
 
-RULES: dict[str, Callable[[Fit, Monitor], Advice | None]] = {
+RULES: dict[str, Callable[[_Case], Advice | None]] = {
     "unscaled": _unscaled,
     "imbalance": _imbalance,
     "gap": _gap,

@@ -10,9 +10,9 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import counted
 from svmstudio.data.tables import Matched, ReadOptions, match_rows, read_table
 from svmstudio.data.tables.categories import ABSENT
-from svmstudio.learners.predictor import UNSCORED, Scored, score_rows
+from svmstudio.learners.predictor import UNSCORED, Predictor, Scored, score_rows
+from svmstudio.learners.svm import SvmPredictor
 from svmstudio.svm.libsvm.layout import is_from_libsvm, spanning
-from svmstudio.svm.model import Model
 
 _ROWS_BETWEEN_REPORTS = 5_000
 
@@ -42,19 +42,25 @@ class Predicted:
 
 
 def read_new_rows(
-    path: Path, model: Model, options: ReadOptions | None = None, monitor: Monitor | None = None
-) -> tuple[Model, Matched]:
-    """The file's rows and the model that takes them, which may be wider than the one given."""
-    names = tuple(feature.name for feature in model.features)
+    path: Path,
+    predictor: Predictor,
+    options: ReadOptions | None = None,
+    monitor: Monitor | None = None,
+) -> tuple[Predictor, Matched]:
+    """The file's rows and the predictor that takes them, which may be wider than the one given."""
+    names, model = tuple(feature.name for feature in predictor.features), predictor.model
     table = read_table(path, replace(options or ReadOptions(), expected_names=names), monitor)
-    if table.sparse and is_from_libsvm(model):
-        model = spanning(model, [column.name for column in table.columns if column.role != "label"])
-    return model, match_rows(table, model, impute=model.scaling.fill is not None)
+    if table.sparse and model is not None and is_from_libsvm(model):
+        columns = [column.name for column in table.columns if column.role != "label"]
+        predictor = SvmPredictor.of(spanning(model, columns))
+    return predictor, match_rows(table, predictor, impute=predictor.scaling.fill is not None)
 
 
-def predict_rows(model: Model, matched: Matched, monitor: Monitor | None = None) -> Predicted:
+def predict_rows(
+    predictor: Predictor, matched: Matched, monitor: Monitor | None = None
+) -> Predicted:
     """Its notes are those that `matched` does not hold already."""
-    scored = score_rows(model, matched.X, matched.scorable, monitor)
+    scored = score_rows(predictor, matched.X, matched.scorable, monitor)
     answered, notes = scored.predictions != UNSCORED, []
     if len(rows := np.flatnonzero(matched.scorable & ~answered)):
         notes.append(
@@ -69,4 +75,4 @@ def predict_rows(model: Model, matched: Matched, monitor: Monitor | None = None)
                 f"The predictions match the file's own labels in {hits:,} of {total:,} rows "
                 f"({100 * hits / total:.5g}%)."
             )
-    return Predicted(model.classes, scored, tuple(notes))
+    return Predicted(predictor.classes, scored, tuple(notes))

@@ -5,27 +5,32 @@ import shlex
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
-from pathlib import Path
+from itertools import islice
 
 import numpy as np
 
 from svmstudio import __version__
-from svmstudio.analysis import assessment as tables
 from svmstudio.analysis import charts
-from svmstudio.analysis.assessment import Assessment, TextTable, assess
+from svmstudio.analysis.assessment import (
+    Assessment,
+    TextTable,
+    accuracy_table,
+    assess,
+    class_table,
+    confusion_table,
+)
 from svmstudio.analysis.charts import search_chart
 from svmstudio.analysis.search import Search
-from svmstudio.base.files import resource_path, write_text
+from svmstudio.base.files import resource_path
 from svmstudio.base.monitor import Monitor
-from svmstudio.data.dataset import Dataset, feature_spans
+from svmstudio.base.parameters import Choice, in_force
+from svmstudio.data.dataset import feature_spans
 from svmstudio.data.folds import DEFAULT_FOLDS
+from svmstudio.learners import LEARNER, PARAMETERS, summary
+from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.export import chart_bytes
 from svmstudio.plot.marks import Chart
-from svmstudio.svm.fit import Fit
-from svmstudio.svm.model import Model
-from svmstudio.svm.settings import Settings
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.edits import append_test_rows
 
 _WIDE, _HALF = (7.0, 5.0), (4.0, 3.6)  # inches
 _DPI = 200
@@ -35,27 +40,9 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _MOST_FEATURES_NAMED = 40
 
 
-def write_report(
-    path: Path,
-    fit: Fit,
-    *,
-    source: str,
-    command: Sequence[str],
-    figure: Chart | None = None,
-    test: Dataset | None = None,
-    search: Search | None = None,
-    monitor: Monitor | None = None,
-) -> None:
-    assert fit.model.settings is not None
-    document = Document.of_data(fit.data, fit.model.settings, source=source)
-    if test is not None:
-        document = append_test_rows(document, test)
-    write_text(path, report_page(document, fit, command, figure, search, monitor or Monitor()))
-
-
 def report_page(
     document: Document,
-    trained: Fit | Model,
+    predictor: Predictor,
     command: Sequence[str],
     figure: Chart | None,
     search: Search | None,
@@ -64,21 +51,23 @@ def report_page(
 ) -> str:
     """Cross-validates on the search's folds, or else on the default ones."""
     folds = (search.folds.count, search.folds.seed) if search else (DEFAULT_FOLDS, 0)
-    steps = assess(document, trained, monitor.part(0.0, 0.7), *folds)
+    steps = assess(document, predictor, monitor.part(0.0, 0.7), *folds)
     assessment = deque(steps, maxlen=1).pop()
     monitor.step(0.7, "Drawing the figures")
-    title = f"SVM report: {document.source}" if document.source else "SVM report"
+    title = ": ".join(
+        filter(None, [f"{LEARNER.text(predictor.settings[LEARNER])} report", document.source])
+    )
     body = [
         _element("h1", title),
-        _element("p", tables.model_summary(assessment.model), "lead"),
-        _table(tables.accuracy_table(assessment)),
+        _element("p", summary(predictor.settings), "lead"),
+        _table(accuracy_table(assessment)),
         *_notes(_caveats(assessment, search)),
         _image(figure, "The data and the model's boundary", _WIDE) if figure else "",
         _element("h2", "Data"),
         _facts(data_facts(document)),
         _table(class_sizes(document)),
         _element("h2", "Settings"),
-        _facts(model_facts(assessment.model)),
+        _facts(model_facts(predictor)),
         *_search_section(search),
         *_metrics_section(assessment),
         _element("h2", "Reproduce"),
@@ -109,6 +98,8 @@ def _caveats(assessment: Assessment, search: Search | None) -> Iterator[str]:
         )
     if search is not None:
         yield "The same folds chose the settings, so their score is a little optimistic."
+    if assessment.predictor.caveat:
+        yield assessment.predictor.caveat
     if assessment.risks:
         yield assessment.risks
     yield from assessment.notes
@@ -129,9 +120,9 @@ def _metrics_section(assessment: Assessment) -> Iterator[str]:
         return
     card = assessment.cards[assessment.fairest]
     yield _element("h2", f"{assessment.fairest} scores by class")
-    yield _table(tables.class_table(card.by_class))
+    yield _table(class_table(card.by_class))
     yield _element("h3", "Confusion matrix")
-    yield _table(tables.confusion_table(card.by_class))
+    yield _table(confusion_table(card.by_class))
     if card.curves:
         roc = _image(charts.roc_chart(card.curves), "ROC curves", _HALF)
         recall = _image(charts.precision_recall_chart(card.curves), "Precision and recall", _HALF)
@@ -153,7 +144,7 @@ def _facts(pairs: Iterable[tuple[str, str]]) -> str:
     return "<dl>\n" + "\n".join(items) + "\n</dl>"
 
 
-def _table(table: tables.TextTable) -> str:
+def _table(table: TextTable) -> str:
     header = "".join(_element("th", text) for text in table.header)
     rows = (
         _element("th", name) + "".join(_element("td", text) for text in cells)
@@ -200,29 +191,16 @@ def class_sizes(document: Document) -> TextTable:
     return TextTable(("Class", "Training", "Test"), rows)
 
 
-def model_facts(model: Model) -> Iterator[tuple[str, str]]:
-    kernel, settings = model.kernel, model.settings
-    yield "Kernel", f"{kernel.title}: {kernel.formula}"
-    for name in kernel.parameters:
-        yield name, f"{getattr(kernel, name):g}"
-    if settings is not None:
-        yield "C", "∞ (hard margin)" if settings.hard_margin else f"{settings.C:g}"
-        yield "Loss", settings.loss.replace("_", " ")
-        yield "Class weights", _class_weights(settings)
-        yield "Scaling", settings.scale
-        if settings.impute:
-            yield "Missing values", "filled with the mean of the training points"
-    if len(model.classes) > 2:
-        yield "Many classes", "one-vs-rest" if model.one_vs_rest else "one-vs-one"
-    yield "Support vectors", f"{len(model.support_vectors):,}"
-    if (report := model.report) is not None:
-        yield "Solver", f"{report.status}, duality gap {report.duality_gap:.3g}"
-
-
-def _class_weights(settings: Settings) -> str:
-    if isinstance(settings.class_weight, tuple):
-        return ", ".join(f"{name}: {weight:g}" for name, weight in settings.class_weight)
-    return settings.class_weight or "equal"
+def model_facts(predictor: Predictor) -> Iterator[tuple[str, str]]:
+    settings = predictor.settings
+    for parameter in in_force(PARAMETERS, settings):
+        if parameter.name in settings:
+            option = (
+                parameter.option(settings[parameter]) if isinstance(parameter, Choice) else None
+            )
+            caption = f": {option.caption}" if option and option.caption else ""
+            yield parameter.label, parameter.text(settings[parameter]) + caption
+    yield from islice(predictor.facts(), _MOST_FEATURES_NAMED)
 
 
 def reproducing_command(project: str, document: Document, search: Search | None) -> list[str]:
@@ -234,9 +212,8 @@ def reproducing_command(project: str, document: Document, search: Search | None)
         return ["svmstudio", "fit", project, "--report", "report.html"]
     grid = search.grid
     words = ["svmstudio", "tune", project]
-    for name, values in (("C", grid.costs), (grid.parameter, grid.values)):
-        if name is not None:
-            words += ["--grid", f"{name}={','.join(f'{value:g}' for value in values)}"]
+    for name, values in grid.values.items():
+        words += ["--grid", f"{name}={','.join(f'{value:g}' for value in values)}"]
     if search.folds.count != DEFAULT_FOLDS:
         words += ["--folds", str(search.folds.count)]
     if search.metric != "accuracy":

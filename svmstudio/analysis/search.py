@@ -1,6 +1,7 @@
 """The grid search: its unit of work, its threads, and the choice of its best cell.
 
-A path always starts cold and runs in one order, so its scores do not depend on which thread or
+A path is one fold and one row of the grid, along which each fit may start from the last.
+It always starts cold and runs in one order, so its scores do not depend on which thread or
 machine takes it.
 """
 
@@ -14,14 +15,16 @@ from multiprocessing.pool import ThreadPool
 import numpy as np
 
 from svmstudio.analysis.grid import Cell, Grid
-from svmstudio.analysis.metrics import predict
+from svmstudio.analysis.validation import trial
 from svmstudio.base.arrays import Bools, Floats
 from svmstudio.base.errors import NoSolutionError
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import effective
 from svmstudio.base.threads import one_blas_thread, usable_cores
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.folds import Folds
-from svmstudio.svm.report import Status
+from svmstudio.data.preparation import CLASS_WEIGHT
+from svmstudio.learners import PARAMETERS, learner_for
 
 METRICS = {"accuracy": "accuracy", "balanced": "balanced accuracy"}
 
@@ -30,7 +33,7 @@ _TIE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class Plan:
     data: Dataset
     grid: Grid
     folds: Folds
@@ -45,36 +48,31 @@ class Problem:
 class PathScores:
     row: int
     fold: int
-    scores: Floats  # (C, metric); NaN where the solver found no optimum
+    scores: Floats  # (column, metric); NaN where the solver found no optimum
 
 
-# Scores all of a problem's paths, yields them as they finish, and reports progress.
-Runner = Callable[[Problem, Monitor], Generator[PathScores, None, None]]
+# Scores all of a plan's paths, yields them as they finish, and reports progress.
+Runner = Callable[[Plan, Monitor], Generator[PathScores, None, None]]
 
 
 def score_path(
-    problem: Problem,
+    plan: Plan,
     row: int,
     fold: int,
     monitor: Monitor,
     on_fit: Callable[[float], None] = lambda share_done: None,
 ) -> PathScores:
-    from svmstudio.svm.training import Trainer
-
-    training, held_out = problem.folds.split(problem.data, fold)
-    columns = len(problem.grid.costs)
+    parts, columns = plan.folds.split(plan.data, fold), plan.grid.shape[1]
     scores = np.full((columns, len(METRICS)), np.nan)
-    trainer = Trainer(threads=1)
+    learner = learner_for(plan.grid.base, threads=1)
     for column in range(columns):
-        monitor.check()
+        settings = plan.grid.settings_at((row, column))
         try:
-            fit = trainer.fit(training, problem.grid.settings_at((row, column)), monitor.silent())
+            predictor, outcome = trial(learner, *parts, settings, monitor)
         except NoSolutionError:
             break
-        monitor.check()
-        if fit.report.status is not Status.CONVERGED:
+        if not predictor.is_finished:
             break  # A larger C is harder still, and would only spend the whole budget again.
-        outcome = predict(fit.model, held_out)
         scores[column] = outcome.accuracy, outcome.balanced_accuracy
         on_fit((column + 1) / columns)
     return PathScores(row, fold, scores)
@@ -84,8 +82,8 @@ def score_path(
 class Threads:
     jobs: int | None = None  # None: one for each core
 
-    def __call__(self, problem: Problem, monitor: Monitor) -> Generator[PathScores, None, None]:
-        paths = problem.paths
+    def __call__(self, plan: Plan, monitor: Monitor) -> Generator[PathScores, None, None]:
+        paths = plan.paths
         progress = np.zeros(len(paths))
 
         def run(index: int) -> PathScores:
@@ -93,7 +91,7 @@ class Threads:
                 progress[index] = share_done
                 monitor.report(float(progress.mean()), "Searching the grid")
 
-            scores = score_path(problem, *paths[index], monitor, advance)
+            scores = score_path(plan, *paths[index], monitor, advance)
             advance(1.0)
             return scores
 
@@ -111,7 +109,7 @@ class Search:
     grid: Grid
     folds: Folds
     metric: str  # the key in `METRICS` by which cells are compared
-    fold_scores: Floats  # (row, C, fold, metric); NaN if not yet fitted, or unsolved
+    fold_scores: Floats  # (row, column, fold, metric); NaN if not yet fitted, or unsolved
     rows_done: Bools
 
     @property
@@ -167,7 +165,9 @@ class Search:
                 f"{count} of {self.scores.size} settings have no score: "
                 "the solver found no optimum there, or at a lower C."
             )
-        if self.metric == "accuracy" and self.grid.base.class_weight is not None:
+        if self.metric == "accuracy" and effective(PARAMETERS, self.grid.base).get(
+            CLASS_WEIGHT.name
+        ):
             notes.append("With weighted classes, balanced accuracy may be the fairer metric.")
         if self.complete and self.best is not None and (edges := self.grid.edges(self.best)):
             notes.append(
@@ -181,13 +181,13 @@ class Search:
 
 
 def search_steps(
-    problem: Problem,
+    plan: Plan,
     metric: str = "accuracy",
     runner: Runner | None = None,
     monitor: Monitor | None = None,
 ) -> Iterator[Search]:
     """Yields the empty search, and then its state each time a row of the grid is complete."""
-    grid, folds = problem.grid, problem.folds
+    grid, folds = plan.grid, plan.folds
     scores = np.full((*grid.shape, folds.count, len(METRICS)), np.nan)
     folds_done = np.zeros(grid.shape[0], np.intp)
 
@@ -195,7 +195,7 @@ def search_steps(
         return Search(grid, folds, metric, scores.copy(), folds_done == folds.count)
 
     yield state()
-    with closing((runner or Threads())(problem, monitor or Monitor())) as paths:
+    with closing((runner or Threads())(plan, monitor or Monitor())) as paths:
         for path in paths:
             scores[path.row, :, path.fold] = path.scores
             folds_done[path.row] += 1
@@ -204,9 +204,9 @@ def search_steps(
 
 
 def search(
-    problem: Problem,
+    plan: Plan,
     metric: str = "accuracy",
     runner: Runner | None = None,
     monitor: Monitor | None = None,
 ) -> Search:
-    return deque(search_steps(problem, metric, runner, monitor), maxlen=1).pop()
+    return deque(search_steps(plan, metric, runner, monitor), maxlen=1).pop()

@@ -1,17 +1,19 @@
 """Cross-validation of one choice of settings, and its learning curve."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from svmstudio.analysis.metrics import Predictions, predict
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.folds import Folds, make_folds
-from svmstudio.svm.report import Status
-from svmstudio.svm.settings import Settings
+from svmstudio.learners import learner_for
+from svmstudio.learners.learner import Learner
+from svmstudio.learners.predictor import Predictor
 
 STEPS = 8
 
@@ -38,30 +40,30 @@ class Validation:
         return self.folds.notes + (() if self.converged else (caveat,))
 
 
+def trial(
+    learner: Learner, training: Dataset, held_out: Dataset, settings: Settings, monitor: Monitor
+) -> tuple[Predictor, Predictions]:
+    """The fit sees its training rows only, and learns scaling, imputation and γ from them."""
+    monitor.check()
+    predictor = learner.fit(training, settings, monitor.silent())
+    monitor.check()
+    return predictor, predict(predictor, held_out)
+
+
 def cross_validate(
     data: Dataset, settings: Settings, folds: Folds | None = None, monitor: Monitor | None = None
 ) -> Validation:
-    """Each fit sees its training rows only, and learns scaling, imputation and γ from them."""
-    from svmstudio.svm.training import train
-
-    folds = folds or make_folds(data)
-    monitor = monitor or Monitor()
-    accuracies = np.empty(folds.count)
-    predicted = np.empty(len(data), np.intp)
-    confidence = np.empty((len(data), len(data.classes)))
-    converged = True
+    folds, monitor = folds or make_folds(data), monitor or Monitor()
+    parts, converged = [], True
     for fold in range(folds.count):
         monitor.step(fold / folds.count, f"Validating fold {fold + 1} of {folds.count}")
-        training, held_out = folds.split(data, fold)
-        fit = train(training, settings, monitor.silent())
-        monitor.check()
-        converged &= fit.report.status is Status.CONVERGED
-        outcome = predict(fit.model, held_out)
-        rows = folds.validation_rows(fold)
-        accuracies[fold] = outcome.accuracy
-        predicted[rows], confidence[rows] = outcome.predicted, outcome.confidence
-    pooled = Predictions(data.classes, data.y, predicted, confidence)
-    return Validation(folds, accuracies, pooled, converged)
+        predictor, part = trial(learner_for(settings), *folds.split(data, fold), settings, monitor)
+        converged &= predictor.is_finished
+        parts.append(replace(part, rows=folds.validation_rows(fold)[part.rows]))
+    order = np.argsort(np.concatenate([part.rows for part in parts]))
+    arrays = zip(*((p.rows, p.truth, p.predicted, p.confidence) for p in parts), strict=True)
+    pooled = Predictions(data.classes, *(np.concatenate(each)[order] for each in arrays))
+    return Validation(folds, np.array([part.accuracy for part in parts]), pooled, converged)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +78,6 @@ def learning_curve_steps(
     data: Dataset, settings: Settings, folds: Folds, monitor: Monitor | None = None
 ) -> Iterator[LearningCurve]:
     """Yields the curve so far after each size. Within a fold, each training set holds the last."""
-    from svmstudio.svm.training import train
-
     monitor = monitor or Monitor()
     orders = [
         _stratified_order(data, folds.training_rows(k), folds.seed) for k in range(folds.count)
@@ -91,12 +91,11 @@ def learning_curve_steps(
         for fold, order in enumerate(orders):
             done = (sizes[:step].sum() + size * fold / folds.count) / sizes.sum()
             monitor.step(float(done), f"Training on {size:,} points")
-            fit = train(data.take(np.sort(order[:size])), settings, monitor.silent())
-            monitor.check()
-            converged &= fit.report.status is Status.CONVERGED
-            held_out = data.take(folds.validation_rows(fold))
-            training[step, fold] = fit.accuracy
-            validation[step, fold] = predict(fit.model, held_out).accuracy
+            part, held_out = data.take(np.sort(order[:size])), folds.split(data, fold)[1]
+            predictor, outcome = trial(learner_for(settings), part, held_out, settings, monitor)
+            converged &= predictor.is_finished
+            training[step, fold] = predict(predictor, part, predictor.training_scores).accuracy
+            validation[step, fold] = outcome.accuracy
         so_far = slice(step + 1)
         yield LearningCurve(sizes[so_far], training[so_far], validation[so_far], converged)
 

@@ -5,16 +5,17 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from svmstudio import __version__
 from svmstudio.base.errors import Cancelled, NoSolutionError, StudioError
+from svmstudio.cli.output import say
 
 COMMANDS = {
     "fit": "train a model on a table or a project",
     "predict": "classify the rows of a table with a saved model",
     "export": "convert a model to ONNX, LIBSVM, Python or C",
-    "tune": "choose C and the kernel's parameters by cross-validation",
+    "tune": "choose a learner's parameters by cross-validation",
     "lessons": "list the lessons",
     "detector": "train, run and evaluate an object detector",
 }
@@ -49,6 +50,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 class _Parser(argparse.ArgumentParser):
+    def print_help(self, file: Any = None) -> None:
+        say(self.format_help().rstrip())  # It holds Greek letters, which some terminals lack.
+
     def error(self, message: str) -> NoReturn:
         """One line, where argparse would bury the cause under the whole usage."""
         self.exit(EXIT_BAD_INPUT, f"svmstudio: {message.rstrip('.')}. See {self.prog} --help.\n")

@@ -1,48 +1,13 @@
-"""The flags that say how to read data, and the loading that the commands share."""
+"""The flags that say how to read data."""
 
 import argparse
 import csv
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from svmstudio.base.arrays import Ints
-from svmstudio.base.errors import InputError
-from svmstudio.base.monitor import Monitor
-from svmstudio.cli.output import note
-from svmstudio.data.dataset import Dataset
-from svmstudio.data.tables import (
-    Matched,
-    ReadOptions,
-    Selection,
-    load_dataset,
-    match_rows,
-    read_rows,
-    table_of,
-    to_dataset,
-)
+from svmstudio.analysis.inputs import DATA_OPTIONS, READING_OPTIONS
 from svmstudio.data.tables.labels import LABEL_CASES
-from svmstudio.data.tables.pairing import Schema
 from svmstudio.data.tables.table import DECIMAL_MARKS, SEPARATORS
-from svmstudio.svm.model import Model
-from svmstudio.svm.settings import Settings
-from svmstudio.workspace.document import Document
-from svmstudio.workspace.project import is_project_path, load_project
-
-
-@dataclass(frozen=True, eq=False)
-class TrainingData:
-    dataset: Dataset
-    skipped_rows: int
-    impute: bool
-    lines: Ints  # of each row of `dataset` in the file; in a project, its number from 1
-    held_out: Dataset | None = None  # a project's test points
-    document: Document | None = None
-
-    @property
-    def settings(self) -> Settings | None:
-        return self.document.settings if self.document else None
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
@@ -82,79 +47,9 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--sheet", metavar="NAME", help="of a workbook")
 
 
-def read_options(args: argparse.Namespace, *, sheet: bool = True) -> ReadOptions:
-    return ReadOptions(
-        separator=args.separator,
-        header=args.header,
-        decimal=args.decimal,
-        encoding=args.encoding,
-        sheet=args.sheet if sheet else None,
-    )
-
-
-def load_data(args: argparse.Namespace, monitor: Monitor | None = None) -> TrainingData:
-    path = Path(args.data)
-    if is_project_path(path):
-        return _from_project(path, args, monitor)
-    impute = args.missing == "impute"
-    imported = load_dataset(path, _selection(args, impute), read_options(args), monitor)
-    note(*imported.notes)
-    return TrainingData(imported.dataset, imported.skipped_rows, impute, imported.lines)
-
-
-def load_test(
-    path: Path, args: argparse.Namespace, training: TrainingData, monitor: Monitor | None = None
-) -> Dataset:
-    """Its classes are those of the training data, followed by any new ones."""
-    options = read_options(args, sheet=False)
-    matched = _match(Path(path), training.dataset, training.impute, options, monitor)
-    dataset = matched.dataset()
-    note(*matched.notes, *matched.label_notes)
-    return dataset
-
-
-def load_rows(
-    path: Path, args: argparse.Namespace, model: Model, monitor: Monitor | None = None
-) -> Matched:
-    impute = model.scaling.fill is not None
-    matched = _match(Path(path), model, impute, read_options(args), monitor)
-    note(*matched.notes)
-    return matched
-
-
-def _match(
-    path: Path, schema: Schema, impute: bool, options: ReadOptions, monitor: Monitor | None
-) -> Matched:
-    if is_project_path(path):
-        return match_rows(table_of(path.name, load_project(path, monitor).data), schema, impute)
-    return read_rows(path, schema, impute, options, monitor)
-
-
-def _from_project(path: Path, args: argparse.Namespace, monitor: Monitor | None) -> TrainingData:
-    document = load_project(path, monitor)
-    data, lines, skipped = document.data, np.arange(len(document)) + 1, 0
-    if not len(data):
-        raise InputError(f"{path.name} has no points. Open it in the window and add some.")
-    impute = document.settings.impute if args.missing is None else args.missing == "impute"
-    selection = _selection(args, impute)
-    if selection != Selection(impute=impute) or (not impute and np.isnan(data.X).any()):
-        imported = to_dataset(table_of(path.name, data), selection, monitor)
-        note(*imported.notes)
-        data, lines, skipped = imported.dataset, imported.lines, imported.skipped_rows
-    is_test = document.is_test[lines - 1]
-    held_out = data.take(is_test) if is_test.any() else None
-    return TrainingData(data.take(~is_test), skipped, impute, lines[~is_test], held_out, document)
-
-
-def _selection(args: argparse.Namespace, impute: bool) -> Selection:
-    return Selection(
-        label=args.label,
-        features=args.features,
-        categorical=args.categorical or (),
-        impute=impute,
-        weights=args.weights,
-        label_case=args.label_case,
-    )
+def given_options(args: argparse.Namespace) -> dict[str, Any]:
+    names = (*DATA_OPTIONS, *READING_OPTIONS)
+    return {name: value for name in names if (value := getattr(args, name, None)) is not None}
 
 
 def _names(text: str) -> tuple[str, ...]:

@@ -1,69 +1,68 @@
 """`svmstudio fit`: trains one model, and says how good it is."""
 
 import argparse
+from collections.abc import Iterator
+from typing import Any
 
+from svmstudio.analysis.inputs import Inputs
+from svmstudio.analysis.metrics import predict
 from svmstudio.base.errors import NoSolutionError, NotSeparableError
+from svmstudio.base.parameters import Settings, effective
 from svmstudio.base.wording import listing
-from svmstudio.cli import data_options
-from svmstudio.cli.data_options import TrainingData
-from svmstudio.cli.fit_summary import figures_of, lines_for_people
-from svmstudio.cli.model_options import add_model_options, settings_from
+from svmstudio.cli.data_options import add_data_options
+from svmstudio.cli.model_options import add_model_options
 from svmstudio.cli.output import emit_json, note, progress, say_facts
-from svmstudio.cli.results import add_result_options, fit_chart, load_inputs
-from svmstudio.data.dataset import Dataset
+from svmstudio.cli.results import add_result_options, fit_chart, load_inputs, outputs, write_files
+from svmstudio.data.scaling import SCALE
 from svmstudio.data.tables import scaling_advice
+from svmstudio.learners import LEARNER, PARAMETERS, summary, train
+from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.export import save_chart
-from svmstudio.svm.fit import Fit
-from svmstudio.svm.report import Status
-from svmstudio.svm.settings import Settings
-from svmstudio.svm.stored import save_model
-from svmstudio.workspace import solutions
 from svmstudio.workspace.document import Document
+from svmstudio.workspace.result import from_predictor
 
 _MOST_NAMED = 30
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    data_options.add_data_options(parser)
-    add_model_options(parser)
+    add_data_options(parser)
+    add_model_options(parser, Settings())
     add_result_options(parser, plotted="the model")
 
 
 def run(args: argparse.Namespace) -> int:
-    training, test = load_inputs(args)
-    settings = settings_from(args, training.settings)
-    scale_was_chosen = args.scale is not None or training.settings is not None
-    if not scale_was_chosen and (advice := scaling_advice(training.dataset)):
+    inputs, settings = load_inputs(args, Settings())
+    is_open = not hasattr(args, SCALE.name) and inputs.project is None
+    can_scale = SCALE.name in effective(PARAMETERS, settings)
+    if is_open and can_scale and (advice := scaling_advice(inputs.training)):
         note(f"{advice} Use --scale standard.")
-    fit = _train(training, settings, args.data.name)
 
-    status = fit.report.status
-    if status == Status.CONVERGED:
-        if remark := solutions.from_fit(Document.of_data(fit.data), fit).message:
-            note(remark)
-        _write_files(args, fit, training, test)
-    figures = figures_of(fit, training.skipped_rows, test)
+    predictor = _train(inputs, settings, args.data.name)
+    result = from_predictor(Document.of_data(inputs.training, settings), predictor)
+    if predictor.is_finished:
+        note(*filter(None, dict.fromkeys([result.message, predictor.caveat])))
+        write_files(args, inputs, settings, predictor)
+        if args.plot:
+            with progress("Drawing"):
+                save_chart(fit_chart(inputs, settings, predictor), args.plot)
+    figures = _figures(inputs, predictor, result.accuracy)
     if args.json:
         emit_json(figures)
     else:
-        say_facts(lines_for_people(fit, figures))
-    if status != Status.CONVERGED:
-        unwritten = " No file was written." if args.output or args.plot or args.report else ""
-        raise NoSolutionError(status.explanation + unwritten)
+        say_facts(_lines_for_people(predictor, figures))
+    if not predictor.is_finished:
+        raise NoSolutionError(result.message + " No file was written." * any(outputs(args)))
     return 0
 
 
-def _train(training: TrainingData, settings: Settings, name: str) -> Fit:
+def _train(inputs: Inputs, settings: Settings, name: str) -> Predictor:
     with progress("Training") as monitor:
-        # Importing numba takes a while, which --help and a refusal should not wait for.
-        from svmstudio.svm.training import train
-
         try:
-            return train(training.dataset, settings, monitor)
+            return train(inputs.training, settings, monitor)
         except NotSeparableError as error:
             # The trainer counts only the rows it was given, without skipped and held-out ones.
-            unit = "lines" if training.document is None else "points"
-            rows = listing(training.lines[error.witness].tolist(), most=_MOST_NAMED, quote="")
+            unit = "lines" if inputs.project is None else "points"
+            rows = listing(inputs.lines[error.witness].tolist(), most=_MOST_NAMED, quote="")
             raise NotSeparableError(
                 f"The classes are not separable with this kernel, as {unit} {rows} of {name} "
                 "prove. Use a finite C, or another kernel.",
@@ -71,27 +70,29 @@ def _train(training: TrainingData, settings: Settings, name: str) -> Fit:
             ) from error
 
 
-def _write_files(
-    args: argparse.Namespace, fit: Fit, training: TrainingData, test: Dataset | None
-) -> None:
-    if args.output:
-        save_model(fit.model, args.output)
-    if not (args.plot or args.report):
-        return
-    with progress("Drawing") as monitor:
-        chart = fit_chart(fit, training)
-        if args.plot:
-            save_chart(chart, args.plot)
-        if args.report:
-            from svmstudio.analysis.report import write_report
+def _figures(inputs: Inputs, predictor: Predictor, accuracy: float | None) -> dict[str, Any]:
+    """The keys are public. Those that a learner lacks are None."""
+    figures: dict[str, Any] = {
+        "learner": predictor.settings[LEARNER],
+        "n_samples": len(inputs.training),
+        "n_features": inputs.training.X.shape[1],
+        "skipped_rows": inputs.skipped_rows,
+        "classes": list(predictor.classes),
+        "train_accuracy": accuracy,
+    }
+    if inputs.test is not None:
+        figures["test_accuracy"] = predict(predictor, inputs.test).accuracy
+    figures |= dict.fromkeys(["status", "n_support", "dual_objective", "duality_gap"])
+    return figures | predictor.figures()
 
-            command = ["svmstudio", "fit", *args.words]
-            write_report(
-                args.report,
-                fit,
-                source=args.data.name,
-                command=command,
-                figure=chart,
-                test=test,
-                monitor=monitor,
-            )
+
+def _lines_for_people(predictor: Predictor, figures: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    skipped = figures["skipped_rows"]
+    yield "Rows", f"{figures['n_samples']:,}" + (f" ({skipped:,} skipped)" if skipped else "")
+    yield "Features", f"{figures['n_features']:,}"
+    yield "Classes", ", ".join(figures["classes"])
+    yield "Model", summary(predictor.settings, digits=6)
+    for name, key in (("Training accuracy", "train_accuracy"), ("Test accuracy", "test_accuracy")):
+        if figures.get(key) is not None:
+            yield name, f"{100 * figures[key]:.5g}%"
+    yield from predictor.facts()

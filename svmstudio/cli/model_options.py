@@ -1,120 +1,127 @@
-"""The flags that choose a model, shared by `fit` and `tune`."""
+"""The flags that choose a model, shared by `fit` and `tune`. Each comes from a `Parameter`."""
 
 import argparse
-import re
-from dataclasses import fields, replace
-from typing import Literal
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
 
 from svmstudio.base.errors import InputError
+from svmstudio.base.parameters import (
+    Alias,
+    Choice,
+    Number,
+    Parameter,
+    Settings,
+    Toggle,
+    changed,
+    declared,
+    in_force,
+)
 from svmstudio.cli.output import note
 from svmstudio.data.dataset import Dataset
-from svmstudio.data.scaling import SCALINGS
-from svmstudio.svm.kernels import KERNELS
-from svmstudio.svm.settings import (
-    GAMMA_RULES,
-    LOSSES,
-    MULTICLASS_SCHEMES,
-    ClassWeights,
-    Settings,
-    gamma_from_sigma,
-)
-from svmstudio.workspace.document import STARTING_SETTINGS
-
-_KERNEL_FLAGS = {"gamma": "gamma", "sigma": "gamma", "degree": "degree", "coef0": "coef0"}
-# A class's name may itself hold "=" or ",", as in "<=50K".
-_ONE_WEIGHT = re.compile(r"(.+?)=([-+]?[\d.]+(?:[eE][-+]?\d+)?)(?:,|\Z)", re.DOTALL)
+from svmstudio.data.preparation import CLASS_WEIGHT, ClassWeights
+from svmstudio.data.scaling import IMPUTE
+from svmstudio.learners import PARAMETERS
 
 
-def add_model_options(parser: argparse.ArgumentParser, scale: str = "none") -> None:
-    """A flag that is not given is None in the parsed arguments."""
-    group = parser.add_argument_group("model", "A project's own settings replace these defaults.")
-    add = group.add_argument
-    add("--kernel", choices=list(KERNELS), help="default: rbf")
-    add(
-        "-C",
-        type=_number,
-        metavar="NUMBER|inf",
-        help="the cost of slack; inf is the hard margin (default: 1)",
+def flag_of(name: str) -> str:
+    return f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"
+
+
+def add_model_options(parser: argparse.ArgumentParser, defaults: Mapping[str, Any]) -> None:
+    """A flag that is not given is absent from the parsed arguments."""
+    group = parser.add_argument_group(
+        "model",
+        "A project's own settings replace these defaults. A flag that only some learners or "
+        "kernels read names them in brackets.",
     )
-    width = group.add_mutually_exclusive_group()
-    width.add_argument(
-        "--gamma", type=_gamma, metavar="G", help="a number, scale or auto (default: scale)"
-    )
-    width.add_argument(
-        "--sigma", type=_number, metavar="S", help="the RBF width: gamma = 1 / (2 S^2)"
-    )
-    add("--degree", type=int, metavar="D", help="of the polynomial kernel (default: 3)")
-    add("--coef0", type=_number, metavar="R", help="default: 1 for poly, 0 for sigmoid")
-    add("--loss", choices=LOSSES, help="default: hinge")
-    add("--multiclass", choices=MULTICLASS_SCHEMES, help="one-vs-one (default) or one-vs-rest")
-    add(
-        "--class-weight",
-        metavar="balanced|none|CLASS=W,...",
-        help="multiplies C for each class; balanced makes all classes weigh the same",
-    )
-    add("--scale", choices=SCALINGS, help=f"minmax maps to [-1, 1] (default: {scale})")
-    add("--tol", type=_number, metavar="T", help="the KKT tolerance (default: 0.001)")
+    for name, namesakes in _by_flag().items():
+        first, alias = namesakes[0], _aliases().get(name)
+        target = group if alias is None else group.add_mutually_exclusive_group()
+        _add_flag(target, first, _help(namesakes, defaults))
+        if alias is not None:
+            _add_flag(target, alias.parameter, alias.parameter.tooltip)
 
 
-def settings_from(args: argparse.Namespace, defaults: Settings | None = None) -> Settings:
-    """The flags that were given, over `defaults`. Notes any that the kernel does not read."""
-    defaults = defaults or Settings()
-    flags = {field.name: getattr(args, field.name, None) for field in fields(Settings)}
-    given = {name: value for name, value in flags.items() if value is not None}
-    if args.sigma is not None:
-        given["gamma"] = gamma_from_sigma(args.sigma)
-    if args.class_weight is not None:
-        given["class_weight"] = _class_weight(args.class_weight)
-    if getattr(args, "missing", None) is not None:
-        given["impute"] = args.missing == "impute"
-    if args.kernel is not None and defaults.coef0 == _starting_coef0(defaults.kernel):
-        given.setdefault("coef0", _starting_coef0(args.kernel))
-    settings = replace(defaults, **given)
-    for flag, parameter in _KERNEL_FLAGS.items():
-        if getattr(args, flag) is not None and parameter not in KERNELS[settings.kernel].parameters:
-            note(f"--{flag} has no effect on the {settings.kernel} kernel.")
+def given_values(args: argparse.Namespace) -> dict[str, Any]:
+    """By the parameters' names, with any alias converted."""
+    given = {name: getattr(args, name) for name in _by_flag() if hasattr(args, name)}
+    for name, alias in _aliases().items():
+        if hasattr(args, alias.parameter.name):
+            given[name] = alias.to_value(getattr(args, alias.parameter.name))
+    return given
+
+
+def settings_from(args: argparse.Namespace, defaults: Settings, data: Dataset) -> Settings:
+    """The flags that were given, over `defaults`. Notes any that the model does not read."""
+    given = given_values(args)
+    _check_weighted_classes(given.get(CLASS_WEIGHT.name), data)
+    imputation = {} if args.missing is None else {IMPUTE.name: args.missing == "impute"}
+    settings = changed(PARAMETERS, defaults, given | imputation)
+    parameters = in_force(PARAMETERS, settings)
+    # The deepest choice that was made is the one that leaves the flag out: "the linear kernel".
+    choice = [p for p in parameters if isinstance(p, Choice) and p.option(settings[p])][-1]
+    for name in (name for name in given if all(p.name != name for p in parameters)):
+        typed = name if hasattr(args, name) else _aliases()[name].parameter.name
+        note(f"{flag_of(typed)} has no effect on the {settings[choice]} {choice.name}.")
     return settings
 
 
-def check_weighted_classes(args: argparse.Namespace, data: Dataset) -> None:
+def _by_flag() -> dict[str, list[Parameter]]:
+    namesakes: dict[str, list[Parameter]] = {}
+    for parameter in declared(PARAMETERS):
+        if parameter.has_flag:
+            namesakes.setdefault(parameter.name, []).append(parameter)
+    return namesakes
+
+
+def _aliases() -> dict[str, Alias]:
+    return {p.name: p.alias for p in declared(PARAMETERS) if isinstance(p, Number) and p.alias}
+
+
+def _add_flag(group: Any, parameter: Parameter, text: str) -> None:
+    reading: dict[str, Any] = {"type": partial(_parse, parameter)}
+    match parameter:
+        case Toggle():
+            reading = {"action": argparse.BooleanOptionalAction}
+        case Choice():
+            reading = {"choices": list(parameter.options)}
+        case Number():
+            words = ["inf"] * bool(parameter.infinity) + list(parameter.rules)
+            reading["metavar"] = "|".join(["N" if parameter.whole else "NUMBER", *words])
+        case ClassWeights():
+            reading["metavar"] = "balanced|none|CLASS=W,..."
+    help_text = text.replace("%", "%%")
+    group.add_argument(
+        flag_of(parameter.name), default=argparse.SUPPRESS, help=help_text, **reading
+    )
+
+
+def _parse(parameter: Parameter, text: str) -> Any:
+    try:
+        return parameter.parse(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _help(namesakes: list[Parameter], defaults: Mapping[str, Any]) -> str:
+    readers: dict[Any, list[str]] = {}
+    for choice in (p for p in declared(PARAMETERS) if isinstance(p, Choice)):
+        for value in choice.options:
+            own = option.parameters if (option := choice.option(value)) else ()
+            for parameter in (p for p in own if p in namesakes):
+                readers.setdefault(defaults.get(parameter.name, parameter.default), []).append(
+                    value
+                )
+    texts = [f"{str(value).lower()} [{', '.join(names)}]" for value, names in readers.items()]
+    return f"{namesakes[0].tooltip}. Default: {'; '.join(texts) or namesakes[0].default}"
+
+
+def _check_weighted_classes(weights: object, data: Dataset) -> None:
     """Refuse a weight for a class that does not exist, which would silently do nothing."""
-    weights = _class_weight(args.class_weight or "none")
     for name, _ in weights if isinstance(weights, tuple) else ():
         if name not in data.classes:
             raise InputError(
                 f"--class-weight names '{name}', which is not a class. "
                 f"Use one of: {', '.join(data.classes)}."
             )
-
-
-def _starting_coef0(kernel: str) -> float:
-    return STARTING_SETTINGS.coef0 if kernel == "poly" else Settings().coef0
-
-
-def _number(text: str) -> float:
-    # A comma is a decimal comma, unless it could separate thousands.
-    is_ambiguous = re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text)
-    try:
-        return float(text if is_ambiguous else text.replace(",", "."))
-    except ValueError:
-        raise argparse.ArgumentTypeError(
-            f"'{text}' is not a number. Write it like 0.5 or 1e-3."
-        ) from None
-
-
-def _gamma(text: str) -> float | str:
-    return text if text in GAMMA_RULES else _number(text)
-
-
-def _class_weight(text: str) -> ClassWeights | Literal["balanced"] | None:
-    if text in ("balanced", "none"):
-        return "balanced" if text == "balanced" else None
-    fault = InputError(
-        f"--class-weight cannot be '{text}'. Use balanced, none, or weights such as yes=5,no=1."
-    )
-    if not text or _ONE_WEIGHT.sub("", text):
-        raise fault
-    try:
-        return tuple((name.strip(), float(weight)) for name, weight in _ONE_WEIGHT.findall(text))
-    except ValueError:
-        raise fault from None

@@ -3,13 +3,14 @@
 import argparse
 from pathlib import Path
 
+from svmstudio.analysis.inputs import match_file
 from svmstudio.analysis.predicting import predict_rows, read_new_rows
-from svmstudio.base.monitor import Monitor
 from svmstudio.cli import data_options
 from svmstudio.cli.output import check_outputs, emit, note, progress
-from svmstudio.data.tables import Matched, csv_text, write_csv
+from svmstudio.data.tables import ReadOptions, csv_text, write_csv
+from svmstudio.learners.predictor import Predictor
+from svmstudio.learners.svm import SvmPredictor
 from svmstudio.svm.loading import read_model
-from svmstudio.svm.model import Model
 from svmstudio.workspace.project import is_project_path
 
 
@@ -24,11 +25,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     check_outputs([args.output], inputs=[args.model, args.data])
-    model = read_model(args.model, note)
+    predictor: Predictor = SvmPredictor.of(read_model(args.model, note))
+    options = ReadOptions(**data_options.given_options(args))
     with progress(f"Reading {args.data.name}") as monitor:
-        model, matched = _load_rows(args, model, monitor)
+        if is_project_path(args.data):
+            impute = predictor.scaling.fill is not None
+            matched = match_file(args.data, predictor, impute, options, monitor)
+        else:
+            predictor, matched = read_new_rows(args.data, predictor, options, monitor)
+        note(*matched.notes)
     with progress("Predicting") as monitor:
-        predicted = predict_rows(model, matched, monitor)
+        predicted = predict_rows(predictor, matched, monitor)
     note(*predicted.notes)
     table = predicted.header(args.scores), predicted.rows(args.scores)
     if args.output is None:
@@ -36,11 +43,3 @@ def run(args: argparse.Namespace) -> int:
     else:
         write_csv(args.output, *table)
     return 0
-
-
-def _load_rows(args: argparse.Namespace, model: Model, monitor: Monitor) -> tuple[Model, Matched]:
-    if is_project_path(args.data):
-        return model, data_options.load_rows(args.data, args, model, monitor)
-    model, matched = read_new_rows(args.data, model, data_options.read_options(args), monitor)
-    note(*matched.notes)
-    return model, matched

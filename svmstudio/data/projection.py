@@ -117,7 +117,9 @@ def _leading_directions(centred: Floats) -> tuple[Floats, Floats]:
     best = vectors[:, :-3:-1]
     leading = (np.linalg.qr(centred.T @ best).Q if is_wide else best).T
     # A direction's sign is arbitrary; fixing it gives the same picture on every machine.
-    signs = np.sign(leading[[0, 1], np.abs(leading).argmax(axis=1)])
+    # Loadings can tie, as those of a two-way category do, and rounding must not choose.
+    is_largest = np.abs(leading) >= (1 - 1e-9) * np.abs(leading).max(axis=1, keepdims=True)
+    signs = np.sign(leading[[0, 1], is_largest.argmax(axis=1)])
     return leading * signs[:, np.newaxis], np.abs(variances[:-3:-1]) / (variances.sum() or 1.0)
 
 

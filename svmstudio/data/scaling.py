@@ -6,8 +6,22 @@ from functools import cached_property
 import numpy as np
 
 from svmstudio.base.arrays import Floats
+from svmstudio.base.parameters import MORE_SETTINGS, Choice, Toggle
 
-SCALINGS = ("none", "standard", "minmax")
+SCALE = Choice(
+    "scale",
+    "Scaling",
+    options={"none": "None", "standard": "Standardise", "minmax": "To [−1, 1]"},
+    section=MORE_SETTINGS,
+    tooltip="Put the features on one scale before fitting; the model keeps the scaling",
+)
+IMPUTE = Toggle(
+    "impute",
+    "Means for missing values",
+    section=None,
+    has_flag=False,  # It is chosen with the table, by `--missing`.
+    tooltip="Fill each gap with the mean of its column in the training rows",
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError, NoSolutionError
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset, numbered_features
 from svmstudio.detector import examples
 from svmstudio.detector.examples import Examples, Source
@@ -16,7 +17,6 @@ from svmstudio.detector.model import MARGIN, MAX_MAGNIFICATION, Detector, Framin
 from svmstudio.detector.scenes import Scene
 from svmstudio.detector.tightening import learn_tightening
 from svmstudio.svm.report import Status
-from svmstudio.svm.settings import Settings
 from svmstudio.svm.training import train
 
 MOST_WINDOWS = 10_000

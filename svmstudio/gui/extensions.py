@@ -6,7 +6,7 @@ EXTENSIONS = (
     "svmstudio.gui.commands.viewing",
     "svmstudio.gui.commands.guidance",
     "svmstudio.gui.commands.help",
-    "svmstudio.gui.controls.standard",
+    "svmstudio.gui.controls.settings",
     "svmstudio.gui.files",
     "svmstudio.gui.importing",
     "svmstudio.gui.models",

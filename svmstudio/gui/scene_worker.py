@@ -1,4 +1,8 @@
-"""Keeps a scene of the newest document coming from the worker thread."""
+"""Keeps a scene of the newest document coming from the worker thread.
+
+All of it runs on the GUI thread, but for `_build` and `_publish`. The two threads share nothing
+that changes: all that the worker needs to know travels in the frozen `_Request`.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,10 +12,12 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from svmstudio.base.monitor import Monitor
 from svmstudio.gui.jobs import LatestJob
+from svmstudio.learners import LEARNER, LEARNERS
 from svmstudio.plot.contours import Viewport
 from svmstudio.workspace.builder import SceneBuilder, draw_scene
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.scene import Outcome, Scene
+from svmstudio.workspace.result import Outcome
+from svmstudio.workspace.scene import Scene
 
 # A solve that newer edits have waited this long for is cut short; its progress is kept.
 _PATIENCE_MS = 120
@@ -24,6 +30,8 @@ class _Request:
     document: Document
     viewport: Viewport
     draft: bool = False
+    stopped: bool = False  # the user has stopped the training of this document
+    attempt: int = 0  # counts how often the user has asked for it to go on
 
 
 class SceneWorker(QObject):
@@ -32,27 +40,26 @@ class SceneWorker(QObject):
     built = Signal(object)
     failed = Signal(str)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, document: Document, viewport: Viewport) -> None:
         super().__init__(parent)
         self.job = LatestJob(self, patience_ms=_PATIENCE_MS)
         self.job.result.connect(self._deliver)
         self.job.failed.connect(self.failed)
         self._builder = SceneBuilder()
-        self._wanted: _Request | None = None
+        self._wanted = _Request(document, viewport)
         self._submitted: Document | None = None
         self._held = False
-        self._stop_wanted = False
-        self._solve_afresh = False
         self._waiters: list[tuple[_Request, Callable[[Scene], object]]] = []
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self.finish)
 
-    def expect(self, document: Document, viewport: Viewport) -> None:
+    def expect(self, document: Document, viewport: Viewport, *, draft: bool = False) -> None:
         """A request for this document is about to come, so no older scene is final any more."""
-        self._wanted = _Request(document, viewport)
+        stopped = self._wanted.stopped and document is self._wanted.document
+        self._wanted = _Request(document, viewport, draft, stopped, self._wanted.attempt)
 
     def request(self, document: Document, viewport: Viewport, *, draft: bool) -> None:
-        self._wanted = _Request(document, viewport, draft)
+        self.expect(document, viewport, draft=draft)
         if draft:
             self._rest.start()
         else:
@@ -60,16 +67,16 @@ class SceneWorker(QObject):
         if self._held:
             return
         edited, self._submitted = document is not self._submitted, document
-        if edited:
-            self._stop_wanted = False
         self._serve_overtaken_waiters()
-        # A pan or a zoom must not end the solve whose result it is going to show.
-        self.job.submit(partial(self._build, self._wanted), interrupt=edited)
+        # A pan or a zoom must not end the training whose result it is going to show. Nor may a
+        # drag end a learner that would have to start again: that one skips frames instead.
+        can_wait = draft and not LEARNERS[document.settings[LEARNER]].resumes
+        self.job.submit(partial(self._build, self._wanted), interrupt=edited and not can_wait)
 
     def finish(self) -> None:
         """Follow a draft with the picture at full resolution."""
-        if self._wanted is not None and self._wanted.draft:
-            self.request(self._wanted.document, self._wanted.viewport, draft=False)
+        if self._wanted.draft:
+            self._repeat()
 
     def hold(self, held: bool) -> None:
         """While held, requests only wait: the solver is being compiled, or the window is gone."""
@@ -79,59 +86,54 @@ class SceneWorker(QObject):
 
     def stop(self) -> None:
         """End the solve, and keep the boundary that it has reached."""
-        self._stop_wanted = True
+        self._wanted = replace(self._wanted, stopped=True)
         self.job.stop()
+        self._repeat()  # in place of any waiting request, which would go on solving
 
     def solve_again(self) -> None:
-        self._stop_wanted = False
-        self._solve_afresh = True
+        self._wanted = replace(self._wanted, stopped=False, attempt=self._wanted.attempt + 1)
         self._repeat()
 
     def is_final(self, scene: Scene) -> bool:
-        wanted = _Request(scene.document, scene.viewport) == self._wanted
-        return wanted and not scene.draft and scene.solution.outcome != Outcome.SOLVING
+        wanted = self._wanted
+        is_wanted = scene.document is wanted.document and scene.viewport == wanted.viewport
+        is_draft = scene.draft or wanted.draft
+        return is_wanted and not is_draft and scene.result.outcome != Outcome.SOLVING
 
     def when_final(self, callback: Callable[[Scene], object]) -> None:
         """Hand over the finished scene of the document wanted now, whatever is edited later."""
-        assert self._wanted is not None
         self._waiters.append((self._wanted, callback))
         self.finish()
 
     def _repeat(self) -> None:
-        if self._wanted is not None:
-            self.request(self._wanted.document, self._wanted.viewport, draft=False)
+        self.request(self._wanted.document, self._wanted.viewport, draft=False)
 
     def _build(self, request: _Request, monitor: Monitor) -> Scene:
-        """Runs on the worker thread."""
         _load_solver()
-        if self._solve_afresh:
-            self._solve_afresh = False
-            self._builder.forget()
-        scene = self._builder.build(
+        return self._builder.build(
             request.document,
             request.viewport,
             monitor,
             draft=request.draft,
             on_interim=self._publish,
+            keep_stopped=request.stopped,
+            attempt=request.attempt,
         )
-        cut_short = monitor.cancelled and scene.solution.outcome == Outcome.UNCONFIRMED
-        if cut_short and not self._stop_wanted:
-            # An undo may bring this document back, and it must then be solved to the end.
-            self._builder.forget()
-            passing = replace(
-                scene.solution, outcome=Outcome.SOLVING, message="", suggests_scaling=False
-            )
-            return replace(scene, solution=passing)
-        return scene
 
     def _publish(self, scene: Scene) -> None:
-        """Runs on the worker thread. The view may have moved since a long solve began."""
+        """The view may have moved since a long solve began."""
         wanted = self._wanted
-        if wanted and wanted.document is scene.document and wanted.viewport != scene.viewport:
-            scene = draw_scene(scene.document, scene.solution, wanted.viewport, draft=True)
+        if wanted.document is scene.document and wanted.viewport != scene.viewport:
+            scene = draw_scene(scene.document, scene.result, wanted.viewport, draft=True)
         self.job.publish(scene)
 
     def _deliver(self, scene: Scene) -> None:
+        if scene.result.is_stopped and not self._wanted.stopped:  # A newer edit cut it short.
+            if scene.predictor is None:
+                return
+            scene = replace(
+                scene, result=replace(scene.result, outcome=Outcome.SOLVING, message="")
+            )
         self.built.emit(scene)
         if self.is_final(scene):
             waiters, self._waiters = self._waiters, []
@@ -140,7 +142,6 @@ class SceneWorker(QObject):
 
     def _serve_overtaken_waiters(self) -> None:
         """The main job moves on to the newer document, so theirs gets a job of its own."""
-        assert self._wanted is not None
         waiters, self._waiters = self._waiters, []
         for request, callback in waiters:
             if request.document is self._wanted.document:

@@ -143,8 +143,6 @@ class MainWindow(QMainWindow):
 
     def show_controls(self, names: Collection[str] | None) -> None:
         """Show only these controls, or all of them for None."""
-        if names is not None and "parameters" in names:
-            names = {*names, "gamma", "degree", "coef0"}
         self.controls.show_only(names)
 
     def set_hint(

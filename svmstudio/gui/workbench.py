@@ -48,7 +48,7 @@ class Workbench(QObject):
         self._reading = QTimer(self, singleShot=True, interval=_READING_MS)
         self._reading.timeout.connect(self.figures_changed)
         self.scene_changed.connect(self._pace_figures)
-        self.worker = SceneWorker(self)
+        self.worker = SceneWorker(self, document, self.viewport)
         self.worker.built.connect(self._show_scene)
         appearance().changed.connect(self.appearance_changed)
 

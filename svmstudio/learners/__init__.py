@@ -1,1 +1,66 @@
-"""Learners."""
+"""The learners. Whatever is in `LEARNERS` has its place in the window, the commands and the files.
+
+Importing this package imports neither numba nor scikit-learn.
+"""
+
+from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Choice, Settings, effective, in_force
+from svmstudio.data.dataset import Dataset
+from svmstudio.learners.forest import Forest
+from svmstudio.learners.knn import NearestNeighbours
+from svmstudio.learners.lda import LinearDiscriminant
+from svmstudio.learners.learner import Learner
+from svmstudio.learners.logistic import Logistic
+from svmstudio.learners.majority import Majority
+from svmstudio.learners.mlp import Network
+from svmstudio.learners.naive_bayes import NaiveBayes
+from svmstudio.learners.perceptron import Perceptron
+from svmstudio.learners.predictor import Predictor
+from svmstudio.learners.svm import Svm
+from svmstudio.learners.tree import Tree
+
+LEARNERS: dict[str, type[Learner]] = {
+    learner.name: learner
+    for learner in (
+        Svm,
+        Perceptron,
+        NearestNeighbours,
+        Logistic,
+        LinearDiscriminant,
+        NaiveBayes,
+        Tree,
+        Forest,
+        Network,
+        Majority,
+    )
+}
+LEARNER = Choice(
+    "learner", "Learner", options=LEARNERS, section="Learner", tooltip="The method of learning"
+)
+# The root of all parameters: the learners' own, and their kernels', hang from it.
+PARAMETERS = (LEARNER,)
+
+
+def learner_for(settings: Settings, threads: int | None = None) -> Learner:
+    return LEARNERS[LEARNER.check(settings[LEARNER])](threads)
+
+
+def train(data: Dataset, settings: Settings, monitor: Monitor | None = None) -> Predictor:
+    return learner_for(settings).fit(data, settings, monitor or Monitor())
+
+
+def same_settings(first: Settings, second: Settings) -> bool:
+    """Whether they ask for the same model. They may differ in what is not in force."""
+    return first is second or effective(PARAMETERS, first) == effective(PARAMETERS, second)
+
+
+def summary(settings: Settings, digits: int = 3) -> str:
+    """Such as "SVM, RBF, C = 10, γ = 0.3". It names a minor setting only if that was changed."""
+    shown = [
+        parameter
+        for parameter in in_force(PARAMETERS, settings)
+        if parameter.name in settings
+        and not (parameter.is_minor and settings[parameter] == parameter.default)
+    ]
+    shown.sort(key=lambda parameter: parameter.is_minor)
+    return ", ".join(parameter.phrase(settings[parameter], digits) for parameter in shown)

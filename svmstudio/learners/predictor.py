@@ -1,41 +1,182 @@
-"""Applies a model to rows of which some may be unusable."""
+"""What any learner's training gives, and the one way to apply it to rows that may be unusable."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Settings
+from svmstudio.data.dataset import Feature
+from svmstudio.data.projection import Plane
+from svmstudio.data.scaling import Scaling
+from svmstudio.svm.fit import Fit
 from svmstudio.svm.model import Model
+from svmstudio.svm.report import Status
 
 UNSCORED = -1
 
-_SCORES_PER_STEP = 2_000_000
+_VALUES_PER_STEP = 2_000_000
 _PRODUCTS_PER_STEP = 1_000_000_000
 
 
 @dataclass(frozen=True, eq=False)
+class Support:
+    """The rows that a model rests on."""
+
+    vectors: Floats  # in the data's own units
+    free: Ints | None = None  # rows of the training data; None where that data is not known
+    bounded: Ints | None = None
+    margin_width: float | None = None  # the narrowest, where there are several
+
+
+@dataclass(eq=False, kw_only=True)
+class Predictor(ABC):
+    """A trained model. It takes encoded rows in the data's own units, and never changes.
+
+    Only `scores` is needed. All else is an ability that a learner may add, or has a plain default.
+    """
+
+    classes: tuple[str, ...]  # sorted
+    features: tuple[Feature, ...]
+    label_name: str = "class"
+    scaling: Scaling
+    settings: Settings  # as far as they are known, with numbers in place of rules such as "scale"
+    seconds: float | None = None  # of training; None for a model that was not trained here
+    is_settled: bool = True  # False if training ran into its limit, yet the model is usable
+    caveat: str = ""  # what the user should know of a model that is nonetheless usable
+
+    status: Status | None = None  # for a learner that can prove its optimum
+    is_draft: bool = False  # a shortcut was taken that only a moving picture can afford
+    score_count: int = 0  # the columns of `scores`; by default, as `scores` describes
+    row_cost: float = 1_000  # roughly the products that scoring a row takes
+    grid_cost: float | None = None  # the same for a node of `scores_on_grid`, where it differs
+    margin_levels: tuple[float, ...] = ()  # of `confidences`, at which lines are drawn
+    model: Model | None = None  # an SVM's own numbers, for the inspector and the model files
+    fit: Fit | None = None
+
+    def __post_init__(self) -> None:
+        self.score_count = self.score_count or (1 if len(self.classes) == 2 else len(self.classes))
+
+    @abstractmethod
+    def scores(self, X: Floats) -> Floats:
+        """With two classes one column, f, which is positive for the second. Else one for each."""
+
+    def decide(self, scores: Floats) -> Ints:
+        """The index in `classes` of each prediction. Scores lie along the last axis."""
+        if scores.shape[-1] == 1:
+            return (scores[..., 0] > 0).astype(np.intp)
+        winners: Ints = scores.argmax(axis=-1)
+        return winners
+
+    def classify(self, X: Floats) -> Ints:
+        return self.decide(self.scores(X))
+
+    def class_scores(self, scores: Floats) -> Floats:
+        """As scikit-learn's decision function, but always with a last axis."""
+        return scores
+
+    def confidences(self, scores: Floats) -> Floats:
+        """Along the first axis, how firmly each class holds a place: 0 at its border, 1 firmly."""
+        by_class = np.moveaxis(scores, -1, 0)
+        if len(by_class) == 1:
+            return np.concatenate([-by_class, by_class])
+        second, best = np.partition(by_class, -2, axis=0)[-2:]
+        leads: Floats = by_class - np.where(by_class == best, second, best)
+        return leads
+
+    def deciding_scores(
+        self, first: Ints, second: Ints, before: Floats, after: Floats
+    ) -> tuple[Floats, Floats]:
+        """What changes sign between each two places at which different classes win."""
+        return score_gaps(first, second, before, after)
+
+    def probabilities(self, X: Floats) -> Floats | None:
+        """One column for each class."""
+        return None
+
+    def scores_on_grid(self, plane: Plane, xs: Floats, ys: Floats) -> Floats:
+        """`scores` with the axes (y, x, score)."""
+        lines = max(1, _VALUES_PER_STEP // (len(xs) * len(plane.origin)))
+        blocks = (plane.grid_rows(xs, ys[top : top + lines]) for top in range(0, len(ys), lines))
+        return np.concatenate(list(map(self.scores, blocks))).reshape(len(ys), len(xs), -1)
+
+    @property
+    def training_scores(self) -> Floats | None:
+        """`scores` of the training rows, where training has left them behind."""
+        return None
+
+    @property
+    def support(self) -> Support | None:
+        return None
+
+    @property
+    def peak_widths(self) -> Floats | None:
+        """Along each column, the deviation of the bump that each support vector makes in f."""
+        return None
+
+    @property
+    def is_finished(self) -> bool:
+        return self.status in (None, Status.CONVERGED)
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether the scores are known to be the same everywhere, but for rounding error."""
+        return False
+
+    def facts(self) -> Iterator[tuple[str, str]]:
+        """Named lines on what training found."""
+        return iter(())
+
+    def figures(self) -> dict[str, Any]:
+        """The same for programs. The keys are public."""
+        return {}
+
+
+def score_gaps(first: Ints, second: Ints, before: Floats, after: Floats) -> tuple[Floats, Floats]:
+    """Where the largest score wins, a border is where two classes' scores are equal."""
+    rows = np.arange(len(first))
+    return before[rows, first] - before[rows, second], after[rows, first] - after[rows, second]
+
+
+@dataclass(frozen=True, eq=False)
 class Scored:
-    predictions: Ints  # indices into the model's classes, or UNSCORED
-    scores: Floats  # f alone for two classes, else one column for each class; NaN if unscored
+    predictions: Ints  # indices into the predictor's classes, or UNSCORED
+    scores: Floats  # its `class_scores`; NaN where unscored
 
 
-def score_rows(model: Model, X: Floats, scorable: Bools, monitor: Monitor | None = None) -> Scored:
-    """Scores the `scorable` rows, except those at which f overflows."""
-    monitor = monitor or Monitor()
+def score_rows(
+    predictor: Predictor,
+    X: Floats,
+    wanted: Bools | None = None,
+    monitor: Monitor | None = None,
+    known: Floats | None = None,
+) -> Scored:
+    """Leaves out rows with a value that the model cannot fill in, and those at which it overflows.
+
+    `known` are the predictor's `scores` of these rows, where they need not be computed again.
+    """
+    monitor, classes = monitor or Monitor(), len(predictor.classes)
     predictions = np.full(len(X), UNSCORED, dtype=np.intp)
-    scores = np.full((len(X), 1 if len(model.classes) == 2 else len(model.classes)), np.nan)
-    usable = np.flatnonzero(scorable)
-    step = 1 + min(
-        _SCORES_PER_STEP // len(model.machines),
-        _PRODUCTS_PER_STEP // (1 + model.support_vectors.size),
+    scores = np.full((len(X), 1 if classes == 2 else classes), np.nan)
+    unusable = np.isinf(X) if predictor.scaling.fill is not None else ~np.isfinite(X)
+    is_usable = ~unusable.any(axis=1) if unusable.any() else np.ones(len(X), np.bool_)
+    usable = np.flatnonzero(is_usable if wanted is None else is_usable & wanted)
+    step = 1 + int(
+        min(
+            _VALUES_PER_STEP / predictor.score_count,
+            _PRODUCTS_PER_STEP / (1 + predictor.row_cost),
+        )
     )
     for start in range(0, len(usable), step):
         monitor.step(start / len(usable), "Predicting")
         rows = usable[start : start + step]
-        f = model.scores(X[rows])
+        with np.errstate(all="ignore"):
+            f = predictor.scores(X[rows]) if known is None else known[rows]
         finite = np.isfinite(f).all(axis=1)
         rows, f = rows[finite], f[finite]
-        predictions[rows] = model.decide(f)
-        scores[rows] = model.class_scores(f).reshape(len(rows), scores.shape[1])
+        predictions[rows], scores[rows] = predictor.decide(f), predictor.class_scores(f)
     return Scored(predictions, scores)

@@ -6,7 +6,9 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError, NoSolutionError
+from svmstudio.base.parameters import by_name
 from svmstudio.data.dataset import Dataset, sorted_classes
+from svmstudio.learners import PARAMETERS
 from svmstudio.svm.fit import Fit
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.scene import Scene
@@ -49,14 +51,15 @@ def two_classes(document: Document, limit: int = MAX_POINTS) -> TwoClasses:
 
 def require_settings(document: Document, **needed: object) -> None:
     """A lesson hides the controls that would spoil it, but other panels can still set them."""
+    parameters = by_name(PARAMETERS, document.settings)
     for name, value in needed.items():
-        if getattr(document.settings, name) != value:
+        if document.settings[parameters[name]] != value:
             raise InputError(f"This lesson needs {name} = {value}. Undo, or restart the lesson.")
 
 
 def solved(scene: Scene) -> Fit:
     if scene.fit is None:
-        raise NoSolutionError(scene.solution.message or "There is no fit. Restart the lesson.")
+        raise NoSolutionError(scene.result.message or "There is no fit. Restart the lesson.")
     return scene.fit
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.wording import with_minus
 from svmstudio.lessons.inputs import TwoClasses
-from svmstudio.lessons.state import Point
+from svmstudio.lessons.lesson import Point
 from svmstudio.plot.contours import Mesh, Viewport
 from svmstudio.plot.marks import Area, Markers
 

@@ -9,17 +9,14 @@ from numpy.typing import NDArray
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.data.projection import Projection
-from svmstudio.plot.contours import Grid, Viewport, level_lines, region_borders
+from svmstudio.learners.predictor import Predictor
+from svmstudio.plot.contours import Mesh, Viewport
 from svmstudio.plot.marks import Layers, Lines, Picture, Range
 from svmstudio.plot.palette import class_rgb
-from svmstudio.svm.model import Model
 
 _NO_POINTS = np.empty((0, 2))
 _MARGIN_WIDTH = 1.3
-_FADED = 1e-90
 _FEWEST_NODES = 1_200
-# The other kernels factor into a part in x and a part in y, and so cost one product a term.
-_TERM_COSTS = {"linear": 0, "sigmoid": 20}
 # Lines through a narrow peak, in standard deviations from its centre: the best that fits is used.
 _PEAK_OFFSETS = (np.arange(-4, 4.5, 0.5), np.arange(-3.0, 4.0), np.zeros(1))
 
@@ -28,27 +25,37 @@ _SHADES = _FULLEST - _FAINTEST + 1
 
 
 def field_layers(
-    model: Model, projection: Projection, classes: tuple[str, ...], viewport: Viewport, draft: bool
+    predictor: Predictor,
+    projection: Projection,
+    classes: tuple[str, ...],
+    viewport: Viewport,
+    draft: bool,
 ) -> Layers:
-    """Where f overflows, nothing is drawn."""
-    grid = choose_grid(model, projection, viewport, draft)
-    inks = [classes.index(name) for name in model.classes]
+    """In the colours of `classes`. Where the scores overflow, nothing is drawn."""
+    mesh = choose_mesh(predictor, projection, viewport, draft)
+    inks = [classes.index(name) for name in predictor.classes]
     with np.errstate(all="ignore"):
-        scores = model.scores_on_grid(projection.plane, grid.xs, grid.ys)
+        scores = predictor.scores_on_grid(projection.plane, mesh.xs, mesh.ys)
         if not np.isfinite(scores.sum()):
             scores = np.where(np.isfinite(scores).all(axis=2, keepdims=True), scores, np.nan)
-        if model.kernel.uses_distance and any(m.intercept == 0 for m in model.machines):
-            # f then fades until it underflows, axis by axis, which would make islands square.
-            scores[np.abs(scores) < _FADED] = 0
-        if len(model.machines) == 1:
+        if predictor.score_count == 1:
             f = scores[..., 0]
             winners, confidence = (f > 0).astype(np.intp), np.abs(f)
-            below, boundary, above = level_lines(grid, f, (-1.0, 0.0, 1.0))
-            margins = [_margin(below, inks[0]), _margin(above, inks[1])]
+            levels = (0.0, -1.0, 1.0) if predictor.margin_levels else (0.0,)
+            boundary, *sides = mesh.level_lines(f, levels)
+            margins = [_margin(side, ink) for side, ink in zip(sides, inks, strict=False)]
         else:
-            winners, confidence, boundary, margins = _many_classes(model, grid, scores, inks)
-        regions = shade(grid, winners, confidence, inks)
-    margins.append(Lines(_NO_POINTS, "muted", _MARGIN_WIDTH, "dashed", legend="Margin, f = ±1"))
+            winners, by_class = predictor.decide(scores), predictor.confidences(scores)
+            confidence = np.take_along_axis(by_class, winners[np.newaxis], axis=0)[0]
+            boundary = mesh.borders(scores, winners, predictor.deciding_scores)
+            margins = [
+                _margin(mesh.level_lines(values, [level])[0], ink, level)
+                for ink, values in zip(inks, by_class, strict=True)
+                for level in predictor.margin_levels
+            ]
+        regions = _shade(mesh, winners, confidence, inks)
+    if margins:
+        margins.append(Lines(_NO_POINTS, "muted", _MARGIN_WIDTH, "dashed", legend="Margin, f = ±1"))
     return {
         "regions": (regions,),
         "margins": tuple(margins),
@@ -56,43 +63,30 @@ def field_layers(
     }
 
 
-def _many_classes(
-    model: Model, grid: Grid, scores: Floats, inks: list[int]
-) -> tuple[Ints, Floats, Floats, list[Lines]]:
-    """A class's margin encloses the places where all of its machines give it 1 or more."""
-    winners = model.decide(scores)
-    support = _least_support(model, scores)
-    margins = []
-    for ink, values in zip(inks, support, strict=True):
-        if model.one_vs_rest:
-            # The other side of this machine's margin, on which the rest's support vectors lie.
-            (far,) = level_lines(grid, values, (-1.0,))
-            margins.append(Lines(far, ink, 1.0, "dotted", opacity=0.7))
-        margins.append(_margin(level_lines(grid, values, (1.0,))[0], ink))
-    confidence = np.take_along_axis(support, winners[np.newaxis], axis=0)[0]
-    return winners, confidence, region_borders(model, grid, scores, winners), margins
-
-
-def _least_support(model: Model, scores: Floats) -> Floats:
-    """For each class, the lowest of its machines' scores, counted in its favour."""
-    support = np.full((len(model.classes), *scores.shape[:2]), np.inf)
-    for index, machine in enumerate(model.machines):
-        f = scores[..., index]
-        np.minimum(support[machine.positive], f, out=support[machine.positive])
-        if machine.negative is not None:
-            np.minimum(support[machine.negative], -f, out=support[machine.negative])
-    return support
-
-
-def _margin(points: Floats, ink: int) -> Lines:
+def _margin(points: Floats, ink: int, level: float = 1.0) -> Lines:
+    """The far side of a margin, which faces away from its class, is drawn more lightly."""
+    if level < 0:
+        return Lines(points, ink, 1.0, "dotted", opacity=0.7)
     return Lines(points, ink, _MARGIN_WIDTH, "dashed")
+
+
+@dataclass(frozen=True, eq=False)
+class FieldMesh(Mesh):
+    """Evenly spaced lines from edge to edge of the view, with more through any narrow peaks."""
+
+    even_columns: Ints
+    even_rows: Ints
+
+    @property
+    def is_even(self) -> bool:
+        return self.shape == (len(self.even_rows), len(self.even_columns))
 
 
 @dataclass(frozen=True)
 class _Quality:
     cell: float  # in pixels, at the finest
     nodes: int
-    scores: int  # nodes × machines, which is what takes memory
+    scores: int  # nodes × scores, which is what takes memory
     products: int  # nodes × terms of f, which is what takes time
     extra_lines: int  # along each axis, for narrow peaks
 
@@ -104,19 +98,21 @@ _FINAL = _Quality(
 )
 
 
-def choose_grid(model: Model, projection: Projection, viewport: Viewport, draft: bool) -> Grid:
+def choose_mesh(
+    predictor: Predictor, projection: Projection, viewport: Viewport, draft: bool
+) -> FieldMesh:
+    """As fine as the screen deserves and a frame can afford."""
     quality = _DRAFT if draft else _FINAL
-    terms = sum(len(machine.support) for machine in model.machines)
-    terms *= _TERM_COSTS.get(model.kernel.name, 1)
-    affordable = min(quality.scores / len(model.machines), quality.products / max(terms, 1))
+    cost = predictor.row_cost if predictor.grid_cost is None else predictor.grid_cost
+    affordable = min(quality.scores / predictor.score_count, quality.products / max(cost, 1))
     nodes = max(_FEWEST_NODES, min(quality.nodes, affordable))
     width, height = max(viewport.width, 1), max(viewport.height, 1)
     cell = max(quality.cell, math.sqrt(width * height / nodes))
     even = [_even(viewport.x_range, width / cell), _even(viewport.y_range, height / cell)]
     # With the extra lines the grid may cost a few times what is affordable, and no more.
     spare = min(quality.extra_lines, int(math.sqrt(affordable)))
-    xs, ys = _through_peaks(even, model, projection, spare)
-    return Grid(xs, ys, np.searchsorted(xs, even[0]), np.searchsorted(ys, even[1]))
+    xs, ys = _through_peaks(even, predictor, projection, spare)
+    return FieldMesh(xs, ys, np.searchsorted(xs, even[0]), np.searchsorted(ys, even[1]))
 
 
 def _even(span: Range, cells: float) -> Floats:
@@ -124,19 +120,20 @@ def _even(span: Range, cells: float) -> Floats:
 
 
 def _through_peaks(
-    even: list[Floats], model: Model, projection: Projection, spare: int
+    even: list[Floats], predictor: Predictor, projection: Projection, spare: int
 ) -> list[Floats]:
     """A narrow RBF makes an island round each support vector, which an even grid steps over."""
-    if not model.kernel.uses_distance:
+    widths = predictor.peak_widths
+    if widths is None:
         return even
-    directions = np.array([projection.plane.across, projection.plane.up]) / model.scaling.spread
-    with np.errstate(divide="ignore", over="ignore"):
-        deviations = 1 / (math.sqrt(2 * model.kernel.gamma) * np.linalg.norm(directions, axis=1))
+    directions = np.array([projection.plane.across, projection.plane.up])
+    with np.errstate(all="ignore"):
+        deviations = 1 / np.linalg.norm(directions / widths, axis=1)
     cells = np.array([lines[1] - lines[0] for lines in even])
     narrow = (deviations > 0) & (deviations < 2 * cells)
-    if not narrow.any():
+    if not narrow.any() or predictor.support is None:
         return even
-    centres = projection.points(model.scaling.undo(model.support_vectors))
+    centres = projection.points(predictor.support.vectors)
     low, high = np.array([lines[[0, -1]] for lines in even]).T
     centres = centres[((centres >= low - cells) & (centres <= high + cells)).all(axis=1)]
     return [
@@ -155,10 +152,10 @@ def _with_peaks(lines: Floats, centres: Floats, deviation: float, spare: int) ->
     return np.union1d(lines, lines[:-1] / 2 + lines[1:] / 2) if len(lines) <= spare else lines
 
 
-def shade(grid: Grid, winners: Ints, confidence: Floats, inks: list[int]) -> Picture:
+def _shade(mesh: FieldMesh, winners: Ints, confidence: Floats, inks: list[int]) -> Picture:
     """The colours are translucent, so one picture suits light and dark backgrounds."""
-    if not grid.is_even:
-        even = np.ix_(grid.even_rows, grid.even_columns)
+    if not mesh.is_even:
+        even = np.ix_(mesh.even_rows, mesh.even_columns)
         winners, confidence = winners[even], confidence[even]
     entries = (confidence.clip(0, 1) * (_SHADES - 1)).astype(np.int32)
     entries += np.multiply(winners, _SHADES, dtype=np.int32, casting="unsafe")
@@ -166,7 +163,7 @@ def shade(grid: Grid, winners: Ints, confidence: Floats, inks: list[int]) -> Pic
     packed[np.isnan(confidence)] = 0
     rows, columns = packed.shape
     pixels = np.ascontiguousarray(packed).view(np.uint8).reshape(rows, columns, 4)
-    return Picture(pixels, _outer_edges(grid.xs, columns), _outer_edges(grid.ys, rows))
+    return Picture(pixels, _outer_edges(mesh.xs, columns), _outer_edges(mesh.ys, rows))
 
 
 @lru_cache(maxsize=8)

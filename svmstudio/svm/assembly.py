@@ -8,7 +8,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.svm.fit import Fit, MachineFit
-from svmstudio.svm.kernels.linear import normal_vector
+from svmstudio.svm.kernels.standard import normal_vector
 from svmstudio.svm.model import Machine, Model
 from svmstudio.svm.preparation import Contest, Preparation
 from svmstudio.svm.solver.problem import Problem, Solution
@@ -44,7 +44,7 @@ def assemble(preparation: Preparation, machines: Sequence[Solved], seconds: floa
         ),
         settings=preparation.settings,
     )
-    return Fit(data, model, fits, support, seconds)
+    return Fit(data, model, fits, support, seconds, preparation.is_draft)
 
 
 def _machine_fit(solved: Solved) -> MachineFit:

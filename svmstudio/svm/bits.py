@@ -40,9 +40,7 @@ def index_of(ranked: int) -> int:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def call_transform(
-    _: Any, address: Any, values: Any, gamma: Any, degree: Any, coef0: Any
-) -> tuple[Any, Any]:
+def call_transform(_: Any, address: Any, values: Any, parameters: Any) -> tuple[Any, Any]:
     """Call a kernel's compiled `transform` on the contiguous array `values`.
 
     Reaching it by address lets one compiled solver, cached on disk, serve every kernel.
@@ -50,8 +48,9 @@ def call_transform(
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         array = context.make_array(values)(context, builder, arguments[1])
-        passed = [array.data, array.nitems, *arguments[2:]]
+        numbers = context.make_array(parameters)(context, builder, arguments[2])
+        passed = [array.data, array.nitems, numbers.data]
         function = ir.FunctionType(ir.VoidType(), [argument.type for argument in passed])
         builder.call(builder.inttoptr(arguments[0], function.as_pointer()), passed)
 
-    return types.void(types.intp, values, types.float64, types.int64, types.float64), generate
+    return types.void(types.intp, values, parameters), generate

@@ -53,6 +53,7 @@ class Fit:
     machines: tuple[MachineFit, ...]  # in the order of the model's machines
     support: Ints  # the dataset's row of each of the model's support vectors
     seconds: float
+    is_draft: bool = False  # its automatic gamma is that of the fit before
 
     @cached_property
     def report(self) -> Report:

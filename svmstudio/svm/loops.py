@@ -12,15 +12,13 @@ class NativeKernel(NamedTuple):
 
     address: int  # of its compiled `transform`
     uses_distance: bool
-    gamma: float
-    degree: int
-    coef0: float
+    parameters: Floats
 
 
 @compiled
 def transform(kernel: NativeKernel, values: Floats) -> None:
     """Turn dot products or squared distances into kernel values, in place."""
-    call_transform(kernel.address, values, kernel.gamma, kernel.degree, kernel.coef0)
+    call_transform(kernel.address, values, kernel.parameters)
 
 
 @compiled

@@ -1,15 +1,18 @@
 """What a fit can inherit from the one before it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats, Ints
+from svmstudio.base.parameters import Number
+from svmstudio.data.scaling import IMPUTE, SCALE
 from svmstudio.svm.assembly import Solved
 from svmstudio.svm.preparation import Contest, Preparation
 from svmstudio.svm.report import Status
 from svmstudio.svm.row_tracing import trace_rows
+from svmstudio.svm.settings import COST, KERNEL, LOSS
 from svmstudio.svm.solver.starts import Earlier
 
 # A larger jump in C or gamma leaves little of the last solution worth keeping.
@@ -61,17 +64,20 @@ def inherit(old: Preparation, solved: Sequence[Solved], new: Preparation) -> Inh
 def _comparable(preparation: Preparation) -> Floats:
     X = preparation.data.X
     # NaN never equals itself, so a value outside the permitted range stands in for it.
-    return np.nan_to_num(X, nan=1e200) if preparation.settings.impute else X
+    return np.nan_to_num(X, nan=1e200) if preparation.settings[IMPUTE] else X
 
 
 def _are_close(old: Preparation, new: Preparation) -> bool:
-    def is_near(a: float, b: float) -> bool:
-        return a <= _LARGEST_JUMP * b and b <= _LARGEST_JUMP * a
+    if old.classes != new.classes or any(
+        old.settings[each] != new.settings[each] for each in (KERNEL, LOSS, SCALE)
+    ):
+        return False
+    before, after = (each.settings | each.kernel.values for each in (old, new))
+    return all(_is_near(p, before[p], after[p]) for p in (COST, *new.kernel.parameters))
 
-    return (
-        old.classes == new.classes
-        and old.kernel == replace(new.kernel, gamma=old.kernel.gamma, coef0=old.kernel.coef0)
-        and (old.settings.loss, old.settings.scale) == (new.settings.loss, new.settings.scale)
-        and is_near(old.kernel.gamma, new.kernel.gamma)
-        and is_near(old.settings.C, new.settings.C)
-    )
+
+def _is_near(parameter: Number, a: float, b: float) -> bool:
+    if parameter.whole:
+        return a == b
+    # One that can be negative is an offset, whose ratio means nothing.
+    return parameter.low < 0 or (a <= _LARGEST_JUMP * b and b <= _LARGEST_JUMP * a)

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.parameters import Settings
 from svmstudio.base.threads import map_in_threads
 from svmstudio.data.dataset import Feature
 from svmstudio.data.projection import Plane
 from svmstudio.data.scaling import Scaling
 from svmstudio.svm.kernels import Kernel
-from svmstudio.svm.kernels.linear import normal_vector
+from svmstudio.svm.kernels.standard import normal_vector
 from svmstudio.svm.report import Report, combine_reports
-from svmstudio.svm.settings import Settings
 
 Value = TypeVar("Value", bound=np.generic)
 

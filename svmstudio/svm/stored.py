@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from itertools import combinations
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Self
 
 import msgspec
 import numpy as np
@@ -12,56 +12,14 @@ import numpy as np
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import NoSolutionError
 from svmstudio.base.limits import check_class_count
+from svmstudio.base.parameters import Settings, checked, stored
 from svmstudio.base.versioned import VersionedFormat, require
 from svmstudio.data.dataset import Feature, column_names
 from svmstudio.data.scaling import Scaling
 from svmstudio.svm.kernels import KERNELS, Kernel
 from svmstudio.svm.model import Machine, Model
 from svmstudio.svm.report import Report, Status
-from svmstudio.svm.settings import MAX_DEGREE, Settings
-
-
-class StoredSettings(msgspec.Struct, kw_only=True):
-    kernel: str
-    C: float | Literal["inf"]  # JSON has no infinite number
-    gamma: float | str
-    degree: int
-    coef0: float
-    loss: str
-    multiclass: str
-    class_weight: dict[str, float] | Literal["balanced"] | None
-    scale: str
-    impute: bool
-    tol: float
-
-    @classmethod
-    def of(cls, settings: Settings) -> Self:
-        gamma, weights = settings.gamma, settings.class_weight
-        return cls(
-            kernel=settings.kernel,
-            C="inf" if settings.hard_margin else float(settings.C),
-            gamma=gamma if isinstance(gamma, str) else float(gamma),
-            degree=int(settings.degree),
-            coef0=float(settings.coef0),
-            loss=settings.loss,
-            multiclass=settings.multiclass,
-            class_weight=(
-                {name: float(weight) for name, weight in weights}
-                if isinstance(weights, tuple)
-                else weights
-            ),
-            scale=settings.scale,
-            impute=settings.impute,
-            tol=float(settings.tol),
-        )
-
-    def restore(self) -> Settings:
-        fields = msgspec.structs.asdict(self)
-        if self.C == "inf":
-            fields["C"] = math.inf
-        if isinstance(self.class_weight, dict):
-            fields["class_weight"] = tuple(self.class_weight.items())
-        return Settings(**fields)
+from svmstudio.svm.settings import SVM_PARAMETERS
 
 
 class StoredFeature(msgspec.Struct, omit_defaults=True):
@@ -76,17 +34,6 @@ def store_features(features: Iterable[Feature]) -> list[StoredFeature]:
 def restore_features(stored: list[StoredFeature]) -> tuple[Feature, ...]:
     require(stored, "it names no features")
     return tuple(Feature(feature.name, feature.categories) for feature in stored)
-
-
-class StoredKernel(msgspec.Struct):
-    name: str
-    gamma: Annotated[float, msgspec.Meta(ge=0)]
-    degree: Annotated[int, msgspec.Meta(ge=0, le=MAX_DEGREE)]
-    coef0: float
-
-    def restore(self) -> Kernel:
-        require(self.name in KERNELS, f"the kernel {self.name!r} is unknown")
-        return KERNELS[self.name](self.gamma, self.degree, self.coef0)
 
 
 class StoredScaling(msgspec.Struct):
@@ -161,8 +108,8 @@ class StoredModel(msgspec.Struct, kw_only=True):
     classes: list[str]
     label: str
     features: list[StoredFeature]
-    kernel: StoredKernel
-    settings: StoredSettings | None = None
+    kernel: dict[str, Any]  # its name and its parameters
+    settings: dict[str, Any] | None = None
     scaling: StoredScaling
     tie_order: list[int] = []
     machines: list[StoredMachine]
@@ -177,10 +124,8 @@ class StoredModel(msgspec.Struct, kw_only=True):
             classes=list(model.classes),
             label=model.label_name,
             features=store_features(model.features),
-            kernel=StoredKernel(
-                kernel.name, float(kernel.gamma), int(kernel.degree), float(kernel.coef0)
-            ),
-            settings=None if model.settings is None else StoredSettings.of(model.settings),
+            kernel={"name": kernel.name, **kernel.values},
+            settings=None if model.settings is None else stored(SVM_PARAMETERS, model.settings),
             scaling=StoredScaling(scaling.offset.tolist(), scaling.spread.tolist(), fill),
             tie_order=list(model.tie_order),
             machines=[StoredMachine.of(machine) for machine in model.machines],
@@ -196,12 +141,21 @@ class StoredModel(msgspec.Struct, kw_only=True):
             features=features,
             label_name=self.label,
             scaling=self.scaling.restore(columns),
-            kernel=self.kernel.restore(),
+            kernel=self._kernel(),
             support_vectors=self._vectors(columns),
             machines=tuple(m.restore(len(self.support_vectors)) for m in self.machines),
-            settings=None if self.settings is None else self.settings.restore(),
+            settings=None
+            if self.settings is None
+            else checked(SVM_PARAMETERS, Settings(**self.settings)),
             tie_order=tuple(self.tie_order),
         )
+
+    def _kernel(self) -> Kernel:
+        name = str(self.kernel.get("name"))
+        require(name in KERNELS, f"the kernel {name!r} is unknown")
+        for parameter in KERNELS[name].parameters:
+            require(parameter.name in self.kernel, f"the kernel has no `{parameter.name}`")
+        return KERNELS[name](**{p.name: self.kernel[p.name] for p in KERNELS[name].parameters})
 
     def _check_classes(self) -> None:
         count = len(self.classes)
@@ -224,7 +178,8 @@ class StoredModel(msgspec.Struct, kw_only=True):
         return np.array(self.support_vectors, dtype=np.float64).reshape(-1, columns)
 
 
-MODEL_FORMAT = VersionedFormat("model", 1, StoredModel)
+# Version 1 held every parameter of the four kernels, used or not, and so reads as version 2.
+MODEL_FORMAT = VersionedFormat("model", 2, StoredModel)
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -235,7 +190,7 @@ def check_finite(model: Model) -> None:
     """Every writer calls this first, so that no file ever holds NaN or an infinity."""
     scaling = model.scaling
     parts: list[Floats | float | None] = [scaling.offset, scaling.spread, scaling.fill]
-    parts += [model.support_vectors, model.kernel.gamma]
+    parts += [model.support_vectors]
     for machine in model.machines:
         parts += [machine.coefficients, machine.intercept]
     if not all(np.isfinite(part).all() for part in parts if part is not None):

@@ -6,18 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmstudio.base.arrays import Ints
+from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import NotSeparableError
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Settings
 from svmstudio.base.threads import map_in_threads
 from svmstudio.data.dataset import Dataset
 from svmstudio.svm.assembly import Solved, assemble
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.memory import Inheritance, inherit
 from svmstudio.svm.preparation import Contest, Preparation, prepare
-from svmstudio.svm.settings import Settings
+from svmstudio.svm.settings import TOLERANCE
 from svmstudio.svm.solver.problem import Solution
-from svmstudio.svm.solver.solve import solve, unsolved
+from svmstudio.svm.solver.solve import solution_at, solve
 
 _SECONDS_BETWEEN_INTERIMS = 0.25
 # Smaller problems spend too much of their time in Python to gain from threads.
@@ -35,7 +36,6 @@ class Trainer:
 
     def __init__(self, threads: int | None = None) -> None:
         self.threads = threads  # None: all cores
-        self.held_gamma = False  # whether the last fit was a draft that kept the gamma before it
         self._last: tuple[Preparation, list[Solved]] | None = None
 
     def fit(
@@ -54,17 +54,37 @@ class Trainer:
         """
         began = time.perf_counter()
         last = self._last[0] if self._last else None
-        preparation = prepare(data, settings, None if self.held_gamma else last)
-        self.held_gamma = False
-        if draft and last and last.settings == settings:
-            drift = abs(preparation.kernel.gamma - last.kernel.gamma)
-            if 0 < drift < _GAMMA_DRIFT * last.kernel.gamma:
-                preparation, self.held_gamma = replace(preparation, kernel=last.kernel), True
+        preparation = prepare(data, settings, None if last and last.is_draft else last)
+        if draft and last and _has_barely_drifted(last, preparation):
+            preparation = replace(preparation, kernel=last.kernel, is_draft=True)
         inheritance = inherit(*self._last, preparation) if self._last else None
         run = _Run(preparation, inheritance, monitor or Monitor(), on_interim)
         solved = run.solve_all(self.threads)
         self._last = preparation, solved
         return assemble(preparation, solved, time.perf_counter() - began)
+
+    def memory(self) -> tuple[Dataset, Settings, list[Floats]] | None:
+        """All that `recall` needs to start another trainer from the last fit: β of each machine."""
+        if self._last is None:
+            return None
+        preparation, solved = self._last
+        return preparation.data, preparation.settings, [each.solution.beta for each in solved]
+
+    def recall(self, data: Dataset, settings: Settings, betas: list[Floats]) -> None:
+        preparation, solved = prepare(data, settings), []
+        for contest, beta in zip(preparation.contests, betas, strict=True):
+            rows = preparation.rows_of(contest)
+            problem, origin = preparation.problem_of(contest, rows)
+            solution = solution_at(problem, beta)
+            solved.append(Solved(contest, rows, problem.without_points(), origin, solution))
+        self._last = preparation, solved
+
+
+def _has_barely_drifted(old: Preparation, new: Preparation) -> bool:
+    if old.settings != new.settings or old.kernel == new.kernel:
+        return False
+    pairs = zip(old.kernel.values.values(), new.kernel.values.values(), strict=True)
+    return all(abs(after - before) <= _GAMMA_DRIFT * abs(before) for before, after in pairs)
 
 
 class _Run:
@@ -102,7 +122,7 @@ class _Run:
             if time.perf_counter() - self._last_interim > _SECONDS_BETWEEN_INTERIMS:
                 self._show(lambda: Solved(contest, rows, problem, origin, solution_so_far()))
 
-        tolerance = self._preparation.settings.tol
+        tolerance = self._preparation.settings[TOLERANCE]
         try:
             with np.errstate(all="ignore"):
                 solution = solve(problem, tolerance, self._machines_monitor, earlier, observe)
@@ -129,7 +149,13 @@ class _Run:
     def _not_begun(self, contest: Contest) -> Solved:
         rows = self._preparation.rows_of(contest)
         problem, origin = self._preparation.problem_of(contest, rows)
-        return Solved(contest, rows, problem.without_points(), origin, unsolved(problem))
+        return Solved(
+            contest,
+            rows,
+            problem.without_points(),
+            origin,
+            solution_at(problem, np.zeros(len(rows))),
+        )
 
     def _not_separable(self, contest: Contest, witness: Ints) -> NotSeparableError:
         classes = self._preparation.classes

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset, numbered_features
 from svmstudio.data.projection import Plane
 from svmstudio.svm.kernels import KERNELS
-from svmstudio.svm.settings import Settings
 from svmstudio.svm.training import train
 
 

@@ -1,19 +1,15 @@
-"""Rosenblatt's perceptron, in its primal and its dual form.
-
-It visits the points in order, again and again. At each one with y·f(x) ≤ 0 it sets
-w += η·y·x and b += η·y·R², where R = max‖x‖ (Cristianini and Shawe-Taylor 2000, chapter 2).
-"""
+"""Runs of the perceptron that can be replayed, in its primal and its dual form, at any rate η."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.monitor import Monitor
+from svmstudio.learners.perceptron import correct_mistakes, train_line
 from svmstudio.svm.kernels import Kernel
-from svmstudio.svm.kernels.linear import Linear
+from svmstudio.svm.kernels.standard import Linear
 
 MAX_MISTAKES = 1000
 
@@ -57,18 +53,9 @@ def primal_perceptron(
     monitor: Monitor | None = None,
 ) -> PerceptronRun:
     """Learn w and b directly."""
-    squared_radius = float((X**2).sum(axis=1).max())
-    w, b = np.zeros(X.shape[1]), 0.0
-
-    def update(row: int) -> Floats:
-        nonlocal w, b
-        w = w + rate * signs[row] * X[row]
-        b += rate * signs[row] * squared_radius
-        scores: Floats = X @ w + b
-        return scores
-
-    mistakes, converged = _correct_mistakes(update, signs, max_mistakes, monitor)
-    return PerceptronRun(X, signs, Linear(), rate, math.sqrt(squared_radius), mistakes, converged)
+    _, _, mistakes, converged = train_line(X, signs, rate, max_mistakes, monitor or Monitor())
+    radius = math.sqrt((X**2).sum(axis=1).max())
+    return PerceptronRun(X, signs, Linear(), rate, radius, mistakes, converged)
 
 
 def dual_perceptron(
@@ -90,26 +77,10 @@ def dual_perceptron(
         scores += rate * signs[row] * (similarities + squared_radius)
         return scores
 
-    mistakes, converged = _correct_mistakes(update, signs, max_mistakes, monitor)
+    mistakes, converged = correct_mistakes(update, signs, max_mistakes, monitor or Monitor())
     return PerceptronRun(X, signs, kernel, rate, math.sqrt(squared_radius), mistakes, converged)
 
 
 def novikoff_bound(radius: float, margin: float) -> float:
     """The most mistakes possible where some hyperplane has this geometric margin."""
     return (2 * radius / margin) ** 2
-
-
-def _correct_mistakes(
-    update: Callable[[int], Floats], signs: Floats, limit: int, monitor: Monitor | None
-) -> tuple[Ints, bool]:
-    """Call `update`, which returns the new f of every row, on each mistake in turn."""
-    mistakes: list[int] = []
-    wrong = np.arange(len(signs))
-    while len(wrong) and len(mistakes) < limit:
-        if monitor is not None:
-            monitor.check()
-        # f changes only at a mistake, so the visit can jump straight to the next one.
-        following = np.searchsorted(wrong, mistakes[-1] + 1 if mistakes else 0)
-        mistakes.append(int(wrong[following % len(wrong)]))
-        wrong = np.flatnonzero(~(signs * update(mistakes[-1]) > 0))
-    return np.array(mistakes, dtype=np.intp), len(wrong) == 0

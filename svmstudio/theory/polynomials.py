@@ -12,10 +12,10 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset, numbered_features
 from svmstudio.data.scaling import Scaling, learn_scaling
 from svmstudio.svm.report import Status
-from svmstudio.svm.settings import Settings
 from svmstudio.theory.separability import whitening
 
 # C·n: the weight of the mean hinge loss beside ½‖w‖², for whitened features.

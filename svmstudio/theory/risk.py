@@ -15,7 +15,10 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.monitor import Monitor
-from svmstudio.svm.model import Model
+from svmstudio.base.parameters import Settings
+from svmstudio.data.dataset import numbered_features
+from svmstudio.data.scaling import Scaling
+from svmstudio.learners.predictor import Predictor
 from svmstudio.theory.distribution import Distribution
 
 # Gives each point a class of the distribution, or UNKNOWN_CLASS, which is always wrong.
@@ -93,9 +96,32 @@ def bayes_risk(distribution: Distribution) -> Risk:
     return integrator(distribution).bayes_risk
 
 
-def true_risk(distribution: Distribution, model: Model, monitor: Monitor | None = None) -> Risk:
-    rule = translation(model.classify, model.classes, distribution.classes)
+def true_risk(
+    distribution: Distribution, predictor: Predictor, monitor: Monitor | None = None
+) -> Risk:
+    rule = translation(predictor.classify, predictor.classes, distribution.classes)
     return integrator(distribution).risk(rule, monitor)
+
+
+@dataclass(eq=False, kw_only=True)
+class BayesClassifier(Predictor):
+    """The best rule possible, in the form of a trained model."""
+
+    distribution: Distribution
+
+    @classmethod
+    def of(cls, known: Distribution) -> "BayesClassifier":
+        return cls(
+            classes=known.classes,
+            features=numbered_features(2),
+            scaling=Scaling.identity(2),
+            settings=Settings(),
+            distribution=known,
+        )
+
+    def scores(self, X: Floats) -> Floats:
+        joint = self.distribution.log_likelihoods(X) + np.log(self.distribution.priors)
+        return np.diff(joint) if len(self.classes) == 2 else joint
 
 
 def translation(rule: Rule, classes: tuple[str, ...], into: tuple[str, ...]) -> Rule:

@@ -22,14 +22,17 @@ def separator(features: Floats, signs: Floats) -> tuple[Floats, float] | None:
     By Gordan's theorem they exist unless the convex hull of the rows y·(x, 1) holds the origin,
     and then the hull's nearest point to the origin is such a (w, b).
     """
-    from scipy.optimize import nnls
+    from scipy.optimize import lsq_linear, nnls
 
     centre, basis = whitening(features)
     whitened = (features - centre) @ basis
     rows = signs[:, np.newaxis] * np.column_stack([whitened, np.ones(len(signs))])
     system = np.vstack([rows.T, np.ones(len(signs))])
-    shares, _ = nnls(system, np.eye(len(system))[-1], maxiter=100 * sum(system.shape))
-    nearest = shares @ rows
+    target = np.eye(len(system))[-1]
+    nearest = nnls(system, target, maxiter=100 * sum(system.shape))[0] @ rows
+    if np.linalg.norm(nearest) >= _THINNEST and (rows @ nearest).min() <= 0:
+        # That proves neither answer: on degenerate rows SciPy's quick method can stop short.
+        nearest = lsq_linear(system, target, (0, np.inf), "bvls", 1e-14).x @ rows
     if np.linalg.norm(nearest) < _THINNEST or (rows @ nearest).min() <= 0:
         return None
     w = basis @ nearest[:-1]

@@ -10,8 +10,8 @@ from scipy.spatial.distance import cdist
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import NoSolutionError
+from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset, numbered_features
-from svmstudio.svm.settings import Settings
 from svmstudio.theory.bounds import polynomial_dimension
 from svmstudio.theory.polynomials import monomials
 from svmstudio.theory.separability import labellings, separator

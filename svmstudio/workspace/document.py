@@ -8,15 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from svmstudio.base.arrays import Bools, Floats, Ints
+from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset, class_letters, numbered_features
 from svmstudio.data.projection import Plane, Projection, default_projection
 from svmstudio.plot.contours import Viewport
 from svmstudio.svm.model import Model
-from svmstudio.svm.settings import Settings
 from svmstudio.theory.distribution import Distribution
-
-# The textbook's polynomial kernel has coef0 = 1.
-STARTING_SETTINGS = Settings(coef0=1.0)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,7 +23,7 @@ class Document:
     data: Dataset  # training and test rows together
     is_test: Bools  # the rows that are held out of training
     projection: Projection
-    settings: Settings = field(default=STARTING_SETTINGS)
+    settings: Settings = field(default_factory=Settings)  # the learner and its parameters
     distribution: Distribution | None = None  # what the points were drawn from, where known
     model: Model | None = None  # a loaded model, drawn in place of a fit until the next refit
     source: str = ""  # the name of the table that the rows came from
@@ -35,7 +32,7 @@ class Document:
     def of_data(
         cls,
         data: Dataset,
-        settings: Settings = STARTING_SETTINGS,
+        settings: Settings | None = None,
         *,
         is_test: Bools | None = None,
         source: str = "",
@@ -44,7 +41,7 @@ class Document:
             data=data,
             is_test=np.zeros(len(data), dtype=np.bool_) if is_test is None else is_test,
             projection=default_projection(data),
-            settings=settings,
+            settings=settings or Settings(),
             source=source,
         )
 
@@ -53,7 +50,7 @@ class Document:
         cls,
         points: ArrayLike = (),
         labels: ArrayLike = (),
-        settings: Settings = STARTING_SETTINGS,
+        settings: Settings | None = None,
         classes: Sequence[str] | None = None,
     ) -> "Document":
         """Points in the plane, with indices into `classes`. With no arguments, an empty canvas."""
@@ -67,7 +64,7 @@ class Document:
             is_test=np.zeros(len(data), dtype=np.bool_),
             # Learned from no rows, so that drawn points keep equal scales however they lie.
             projection=default_projection(data.take(y[:0])),
-            settings=settings,
+            settings=settings or Settings(),
         )
 
     def __len__(self) -> int:

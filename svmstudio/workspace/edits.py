@@ -14,11 +14,14 @@ from numpy.typing import ArrayLike
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_class_count, check_shape
+from svmstudio.base.parameters import Settings, changed
 from svmstudio.data.dataset import Dataset, Feature, class_letters
 from svmstudio.data.folds import hold_out
+from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.data.projection import default_projection, onto_columns, onto_components
+from svmstudio.data.scaling import SCALE
+from svmstudio.learners import PARAMETERS
 from svmstudio.svm.model import Model
-from svmstudio.svm.settings import Settings
 from svmstudio.theory.distribution import Distribution
 from svmstudio.workspace.document import Document
 
@@ -140,8 +143,8 @@ def remove_class(document: Document, label: int) -> Document:
 
 
 def change_settings(document: Document, **changes: Any) -> Document:
-    """Change some fields of the settings. A loaded model gives way to a fit with them."""
-    settings = replace(document.settings, **changes)
+    """Change some of the settings. A loaded model gives way to a fit with them."""
+    settings = changed(PARAMETERS, document.settings, changes)
     if settings == document.settings:
         return document
     return replace(document, settings=settings, model=None)
@@ -156,7 +159,7 @@ def show_columns(document: Document, across: int, up: int) -> Document:
 
 def show_components(document: Document) -> Document:
     """Put the first two principal components on the axes."""
-    return replace(document, projection=onto_components(document.data, document.settings.scale))
+    return replace(document, projection=onto_components(document.data, document.settings[SCALE]))
 
 
 def keep_shown_features(document: Document) -> Document:
@@ -216,11 +219,11 @@ def _new_class_name(name: str, others: tuple[str, ...]) -> str:
 
 def _carry_class_weight(settings: Settings, old: str, new: str | None) -> Settings:
     """Weights are held by class name, so they follow a renaming and go with a removal."""
-    if not isinstance(settings.class_weight, tuple):
+    if not isinstance(settings[CLASS_WEIGHT], tuple):
         return settings
-    renamed = ((new if name == old else name, weight) for name, weight in settings.class_weight)
+    renamed = ((new if name == old else name, weight) for name, weight in settings[CLASS_WEIGHT])
     kept = tuple((name, weight) for name, weight in renamed if name is not None)
-    return replace(settings, class_weight=kept or None)
+    return settings | {CLASS_WEIGHT.name: kept or None}
 
 
 def draw_sample(

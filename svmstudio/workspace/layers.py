@@ -7,8 +7,9 @@ import numpy as np
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.plot.marks import Area, Ink, Layers, Lines, Mark, Markers
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.scene import CROWD, Solution
+from svmstudio.workspace.result import Result
 
+CROWD = 1_000  # points
 # Markers shrink as points grow in number, so that a crowd still shows its shape.
 _COUNTS = (300, 1_000, 3_000, 20_000)
 _SIZES = (9.0, 8.0, 6.0, 4.5, 3.0)
@@ -36,19 +37,19 @@ def point_marks(document: Document) -> tuple[Markers, ...]:
     return tuple(marks)
 
 
-def point_layers(document: Document, solution: Solution) -> Layers:
+def point_layers(document: Document, result: Result) -> Layers:
     """Rings on support vectors and on the witness, and crosses on misclassified points."""
     points, size = document.points, marker_size(document)
     ring = _RING * size
     strength, cross = (0.55, 1.2 * size) if len(document) > CROWD else (0.9, 2.1 * size)
-    if solution.model is not None and solution.fit is None:
+    support = result.predictor.support if result.predictor else None
+    if support is not None and support.free is None:
         # A loaded model's support vectors need not be among the points.
-        vectors = solution.model.scaling.undo(solution.model.support_vectors)
-        free, free_name = document.projection.points(vectors), "Support vector"
+        free, free_name = document.projection.points(support.vectors), "Support vector"
     else:
-        free, free_name = points[solution.free_support], "Free support vector"
-    bounded = points.take(solution.bounded_support, axis=0)
-    wrong, witness = points.take(solution.misclassified, axis=0), points[solution.witness]
+        free, free_name = points[result.free_support], "Free support vector"
+    bounded = points.take(result.bounded_support, axis=0)
+    wrong, witness = points.take(result.misclassified, axis=0), points[result.witness]
     # Rings that merge into a mass of the boundary's colour would hide it.
     ink: Ink = "text" if len(free) + len(bounded) <= _MOST_STRONG_RINGS else "muted"
     layers = {

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from svmstudio.base.arrays import Ints
+from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.projection import default_projection
 from svmstudio.data.tables import match_rows, table_of
 from svmstudio.svm.libsvm.layout import is_from_libsvm, spanning
 from svmstudio.svm.model import Model
-from svmstudio.svm.settings import Settings
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 
@@ -67,7 +67,7 @@ def _with_model(document: Document, model: Model) -> Document:
     document = edits.use_model(document, model)
     settings = model.settings or _likely_settings(model)
     if np.isnan(document.data.X).any():
-        settings = replace(settings, impute=True)
+        settings = settings | {"impute": True}
     return replace(document, settings=settings)
 
 
@@ -79,5 +79,5 @@ def _likely_settings(model: Model) -> Settings:
         kernel=kernel.name,
         C=float(alphas.max(initial=0.0)) or 1.0,
         scale="minmax" if model.scaling.rescales else "none",
-        **{name: getattr(kernel, name) for name in kernel.parameters},
+        **kernel.values,
     )

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 
+from svmstudio.base import parameters
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.files import write_bytes
@@ -17,10 +18,11 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.versioned import VersionedFormat, require
 from svmstudio.data.dataset import Dataset, column_names
 from svmstudio.data.projection import Projection, onto_columns, onto_components
+from svmstudio.data.scaling import SCALE
+from svmstudio.learners import PARAMETERS
 from svmstudio.svm.stored import (
     StoredFeature,
     StoredModel,
-    StoredSettings,
     restore_features,
     store_features,
 )
@@ -40,7 +42,7 @@ class StoredProject(msgspec.Struct, kw_only=True):
     classes: list[str]
     label: str
     features: list[StoredFeature]
-    settings: StoredSettings
+    settings: dict[str, Any]
     axes: list[Index]  # the columns shown; empty for principal components
     equal_scales: bool = True
     distribution: Distribution | None = None
@@ -51,7 +53,8 @@ class StoredProject(msgspec.Struct, kw_only=True):
     rows: msgspec.Raw  # a list of numbers for each row, with null for a missing value
 
 
-_FORMAT = VersionedFormat("project", 1, StoredProject)
+# Version 1 names no learner, which is to say the SVM, and so reads as version 2.
+_FORMAT = VersionedFormat("project", 2, StoredProject)
 
 
 def is_project_path(path: Path) -> bool:
@@ -76,7 +79,7 @@ def _store(document: Document, monitor: Monitor) -> StoredProject:
         classes=list(data.classes),
         label=data.label_name,
         features=store_features(data.features),
-        settings=StoredSettings.of(document.settings),
+        settings=parameters.stored(PARAMETERS, document.settings),
         axes=[int(column) for column in document.projection.columns],
         equal_scales=document.projection.equal_scales,
         distribution=msgspec.convert(
@@ -93,7 +96,7 @@ def _store(document: Document, monitor: Monitor) -> StoredProject:
 
 def _restore(stored: StoredProject, monitor: Monitor) -> Document:
     data = _restore_data(stored, monitor)
-    settings = stored.settings.restore()
+    settings = parameters.checked(PARAMETERS, parameters.Settings(**stored.settings))
     require(max(stored.test_rows, default=-1) < len(data), "`test_rows` names a row it lacks")
     is_test = np.zeros(len(data), dtype=np.bool_)
     is_test[stored.test_rows] = True
@@ -105,7 +108,7 @@ def _restore(stored: StoredProject, monitor: Monitor) -> Document:
     return Document(
         data=data,
         is_test=is_test,
-        projection=_restore_projection(stored, data),
+        projection=_restore_projection(stored, data, settings[SCALE]),
         settings=settings,
         distribution=stored.distribution,
         model=model,
@@ -127,14 +130,14 @@ def _restore_data(stored: StoredProject, monitor: Monitor) -> Dataset:
     return Dataset(X, np.array(stored.labels, np.intp), classes, features, stored.label, weights)
 
 
-def _restore_projection(stored: StoredProject, data: Dataset) -> Projection:
+def _restore_projection(stored: StoredProject, data: Dataset, scale: str) -> Projection:
     axes, columns = stored.axes, data.X.shape[1]
     if axes:
         are_columns = len(set(axes)) == len(axes) == min(columns, 2) and max(axes) < columns
         require(are_columns, "`axes` does not name two of its columns")
         projection = onto_columns(data, *axes)
     else:
-        projection = onto_components(data, stored.settings.scale)
+        projection = onto_components(data, scale)
     return replace(projection, equal_scales=stored.equal_scales)
 
 

@@ -5,9 +5,9 @@ import numpy as np
 from svmstudio.base.errors import InputError
 from svmstudio.base.files import resource_path
 from svmstudio.base.limits import check_shape
+from svmstudio.base.parameters import Settings
 from svmstudio.data.generators import GENERATORS, MOST_NOISE
-from svmstudio.svm.settings import Settings
-from svmstudio.workspace.document import STARTING_SETTINGS, Document
+from svmstudio.workspace.document import Document
 from svmstudio.workspace.project import load_project
 
 FIRST_HINT = "Drag a circled point and watch the boundary follow. Click or right-click to add more."
@@ -22,7 +22,7 @@ def generate(
     size: int = 200,
     noise: float | None = None,
     seed: int = 0,
-    settings: Settings = STARTING_SETTINGS,
+    settings: Settings | None = None,
 ) -> Document:
     """`noise` is the standard deviation of the Gaussian jitter added to every point."""
     generator = GENERATORS[name]

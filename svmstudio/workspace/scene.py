@@ -1,108 +1,54 @@
 """One finished picture of a document, with the numbers that go with it."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from svmstudio.base.arrays import Bools, Floats, Ints
+from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.contours import Viewport
-from svmstudio.plot.marks import Layers, Mark
+from svmstudio.plot.marks import Axis, Chart, Layers, Mark
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.model import Model
 from svmstudio.workspace.document import Document
+from svmstudio.workspace.layers import CROWD, point_marks
+from svmstudio.workspace.result import Result
 
 # In drawing order. The lines come last, so that no crowd of points can bury them.
 LAYERS = ("regions", "hulls", "misclassified", "support", "witness", "margins", "boundary")
 # In a crowd the rings would merge and bury the points, and the points would bury the crosses.
 _CROWDED_LAYERS = ("regions", "hulls", "support", "misclassified", "witness", "margins", "boundary")
 _UNDER_POINTS = 3  # of either order
-CROWD = 1_000  # points
 
 
-class Outcome(Enum):
-    NEEDS_POINTS = auto()  # fewer than two classes have training points
-    SOLVING = auto()  # an intermediate result of a long solve
-    SOLVED = auto()
-    LOADED = auto()  # the document's own model, not a fit
-    NO_BOUNDARY = auto()  # f is constant
-    ONE_CLASS_WINS = auto()  # every point is predicted to be of one class
-    UNCONFIRMED = auto()  # there is a model, but the solver stopped short of a proven optimum
-    NOT_SEPARABLE = auto()
-    FAILED = auto()
+@dataclass(frozen=True)
+class Probe:
+    """What the model says at one place."""
 
-
-def _no_rows() -> Ints:
-    return np.empty(0, dtype=np.intp)
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Solution:
-    """What is known of a document whatever the view. Rows are those of the document."""
-
-    outcome: Outcome
-    message: str = ""  # plain text for the user; empty when all is well
-    suggests_scaling: bool = False  # standardising the features is the likely remedy
-    model: Model | None = None
-    fit: Fit | None = None  # its rows are the document's `training_rows`
-    predictions: Ints | None = None  # a class of the document for each row; −1 if unscorable
-    free_support: Ints = field(default_factory=_no_rows)
-    bounded_support: Ints = field(default_factory=_no_rows)
-    misclassified: Ints = field(default_factory=_no_rows)
-    witness: Ints = field(default_factory=_no_rows)  # the rows that rule out a hard margin
-    accuracy: float | None = None  # on the training rows
-    test_accuracy: float | None = None
-
-    def judged(self, document: Document, predictions: Ints) -> "Solution":
-        """With these predictions, and how they compare with the labels."""
-        scored = predictions >= 0
-        wrong = scored & (predictions != document.data.y)
-
-        def accuracy(rows: Bools) -> float | None:
-            count = np.count_nonzero(rows & scored)
-            return float((count - np.count_nonzero(rows & wrong)) / count) if count else None
-
-        return replace(
-            self,
-            predictions=predictions,
-            misclassified=np.flatnonzero(wrong),
-            accuracy=accuracy(~document.is_test),
-            test_accuracy=accuracy(document.is_test),
-        )
-
-    @property
-    def support_count(self) -> int | None:
-        return None if self.model is None else len(self.model.support_vectors)
-
-    @property
-    def margin_width(self) -> float | None:
-        """2/‖w‖ in the kernel's feature space; with several machines, the narrowest."""
-        if self.fit is None:
-            return None
-        width = min(machine.margin_width for machine in self.fit.machines)
-        return width if np.isfinite(width) and self.outcome != Outcome.NO_BOUNDARY else None
-
-    @property
-    def seconds(self) -> float | None:
-        return None if self.fit is None else self.fit.seconds
+    prediction: str
+    f: float  # with several classes, the score that decides how near the boundary is
+    probability: float | None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scene:
     document: Document
     viewport: Viewport
-    solution: Solution
+    result: Result
     layers: Layers = field(default_factory=dict)  # all but the points; see `point_marks`
     draft: bool = False  # drawn on the coarse grid that a drag uses
 
     @property
+    def predictor(self) -> Predictor | None:
+        return self.result.predictor
+
+    @property
     def fit(self) -> Fit | None:
-        return self.solution.fit
+        return self.result.fit
 
     @property
     def model(self) -> Model | None:
-        return self.solution.model
+        return self.result.model
 
     def marks_under_points(self, hidden: Collection[str] = ()) -> tuple[Mark, ...]:
         return self._marks(self._order[:_UNDER_POINTS], hidden)
@@ -110,15 +56,18 @@ class Scene:
     def marks_over_points(self, hidden: Collection[str] = ()) -> tuple[Mark, ...]:
         return self._marks(self._order[_UNDER_POINTS:], hidden)
 
-    def probe(self, x: float, y: float) -> tuple[str, Floats] | None:
-        """The class predicted at a position on the canvas, and f there for each machine."""
-        if self.model is None:
+    def probe(self, x: float, y: float) -> Probe | None:
+        predictor, row = self.predictor, self.document.plane.rows(np.array([[x, y]]))
+        if predictor is None:
             return None
         with np.errstate(all="ignore"):
-            scores = self.model.scores(self.document.plane.rows(np.array([[x, y]])))
+            scores, probabilities = predictor.scores(row), predictor.probabilities(row)
         if not np.isfinite(scores).all():
             return None
-        return self.model.classes[self.model.decide(scores)[0]], scores[0]
+        winner = predictor.decide(scores)[0]
+        f = scores[0, 0] if scores.size == 1 else predictor.confidences(scores)[winner, 0]
+        probability = None if probabilities is None else float(probabilities[0, winner])
+        return Probe(predictor.classes[winner], float(f), probability)
 
     @property
     def _order(self) -> tuple[str, ...]:
@@ -127,3 +76,30 @@ class Scene:
     def _marks(self, names: Collection[str], hidden: Collection[str]) -> tuple[Mark, ...]:
         shown = (name for name in names if name not in hidden)
         return tuple(mark for name in shown for mark in self.layers.get(name, ()))
+
+
+def scene_chart(
+    scene: Scene, *, hidden: Collection[str] = (), overlays: Iterable[Mark] = (), title: str = ""
+) -> Chart:
+    """`hidden` names layers to leave out."""
+    marks = (
+        *scene.marks_under_points(hidden),
+        *point_marks(scene.document),
+        *scene.marks_over_points(hidden),
+        *overlays,
+    )
+    return framed(scene, marks, title)
+
+
+def framed(scene: Scene, marks: Iterable[Mark], title: str = "") -> Chart:
+    """Any marks within the scene's axes. A slice says so, since a figure travels alone."""
+    projection = scene.document.projection
+    if not title and projection.is_slice and scene.predictor is not None:
+        title = f"A slice of the model, through the centre of {len(projection.centre)} dimensions"
+    return Chart(
+        tuple(marks),
+        Axis(projection.labels[0], scene.viewport.x_range),
+        Axis(projection.labels[1], scene.viewport.y_range),
+        title,
+        equal_scales=projection.equal_scales,
+    )

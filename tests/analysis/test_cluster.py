@@ -11,13 +11,13 @@ import pytest
 
 from svmstudio.analysis.cluster import Cluster
 from svmstudio.analysis.grid import make_grid
-from svmstudio.analysis.search import Problem, search
+from svmstudio.analysis.search import Plan, search
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Settings
 from svmstudio.cli import main
 from svmstudio.data.folds import make_folds
 from svmstudio.data.tables import write_dataset
-from svmstudio.svm.settings import Settings
 from tests.analysis.examples import moons
 
 distributed = pytest.importorskip("distributed")
@@ -43,7 +43,7 @@ def local_cluster(workers, processes=False):
 @pytest.fixture(scope="module")
 def problem():
     data = moons(200)
-    return Problem(data, make_grid(data, Settings(scale="standard")), make_folds(data))
+    return Plan(data, make_grid(data, Settings(scale="standard")), make_folds(data))
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_same_scores_as_threads(problem):

@@ -5,7 +5,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from svmstudio.analysis.comparison import RULES, compare, rival_marks
+from svmstudio.analysis.assessment import TEST, TRAINING, VALIDATION
+from svmstudio.analysis.comparison import RIVALS, compare_with_rivals, rival_marks
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.folds import make_folds
@@ -21,11 +22,13 @@ VIEW = Viewport((-4.0, 4.0), (-3.0, 3.0))
 
 
 def compared(document, k=5):
-    return list(compare(SceneBuilder(1).build(document, VIEW), k, Monitor()))[-1]
+    predictor = SceneBuilder(1).solve(document).predictor
+    *_, scores = compare_with_rivals(document, predictor, k, Monitor())
+    return {entry.name: assessment for entry, assessment in scores.items()}
 
 
 def boundaries(document, k=1):
-    marks = rival_marks(document, VIEW, RULES, k, Monitor())
+    marks = rival_marks(document, VIEW, False, RIVALS, k, Monitor())
     return {mark.legend: mark.points[~np.isnan(mark.points[:, 0])] for mark in marks}
 
 
@@ -36,24 +39,25 @@ def test_the_errors_of_k_nn_are_scikit_learns_with_the_same_scaling_and_folds():
     train, test = document.training_data, document.test_data
     peer = make_pipeline(StandardScaler(), KNeighborsClassifier(1)).fit(train.X, train.y)
     folds = PredefinedSplit(make_folds(train).assignment)
-    errors = compared(document, k=1).errors
-    assert errors["k-NN", "Test"] == pytest.approx(1 - peer.score(test.X, test.y))
+    scores = compared(document, k=1)["k-NN"]
+    assert scores.accuracy(TEST) == pytest.approx(peer.score(test.X, test.y))
     validated = cross_val_score(peer, train.X, train.y, cv=folds).mean()
-    assert errors["k-NN", "Validation"] == pytest.approx(1 - validated)
+    assert scores.accuracy(VALIDATION) == pytest.approx(validated)
 
 
 def test_no_rival_beats_bayes_and_an_unsettled_perceptron_is_named():
     result = compared(draw_sample(Document.of_points(), TWO_GAUSSIANS, 100))
-    true = {rule: result.errors[rule, "True"] for rule in RULES}
+    true = {name: assessment.true_risk.value for name, assessment in result.items()}
     assert true.pop("Bayes") == pytest.approx(0.15866, abs=1e-4)
     assert min(true.values()) > 0.15866
-    assert "not settled" in result.notes[0]
+    assert "not settled" in result["Perceptron"].predictor.caveat
+    assert len(true) == 3
 
 
 def test_too_few_points_are_explained():
     result = compared(Document.of_points([(0, 0), (2, 0)], [0, 1]))
-    assert result.errors["Perceptron", "Training"] == 0
-    assert "cross-validate" in result.notes[0]
+    assert result["Perceptron"].accuracy(TRAINING) == 1
+    assert "cross-validate" in result["Perceptron"].notes[0]
     with pytest.raises(InputError, match="two classes"):
         compared(Document.of_points([(0, 0)], [0]))
 

@@ -3,12 +3,18 @@ from dataclasses import replace
 import pytest
 
 from svmstudio.analysis.hints import first_hint
-from svmstudio.svm.settings import Settings
-from svmstudio.svm.training import train
+from svmstudio.base.parameters import Settings
+from svmstudio.workspace.builder import SceneBuilder
+from svmstudio.workspace.document import Document
 from svmstudio.workspace.samples import first_sample
 from tests.analysis.examples import blobs, moons
 
 UNSCALED = replace(moons(), X=moons().X * [1000, 1])
+
+
+def hint_for(data, settings, dismissed=()):
+    document = Document.of_data(data, settings)
+    return first_hint(document, SceneBuilder().solve(document), dismissed)
 
 
 @pytest.mark.parametrize(
@@ -21,17 +27,16 @@ UNSCALED = replace(moons(), X=moons().X * [1000, 1])
     ],
 )
 def test_each_mistake_gets_its_hint_until_it_is_dismissed(data, settings, name, words):
-    fit = train(data, settings)
-    found, advice = first_hint(fit)
+    found, advice = hint_for(data, settings)
     assert found == name
     assert words in advice.text
-    assert (first_hint(fit, {name}) or [None])[0] != name
+    assert (hint_for(data, settings, {name}) or [None])[0] != name
     if advice.changes:
-        assert first_hint(train(data, replace(settings, **advice.changes))) is None
+        assert hint_for(data, settings | Settings(**advice.changes)) is None
 
 
 def test_a_narrow_kernel_is_blamed_for_its_support_vectors():
-    _, advice = first_hint(train(moons(), Settings(C=100, gamma=500.0)), {"gap"})
+    _, advice = hint_for(moons(), Settings(C=100, gamma=500.0), {"gap"})
     assert "γ may be too large" in advice.text
 
 
@@ -45,4 +50,4 @@ def test_a_narrow_kernel_is_blamed_for_its_support_vectors():
     ],
 )
 def test_sound_or_tiny_experiments_are_left_in_peace(data, settings):
-    assert first_hint(train(data, settings)) is None
+    assert hint_for(data, settings) is None

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from svmstudio.analysis.metrics import Predictions, class_metrics, predict, threshold_curves
-from svmstudio.svm.settings import Settings
-from svmstudio.svm.training import train
+from svmstudio.base.parameters import Settings
+from svmstudio.learners import train
 from tests.analysis.examples import dataset
 
 
@@ -11,7 +11,9 @@ def predictions(truth, predicted, f=None, classes=("A", "B", "C")):
     confidence = np.full((len(truth), len(classes)), np.nan)
     if f is not None:
         confidence[:, :2] = np.column_stack([np.negative(f), f])
-    return Predictions(classes, np.array(truth), np.array(predicted), confidence)
+    return Predictions(
+        classes, np.arange(len(truth)), np.array(truth), np.array(predicted), confidence
+    )
 
 
 def test_metrics_worked_by_hand():
@@ -45,7 +47,7 @@ def test_curves_worked_by_hand():
 
 
 def test_classes_are_matched_by_name():
-    model = train(dataset([[0, 0], [2, 0]], [0, 1]), Settings(kernel="linear", C=10)).model
+    model = train(dataset([[0, 0], [2, 0]], [0, 1]), Settings(kernel="linear", C=10))
     outcome = predict(model, dataset([[3, 0], [-1, 0]], [0, 1], classes=["B", "new"]))
     assert [outcome.classes[label] for label in outcome.predicted] == ["B", "A"]
     assert outcome.accuracy == 0.5

@@ -7,12 +7,15 @@ from html.parser import HTMLParser
 import pytest
 from PIL import Image
 
-from svmstudio.analysis.report import write_report
+from svmstudio.analysis.report import report_page
+from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Feature
-from svmstudio.svm.settings import Settings
-from svmstudio.svm.training import train
-from svmstudio.workspace.builder import scene_chart, scene_of_fit
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.edits import append_test_rows
+from svmstudio.workspace.scene import scene_chart
 from tests.analysis.examples import blobs, dataset
+from tests.workspace.scenes import scene_of
 
 
 class Page(HTMLParser):
@@ -35,11 +38,14 @@ class Page(HTMLParser):
 
 @pytest.fixture
 def report(tmp_path):
-    def write(data, source="data.csv", **options):
-        fit = train(data, Settings(kernel="linear", C=10))
-        figure, path = scene_chart(scene_of_fit(fit)), tmp_path / "report.html"
-        command = ["svmstudio", "fit", source]
-        write_report(path, fit, source=source, command=command, figure=figure, **options)
+    def write(data, source="data.csv", test=None):
+        document = Document.of_data(data, Settings(kernel="linear", C=10), source=source)
+        scene = scene_of(document if test is None else append_test_rows(document, test))
+        path, command = tmp_path / "report.html", ["svmstudio", "fit", source]
+        page = report_page(
+            scene.document, scene.predictor, command, scene_chart(scene), None, Monitor()
+        )
+        path.write_text(page, encoding="utf-8")
         return Page(path)
 
     return write
@@ -51,7 +57,7 @@ def test_the_page_holds_its_own_figures_and_the_right_scores(report):
     page = report(blobs([10, 10], apart=20), test=test)
     assert page.after("Cross-validated", 5) == ["100.0% ± 0.0", "100.0%", "Test", "75.0%", "83.3%"]
     assert page.after("True \\ predicted", 8) == ["A", "B", "A", "2", "1", "B", "0", "1"]
-    assert page.after("Kernel", 3) == ["Linear: x·z", "C", "10"]
+    assert page.after("Kernel", 3) == ["Linear: K(x, z) = x·z", "C", "10"]
     assert len(page.links) == 3
     for link in page.links:
         content = base64.b64decode(link.removeprefix("data:image/png;base64,"), validate=True)

@@ -8,12 +8,12 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from svmstudio.analysis.grid import Grid, make_grid
-from svmstudio.analysis.search import Problem, Search, Threads, search, search_steps
+from svmstudio.analysis.search import Plan, Search, Threads, search, search_steps
 from svmstudio.base.errors import Cancelled, InputError, NoSolutionError
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Settings
 from svmstudio.data.folds import make_folds
 from svmstudio.svm.kernels import KERNELS
-from svmstudio.svm.settings import Settings
 from tests.analysis.examples import blobs, dataset, moons, splits
 
 AXES = {"C": [0.3, 3, 30], "gamma": [0.1, 1, 10]}
@@ -21,11 +21,14 @@ AXES = {"C": [0.3, 3, 30], "gamma": [0.1, 1, 10]}
 
 def problem(data, settings=None, axes=AXES, folds=4):
     settings = settings or Settings(scale="standard")
-    return Problem(data, make_grid(data, settings, axes), make_folds(data, folds))
+    return Plan(data, make_grid(data, settings, axes), make_folds(data, folds))
 
 
 def finished(scores, parameter="gamma"):
-    grid = Grid(Settings(), (1, 10, 100), parameter, (1, 2, 3))
+    grid = Grid(
+        Settings(kernel="rbf" if parameter == "gamma" else "poly"),
+        {"C": (1, 10, 100), parameter: (1, 2, 3)},
+    )
     fold_scores = np.broadcast_to(np.array(scores)[..., None, None], (3, 3, 2, 2))
     return Search(grid, make_folds(blobs([4, 4]), 2), "accuracy", fold_scores, np.ones(3, bool))
 
@@ -101,8 +104,10 @@ def test_settings_without_a_solution_are_counted_and_never_chosen():
 
 def test_the_default_gammas_follow_the_units_of_the_data():
     data = moons()
-    in_metres = make_grid(data, Settings()).values
-    in_millimetres = make_grid(replace(data, X=1000 * data.X + [5e6, 0]), Settings()).values
+    in_metres = make_grid(data, Settings()).values["gamma"]
+    in_millimetres = make_grid(replace(data, X=1000 * data.X + [5e6, 0]), Settings()).values[
+        "gamma"
+    ]
     assert np.array(in_millimetres) * 1e6 == pytest.approx(in_metres)
     assert make_grid(dataset(np.ones((4, 2)), [0, 0, 1, 1]), Settings()).shape == (10, 10)
 

@@ -9,12 +9,12 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from svmstudio.analysis.grid import make_grid
-from svmstudio.analysis.search import Problem, score_path, search
+from svmstudio.analysis.search import Plan, score_path, search
 from svmstudio.analysis.validation import cross_validate, learning_curve_steps
 from svmstudio.base.errors import Cancelled
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Settings
 from svmstudio.data.folds import make_folds
-from svmstudio.svm.settings import Settings
 from svmstudio.svm.training import Trainer, train
 from tests.analysis.examples import blobs, dataset, moons, splits
 
@@ -48,7 +48,7 @@ def test_shuffled_labels_score_at_chance_although_training_is_perfect():
     assert train(data, settings).accuracy == 1
     assert abs(cross_validate(data, settings).accuracy - 0.5) < three_standard_errors
     grid = make_grid(data, settings, {"C": [0.1, 1, 100], "gamma": [0.01, 0.1, 1]})
-    scores = search(Problem(data, grid, make_folds(data))).scores
+    scores = search(Plan(data, grid, make_folds(data))).scores
     assert np.abs(scores - 0.5).max() < three_standard_errors
 
 
@@ -58,7 +58,7 @@ def validate(data, folds):
 
 def search_first_fold(data, folds):
     grid = make_grid(data, LEARNS_EVERYTHING, {"C": [1], "gamma": [0.5]})
-    score_path(Problem(data, grid, folds), 0, 0, Monitor())
+    score_path(Plan(data, grid, folds), 0, 0, Monitor())
 
 
 @pytest.mark.parametrize("run", [validate, search_first_fold])

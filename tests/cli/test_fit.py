@@ -7,10 +7,11 @@ import pytest
 from sklearn.svm import SVC
 
 from svmstudio import load_model
+from svmstudio.base.parameters import Settings, effective
 from svmstudio.svm import training
 from svmstudio.svm.loading import read_model
 from svmstudio.svm.report import Status
-from svmstudio.svm.settings import Settings
+from svmstudio.svm.settings import SVM_PARAMETERS
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.project import save_project
@@ -35,6 +36,7 @@ def saved_model(capsys, data, flags=""):
 
 def test_json_is_one_object_with_the_hand_worked_values(capsys, pair):
     assert svmstudio(capsys, "fit", pair, "--kernel linear -C 10 --json").json == {
+        "learner": "svm",
         "n_samples": 2,
         "n_features": 2,
         "skipped_rows": 0,
@@ -117,9 +119,8 @@ def test_a_project_supplies_its_settings_and_its_test_points(capsys, tmp_path):
     assert result["b"] == pytest.approx(-1)
     assert svmstudio(capsys, "fit", project, "--json -C 0.1").json["b"] == pytest.approx(-0.2)
     changed = saved_model(capsys, project, "--kernel poly --loss squared_hinge --multiclass ovr")
-    assert changed.settings == replace(
-        settings, kernel="poly", loss="squared_hinge", multiclass="ovr"
-    )
+    wanted = settings | {"kernel": "poly", "loss": "squared_hinge", "multiclass": "ovr"}
+    assert changed.settings == effective(SVM_PARAMETERS, wanted)
 
 
 def test_not_separable_is_exit_3_and_names_the_lines(capsys, xor, tmp_path):
@@ -131,13 +132,13 @@ def test_not_separable_is_exit_3_and_names_the_lines(capsys, xor, tmp_path):
 
 
 def test_not_converged_is_exit_3_and_saves_no_model(capsys, pair, tmp_path, monkeypatch):
-    def out_of_budget(*arguments, train=training.train):
-        fit = train(*arguments)
+    def out_of_budget(*arguments, train=training.Trainer.fit, **options):
+        fit = train(*arguments, **options)
         (machine,) = fit.machines
         report = replace(machine.report, status=Status.NOT_CONVERGED)
         return replace(fit, machines=(replace(machine, report=report),))
 
-    monkeypatch.setattr(training, "train", out_of_budget)
+    monkeypatch.setattr(training.Trainer, "fit", out_of_budget)
     outcome = svmstudio(capsys, "fit", pair, "--json -o", tmp_path / "m")
     assert (outcome.status, json.loads(outcome.out)["status"]) == (3, "not converged")
     assert Status.NOT_CONVERGED.explanation in outcome.err

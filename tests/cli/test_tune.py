@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from svmstudio import load_model
+from svmstudio.base.parameters import Settings
 from svmstudio.cli import main
 from svmstudio.data.tables import write_dataset
-from svmstudio.svm.settings import Settings
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.project import save_project
 from tests.analysis.examples import blobs, dataset, moons

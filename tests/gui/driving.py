@@ -68,6 +68,11 @@ def press(window, key, modifier=PLAIN):
     QTest.keyClick(window.canvas, key, modifier)
 
 
+def control(window, name):
+    """The field of a parameter that is in force."""
+    return window.extensions["settings"].fields[name]
+
+
 def type_into(field, text):
     field.setFocus()
     field.selectAll()

@@ -8,17 +8,17 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from svmstudio.gui.commands.point_dialog import PointDialog
-from svmstudio.gui.controls.kernel import KernelControls
-from svmstudio.gui.controls.penalty import PenaltyControls
 from svmstudio.plot.marks import Lines, Markers
 from svmstudio.svm.report import Status
-from svmstudio.workspace.scene import Outcome
+from svmstudio.svm.settings import COST
+from svmstudio.workspace.result import Outcome
 from tests.gui.driving import (
     LEFT,
     PLAIN,
     RIGHT,
     choose,
     click,
+    control,
     drag,
     hover,
     load,
@@ -60,16 +60,15 @@ def type_in(window, points):
 
 
 def set_C(window, text):
-    type_into(window.findChild(PenaltyControls).C.edit, text)
+    type_into(control(window, "C").widget.edit, text)
     return settle(window)
 
 
 def set_kernel(window, title, gamma, degree=None):
-    controls = window.findChild(KernelControls)
-    choose(controls.kernel, title)
-    type_into(controls.gamma.edit, gamma)
+    choose(control(window, "kernel").widget, title)
+    type_into(control(window, "gamma").widget.edit, gamma)
     if degree is not None:
-        type_into(controls.degree, degree)
+        type_into(control(window, "degree").widget, degree)
     return settle(window)
 
 
@@ -144,9 +143,9 @@ def test_one_place_with_both_labels(blank):
 
 def test_a_hint_says_that_C_is_too_small(blank):
     type_in(blank, [(0, 0, A), (0.2, 0, B), (0.2, 0.1, B)])
-    assert settle(blank).solution.predictions.tolist() == [B, B, B]
+    assert settle(blank).result.predictions.tolist() == [B, B, B]
     assert "C is too small" in blank.hint_line.text
-    QTest.mouseClick(blank.findChild(PenaltyControls).hard, LEFT, PLAIN, QPoint(8, 8))
+    QTest.mouseClick(control(blank, "C").tick, LEFT, PLAIN, QPoint(8, 8))
     assert hyperplane(settle(blank)) == pytest.approx([10, 0, -1], abs=0.02)
     assert "too small" not in blank.hint_line.text
 
@@ -163,17 +162,17 @@ def test_xor_far_from_the_origin_is_solved_or_offers_scaling(blank):
     type_in(blank, [(x + 1000, y + 1000, label) for x, y, label in XOR])
     set_kernel(blank, "Polynomial", "1", degree="3")
     scene = set_C(blank, "inf")
-    if scene.solution.outcome != Outcome.SOLVED:
+    if scene.result.outcome != Outcome.SOLVED:
         assert blank.hint_line.button.text() == "Standardise"
         QTest.mouseClick(blank.hint_line.button, LEFT)
         scene = settle(blank)
-    assert (scene.fit.report.status, scene.solution.accuracy) == (Status.CONVERGED, 1)
+    assert (scene.fit.report.status, scene.result.accuracy) == (Status.CONVERGED, 1)
 
 
 def test_huge_kernel_values_give_a_finite_model_or_a_message(blank):
     type_in(blank, [(1e6, 0, A), (0, 1e6, B)])
     scene = set_kernel(blank, "Polynomial", "1", degree="8")
-    assert scene.solution.message or np.isfinite(scene.fit.scores).all()
+    assert scene.result.message or np.isfinite(scene.fit.scores).all()
     hover(blank, 5e5, 1e5)
     settle(blank)
     assert np.isfinite(curves(blank, "boundary")).all()
@@ -202,7 +201,7 @@ def test_a_tied_vote_goes_to_the_first_class(blank):
 def test_nine_classes_have_nine_colours_and_each_region_matches_its_point(blank):
     points = [(2 * (label % 3) - 3.5, 2 * (label // 3) - 2, label) for label in range(9)]
     click_in(blank, points)
-    assert settle(blank).solution.predictions.tolist() == list(range(9))
+    assert settle(blank).result.predictions.tolist() == list(range(9))
     assert len({painted(blank, x, y).name() for x, y, _ in points}) == 9
 
     def tint(colour):
@@ -264,7 +263,7 @@ def test_spraying_stops_on_release_and_is_one_undo_step(blank, qtbot):
 
 @pytest.mark.parametrize(("text", "C"), [("0,5", 0.5), ("1e-3", 0.001), ("1e-7", 1e-7)])
 def test_C_can_be_typed(window, text, C):
-    assert set_C(window, text).model.settings.C == C
+    assert set_C(window, text).model.settings[COST] == C
 
 
 def test_clicks_and_paint_stay_aligned_far_from_the_origin(blank):

@@ -11,20 +11,29 @@ import sys
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QMessageBox
 
 from svmstudio.data.generators import GENERATORS
-from svmstudio.gui.controls.kernel import KernelControls
-from svmstudio.gui.controls.penalty import PenaltyControls
-from svmstudio.gui.controls.training import TrainingControls
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.lessons import LESSONS
 from svmstudio.svm.report import Status
+from svmstudio.svm.settings import KERNEL
 from svmstudio.workspace import edits
 from svmstudio.workspace.builder import SceneBuilder
 from svmstudio.workspace.project import save_project
 from svmstudio.workspace.samples import generate
-from tests.gui.driving import LEFT, PLAIN, RIGHT, SHIFT, click, drag, press, settle, type_into
+from tests.gui.driving import (
+    LEFT,
+    PLAIN,
+    RIGHT,
+    SHIFT,
+    click,
+    control,
+    drag,
+    press,
+    settle,
+    type_into,
+)
 
 STEPS = int(os.environ.get("SVMSTUDIO_STEPS", "125"))
 SEED = int(os.environ.get("SVMSTUDIO_SEED", "0"))
@@ -93,19 +102,21 @@ class RandomUser:
         press(self.window, self.random.choice(KEYS))
 
     def choose_setting(self):
-        kernel = self.window.findChild(KernelControls).kernel
-        others = self.window.findChild(TrainingControls).choices.values()
-        combo = self.random.choice([kernel, kernel, kernel, *others])
+        fields = self.window.extensions["settings"].fields
+        names = [name for name, field in fields.items() if isinstance(field.widget, QComboBox)]
+        names.remove("learner")
+        combo = fields[self.random.choice(["kernel", "kernel", *names])].widget
         combo.setCurrentIndex(self.random.randrange(combo.count()))
         combo.activated.emit(combo.currentIndex())
 
     def type_setting(self):
         if self.random.random() < 0.6:
             C = self.random.choice(["0,01", "1", "30", "1e3", "inf", "none"])
-            type_into(self.window.findChild(PenaltyControls).C.edit, C)
+            type_into(control(self.window, "C").widget.edit, C)
         else:
             gamma = self.random.choice(["0.05", "1", "20"])
-            type_into(self.window.findChild(KernelControls).gamma.edit, gamma)
+            if "gamma" in self.window.extensions["settings"].fields:
+                type_into(control(self.window, "gamma").widget.edit, gamma)
 
     def open_file(self):
         document = generate(self.random.choice(list(GENERATORS)), 60, seed=self.random.randrange(9))
@@ -154,7 +165,7 @@ def matches_a_cold_fit(window):
     assert set(scene.marks_under_points(window.workbench.display.hidden)) <= set(
         window.canvas.drawn
     )
-    if scene.fit is None or scene.document.settings.kernel == "sigmoid":
+    if scene.fit is None or scene.document.settings[KERNEL] == "sigmoid":
         return False
     cold = SceneBuilder().solve(scene.document).fit
     if scene.fit.report.status != Status.CONVERGED or cold.report.status != Status.CONVERGED:

@@ -19,8 +19,7 @@ from PySide6.QtWidgets import (
 from svmstudio.data.generators import GENERATORS
 from svmstudio.gui.commands.generator_dialog import GeneratorDialog
 from svmstudio.gui.commands.point_dialog import PointDialog
-from svmstudio.gui.controls.kernel import KernelControls
-from svmstudio.gui.controls.penalty import PenaltyControls
+from svmstudio.svm.settings import COST, KERNEL
 from svmstudio.workspace.project import load_project
 from svmstudio.workspace.samples import generate
 from tests.gui.driving import (
@@ -29,6 +28,7 @@ from tests.gui.driving import (
     RIGHT,
     choose,
     click,
+    control,
     drag,
     load,
     press,
@@ -39,30 +39,30 @@ from tests.gui.files.answering import choose_file
 
 
 def test_the_first_screen_is_a_solved_sample_and_mostly_canvas(window):
-    assert settle(window).solution.accuracy > 0.8
+    assert settle(window).result.accuracy > 0.8
     assert window.current_panel is None
     assert window.canvas.width() > 0.7 * window.width()
 
 
 def test_a_first_visit_from_clicks_to_a_saved_project_and_a_figure(window, tmp_path, monkeypatch):
-    control = Qt.KeyboardModifier.ControlModifier
-    press(window, Qt.Key.Key_N, control)
+    ctrl = Qt.KeyboardModifier.ControlModifier
+    press(window, Qt.Key.Key_N, ctrl)
     for y in (-1, 1):
         click(window, -1, y)
         click(window, 1 + y / 2, y, RIGHT)
-    choose(window.findChild(KernelControls).kernel, "Linear")
-    type_into(window.findChild(PenaltyControls).C.edit, "100")
-    width = settle(window).solution.margin_width
+    choose(control(window, "kernel").widget, "Linear")
+    type_into(control(window, "C").widget.edit, "100")
+    width = settle(window).result.margin_width
     assert width == pytest.approx(1.5, abs=0.02)
     drag(window, (0.5, -1), (0, -1))
-    assert settle(window).solution.margin_width == pytest.approx(1, abs=0.02)
-    press(window, Qt.Key.Key_Z, control)
+    assert settle(window).result.margin_width == pytest.approx(1, abs=0.02)
+    press(window, Qt.Key.Key_Z, ctrl)
     for key, name in ((Qt.Key.Key_S, "visit.svmstudio"), (Qt.Key.Key_E, "visit.pdf")):
         choose_file(monkeypatch, tmp_path / name)
-        press(window, key, control)
+        press(window, key, ctrl)
         settle(window)
     saved = load_project(tmp_path / "visit.svmstudio")
-    assert (saved.settings.kernel, saved.settings.C) == ("linear", 100)
+    assert (saved.settings[KERNEL], saved.settings[COST]) == ("linear", 100)
     assert saved.points[1] == pytest.approx([0.5, -1], abs=0.02)
     assert (tmp_path / "visit.pdf").read_bytes().startswith(b"%PDF")
 
@@ -104,8 +104,8 @@ def test_controls_have_names_and_tab_runs_down_the_column(window):
     settle(window)
     kinds = QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QLineEdit
     controls = [w for w in window.controls.widget().findChildren(QWidget) if isinstance(w, kinds)]
-    for control in filter(QWidget.isVisible, controls):
-        assert control.accessibleName() or control.text()
+    for widget in filter(QWidget.isVisible, controls):
+        assert widget.accessibleName() or widget.text()
     window.controls.sections["classes"].header.setFocus()
     heights = []
     while (focus := QApplication.focusWidget()) is not window.canvas:

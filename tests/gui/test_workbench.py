@@ -8,7 +8,7 @@ from svmstudio.svm.report import Status
 from svmstudio.svm.training import Trainer
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.scene import Outcome
+from svmstudio.workspace.result import Outcome
 from tests.gui.driving import click, drag, load, settle, wait_until
 
 
@@ -37,7 +37,7 @@ def test_an_export_gets_the_document_of_its_moment_even_if_edits_follow(window):
     (scene,) = scenes
     assert scene.document is wanted
     assert not scene.draft
-    assert scene.solution.margin_width == pytest.approx(4)
+    assert scene.result.margin_width == pytest.approx(4)
 
 
 def test_overlays_are_drawn_until_withdrawn(window):
@@ -71,7 +71,7 @@ def endless(window, monkeypatch):
 
     monkeypatch.setattr(Trainer, "fit", fit)
     window.workbench.apply(edits.change_settings(window.workbench.document, C=1e4, gamma=0.01), "C")
-    wait_until(lambda: window.workbench.scene.solution.outcome == Outcome.SOLVING)
+    wait_until(lambda: window.workbench.scene.result.outcome == Outcome.SOLVING)
     yield gate
     gate.set()
 

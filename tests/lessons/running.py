@@ -1,7 +1,7 @@
 """Runs a lesson as the window does, without Qt."""
 
 from svmstudio.lessons import find_lesson
-from svmstudio.lessons.state import State
+from svmstudio.lessons.lesson import State
 from svmstudio.workspace.builder import SceneBuilder
 
 
@@ -22,8 +22,8 @@ class Student:
         """Set some controls, and return the finished view."""
         self.values.update(values)
         for control in self.lesson.controls:
-            if control.link and control.key in values:
-                self.document = control.link.write(self.document, values[control.key])
+            if control.link and control.name in values:
+                self.document = control.link.write(self.document, values[control.name])
         return list(self.lesson.views(self.state(cursor)))[-1]
 
     def readouts(self, cursor=None, **values):
@@ -34,7 +34,7 @@ class Student:
 
     def press(self, key):
         self.values[key] += 1
-        button = next(control for control in self.lesson.controls if control.key == key)
+        button = next(control for control in self.lesson.controls if control.name == key)
         if button.action:
             self.apply(button.action(self.state()))
 

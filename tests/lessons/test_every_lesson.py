@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from svmstudio.base.errors import InputError, StudioError
+from svmstudio.base.parameters import Choice
 from svmstudio.data.dataset import Dataset, numbered_features
 from svmstudio.lessons import LESSONS, find_lesson, machines
-from svmstudio.lessons.controls import Choice
 from svmstudio.plot.export import typeset
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
@@ -53,7 +53,7 @@ def test_the_text_has_formulas_that_can_be_typeset(name):
 def test_awkward_points_give_a_view_or_a_message(name):
     student = Student(name)
     choices = [control for control in student.lesson.controls if isinstance(control, Choice)]
-    variants = [{}, *({c.key: option} for c in choices if not c.link for option in c.options)]
+    variants = [{}, *({c.name: option} for c in choices if not c.link for option in c.options)]
     refused = set()
     for case, spoil in AWKWARD.items():
         student.document = spoil(student.lesson.start())

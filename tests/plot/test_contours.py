@@ -3,7 +3,7 @@ import pytest
 
 from svmstudio.plot.contours import Mesh
 
-MESH = Mesh((-3.0, 3.0), (-2.0, 2.0))
+MESH = Mesh(np.linspace(-3, 3, 160), np.linspace(-2, 2, 160))
 
 
 def test_a_ring_is_traced_as_two_circles_with_the_pen_lifted_between_them():

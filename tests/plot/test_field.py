@@ -89,7 +89,7 @@ def test_many_classes_have_a_boundary_exactly_where_the_prediction_changes(kerne
 
 def test_tied_votes_are_shaded_as_the_earliest_class():
     scene = scene_of(document_of(*TIED, C=100))
-    name, scores = scene.probe(2.4, 2.9)
+    name, scores = scene.probe(2.4, 2.9).prediction, scene.model.scores(np.array([[2.4, 2.9]]))[0]
     assert scene.model.votes(scores).tolist() == [1, 1, 1]
     assert name == "A"
     assert shade_at(scene, 2.4, 2.9)[:3].tolist() == class_rgb(1)[0].tolist()
@@ -169,7 +169,7 @@ def test_nothing_is_drawn_where_f_overflows():
 def test_degenerate_views_are_harmless(view):
     scene = scene_of(document_of(*TIED, kernel="rbf"), view)
     assert np.isfinite(drawn(scene, "boundary")).all()
-    assert scene.solution.support_count == 6
+    assert scene.result.support_count == 6
 
 
 def test_one_feature_is_drawn_as_stripes():

@@ -16,18 +16,18 @@ import joblib
 import numpy as np
 import pandas as pd
 from PIL import Image
-
-from svmstudio import SVC
 from svmstudio.formats.models.loading import read_model
 from svmstudio.formats.models.stored import save_model
 from svmstudio.svm.dataset import Dataset, Feature, numbered_features
+from svmstudio.workspace.projection import onto_columns, onto_components
+
+from svmstudio import SVC
 from svmstudio.svm.settings import Settings
 from svmstudio.svm.training import train
 from svmstudio.theory.distribution import Component, Distribution, Mixture
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.loaded_model import over_document
 from svmstudio.workspace.project import save_project
-from svmstudio.workspace.projection import onto_columns, onto_components
 from tests.detector import figures
 
 sys.path.append(str(Path(__file__).parents[2]))

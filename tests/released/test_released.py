@@ -56,7 +56,11 @@ def open_and_save(path, copy):
         "has_distribution": document.distribution is not None,
         "has_model": document.model is not None,
     }
-    return state, read_json(copy)
+    fields = read_json(copy)
+    if fields["model"]:  # Format 1 also wrote the parameters that a kernel does not read.
+        unread = {"gamma": 1.0, "degree": 3, "coef0": 0.0}
+        fields["model"]["kernel"] = unread | fields["model"]["kernel"]
+    return state, fields
 
 
 @pytest.mark.parametrize("name", PROJECTS)

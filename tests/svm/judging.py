@@ -3,6 +3,7 @@
 import numpy as np
 
 from svmstudio.data.dataset import Dataset, numbered_features
+from svmstudio.svm.settings import COST, KERNEL, LOSS, TOLERANCE, is_hard_margin
 
 
 def dataset(X, y, weights=None):
@@ -29,11 +30,11 @@ def verdict(fit, index=0):
     """The KKT violation, and the duality gap as a share of the primal objective."""
     machine, settings = fit.machines[index], fit.model.settings
     y, alpha = machine.signs, machine.alpha
-    costs = settings.C * (1.0 if fit.data.weights is None else fit.data.weights[machine.rows])
+    costs = settings[COST] * (1.0 if fit.data.weights is None else fit.data.weights[machine.rows])
     points = fit.model.scaling.apply(fit.data.X)[machine.rows]
-    if settings.kernel == "linear":
+    if settings[KERNEL] == "linear":
         points = points - points[0]
-    squared = settings.loss == "squared_hinge"
+    squared = settings[LOSS] == "squared_hinge"
     upper = np.inf if squared else costs
     assert ((alpha >= 0) & (alpha <= upper)).all()
     assert abs(alpha @ y) <= 1e-9 * alpha.sum()
@@ -48,7 +49,7 @@ def verdict(fit, index=0):
     margins = y * (unbiased + np.median(machine.scores - unbiased))
     slack, norm = np.maximum(0, 1 - margins), (alpha * y) @ unbiased
     dual = alpha.sum() - norm / 2 - ((alpha**2 / costs).sum() / 2 if squared else 0)
-    if settings.hard_margin:
+    if is_hard_margin(settings):
         primal = norm / 2 / margins.min() ** 2
     else:
         primal = norm / 2 + (costs * (slack**2 / 2 if squared else slack)).sum()
@@ -60,6 +61,6 @@ def assert_optimal(fit):
     assert fit.report.status == "converged"
     for index in range(len(fit.machines)):
         violation, gap = verdict(fit, index)
-        assert violation <= settings.tol
+        assert violation <= settings[TOLERANCE]
         if fit.model.kernel.satisfies_mercer:
-            assert abs(gap) <= 2 * settings.tol
+            assert abs(gap) <= 2 * settings[TOLERANCE]

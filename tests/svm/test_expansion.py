@@ -26,7 +26,11 @@ def test_the_exponential_is_accurate_to_rounding():
 @pytest.mark.parametrize("degree", [0, 1, 2, 7, 64, 100])
 def test_every_degree(degree):
     s = np.linspace(-2, 2, 41)
-    assert_allclose(KERNELS["poly"](1, degree, 0.5).profile(s), (s + 0.5) ** degree, rtol=1e-13)
+    assert_allclose(
+        KERNELS["poly"](gamma=1, degree=degree, coef0=0.5).profile(s),
+        (s + 0.5) ** degree,
+        rtol=1e-13,
+    )
 
 
 @pytest.mark.parametrize("name", KERNELS)
@@ -43,8 +47,8 @@ def test_several_sums_at_once(name, features):
 
 @pytest.mark.parametrize(
     "kernel",
-    [KERNELS["rbf"](gamma) for gamma in (1e-4, 0.03, 0.5, 3, 12)]
-    + [KERNELS["poly"](0.5, 3, 1), KERNELS["sigmoid"](0.02, 3, 1)],
+    [KERNELS["rbf"](gamma=gamma) for gamma in (1e-4, 0.03, 0.5, 3, 12)]
+    + [KERNELS["poly"](gamma=0.5, degree=3, coef0=1), KERNELS["sigmoid"](gamma=0.02, coef0=1)],
     ids=repr,
 )
 def test_interpolation_is_exact_to_rounding(kernel):
@@ -60,7 +64,7 @@ def test_interpolation_is_exact_to_rounding(kernel):
 def test_one_stray_row_does_not_spoil_the_others(name, stray):
     random = np.random.default_rng(0)
     kernel, centres, points = (
-        KERNELS[name](),
+        KERNELS[name](gamma=1, coef0=0),
         random.normal(size=(300, 2)),
         random.normal(size=(3000, 2)),
     )

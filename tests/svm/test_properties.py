@@ -14,16 +14,18 @@ from sklearn.datasets import make_classification, make_moons
 
 from svmstudio.base.errors import NotSeparableError
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Settings
 from svmstudio.svm import training
 from svmstudio.svm.kernels import KERNELS
+from svmstudio.svm.kernels.standard import GAMMA
 from svmstudio.svm.report import Status
-from svmstudio.svm.settings import LOSSES, Settings
+from svmstudio.svm.settings import COST, LOSS
 from svmstudio.svm.solver.effort import Effort
 from svmstudio.svm.training import Trainer, train
 from tests.svm.judging import assert_optimal, dataset, gram, verdict
 
 FORMULATIONS = [
-    (k, loss) for k in KERNELS for loss in LOSSES if (k, loss) != ("sigmoid", LOSSES[1])
+    (k, loss) for k in KERNELS for loss in LOSS.options if (k, loss) != ("sigmoid", "squared_hinge")
 ]
 SHAPES = ["plain", "duplicates", "collinear", "constant", "lattice", "weighted"]
 
@@ -142,9 +144,9 @@ def edited(random, data, settings):
             order = np.append(np.arange(6), 6 + random.permutation(len(X) - 6))
             X, y = X[order], y[order]
         case 6:
-            settings = replace(settings, C=settings.C * random.choice([0.2, 0.9, 1.1, 5]))
+            settings = settings | Settings(C=settings[COST] * random.choice([0.2, 0.9, 1.1, 5]))
         case 7:
-            settings = replace(settings, gamma=settings.gamma * random.choice([0.9, 1.1]))
+            settings = settings | Settings(gamma=settings[GAMMA] * random.choice([0.9, 1.1]))
     return replace(data, X=X, y=y), settings
 
 

@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from svmstudio.base.errors import InputError, NoSolutionError, NotSeparableError
+from svmstudio.base.parameters import Settings
 from svmstudio.svm.report import Status
-from svmstudio.svm.settings import Settings
 from svmstudio.svm.solver.stepwise import smo_steps
 from svmstudio.svm.training import train
 from tests.svm.judging import assert_optimal, dataset, two_classes

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset, Feature
-from svmstudio.svm.settings import Settings
 from svmstudio.workspace.builder import SceneBuilder
 from svmstudio.workspace.document import Document
 

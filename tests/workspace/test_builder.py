@@ -13,9 +13,10 @@ from svmstudio.svm.kernels import KERNELS
 from svmstudio.svm.report import Status
 from svmstudio.svm.training import train
 from svmstudio.workspace import edits
-from svmstudio.workspace.builder import SceneBuilder, scene_chart, scene_of_fit
+from svmstudio.workspace.builder import SceneBuilder
+from svmstudio.workspace.result import Outcome
 from svmstudio.workspace.samples import first_sample, generate
-from svmstudio.workspace.scene import Outcome
+from svmstudio.workspace.scene import Probe, scene_chart
 from tests.workspace.scenes import document_of, drawn, scene_of, shade_at, table_document
 
 XOR = [(0, 0), (1, 1)], [(0, 1), (1, 0)]
@@ -37,24 +38,24 @@ def test_too_few_points_invite_a_click_and_leave_no_stale_boundary(kept, invitat
     view = document.viewport()
     assert builder.build(document, view).marks_over_points()
     scene = builder.build(edits.remove_points(document, sorted({0, 1, 2, 3} - {*kept})), view)
-    assert scene.solution.outcome == Outcome.NEEDS_POINTS
-    assert invitation in scene.solution.message
+    assert scene.result.outcome == Outcome.NEEDS_POINTS
+    assert invitation in scene.result.message
     assert scene.marks_under_points() == scene.marks_over_points() == ()
     assert scene.probe(0, 0) is None
 
 
 def test_the_status_figures_of_two_points():
     scene = scene_of(document_of([(0, 0)], [(2, 0)], C=10))
-    solution = scene.solution
-    assert (solution.outcome, solution.message) == (Outcome.SOLVED, "")
-    assert (solution.accuracy, solution.test_accuracy, solution.support_count) == (1, None, 2)
-    assert solution.margin_width == pytest.approx(2)
-    assert scene.probe(4, 7) == ("B", pytest.approx([3]))
+    result = scene.result
+    assert (result.outcome, result.message) == (Outcome.SOLVED, "")
+    assert (result.accuracy, result.test_accuracy, result.support_count) == (1, None, 2)
+    assert result.margin_width == pytest.approx(2)
+    assert scene.probe(4, 7) == Probe("B", pytest.approx(3), None)
 
 
 def test_a_small_c_bounds_both_points():
     scene = scene_of(document_of([(0, 0)], [(2, 0)], C=0.1))
-    assert scene.probe(0, 0)[1] == pytest.approx([-0.2])
+    assert scene.probe(0, 0).f == pytest.approx(-0.2)
     assert len(drawn(scene, "support", legend="Bounded support vector")) == 2
     assert len(drawn(scene, "support", legend="Free support vector")) == 0
 
@@ -65,15 +66,15 @@ def test_a_small_c_bounds_both_points():
 )
 def test_a_constant_f_is_said_to_have_no_boundary(classes, kernel):
     scene = scene_of(document_of(*classes, kernel=kernel))
-    assert "no boundary" in scene.solution.message
-    assert scene.solution.margin_width is None
+    assert "no boundary" in scene.result.message
+    assert scene.result.margin_width is None
     assert "boundary" not in scene.layers
 
 
 @pytest.mark.parametrize(("length", "C"), [(1e-6, 1), (1, 1e-6), (1e-4, 1e-4)])
 def test_a_faint_f_still_has_a_boundary(length, C):
     scene = scene_of(document_of([(0, 0)], [(length, 0)], C=C))
-    assert scene.solution.outcome == Outcome.SOLVED
+    assert scene.result.outcome == Outcome.SOLVED
     assert drawn(scene, "boundary")[:, 0] == pytest.approx(length / 2, rel=1e-2)
 
 
@@ -83,26 +84,26 @@ def test_coincident_points_are_both_named_under_a_hard_margin(kernel):
         document_of([], [], C=math.inf, kernel=kernel), (5, 5), 0, test=True
     )
     scene = scene_of(edits.add_points(document, [(1, 1), (1, 1)], [0, 1]))
-    assert scene.solution.outcome == Outcome.NOT_SEPARABLE
-    assert "rows 2 and 3 lie at the same place" in scene.solution.message
+    assert scene.result.outcome == Outcome.NOT_SEPARABLE
+    assert "rows 2 and 3 lie at the same place" in scene.result.message
     assert as_set(drawn(scene, "witness")) == {(1, 1)}
 
 
 def test_one_class_everywhere_hints_that_c_is_too_small():
     document = document_of([(0, 0)], [(0.2, 0), (0.2, 0.1)], C=1)
     scene = scene_of(document)
-    assert "predicted B: C is too small" in scene.solution.message
+    assert "predicted B. C is too small" in scene.result.message
     assert as_set(drawn(scene, "misclassified")) == {(0, 0)}
     assert shade_at(scene, 0, 0)[:3].tolist() == class_rgb(2)[1].tolist()
     hard = scene_of(edits.change_settings(document, C=math.inf))
-    assert hard.solution.message == ""
+    assert hard.result.message == ""
     assert drawn(hard, "boundary")[:, 0] == pytest.approx(0.1, abs=1e-4)
 
 
 def test_xor_under_a_hard_margin_shows_the_overlapping_hulls():
     scene = scene_of(document_of(*XOR, C=math.inf))
-    assert scene.solution.message.startswith("Not separable")
-    assert scene.solution.witness.tolist() == [0, 1, 2, 3]
+    assert scene.result.message.startswith("Not separable")
+    assert scene.result.witness.tolist() == [0, 1, 2, 3]
     assert [as_set(drawn(scene, "hulls", ink=ink)) for ink in (0, 1)] == list(map(as_set, XOR))
     assert scene.model is None
     assert "boundary" not in scene.layers
@@ -130,18 +131,18 @@ def test_a_curved_kernel_has_a_witness_but_no_hulls():
 
 def test_a_margin_below_precision_is_said():
     points = [(0, 0), (2e-9, 0), (5, 5)], [(1e-9, 0), (-5, 5)]
-    solution = scene_of(document_of(*points, C=math.inf, kernel="rbf", gamma=1)).solution
-    assert solution.outcome == Outcome.UNCONFIRMED
-    assert "below numerical precision" in solution.message
+    result = scene_of(document_of(*points, C=math.inf, kernel="rbf", gamma=1)).result
+    assert result.outcome == Outcome.UNCONFIRMED
+    assert "below numerical precision" in result.message
 
 
 def test_shifted_xor_is_solved_or_offers_scaling():
     shifted = (np.array(members) + 1000 for members in XOR)
     document = document_of(*shifted, C=math.inf, kernel="poly", degree=3, gamma=1, coef0=1)
-    solution = scene_of(document).solution
-    solved = solution.outcome == Outcome.SOLVED and solution.accuracy == 1
-    assert solved or (solution.suggests_scaling and "Scale the features" in solution.message)
-    assert scene_of(edits.change_settings(document, scale="standard")).solution.accuracy == 1
+    result = scene_of(document).result
+    solved = result.outcome == Outcome.SOLVED and result.accuracy == 1
+    assert solved or (result.suggests_scaling and "Scale the features" in result.message)
+    assert scene_of(edits.change_settings(document, scale="standard")).result.accuracy == 1
 
 
 @pytest.mark.parametrize("degree", [8, 80])
@@ -149,7 +150,7 @@ def test_huge_kernel_values_give_a_finite_picture_or_a_message(degree):
     scene = scene_of(document_of([(1e6, 0)], [(0, 1e6)], kernel="poly", degree=degree, gamma=1))
     boundary = drawn(scene, "boundary")
     assert np.isfinite(boundary).all()
-    assert len(boundary) or scene.solution.message
+    assert len(boundary) or scene.result.message
 
 
 def test_rings_come_from_alpha_and_not_from_f():
@@ -163,15 +164,15 @@ def test_rings_come_from_alpha_and_not_from_f():
 def test_held_out_rows_are_scored_but_never_ringed():
     document = edits.mark_test(generate("moons", 90, 0.35), np.arange(0, 90, 3))
     document = edits.change_settings(document, tol=1e-8)
-    solution = scene_of(document).solution
+    result = scene_of(document).result
     X, y, rows = document.points, document.data.y, document.training_rows
     peer = SVC(tol=1e-8).fit(X[rows], y[rows])
     bounded = np.abs(peer.dual_coef_[0]) == 1
-    assert set(solution.bounded_support) == set(rows[peer.support_[bounded]])
-    assert set(solution.free_support) == set(rows[peer.support_[~bounded]])
-    assert solution.misclassified.tolist() == np.flatnonzero(peer.predict(X) != y).tolist()
-    assert solution.accuracy == peer.score(X[rows], y[rows])
-    assert solution.test_accuracy == peer.score(X[::3], y[::3])
+    assert set(result.bounded_support) == set(rows[peer.support_[bounded]])
+    assert set(result.free_support) == set(rows[peer.support_[~bounded]])
+    assert result.misclassified.tolist() == np.flatnonzero(peer.predict(X) != y).tolist()
+    assert result.accuracy == peer.score(X[rows], y[rows])
+    assert result.test_accuracy == peer.score(X[::3], y[::3])
 
 
 def test_only_a_changed_problem_is_solved_again():
@@ -183,13 +184,12 @@ def test_only_a_changed_problem_is_solved_again():
     assert builder.build(edits.mark_test(document, [0]), view).fit is not fit
 
 
-def test_a_stopped_solve_stays_stopped_until_it_is_forgotten():
+def test_a_stopped_solve_stays_stopped_only_while_that_is_wanted():
     builder, document, monitor = SceneBuilder(), generate("spirals", 3000, 0.3), Monitor()
     monitor.cancel()
     stopped = builder.solve(document, monitor)
     assert (stopped.outcome, stopped.fit.report.status) == (Outcome.UNCONFIRMED, Status.STOPPED)
-    assert builder.solve(document) is stopped
-    builder.forget()
+    assert builder.solve(document, keep_stopped=True) is stopped
     assert builder.solve(document).outcome == Outcome.SOLVED
 
 
@@ -198,12 +198,12 @@ def test_a_loaded_model_is_drawn_until_a_refit():
     others = document_of([(0, 1), (3, 1)], [(7, 1)], [(np.nan, 0)], C=10)
     document = edits.use_model(others, train(trained.data, trained.settings).model)
     scene = scene_of(document)
-    assert scene.solution.outcome == Outcome.LOADED
+    assert scene.result.outcome == Outcome.LOADED
     assert drawn(scene, "boundary")[:, 0] == pytest.approx(1)
     assert as_set(drawn(scene, "support")) == {(0, 0), (2, 0)}
-    assert scene.solution.predictions.tolist() == [0, 1, 1, -1]
-    assert scene.solution.accuracy == pytest.approx(2 / 3)
-    assert scene_of(edits.refit(document)).solution.outcome == Outcome.FAILED
+    assert scene.result.predictions.tolist() == [0, 1, 1, -1]
+    assert scene.result.accuracy == pytest.approx(2 / 3)
+    assert scene_of(edits.refit(document)).result.outcome == Outcome.FAILED
     refitted = scene_of(edits.refit(edits.remove_points(document, [3])))
     assert drawn(refitted, "boundary")[:, 0] == pytest.approx(5, abs=0.01)
 
@@ -220,7 +220,7 @@ def test_the_first_sample_shows_every_kind_of_mark():
 
 def test_a_figure_of_many_features_says_that_it_is_a_slice():
     document = table_document(scale="standard")
-    chart = scene_chart(scene_of_fit(train(document.data, document.settings)))
+    chart = scene_chart(scene_of(edits.show_components(document)))
     assert "slice" in chart.title
     assert chart.x.label.startswith("PC1")
 
@@ -238,7 +238,7 @@ def test_a_figure_of_many_features_says_that_it_is_a_slice():
 def test_any_small_problem_gets_a_finite_picture_or_a_message(classes, length, **settings):
     document = document_of(*(np.array(members) * length for members in classes), **settings)
     scene = scene_of(document, document.viewport(200, 150))
-    assert (scene.solution.outcome == Outcome.SOLVED) != bool(scene.solution.message)
+    assert (scene.result.outcome == Outcome.SOLVED) != bool(scene.result.message)
     assert all(np.isfinite(drawn(scene, layer)).all() for layer in {*scene.layers} - {"regions"})
 
 

@@ -8,7 +8,7 @@ from PIL import Image
 
 from svmstudio.plot.export import chart_bytes
 from svmstudio.plot.palette import LIGHT
-from svmstudio.workspace.builder import scene_chart
+from svmstudio.workspace.scene import scene_chart
 from tests.workspace.scenes import document_of, scene_of
 
 

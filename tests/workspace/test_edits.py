@@ -5,6 +5,7 @@ from sklearn.preprocessing import StandardScaler
 
 from svmstudio.base.errors import InputError
 from svmstudio.data.dataset import Dataset, numbered_features
+from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.svm.training import train
 from svmstudio.theory.distribution import Component, Distribution, Mixture
 from svmstudio.workspace import edits
@@ -60,7 +61,7 @@ def test_weights_and_the_distribution_follow_their_classes(three):
     document = edits.remove_class(document, 0)
     assert document.data.classes == document.distribution.classes == ("cat", "C")
     assert document.data.y.tolist() == [0, 1]
-    assert document.settings.class_weight == (("cat", 3.0),)
+    assert document.settings[CLASS_WEIGHT] == (("cat", 3.0),)
     assert edits.add_class(document).data.classes == ("cat", "C", "A")
 
 
@@ -100,7 +101,9 @@ def test_a_new_point_takes_typical_values_in_the_hidden_features():
 def test_components_are_those_of_the_scaled_rows():
     document = edits.show_components(table_document(scale="standard"))
     peer = PCA(2).fit(scaled := StandardScaler().fit_transform(document.data.X))
-    assert document.points == pytest.approx(peer.transform(scaled))
+    # The island's two loadings tie in the second component, and the earlier is made positive.
+    signs = [1, np.sign(peer.components_[1, 0])]
+    assert document.points == pytest.approx(peer.transform(scaled) * signs)
     assert f"{peer.explained_variance_ratio_[0]:.0%}" in document.projection.labels[0]
 
 

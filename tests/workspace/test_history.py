@@ -1,5 +1,6 @@
 import numpy as np
 
+from svmstudio.svm.settings import COST
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.history import MAX_STEPS, History
@@ -47,7 +48,7 @@ def test_undo_covers_settings():
     history.apply(edits.change_settings(history.document, C=5), "Change C")
     assert history.undo_label == "Change C"
     history.undo()
-    assert history.document.settings.C == 1
+    assert history.document.settings[COST] == 1
 
 
 def test_the_oldest_steps_are_forgotten():

@@ -1,11 +1,12 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
+from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset, Feature
 from svmstudio.data.tables import load_dataset
+from svmstudio.svm.kernels.standard import GAMMA
 from svmstudio.svm.loading import read_model
+from svmstudio.svm.settings import COST, KERNEL
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.loaded_model import over_document, over_support_vectors
 from tests.svm.files.examples import cloud_model, clouds, fitted
@@ -18,7 +19,7 @@ def test_columns_are_put_in_the_order_of_the_model():
     document = over_document(Document.of_data(data, is_test=np.array([False, True])), model)
     np.testing.assert_array_equal(document.data.X, [[3, 1], [np.nan, 4]])
     assert document.is_test.tolist() == [False, True]
-    assert document.settings == replace(model.settings, impute=True)
+    assert document.settings == model.settings | Settings(impute=True)
 
 
 def test_points_about_something_else_are_not_used():
@@ -40,4 +41,4 @@ def test_support_vectors_are_training_rows_with_their_classes(multiclass):
 def test_a_refit_starts_from_the_settings_of_svm_train(data_dir):
     document = Document.of_data(load_dataset(data_dir / "svmguide1").dataset)
     settings = over_document(document, read_model(data_dir / "svmguide1.model")).settings
-    assert (settings.kernel, settings.gamma, settings.C) == ("rbf", 0.25, 1)
+    assert (settings[KERNEL], settings[GAMMA], settings[COST]) == ("rbf", 0.25, 1)

@@ -11,6 +11,10 @@ from hypothesis import strategies as st
 
 from svmstudio.base.errors import Cancelled, InputError
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import effective
+from svmstudio.data.preparation import CLASS_WEIGHT
+from svmstudio.learners import PARAMETERS
+from svmstudio.svm.settings import COST, KERNEL
 from svmstudio.svm.training import train
 from svmstudio.theory.distribution import Component, Distribution, Mixture
 from svmstudio.workspace import edits, project
@@ -40,8 +44,8 @@ def test_a_file_of_version_1_still_opens():
     assert document.points[1].tolist() == [0, 2]
     assert document.is_test.tolist() == [False, False, True]
     assert document.data.weights.tolist() == [1, 2, 0.5]
-    assert (document.settings.kernel, document.settings.C) == ("linear", math.inf)
-    assert document.settings.class_weight == (("é", 3.0),)
+    assert (document.settings[KERNEL], document.settings[COST]) == ("linear", math.inf)
+    assert document.settings[CLASS_WEIGHT] == (("é", 3.0),)
     assert document.distribution.mixtures[1].components[0].mean == (2, 0)
     assert document.model.scores(np.array([[4.0, 9.0]])) == pytest.approx(3)
 
@@ -57,7 +61,8 @@ def test_a_table_comes_back_to_the_last_bit(path):
         assert getattr(back.data, name).tobytes() == getattr(document.data, name).tobytes()
     for name in ("classes", "features", "label_name"):
         assert getattr(back.data, name) == getattr(document.data, name)
-    assert (back.settings, back.source) == (document.settings, "birds.csv")
+    assert back.settings == effective(PARAMETERS, document.settings) | document.settings
+    assert back.source == "birds.csv"
     assert np.array_equal(back.is_test, document.is_test)
     assert np.array_equal(back.points, document.points)
     assert json.loads(path.read_bytes())["rows"][0][2] is None
@@ -106,7 +111,7 @@ def test_a_failed_or_cancelled_save_leaves_the_old_file_whole(path, monkeypatch)
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"version": 2}, "newer version"),
+        ({"version": 99}, "newer version"),
         ({"format": "svmstudio-model"}, "it is a model file"),
         ({"labels": [0, 1, 2]}, "`labels` names a class"),
         ({"labels": [0, -1, 0]}, r"labels\[1\]"),
@@ -135,7 +140,7 @@ def test_a_corrupted_file_is_refused_cleanly_or_can_be_drawn(tmp_path_factory, d
     path = tmp_path_factory.getbasetemp() / "corrupted.svmstudio"
     path.write_bytes(content[:start] + filler + content[start + data.draw(st.integers(0, 3)) :])
     try:
-        said = scene_of(load_project(path), draft=True).solution.outcome.name
+        said = scene_of(load_project(path), draft=True).result.outcome.name
     except InputError as error:
         said = str(error)
     assert said == "LOADED" or said.startswith(("corrupted.svmstudio is", "SOLVED"))

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from svmstudio.svm.settings import COST
 from svmstudio.theory.editing import (
     with_another_class,
     with_another_component,
@@ -34,7 +35,7 @@ def test_a_project_keeps_the_distribution_and_can_draw_its_points_again(tmp_path
 def test_drawing_again_keeps_the_settings_the_view_and_the_test_rows():
     document = edits.mark_test(edits.change_settings(sampled(WAVE), C=7.0), [3, 4])
     again = draw_sample(document, TWO_GAUSSIANS)
-    assert (len(again), again.settings.C) == (50, 7.0)
+    assert (len(again), again.settings[COST]) == (50, 7.0)
     assert again.projection is document.projection
     assert np.flatnonzero(again.is_test).tolist() == [3, 4]
 

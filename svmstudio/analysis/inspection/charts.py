@@ -8,6 +8,7 @@ from svmstudio.analysis.inspection.readings import Readings
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.wording import significant
 from svmstudio.plot.marks import Axis, Bars, Chart, Heatmap, Label, Lines, Mark, Markers, bars
+from svmstudio.svm.settings import TOLERANCE
 
 MOST_GRAM_ROWS = 300
 _MOST_LABELLED_ROWS = 6
@@ -133,7 +134,7 @@ def margin_histogram(readings: Readings) -> MarginHistogram | None:
     whole = tuple((float(count), str(count)) for count in range(7)) if top < 7 else None
     x, y = Axis("Functional margin y·f(x)"), Axis("Points", (0, top), ticks=whole)
     chart = Chart(tuple(marks), x, y, "Distribution of margins")
-    return MarginHistogram(edges, rows, bins, chart, _tally(margins, document.settings.tol))
+    return MarginHistogram(edges, rows, bins, chart, _tally(margins, document.settings[TOLERANCE]))
 
 
 def _edges(low: float, high: float) -> Floats:

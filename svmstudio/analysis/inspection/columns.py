@@ -28,6 +28,7 @@ STATES = {
     State.ABSENT: ("", ""),
 }
 FUNCTIONAL_MARGIN = "functional_margin"
+_OF_ANY = (FUNCTIONAL_MARGIN, "f", "prediction")  # the columns that every learner has
 _BLOCK = 10_000
 
 Rows = Ints | slice
@@ -83,7 +84,7 @@ def table_columns(document: Document, readings: Readings) -> list[Column]:
     label = Column(
         data.label_name, "Class", "The point's class", _of(data.y), data.classes, is_label=True
     )
-    rest = list(_reading_columns(readings))
+    rest = [c for c in _reading_columns(readings) if readings.has_multipliers or c.name in _OF_ANY]
     # Many features would push the model's numbers out of sight.
     return [*features, label, *rest] if len(features) <= 2 else [label, *rest, *features]
 
@@ -135,7 +136,7 @@ def _reading_columns(readings: Readings) -> Iterator[Column]:
     states = np.where(readings.states == State.ABSENT, -1, readings.states)
     yield Column(
         "state",
-        "State" if readings.solution.fit is None else "KKT",
+        "State" if readings.result.fit is None else "KKT",
         "A free or a bounded support vector, or where a point with α = 0 lies",
         _of(states),
         [STATES[state][0] for state in State],
@@ -148,7 +149,7 @@ def _reading_columns(readings: Readings) -> Iterator[Column]:
         _of(readings.geometric_margins),
     )
     yield Column("slack", "ξ", "The slack, max(0, 1 − y·f(x))", _of(readings.slack), is_score=True)
-    predictions = readings.solution.predictions
+    predictions = readings.result.predictions
     yield Column(
         "prediction",
         "Predicted",

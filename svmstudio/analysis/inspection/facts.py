@@ -8,9 +8,12 @@ import numpy as np
 
 from svmstudio.analysis.inspection.readings import Readings, State
 from svmstudio.base.arrays import Floats
+from svmstudio.base.parameters import in_force
 from svmstudio.base.wording import counted, significant
 from svmstudio.data.dataset import column_names
+from svmstudio.learners import PARAMETERS
 from svmstudio.svm.kernels import Kernel
+from svmstudio.svm.kernels.standard import Polynomial
 from svmstudio.svm.model import Machine, Model
 from svmstudio.svm.report import Report
 from svmstudio.workspace.scene import Scene
@@ -32,7 +35,6 @@ _MOST_TERMS = 6
 _TERMS_PER_LINE = 3
 _MOST_EXPANDED_DEGREE = 3
 _NEGLIGIBLE = 1e-9
-_SYMBOLS = {"gamma": r"\gamma", "degree": "d", "coef0": "r"}
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Fact:
 def model_facts(readings: Readings) -> list[Fact]:
     model, index = readings.model, readings.choice
     if model is None:
-        return []
+        return list(_learner_facts(readings))
     if index is None:
         facts = [
             Fact("Machines", f"{len(model.machines):,}", "Choose one above to see its w and b"),
@@ -60,7 +62,7 @@ def model_facts(readings: Readings) -> list[Fact]:
 
 def comparison(loaded: Scene, fitted: Readings) -> list[Fact]:
     """The loaded model beside the fit that replaced it."""
-    before, after = loaded.solution, fitted.solution
+    before, after = loaded.result, fitted.result
     if before.predictions is None or after.predictions is None or after.accuracy is None:
         return []
     if not np.array_equal(loaded.document.data.X, fitted.document.data.X, equal_nan=True):
@@ -75,6 +77,14 @@ def comparison(loaded: Scene, fitted: Readings) -> list[Fact]:
         Fact("Support vectors", f"{before.support_count:,} → {after.support_count:,}", tip),
         Fact("Predictions changed", f"{changed:,}", "Points on which the two models disagree"),
     ]
+
+
+def _learner_facts(readings: Readings) -> Iterator[Fact]:
+    """A learner that is no SVM has no α and no margins, but it has its settings."""
+    if (predictor := readings.result.predictor) is not None:
+        for parameter in in_force(PARAMETERS, predictor.settings):
+            text = parameter.text(predictor.settings[parameter])
+            yield Fact(parameter.label, text, parameter.tooltip)
 
 
 def _machine_facts(readings: Readings, model: Model, index: int) -> Iterator[Fact]:
@@ -93,7 +103,7 @@ def _machine_facts(readings: Readings, model: Model, index: int) -> Iterator[Fac
     width = significant(2 / norm, _DIGITS) if norm > 0 else "no boundary"
     yield Fact(f"Margin width{scaled}", width, f"2/‖w‖. {space}")
     count = f"{len(machine.support):,}"
-    if (fit := readings.solution.fit) is not None:
+    if (fit := readings.result.fit) is not None:
         solved = fit.machines[index]
         bounded = np.count_nonzero(solved.is_support & solved.is_bounded)
         count += f" ({len(machine.support) - bounded:,} free, {bounded:,} bounded)"
@@ -157,11 +167,11 @@ def discriminant(readings: Readings, model: Model, index: int) -> list[str]:
         terms = [(weight, f"x_{{{n}}}") for n, weight in enumerate(w.tolist(), 1)]
         sizes = np.abs(model.scaling.undo(model.support_vectors)).max(axis=0, initial=0)
         return _equation(_significant([*terms, (b, "")], [*sizes, 1.0]))
-    small = model.support_vectors.shape[1] == 2 and kernel.degree <= _MOST_EXPANDED_DEGREE
-    if kernel.name == "poly" and small and not model.scaling.rescales:
-        return [*_equation(_monomials(model, machine), most=10), *_kernel_lines(kernel)]
+    is_plain = model.support_vectors.shape[1] == 2 and not model.scaling.rescales
+    if is_plain and isinstance(kernel, Polynomial) and kernel.degree <= _MOST_EXPANDED_DEGREE:
+        return [*_equation(_monomials(kernel, model, machine), most=10), *_kernel_lines(kernel)]
     rows = np.flatnonzero((readings.alpha > 0) & (readings.machines == index))
-    if len(rows) == len(machine.support) <= _MOST_TERMS and readings.solution.fit is not None:
+    if len(rows) == len(machine.support) <= _MOST_TERMS and readings.result.fit is not None:
         coefficients = (readings.signs * readings.alpha)[rows].tolist()
         kernels = (rf"K(x^{{({row + 1})}}, x)" for row in rows)
         terms = [*zip(coefficients, kernels, strict=True), (machine.intercept, "")]
@@ -179,14 +189,15 @@ def latex_number(value: float) -> str:
 
 def _kernel_lines(kernel: Kernel) -> list[str]:
     values = (
-        f"{_SYMBOLS[name]} = {latex_number(getattr(kernel, name))}" for name in kernel.parameters
+        f"{p.latex or p.short_label} = {latex_number(kernel.values[p.name])}"
+        for p in kernel.parameters
     )
     return [f"K(x, z) = {kernel.latex}", r",\quad ".join(values)][: 1 + bool(kernel.parameters)]
 
 
-def _monomials(model: Model, machine: Machine) -> list[Term]:
+def _monomials(kernel: Polynomial, model: Model, machine: Machine) -> list[Term]:
     """Σ αy (γ s·x + r)^d + b in two features, multiplied out by the multinomial theorem."""
-    kernel, (first, second) = model.kernel, model.support_vectors[machine.support].T
+    first, second = model.support_vectors[machine.support].T
     across, up = np.abs(first).max(initial=0), np.abs(second).max(initial=0)
     terms, sizes = [], []
     for order in range(kernel.degree, -1, -1):

@@ -11,6 +11,7 @@ from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.monitor import Monitor
 from svmstudio.plot.marks import Arrow, Label, Lines, Mark, Markers, segments
 from svmstudio.svm.model import Model
+from svmstudio.svm.settings import TOLERANCE
 from svmstudio.workspace.layers import group_hulls, marker_size
 
 MOST_SEGMENTS = 500
@@ -38,7 +39,7 @@ def slack_segments(readings: Readings, monitor: Monitor) -> Marks:
     document, model = readings.document, readings.model
     if model is None or document.projection.is_slice:
         return ()
-    short = np.flatnonzero((readings.slack > document.settings.tol) & ~document.is_test)
+    short = np.flatnonzero((readings.slack > document.settings[TOLERANCE]) & ~document.is_test)
     rows = short[np.argsort(-readings.slack[short], kind="stable")[:MOST_SEGMENTS]]
     ends = np.empty((len(rows), 2))
     for index in np.unique(readings.machines[rows]).tolist():

@@ -9,11 +9,14 @@ import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.monitor import Monitor
+from svmstudio.data.preparation import row_weights
+from svmstudio.learners.predictor import Predictor, score_rows
 from svmstudio.svm.fit import MachineFit
 from svmstudio.svm.model import Machine, Model
+from svmstudio.svm.settings import COST, LOSS, TOLERANCE
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.loaded_model import support_classes
-from svmstudio.workspace.scene import Solution
+from svmstudio.workspace.result import Result
 
 _VALUES_PER_STEP = 50_000_000  # kernel values between two looks at the monitor
 
@@ -39,7 +42,7 @@ class Readings:
     """The arrays have one value for each of the document's rows, NaN where there is none."""
 
     document: Document
-    solution: Solution
+    result: Result
     choice: int | None  # the machine shown, or None for the worst of each point's machines
     machines: Ints  # the machine that each row is read in; −1 if none
     signs: Floats
@@ -50,7 +53,12 @@ class Readings:
 
     @property
     def model(self) -> Model | None:
-        return self.solution.model
+        return self.result.model
+
+    @property
+    def has_multipliers(self) -> bool:
+        """False for a learner that is no SVM, and so has no α, no margins and no kernel."""
+        return self.result.predictor is None or self.model is not None
 
     @cached_property
     def functional_margins(self) -> Floats:
@@ -90,11 +98,11 @@ def machine_scores(model: Model, machine: Machine, X: Floats, monitor: Monitor) 
     return scores
 
 
-def blank_readings(document: Document, solution: Solution) -> Readings:
+def blank_readings(document: Document, result: Result) -> Readings:
     count = len(document)
     return Readings(
         document=document,
-        solution=solution,
+        result=result,
         choice=None,
         machines=np.full(count, -1),
         signs=np.full(count, np.nan),
@@ -107,19 +115,19 @@ def blank_readings(document: Document, solution: Solution) -> Readings:
 
 def take_readings(
     document: Document,
-    solution: Solution,
+    result: Result,
     choice: int | None = None,
     monitor: Monitor | None = None,
 ) -> Readings:
     """With no `choice`, each point is read in the machine where its y·f(x) is least."""
-    model, monitor = solution.model, monitor or Monitor()
-    found = blank_readings(document, solution)
+    model, monitor = result.model, monitor or Monitor()
+    found = blank_readings(document, result)
     if model is None:
-        return found
+        return found if result.predictor is None else _scored(found, result.predictor, monitor)
     count = len(model.machines)
     if count == 1 or (choice is not None and choice >= count):
         choice = 0 if count == 1 else None
-    reader = _Reader(document, solution, model, monitor)
+    reader = _Reader(document, result, model, monitor)
     least, norms = np.full(len(document), np.inf), np.full(count, np.nan)
     for index in range(count) if choice is None else [choice]:
         monitor.step(index / count, "Reading the points")
@@ -135,13 +143,24 @@ def take_readings(
     return replace(found, choice=choice, weight_norms=norms)
 
 
+def _scored(blank: Readings, predictor: Predictor, monitor: Monitor) -> Readings:
+    """With several classes, f is the lead of a row's own class over the best of the others."""
+    data = blank.document.data
+    scores = score_rows(predictor, data.X, monitor=monitor).scores
+    places = [predictor.classes.index(c) if c in predictor.classes else -1 for c in data.classes]
+    own = np.array(places)[data.y]
+    signs = np.where(own < 0, np.nan, 1.0)
+    if scores.shape[1] == 1:
+        return replace(blank, signs=signs * (2 * own - 1), scores=scores[:, 0])
+    leads = predictor.confidences(scores)[own, np.arange(len(own))]
+    return replace(blank, signs=signs, scores=signs * leads)
+
+
 class _Reader:
-    def __init__(
-        self, document: Document, solution: Solution, model: Model, monitor: Monitor
-    ) -> None:
-        self._document, self._fit = document, solution.fit
+    def __init__(self, document: Document, result: Result, model: Model, monitor: Monitor) -> None:
+        self._document, self._fit = document, result.fit
         self._model, self._monitor = model, monitor
-        self._tolerance = document.settings.tol
+        self._tolerance = document.settings[TOLERANCE]
         y, classes = document.data.y, document.data.classes
         self._rows_of = [np.flatnonzero(y == classes.index(name)) for name in model.classes]
 
@@ -186,7 +205,7 @@ class _Reader:
     def _kkt_states(self, solved: MachineFit) -> Ints:
         margins = solved.functional_margins
         excess = margins - 1
-        if self._document.settings.loss == "squared_hinge":
+        if self._document.settings[LOSS] == "squared_hinge":
             costs = self._costs[solved.rows]
             excess += solved.alpha / np.where(costs > 0, costs, math.inf)
         can_grow = solved.alpha < solved.upper
@@ -202,11 +221,9 @@ class _Reader:
     @cached_property
     def _costs(self) -> Floats:
         """Each training row's own C."""
-        from svmstudio.svm.preparation import row_weights
-
         settings = self._document.settings
         weights = row_weights(self._document.training_data, settings)
-        costs: Floats = np.where(weights > 0, settings.C, 0.0) * weights
+        costs: Floats = np.where(weights > 0, settings[COST], 0.0) * weights
         return costs
 
     @cached_property

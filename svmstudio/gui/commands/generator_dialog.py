@@ -1,15 +1,15 @@
 """Chooses a generated set of points. The canvas itself is the preview."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QSpinBox
 
 from svmstudio.base.limits import MAX_ROWS
+from svmstudio.base.parameters import Settings
 from svmstudio.data.generators import GENERATORS, MOST_NOISE
+from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.gui.widgets import PlainLabel
-from svmstudio.gui.widgets.choice import Choice
+from svmstudio.gui.widgets.choice import DropDown
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.samples import generate
@@ -27,7 +27,7 @@ class GeneratorDialog(QDialog):
         self._shown: Document | None = None
         self.setWindowTitle(_LABEL)
         self.setMinimumWidth(window.controls.sizeHint().width() - 4)
-        self.shape = Choice("Shape", {name: shape.title for name, shape in GENERATORS.items()})
+        self.shape = DropDown("Shape", {name: shape.title for name, shape in GENERATORS.items()})
         self._description = PlainLabel(wrap=True, muted=True)
         self._description.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
         self.count = QSpinBox(minimum=2, maximum=MAX_ROWS, value=200, singleStep=50)
@@ -78,8 +78,8 @@ class GeneratorDialog(QDialog):
         workbench = self._window.workbench
         # Weights by class name belong to the classes that are being replaced.
         settings = workbench.document.settings
-        if isinstance(settings.class_weight, tuple):
-            settings = replace(settings, class_weight=None)
+        if isinstance(settings[CLASS_WEIGHT], tuple):
+            settings = settings | Settings(class_weight=None)
         choices = self.count.value(), self.noise.value(), self.seed.value()
         self._shown = generate(self.shape.currentData(), *choices, settings)
         workbench.apply(self._shown, _LABEL, self._visit)

@@ -9,7 +9,7 @@ from svmstudio.gui.shell.hint_line import INVITATION, OUTCOME, TOOL
 from svmstudio.gui.window import MainWindow
 from svmstudio.svm.report import Status
 from svmstudio.workspace import edits
-from svmstudio.workspace.scene import Outcome
+from svmstudio.workspace.result import Outcome
 
 _TEST_POINTS = "New points are test points: scored, but not trained on. Press T to go back."
 
@@ -23,7 +23,9 @@ class _Hints(QObject):
         super().__init__(window)
         self._window = window
         self._workbench = workbench = window.workbench
-        self._dismissed = False  # the hint that one class is always predicted
+        self._dismissed = (
+            False  # the remark on a sound fit, such as that one class is always predicted
+        )
         self._stop = window.add_action(
             "Model",
             "S&top Solving",
@@ -55,20 +57,24 @@ class _Hints(QObject):
 
     def _show_outcome(self) -> None:
         scene = self._workbench.scene
-        status = scene.fit.report.status if scene and scene.fit else None
-        unfinished = status in (Status.STOPPED, Status.NOT_CONVERGED) and self._workbench.settled
+        status = scene.predictor.status if scene and scene.predictor else None
+        can_go_on = status == Status.NOT_CONVERGED or bool(scene and scene.result.is_stopped)
+        unfinished = can_go_on and self._workbench.settled
         self._continue.setEnabled(unfinished)
-        solution = scene.solution if scene and self._workbench.display.model else None
-        message = solution.message if solution else ""
-        inviting = solution is not None and solution.outcome == Outcome.NEEDS_POINTS
+        result = scene.result if scene and self._workbench.display.model else None
+        message = result.message if result else ""
+        inviting = result is not None and result.outcome == Outcome.NEEDS_POINTS
         self._window.set_hint(message if inviting else "", source=INVITATION)
         remedy: tuple[str, Callable[[], None] | None] = ("", None)
-        if solution and solution.suggests_scaling:
+        if result and result.suggests_scaling:
             remedy = ("Standardise", self._standardise)
         elif unfinished:
             remedy = ("Continue", self._workbench.worker.solve_again)
         # That fit is sound, however poor, so the message is only advice.
-        is_advice = solution is not None and solution.outcome == Outcome.ONE_CLASS_WINS
+        is_advice = result is not None and result.outcome in (
+            Outcome.ONE_CLASS_WINS,
+            Outcome.SOLVED,
+        )
         self._window.set_hint(
             "" if inviting or (is_advice and self._dismissed) else message,
             *remedy,

@@ -18,7 +18,8 @@ class ControlsColumn(ScrollingArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
         self.sections: dict[str, Section] = {}
-        self._parts: dict[Section, Mapping[str, QWidget]] = {}
+        self._parts: dict[Section, Mapping[QWidget, str]] = {}
+        self._absent: Collection[QWidget] = ()
         self._was_expanded: dict[Section, bool] = {}
         self._names: Collection[str] | None = None
         self._folded = False
@@ -35,7 +36,7 @@ class ControlsColumn(ScrollingArea):
         name: str,
         title: str,
         content: QWidget,
-        parts: Mapping[str, QWidget] | None = None,
+        parts: Mapping[QWidget, str] | None = None,
         *,
         expanded: bool = True,
     ) -> Section:
@@ -46,20 +47,32 @@ class ControlsColumn(ScrollingArea):
         self.show_only(self._names)
         return section
 
+    def set_absent(self, parts: Collection[QWidget]) -> None:
+        """Hide the parts that do not apply now, and any section that has no others."""
+        self._absent = parts
+        for section in filter(self._parts.get, self._parts):
+            self._show_parts(section)
+
     def show_only(self, names: Collection[str] | None) -> None:
         """None shows everything again."""
         self._names = names
         for name, section in self.sections.items():
-            parts = self._parts[section]
-            for part_name, part in parts.items():
-                part.setHidden(names is not None and part_name not in names)
-            section.setHidden(names is not None and not any(n in names for n in parts or [name]))
+            if self._parts[section]:
+                self._show_parts(section)
+            else:
+                section.setHidden(names is not None and name not in names)
             if names is not None:
                 self._was_expanded.setdefault(section, section.expanded)
                 section.set_expanded(True)
             elif section in self._was_expanded:
                 section.set_expanded(self._was_expanded.pop(section))
         self.set_folded(self._folded)
+
+    def _show_parts(self, section: Section) -> None:
+        names, parts = self._names, self._parts[section]
+        for part, name in parts.items():
+            part.setHidden(part in self._absent or (names is not None and name not in names))
+        section.setHidden(all(part.isHidden() for part in parts))
 
     def set_folded(self, folded: bool) -> None:
         """The user's own wish to hide the whole column."""

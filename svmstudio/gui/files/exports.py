@@ -14,8 +14,7 @@ from svmstudio.gui.file_dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path
 from svmstudio.gui.overlay_job import busy_overlay_job
 from svmstudio.gui.window import MainWindow
 from svmstudio.plot.marks import Chart, Label, Mark, Picture
-from svmstudio.workspace.builder import framed
-from svmstudio.workspace.scene import Scene
+from svmstudio.workspace.scene import Scene, framed
 
 
 class Exports(QObject):

@@ -8,11 +8,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QHBoxLayout, QWidget
 
 from svmstudio.base.wording import shown
+from svmstudio.data.scaling import SCALE
 from svmstudio.data.tables import ReadOptions, Selection
 from svmstudio.data.tables.datasets import declared_weights
 from svmstudio.data.tables.labels import LabelsDifferByCase
 from svmstudio.data.tables.table import DECIMAL_MARKS, SEPARATORS
-from svmstudio.gui.controls.training import SCALING_TITLES
 from svmstudio.gui.importing.draft import Draft
 
 Items = Iterable[tuple[str, Any]]
@@ -30,7 +30,7 @@ _ENCODINGS = {
     "Japanese (Shift JIS)": "cp932",
     "Korean (949)": "cp949",
 }
-_SCALINGS = {title: name for name, title in SCALING_TITLES.items()}
+_SCALINGS = {SCALE.text(name): name for name in SCALE.options}
 _COLUMNS_AT_EACH_END = 250
 
 

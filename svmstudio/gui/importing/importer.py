@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from PySide6.QtGui import QGuiApplication
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_file_size
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Settings
 from svmstudio.data.tables import read_table, read_text
 from svmstudio.data.tables.decimals import AmbiguousNumber
 from svmstudio.data.tables.samples import SAMPLES, Sample
@@ -22,7 +22,7 @@ from svmstudio.gui.importing.draft import Draft, Source, for_the_window, work_ou
 from svmstudio.gui.importing.preview import Preview
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits, loaded_model
-from svmstudio.workspace.document import STARTING_SETTINGS, Document
+from svmstudio.workspace.document import Document
 
 _HINTS = "import"
 _PASTED = "the pasted text"
@@ -83,7 +83,7 @@ class Importer:
 
     def open_sample(self, sample: Sample) -> None:
         def load(monitor: Monitor) -> Document:
-            settings = replace(STARTING_SETTINGS, scale=sample.scale)
+            settings = Settings(scale=sample.scale)
             document = Document.of_data(sample.load(), settings, source=sample.title)
             return edits.show_components(document) if sample.on_components else document
 

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from svmstudio.data.projection import Projection, default_projection
+from svmstudio.data.scaling import SCALE
 from svmstudio.gui.importing.slice_text import slice_details, slice_sentence
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.widgets import PlainLabel, plain_tooltip
@@ -72,7 +73,7 @@ class SliceBar(QFrame):
         document = self._window.workbench.document
         if document.projection is not self._shown:
             self._show_projection(document)
-        if document.projection.scale in (None, document.settings.scale):
+        if document.projection.scale in (None, document.settings[SCALE]):
             self._rescaling.cancel()
         else:
             self._rescaling.submit(lambda _: (document, edits.show_components(document)))

@@ -20,8 +20,7 @@ from svmstudio.gui.labs.readouts import Readouts
 from svmstudio.gui.window import MainWindow
 from svmstudio.lessons import COURSES, LESSONS, find_lesson
 from svmstudio.lessons.entry import Entry
-from svmstudio.lessons.lesson import Lesson
-from svmstudio.lessons.state import Values
+from svmstudio.lessons.lesson import Lesson, Values
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.history import History
 

@@ -3,15 +3,15 @@
 from svmstudio.data.tables import write_csv
 from svmstudio.gui.file_dialogs import CSV_KIND, ask_save_path
 from svmstudio.gui.labs.lab import Lab
-from svmstudio.lessons.controls import Button, Stepper
+from svmstudio.lessons.lesson import Button, Stepper
 
 
 def export_numbers(lab: Lab) -> None:
     last = lab.view.last_step
-    steppers = (c.key for c in lab.lesson.controls if isinstance(c, Stepper))
+    steppers = (c.name for c in lab.lesson.controls if isinstance(c, Stepper))
     values = {**lab.values, **{key: min(lab.values[key], last) for key in steppers}}
     shown = (c for c in lab.lesson.controls if c.is_shown(values) and not isinstance(c, Button))
-    rows = [(control.label, _cell(str(values[control.key]))) for control in shown]
+    rows = [(control.label, _cell(str(values[control.name]))) for control in shown]
     rows += [(readout.label, _cell(readout.value)) for readout in lab.view.readouts]
     if path := ask_save_path(lab.window, "Export the numbers", f"{lab.entry.name}.csv", CSV_KIND):
         lab.window.run_task(

@@ -7,16 +7,15 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Parameter
 from svmstudio.gui.canvas.handles import Handle as CanvasHandle
 from svmstudio.gui.overlay_job import OverlayJob
 from svmstudio.gui.window import MainWindow
-from svmstudio.lessons.controls import Button, Control
 from svmstudio.lessons.entry import Entry
-from svmstudio.lessons.lesson import Handle, Lesson
-from svmstudio.lessons.state import Change, Point, State, Values
-from svmstudio.lessons.view import View
+from svmstudio.lessons.lesson import Button, Change, Handle, Lesson, Point, State, Values, View
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.scene import Outcome, Scene
+from svmstudio.workspace.result import Outcome
+from svmstudio.workspace.scene import Scene
 
 _LAYER = "lesson"  # the name of its overlay and of its handles
 _REST_MS = 150
@@ -60,15 +59,15 @@ class Lab(QObject):
     def values(self) -> Values:
         return self.lesson.with_linked(self.own_values, self.workbench.document)
 
-    def set_value(self, control: Control, value: Any, gesture: object = None) -> None:
+    def set_value(self, control: Parameter, value: Any, gesture: object = None) -> None:
         if control.link is None:
-            self.apply(Change({control.key: value}))
+            self.apply(Change({control.name: value}))
         else:
             document = control.link.write(self.workbench.document, value)
             self.apply(Change(document=document, label=f"Change {control.label}"), gesture)
 
     def press(self, button: Button) -> None:
-        self.apply(Change({button.key: self.own_values[button.key] + 1}))
+        self.apply(Change({button.name: self.own_values[button.name] + 1}))
         if button.action is not None:
             self.workbench.when_settled(partial(self._act, button))
 
@@ -85,7 +84,7 @@ class Lab(QObject):
 
     def compute(self) -> None:
         scene = self.workbench.scene
-        if scene is not None and scene.solution.outcome != Outcome.SOLVING:
+        if scene is not None and scene.result.outcome != Outcome.SOLVING:
             self.interrupted = False
             self._computed_for = scene.document
             self.job.submit(partial(self._views, scene, dict(self.own_values), self._cursor))

@@ -5,6 +5,7 @@ from functools import partial
 from svmstudio.gui.models import opening, predicting, saving
 from svmstudio.gui.models.opening import open_model
 from svmstudio.gui.window import MainWindow
+from svmstudio.learners import LEARNER, LEARNERS
 from svmstudio.svm.exports import EXPORTS
 
 __all__ = ["install", "open_model"]
@@ -12,7 +13,7 @@ __all__ = ["install", "open_model"]
 
 def install(window: MainWindow) -> None:
     _add_loading_actions(window)
-    window.add_action(
+    save = window.add_action(
         "Model",
         "&Save Model…",
         partial(saving.choose_and_save, window),
@@ -31,12 +32,28 @@ def install(window: MainWindow) -> None:
         )
     window.add_action(
         "Model",
+        "Export Scri&pt…",
+        partial(saving.choose_and_write_script, window),
+        tip="Write a short scikit-learn script that repeats this experiment",
+        icon="mdi6.language-python",
+        group="model files",
+    )
+    window.add_action(
+        "Model",
         "Predict a &File…",
         partial(predicting.choose_and_predict, window),
         tip="Classify the rows of a table with the model on the canvas",
         icon="mdi6.table-arrow-right",
         group="model files",
     )
+
+    def follow_learner() -> None:
+        has_file = LEARNERS[window.workbench.document.settings[LEARNER]].has_model_file
+        save.setEnabled(has_file)
+        menu.setEnabled(has_file)
+
+    window.workbench.document_changed.connect(follow_learner)
+    follow_learner()
 
 
 def _add_loading_actions(window: MainWindow) -> None:

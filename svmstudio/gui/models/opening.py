@@ -9,6 +9,7 @@ from svmstudio.gui.file_dialogs import MODEL_PATTERNS, ask_open_path, ask_table_
 from svmstudio.gui.files import open_document
 from svmstudio.gui.models.dialogs import show_notes
 from svmstudio.gui.window import MainWindow
+from svmstudio.learners.svm import SvmPredictor
 from svmstudio.svm.loading import read_model
 from svmstudio.workspace import edits, loaded_model
 from svmstudio.workspace.document import Document
@@ -54,8 +55,8 @@ def choose_data(window: MainWindow) -> None:
         return
 
     def read(monitor: Monitor) -> tuple[Document, list[str]]:
-        taker, matched = read_new_rows(path, model, monitor=monitor)
-        document = loaded_model.over_rows(matched.dataset(), taker, path.name)
+        taker, matched = read_new_rows(path, SvmPredictor.of(model), monitor=monitor)
+        document = loaded_model.over_rows(matched.dataset(), taker.model or model, path.name)
         return document, [*matched.notes, *matched.label_notes]
 
     def show(result: tuple[Document, list[str]]) -> None:

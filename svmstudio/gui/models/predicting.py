@@ -22,13 +22,12 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import counted, listing
 from svmstudio.data.tables import write_csv
 from svmstudio.gui.file_dialogs import CSV_KIND, ask_save_path, ask_table_path
-from svmstudio.gui.models.current import check_model, with_model
+from svmstudio.gui.models.current import check_model, with_predictor
 from svmstudio.gui.widgets import PlainLabel
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED
 from svmstudio.gui.widgets.table_model import FlatTableModel, Index
 from svmstudio.gui.window import MainWindow
-from svmstudio.learners.predictor import UNSCORED
-from svmstudio.svm.model import Model
+from svmstudio.learners.predictor import UNSCORED, Predictor
 
 _SHOWN = Qt.ItemDataRole.DisplayRole
 
@@ -36,12 +35,12 @@ _SHOWN = Qt.ItemDataRole.DisplayRole
 def choose_and_predict(window: MainWindow) -> None:
     check_model(window)
     if path := ask_table_path(window, "Predict a File"):
-        with_model(window, partial(_predict, window, path))
+        with_predictor(window, partial(_predict, window, path))
 
 
-def _predict(window: MainWindow, path: Path, model: Model) -> None:
+def _predict(window: MainWindow, path: Path, predictor: Predictor) -> None:
     def work(monitor: Monitor) -> tuple[Predicted, list[str]]:
-        taker, matched = read_new_rows(path, model, monitor=monitor.part(0, 0.5))
+        taker, matched = read_new_rows(path, predictor, monitor=monitor.part(0, 0.5))
         predicted = predict_rows(taker, matched, monitor.part(0.5, 1))
         return predicted, [*matched.notes, *predicted.notes]
 

@@ -1,17 +1,24 @@
 """Writes the model on the canvas to a file."""
 
+import itertools
 import re
 from collections.abc import Callable
 from pathlib import Path
 
+from svmstudio.analysis.script import script_text
+from svmstudio.base.errors import InputError
+from svmstudio.base.files import write_text
+from svmstudio.base.monitor import Monitor
 from svmstudio.gui.file_dialogs import ask_save_path
-from svmstudio.gui.models.current import check_model, with_model
+from svmstudio.gui.models.current import check_model, with_predictor
 from svmstudio.gui.models.dialogs import show_notes
 from svmstudio.gui.window import MainWindow
+from svmstudio.learners.predictor import Predictor
 from svmstudio.svm.exports import EXPORTS, export_model
 from svmstudio.svm.model import Model
 from svmstudio.svm.stored import save_model
 from svmstudio.workspace.loaded_model import SUPPORT_VECTORS
+from svmstudio.workspace.project import PROJECT_SUFFIX, save_project
 
 Writer = Callable[[Model, Path], list[str] | None]
 
@@ -36,14 +43,46 @@ def _choose_and_write(
     if path is None:
         return
 
-    def start(model: Model) -> None:
+    def start(predictor: Predictor) -> None:
+        if (model := predictor.model) is None:
+            raise InputError("Only an SVM can be saved. Use Model ▸ Export Script for this one.")
         window.run_task(
             f"Writing {path.name}",
             lambda _: write(model, path) or [],
             lambda notes: show_notes(window, f"Saved {path.name}.", notes),
         )
 
-    with_model(window, start)
+    with_predictor(window, start)
+
+
+def choose_and_write_script(window: MainWindow) -> None:
+    """The script reads a project: the saved one, or else a copy that is put beside it."""
+    check_model(window)
+    history, document = window.workbench.history, window.workbench.document
+    project = None if history.modified else history.path
+    suggestion = re.sub(r"\W+", "_", f"{history.name}_experiment") + ".py"
+    path = ask_save_path(window, "Export Script", suggestion, {".py": "Python script"})
+    if path is None:
+        return
+
+    def write(monitor: Monitor) -> list[str]:
+        source = project or _free_name(path.with_suffix(PROJECT_SUFFIX))
+        if project is None:
+            save_project(document, source, monitor)
+        data, settings = document.training_data, document.settings
+        write_text(path, script_text(str(source.resolve()), {}, data, settings))
+        return [] if project else [f"It reads the points from {source.name}, saved beside it."]
+
+    window.run_task(
+        f"Writing {path.name}",
+        write,
+        lambda notes: show_notes(window, f"Saved {path.name}.", notes),
+    )
+
+
+def _free_name(path: Path) -> Path:
+    others = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(each for each in itertools.chain([path], others) if not each.exists())
 
 
 def _suggested_name(window: MainWindow) -> str:

@@ -9,7 +9,8 @@ from svmstudio.gui.widgets import JobProgress, PlainLabel
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED
 from svmstudio.gui.widgets.number_edit import format_position
 from svmstudio.gui.workbench import Workbench
-from svmstudio.workspace.scene import Outcome, Scene, Solution
+from svmstudio.workspace.result import Outcome, Result
+from svmstudio.workspace.scene import Scene
 
 Position = tuple[float, float]
 
@@ -72,8 +73,8 @@ class StatusBar(QStatusBar):
     def _show_figures(self) -> None:
         scene = self._workbench.scene
         shown = scene is not None and self._workbench.display.model
-        texts = _describe_solution(scene.solution) if scene and shown else {}
-        if scene and scene.solution.outcome == Outcome.SOLVING:
+        texts = _describe_result(scene.result) if scene and shown else {}
+        if scene and scene.result.outcome == Outcome.SOLVING:
             texts.pop("margin", None)  # It means little yet, and the Stop button needs the room.
         elif scene and scene.draft and not self.progress.isVisible():
             # A drag keeps the job busy throughout, yet no single solve is long.
@@ -83,17 +84,17 @@ class StatusBar(QStatusBar):
             label.setVisible(name in texts)
 
 
-def _describe_solution(solution: Solution) -> dict[str, str]:
+def _describe_result(result: Result) -> dict[str, str]:
     texts = {}
-    if solution.accuracy is not None:
-        texts["accuracy"] = f"Accuracy {solution.accuracy:.1%}"
-    if solution.test_accuracy is not None:
-        texts["test"] = f"Test accuracy {solution.test_accuracy:.1%}"
-    if (count := solution.support_count) is not None:
+    if result.accuracy is not None:
+        texts["accuracy"] = f"Accuracy {result.accuracy:.1%}"
+    if result.test_accuracy is not None:
+        texts["test"] = f"Test accuracy {result.test_accuracy:.1%}"
+    if (count := result.support_count) is not None:
         texts["support"] = counted(count, "support vector")
-    if solution.margin_width is not None:
-        texts["margin"] = f"Margin width {solution.margin_width:.3g}"
-    if (seconds := solution.seconds) is not None:
+    if result.margin_width is not None:
+        texts["margin"] = f"Margin width {result.margin_width:.3g}"
+    if (seconds := result.seconds) is not None:
         texts["time"] = (
             f"Solve {seconds:.1f} s" if seconds >= 1 else f"Solve {seconds * 1e3:.1f} ms"
         )
@@ -102,16 +103,8 @@ def _describe_solution(solution: Solution) -> dict[str, str]:
 
 def _describe_position(position: Position, scene: Scene) -> str:
     found = scene.probe(*position)
-    if found is None or scene.model is None:
-        return format_position(*position)
-    name, scores = found
-    winner = scene.model.classes.index(name)
-    value = scores[0]
-    if len(scores) > 1:
-        # The machine in which the winner does worst decides how near the boundary is.
-        value = min(
-            score if machine.positive == winner else -score
-            for machine, score in zip(scene.model.machines, scores, strict=True)
-            if winner in (machine.positive, machine.negative)
-        )
-    return f"{format_position(*position)}    f(x) = {with_minus(f'{value:+.3f}')}    {name}"
+    parts = [format_position(*position)]
+    if found is not None:
+        parts += [f"f(x) = {with_minus(f'{found.f:+.3f}')}", found.prediction]
+        parts += [] if found.probability is None else [f"P = {found.probability:.2f}"]
+    return "    ".join(parts)

@@ -1,6 +1,5 @@
 """Small widgets that the controls, the panels and the lessons share."""
 
-from svmstudio.gui.widgets.log_slider import LogSlider
 from svmstudio.gui.widgets.number_edit import NumberEdit
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.widgets.section import Section
@@ -8,7 +7,6 @@ from svmstudio.gui.widgets.text import PlainLabel, plain_caption, plain_tooltip
 
 __all__ = [
     "JobProgress",
-    "LogSlider",
     "NumberEdit",
     "PlainLabel",
     "Section",

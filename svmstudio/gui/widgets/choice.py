@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from PySide6.QtWidgets import QComboBox
 
 
-class Choice(QComboBox):
+class DropDown(QComboBox):
     """Titles for values. `activated` fires only for the user's own choice."""
 
     def __init__(self, name: str, titles: Mapping[str, str]) -> None:

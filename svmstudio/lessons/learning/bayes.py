@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.lessons.controls import Choice, Slider
+from svmstudio.base.parameters import Choice, Slider
 from svmstudio.lessons.inputs import solved
 from svmstudio.lessons.learning.charts import band, level, percent, series
 from svmstudio.lessons.learning.known import (
@@ -16,10 +16,8 @@ from svmstudio.lessons.learning.known import (
     setting_slider,
     starting_sample,
 )
-from svmstudio.lessons.lesson import Handle, Lesson, grips
+from svmstudio.lessons.lesson import Handle, Lesson, Plot, Readout, State, Values, View, grips
 from svmstudio.lessons.sketch import line_across, number, vector
-from svmstudio.lessons.state import State, Values
-from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Area, Axis, Chart, Lines, Mark, Markers
 from svmstudio.theory.distribution import Distribution

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from svmstudio.base.wording import with_minus
-from svmstudio.lessons.state import Change, Point, Values
+from svmstudio.lessons.lesson import Change, Point, Values
 from svmstudio.plot.marks import Area, Axis, Dash, Ink, Lines, Mark, Markers, Range
 from svmstudio.theory.experiments import Trial
 

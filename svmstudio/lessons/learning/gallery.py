@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from svmstudio.base.arrays import Floats
+from svmstudio.lessons.lesson import Point
 from svmstudio.lessons.sketch import class_markers
-from svmstudio.lessons.state import Point
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Area, Axis, Chart, Lines, Mark, Picture
 from svmstudio.plot.palette import class_rgb
@@ -34,7 +34,7 @@ class Gallery:
         row, column = np.divmod(np.arange(self.size), self._columns)
         self._middles = np.column_stack([column + 0.5, self._rows - row - 0.5])
         self._points = (points - self._centre) / self._reach * _HALF
-        self._mesh = Mesh((-_HALF, _HALF), (-_HALF, _HALF), _PIXELS)
+        self._mesh = Mesh(*[np.linspace(-_HALF, _HALF, _PIXELS)] * 2)
         self.clear()
 
     @property

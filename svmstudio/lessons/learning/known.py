@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from svmstudio.base.errors import InputError
+from svmstudio.base.parameters import Link, Slider
 from svmstudio.data.dataset import Dataset
-from svmstudio.lessons.controls import Button, Link, Slider
 from svmstudio.lessons.inputs import MAX_POINTS, plane_data
-from svmstudio.lessons.lesson import Handle
-from svmstudio.lessons.state import Change, Point, State, Values
+from svmstudio.lessons.lesson import Button, Change, Handle, Point, State, Values
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Mark
 from svmstudio.theory.distribution import Distribution
@@ -67,7 +66,7 @@ def distribution_link(
 def setting_slider(name: str, label: str, tooltip: str, shown_if: Values) -> Slider:
     """One of the SVM's settings, for a lesson that shows the SVM only some of the time."""
     link = Link(
-        lambda document: _as_number(getattr(document.settings, name)),
+        lambda document: _as_number(document.settings.get(name, 1.0)),
         lambda document, value: change_settings(document, **{name: value}),
     )
     return Slider(

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Slider
 from svmstudio.data.dataset import Dataset
-from svmstudio.lessons.controls import Slider
 from svmstudio.lessons.learning.charts import (
     band,
     choose_whole,
@@ -26,9 +26,7 @@ from svmstudio.lessons.learning.known import (
     known_distribution,
     starting_sample,
 )
-from svmstudio.lessons.lesson import Lesson
-from svmstudio.lessons.state import State
-from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, View
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Axis, Chart, Lines
 from svmstudio.theory.distribution import Distribution

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from svmstudio.base.arrays import Floats
-from svmstudio.lessons.controls import Slider
+from svmstudio.base.parameters import Slider
 from svmstudio.lessons.learning.charts import (
     HINGE_NOTE,
     choose_whole,
@@ -27,9 +27,7 @@ from svmstudio.lessons.learning.known import (
     known_distribution,
     starting_sample,
 )
-from svmstudio.lessons.lesson import Lesson
-from svmstudio.lessons.state import State
-from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, View
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Bars, Chart, Lines, Mark, bars
 from svmstudio.theory.bounds import polynomial_dimension

@@ -3,10 +3,10 @@
 import numpy as np
 
 from svmstudio.lessons.inputs import fitted_line, solved, two_classes
+from svmstudio.lessons.lesson import Plot, Readout, State, View
 from svmstudio.lessons.sketch import as_point, number
-from svmstudio.lessons.state import State
-from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.plot.marks import UNIT_CIRCLE, Arrow, Axis, Chart, Label, Lines, Markers
+from svmstudio.svm.settings import TOLERANCE
 from svmstudio.theory.bounds import enclosing_circle, margin_dimension
 
 _MOST_DIMENSIONS = 10_000
@@ -22,7 +22,7 @@ def radius_margin_view(state: State) -> View:
         "This is an estimate, not a guarantee: the theorem needs the limit on ‖w‖ to be fixed "
         "before the points are seen."
     )
-    if inside := np.count_nonzero(fit.machines[0].slack > 10 * state.document.settings.tol):
+    if inside := np.count_nonzero(fit.machines[0].slack > 10 * state.document.settings[TOLERANCE]):
         note += (
             f" It also needs an empty margin, which {inside} of these points violate. "
             "Drag the two Gaussians apart."

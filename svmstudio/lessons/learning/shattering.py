@@ -7,13 +7,21 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
-from svmstudio.lessons.controls import Button, Choice, Slider
+from svmstudio.base.parameters import Choice, Slider
 from svmstudio.lessons.learning.gallery import Gallery
 from svmstudio.lessons.learning.sine_view import MOST_SINE_POINTS, sine_view
-from svmstudio.lessons.lesson import Lesson
+from svmstudio.lessons.lesson import (
+    Button,
+    Change,
+    Lesson,
+    Plot,
+    Point,
+    Readout,
+    State,
+    Values,
+    View,
+)
 from svmstudio.lessons.sketch import number
-from svmstudio.lessons.state import Change, Point, State, Values
-from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Lines, Mark
 from svmstudio.theory.separability import cover_count

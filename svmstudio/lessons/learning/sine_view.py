@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from svmstudio.lessons.learning.charts import band
+from svmstudio.lessons.lesson import Change, Plot, Point, Readout, Values, View
 from svmstudio.lessons.sketch import class_markers
-from svmstudio.lessons.state import Change, Point, Values
-from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.plot.marks import Axis, Chart, Lines, Mark
 from svmstudio.theory.sine import shattering_frequency, sines_at_points
 

@@ -29,9 +29,7 @@ from svmstudio.lessons.learning.known import (
     known_distribution,
     starting_sample,
 )
-from svmstudio.lessons.lesson import Lesson
-from svmstudio.lessons.state import State
-from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, View
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Chart, Lines
 from svmstudio.theory.bounds import bound_verdict, polynomial_dimension, vc_confidence

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from svmstudio.base.arrays import Floats
-from svmstudio.lessons.controls import Choice, Slider
+from svmstudio.base.parameters import Choice, Slider
 from svmstudio.lessons.learning.charts import (
     HINGE_NOTE,
     band,
@@ -28,9 +28,7 @@ from svmstudio.lessons.learning.known import (
     starting_sample,
 )
 from svmstudio.lessons.learning.radius_margin import radius_margin_view
-from svmstudio.lessons.lesson import Lesson
-from svmstudio.lessons.state import State
-from svmstudio.lessons.view import Plot, Readout, View
+from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, View
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Axis, Bars, Chart, Lines, Mark, bars
 from svmstudio.theory.bounds import bound_verdict, vc_confidence

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from svmstudio.base.arrays import Floats
+from svmstudio.lessons.lesson import Plot, Readout, State, View
 from svmstudio.lessons.sketch import number
-from svmstudio.lessons.state import State
-from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.plot.marks import Axis, Chart, Ink, Lines, Mark, Markers
 from svmstudio.theory.feature_maps import count_separable, quadratic
 from svmstudio.theory.separability import cover_fraction

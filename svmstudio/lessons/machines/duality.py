@@ -1,21 +1,20 @@
 """SMO pair by pair, until the primal and the dual objective meet."""
 
 import itertools
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats
 from svmstudio.base.errors import InputError
-from svmstudio.lessons.controls import Link, Slider, Stepper, Toggle
+from svmstudio.base.parameters import Link, Settings, Slider, Toggle
 from svmstudio.lessons.inputs import TwoClasses, require_settings, two_classes
-from svmstudio.lessons.lesson import Lesson
+from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, Stepper, View
 from svmstudio.lessons.machines.charts import alpha_chart, level
 from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
 from svmstudio.lessons.sketch import line_across, number
-from svmstudio.lessons.state import State
-from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.plot.marks import Axis, Chart, Ink, Lines, Mark, Markers
+from svmstudio.svm.settings import COST, is_hard_margin
 from svmstudio.svm.solver.stepwise import Step, smo_steps
 from svmstudio.theory.duality import kkt_violations, objectives
 from svmstudio.workspace.document import Document
@@ -37,12 +36,12 @@ class _Run:
 
 def _start() -> Document:
     first, second = cluster((-1.5, -0.7), 1.5, 7, seed=13), cluster((1.4, 0.8), 1.5, 7, seed=14)
-    return points_by_class(replace(HARD_MARGIN, C=5.0), first, second)
+    return points_by_class(HARD_MARGIN | Settings(C=5.0), first, second)
 
 
 def view(state: State) -> View:
     require_settings(state.document, kernel="linear", loss="hinge", scale="none", class_weight=None)
-    if state.document.settings.hard_margin:
+    if is_hard_margin(state.document.settings):
         raise InputError("This lesson needs a finite C. Move its slider.")
     problem, C = two_classes(state.document, _MAX_POINTS), state["C"]
     run = state.remember("run", state.document, lambda: _solve(problem, C))
@@ -154,7 +153,7 @@ LESSON = Lesson(
             log=True,
             tooltip="The price of slack, and the bound on every α",
             link=Link(
-                lambda document: document.settings.C,
+                lambda document: document.settings[COST],
                 lambda document, C: change_settings(document, C=C),
             ),
         ),

@@ -5,15 +5,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmstudio.lessons.controls import Button, Choice, Slider
+from svmstudio.base.parameters import Choice, Settings, Slider
 from svmstudio.lessons.inputs import TwoClasses, fitted_line, require_settings, solved, two_classes
-from svmstudio.lessons.lesson import Handle, Lesson, grips
+from svmstudio.lessons.lesson import (
+    Button,
+    Change,
+    Handle,
+    Lesson,
+    Plot,
+    Point,
+    Readout,
+    State,
+    Values,
+    View,
+    grips,
+)
 from svmstudio.lessons.machines.cover import cover_views
 from svmstudio.lessons.machines.lift import camera, lift_chart
 from svmstudio.lessons.machines.starts import HARD_MARGIN, ellipse, points_by_class
 from svmstudio.lessons.sketch import class_markers, line_across, number, sides, vector
-from svmstudio.lessons.state import Change, Point, State, Values
-from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.plot.contours import Mesh, Viewport
 from svmstudio.plot.marks import Axis, Chart, Label, Lines, Markers
 from svmstudio.svm.training import train
@@ -23,7 +33,7 @@ from svmstudio.workspace.document import Document
 
 _POLAR, _QUADRATIC, _COVER = "Polar map", "Quadratic map", "Cover's theorem"
 # The kernel (x·z)², so that the canvas's SVM is a plane among the lifted points.
-_SETTINGS = replace(HARD_MARGIN, kernel="poly", degree=2, gamma=1.0, coef0=0.0, C=100.0)
+_SETTINGS = HARD_MARGIN | Settings(kernel="poly", degree=2, gamma=1.0, coef0=0.0, C=100.0)
 _ORIGIN = Markers(np.zeros((1, 2)), "muted", "x", 7.0, legend="Origin")
 _DEGREES_A_PIXEL = 0.6
 
@@ -54,7 +64,7 @@ def view(state: State) -> Iterator[View]:
 
 def _polar_view(state: State, problem: TwoClasses) -> View:
     document, mapped = state.document, polar(problem.points)
-    settings = replace(document.settings, kernel="linear")
+    settings = document.settings | Settings(kernel="linear")
     w, b = fitted_line(
         train(replace(document.training_data, X=mapped), settings, state.monitor.silent())
     )

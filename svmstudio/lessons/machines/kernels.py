@@ -1,19 +1,16 @@
 """f as a sum of one term for each support vector, and Mercer's condition."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from svmstudio.base.arrays import Floats
+from svmstudio.base.parameters import Settings
 from svmstudio.lessons.inputs import require_settings, solved, two_classes
-from svmstudio.lessons.lesson import Handle, Lesson, grips
+from svmstudio.lessons.lesson import Handle, Lesson, Plot, Readout, State, Values, View, grips
 from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
 from svmstudio.lessons.sketch import number
-from svmstudio.lessons.state import State, Values
-from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.plot.marks import UNIT_CIRCLE, Axis, Chart, Label, Lines, Mark, Markers
 from svmstudio.svm.fit import Fit
-from svmstudio.svm.settings import sigma_from_gamma
+from svmstudio.svm.kernels.standard import Rbf, sigma_from_gamma
 from svmstudio.workspace.document import Document
 
 _MAX_POINTS = 500  # the eigenvalues take cubic time
@@ -25,7 +22,7 @@ _ROUNDING = 1e-10
 def _start() -> Document:
     first = cluster((-2.0, -0.4), 1.0, 6, seed=3) + cluster((0.9, -1.5), 0.9, 5, seed=4)
     second = cluster((-0.2, 0.7), 0.9, 6, seed=5) + cluster((2.2, 1.1), 1.0, 5, seed=6)
-    settings = replace(HARD_MARGIN, kernel="rbf", C=10.0, gamma=0.5, tol=1e-5)
+    settings = HARD_MARGIN | Settings(kernel="rbf", C=10.0, gamma=0.5, tol=1e-5)
     return points_by_class(settings, first, second)
 
 
@@ -40,7 +37,7 @@ def view(state: State) -> View:
     ends = np.array([state["P"], state["Q"]])
     overlays: list[Mark] = [Lines(ends, "accent", legend="Section")]
     overlays += [Label(state[key], key, "accent", (0.5, -0.6)) for key in "PQ"]
-    if kernel.name == "rbf" and kernel.gamma > 0:
+    if isinstance(kernel, Rbf) and kernel.gamma > 0:
         overlays += _bump_discs(fit, sigma_from_gamma(kernel.gamma))
     return View(
         overlays=tuple(overlays),
@@ -118,5 +115,5 @@ LESSON = Lesson(
     view=view,
     variables={"P": (-3.0, 0.9), "Q": (3.0, -1.0)},
     handles=_handles,
-    workbench_controls=("kernel", "C", "parameters"),
+    workbench_controls=("kernel", "C", "gamma", "degree", "coef0"),
 )

@@ -6,14 +6,23 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
-from svmstudio.lessons.controls import Button, Slider, Toggle
+from svmstudio.base.parameters import Slider, Toggle
 from svmstudio.lessons.inputs import TwoClasses, require_settings, two_classes
-from svmstudio.lessons.lesson import Handle, Lesson, grips
+from svmstudio.lessons.lesson import (
+    Button,
+    Change,
+    Handle,
+    Lesson,
+    Plot,
+    Readout,
+    State,
+    Values,
+    View,
+    grips,
+)
 from svmstudio.lessons.machines.charts import level, point_bars
 from svmstudio.lessons.machines.starts import two_groups
 from svmstudio.lessons.sketch import as_point, foot, line_across, number, vector
-from svmstudio.lessons.state import Change, State, Values
-from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.plot.marks import Area, Axis, Chart, Label, Lines, Mark, segments
 from svmstudio.workspace.document import Document
 
@@ -28,7 +37,7 @@ def view(state: State) -> View:
     normal, offset = _unit_line(state, problem)
     distances = problem.signs * (problem.points @ normal + offset)
     margin, scale = float(distances.min()), state["scale"]
-    width = state.scene.solution.margin_width
+    width = state.scene.result.margin_width
     best = None if width is None else width / 2
     canonical = abs(scale * margin - 1) < _CANONICAL_WITHIN
 

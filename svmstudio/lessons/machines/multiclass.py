@@ -1,18 +1,16 @@
 """Four ways to build one classifier from binary machines, and where each is undecided."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
-from svmstudio.lessons.controls import Choice, Toggle
+from svmstudio.base.parameters import Choice, Settings, Toggle
 from svmstudio.lessons.inputs import plane_data
-from svmstudio.lessons.lesson import Lesson
+from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, View
 from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
 from svmstudio.lessons.sketch import REGION_OPACITY
-from svmstudio.lessons.state import State
-from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Area, Axis, Bars, Chart, Label, Lines, Mark, bars
 from svmstudio.svm.fit import Fit
@@ -58,7 +56,7 @@ class _Machines:
 
 def _start() -> Document:
     return points_by_class(
-        replace(HARD_MARGIN, C=10.0, tol=1e-5),
+        HARD_MARGIN | Settings(C=10.0, tol=1e-5),
         [*cluster((-2.3, -1.0), 0.9, 6, seed=1), (-1.0, 0.1)],
         [*cluster((2.0, -1.4), 0.9, 6, seed=2), (0.2, -1.5)],
         [*cluster((0.3, 2.3), 0.9, 6, seed=3), (1.4, 0.9)],
@@ -102,8 +100,8 @@ def view(state: State) -> View:
 def _train(state: State) -> _Machines:
     data, settings, monitor = state.document.training_data, state.document.settings, state.monitor
     return _Machines(
-        train(data, replace(settings, multiclass="ovr"), monitor.silent()),
-        train(data, replace(settings, multiclass="ovo"), monitor.silent()),
+        train(data, settings | Settings(multiclass="ovr"), monitor.silent()),
+        train(data, settings | Settings(multiclass="ovo"), monitor.silent()),
     )
 
 

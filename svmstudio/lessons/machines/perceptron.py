@@ -5,18 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmstudio.lessons.controls import Button, Choice, Link, Slider, Stepper, Toggle
+from svmstudio.base.parameters import Choice, Link, Settings, Slider, Toggle
 from svmstudio.lessons.inputs import TwoClasses, require_settings, two_classes
-from svmstudio.lessons.lesson import Lesson
+from svmstudio.lessons.lesson import Button, Change, Lesson, Plot, Readout, State, Stepper, View
 from svmstudio.lessons.machines.charts import alpha_chart
 from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
 from svmstudio.lessons.sketch import as_point, number, sides, vector
-from svmstudio.lessons.state import Change, State
-from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Arrow, Axis, Chart, Lines, Mark, Markers
 from svmstudio.svm.kernels import KERNELS
-from svmstudio.svm.settings import Settings
+from svmstudio.svm.settings import KERNEL
 from svmstudio.theory.perceptron import (
     PerceptronRun,
     dual_perceptron,
@@ -27,7 +25,7 @@ from svmstudio.theory.separability import is_separable
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import change_settings
 
-_SETTINGS = replace(HARD_MARGIN, gamma=1.0, degree=2)
+_SETTINGS = HARD_MARGIN | Settings(gamma=1.0, degree=2)
 _KERNEL_NAMES = {"None": "linear", "Quadratic": "poly", "RBF": "rbf"}
 _KERNEL_TITLES = {name: title for title, name in _KERNEL_NAMES.items()}
 _MAX_MISTAKES = 500
@@ -91,7 +89,7 @@ def _run(state: State, problem: TwoClasses, dual: bool) -> PerceptronRun:
 
 def _bound(state: State, run: PerceptronRun) -> str:
     """The hard-margin SVM with the same kernel gives the largest ρ, and so the tightest bound."""
-    width = state.scene.solution.margin_width
+    width = state.scene.result.margin_width
     if width is None:
         return "none: no margin"
     return number(novikoff_bound(run.radius, width / 2))
@@ -170,7 +168,7 @@ LESSON = Lesson(
             options=tuple(_KERNEL_NAMES),
             tooltip="None is x·z, quadratic is (x·z + 1)², and RBF is exp(−‖x − z‖²)",
             link=Link(
-                lambda document: _KERNEL_TITLES.get(document.settings.kernel, "None"),
+                lambda document: _KERNEL_TITLES.get(document.settings[KERNEL], "None"),
                 lambda document, title: change_settings(document, kernel=_KERNEL_NAMES[title]),
             ),
         ),

@@ -2,26 +2,24 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import NoSolutionError
-from svmstudio.lessons.controls import Button, Choice
+from svmstudio.base.parameters import Choice, Settings
 from svmstudio.lessons.inputs import fitted_line, require_settings, solved, two_classes
-from svmstudio.lessons.lesson import Lesson
+from svmstudio.lessons.lesson import Button, Change, Lesson, Plot, Readout, State, View
 from svmstudio.lessons.machines.starts import HARD_MARGIN, LOWER_LEFT, UPPER_RIGHT, points_by_class
 from svmstudio.lessons.sketch import class_markers, line_across, number
-from svmstudio.lessons.state import Change, State
-from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.plot.marks import Axis, Chart, Ink, Lines, Mark, segments
+from svmstudio.svm.settings import COST, LOSS, is_hard_margin
 from svmstudio.svm.training import train
 from svmstudio.theory.separability import is_separable
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import change_settings
-from svmstudio.workspace.scene import Outcome
+from svmstudio.workspace.result import Outcome
 
 _OUTLIER = (-0.9, -0.2)
 _FARTHEST = 3.0
@@ -45,7 +43,7 @@ def view(state: State) -> View:
     require_settings(state.document, kernel="linear", scale="none", class_weight=None)
     problem = two_classes(state.document)
     overlays, rival_readouts = _rivals(state)
-    if state.scene.solution.outcome == Outcome.NOT_SEPARABLE:
+    if state.scene.result.outcome == Outcome.NOT_SEPARABLE:
         note = "No line separates the classes, so there is no hard margin. Choose a finite C."
         curves = _loss_plot(np.empty(0), problem.labels[:0], squared=False)
         return View(
@@ -62,15 +60,15 @@ def view(state: State) -> View:
         strokes = segments(problem.points[paying], ends[paying])
         overlays.append(Lines(strokes, "bad", legend="Slack" if paying.any() else ""))
 
-    squared = settings.loss == "squared_hinge"
+    squared = settings[LOSS] == "squared_hinge"
     readouts = [
         Readout("Margin width", number(machine.margin_width)),
         Readout("Points with slack", str(paying.sum())),
         Readout("Misclassified", str(wrong)),
         Readout("½‖w‖²", number(float(w @ w) / 2)),
     ]
-    if not settings.hard_margin:
-        penalty = settings.C * float(slack @ slack / 2 if squared else slack.sum())
+    if not is_hard_margin(settings):
+        penalty = settings[COST] * float(slack @ slack / 2 if squared else slack.sum())
         readouts.append(Readout("(C/2) Σ ξᵢ²" if squared else "C Σ ξᵢ", number(round(penalty, 5))))
     return View(
         overlays=tuple(overlays),
@@ -84,17 +82,21 @@ def _rivals(state: State) -> tuple[list[Mark], list[Readout]]:
     """The boundaries that other settings give on the same points."""
     document = state.document
     # With no slack allowed the losses could not differ, so they are then compared at C = 1.
-    base = replace(document.settings, C=1.0) if document.settings.hard_margin else document.settings
+    base = (
+        document.settings | Settings(C=1.0)
+        if is_hard_margin(document.settings)
+        else document.settings
+    )
     marks: list[Mark] = []
     readouts = []
     for (name, changes), ink in zip(_RIVALS[state["compare"]].items(), _RIVAL_INKS, strict=False):
-        settings = replace(base, **changes)
+        settings = base | changes
         try:
             fit = train(document.training_data, settings, state.monitor.silent())
         except NoSolutionError:
             readouts.append(Readout(f"{name}: width", "none"))
             continue
-        legend = name if "C" in changes else f"{name}, C = {number(settings.C)}"
+        legend = name if "C" in changes else f"{name}, C = {number(settings[COST])}"
         marks.append(Lines(line_across(*fitted_line(fit), state.viewport), ink, 2.0, legend=legend))
         readouts.append(Readout(f"{name}: width", number(fit.machines[0].margin_width)))
     return marks, readouts

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from svmstudio.base.parameters import Settings
+from svmstudio.lessons.lesson import Point
 from svmstudio.lessons.sketch import as_point
-from svmstudio.lessons.state import Point
-from svmstudio.svm.settings import Settings
 from svmstudio.workspace.document import Document
 
 # Tight, so that the four digits on screen are those of the optimum.

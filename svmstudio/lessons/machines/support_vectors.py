@@ -3,13 +3,10 @@
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.lessons.controls import Button
 from svmstudio.lessons.inputs import fitted_line, require_settings, solved, two_classes
-from svmstudio.lessons.lesson import Lesson
+from svmstudio.lessons.lesson import Button, Change, Lesson, Plot, Point, Readout, State, View
 from svmstudio.lessons.machines.starts import two_groups
 from svmstudio.lessons.sketch import as_point, foot, number, vector
-from svmstudio.lessons.state import Change, Point, State
-from svmstudio.lessons.view import Plot, Readout, View
 from svmstudio.plot.marks import Arrow, Axis, Chart, Label, Mark, Markers
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.training import train

@@ -6,17 +6,15 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
+from svmstudio.base.parameters import Slider, Toggle
 from svmstudio.detector.boxes import overlaps
 from svmstudio.detector.pictures import Placement, box_marks, picture, score_marks
 from svmstudio.detector.scanning import FLOOR, Detections, Level, detect
 from svmstudio.detector.scenes import Scene
 from svmstudio.detector.training import Trained
 from svmstudio.detector.windows import cut_patch, patch_features
-from svmstudio.lessons.controls import Button, Slider, Toggle
-from svmstudio.lessons.lesson import Lesson
+from svmstudio.lessons.lesson import Button, Change, Lesson, Readout, State, View
 from svmstudio.lessons.sketch import number
-from svmstudio.lessons.state import Change, State
-from svmstudio.lessons.view import Readout, View
 from svmstudio.lessons.vision import plates, samples
 from svmstudio.lessons.vision.score_map import nearest_level, score_map, scored_levels, window_at
 from svmstudio.plot.marks import Lines, Mark

@@ -14,7 +14,7 @@ from svmstudio.detector.model import Detector
 from svmstudio.detector.pictures import picture
 from svmstudio.detector.training import Trained
 from svmstudio.detector.windows import without_ring
-from svmstudio.lessons.view import Plot
+from svmstudio.lessons.lesson import Plot
 from svmstudio.lessons.vision.glyphs import cell_means, cell_totals, glyph_image
 from svmstudio.plot.marks import Axis, Chart, Heatmap, Label, Mark, Range
 

@@ -8,7 +8,7 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.svm.expansion.chebyshev import interpolate_at_points
 from svmstudio.svm.expansion.direct import sum_directly
 from svmstudio.svm.kernels import Kernel
-from svmstudio.svm.kernels.linear import normal_vector
+from svmstudio.svm.kernels.standard import normal_vector
 
 
 def expand(kernel: Kernel, centres: Floats, coefficients: Floats, points: Floats) -> Floats:

@@ -53,7 +53,7 @@ def product_factors(kernel: Kernel, a: Floats, b: Floats) -> tuple[Floats, Float
     a, b = a - middle, b - middle
     a_norms, b_norms = np.einsum("ij,ij->i", a, a), np.einsum("ij,ij->i", b, b)
     # ‖a‖² + ‖b‖² − 2a·b cancels badly when the kernel is narrow beside the data's spread.
-    if not kernel.gamma * a_norms.max() < 100:
+    if not kernel.steepness * float(a_norms.max()) < 100:
         return None
     return (
         np.column_stack([-2 * a, a_norms, np.ones(len(a))]),

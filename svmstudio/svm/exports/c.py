@@ -100,8 +100,7 @@ def c_source(model: Model) -> str:
         columns=_strings(columns),
         tables="\n\n".join(_tables(model)),
         parameters="".join(
-            f"    const double {name} = {number(getattr(kernel, name))};\n"
-            for name in kernel.parameters
+            f"    const double {name} = {number(value)};\n" for name, value in kernel.values.items()
         ),
         term="(x[i] - z[i]) * (x[i] - z[i])" if kernel.uses_distance else "x[i] * z[i]",
         kernel=kernel.source,

@@ -89,16 +89,16 @@ def _similarities(graph: _Graph, model: Model, rows: str) -> str:
         vectors = np.zeros((1, vectors.shape[1]))
     columns = graph.add("Transpose", rows)
     if kernel.uses_distance:
-        s = _squared_distances(graph, vectors, columns, kernel.gamma)
+        s = _squared_distances(graph, vectors, columns, kernel.steepness)
     else:
         s = graph.add("MatMul", graph.constant(vectors), columns)
     return _translate(graph, ast.parse(kernel.source, mode="eval").body, kernel, s)
 
 
-def _squared_distances(graph: _Graph, vectors: Floats, columns: str, gamma: float) -> str:
+def _squared_distances(graph: _Graph, vectors: Floats, columns: str, steepness: float) -> str:
     centre = vectors.mean(axis=0)
     norms = ((vectors - centre) ** 2).sum(axis=1, keepdims=True)
-    if gamma * norms.max() <= _LARGEST_SAFE_EXPANSION:
+    if steepness * float(norms.max()) <= _LARGEST_SAFE_EXPANSION:
         centred = graph.add("Sub", columns, graph.constant(centre[:, np.newaxis]))
         products = graph.add("MatMul", graph.constant(-2 * (vectors - centre)), centred)
         own_norms = graph.sum(graph.add("Mul", centred, centred), axis=0)
@@ -115,7 +115,7 @@ def _translate(graph: _Graph, node: ast.expr, kernel: Kernel, s: str) -> str:
     """The kernel's own formula as operators, so that a new kernel needs no change here."""
     match node:
         case ast.Name(name):
-            return s if name == "s" else graph.constant(getattr(kernel, name))
+            return s if name == "s" else graph.constant(kernel.values[name])
         case ast.Constant(int() | float() as value):
             return graph.constant(value)
         case ast.UnaryOp(op, operand):

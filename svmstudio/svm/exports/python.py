@@ -104,7 +104,7 @@ def python_source(model: Model) -> str:
 def _kernel_body(model: Model) -> str:
     kernel = model.kernel
     term = "(a - b) * (a - b)" if kernel.uses_distance else "a * b"
-    lines = [f"{name} = {number(getattr(kernel, name))}" for name in kernel.parameters]
+    lines = [f"{name} = {number(value)}" for name, value in kernel.values.items()]
     lines.append(f"s = sum({term} for a, b in zip(x, z))")
     lines.append("return " + re.sub(r"\w+\(", r"math.\g<0>", kernel.source))
     return "\n".join(f"    {line}" for line in lines)

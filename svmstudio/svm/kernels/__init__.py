@@ -1,10 +1,7 @@
-"""The kernels. This table feeds the controls, the command line and the tests."""
+"""The kernels. Whatever is in `KERNELS` has its controls, its flags and its place in a search."""
 
 from svmstudio.svm.kernels.kernel import Kernel
-from svmstudio.svm.kernels.linear import Linear
-from svmstudio.svm.kernels.polynomial import Polynomial
-from svmstudio.svm.kernels.rbf import Rbf
-from svmstudio.svm.kernels.sigmoid import Sigmoid
+from svmstudio.svm.kernels.standard import Linear, Polynomial, Rbf, Sigmoid
 
 __all__ = ["KERNELS", "Kernel"]
 

@@ -1,43 +1,63 @@
 """What every kernel offers. Importing a kernel does not import numba."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Callable
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats
+from svmstudio.base.parameters import Number
 
 if TYPE_CHECKING:
     from svmstudio.svm.loops import NativeKernel
 
 
-@dataclass(frozen=True)
 class Kernel(ABC):
     """K(x, z) as a function of one number s: the dot product, or the squared distance.
 
-    A new kernel needs the descriptions and `transform`. The rest only makes it faster.
+    A new kernel needs the descriptions, its `parameters` and `transform`. The rest only makes it
+    faster. An instance never changes, and has an attribute for each parameter.
     """
-
-    gamma: float = 1.0
-    degree: int = 3
-    coef0: float = 0.0
 
     name: ClassVar[str]
     title: ClassVar[str]
-    formula: ClassVar[str]  # plain Unicode text
-    latex: ClassVar[str]  # the same for matplotlib's mathtext, without the dollars
+    caption: ClassVar[str]  # the formula, in plain Unicode text
+    latex: ClassVar[str]  # its right side for matplotlib's mathtext, without the dollars
     source: ClassVar[str]  # K in terms of s and the parameters, valid in Python and in C
-    parameters: ClassVar[tuple[str, ...]] = ()  # the fields above that this kernel reads
+    parameters: ClassVar[tuple[Number, ...]] = ()
     uses_distance: ClassVar[bool] = False
     is_linear: ClassVar[bool] = False
     is_product_over_axes: ClassVar[bool] = False
+    grid_cost: ClassVar[int] = 20  # in products, of one term at one node of a grid
+
+    def __init__(self, **values: Any) -> None:
+        """Takes a number for each of its own parameters, and ignores any others."""
+        self.values = {p.name: p.check(values.get(p.name, p.default)) for p in self.parameters}
+        for parameter in self.parameters:
+            if isinstance(value := self.values[parameter.name], str):
+                raise parameter.refusal(value, parameter.expected)
+            setattr(self, parameter.name, value)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and other.values == self.values
+
+    def __hash__(self) -> int:
+        return hash((self.name, *self.values.values()))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(**{self.values})"
 
     @staticmethod
     @abstractmethod
-    def transform(values: Floats, count: int, gamma: float, degree: int, coef0: float) -> None:
+    def transform(values: Floats, count: int, parameters: Floats) -> None:
         """Replace the first `count` values of s by K. numba compiles this loop."""
+
+    @property
+    def steepness(self) -> float:
+        """For a kernel of distance: how fast log K falls with s. Infinite where it is unknown."""
+        return np.inf
 
     @property
     def satisfies_mercer(self) -> bool:
@@ -59,8 +79,8 @@ class Kernel(ABC):
     def native(self) -> "NativeKernel":
         from svmstudio.svm.loops import NativeKernel
 
-        parameters = float(self.gamma), int(self.degree), float(self.coef0)
-        return NativeKernel(self._address(), self.uses_distance, *parameters)
+        parameters = np.array(list(self.values.values()), np.float64)
+        return NativeKernel(self._address(), self.uses_distance, parameters)
 
     @classmethod
     @cache
@@ -81,9 +101,9 @@ class Kernel(ABC):
     def _at_zero(self) -> float:
         return float(self.profile(np.zeros(1))[0])
 
-    def __reduce__(self) -> tuple[type["Kernel"], tuple[float, int, float]]:
+    def __reduce__(self) -> tuple[Callable[[], "Kernel"], tuple[()]]:
         """A copy leaves `native` behind, whose address holds only in this process."""
-        return type(self), (self.gamma, self.degree, self.coef0)
+        return partial(type(self), **self.values), ()
 
     def diagonal(self, points: Floats) -> Floats:
         """K(x, x) for each point."""

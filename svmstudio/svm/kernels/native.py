@@ -11,7 +11,7 @@ from numba.extending import register_jitable
 from svmstudio.svm.kernels.exponential import exp_of_negative
 
 _OPTIONS = {"fastmath": {"contract"}, "error_model": "numpy"}
-_SIGNATURE = "void(CPointer(float64), intp, float64, int64, float64)"
+_SIGNATURE = "void(CPointer(float64), intp, CPointer(float64))"
 _LOCK = threading.Lock()
 
 register_jitable(forceinline=True, **_OPTIONS)(exp_of_negative)

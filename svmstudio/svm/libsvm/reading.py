@@ -16,7 +16,6 @@ from svmstudio.data.tables.table import check_table_size
 from svmstudio.svm.kernels import KERNELS, Kernel
 from svmstudio.svm.libsvm.layout import KERNEL_TYPES, coefficient_column, indexed_features, oriented
 from svmstudio.svm.model import Machine, Model
-from svmstudio.svm.settings import MAX_DEGREE
 
 _CLASSIFIERS = ("c_svc", "nu_svc")
 _KEYS = {
@@ -130,13 +129,12 @@ def _kernel(header: _Header, name: str) -> Kernel:
             f"{name} has a {kernel_type[:40]} kernel, which cannot be computed from a row. "
             f"Train it with one of: {', '.join(by_type)}."
         )
-    reads = by_type[kernel_type].parameters
-    gamma = header.numbers("gamma")[0] if "gamma" in reads else Kernel.gamma
-    degree = header.integers("degree")[0] if "degree" in reads else Kernel.degree
-    coef0 = header.numbers("coef0")[0] if "coef0" in reads else Kernel.coef0
-    require(gamma >= 0, "`gamma` is negative")
-    require(0 <= degree <= MAX_DEGREE, f"`degree` is not from 0 to {MAX_DEGREE}")
-    return by_type[kernel_type](gamma, degree, coef0)
+    kind = by_type[kernel_type]
+    values = {p.name: header.numbers(p.name)[0] for p in kind.parameters}
+    for parameter in kind.parameters:
+        is_allowed = parameter.allows(values[parameter.name])
+        require(is_allowed, f"`{parameter.name}` is not {parameter.expected}")
+    return kind(**values)
 
 
 def _class_names(labels: list[int], names: dict[int, str] | None) -> list[str]:

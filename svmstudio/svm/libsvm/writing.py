@@ -27,7 +27,7 @@ def libsvm_text(model: Model) -> str:
     header = [
         "svm_type c_svc",
         f"kernel_type {KERNEL_TYPES[kernel.name]}",
-        *(f"{name} {number(getattr(kernel, name))}" for name in kernel.parameters),
+        *(f"{name} {number(value)}" for name, value in kernel.values.items()),
         f"nr_class {count}",
         f"total_sv {sum(map(len, groups))}",
         "rho " + " ".join(number(-machine.intercept) for machine in machines),

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmstudio.base.arrays import Ints
+from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import NoSolutionError, NotSeparableError
 from svmstudio.base.monitor import Monitor
 from svmstudio.svm.expansion import expand
@@ -46,11 +46,12 @@ def solve(
     return solution
 
 
-def unsolved(problem: Problem) -> Solution:
-    """β = 0, for a problem whose turn has not come."""
-    zero = np.zeros(len(problem))
-    report = Report(Status.STOPPED, 0, *problem.objectives(zero, zero, 0.0))
-    return Solution(zero, zero, drift=0.0, bias=0.0, report=report)
+def solution_at(problem: Problem, beta: Floats) -> Solution:
+    """The state of a solve that was stopped at a feasible β."""
+    product = problem.times_kernel(beta) if beta.any() else np.zeros(len(beta))
+    bias = problem.bias_and_violation(beta, problem.gradient(beta, product))[0]
+    report = Report(Status.STOPPED, 0, *problem.objectives(beta, product, bias))
+    return Solution(beta, product, drift=0.0, bias=bias, report=report)
 
 
 def _informed_start(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmstudio.base.arrays import Floats
-from svmstudio.svm.kernels.linear import Linear
+from svmstudio.svm.kernels.standard import Linear
 from svmstudio.svm.solver.problem import bias_and_violation
 from svmstudio.svm.solver.smo import run_smo
 from svmstudio.svm.solver.working_set import BETA, GRADIENT, from_matrix, variable_table

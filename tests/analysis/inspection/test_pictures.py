@@ -108,7 +108,7 @@ def test_rounding_is_not_mistaken_for_a_breach_of_mercers_condition():
 def test_the_histogram_keeps_the_margin_in_one_bar_and_the_errors_apart():
     readings = read(MOONS)
     histogram = views.margin_histogram(readings)
-    assert set(readings.solution.free_support) <= set(histogram.rows_at(1.0))
+    assert set(readings.result.free_support) <= set(histogram.rows_at(1.0))
     wrong = [row for edge in histogram.edges if edge < -1e-9 for row in histogram.rows_at(edge)]
-    assert sorted(wrong) == readings.solution.misclassified.tolist()
+    assert sorted(wrong) == readings.result.misclassified.tolist()
     assert f"Wrong side of the boundary: {len(wrong)}\n" in histogram.summary

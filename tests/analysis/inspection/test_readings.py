@@ -13,9 +13,11 @@ from svmstudio.base.errors import Cancelled
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Dataset, Feature
 from svmstudio.data.tables import csv_text
+from svmstudio.learners.svm import SvmPredictor
 from svmstudio.svm.kernels import KERNELS
-from svmstudio.workspace import edits, solutions
+from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
+from svmstudio.workspace.result import from_predictor
 from svmstudio.workspace.samples import generate
 from tests.analysis.inspection.solving import PAIR, XOR, read, read_points
 
@@ -91,9 +93,11 @@ def test_a_converged_fit_has_no_violation(kernel, loss):
 
 def test_a_wrong_alpha_is_a_violation():
     good = read_points([[0, 0], [2, 0], [5, 0]], [0, 1, 1], C=10)
-    fit = good.solution.fit
+    fit = good.result.fit
     spoilt = replace(fit, machines=(replace(fit.machines[0], alpha=np.array([0.5, 0.4, 0.1])),))
-    readings = take_readings(good.document, solutions.from_fit(good.document, spoilt))
+    readings = take_readings(
+        good.document, from_predictor(good.document, SvmPredictor.of(spoilt.model, spoilt))
+    )
     assert readings.states.tolist() == [State.FREE, State.FREE, State.VIOLATED]
     assert facts(readings)["KKT violations"] == "1"
 
@@ -128,7 +132,7 @@ def test_a_loaded_model_gives_the_numbers_of_its_fit(scheme):
     fitted = read(three_classes(), 1, multiclass=scheme, scale="standard")
     rounded = replace(fitted.model, support_vectors=fitted.model.support_vectors.round(7))
     loaded = read(edits.use_model(fitted.document, rounded), 1)
-    assert loaded.solution.fit is None
+    assert loaded.result.fit is None
     np.testing.assert_array_equal(loaded.alpha, fitted.alpha)
     np.testing.assert_allclose(loaded.geometric_margins, fitted.geometric_margins, atol=1e-4)
     np.testing.assert_array_equal(loaded.states == State.SUPPORT, fitted.alpha > 0)
@@ -154,7 +158,7 @@ def test_reading_can_be_cancelled():
     fitted, monitor = read(three_classes()), Monitor()
     monitor.cancel()
     with pytest.raises(Cancelled):
-        take_readings(fitted.document, fitted.solution, None, monitor)
+        take_readings(fitted.document, fitted.result, None, monitor)
 
 
 @pytest.mark.parametrize(("descending", "rows"), [(False, "2 3 4 1"), (True, "3 4 2 1")])

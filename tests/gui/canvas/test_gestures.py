@@ -48,7 +48,7 @@ def test_a_click_on_the_axes_adds_nothing(window, bench):
 
 def test_dragging_a_support_vector_moves_the_margin_and_is_one_undo_step(window, bench):
     drag(window, (2, 0), (1, 0.5))
-    assert settle(window).solution.margin_width == pytest.approx(1, abs=0.02)
+    assert settle(window).result.margin_width == pytest.approx(1, abs=0.02)
     press(window, Key.Key_Z, CONTROL)
     assert bench.document.points == near(SQUARE)
     assert not window.action("Undo").isEnabled()
@@ -134,7 +134,7 @@ def test_test_points_are_scored_but_not_trained_on(window, bench):
     press(window, Key.Key_T)
     click(window, 1.8, 1)
     scene = settle(window)
-    assert scene.solution.margin_width == pytest.approx(2, abs=0.01)
+    assert scene.result.margin_width == pytest.approx(2, abs=0.01)
     assert window.status.figures["test"].text() == "Test accuracy 0.0%"
     click(window, 1.8, 1)
     press(window, Key.Key_T, SHIFT)

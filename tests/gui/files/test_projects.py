@@ -50,7 +50,7 @@ def test_click_save_and_reopen(window, tmp_path, monkeypatch):
     press(window, Qt.Key.Key_O, CONTROL)
     reopened = settle(window)
     assert np.array_equal(reopened.document.points, drawn.document.points)
-    assert reopened.probe(0.3, 2)[1] == pytest.approx(drawn.probe(0.3, 2)[1])
+    assert reopened.probe(0.3, 2).f == pytest.approx(drawn.probe(0.3, 2).f)
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ import os, sys
 from pathlib import Path
 from svmstudio.base.monitor import Monitor
 from svmstudio.gui.files import autosaves
-from svmstudio.workspace.generators import generate
+from svmstudio.workspace.samples import generate
 
 autosaves.autosave_root = lambda: Path(sys.argv[1])
 copies = {int(size): autosaves.Autosave.create() for size in sys.argv[3:]}

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 
+from svmstudio.data.scaling import IMPUTE, SCALE
 from svmstudio.gui.importing import importer
 from svmstudio.gui.importing.preview import Preview
 from svmstudio.gui.tasks import Task
@@ -81,9 +82,9 @@ def test_the_preview_asks_for_the_label_and_takes_every_choice(window, open_text
 
     document = accept(window, preview)
     assert document.data.columns == ("bill", "mass", "ring=1", "ring=2")
-    assert (len(document), document.settings.impute) == (6, True)
-    assert document.settings.scale == "standard"
-    assert window.workbench.scene.solution.accuracy == 1
+    assert (len(document), document.settings[IMPUTE]) == (6, True)
+    assert document.settings[SCALE] == "standard"
+    assert window.workbench.scene.result.accuracy == 1
 
 
 def test_a_former_label_becomes_a_feature_and_a_chosen_scaling_stays(window, open_text):
@@ -93,7 +94,7 @@ def test_a_former_label_becomes_a_feature_and_a_chosen_scaling_stays(window, ope
     pick(window, preview.choices.boxes["Label"], "island")
     document = accept(window, preview)
     assert (document.data.label_name, document.data.features[0].name) == ("island", "kind")
-    assert document.settings.scale == "none"
+    assert document.settings[SCALE] == "none"
 
 
 def test_separator_header_and_decimal_mark_can_be_changed(window, open_text):
@@ -183,7 +184,7 @@ def test_the_samples_open_on_axes_that_show_something(window, title, shape):
     scene = settle(window)
     assert scene.document.data.X.shape == shape
     assert np.ptp(scene.document.points, axis=0).all()
-    assert scene.solution.accuracy > 0.95
+    assert scene.result.accuracy > 0.95
 
 
 def test_the_canvas_shows_any_two_features_or_the_components(window):

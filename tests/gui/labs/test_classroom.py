@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QAbstractButton
 
 from svmstudio.lessons import LESSONS, machines
 from svmstudio.lessons.entry import Entry
-from svmstudio.lessons.lesson import Lesson
+from svmstudio.lessons.lesson import Lesson, Readout, View
 from svmstudio.lessons.machines.starts import two_groups
-from svmstudio.lessons.view import Readout, View
+from svmstudio.svm.settings import COST
 from svmstudio.workspace.document import Document
 from tests.gui.driving import LEFT, PLAIN, click, settle, wait_until
 from tests.gui.driving import press as press_key
@@ -178,7 +178,7 @@ def test_a_drag_that_outlasts_its_lesson_does_nothing(window, name):
 def test_a_linked_control_follows_undo_and_keeps_to_its_range(window):
     lab = open_lesson(window, "duality")
     set_control(lab, "C", "1e9")
-    assert window.workbench.document.settings.C == 100
+    assert window.workbench.document.settings[COST] == 100
     window.workbench.undo()
     assert widget(lab, "C").edit.text() == "5"
 

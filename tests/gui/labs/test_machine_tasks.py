@@ -3,7 +3,6 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from svmstudio.gui.controls.kernel import KernelControls
 from tests.gui import driving
 from tests.gui.driving import LEFT, PLAIN, settle
 from tests.gui.labs.driving import classroom, open_lesson, press, readouts, set_control
@@ -85,12 +84,11 @@ def test_feature_maps(window):
 
 def test_kernels(window):
     lab = open_lesson(window, "kernels")
-    controls = window.findChild(KernelControls)
-    QTest.keyClick(controls.kernel, Qt.Key.Key_End)
+    QTest.keyClick(driving.control(window, "kernel").widget, Qt.Key.Key_End)
     settle(window)
     assert readouts(lab)["Mercer's condition"] == "broken"
     assert not lab.task_met
-    driving.type_into(controls.gamma.edit, "0.1")
+    driving.type_into(driving.control(window, "gamma").widget.edit, "0.1")
     settle(window)
     assert lab.task_met
 

@@ -70,7 +70,7 @@ def test_a_loaded_model_stays_until_the_refit(pair, choose, tmp_path):
     model = fitted([(0, 0), (6, 0)], [0, 1], kernel="linear", C=10)
     save_model(model, choose(tmp_path / "m.json"))
     assert not pair.action("Refit").isEnabled()
-    assert trigger(pair, "Load Model").solution.misclassified.tolist() == [1]
+    assert trigger(pair, "Load Model").result.misclassified.tolist() == [1]
     assert "loaded model" in pair.hint_line.text
 
     scene = trigger(pair, "Refit")
@@ -110,7 +110,7 @@ def test_auditing_a_libsvm_model(window, choose, data_dir):
     choose(data_dir / "svmguide1.model")
     trigger(window, "Load Model")
     choose(data_dir / "svmguide1.t")
-    assert trigger(window, "Open Data Under Loaded Model").solution.accuracy == 0.66925
+    assert trigger(window, "Open Data Under Loaded Model").result.accuracy == 0.66925
     assert window.errors == []
 
 
@@ -146,4 +146,4 @@ def test_opening_a_table_offers_to_keep_a_loaded_model(window, tmp_path, reply, 
     answer(window, reply)
     scene = settle(window)
     assert scene.document.source == "t.csv"
-    assert scene.solution.misclassified.tolist() == wrong
+    assert scene.result.misclassified.tolist() == wrong

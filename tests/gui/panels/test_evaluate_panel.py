@@ -5,9 +5,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from svmstudio.data.scaling import SCALE
 from svmstudio.data.tables import write_dataset
 from svmstudio.gui.panels.evaluation.holding_out import SplitDialog
+from svmstudio.learners import same_settings
 from svmstudio.plot.contours import Viewport
+from svmstudio.svm.settings import COST
 from svmstudio.theory.distribution import Component, Distribution, Mixture
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
@@ -98,11 +101,11 @@ def test_a_hidden_panel_does_no_work_and_catches_up_when_shown(window):
     window.hide_panel()
     change(window, C=100)
     settle(window)
-    assert panel.assessment.document.settings.C == 1
+    assert panel.assessment.document.settings[COST] == 1
     window.show_panel("Evaluate")
     assert panel.stale
     settle(window)
-    assert panel.assessment.document.settings.C == 100
+    assert panel.assessment.document.settings[COST] == 100
 
 
 def test_too_few_points_are_explained_in_place(window):
@@ -162,7 +165,7 @@ def test_a_pin_keeps_its_boundary_and_scores_through_edits_and_pans(window):
     assert panel.comparison.table.table.rows[1] == ("Pin 1 (stale)", *pin[1:])
     panel.comparison.table.selectRow(1)
     panel.comparison.restore.click()
-    assert bench.document.settings == pinned.settings
+    assert same_settings(bench.document.settings, pinned.settings)
     panel.comparison.unpin.click()
     assert ghosts(window) == {}
 
@@ -189,7 +192,7 @@ def test_a_hint_offers_its_remedy_and_stays_away_once_dismissed(window):
     assert "dominates the kernel" in window.hint_line.text
     window.hint_line.button.click()
     settle(window)
-    assert window.workbench.document.settings.scale == "standard"
+    assert window.workbench.document.settings[SCALE] == "standard"
     assert "dominates the kernel" not in window.hint_line.text
     window.workbench.undo()
     settle(window)

@@ -12,6 +12,9 @@ from svmstudio.analysis import search as threads
 from svmstudio.analysis.hints import first_hint
 from svmstudio.cli import main
 from svmstudio.gui.widgets import JobProgress
+from svmstudio.learners import same_settings
+from svmstudio.svm.kernels.standard import GAMMA
+from svmstudio.svm.settings import COST
 from svmstudio.workspace import edits
 from svmstudio.workspace.project import save_project
 from tests.analysis.examples import blobs, moons
@@ -37,16 +40,19 @@ def test_clicks_keys_and_the_button_apply_cells(window):
     panel, bench = searched(window), window.workbench
     grid = panel.search.grid
     QTest.mouseClick(panel.map, LEFT, pos=panel.map.position_of(4, 7))
-    assert (bench.document.settings.C, bench.document.settings.gamma) == (10, grid.values[7])
+    assert (bench.document.settings[COST], bench.document.settings[GAMMA]) == (
+        10,
+        grid.values["gamma"][7],
+    )
     QTest.keyClick(panel.map, Qt.Key.Key_Right)
-    assert bench.document.settings.C == 30
+    assert bench.document.settings[COST] == 30
     panel.best_button.click()
     assert panel.search.scores[grid.cell_of(bench.document.settings)] == pytest.approx(
         panel.search.scores.max()
     )
     assert not panel.stale
     bench.undo()
-    assert f"at C = 30, γ = {grid.values[7]:g}" in panel.readout.text().splitlines()[1]
+    assert f"at C = 30, γ = {grid.values['gamma'][7]:g}" in panel.readout.text().splitlines()[1]
 
 
 @pytest.mark.parametrize(
@@ -56,7 +62,9 @@ def test_the_kernel_decides_what_is_searched(window, kernel, up):
     panel = searched(window, kernel=kernel)
     assert panel.map.chart.y.label == up
     panel.best_button.click()
-    assert settle(window).model.settings == panel.search.grid.settings_at(panel.search.best)
+    assert same_settings(
+        settle(window).model.settings, panel.search.grid.settings_at(panel.search.best)
+    )
 
 
 def test_the_map_is_stale_after_an_edit_and_valid_again_after_undo(window):
@@ -78,7 +86,7 @@ def test_a_best_on_the_edge_is_said_and_the_grid_can_follow_it(window):
     assert "edge of the grid, at the smallest C" in panel.notes.text()
     panel.around_button.click()
     settle(window)
-    assert panel.search.grid.costs[0] == 1e-6
+    assert panel.search.grid.values["C"][0] == 1e-6
 
 
 def test_the_map_fills_in_and_cancel_keeps_what_is_done(window, monkeypatch):
@@ -140,5 +148,5 @@ def test_a_hint_starts_the_search_and_does_not_ask_again_for_its_best(window):
     window.hint_line.button.click()
     settle(window)
     window.show_panel("Tune").best_button.click()
-    assert first_hint(settle(window).fit) is not None
+    assert first_hint(window.workbench.document, settle(window).result) is not None
     assert not window.hint_line.button.isVisible()

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
+from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset, numbered_features
-from svmstudio.svm.settings import Settings
 from svmstudio.svm.training import train
 
 AWKWARD_NAMES = (

@@ -1,6 +1,6 @@
 import json
 import math
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -10,11 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from svmstudio.base.errors import InputError
+from svmstudio.base.parameters import Settings, checked, effective, in_force, stored
 from svmstudio.data.dataset import Feature
 from svmstudio.svm.kernels import KERNELS
 from svmstudio.svm.loading import is_model_file, read_model
-from svmstudio.svm.settings import Settings
-from svmstudio.svm.stored import MODEL_FORMAT, StoredModel, StoredSettings, save_model
+from svmstudio.svm.settings import SVM_PARAMETERS, is_hard_margin
+from svmstudio.svm.stored import MODEL_FORMAT, StoredModel, save_model
 from tests.svm.files.examples import AWKWARD_NAMES, cloud_model, clouds, fitted
 
 VERSION_1 = Path(__file__).with_name("version_1.json")
@@ -56,9 +57,12 @@ def test_every_setting_survives():
         impute=True,
         tol=1e-6,
     )
-    assert all(getattr(settings, field.name) != field.default for field in fields(Settings))
-    content = msgspec.json.encode(StoredSettings.of(settings))
-    assert msgspec.json.decode(content, type=StoredSettings).restore() == settings
+    assert all(settings[each] != each.default for each in in_force(SVM_PARAMETERS, settings))
+    content = msgspec.json.encode(stored(SVM_PARAMETERS, settings))
+    assert (
+        checked(SVM_PARAMETERS, Settings(**msgspec.json.decode(content)))
+        == effective(SVM_PARAMETERS, settings) | settings
+    )
 
 
 def test_version_1_still_loads():
@@ -67,13 +71,13 @@ def test_version_1_still_loads():
     rows = np.array([[0, 0], [4, 0], [np.nan, 0]])
     np.testing.assert_allclose(model.scores(rows)[:, 0], [-1, 3, 0], atol=1e-12)
     assert model.classes == ("A", "B")
-    assert model.settings.hard_margin
+    assert is_hard_margin(model.settings)
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2, "machines": "new layout"}, "newer version.*Update"),
+        ({"version": 99, "machines": "new layout"}, "newer version.*Update"),
         ({"version": 0}, "damaged.*version"),
         ({"format": "svmstudio-project"}, "not an SVM Studio model: it is a project"),
         ({"format": "other"}, "another program"),

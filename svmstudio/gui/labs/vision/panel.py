@@ -18,7 +18,7 @@ from svmstudio.gui.labs.classroom import Classroom
 from svmstudio.gui.labs.vision.training_dialog import Outcome, TrainingDialog
 from svmstudio.gui.widgets.buttons import push_button
 from svmstudio.gui.window import MainWindow
-from svmstudio.lessons.state import Change
+from svmstudio.lessons.lesson import Change
 
 _BUTTONS = Qt.MouseButton.LeftButton | Qt.MouseButton.RightButton
 _HINT = "detector"

@@ -53,7 +53,9 @@ class RivalOverlays(QObject):
         # A lesson draws what it needs by itself.
         if not rules or workbench.borrowed:
             self._remove()
-        elif (request := (document, workbench.viewport, rules, self.k)) != self._requested:
+            return
+        draft = workbench.scene is not None and workbench.scene.draft
+        if (request := (document, workbench.viewport, draft, rules, self.k)) != self._requested:
             self._requested = request
             self._job.submit(partial(rival_marks, *request))
 

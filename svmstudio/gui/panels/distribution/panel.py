@@ -19,6 +19,6 @@ class TheoryPanel(ScrollingArea):
         layout = QVBoxLayout(content)
         layout.addWidget(Section("Known distribution", self.editor))
         # Last, because its notes come and go, which would shift whatever lay below.
-        layout.addWidget(Section("Errors of the SVM and its rivals", self.table))
+        layout.addWidget(Section("Errors of the model and its rivals", self.table))
         layout.addStretch()
         self.setWidget(content)

@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSpinBox, QWidget
 
-from svmstudio.analysis.comparison import MEASURES, RULES, TEST, TRUE, Comparison, compare
+from svmstudio.analysis.assessment import TEST, TRAINING, VALIDATION, Assessment
+from svmstudio.analysis.comparison import BAYES, CURRENT, RIVALS, Entry, compare_with_rivals
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.distribution.overlays import RivalOverlays
 from svmstudio.gui.widgets import JobProgress, PlainLabel
@@ -15,12 +16,14 @@ from svmstudio.gui.workbench import Workbench
 
 _MOST_K = 999
 _REST_MS = 150
-_TIPS = (
-    "On the points that trained the classifier",
-    "By cross-validation, with the same folds for all",
-    "On the test points",
-    "The true risk, integrated over the known distribution",
-)
+_TRUE = "True"
+_RULES = (CURRENT, *RIVALS)
+_MEASURES = {
+    TRAINING: ("Training", "On the points that trained the classifier"),
+    VALIDATION: ("Validation", "By cross-validation, with the same folds for all"),
+    TEST: ("Test", "On the test points"),
+    _TRUE: ("True", "The true risk, integrated over the known distribution"),
+}
 
 
 class ComparisonTable(QWidget):
@@ -33,8 +36,8 @@ class ComparisonTable(QWidget):
         self.boxes = {
             rule: action_check_box(rule, action) for rule, action in overlays.actions.items()
         }
-        self.headings = {measure: _figure(measure, muted=True) for measure in MEASURES}
-        self.cells = {(rule, measure): _figure("") for rule in RULES for measure in MEASURES}
+        self.headings = {name: _figure(title, muted=True) for name, (title, _) in _MEASURES.items()}
+        self.cells = {(rule, measure): _figure("") for rule in _RULES for measure in _MEASURES}
         self.k = QSpinBox(minimum=1, maximum=_MOST_K, value=overlays.k)
         self.k.setKeyboardTracking(False)
         self.k.setAccessibleName("Neighbours k")
@@ -44,7 +47,7 @@ class ComparisonTable(QWidget):
 
         self.k.valueChanged.connect(overlays.set_k)
         self._job.result.connect(self._show)
-        self._job.failed.connect(lambda message: self._show(Comparison({}, (message,))))
+        self._job.failed.connect(lambda message: self._show({}, message))
         overlays.k_changed.connect(self._refresh)
         workbench.document_changed.connect(self._mark_stale)
         workbench.scene_settled.connect(self._refresh)
@@ -58,12 +61,12 @@ class ComparisonTable(QWidget):
 
     def _lay_out(self) -> None:
         grid = QGridLayout()
-        for column, (measure, tip) in enumerate(zip(MEASURES, _TIPS, strict=True), 1):
+        for column, (measure, (_, tip)) in enumerate(_MEASURES.items(), 1):
             self.headings[measure].setToolTip(tip)
             grid.addWidget(self.headings[measure], 0, column)
-            for row, rule in enumerate(RULES, 1):
+            for row, rule in enumerate(_RULES, 1):
                 grid.addWidget(self.cells[rule, measure], row, column)
-        for row, rule in enumerate(RULES, 1):
+        for row, rule in enumerate(_RULES, 1):
             grid.addWidget(self.boxes.get(rule) or PlainLabel(rule), row, 0)
         neighbours = QHBoxLayout()
         neighbours.addWidget(PlainLabel("Neighbours k"))
@@ -80,7 +83,7 @@ class ComparisonTable(QWidget):
         self._job.cancel()
         self._compared = None
         document = self._workbench.document
-        absent = {TEST: not document.is_test.any(), TRUE: document.distribution is None}
+        absent = {TEST: not document.is_test.any(), _TRUE: document.distribution is None}
         for (_, measure), cell in self.cells.items():
             cell.setEnabled(False)
             for label in (cell, self.headings[measure]):
@@ -92,14 +95,27 @@ class ComparisonTable(QWidget):
             return
         if (request := (scene.document, self._overlays.k)) != self._compared:
             self._compared = request
-            self._job.submit(partial(compare, scene, self._overlays.k))
+            self._job.submit(
+                partial(compare_with_rivals, scene.document, scene.predictor, self._overlays.k)
+            )
 
-    def _show(self, comparison: Comparison) -> None:
-        for key, cell in self.cells.items():
-            cell.setText(f"{comparison.errors[key]:.1%}" if key in comparison.errors else "–")
+    def _show(self, scores: dict[Entry, Assessment], failure: str = "") -> None:
+        by_name = {entry.name: assessment for entry, assessment in scores.items()}
+        for (rule, measure), cell in self.cells.items():
+            error = _error(by_name[rule], measure) if rule in by_name else None
+            cell.setText("–" if error is None else f"{error:.1%}")
             cell.setEnabled(True)
-        self.note.setText(" ".join(comparison.notes))
-        self.note.setVisible(bool(comparison.notes))
+        trained = (assessment for name, assessment in by_name.items() if name != BAYES)
+        notes = [note for each in trained for note in (each.predictor.caveat, *each.notes)]
+        self.note.setText(" ".join(filter(None, dict.fromkeys([failure, *notes]))))
+        self.note.setVisible(bool(self.note.text()))
+
+
+def _error(assessment: Assessment, measure: str) -> float | None:
+    if measure == _TRUE:
+        return assessment.true_risk.value if assessment.true_risk else None
+    accuracy = assessment.accuracy(measure)
+    return None if accuracy is None else 1 - accuracy
 
 
 def _figure(text: str, muted: bool = False) -> PlainLabel:

@@ -9,7 +9,7 @@ from svmstudio.analysis.hints import Advice, first_hint
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
-from svmstudio.workspace.scene import Outcome, Solution
+from svmstudio.workspace.result import Outcome, Result
 
 _SOURCE = "advice"
 _REST_MS = 250
@@ -25,7 +25,7 @@ class Adviser(QObject):
         self._window, self._bench, self._tune = window, window.workbench, tune
         self._is_tuned = is_tuned
         self._dismissed: set[str] = set()
-        self._judged: Solution | None = None
+        self._judged: Result | None = None
         self._job = LatestJob(self, _REST_MS)
         self._job.result.connect(self._show)
         self._bench.scene_settled.connect(self._judge)
@@ -34,15 +34,17 @@ class Adviser(QObject):
 
     def _judge(self) -> None:
         scene = self._bench.scene
-        if scene is None or scene.solution is self._judged:
+        if scene is None or scene.result is self._judged:
             return
-        self._judged, fit = scene.solution, scene.fit
+        self._judged = scene.result
         # A lesson makes these mistakes on purpose, and any other outcome has its own message.
-        if fit is None or self._bench.borrowed or scene.solution.outcome != Outcome.SOLVED:
+        if self._bench.borrowed or scene.result.outcome != Outcome.SOLVED:
             self._job.cancel()
             self._show(None)
         else:
-            self._job.submit(partial(first_hint, fit, frozenset(self._dismissed)))
+            self._job.submit(
+                partial(first_hint, scene.document, scene.result, frozenset(self._dismissed))
+            )
 
     def _wait(self) -> None:
         self._job.cancel()

@@ -1,11 +1,11 @@
 """The table that compares the current model with the pinned ones."""
 
-from dataclasses import replace
-
 from PySide6.QtGui import QShowEvent
 
 from svmstudio.analysis.assessment import Assessment
-from svmstudio.analysis.pins import Pin, comparison_table, pin_summary
+from svmstudio.analysis.comparison import Entry, comparison_table
+from svmstudio.base.parameters import effective
+from svmstudio.data.scaling import IMPUTE
 from svmstudio.gui.panels.evaluation.parts import Page
 from svmstudio.gui.panels.evaluation.pinboard import Pinboard
 from svmstudio.gui.panels.evaluation.text_table import TextTableView
@@ -14,6 +14,7 @@ from svmstudio.gui.widgets.buttons import push_button
 from svmstudio.gui.widgets.layouts import row_of
 from svmstudio.gui.widgets.text import Note
 from svmstudio.gui.window import MainWindow
+from svmstudio.learners import PARAMETERS
 from svmstudio.workspace import edits
 
 _INVITATION = "Pin a model to keep its boundary as a ghost, then change the settings or the points."
@@ -55,24 +56,24 @@ class ComparisonPage(Page):
             self.table.set_table(
                 comparison_table(self._current, pins, scores, self._bench.document)
             )
-            self.details.say("\n".join(map(pin_summary, pins)) or _INVITATION)
+            self.details.say("\n".join(pin.summary for pin in pins) or _INVITATION)
             self._enable_buttons()
 
-    def _chosen(self) -> Pin | None:
+    def _chosen(self) -> Entry | None:
         rows = {item.row() for item in self.table.selectedItems()}
         return next((pin for row, pin in enumerate(self._pinboard.pins, 1) if row in rows), None)
 
     def _enable_buttons(self) -> None:
         pin = self._chosen()
         self.unpin.setEnabled(pin is not None)
-        self.restore.setEnabled(pin is not None and pin.model.settings is not None)
+        self.restore.setEnabled(pin is not None)
 
     def _restore(self) -> None:
-        if (pin := self._chosen()) and pin.model.settings:
-            document = self._bench.document
+        if pin := self._chosen():
             # Whether gaps are filled belongs to the data, which may have changed.
-            settings = replace(pin.model.settings, impute=document.settings.impute)
-            changed = edits.change_settings(document, **vars(settings))
+            settings = dict(effective(PARAMETERS, pin.document.settings))
+            settings.pop(IMPUTE.name, None)
+            changed = edits.change_settings(self._bench.document, **settings)
             self._bench.apply(changed, f"Use the settings of {pin.name}")
 
     def _unpin(self) -> None:

@@ -35,7 +35,7 @@ class EvaluationController(QObject):
             TUNE,
             self._build_tuner,
             icon="mdi6.grid",
-            tip="Choose C and the kernel's parameter by cross-validation",
+            tip="Choose the learner's parameters by cross-validation",
             shortcut="Ctrl+T",
         )
         self._add_actions()
@@ -68,7 +68,7 @@ class EvaluationController(QObject):
             "Model",
             "Search for the &Best Settings",
             self.tune,
-            tip="Cross-validate a grid of C and γ",
+            tip="Cross-validate a grid of the learner's main parameters",
             icon="mdi6.magnify",
             shortcut="Ctrl+Shift+T",
             group="evaluation",

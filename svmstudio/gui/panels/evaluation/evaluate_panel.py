@@ -95,15 +95,15 @@ class EvaluatePanel(QWidget):
         scene = self._bench.scene
         if scene is None or not self._bench.settled or not self.isVisible():
             return
-        if self._asked is not None and self._asked.solution is scene.solution:
+        if self._asked is not None and self._asked.result is scene.result:
             return
         self._asked = scene
-        if scene.model is None:
+        if scene.predictor is None:
             self.job.cancel()
             self._show(None)
-            self.notes.say(scene.solution.message)
+            self.notes.say(scene.result.message)
         else:
-            self.job.submit(partial(assess, scene.document, scene.fit or scene.model))
+            self.job.submit(partial(assess, scene.document, scene.predictor))
 
     def _receive(self, assessment: Assessment) -> None:
         if assessment.complete:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QSpinBox, 
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Dataset
+from svmstudio.data.scaling import IMPUTE
 from svmstudio.data.tables import read_rows
 from svmstudio.gui.file_dialogs import ask_table_path
 from svmstudio.gui.widgets import PlainLabel
@@ -90,7 +91,7 @@ class HoldingOut(QObject):
         document = self._bench.document
 
         def read(monitor: Monitor) -> tuple[Dataset, list[str]]:
-            matched = read_rows(path, document.data, document.settings.impute, monitor=monitor)
+            matched = read_rows(path, document.data, document.settings[IMPUTE], monitor=monitor)
             return matched.dataset(), [*matched.notes, *matched.label_notes]
 
         self._window.run_task(

@@ -13,6 +13,7 @@ from svmstudio.gui.widgets import JobProgress
 from svmstudio.gui.widgets.buttons import push_button
 from svmstudio.gui.widgets.text import Note
 from svmstudio.gui.workbench import Workbench
+from svmstudio.learners import same_settings
 from svmstudio.workspace.document import Document
 
 _READING = "While the cross-validated curve still rises, more points would help."
@@ -54,7 +55,7 @@ class LearningPage(Page):
     def _is_stale(self) -> bool:
         then, now = self._document, self._bench.document
         return then is not None and not (
-            then.settings == now.settings and same_training_rows(then, now)
+            same_settings(then.settings, now.settings) and same_training_rows(then, now)
         )
 
     def _notice_edit(self) -> None:

@@ -1,15 +1,12 @@
 """Keeps the pinned models, scores them, and draws their ghosts as the view moves."""
 
-from collections import deque
-from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from svmstudio.analysis.assessment import Assessment, assess
-from svmstudio.analysis.pins import MAX_PINS, Pin, ghost_marks
+from svmstudio.analysis.assessment import Assessment
+from svmstudio.analysis.comparison import Entry, assess_all, new_pin
 from svmstudio.base.errors import InputError
-from svmstudio.base.monitor import Monitor
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.overlay_job import OverlayJob
 from svmstudio.gui.workbench import Workbench
@@ -26,8 +23,8 @@ class Pinboard(QObject):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self._bench = bench
-        self.pins: list[Pin] = []
-        self.scores: dict[Pin, Assessment] = {}
+        self.pins: list[Entry] = []
+        self.scores: dict[Entry, Assessment] = {}
         self._own_history, self._own_pins = bench.own_history, self.pins
         self._drawn_for: object = None
         self.scoring, self._drawing = LatestJob(self), OverlayJob(self)
@@ -37,17 +34,14 @@ class Pinboard(QObject):
         bench.history_replaced.connect(self._follow_history)
 
     def pin(self, scene: Scene) -> None:
-        if scene.model is None:
+        if scene.predictor is None:
             raise InputError("There is no model to pin yet. Add points of two classes.")
-        if any(pin.model is scene.model for pin in self.pins):
+        if any(pin.predictor is scene.predictor for pin in self.pins):
             return
-        free = set(range(1, MAX_PINS + 1)) - {pin.number for pin in self.pins}
-        if not free:
-            raise InputError(f"At most {MAX_PINS} models can be pinned. Unpin one first.")
-        self.pins.append(Pin(min(free), scene.document, scene.fit or scene.model))
+        self.pins.append(new_pin(self.pins, scene.document, scene.predictor))
         self._refresh()
 
-    def unpin(self, pin: Pin) -> None:
+    def unpin(self, pin: Entry) -> None:
         self.pins.remove(pin)
         self._refresh()
 
@@ -64,16 +58,18 @@ class Pinboard(QObject):
 
     def _refresh(self) -> None:
         kept = {*self.pins, *self._own_pins}
-        self.scores = {pin: scores for pin, scores in self.scores.items() if pin in kept}
+        self.scores = {
+            pin: scores for pin, scores in self.scores.items() if pin in kept and scores.complete
+        }
         if unscored := [pin for pin in self.pins if pin not in self.scores]:
-            self.scoring.submit(partial(_score, unscored))
+            self.scoring.submit(partial(assess_all, unscored))
         else:
             self.scoring.cancel()
         self._drawn_for = None
         self._draw()
         self.changed.emit()
 
-    def _keep_scores(self, scores: dict[Pin, Assessment]) -> None:
+    def _keep_scores(self, scores: dict[Entry, Assessment]) -> None:
         self.scores |= scores
         self.changed.emit()
 
@@ -85,13 +81,5 @@ class Pinboard(QObject):
         elif self._drawn_for != (view := (document.projection, viewport)):
             self._drawn_for = view
             self._drawing.submit(
-                lambda _: [mark for pin in pins for mark in ghost_marks(pin, document, viewport)]
+                lambda _: [mark for pin in pins for mark in pin.ghost(document, viewport)]
             )
-
-
-def _score(pins: list[Pin], monitor: Monitor) -> Iterator[dict[Pin, Assessment]]:
-    """Each result holds the earlier ones, since the window may see only the newest."""
-    scores: dict[Pin, Assessment] = {}
-    for pin in pins:
-        scores = scores | {pin: deque(assess(pin.document, pin.trained, monitor), maxlen=1).pop()}
-        yield scores

@@ -9,9 +9,8 @@ from svmstudio.base.files import write_text
 from svmstudio.base.monitor import Monitor
 from svmstudio.gui.file_dialogs import ask_save_path
 from svmstudio.gui.window import MainWindow
-from svmstudio.workspace.builder import scene_chart
 from svmstudio.workspace.project import PROJECT_SUFFIX
-from svmstudio.workspace.scene import Scene
+from svmstudio.workspace.scene import Scene, scene_chart
 
 
 def export_report(window: MainWindow, path: Path | None, search: Search | None) -> None:
@@ -26,16 +25,16 @@ def export_report(window: MainWindow, path: Path | None, search: Search | None) 
     before = "In the project's folder, run:" if saved_as else f"Save this work as {name}, and run:"
 
     def write(scene: Scene) -> None:
-        trained = scene.fit or scene.model
-        if trained is None:
-            raise InputError(f"There is no model to report on. {scene.solution.message}")
+        predictor = scene.predictor
+        if predictor is None:
+            raise InputError(f"There is no model to report on. {scene.result.message}")
         figure = scene_chart(scene, overlays=bench.overlay_marks)
         command = reproducing_command(name, scene.document, search)
 
         def work(monitor: Monitor) -> None:
             from svmstudio.analysis.report import report_page
 
-            page = report_page(scene.document, trained, command, figure, search, monitor, before)
+            page = report_page(scene.document, predictor, command, figure, search, monitor, before)
             write_text(path, page)
 
         window.run_task("Writing the report", work, lambda _: window.show_note(f"Wrote {path}"))

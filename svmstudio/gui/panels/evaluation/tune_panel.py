@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QSpinBox
 from svmstudio.analysis.assessment import percent, same_training_rows
 from svmstudio.analysis.charts import cell_at, search_chart
 from svmstudio.analysis.grid import Cell, Grid, make_grid
-from svmstudio.analysis.search import METRICS, Problem, Search, search_steps
+from svmstudio.analysis.search import METRICS, Plan, Search, search_steps
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.evaluation.parts import CellChartView, Page, marked
 from svmstudio.gui.widgets import JobProgress
 from svmstudio.gui.widgets.buttons import push_button
-from svmstudio.gui.widgets.choice import Choice
+from svmstudio.gui.widgets.choice import DropDown
 from svmstudio.gui.widgets.layouts import row_of
 from svmstudio.gui.widgets.text import Note
 from svmstudio.gui.window import MainWindow
@@ -25,7 +25,7 @@ from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 
 _INVITATION = (
-    "Search tries a grid of C and the kernel's parameter, and scores each setting on points that "
+    "Search tries a grid of the learner's main parameters, and scores each setting on points that "
     "it was not trained on. Test points take no part."
 )
 _STALE = "The points or the other settings have changed. Search again."
@@ -46,7 +46,7 @@ class TunePanel(Page):
         self.folds = QSpinBox(minimum=2, maximum=20, value=DEFAULT_FOLDS, suffix=" folds")
         self.folds.setAccessibleName("Folds")
         self.folds.setToolTip("Into how many parts the training points are split")
-        self.scoring = Choice(
+        self.scoring = DropDown(
             "Score", {name: title.capitalize() for name, title in METRICS.items()}
         )
         self.scoring.setToolTip("Balanced accuracy gives a rare class an equal say")
@@ -161,8 +161,8 @@ def _search(
 ) -> Iterator[Search]:
     data = document.training_data
     partition = make_folds(data, folds)
-    problem = Problem(data, grid or make_grid(data, document.settings), partition)
-    return search_steps(problem, monitor=monitor)
+    plan = Plan(data, grid or make_grid(data, document.settings), partition)
+    return search_steps(plan, monitor=monitor)
 
 
 def _line(name: str, search: Search, cell: Cell | None) -> str:

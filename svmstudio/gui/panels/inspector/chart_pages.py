@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from svmstudio.analysis.inspection import charts as views
+from svmstudio.analysis.inspection import charts
 from svmstudio.analysis.inspection.readings import Readings
 from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.jobs import LatestJob
@@ -18,7 +18,7 @@ class GramPage(QWidget):
     def __init__(self, workbench: Workbench, reader: Reader) -> None:
         super().__init__()
         self._workbench, self._reader = workbench, reader
-        self.gram: views.Gram | None = None
+        self.gram: charts.Gram | None = None
         self.matrix, self.eigenvalues = ChartView(), ChartView()
         self.matrix.setToolTip("Click a cell to select its two points")
         self.summary = PlainLabel(wrap=True)
@@ -33,13 +33,13 @@ class GramPage(QWidget):
 
     def refresh(self) -> None:
         readings = self._reader.readings
-        self._job.submit(lambda _: (readings and views.gram_matrix(readings), readings))
+        self._job.submit(lambda _: (readings and charts.gram_matrix(readings), readings))
 
-    def _show(self, result: tuple[views.Gram | None, Readings]) -> None:
+    def _show(self, result: tuple[charts.Gram | None, Readings]) -> None:
         gram, readings = result
         self.gram = gram
-        self.matrix.set_chart(views.gram_chart(gram, readings) if gram else None)
-        self.eigenvalues.set_chart(views.eigenvalue_chart(gram) if gram else None)
+        self.matrix.set_chart(charts.gram_chart(gram, readings) if gram else None)
+        self.eigenvalues.set_chart(charts.eigenvalue_chart(gram) if gram else None)
         self.summary.setText(gram.summary if gram else _NO_MODEL)
 
     def _select(self, x: float, y: float) -> None:
@@ -51,7 +51,7 @@ class MarginsPage(QWidget):
     def __init__(self, workbench: Workbench, reader: Reader) -> None:
         super().__init__()
         self._workbench, self._reader = workbench, reader
-        self._histogram: views.MarginHistogram | None = None
+        self._histogram: charts.MarginHistogram | None = None
         self.view = ChartView()
         self.view.setToolTip("Click a bar to select its points")
         self.summary = PlainLabel(wrap=True)
@@ -66,9 +66,9 @@ class MarginsPage(QWidget):
 
     def refresh(self) -> None:
         readings = self._reader.readings
-        self._job.submit(lambda _: readings and views.margin_histogram(readings))
+        self._job.submit(lambda _: readings and charts.margin_histogram(readings))
 
-    def _show(self, histogram: views.MarginHistogram | None) -> None:
+    def _show(self, histogram: charts.MarginHistogram | None) -> None:
         self._histogram = histogram
         self.view.set_chart(histogram.chart if histogram else None)
         self.summary.setText(histogram.summary if histogram else _NO_MODEL)

@@ -62,22 +62,24 @@ class ModelPage(QWidget):
         for widget in (self.message, self.formula, self.figures, self._refit):
             layout.addWidget(widget)
         layout.addStretch(1)
-        layout.addWidget(Section("Draw on the canvas", boxes))
+        self._overlays = Section("Draw on the canvas", boxes)
+        layout.addWidget(self._overlays)
 
     def refresh(self) -> None:
         readings, loaded = self._reader.readings, self._reader.loaded
         lines, changes, message = [], [], "Solving…"
         if readings is not None:
-            message = readings.solution.message
+            message = readings.result.message
             if readings.model is not None and readings.choice is not None:
                 lines = discriminant(readings, readings.model, readings.choice)
             elif readings.model is not None:
                 message = message or "Choose one machine above to see its formula, w and b."
-            if loaded is not None and readings.solution.fit is not None:
+            if loaded is not None and readings.result.fit is not None:
                 changes = comparison(loaded, readings)
         self.message.setText(message)
         self.message.setVisible(bool(message))
         self.formula.set_text("".join(f"$${line}$$" for line in lines))
         self.figures.set_facts(model_facts(readings) if readings else ())
         self.changes.set_facts(changes)
+        self._overlays.setVisible(readings is None or readings.has_multipliers)
         self._refit.setVisible(bool(changes))

@@ -94,6 +94,9 @@ class InspectorPanel(QWidget):
         names = []
         if readings is not None and (model := readings.model) is not None:
             names = [machine_name(model, index) for index in range(len(model.machines))]
+        has_multipliers = readings is None or readings.has_multipliers
+        for page in (self.gram, self.margins):
+            self.tabs.setTabVisible(self._pages.index(page), has_multipliers)
         if names != self._names:
             self._names = names
             self.machines.clear()

@@ -93,7 +93,7 @@ class PointsPage(QWidget):
         choice, sorting = self._reader.choice, self.table.points.sorting
 
         def work(monitor: Monitor) -> None:
-            readings = take_readings(scene.document, scene.solution, choice, monitor.part(0, 0.3))
+            readings = take_readings(scene.document, scene.result, choice, monitor.part(0, 0.3))
             columns = table_columns(scene.document, readings)
             rows = sorted_rows(columns, sorting)
             write_csv(path, *csv_table(columns, rows, monitor.part(0.3, 1)))
@@ -141,7 +141,9 @@ class PointsPage(QWidget):
         else:
             # These columns are usually scrolled out of sight.
             row = int(selection[0])
-            shown = (points.columns[points.column_named(name)] for name in _DETAILS)
+            shown = (
+                c for name in _DETAILS for c in points.columns if c.name == name and not c.editable
+            )
             values = ", ".join(f"{c.title} = {c.text(row)}" for c in shown if c.text(row))
             meaning = STATES[State(points.readings.states[row])][1]
             self.detail.setText(f"Row {row + 1}{': ' if values else ''}{values}\n{meaning}")

@@ -7,7 +7,8 @@ from svmstudio.analysis.inspection.readings import Readings, take_readings
 from svmstudio.base.monitor import Monitor
 from svmstudio.gui.overlay_job import OverlayJob
 from svmstudio.gui.workbench import Workbench
-from svmstudio.workspace.scene import Outcome, Scene
+from svmstudio.workspace.result import Outcome
+from svmstudio.workspace.scene import Scene
 
 _MOST_LIVE_POINTS = 5_000  # with more, reading every frame would slow a drag
 _PATIENCE_MS = 200
@@ -59,20 +60,20 @@ class Reader(QObject):
         if scene is None:
             self._forget()
             return
-        if scene.solution.outcome == Outcome.LOADED:
+        if scene.result.outcome == Outcome.LOADED:
             self.loaded = scene
         if not (self._watched or self._overlays):
             return
         if len(scene.document) > _MOST_LIVE_POINTS and not self._workbench.settled:
             return
         choice, names = self.choice, [name for name in OVERLAYS if name in self._overlays]
-        asked = (scene.document, scene.solution, choice, names)
+        asked = (scene.document, scene.result, choice, names)
         if asked == self._asked:  # Only the view has moved.
             return
         self._asked = asked
 
         def work(monitor: Monitor) -> tuple[Readings, dict[str, Marks]]:
-            readings = take_readings(scene.document, scene.solution, choice, monitor)
+            readings = take_readings(scene.document, scene.result, choice, monitor)
             return readings, {name: OVERLAYS[name].marks(readings, monitor) for name in names}
 
         self.job.submit(work)

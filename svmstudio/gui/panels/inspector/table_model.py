@@ -19,7 +19,7 @@ from svmstudio.gui.widgets import plain_tooltip
 from svmstudio.gui.widgets.table_model import FlatTableModel, Index
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace import edits
-from svmstudio.workspace.scene import Outcome, Solution
+from svmstudio.workspace.result import Outcome, Result
 from svmstudio.workspace.typed_edits import set_value
 
 _Role, _Flag = Qt.ItemDataRole, Qt.ItemFlag
@@ -42,7 +42,7 @@ class PointsModel(FlatTableModel):
         """The points are always the current ones; `readings` may lag behind them."""
         document = self._workbench.document
         if readings is None or len(readings.document) != len(document):
-            readings = blank_readings(document, Solution(outcome=Outcome.SOLVING))
+            readings = blank_readings(document, Result(outcome=Outcome.SOLVING))
         self.readings = readings
         columns = table_columns(document, readings)
         if (len(columns), len(document)) != (len(self.columns), len(self.order)):
@@ -97,7 +97,7 @@ class PointsModel(FlatTableModel):
             return False
         if column.name == FUNCTIONAL_MARGIN:
             return bool(self.readings.functional_margins[row] < 0)
-        predictions = self.readings.solution.predictions
+        predictions = self.readings.result.predictions
         if column.name == "prediction" and predictions is not None:
             return bool(predictions[row] != self.readings.document.data.y[row])
         return False

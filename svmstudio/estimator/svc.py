@@ -16,11 +16,13 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_class_count, check_shape
+from svmstudio.base.parameters import Settings, checked
 from svmstudio.base.threads import usable_cores
 from svmstudio.data.dataset import Dataset, numbered_features
+from svmstudio.estimator.pickles import packed, unpacked
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.report import Status
-from svmstudio.svm.settings import Settings
+from svmstudio.svm.settings import SVM_PARAMETERS
 from svmstudio.svm.training import Trainer
 
 
@@ -131,6 +133,12 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise AttributeError("coef_ is only available when using a linear kernel")
         return np.array([plane[0] for plane in planes if plane])
 
+    def __getstate__(self) -> dict[str, Any]:
+        return packed(self.__dict__)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(unpacked(state))
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
 
@@ -143,7 +151,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if self.decision_function_shape not in ("ovr", "ovo"):
             raise InputError("decision_function_shape must be 'ovr' or 'ovo'.")
         names = ("C", "kernel", "degree", "gamma", "coef0", "tol", "loss", "multiclass")
-        return Settings(**{name: getattr(self, name) for name in names})
+        return checked(SVM_PARAMETERS, Settings(**{name: getattr(self, name) for name in names}))
 
     def _threads(self) -> int:
         jobs = self.n_jobs or 1

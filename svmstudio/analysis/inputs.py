@@ -1,0 +1,153 @@
+"""The training and test rows of an experiment, from a table or a project."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.errors import InputError
+from svmstudio.base.monitor import Monitor
+from svmstudio.data.dataset import Dataset, sorted_classes
+from svmstudio.data.scaling import IMPUTE
+from svmstudio.data.tables import (
+    Matched,
+    ReadOptions,
+    Selection,
+    load_dataset,
+    match_rows,
+    read_rows,
+    table_of,
+    to_dataset,
+)
+from svmstudio.data.tables.pairing import Schema
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.project import is_project_path, load_project
+
+# The keywords of `load_table`, which are also the commands' flags.
+READING_OPTIONS = ("separator", "header", "decimal", "encoding", "sheet")
+DATA_OPTIONS = ("missing", *(f.name for f in fields(Selection) if f.name != "impute"))
+
+Note = Callable[..., None]
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    training: Dataset
+    test: Dataset | None  # its classes are the training data's, followed by any new ones
+    skipped_rows: int
+    impute: bool
+    lines: Ints  # of each training row in the file; in a project, its number from 1
+    project: Document | None = None
+
+
+def read_inputs(
+    path: Path, test: Path | None, options: dict[str, Any], note: Note, monitor: Monitor
+) -> Inputs:
+    """`options` has those of `READING_OPTIONS` and `DATA_OPTIONS` that were given."""
+    reading = ReadOptions(**{name: options[name] for name in READING_OPTIONS if name in options})
+    chosen = {name: options[name] for name in DATA_OPTIONS if name in options}
+    missing = chosen.pop("missing", None)
+    selection = Selection(**chosen, impute=missing == "impute")
+    if is_project_path(path):
+        project = load_project(path, monitor)
+        if missing is None:
+            selection = replace(selection, impute=project.settings[IMPUTE])
+        inputs = _from_project(path.name, project, selection, note, monitor)
+    else:
+        imported = load_dataset(path, selection, reading, monitor)
+        note(*imported.notes)
+        inputs = Inputs(
+            imported.dataset, None, imported.skipped_rows, selection.impute, imported.lines
+        )
+    if test is None:
+        return inputs
+    matched = match_file(
+        test, inputs.training, inputs.impute, replace(reading, sheet=None), monitor
+    )
+    inputs = replace(inputs, test=matched.dataset())
+    note(*matched.notes, *matched.label_notes)
+    return inputs
+
+
+def match_file(
+    path: Path, schema: Schema, impute: bool, options: ReadOptions, monitor: Monitor
+) -> Matched:
+    if is_project_path(path):
+        return match_rows(table_of(path.name, load_project(path, monitor).data), schema, impute)
+    return read_rows(path, schema, impute, options, monitor)
+
+
+def _from_project(
+    name: str, project: Document, selection: Selection, note: Note, monitor: Monitor
+) -> Inputs:
+    data, lines, skipped = project.data, np.arange(len(project)) + 1, 0
+    if not len(data):
+        raise InputError(f"{name} has no points. Open it in the window and add some.")
+    impute = selection.impute
+    if selection != Selection(impute=impute) or (not impute and np.isnan(data.X).any()):
+        imported = to_dataset(table_of(name, data), selection, monitor)
+        note(*imported.notes)
+        data, lines, skipped = imported.dataset, imported.lines, imported.skipped_rows
+    is_test = project.is_test[lines - 1]
+    test = data.take(is_test) if is_test.any() else None
+    return Inputs(data.take(~is_test), test, skipped, impute, lines[~is_test], project)
+
+
+@dataclass(frozen=True, eq=False)
+class LoadedTable:
+    """What `load_table` returns."""
+
+    X: Floats
+    y: Ints  # indices into `classes`
+    weights: Floats | None
+    X_test: Floats | None
+    y_test: Ints | None
+    classes: list[str]
+    columns: list[str]
+    notes: list[str]
+
+
+def load_table(
+    path: str | os.PathLike[str], test: str | os.PathLike[str] | None = None, **options: Any
+) -> LoadedTable:
+    """Read a table or a project as `svmstudio fit` does. The keywords are its data flags."""
+    if unknown := sorted(options.keys() - {*READING_OPTIONS, *DATA_OPTIONS}):
+        raise TypeError(f"load_table() got an unexpected keyword argument {unknown[0]!r}")
+    if options.get("missing") not in (None, "drop", "impute"):
+        raise InputError(f"missing cannot be {options['missing']!r}. Use 'drop' or 'impute'.")
+    given = {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in options.items()
+        if value is not None
+    }
+    notes: list[str] = []
+    inputs = read_inputs(
+        Path(path),
+        None if test is None else Path(test),
+        given,
+        lambda *t: notes.extend(t),
+        Monitor(),
+    )
+    training, held_out = inputs.training, inputs.test
+    # In a model's own order, so that ties and seeded draws fall the same way.
+    classes = sorted_classes(training.classes[label] for label in np.unique(training.y))
+    classes += [name for name in (held_out.classes if held_out else ()) if name not in classes]
+
+    def labels(data: Dataset) -> Ints:
+        places = np.array([classes.index(n) if n in classes else -1 for n in data.classes], np.intp)
+        return places[data.y]
+
+    return LoadedTable(
+        X=training.X,
+        y=labels(training),
+        weights=training.weights,
+        X_test=held_out.X if held_out else None,
+        y_test=labels(held_out) if held_out else None,
+        classes=classes,
+        columns=list(training.columns),
+        notes=notes,
+    )

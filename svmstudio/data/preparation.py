@@ -1,0 +1,131 @@
+"""What every learner settles before it trains: the classes, the weights and the scaling."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.errors import InputError
+from svmstudio.base.limits import check_class_count
+from svmstudio.base.parameters import MORE_SETTINGS, Parameter, Settings
+from svmstudio.data.dataset import Dataset, sorted_classes
+from svmstudio.data.scaling import IMPUTE, SCALE, Scaling, learn_scaling
+
+# A class's name may itself hold "=" or ",", as in "<=50K".
+_ONE_WEIGHT = re.compile(r"(.+?)=([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?:,|\Z)", re.DOTALL)
+
+
+class ClassWeights(Parameter):
+    """None, "balanced", or pairs of a class's name and its weight. An unlisted class weighs 1."""
+
+    def check(self, value: Any) -> Any:
+        if value is None or value == "balanced":
+            return value
+        if not isinstance(value, tuple | Mapping):
+            raise self.refusal(value, "'balanced', or a weight for each class")
+        for name, weight in dict(value).items():
+            if not (isinstance(weight, int | float) and 0 <= weight < math.inf):
+                raise InputError(f"The weight of {name} cannot be {weight!r}. Use 0 or more.")
+        return tuple((name, float(weight)) for name, weight in dict(value).items())
+
+    def parse(self, text: str) -> Any:
+        if text in ("balanced", "none"):
+            return None if text == "none" else text
+        if not text or _ONE_WEIGHT.sub("", text):
+            raise self.refusal(text, "balanced, none, or weights such as yes=5,no=1")
+        return self.check({name.strip(): float(w) for name, w in _ONE_WEIGHT.findall(text)})
+
+    def store(self, value: Any) -> Any:
+        return dict(value) if isinstance(value, tuple) else value
+
+    def text(self, value: Any, digits: int = 6) -> str:
+        if isinstance(value, tuple):
+            return ", ".join(f"{name}: {weight:.{digits}g}" for name, weight in value)
+        return str(value or "equal").capitalize()
+
+    def phrase(self, value: Any, digits: int = 6) -> str:
+        return "weighted by class" if isinstance(value, tuple) else super().phrase(value)
+
+
+CLASS_WEIGHT = ClassWeights(
+    "class_weight",
+    "Class weights",
+    default=None,
+    section=MORE_SETTINGS,
+    tooltip="Multiplies the cost of an error in each class; balanced favours the small classes",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    data: Dataset
+    settings: Settings
+    classes: tuple[str, ...]  # those that take part, sorted
+    labels: Ints  # indices into `classes`; −1 for a row of weight zero
+    weights: Floats
+    scaling: Scaling
+    points: Floats  # scaled
+
+    @property
+    def counted(self) -> Ints | slice:
+        """The rows whose weight is above zero."""
+        return slice(None) if self.labels.min() >= 0 else np.flatnonzero(self.labels >= 0)
+
+
+def prepare_rows(data: Dataset, settings: Settings) -> Prepared:
+    weights = row_weights(data, settings)
+    counted = weights > 0
+    present = np.bincount(data.y[counted], minlength=len(data.classes)).nonzero()[0]
+    classes = tuple(sorted_classes(data.classes[index] for index in present))
+    if len(classes) < 2:
+        found = f"only one class, {classes[0]!r}" if classes else "no rows"
+        weighed = "" if counted.all() else " with a weight above zero"
+        raise InputError(f"The data has {found}{weighed}. Training needs two classes or more.")
+    check_class_count("The data", len(classes))
+    position = np.array([classes.index(name) if name in classes else -1 for name in data.classes])
+
+    # numba would compile its loops again for a read-only array.
+    X = np.require(data.X, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY", "ALIGNED"])
+    _check_values(X, settings[IMPUTE])
+    scaling = learn_scaling(X if counted.all() else X[counted], settings[SCALE], settings[IMPUTE])
+    labels = np.where(counted, position[data.y], -1)
+    return Prepared(data, settings, classes, labels, weights, scaling, scaling.apply(X))
+
+
+def row_weights(data: Dataset, settings: Settings) -> Floats:
+    """Each row's own weight times its class's."""
+    weights = np.ones(len(data)) if data.weights is None else data.weights
+    if not 0 <= weights.min(initial=0) <= weights.max(initial=0) < np.inf:
+        raise InputError("A row's weight is negative or not a number. Use weights of 0 or more.")
+    if settings[CLASS_WEIGHT] is None:
+        return weights
+    return weights * class_weights(data, settings)[data.y]
+
+
+def class_weights(data: Dataset, settings: Settings) -> Floats:
+    """One weight for each of the dataset's classes."""
+    if settings[CLASS_WEIGHT] == "balanced":
+        counts = (
+            data.class_counts
+            if data.weights is None
+            else np.bincount(data.y[data.weights > 0], minlength=len(data.classes))
+        )
+        balanced: Floats = counts.sum() / (max(1, np.count_nonzero(counts)) * np.maximum(counts, 1))
+        return balanced
+    by_name = dict(settings[CLASS_WEIGHT] or ())
+    return np.array([by_name.get(name, 1.0) for name in data.classes], dtype=np.float64)
+
+
+def _check_values(X: Floats, impute: bool) -> None:
+    if X.shape[1] == 0:
+        raise InputError("The data has no features. Choose at least one feature column.")
+    if -1e150 < X.min() <= X.max() < 1e150:
+        return
+    if (np.abs(X) >= 1e150).any():
+        raise InputError("A feature's value is infinite or beyond 1e150. Correct or rescale it.")
+    if not impute:
+        raise InputError("The data has missing values. Drop those rows, or impute them.")

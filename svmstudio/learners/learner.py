@@ -1,0 +1,176 @@
+"""What every learner offers, and the part that those from scikit-learn have in common."""
+
+import importlib
+import time
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.errors import NoSolutionError
+from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Parameter, Settings, effective
+from svmstudio.data.dataset import Dataset
+from svmstudio.data.preparation import CLASS_WEIGHT, prepare_rows
+from svmstudio.learners.predictor import Predictor
+
+SEED = 0
+_LARGEST_VALUE = 1e38  # Trees work in single precision.
+
+
+@dataclass(frozen=True)
+class Estimator:
+    """A learner as a scikit-learn script writes it."""
+
+    path: str  # such as "sklearn.tree.DecisionTreeClassifier"; a bare name if it has a `source`
+    arguments: "dict[str, Any]" = field(default_factory=dict)
+    source: str = ""  # the definition of a class that no library has
+    remark: str = ""
+
+    def build(self) -> Any:
+        module, _, name = self.path.rpartition(".")
+        return getattr(importlib.import_module(module), name)(**self.arguments)
+
+
+class Learner(ABC):
+    """One thread at a time may use an instance, which may start each fit from its last."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    caption: ClassVar[str]  # a line on how it decides
+    parameters: ClassVar[tuple[Parameter, ...]]
+    resumes: ClassVar[bool] = False  # a cancelled fit gives its state, and the next goes on from it
+    has_model_file: ClassVar[bool] = False
+    remedy: ClassVar[str] = ""  # for a model that gives every point the same class
+
+    def __init__(self, threads: int | None = None) -> None:
+        self.threads = threads  # None: all cores
+
+    @abstractmethod
+    def fit(
+        self,
+        data: Dataset,
+        settings: Settings,
+        monitor: Monitor,
+        on_interim: Callable[[Predictor], None] | None = None,
+        *,
+        draft: bool = False,
+    ) -> Predictor:
+        """A long fit may show its state to `on_interim`, and a `draft` may take shortcuts."""
+
+    @classmethod
+    @abstractmethod
+    def estimator(cls, settings: Settings) -> Estimator:
+        """The same method in scikit-learn's terms, without the scaling and the weights."""
+
+    @classmethod
+    def suited(cls, settings: Settings, X: Floats) -> Settings:
+        """The settings that can be used on these rows."""
+        return settings
+
+    @classmethod
+    def takes_weights(cls) -> bool:
+        return CLASS_WEIGHT in cls.parameters
+
+
+class ScikitLearner(Learner):
+    """A learner that is its `estimator`. A subclass needs only that and its descriptions."""
+
+    # Of the estimator: the smoothest of its measures of each class.
+    scored_by: ClassVar[str] = "predict_proba"
+
+    def fit(
+        self,
+        data: Dataset,
+        settings: Settings,
+        monitor: Monitor,
+        on_interim: Callable[[Predictor], None] | None = None,
+        *,
+        draft: bool = False,
+    ) -> Predictor:
+        rows = prepare_rows(data, effective(self.parameters, settings))
+        counted = rows.counted
+        X, y, weights = rows.points[counted], rows.labels[counted], rows.weights[counted]
+        settings = self.suited(rows.settings, X)
+        estimator, is_weighted = self.build(settings), weights.min() < weights.max()
+        takes_weights = self.takes_weights() and bool((weights != 1).any())
+        began = time.perf_counter()
+        monitor.step(None, "Training")
+        _ignore_warnings()
+        try:
+            with np.errstate(all="ignore"):
+                self.train(estimator, X, y, weights if takes_weights else None, monitor)
+        except (ValueError, np.linalg.LinAlgError) as error:
+            cause = str(error).splitlines()[0].rstrip(".")
+            raise NoSolutionError(
+                f"{self.title} cannot be trained on these points: {cause}. "
+                "Add or rescale points, or choose another learner."
+            ) from error
+        caveats = [self.unsettled(estimator)]
+        if is_weighted and not takes_weights:
+            caveats.append(f"{self.title} takes no weights, so every row counts the same.")
+        return ScikitPredictor(
+            classes=rows.classes,
+            features=data.features,
+            label_name=data.label_name,
+            scaling=rows.scaling,
+            settings=settings | {"learner": self.name},
+            seconds=time.perf_counter() - began,
+            is_settled=not caveats[0],
+            caveat=" ".join(filter(None, caveats)),
+            row_cost=self.row_cost(settings, X),
+            estimator=estimator,
+            scored_by=self.scored_by,
+        )
+
+    def build(self, settings: Settings) -> Any:
+        return self.estimator(settings).build()
+
+    def train(
+        self, estimator: Any, X: Floats, y: Ints, weights: Floats | None, monitor: Monitor
+    ) -> None:
+        """Where this can take long, a learner watches the `monitor`."""
+        estimator.fit(X, y, **({} if weights is None else {"sample_weight": weights}))
+
+    def unsettled(self, estimator: Any) -> str:
+        """Why training ended too soon, if it did."""
+        limit = getattr(estimator, "max_iter", None)
+        if limit is None or np.max(estimator.n_iter_) < limit:
+            return ""
+        return f"Training was still improving when it ended, after {limit:,} iterations."
+
+    def row_cost(self, settings: Settings, X: Floats) -> float:
+        return 1_000 + 20 * int(X.shape[1])
+
+
+@dataclass(eq=False, kw_only=True)
+class ScikitPredictor(Predictor):
+    estimator: Any
+    scored_by: str
+
+    def scores(self, X: Floats) -> Floats:
+        values = self._ask(self.scored_by, X)
+        return values[:, 1:] - values[:, :1] if values.shape[1] == 2 else values
+
+    def probabilities(self, X: Floats) -> Floats | None:
+        return self._ask("predict_proba", X) if hasattr(self.estimator, "predict_proba") else None
+
+    def _ask(self, method: str, X: Floats) -> Floats:
+        """NaN for a row that scikit-learn would refuse, along with all the others."""
+        points = self.scaling.apply(X)
+        refused = ~(np.abs(points).max(axis=1) < _LARGEST_VALUE)
+        _ignore_warnings()
+        with np.errstate(all="ignore"):
+            answers = getattr(self.estimator, method)(np.where(refused[:, None], 0.0, points))
+        values = np.array(answers, np.float64).reshape(len(X), -1)
+        values[refused] = np.nan
+        return values
+
+
+def _ignore_warnings() -> None:
+    """What matters in them reaches the user as a caveat. Catching them is not thread-safe."""
+    warnings.filterwarnings("ignore", module=r"sklearn\.")
