@@ -30,7 +30,7 @@ def example_files(tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("example_files")
-@pytest.mark.parametrize("page", ["docs/commands.md", "docs/evaluation.md"])
+@pytest.mark.parametrize("page", ["docs/commands.md", "docs/evaluation.md", "docs/learners.md"])
 def test_the_commands_run(page):
     lines = [shlex.split(line, comments=True) for line in examples(page, "sh").splitlines()]
     commands = [w[1:] for w in lines if w[:1] == ["svmstudio"] and "--scheduler" not in w]
