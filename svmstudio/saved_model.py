@@ -11,8 +11,7 @@ from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.wording import find_names, listing
 from svmstudio.data.dataset import Feature, column_names
-from svmstudio.data.tables.categories import categories_of
-from svmstudio.data.tables.encoding import one_hot
+from svmstudio.data.tables.categories import categories_of, one_hot
 from svmstudio.data.tables.table import TEXT, Column, Texts
 from svmstudio.learners.predictor import UNSCORED, Scored, score_rows
 from svmstudio.learners.svm import SvmPredictor

@@ -10,6 +10,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
+from svmstudio.base.messages import Option, spelt
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Dataset, sorted_classes
 from svmstudio.data.scaling import IMPUTE
@@ -23,7 +24,8 @@ from svmstudio.data.tables import (
     table_of,
     to_dataset,
 )
-from svmstudio.data.tables.pairing import Schema
+from svmstudio.data.tables.matching import Schema
+from svmstudio.data.tables.table import DECIMAL_MARKS, SEPARATORS
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.project import is_project_path, load_project
 
@@ -124,14 +126,16 @@ def load_table(
         for name, value in options.items()
         if value is not None
     }
+    for name, words in (("separator", SEPARATORS), ("decimal", DECIMAL_MARKS)):
+        if name in given:
+            given[name] = words.get(options[name], options[name])
     notes: list[str] = []
-    inputs = read_inputs(
-        Path(path),
-        None if test is None else Path(test),
-        given,
-        lambda *t: notes.extend(t),
-        Monitor(),
-    )
+    paths = Path(path), None if test is None else Path(test)
+    try:
+        inputs = read_inputs(*paths, given, lambda *texts: notes.extend(texts), Monitor())
+    except InputError as error:
+        error.args = (spelt(error.message, Option.as_keyword),)
+        raise
     training, held_out = inputs.training, inputs.test
     # In a model's own order, so that ties and seeded draws fall the same way.
     classes = sorted_classes(training.classes[label] for label in np.unique(training.y))
@@ -149,5 +153,5 @@ def load_table(
         y_test=labels(held_out) if held_out else None,
         classes=classes,
         columns=list(training.columns),
-        notes=notes,
+        notes=[spelt(note, Option.as_keyword) for note in notes],
     )

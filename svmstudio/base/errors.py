@@ -4,9 +4,18 @@ import importlib
 from collections.abc import Iterable
 from types import ModuleType
 
+from svmstudio.base.messages import Message, Option
+
 
 class StudioError(ValueError):
     """A failure whose message is shown to the user as it is, with no traceback."""
+
+    def __init__(self, *parts: str | Option) -> None:
+        super().__init__(Message(*parts))
+
+    @property
+    def message(self) -> Message:
+        return Message(*self.args)
 
 
 class InputError(StudioError):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from svmstudio.analysis.inputs import DATA_OPTIONS, READING_OPTIONS
-from svmstudio.data.tables.labels import LABEL_CASES
+from svmstudio.data.tables.columns import LABEL_CASES
 from svmstudio.data.tables.table import DECIMAL_MARKS, SEPARATORS
 
 

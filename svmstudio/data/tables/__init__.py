@@ -1,11 +1,10 @@
 """Tables in and out.
 
 `reading` picks a format's module, which gives a `Table`. `datasets` turns that into training rows,
-and `matching` into rows for a model that exists already.
+and `matching` into rows for a model that exists already. Messages name options as `Option`s.
 """
 
 from svmstudio.data.tables.datasets import Imported, Selection, scaling_advice, to_dataset
-from svmstudio.data.tables.held import table_of
 from svmstudio.data.tables.matching import Matched, match_rows
 from svmstudio.data.tables.reading import (
     load_dataset,
@@ -15,7 +14,7 @@ from svmstudio.data.tables.reading import (
     table_patterns,
 )
 from svmstudio.data.tables.table import ReadOptions, Table
-from svmstudio.data.tables.writing import csv_text, write_csv, write_dataset
+from svmstudio.data.tables.writing import csv_text, table_of, write_csv, write_dataset
 
 __all__ = [
     "Imported",

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from svmstudio.base.arrays import Ints
+from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.wording import caseless
 from svmstudio.data.dataset import sorted_classes
 from svmstudio.data.tables.numerals import MISSING, with_leading_minus
@@ -121,3 +121,10 @@ def _unique_keys(names: Sequence[str], key: Callable[[str], str]) -> dict[str, i
     for index, name in enumerate(names):
         keys[key(name)] = None if key(name) in keys else index
     return keys
+
+
+def one_hot(codes: Ints, count: int) -> Floats:
+    """A code outside the range is a missing value, and gives a row of NaN."""
+    block: Floats = (codes[:, None] == np.arange(count)).astype(np.float64)
+    block[(codes < 0) | (codes >= count)] = np.nan
+    return block

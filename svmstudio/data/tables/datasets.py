@@ -7,13 +7,19 @@ import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.errors import InputError
+from svmstudio.base.messages import Message, Option, sentences
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import caseless, counted, listing, shown
 from svmstudio.data.dataset import Dataset, Feature, feature_spans
-from svmstudio.data.tables.categories import ABSENT, Categories, categories_of
-from svmstudio.data.tables.encoding import one_hot, stray_notes
-from svmstudio.data.tables.kinds import Profile, profile_columns
-from svmstudio.data.tables.labels import evident_label, label_note, read_classes
+from svmstudio.data.tables.categories import ABSENT, Categories, categories_of, one_hot
+from svmstudio.data.tables.columns import (
+    Profile,
+    evident_label,
+    label_note,
+    profile_columns,
+    read_classes,
+    stray_notes,
+)
 from svmstudio.data.tables.table import WEIGHT_NAME, Table, check_table_size
 
 # A feature whose spread is this many times another's all but hides it from an unscaled kernel.
@@ -106,7 +112,7 @@ def _choose(
     def named(name: str) -> Profile:
         return by_name.get(name) or by_name[table.column(name).name]
 
-    notes = []
+    notes: list[str] = []
     weight = declared_weights(profiles) if selection.weights is None else named(selection.weights)
     if weight is not None and selection.weights is None:
         notes.append(f"The rows are weighted by column '{shown(weight.name)}'.")
@@ -130,8 +136,10 @@ def _choose(
         left_out = _left_out([p for p in others if p.unfit and (p.present or p.column.named)])
     if not wanted:
         fault = f"{table.name} has no column to use as a feature beside the label"
-        remedy = "Name some with --features, or check --separator."
-        raise InputError(" ".join([f"{fault} '{shown(label.name)}'.", *left_out, remedy]))
+        remedy = Message(
+            "Name some with ", Option("features"), ", or check ", Option("separator"), "."
+        )
+        raise InputError(sentences(f"{fault} '{shown(label.name)}'.", *left_out, remedy))
     notes += left_out
     coded = set(map(named, selection.categorical))
     return label, weight, [replace(p, numeric=False) if p in coded else p for p in wanted], notes
@@ -184,19 +192,21 @@ def _usable_rows(
     usable = labelled & (gaps < len(values) if impute else gaps == 0)
     unlabelled = np.setdiff1d(np.flatnonzero(~labelled), table.empty_rows)
     incomplete = np.flatnonzero(labelled & ~usable)
+    filling = Option("missing", "impute")
     if not usable.any():
-        cause = "a missing value" if len(incomplete) else "no label"
-        remedy = "Use --missing impute, or fewer --features" if len(incomplete) else "Check --label"
-        raise InputError(f"Every row of {table.name} has {cause}. {remedy}.")
+        fault = f"Every row of {table.name} has "
+        if not len(incomplete):
+            raise InputError(fault, "no label. Check ", Option("label"), ".")
+        raise InputError(
+            fault, "a missing value. Use ", filling, ", or fewer ", Option("features"), "."
+        )
     if len(unlabelled):
         where = table.where(unlabelled)
         notes.append(f"Skipped {counted(len(unlabelled), 'row')} with no label: {where}.")
     if len(incomplete):
-        remedy = "" if impute else " To keep such rows, use --missing impute."
-        notes.append(
-            f"Skipped {counted(len(incomplete), 'row')} with missing values: "
-            f"{table.where(incomplete)}.{remedy}"
-        )
+        skipped = f"Skipped {counted(len(incomplete), 'row')} with missing values"
+        remedy = "" if impute else Message(" To keep such rows, use ", filling, ".")
+        notes.append(Message(f"{skipped}: {table.where(incomplete)}.", remedy))
     if imputed := int(gaps[usable].sum()):
         notes.append(f"{counted(imputed, 'missing value')} will be filled with the column's mean.")
     return np.flatnonzero(usable)

@@ -11,12 +11,10 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_FILE_BYTES
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import places
-from svmstudio.data.tables.body import Row
-from svmstudio.data.tables.decoding import lines_of
-from svmstudio.data.tables.grid import build_table
+from svmstudio.data.tables.grid import Row, build_table
 from svmstudio.data.tables.heading import usual_length
 from svmstudio.data.tables.numerals import is_number
-from svmstudio.data.tables.table import SEPARATORS, WHITESPACE, ReadOptions, Table
+from svmstudio.data.tables.table import SEPARATORS, WHITESPACE, ReadOptions, Table, lines_of
 
 if TYPE_CHECKING:
     from _csv import Reader

@@ -3,13 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 from svmstudio.base.wording import bare, find_names
-from svmstudio.data.tables.labels import LABEL_NAMES
 from svmstudio.data.tables.numerals import is_missing_number, is_number
-from svmstudio.data.tables.table import ReadOptions
+from svmstudio.data.tables.table import LABEL_NAMES, ReadOptions
 
 Cells = Sequence[str]
 
@@ -17,26 +15,20 @@ _UNIT = re.compile(r"[(\[].*[)\]]|[-=:]+|[µmck]?[mgls][23²³]?(/\w+)?|%|°[CF]
 _COLUMNS_JUDGED = 60
 
 
-@dataclass(frozen=True)
-class Heading:
-    header: int | None  # positions among the rows given
-    data: int
-
-
-def find_heading(rows: Sequence[Cells], options: ReadOptions) -> Heading:
-    """`rows` are the first rows that hold anything, with their cells stripped."""
+def find_heading(rows: Sequence[Cells], options: ReadOptions) -> tuple[int | None, int]:
+    """Where the header and the data start, among the first rows that hold anything, stripped."""
     known = _row_naming(rows, options.expected_names)
     if known is not None and options.header is not False:
-        return Heading(known, _past_units(rows, known))
+        return known, _past_units(rows, known)
     rows = _same_width(rows)
     numeric = _numeric_columns(rows)
     first = _first_full_row(rows, numeric)
     if options.header is False:
-        return Heading(None, first)
+        return None, first
     header = _lowest_header(rows, first, numeric)
     if options.header or _is_header(rows[header], rows[header + 1 :], numeric):
-        return Heading(header, _past_units(rows, header))
-    return Heading(None, first)
+        return header, _past_units(rows, header)
+    return None, first
 
 
 def usual_length(rows: Sequence[Cells]) -> int:

@@ -10,9 +10,16 @@ from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import shown
-from svmstudio.data.tables.decoding import lines_of
 from svmstudio.data.tables.numerals import is_missing_number, is_number, parse_number
-from svmstudio.data.tables.table import TEXT, Column, ReadOptions, Table, check_table_size, no_rows
+from svmstudio.data.tables.table import (
+    TEXT,
+    Column,
+    ReadOptions,
+    Table,
+    check_table_size,
+    lines_of,
+    no_rows,
+)
 
 _ROW = re.compile(r"\s*(?:[^\s:;]+\s+)?(?:qid:\S+\s+)?\d+:[^\s:;]+(?:\s+\d+:\S*|\s*$)")
 _ROWS_BETWEEN_CHECKS = 1000

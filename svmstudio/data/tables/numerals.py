@@ -1,16 +1,25 @@
-"""Numbers as people write them: either decimal mark, grouped digits, signs and symbols."""
+"""Numbers as people write them: grouped digits, signs, symbols and either decimal mark.
+
+Alone, 1,234 and 1.234 could each mean two things, so the mark is found for a whole column.
+"""
 
 import math
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats
+from svmstudio.base.errors import InputError
+from svmstudio.base.messages import Message, Option
 from svmstudio.base.monitor import Monitor
-from svmstudio.data.tables.table import Texts
+from svmstudio.base.wording import shown
+from svmstudio.data.tables.table import DECIMAL_MARKS, Texts
 
 # Exact spellings, because "Na", "None" and "-" are ordinary names of classes.
 MISSING = frozenset(
@@ -20,6 +29,13 @@ _MISSING_NUMBER = {word.lower() for word in MISSING} | {"none", "n.a.", "-", "--
 _CURRENCY = re.compile(r"^([-+]?)[$€£¥₹] ?| ?[$€£¥₹]$")
 _CHUNK = 20_000
 _LONGEST = 400  # the largest float, written in full with its digits grouped
+_TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+
+_ENOUGH_VOTES = 25
+_ENOUGH_WORDS = 500
+_CELLS_WEIGHED = 2_000  # at a time
+_OTHER = {".": ",", ",": "."}
+_MARK_OPTIONS = {mark: Option("decimal", word) for word, mark in DECIMAL_MARKS.items()}
 
 
 def _pattern(decimal: str, group: str) -> re.Pattern[str]:
@@ -30,7 +46,6 @@ def _pattern(decimal: str, group: str) -> re.Pattern[str]:
 
 
 _NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
-_TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 
 
 def parse_number(text: str, decimal: str = ".") -> float:
@@ -96,3 +111,86 @@ def _parse_chunk(cells: list[str], decimal: str) -> list[float]:
         except ValueError:
             values[cell] = parse_number(cell, decimal)
     return [values[cell] for cell in cells]
+
+
+class AmbiguousNumber(InputError):
+    """The user must name the decimal mark."""
+
+
+@dataclass(frozen=True)
+class _Evidence:
+    mark: str | None  # what the cells that can be read in one way only say
+    doubtful: str | None  # a cell that can be read in two ways
+
+
+def decimal_marks(
+    name: str, columns: Sequence[tuple[str, Texts]], separator: str | None, monitor: Monitor
+) -> tuple[list[str], list[str]]:
+    """The mark of each column, and notes. A column that leaves it open follows the others."""
+    evidence = [_weigh(cells, monitor) for _, cells in columns]
+    seen = {found.mark for found in evidence if found.mark}
+    marks: list[str] = []
+    notes: list[str] = []
+    for (column, _), found in zip(columns, evidence, strict=True):
+        if found.mark or found.doubtful is None:
+            marks.append(found.mark or ".")
+            continue
+        cell = found.doubtful
+        mark = next(iter(seen)) if len(seen) == 1 else _customary(cell, separator, bool(seen))
+        if mark is None:
+            raise AmbiguousNumber(
+                f"In column '{shown(column)}' of {name}, {cell} could be "
+                f"{parse_number(cell, '.'):g} or {parse_number(cell, ','):g}. ",
+                Message("Say which with ", _MARK_OPTIONS["."], " or ", _MARK_OPTIONS[","], "."),
+            )
+        marks.append(mark)
+        if mark not in cell or (not seen and separator == ";"):
+            guess = f"In column '{shown(column)}', {cell} was read as {parse_number(cell, mark):g}."
+            notes.append(
+                Message(guess, " If that is wrong, use ", _MARK_OPTIONS[_OTHER[mark]], ".")
+            )
+    return marks, notes
+
+
+def mend_other_mark(cells: Texts, numbers: Floats, mark: str) -> str | None:
+    """Fill in the numbers that were typed with the other mark. Returns the first, if any."""
+    rows = np.flatnonzero(np.isnan(numbers))
+    if len(rows) == len(numbers):
+        return None
+    other = _OTHER[mark]
+    rows = rows[np.strings.find(cells[rows], other) >= 0]
+    numbers[rows] = [parse_number(cell, other) for cell in cells[rows].tolist()]
+    mended = rows[~np.isnan(numbers[rows])]
+    return str(cells[mended[0]]) if len(mended) else None
+
+
+def _customary(cell: str, separator: str | None, file_has_both: bool) -> str | None:
+    if file_has_both:
+        return None
+    if "," not in cell or separator == ",":
+        return "."
+    return "," if separator == ";" else None
+
+
+def _weigh(cells: Texts, monitor: Monitor) -> _Evidence:
+    votes: Counter[str] = Counter()
+    doubtful, words = None, 0
+    for start in range(0, len(cells), _CELLS_WEIGHED):
+        monitor.check()
+        chunk = cells[start : start + _CELLS_WEIGHED]
+        marked = (np.strings.find(chunk, ",") >= 0) | (np.strings.find(chunk, ".") >= 0)
+        for cell in dict.fromkeys(chunk[marked].tolist()):
+            fits = [mark for mark in ".," if not math.isnan(parse_number(cell, mark))]
+            if len(fits) == 1:
+                votes[fits[0]] += 1
+            elif fits:
+                doubtful = doubtful or cell
+            else:
+                words += 1
+            if votes.total() >= _ENOUGH_VOTES:
+                break
+        if votes.total() >= _ENOUGH_VOTES or words >= _ENOUGH_WORDS:
+            break
+    if words > votes.total() and doubtful is None:  # prose, with a number here and there
+        return _Evidence(None, None)
+    return _Evidence(votes.most_common(1)[0][0] if votes else None, doubtful)

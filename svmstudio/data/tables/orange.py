@@ -5,11 +5,10 @@ from dataclasses import replace
 from itertools import islice
 
 from svmstudio.base.monitor import Monitor
-from svmstudio.data.tables.decoding import lines_of
 from svmstudio.data.tables.delimited import split_rows
 from svmstudio.data.tables.grid import build_table
 from svmstudio.data.tables.numerals import is_number
-from svmstudio.data.tables.table import Declared, ReadOptions, Role, Table, no_rows
+from svmstudio.data.tables.table import Declared, ReadOptions, Role, Table, lines_of, no_rows
 
 _TYPES: dict[str, Declared | None] = {
     **dict.fromkeys(["c", "continuous", "numeric"], "numbers"),

@@ -1,23 +1,32 @@
 """Workbooks: xlsx, xls and ods."""
 
 import io
+import re
+import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from svmstudio.base.errors import Cancelled, InputError
+from svmstudio.base.limits import check_file_size
+from svmstudio.base.messages import Message, Option
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import find_name, listing, shown
-from svmstudio.data.tables.body import Row
-from svmstudio.data.tables.grid import build_table
-from svmstudio.data.tables.sheet_limits import check_workbook
-from svmstudio.data.tables.table import ReadOptions, Table, no_rows
+from svmstudio.data.tables.grid import Row, build_table
+from svmstudio.data.tables.table import ReadOptions, Table, check_table_size, no_rows
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 _ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+
+_BLOCK = 1 << 19
+# Titles and a header stand above the rows that count.
+_SPARE_ROWS = 100
+_XLSX_CELL = re.compile(rb"""c\s(?:[^<>]*?\s)?r=["']([A-Za-z]{1,9})(\d{1,18})["'][^<>/]*>(?!</)""")
+_ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)([\s/][^<>]*)?>")
+_ODS_REPEAT = re.compile(rb"""-repeated=["'](\d{1,18})""")
 
 
 def recognises(content: bytes) -> bool:
@@ -29,7 +38,7 @@ def read(name: str, content: bytes, options: ReadOptions, monitor: Monitor) -> T
 
     try:
         if content.startswith(_ZIP):  # An xls sheet ends at 65,536 × 256, within the limits.
-            check_workbook(name, content, monitor.part(0, 0.15))
+            _check_workbook(name, content, monitor.part(0, 0.15))
         monitor.step(None, f"Opening {name}")
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
             sheet, others = _choose_sheet(name, workbook, options.sheet)
@@ -44,7 +53,8 @@ def read(name: str, content: bytes, options: ReadOptions, monitor: Monitor) -> T
     table = build_table(name, rows, options, monitor.part(0.8, 1), sheets=(sheet.name, *others))
     if not others or options.sheet:
         return table
-    note = f"Read sheet '{shown(sheet.name)}'. Use --sheet for {listing(others)}."
+    choice = f"Read sheet '{shown(sheet.name)}'."
+    note = Message(choice, " Use ", Option("sheet"), f" for {listing(others)}.")
     return replace(table, notes=(note, *table.notes))
 
 
@@ -89,3 +99,64 @@ def _text(value: object) -> str:
     text = repr(value).removesuffix(".0")
     # A fourth decimal keeps a true number such as 1.234 from being taken for grouped digits.
     return f"{text}0" if text[-4:-3] == "." and "e" not in text else text
+
+
+def _check_workbook(name: str, content: bytes, monitor: Monitor) -> None:
+    """The parser holds a sheet as a rectangle, so two distant cells could take all the memory."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        members = archive.infolist()
+        check_file_size(f"{name}, once unpacked,", sum(member.file_size for member in members))
+        for member in members:
+            blocks = _blocks(archive, member, monitor)
+            if member.filename == "content.xml":
+                _check_ods(name, blocks)
+            elif "worksheets/" in member.filename.lower():
+                _check_xlsx(name, blocks)
+
+
+def _blocks(archive: zipfile.ZipFile, member: zipfile.ZipInfo, monitor: Monitor) -> Iterator[bytes]:
+    """The XML in pieces that end between tags."""
+    with archive.open(member) as stream:
+        rest = b""
+        while block := stream.read(_BLOCK):
+            monitor.step(stream.tell() / member.file_size, "Measuring the workbook")
+            whole, bracket, rest = (rest + block).rpartition(b">")
+            rest = rest[-_BLOCK:]
+            yield whole + bracket
+
+
+def _check_xlsx(name: str, blocks: Iterator[bytes]) -> None:
+    height = width = 0
+    for block in blocks:
+        if cells := _XLSX_CELL.findall(block):
+            letters, rows = map(set, zip(*cells, strict=True))
+            height = max(height, *map(int, rows))
+            width = max(width, *map(_column_number, letters))
+            _check(name, height, width)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum(
+        (code - ord("A") + 1) * 26**place for place, code in enumerate(letters.upper()[::-1])
+    )
+
+
+def _check_ods(name: str, blocks: Iterator[bytes]) -> None:
+    row = column = width = 0
+    for block in blocks:
+        for tag, attributes in _ODS_TAG.findall(block):
+            repeat = _ODS_REPEAT.search(attributes)
+            count = int(repeat[1]) if repeat else 1
+            if tag == b"table":
+                row = width = 0
+            elif tag == b"table-row":
+                row, column = row + count, 0
+            else:
+                column += count
+                if b"value" in attributes:
+                    width = max(width, column)
+                    _check(name, row, width)
+
+
+def _check(name: str, height: int, width: int) -> None:
+    check_table_size(name, max(height - _SPARE_ROWS, 1), width - 1)

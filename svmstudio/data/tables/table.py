@@ -1,6 +1,7 @@
 """A table as it was read, before any column is chosen as the label or a feature."""
 
-from collections.abc import Iterable
+import io
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -9,11 +10,15 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_COLUMNS, check_shape
+from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import find_name, listing, places
 
 Texts = np.ndarray[Any, Any]  # of TEXT
 TEXT = np.dtypes.StringDType()
 
+LABEL_NAMES = frozenset(
+    ["class", "classes", "classlabel", "classname", "label", "labels", "target", "outcome"]
+)
 # A column of this name holds the rows' weights. Plain "weight" is an ordinary feature.
 WEIGHT_NAME = "instance weight"
 WHITESPACE = " "
@@ -22,6 +27,8 @@ DECIMAL_MARKS = {"point": ".", "comma": ","}
 
 Role = Literal["label", "weight", "ignored"]
 Declared = Literal["numbers", "categories", "text"]
+
+_BLOCK = 1 << 17
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,3 +109,14 @@ def check_table_size(name: str, rows: int, features: int) -> None:
 
 def no_rows(name: str) -> InputError:
     return InputError(f"{name} has no rows of data. Check that it was saved or exported whole.")
+
+
+def lines_of(text: str, monitor: Monitor | None = None) -> Iterator[str]:
+    """Each line with its ending, a block at a time, so that the text is never copied whole."""
+    start = 0
+    while start < len(text):
+        if monitor is not None:
+            monitor.step(start / len(text), "Reading rows")
+        end = text.find("\n", start + _BLOCK) + 1 or len(text)
+        yield from io.StringIO(text[start:end], newline="\n")
+        start = end

@@ -8,11 +8,16 @@ from typing import Any
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import bare, shown
-from svmstudio.data.tables.body import Row
-from svmstudio.data.tables.decoding import lines_of
-from svmstudio.data.tables.grid import build_table
-from svmstudio.data.tables.labels import LABEL_NAMES
-from svmstudio.data.tables.table import WEIGHT_NAME, Column, Declared, ReadOptions, Table
+from svmstudio.data.tables.grid import Row, build_table
+from svmstudio.data.tables.table import (
+    LABEL_NAMES,
+    WEIGHT_NAME,
+    Column,
+    Declared,
+    ReadOptions,
+    Table,
+    lines_of,
+)
 
 _START = re.compile(r"\s*@(relation|attribute)\s", re.IGNORECASE)
 _DATE = re.compile(r"""(?i)^(@attribute\s+(?:'.*?'|".*?"|\S+)\s+)date\b.*""")

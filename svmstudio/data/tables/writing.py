@@ -1,4 +1,4 @@
-"""CSV that a spreadsheet cannot mistake for formulas, and that reads back the same."""
+"""Rows written out: as CSV that holds no formula and reads back the same, or as a `Table`."""
 
 import csv
 import io
@@ -14,7 +14,7 @@ from svmstudio.base.files import atomic_writer
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Dataset, feature_spans
 from svmstudio.data.tables.numerals import MISSING
-from svmstudio.data.tables.table import WEIGHT_NAME
+from svmstudio.data.tables.table import TEXT, WEIGHT_NAME, Column, Role, Table
 
 Rows = Iterable[Iterable[object]]
 
@@ -92,3 +92,21 @@ def _cell(value: object) -> object:
     if isinstance(value, float | np.floating):
         return "" if math.isnan(value) else repr(float(value))
     return value
+
+
+def table_of(name: str, data: Dataset) -> Table:
+    columns = [
+        _text_column(feature.name, values)
+        if feature.categories
+        else Column(feature.name, np.array(values, dtype=np.float64), declared="numbers")
+        for feature, values in zip(data.features, decoded_columns(data), strict=True)
+    ]
+    if data.weights is not None:
+        columns.append(Column(WEIGHT_NAME, data.weights, declared="numbers", role="weight"))
+    columns.append(_text_column(data.label_name, [data.classes[i] for i in data.y], "label"))
+    return Table(name=name, columns=tuple(columns), lines=np.arange(len(data)) + 1, unit="row")
+
+
+def _text_column(name: str, values: list[float] | list[str], role: Role | None = None) -> Column:
+    cells = np.array([escape(str(value)) for value in values], dtype=TEXT)
+    return Column(name, np.full(len(cells), np.nan), cells, declared="categories", role=role)

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QHBoxLayout, QWidget
 from svmstudio.base.wording import shown
 from svmstudio.data.scaling import SCALE
 from svmstudio.data.tables import ReadOptions, Selection
+from svmstudio.data.tables.columns import LabelsDifferByCase
 from svmstudio.data.tables.datasets import declared_weights
-from svmstudio.data.tables.labels import LabelsDifferByCase
 from svmstudio.data.tables.table import DECIMAL_MARKS, SEPARATORS
 from svmstudio.gui.importing.draft import Draft
 

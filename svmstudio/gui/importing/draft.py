@@ -1,34 +1,30 @@
 """An import before it is accepted: the choices so far, and what they give. It needs no Qt."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from svmstudio.base.errors import InputError
+from svmstudio.base.messages import Option, spelt
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import counted, listing, shown
 from svmstudio.data.tables import ReadOptions, Selection, Table, scaling_advice, to_dataset
-from svmstudio.data.tables.kinds import Profile, profile_columns
-from svmstudio.data.tables.labels import LabelsDifferByCase, label_note
+from svmstudio.data.tables.columns import LabelsDifferByCase, Profile, label_note, profile_columns
 from svmstudio.workspace.document import Document
 
-# The reader's messages name the commands' flags. These are the same choices in the preview.
-_CONTROLS = {
-    "--label-case merge": "Letter case: One class",
-    "--label-case keep": "Letter case: Different classes",
-    "--label": "Label",
-    "--features": "Features",
-    "--categorical": "Categories",
-    "--missing impute": "Missing values: Fill",
-    "--decimal point": "Decimal mark: Point",
-    "--decimal comma": "Decimal mark: Comma",
-    "--separator": "Separator",
-    "--no-header": "Header: No",
-    "--header": "Header: Yes",
-    "--encoding": "Encoding",
-    "--sheet": "Sheet",
+# The preview's words for the readers' options and their values, where they are other words.
+_TITLES = {
+    "label_case": "Letter case",
+    "categorical": "Categories",
+    "missing": "Missing values",
+    "decimal": "Decimal mark",
 }
-_FLAG = re.compile("|".join(f"(?<= ){flag}" for flag in _CONTROLS))
+_ITEMS = {
+    True: "Yes",
+    False: "No",
+    "merge": "One class",
+    "keep": "Different classes",
+    "impute": "Fill",
+}
 
 
 @dataclass(frozen=True)
@@ -67,7 +63,7 @@ class Draft:
     @property
     def summary(self) -> str:
         if self.document is None:
-            return for_the_window(str(self.problem))
+            return for_the_window(self.problem.message) if self.problem else ""
         data = self.document.data
         classes = counted(len(data.classes), "class", "classes")
         return (
@@ -93,4 +89,11 @@ def work_out(draft: Draft, monitor: Monitor) -> Draft:
 
 
 def for_the_window(message: str) -> str:
-    return _FLAG.sub(lambda flag: f"“{_CONTROLS[flag[0]]}”", message)
+    return spelt(message, _as_control)
+
+
+def _as_control(option: Option) -> str:
+    title = _TITLES.get(option.name, option.name.capitalize())
+    if option.value is None:
+        return f"“{title}”"
+    return f"“{title}: {_ITEMS.get(option.value, str(option.value).capitalize())}”"

@@ -12,13 +12,13 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_file_size
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
+from svmstudio.data.samples import SAMPLES, Sample
 from svmstudio.data.tables import read_table, read_text
-from svmstudio.data.tables.decimals import AmbiguousNumber
-from svmstudio.data.tables.samples import SAMPLES, Sample
+from svmstudio.data.tables.numerals import AmbiguousNumber
 from svmstudio.gui.file_dialogs import ask_table_path
 from svmstudio.gui.files import open_document
 from svmstudio.gui.files.prompts import Answer, Role, ask
-from svmstudio.gui.importing.draft import Draft, Source, for_the_window, work_out
+from svmstudio.gui.importing.draft import Draft, Source, work_out
 from svmstudio.gui.importing.preview import Preview
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits, loaded_model
@@ -99,8 +99,8 @@ class Importer:
 
     def _offer(self, preview: bool, draft: Draft) -> None:
         if draft.table is None and not preview and not isinstance(draft.problem, AmbiguousNumber):
-            message = for_the_window(str(draft.problem))
-            if message != str(draft.problem):
+            message = draft.summary
+            if message != str(draft.problem):  # It names a control.
                 message += " That choice is in Data ▸ Import Table."
             self._window.show_error(message)
         elif draft.document is not None and draft.is_routine and not preview:

@@ -4,7 +4,7 @@ import pytest
 from svmstudio.base.errors import InputError
 from svmstudio.data.dataset import Feature
 from svmstudio.data.tables import scaling_advice
-from svmstudio.data.tables.labels import LabelNotEvident
+from svmstudio.data.tables.columns import LabelNotEvident
 from tests.data.tables.reading import imported, labels, says
 
 ROWS = 40

@@ -7,7 +7,7 @@ from scipy.io import arff
 from sklearn.datasets import load_svmlight_file
 
 from svmstudio.data.tables import Selection, load_dataset, read_rows
-from svmstudio.data.tables.labels import LabelNotEvident
+from svmstudio.data.tables.columns import LabelNotEvident
 from tests.data.tables.reading import assert_same_rows, labels
 
 CSV_LABELS = {
