@@ -13,7 +13,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtWidgets import QApplication
 
-from svmstudio.gui.drawing.marks_item import MarksItem
+from svmstudio.gui.drawing.painting import MarksItem
 from svmstudio.plot.marks import Lines, Markers
 from svmstudio.plot.palette import LIGHT
 from svmstudio.workspace.document import Document

@@ -206,3 +206,11 @@ class LatestJob(QObject):
             self.failed.emit(OUT_OF_MEMORY)
         elif failure is not None:
             raise failure  # A fault of ours: the exception hook reports it.
+
+
+class OverlayJob(LatestJob):
+    """Its results are drawn on the canvas. They follow the scene, so an export waits for both."""
+
+
+def busy_overlay_job(window: QObject) -> OverlayJob | None:
+    return next((job for job in window.findChildren(OverlayJob) if job.busy), None)

@@ -1,11 +1,11 @@
 """The main window: the frame round the canvas, and all that an extension may ask of it."""
 
 import importlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QMimeData, QSettings, QTimer, Signal
+from PySide6.QtCore import QMimeData, QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
@@ -19,17 +19,35 @@ from PySide6.QtWidgets import (
 
 from svmstudio.base.errors import StudioError
 from svmstudio.gui.canvas.canvas import Canvas
-from svmstudio.gui.controls.column import ControlsColumn
-from svmstudio.gui.extensions import EXTENSIONS
 from svmstudio.gui.jobs import LatestJob, Work
+from svmstudio.gui.shell.column import ControlsColumn
 from svmstudio.gui.shell.hint_line import Hint, HintLine
 from svmstudio.gui.shell.menus import Menus, Shortcut
 from svmstudio.gui.shell.side_area import SideArea
 from svmstudio.gui.shell.status_bar import StatusBar
-from svmstudio.gui.tasks import Task
-from svmstudio.gui.widgets.messages import message_box
+from svmstudio.gui.widgets.dialogs import Answer, Role, message_box
+from svmstudio.gui.widgets.progress import Task
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace.document import Document
+
+# The parts that plug into the window. Each module has `install(window)`.
+EXTENSIONS = (
+    "svmstudio.gui.commands.editing",
+    "svmstudio.gui.commands.data",
+    "svmstudio.gui.commands.viewing",
+    "svmstudio.gui.commands.guidance",
+    "svmstudio.gui.commands.help",
+    "svmstudio.gui.controls.settings",
+    "svmstudio.gui.files",
+    "svmstudio.gui.importing.importer",
+    "svmstudio.gui.controls.slice_bar",
+    "svmstudio.gui.models",
+    "svmstudio.gui.panels.inspector",
+    "svmstudio.gui.panels.evaluation",
+    "svmstudio.gui.panels.theory",
+    "svmstudio.gui.lessons.controller",
+    "svmstudio.gui.commands.layout",
+)
 
 _NOTE_MS = 8000
 
@@ -164,6 +182,31 @@ class MainWindow(QMainWindow):
     def show_error(self, error: str | Exception) -> None:
         self.errors.append(str(error))
         message_box(self, QMessageBox.Icon.Warning, str(error)).open()
+
+    def show_outcome(self, outcome: str, notes: Sequence[str]) -> None:
+        """An outcome alone goes to the status bar. Notes must be read, so they get a box."""
+        if not notes:
+            self.show_note(outcome)
+            return
+        box = message_box(self, QMessageBox.Icon.Information, "\n\n".join([outcome, *notes]))
+        box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        box.open()
+
+    def ask(self, question: str, *answers: Answer) -> None:
+        """Wait for the answer without holding up the event loop, then take its step."""
+        box = message_box(self, QMessageBox.Icon.Question, question)
+        buttons = {answer.role: box.addButton(answer.text, answer.role) for answer in answers}
+        box.setDefaultButton(buttons[Role.AcceptRole])
+
+        def follow() -> None:
+            clicked = box.clickedButton()
+            role = Role.RejectRole if clicked is None else box.buttonRole(clicked)
+            for answer in answers:
+                if answer.role == role and answer.step is not None:
+                    self.attempt(answer.step)
+
+        box.finished.connect(follow)
+        box.open()
 
     def attempt(self, step: Callable[[], object]) -> None:
         """Take a step that the user asked for. A refusal becomes one message."""

@@ -1,14 +1,13 @@
 """The one state that the canvas, the controls, the panels and the lessons share."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from svmstudio.base.arrays import Ints
-from svmstudio.gui.display import Display
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.scene_worker import SceneWorker
 from svmstudio.plot.contours import Viewport
@@ -17,9 +16,35 @@ from svmstudio.plot.palette import Palette
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.history import History
 from svmstudio.workspace.layers import point_marks
-from svmstudio.workspace.scene import Scene
+from svmstudio.workspace.scene import LAYERS, Scene
 
 _READING_MS = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class Display:
+    """Which parts of the picture are shown."""
+
+    regions: bool = True
+    boundary: bool = True
+    margins: bool = True
+    support: bool = True
+    errors: bool = True
+    legend: bool = True
+    points: bool = True
+    model: bool = True  # False hides all of the SVM, whatever the others say
+
+    @property
+    def hidden(self) -> frozenset[str]:
+        """The scene's layers that are left out."""
+        shown = {
+            "regions": self.regions,
+            "boundary": self.boundary,
+            "margins": self.margins,
+            "support": self.support,
+            "misclassified": self.errors,
+        }
+        return frozenset(name for name in LAYERS if not (self.model and shown.get(name, True)))
 
 
 class Workbench(QObject):

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
-from svmstudio.gui.commands.point_dialog import PointDialog
+from svmstudio.gui.commands.data import PointDialog
 from svmstudio.plot.marks import Lines, Markers
 from svmstudio.svm.report import Status
 from svmstudio.svm.settings import COST

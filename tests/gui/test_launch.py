@@ -8,8 +8,7 @@ import pytest
 from svmstudio.base.errors import InputError
 from svmstudio.gui.drawing.painting import MarksPainter
 from svmstudio.gui.launch import display
-from svmstudio.gui.launch.application import open_window
-from svmstudio.gui.launch.compilation import COMPILING
+from svmstudio.gui.launch.application import COMPILING, open_window
 from svmstudio.gui.launch.faults import FaultReporter
 from svmstudio.workspace.samples import FIRST_HINT
 from tests.gui.driving import click, settle, wait_until

@@ -17,8 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from svmstudio.data.generators import GENERATORS
-from svmstudio.gui.commands.generator_dialog import GeneratorDialog
-from svmstudio.gui.commands.point_dialog import PointDialog
+from svmstudio.gui.commands.data import GeneratorDialog, PointDialog
 from svmstudio.svm.settings import COST, KERNEL
 from svmstudio.workspace.project import load_project
 from svmstudio.workspace.samples import generate

@@ -9,14 +9,14 @@ from PySide6.QtGui import QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWhee
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from svmstudio.base.arrays import Floats
-from svmstudio.gui.canvas.guard import GuardedMarksItem
-from svmstudio.gui.canvas.handles import Handle
+from svmstudio.gui.canvas.gestures import Handle
 from svmstudio.gui.canvas.keyboard import Keyboard
-from svmstudio.gui.canvas.legend_strip import LegendStrip
 from svmstudio.gui.canvas.pointer import Pointer
 from svmstudio.gui.canvas.view import PlaneView
-from svmstudio.gui.widgets import plain_tooltip
-from svmstudio.gui.widgets.number_edit import format_position
+from svmstudio.gui.drawing.legend import LegendStrip
+from svmstudio.gui.drawing.painting import MarksItem
+from svmstudio.gui.widgets.numbers import format_position
+from svmstudio.gui.widgets.text import plain_tooltip
 from svmstudio.gui.workbench import Workbench
 from svmstudio.plot.marks import Mark, Markers
 from svmstudio.workspace.document import Document
@@ -38,7 +38,7 @@ class Canvas(PlaneView):
         self.drawn: tuple[Mark, ...] = ()
         self.pointer = Pointer(workbench, self)
         self.keyboard = Keyboard(workbench, self, self.pointer)
-        self._picture, self._guides = GuardedMarksItem(), GuardedMarksItem()
+        self._picture, self._guides = MarksItem(), MarksItem()
         self._has_guides = False
         self._waiting = QTimer(self, singleShot=True, interval=_WAIT_FOR_SCENE_MS)
         self._waiting.setTimerType(Qt.TimerType.PreciseTimer)

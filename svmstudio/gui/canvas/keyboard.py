@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from svmstudio.base.arrays import Floats
-from svmstudio.gui.canvas.handles import Handle
+from svmstudio.gui.canvas.gestures import Handle
 from svmstudio.gui.canvas.pointer import Pointer
 from svmstudio.gui.canvas.view import PlaneView
 from svmstudio.gui.workbench import Workbench

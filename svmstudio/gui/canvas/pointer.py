@@ -1,6 +1,7 @@
-"""Turns the mouse's buttons, by way of the current tool, into strokes."""
+"""The tools, and the pointer that turns the mouse's buttons into the current tool's gestures."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -8,9 +9,8 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import StudioError
-from svmstudio.gui.canvas import strokes
-from svmstudio.gui.canvas.handles import Handle
-from svmstudio.gui.canvas.tools import ERASER, POINT, SELECT, SPRAY, Tool
+from svmstudio.gui.canvas import gestures
+from svmstudio.gui.canvas.gestures import Handle
 from svmstudio.gui.canvas.view import PlaneView
 from svmstudio.gui.workbench import Workbench
 from svmstudio.plot.marks import UNIT_CIRCLE, Lines, Mark, Markers
@@ -22,6 +22,61 @@ _POINT_REACH = 7.0  # pixels
 _HANDLE_REACH = 11.0
 _BRUSH_RADII = (6.0, 200.0)
 _TICK_MS = 40
+
+
+@dataclass(frozen=True)
+class Tool:
+    """It feeds the Edit menu, the toolbar and the hint line."""
+
+    title: str
+    icon: str
+    key: str
+    tip: str
+    hint: str
+    has_brush: bool = False
+    adds_points: bool = False
+
+
+POINT = Tool(
+    "&Point Tool",
+    "mdi6.cursor-default-click-outline",
+    "P",
+    "Add and drag single points",
+    "Click to add a point, right-click to add one of the next class. "
+    "Drag a point to move it, drag empty space to pan, scroll to zoom.",
+    adds_points=True,
+)
+
+SPRAY = Tool(
+    "Spra&y Brush",
+    "mdi6.spray",
+    "B",
+    "Spray many points",
+    "Hold the left button to spray the current class, the right button for the next. "
+    "[ and ] change the brush's size.",
+    adds_points=True,
+    has_brush=True,
+)
+
+ERASER = Tool(
+    "&Eraser",
+    "mdi6.eraser",
+    "E",
+    "Erase points",
+    "Drag over points to erase them. [ and ] change the eraser's size.",
+    has_brush=True,
+)
+
+SELECT = Tool(
+    "&Box Selection",
+    "mdi6.selection-drag",
+    "S",
+    "Select points to move, relabel or delete",
+    "Drag a box round some points; Shift adds more. Then drag them, press Delete, "
+    "or press L to give them the current class.",
+)
+
+TOOLS = (POINT, SPRAY, ERASER, SELECT)
 
 
 class Pointer(QObject):
@@ -38,14 +93,14 @@ class Pointer(QObject):
         self.brush_radius = 28.0  # pixels
         self.at: Floats | None = None  # None while the mouse is elsewhere
         self._handles: dict[str, tuple[Handle, ...]] = {}
-        self._stroke: strokes.Stroke | None = None
+        self._gesture: gestures.Gesture | None = None
         self._button = Button.NoButton
         self._clock = QTimer(self, interval=_TICK_MS)
         self._clock.timeout.connect(self._tick)
 
     @property
     def pressed(self) -> bool:
-        return self._stroke is not None
+        return self._gesture is not None
 
     @property
     def handles(self) -> list[Handle]:
@@ -70,10 +125,10 @@ class Pointer(QObject):
         self.changed.emit()
 
     def press(self, at: Floats, button: Button, extending: bool) -> None:
-        if self._stroke is None and self._view.contains(at):
+        if self._gesture is None and self._view.contains(at):
             self.at, self._button = at, button
             try:
-                self._stroke = self._begin(at, button, extending)
+                self._gesture = self._begin(at, button, extending)
             except StudioError as error:
                 self.refused.emit(str(error))
             else:
@@ -81,18 +136,18 @@ class Pointer(QObject):
 
     def move(self, at: Floats | None, buttons: Button = Button.NoButton) -> None:
         self.at = at if at is not None and self._view.contains(at) else None
-        if self._stroke is not None and at is not None:
+        if self._gesture is not None and at is not None:
             if buttons & self._button:
-                self._attempt(partial(self._stroke.move, at))
+                self._attempt(partial(self._gesture.move, at))
             else:
                 self.release()  # The release itself went to a dialog or to another window.
         self.changed.emit()
 
     def release(self, button: Button | None = None) -> None:
-        if self._stroke is not None and button in (None, self._button):
-            stroke, self._stroke = self._stroke, None
+        if self._gesture is not None and button in (None, self._button):
+            gesture, self._gesture = self._gesture, None
             self._clock.stop()
-            self._attempt(stroke.release)
+            self._attempt(gesture.release)
             self._workbench.end_gesture()
             self.changed.emit()
 
@@ -107,12 +162,12 @@ class Pointer(QObject):
         return self._nearest(self._workbench.document.points, at, _POINT_REACH)
 
     def cursor(self) -> Qt.CursorShape:
-        if isinstance(self._stroke, strokes.Pan | strokes.MovePoints | strokes.MoveHandle):
-            if self._stroke.dragged:
+        if isinstance(self._gesture, gestures.Pan | gestures.MovePoints | gestures.MoveHandle):
+            if self._gesture.dragged:
                 return Qt.CursorShape.ClosedHandCursor
         elif self.at is None:
             return Qt.CursorShape.ArrowCursor
-        if self._stroke is None and not self.tool.has_brush and self.at is not None:
+        if self._gesture is None and not self.tool.has_brush and self.at is not None:
             grips = self.handle_at(self.at), self.row_at(self.at)
             if grips != (None, None):
                 return Qt.CursorShape.OpenHandCursor
@@ -123,33 +178,33 @@ class Pointer(QObject):
         for handle in self.handles:
             at = np.array([handle.at], dtype=np.float64)
             marks += [Markers(at, handle.ink, "circle", 16.0), Markers(at, "paper", "circle", 7.0)]
-        if self._stroke is not None:
-            marks += self._stroke.marks()
+        if self._gesture is not None:
+            marks += self._gesture.marks()
         if self.tool.has_brush and self.at is not None:
             rim = self.brush_radius * UNIT_CIRCLE[::2]
             marks.append(Lines(self.at + rim * self._view.pixel_size, "muted", width=1.0))
         return marks
 
-    def _begin(self, at: Floats, button: Button, extending: bool) -> strokes.Stroke:
+    def _begin(self, at: Floats, button: Button, extending: bool) -> gestures.Gesture:
         workbench = self._workbench
         place = (workbench, self._view, at)
         left, right = button == Button.LeftButton, button == Button.RightButton
         label = (workbench.current_class + right) % len(workbench.document.data.classes)
         if left and (handle := self.handle_at(at)):
-            return strokes.MoveHandle(*place, handle)
+            return gestures.MoveHandle(*place, handle)
         if self.tool is SPRAY and (left or right):
-            return strokes.Spray(*place, self.brush_radius, label, self.paints_test_points)
+            return gestures.Spray(*place, self.brush_radius, label, self.paints_test_points)
         if self.tool is ERASER and left:
-            return strokes.Erase(*place, self.brush_radius)
+            return gestures.Erase(*place, self.brush_radius)
         row = self.row_at(at) if left else None
         if left and extending:
             toggled = np.setxor1d(workbench.selection, np.array([] if row is None else [row], int))
-            return strokes.SelectBox(*place, toggled)
+            return gestures.SelectBox(*place, toggled)
         if row is not None:
-            return strokes.MovePoints(*place, row)
+            return gestures.MovePoints(*place, row)
         if self.tool is SELECT and left:
-            return strokes.SelectBox(*place, workbench.selection[:0])
-        pan = strokes.Pan(*place)
+            return gestures.SelectBox(*place, workbench.selection[:0])
+        pan = gestures.Pan(*place)
         if self.tool is POINT and (left or right):
             pan.on_click = partial(self.add_point, label=label)
         return pan
@@ -168,8 +223,8 @@ class Pointer(QObject):
         return int(near[distances.argmin()]) if (distances <= reach).any() else None
 
     def _tick(self) -> None:
-        if self._stroke is not None:
-            self._attempt(self._stroke.tick)
+        if self._gesture is not None:
+            self._attempt(self._gesture.tick)
 
     def _attempt(self, step: Callable[[], None]) -> None:
         try:

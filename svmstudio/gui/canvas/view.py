@@ -10,8 +10,8 @@ from PySide6.QtCore import QPoint, QPointF, Signal
 from PySide6.QtGui import QFontMetrics
 
 from svmstudio.base.arrays import Floats
-from svmstudio.gui.canvas.guard import reporting_faults
 from svmstudio.gui.drawing.look import appearance
+from svmstudio.gui.drawing.painting import reporting_faults
 from svmstudio.plot.axes import linear_ticks
 from svmstudio.plot.contours import Viewport
 from svmstudio.plot.marks import Range, Ticks

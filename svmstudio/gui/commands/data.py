@@ -1,11 +1,36 @@
 """The Data menu: generated points, typed points, and clearing the canvas."""
 
+import math
 from functools import partial
 
-from svmstudio.gui.commands.generator_dialog import GeneratorDialog
-from svmstudio.gui.commands.point_dialog import PointDialog
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QLineEdit,
+    QSpinBox,
+)
+
+from svmstudio.base.limits import MAX_ROWS
+from svmstudio.base.parameters import Settings
+from svmstudio.base.wording import typed_number
+from svmstudio.data.generators import GENERATORS, MOST_NOISE
+from svmstudio.data.preparation import CLASS_WEIGHT
+from svmstudio.gui.drawing.legend import class_icon
+from svmstudio.gui.widgets.buttons import DropDown
+from svmstudio.gui.widgets.text import PlainLabel
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.samples import generate
+
+_LABEL = "Generate Points"
+
+_ADVICE = "Enter adds the point and stays here for the next."
 
 
 def install(window: MainWindow) -> None:
@@ -38,3 +63,169 @@ def install(window: MainWindow) -> None:
         icon="mdi6.broom",
         shortcut="Ctrl+Del",
     )
+
+
+class GeneratorDialog(QDialog):
+    """The canvas is its preview. All tried in one visit is one undo step, which Cancel undoes."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window, modal=True)
+        self._window = window
+        self._visit = object()
+        self._shown: Document | None = None
+        self.setWindowTitle(_LABEL)
+        self.setMinimumWidth(window.controls.sizeHint().width() - 4)
+        self.shape = DropDown("Shape", {name: shape.title for name, shape in GENERATORS.items()})
+        self._description = PlainLabel(wrap=True, muted=True)
+        self._description.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.count = QSpinBox(minimum=2, maximum=MAX_ROWS, value=200, singleStep=50)
+        self.noise = QDoubleSpinBox(maximum=MOST_NOISE, singleStep=0.05)
+        self.seed = QSpinBox(maximum=2**31 - 1)
+        form = QFormLayout(self)
+        form.addRow("S&hape", self.shape)
+        form.addRow(self._description)
+        for caption, field, tip in (
+            ("&Points", self.count, "How many points"),
+            ("&Noise", self.noise, "The standard deviation of the jitter added to each point"),
+            ("&Seed", self.seed, "The same seed gives the same points"),
+        ):
+            field.setKeyboardTracking(False)
+            field.setToolTip(tip)
+            field.setAccessibleName(caption[1:])
+            form.addRow(caption, field)
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        form.addRow(buttons)
+        self._choose_shape()
+
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.rejected.connect(self._take_back)
+        self.shape.currentIndexChanged.connect(self._choose_shape)
+        for field in (self.count, self.noise, self.seed):
+            field.valueChanged.connect(self._generate)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if not event.spontaneous():
+            self._visit = object()
+            toolbar = self._window.menus.toolbar
+            self.move(toolbar.mapToGlobal(QPoint(2, toolbar.height() + 24)))  # Off the canvas.
+            self._generate()
+
+    def _choose_shape(self) -> None:
+        generator = GENERATORS[self.shape.currentData()]
+        self._description.setText(generator.description)
+        self.noise.setValue(generator.noise)
+        self._generate()
+
+    def _generate(self) -> None:
+        if not self.isVisible():
+            return
+        workbench = self._window.workbench
+        # Weights by class name belong to the classes that are being replaced.
+        settings = workbench.document.settings
+        if isinstance(settings[CLASS_WEIGHT], tuple):
+            settings = settings | Settings(class_weight=None)
+        choices = self.count.value(), self.noise.value(), self.seed.value()
+        self._shown = generate(self.shape.currentData(), *choices, settings)
+        workbench.apply(self._shown, _LABEL, self._visit)
+
+    def _take_back(self) -> None:
+        if self._window.workbench.document is self._shown:
+            self._window.workbench.undo()
+
+
+class PointDialog(QDialog):
+    """Stays open beside the canvas. It shows the selected point, if there is just one."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self._workbench = workbench = window.workbench
+        self.setWindowTitle("Type Points")
+        self.fields = (QLineEdit(), QLineEdit())
+        self._captions = (PlainLabel(), PlainLabel())
+        self.label = QComboBox()
+        self.label.setAccessibleName("Class")
+        self._classes: tuple[str, ...] = ()
+        self.note = PlainLabel(_ADVICE, wrap=True, muted=True)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        self.add_button = buttons.addButton("&Add", QDialogButtonBox.ButtonRole.ActionRole)
+        self.add_button.setToolTip("Add a point at these coordinates")
+        self.move_button = buttons.addButton("&Move", QDialogButtonBox.ButtonRole.ActionRole)
+        self.move_button.setToolTip("Put the selected point at these coordinates")
+        form = QFormLayout(self)
+        for caption, field in zip(self._captions, self.fields, strict=True):
+            form.addRow(caption, field)
+        form.addRow("C&lass", self.label)
+        form.addRow(self.note)
+        form.addRow(buttons)
+        self.add_button.setDefault(True)
+
+        buttons.rejected.connect(self.reject)
+        self.add_button.clicked.connect(lambda: window.attempt(self._add))
+        self.move_button.clicked.connect(lambda: window.attempt(self._move))
+        self.label.activated.connect(workbench.set_current_class)
+        workbench.document_changed.connect(self._refresh)
+        workbench.current_class_changed.connect(self._refresh)
+        workbench.selection_changed.connect(self._show_selected)
+        self._refresh()
+        self._show_selected()
+        self.adjustSize()
+        corner = window.status.mapToGlobal(window.status.rect().topLeft())
+        self.move(corner.x() + 2, corner.y() - self.height() - 32)  # Off the canvas.
+
+    def _refresh(self) -> None:
+        document = self._workbench.document
+        names = document.projection.labels
+        for caption, field, name in zip(self._captions, self.fields, names, strict=True):
+            caption.setText(name)
+            field.setAccessibleName(name)
+        if document.data.classes != self._classes:
+            self._classes = document.data.classes
+            self.label.clear()
+            for index, name in enumerate(self._classes):
+                self.label.addItem(class_icon(index), name)
+        self.label.setCurrentIndex(self._workbench.current_class)
+
+    def _show_selected(self) -> None:
+        rows = self._workbench.selection
+        self.move_button.setEnabled(len(rows) == 1)
+        if len(rows) == 1:
+            point = self._workbench.document.points[rows[0]]
+            for field, value in zip(self.fields, point, strict=True):
+                field.setText(f"{value:.10g}")
+
+    def _typed_point(self) -> list[float] | None:
+        point = [typed_number(field.text()) for field in self.fields]
+        for field, value in zip(self.fields, point, strict=True):
+            if not math.isfinite(value):
+                self.note.setText(f"Type a number for {field.accessibleName()}, such as 1.5.")
+                field.setFocus()
+                field.selectAll()
+                return None
+        return point
+
+    def _add(self) -> None:
+        if point := self._typed_point():
+            document, test = (
+                self._workbench.document,
+                self._window.canvas.pointer.paints_test_points,
+            )
+            added = edits.add_points(document, point, self._workbench.current_class, test=test)
+            self._apply(added, "Add Point", point)
+
+    def _move(self) -> None:
+        if point := self._typed_point():
+            moved = edits.place_points(self._workbench.document, self._workbench.selection, point)
+            self._apply(moved, "Move Point", point)
+
+    def _apply(self, document: Document, label: str, point: list[float]) -> None:
+        self._workbench.apply(document, label)
+        if not self._window.canvas.contains(point):
+            self._window.canvas.fit_view()
+        self.note.setText(_ADVICE)
+        self.fields[0].setFocus()
+        self.fields[0].selectAll()

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QActionGroup, QGuiApplication, QKeySequence
 
-from svmstudio.gui.canvas.tools import TOOLS
+from svmstudio.gui.canvas.pointer import TOOLS
 from svmstudio.gui.shell.menus import LAST_GROUP
-from svmstudio.gui.widgets import plain_caption
+from svmstudio.gui.widgets.text import plain_caption
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QToolButton
 
-from svmstudio.gui.icons import icon
 from svmstudio.gui.shell.theme import THEMES, apply_theme
+from svmstudio.gui.widgets.buttons import icon
 from svmstudio.gui.window import MainWindow
 
 _ZOOM_STEP = 1.4

@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
 )
 
 from svmstudio.base.arrays import Ints
-from svmstudio.gui.drawing.swatches import class_icon
-from svmstudio.gui.widgets import plain_tooltip
+from svmstudio.gui.drawing.legend import class_icon
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED
+from svmstudio.gui.widgets.text import plain_tooltip
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QSizePolicy, QSpinBox, QWi
 
 from svmstudio.base.parameters import Choice, Number, Parameter, Slider, Toggle
 from svmstudio.data.preparation import ClassWeights
-from svmstudio.gui.widgets import NumberEdit, PlainLabel, plain_caption, plain_tooltip
-from svmstudio.gui.widgets.choice import DropDown
+from svmstudio.gui.widgets.buttons import DropDown
 from svmstudio.gui.widgets.layouts import stack
-from svmstudio.gui.widgets.sliders import LinearSlider, LogSlider
+from svmstudio.gui.widgets.numbers import LinearSlider, LogSlider, NumberEdit
+from svmstudio.gui.widgets.text import PlainLabel, plain_caption, plain_tooltip
 
 _LONGEST_INLINE = 2  # letters of a caption that leaves a slider room beside it
 _MOST_SPUN = 2**31 - 1

@@ -6,9 +6,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 
-from svmstudio.gui.drawing.conversions import image_of
-from svmstudio.gui.drawing.frame import Frame
-from svmstudio.gui.drawing.legend_layout import LegendLayout
+from svmstudio.gui.drawing.frame import Frame, image_of
+from svmstudio.gui.drawing.legend import LegendLayout
 from svmstudio.gui.drawing.look import Look
 from svmstudio.gui.drawing.painting import MarksPainter
 from svmstudio.plot.axes import linear_ticks, linearise, wants_grid

@@ -1,10 +1,13 @@
-"""Where data lands on the screen."""
+"""Where data lands on the screen, and numpy arrays as Qt's types."""
 
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
+from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
 from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage, QPolygonF
 
 from svmstudio.base.arrays import Floats
 from svmstudio.gui.drawing.look import Look
@@ -46,3 +49,18 @@ class Frame:
         placed = np.empty((len(points), 2))
         placed[:, 0], placed[:, 1] = self.across(points[:, 0]), self.down(points[:, 1])
         return placed
+
+
+def polygon_of(points: Floats) -> QPolygonF:
+    polygon: QPolygonF = create_qpolygonf(len(points))
+    ndarray_from_qpolygonf(polygon)[:] = points
+    return polygon
+
+
+def image_of(rgba: NDArray[np.uint8]) -> QImage:
+    rows, columns = rgba.shape[:2]
+    if not rgba.size:
+        return QImage()
+    pixels = np.ascontiguousarray(rgba)
+    borrowed = QImage(pixels.data, columns, rows, 4 * columns, QImage.Format.Format_RGBA8888)
+    return borrowed.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)

@@ -1,21 +1,23 @@
-"""Paints a sequence of marks into a frame."""
+"""Paints a sequence of marks into a frame, or into a pyqtgraph view box."""
 
 import math
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import groupby
 from typing import cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from pyqtgraph import arrayToQPath
+from pyqtgraph import GraphicsObject, arrayToQPath
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QFontMetricsF, QImage, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QBrush, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 
-from svmstudio.gui.drawing.conversions import image_of, polygon_of
-from svmstudio.gui.drawing.frame import Frame
-from svmstudio.gui.drawing.marker_layer import MarkerLayer
-from svmstudio.gui.drawing.sprites import stamps_of
-from svmstudio.gui.drawing.strokes import Stroke
+from svmstudio.gui.drawing.frame import Frame, image_of, polygon_of
+from svmstudio.gui.drawing.lines import Stroke
+from svmstudio.gui.drawing.look import appearance
+from svmstudio.gui.drawing.markers import MarkerLayer, stamps_of
 from svmstudio.plot.marks import Area, Arrow, Heatmap, Label, Lines, Mark, Markers, Picture
 from svmstudio.plot.palette import Palette
 from svmstudio.plot.shapes import ARROW_HEAD, HATCH_SPACING
@@ -82,6 +84,68 @@ class MarksPainter:
             pixels = mark.pixels if isinstance(mark, Picture) else palette.pixels(mark)
             self._images[mark] = palette, image_of(pixels)
         return self._images[mark][1]
+
+
+class MarksItem(GraphicsObject):  # type: ignore[misc]
+    """Add it with `ignoreBounds=True`: it always covers the whole view."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.marks: tuple[Mark, ...] = ()
+        self._painter = MarksPainter()
+        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        appearance().changed.connect(self._repaint)
+
+    def set_marks(self, marks: Iterable[Mark]) -> None:
+        marks = tuple(marks)
+        if marks != self.marks:
+            self.marks = marks
+            self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self.viewRect() or QRectF()
+
+    def viewTransformChanged(self) -> None:
+        super().viewTransformChanged()
+        self.prepareGeometryChange()
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        view = self.boundingRect()
+        if not self.marks or view.isEmpty():
+            return
+        transform = painter.transform()
+        ratio = painter.device().devicePixelRatioF()
+        target = transform.mapRect(view)
+        xs, ys = (view.left(), view.right()), (view.top(), view.bottom())
+        frame = Frame(
+            xs if transform.m11() > 0 else xs[::-1],
+            ys if transform.m22() < 0 else ys[::-1],
+            # Rounding keeps the size the same from frame to frame, so that layers are kept.
+            round(target.width() * ratio, 2),
+            round(target.height() * ratio, 2),
+            appearance().look,
+            ratio,
+        )
+        left, top = (round(edge * ratio + 0.01) / ratio for edge in (target.left(), target.top()))
+        painter.save()
+        painter.setTransform(QTransform.fromTranslate(left, top))
+        with reporting_faults():
+            self._painter.paint(painter, self.marks, frame)
+        painter.restore()
+
+    def _repaint(self) -> None:
+        self.update()
+
+
+@contextmanager
+def reporting_faults() -> Iterator[None]:
+    """PySide crashes if an item's `paint` raises and the scene goes on to paint another."""
+    try:
+        yield
+    except Exception as error:
+        sys.excepthook(type(error), error, error.__traceback__)
 
 
 def _paint_image(painter: QPainter, image: QImage, mark: Picture | Heatmap, frame: Frame) -> None:

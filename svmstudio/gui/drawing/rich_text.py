@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTextEdit, QWidget
 
 from svmstudio.base.monitor import Monitor
-from svmstudio.gui.drawing.conversions import polygon_of
+from svmstudio.gui.drawing.frame import polygon_of
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.plot.export import Outline, typeset

@@ -9,9 +9,9 @@ from PySide6.QtCore import QObject, Qt
 from svmstudio.base.errors import InputError
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.tables import write_dataset
-from svmstudio.gui.drawing.exporting import copy_chart, export_chart
-from svmstudio.gui.file_dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path
-from svmstudio.gui.overlay_job import busy_overlay_job
+from svmstudio.gui.drawing.chart_view import copy_chart, export_chart
+from svmstudio.gui.jobs import busy_overlay_job
+from svmstudio.gui.widgets.dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path
 from svmstudio.gui.window import MainWindow
 from svmstudio.plot.marks import Chart, Label, Mark, Picture
 from svmstudio.workspace.scene import Scene, framed

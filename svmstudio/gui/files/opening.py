@@ -1,20 +1,26 @@
-"""New, Open and dropped files. A file is read whole before the open work is touched."""
+"""New, Open, recent and dropped files. A file is read whole before the open work is touched."""
 
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
 
 from svmstudio.data.tables import table_patterns
-from svmstudio.gui.file_dialogs import MODEL_PATTERNS, ask_open_path, remember_folder
-from svmstudio.gui.files.projects import Projects
-from svmstudio.gui.files.recent import RecentFiles, is_absent
+from svmstudio.gui.importing.importer import open_table
+from svmstudio.gui.models.loading import open_model
+from svmstudio.gui.projects import Projects
+from svmstudio.gui.widgets.dialogs import MODEL_PATTERNS, ask_open_path, remember_folder
+from svmstudio.gui.widgets.text import plain_caption, plain_tooltip
 from svmstudio.gui.window import MainWindow
 from svmstudio.svm.loading import is_model_file
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.history import History
 from svmstudio.workspace.project import PROJECT_SUFFIX, is_project_path, load_project
+
+MOST_FILES = 10
+_KEY = "files/recent"
 
 
 class Opener(QObject):
@@ -64,16 +70,13 @@ class Opener(QObject):
         if is_project_path(path) and not is_model:
             self._open_project(path)
             return True
-        if not is_absent(path):
+        if not _is_absent(path):
             self.recent.add(path)
-        # Imported here because they in turn open their documents through this package.
-        from svmstudio.gui import importing, models
-
-        (models.open_model if is_model else importing.open_table)(self._window, path)
+        (open_model if is_model else open_table)(self._window, path)
         return True
 
     def _open_project(self, path: Path) -> None:
-        if is_absent(path):
+        if _is_absent(path):
             note = f"{path.name} does not exist yet. Saving will create it."
             history = History(Document.of_points(), path)
             self._projects.replace(history, partial(self._window.show_note, note))
@@ -83,3 +86,57 @@ class Opener(QObject):
             self._projects.replace(History(document, path), partial(self.recent.add, path))
 
         self._window.run_task(f"Opening {path.name}", partial(load_project, path), show)
+
+
+class RecentFiles(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self.menu = window.add_submenu("File", "Open &Recent", group="open")
+        self.menu.menuAction().setToolTip("Open a file that was used lately")
+        self.menu.aboutToShow.connect(self._fill)
+
+    @property
+    def paths(self) -> list[Path]:
+        self._window.settings.sync()
+        names = self._window.settings.value(_KEY, [], type=list)
+        return [
+            Path(name) for name in cast("list[object]", names) if isinstance(name, str) and name
+        ]
+
+    def add(self, path: Path) -> None:
+        self._store([path, *(other for other in self.paths if other != path)])
+
+    def _store(self, paths: list[Path]) -> None:
+        self._window.settings.setValue(_KEY, [str(path) for path in paths[:MOST_FILES]])
+        self._window.settings.sync()
+
+    def _fill(self) -> None:
+        self.menu.clear()
+        paths = self.paths
+        for path in paths:
+            is_unique = sum(other.name == path.name for other in paths) == 1
+            action = self.menu.addAction(plain_caption(path.name if is_unique else str(path)))
+            action.setToolTip(plain_tooltip(str(path)))
+            action.triggered.connect(partial(self._open, path))
+        self.menu.addSeparator()
+        clear = self.menu.addAction("Clear the List" if paths else "No Recent Files")
+        clear.setToolTip("Forget the recent files; the files themselves stay")
+        clear.setEnabled(bool(paths))
+        clear.triggered.connect(lambda: self._store([]))
+
+    def _open(self, path: Path, _checked: bool = False) -> None:
+        if _is_absent(path):
+            self._store([other for other in self.paths if other != path])
+            self._window.show_error(f"{path} has been moved or deleted. Look for it with Open.")
+        else:
+            self._window.open_path(path)
+
+
+def _is_absent(path: Path) -> bool:
+    """A file that is merely out of reach is not absent: reading it will say why."""
+    try:
+        path.stat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+    return False

@@ -15,17 +15,27 @@ from svmstudio.base.parameters import Settings
 from svmstudio.data.samples import SAMPLES, Sample
 from svmstudio.data.tables import read_table, read_text
 from svmstudio.data.tables.numerals import AmbiguousNumber
-from svmstudio.gui.file_dialogs import ask_table_path
-from svmstudio.gui.files import open_document
-from svmstudio.gui.files.prompts import Answer, Role, ask
 from svmstudio.gui.importing.draft import Draft, Source, work_out
 from svmstudio.gui.importing.preview import Preview
+from svmstudio.gui.projects import open_document
+from svmstudio.gui.widgets.dialogs import Answer, Role, ask_table_path
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits, loaded_model
 from svmstudio.workspace.document import Document
 
 _HINTS = "import"
 _PASTED = "the pasted text"
+
+
+def install(window: MainWindow) -> None:
+    window.extensions["importer"] = Importer(window)
+
+
+def open_table(window: MainWindow, path: Path) -> None:
+    """Start a project from it, with a preview unless there is nothing to choose."""
+    importer = window.extensions["importer"]
+    assert isinstance(importer, Importer)
+    importer.open(path)
 
 
 class Importer:
@@ -130,8 +140,7 @@ class Importer:
         if under_model is None:
             start(alone)
             return
-        ask(
-            self._window,
+        self._window.ask(
             f"Keep the loaded model, to see how it does on {draft.source.name}?",
             Answer("&Keep the Model", Role.AcceptRole, partial(start, under_model)),
             Answer("&Fit a New One", Role.DestructiveRole, partial(start, alone)),

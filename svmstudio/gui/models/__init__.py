@@ -2,13 +2,10 @@
 
 from functools import partial
 
-from svmstudio.gui.models import opening, predicting, saving
-from svmstudio.gui.models.opening import open_model
+from svmstudio.gui.models import loading, predicting, saving
 from svmstudio.gui.window import MainWindow
 from svmstudio.learners import LEARNER, LEARNERS
 from svmstudio.svm.exports import EXPORTS
-
-__all__ = ["install", "open_model"]
 
 
 def install(window: MainWindow) -> None:
@@ -60,7 +57,7 @@ def _add_loading_actions(window: MainWindow) -> None:
     window.add_action(
         "Model",
         "&Load Model…",
-        partial(opening.choose_model, window),
+        partial(loading.choose_model, window),
         tip="Draw a saved model, or one from LIBSVM, over the points",
         icon="mdi6.import",
         group="loaded model",
@@ -68,14 +65,14 @@ def _add_loading_actions(window: MainWindow) -> None:
     open_data = window.add_action(
         "Model",
         "Open &Data Under Loaded Model…",
-        partial(opening.choose_data, window),
+        partial(loading.choose_data, window),
         tip="Replace the points with a labelled table, and keep the loaded model",
         group="loaded model",
     )
     refit = window.add_action(
         "Model",
         "&Refit",
-        partial(opening.refit, window),
+        partial(loading.refit, window),
         tip="Replace the loaded model with one fitted to the points",
         icon="mdi6.refresh",
         shortcut="Ctrl+R",
@@ -86,7 +83,7 @@ def _add_loading_actions(window: MainWindow) -> None:
         is_loaded = window.workbench.document.model is not None
         open_data.setEnabled(is_loaded)
         refit.setEnabled(is_loaded)
-        opening.show_hint(window)
+        loading.show_hint(window)
 
     window.workbench.document_changed.connect(follow_document)
     follow_document()

@@ -21,11 +21,11 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import counted, listing
 from svmstudio.data.tables import write_csv
-from svmstudio.gui.file_dialogs import CSV_KIND, ask_save_path, ask_table_path
-from svmstudio.gui.models.current import check_model, with_predictor
-from svmstudio.gui.widgets import PlainLabel
+from svmstudio.gui.models.saving import check_model, with_predictor
+from svmstudio.gui.widgets.dialogs import CSV_KIND, ask_save_path, ask_table_path
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED
-from svmstudio.gui.widgets.table_model import FlatTableModel, Index
+from svmstudio.gui.widgets.tables import FlatTableModel, Index
+from svmstudio.gui.widgets.text import PlainLabel
 from svmstudio.gui.window import MainWindow
 from svmstudio.learners.predictor import UNSCORED, Predictor
 

@@ -1,4 +1,4 @@
-"""Writes the model on the canvas to a file."""
+"""The model on the canvas once it is trained, and the files that it can be written to."""
 
 import itertools
 import re
@@ -9,9 +9,7 @@ from svmstudio.analysis.script import script_text
 from svmstudio.base.errors import InputError
 from svmstudio.base.files import write_text
 from svmstudio.base.monitor import Monitor
-from svmstudio.gui.file_dialogs import ask_save_path
-from svmstudio.gui.models.current import check_model, with_predictor
-from svmstudio.gui.models.dialogs import show_notes
+from svmstudio.gui.widgets.dialogs import ask_save_path
 from svmstudio.gui.window import MainWindow
 from svmstudio.learners.predictor import Predictor
 from svmstudio.svm.exports import EXPORTS, export_model
@@ -19,8 +17,31 @@ from svmstudio.svm.model import Model
 from svmstudio.svm.stored import save_model
 from svmstudio.workspace.loaded_model import SUPPORT_VECTORS
 from svmstudio.workspace.project import PROJECT_SUFFIX, save_project
+from svmstudio.workspace.scene import Scene
 
 Writer = Callable[[Model, Path], list[str] | None]
+
+
+def check_model(window: MainWindow) -> None:
+    """Refuse before asking for a file, where it is known already that there is no model."""
+    workbench = window.workbench
+    if workbench.settled and workbench.scene is not None:
+        _predictor_of(workbench.scene)
+
+
+def with_predictor(window: MainWindow, use: Callable[[Predictor], object]) -> None:
+    """Call `use` with the model of the points as they are now, once it has been trained."""
+    if not window.workbench.settled:
+        window.show_note("Waiting for the solver to finish.")
+    window.workbench.when_settled(lambda scene: window.attempt(lambda: use(_predictor_of(scene))))
+
+
+def _predictor_of(scene: Scene) -> Predictor:
+    if scene.predictor is None:
+        raise InputError(f"There is no model yet. {scene.result.message}")
+    if not scene.predictor.is_finished:
+        raise InputError(f"This model is unfinished, so it cannot be used. {scene.result.message}")
+    return scene.predictor
 
 
 def choose_and_save(window: MainWindow) -> None:
@@ -49,7 +70,7 @@ def _choose_and_write(
         window.run_task(
             f"Writing {path.name}",
             lambda _: write(model, path) or [],
-            lambda notes: show_notes(window, f"Saved {path.name}.", notes),
+            lambda notes: window.show_outcome(f"Saved {path.name}.", notes),
         )
 
     with_predictor(window, start)
@@ -76,7 +97,7 @@ def choose_and_write_script(window: MainWindow) -> None:
     window.run_task(
         f"Writing {path.name}",
         write,
-        lambda notes: show_notes(window, f"Saved {path.name}.", notes),
+        lambda notes: window.show_outcome(f"Saved {path.name}.", notes),
     )
 
 

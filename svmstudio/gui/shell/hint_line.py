@@ -7,9 +7,8 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy
 
-from svmstudio.gui.icons import icon
-from svmstudio.gui.widgets import PlainLabel, plain_caption, plain_tooltip
-from svmstudio.gui.widgets.buttons import icon_button
+from svmstudio.gui.widgets.buttons import icon, icon_button
+from svmstudio.gui.widgets.text import PlainLabel, plain_caption, plain_tooltip
 
 # A problem with the fit outranks every other hint, and the tool's own hint yields to all.
 OUTCOME = "outcome"

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import (
 )
 
 from svmstudio.gui.drawing.look import appearance
-from svmstudio.gui.widgets import PlainLabel
 from svmstudio.gui.widgets.buttons import icon_button
+from svmstudio.gui.widgets.text import PlainLabel
 
 PANEL_WIDTH = 372
 _PRESENTATION_WIDTH = 420  # for the larger text

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from svmstudio.base.files import resource_path
 from svmstudio.gui.drawing.look import Look, appearance
-from svmstudio.gui.icons import colour_icons
+from svmstudio.gui.widgets.buttons import colour_icons
 from svmstudio.plot.palette import DARK, LIGHT
 
 THEMES = {"system": "As the &System", "light": "&Light", "dark": "&Dark"}

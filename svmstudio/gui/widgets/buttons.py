@@ -1,11 +1,24 @@
-"""Buttons and check boxes, each with its tooltip and accessible name."""
+"""Icons, buttons and drop-down lists, each with its tooltip and accessible name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QPushButton, QToolButton
+import qtawesome
+from PySide6.QtGui import QAction, QColor, QIcon
+from PySide6.QtWidgets import QCheckBox, QComboBox, QPushButton, QToolButton
 
-from svmstudio.gui.icons import icon
+# Every icon holds these very objects and reads them as it is painted, so that a change of theme
+# reaches icons that were made before it.
+_NORMAL, _DISABLED = QColor("black"), QColor("grey")
+
+
+def icon(name: str) -> QIcon:
+    found: QIcon = qtawesome.icon(name, color=_NORMAL, color_disabled=_DISABLED)
+    return found
+
+
+def colour_icons(normal: str, disabled: str) -> None:
+    _NORMAL.setRgb(QColor(normal).rgb())
+    _DISABLED.setRgb(QColor(disabled).rgb())
 
 
 def icon_button(icon_name: str, name: str, tip: str) -> QToolButton:
@@ -36,3 +49,16 @@ def action_check_box(text: str, action: QAction) -> QCheckBox:
     action.toggled.connect(box.setChecked)
     action.enabledChanged.connect(box.setEnabled)
     return box
+
+
+class DropDown(QComboBox):
+    """Titles for values. `activated` fires only for the user's own choice."""
+
+    def __init__(self, name: str, titles: Mapping[str, str]) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        for value, title in titles.items():
+            self.addItem(title, value)
+
+    def show_value(self, value: str) -> None:
+        self.setCurrentIndex(self.findData(value))

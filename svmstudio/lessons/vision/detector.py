@@ -122,5 +122,5 @@ LESSON = Lesson(
     ),
     # The user's own detector and photograph, and where they have put the window.
     variables={"trained": None, "photograph": None, "at": None},
-    panel="svmstudio.gui.labs.vision.panel:DetectorPanel",
+    panel="svmstudio.gui.lessons.detector:DetectorPanel",
 )

@@ -5,7 +5,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from svmstudio.gui.canvas.handles import Handle
+from svmstudio.gui.canvas.gestures import Handle
 from tests.gui.driving import LEFT, PLAIN, RIGHT, SHIFT, click, drag, hover, load, press, settle
 
 Key = Qt.Key

@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.gui.controls.fields import Field
-from svmstudio.gui.widgets import NumberEdit
+from svmstudio.gui.widgets.numbers import NumberEdit
 from svmstudio.svm.kernels import KERNELS
 from svmstudio.svm.kernels.standard import GAMMA
 from svmstudio.svm.settings import COST, KERNEL, is_hard_margin

@@ -6,7 +6,7 @@ from PySide6.QtGui import QImage, QPainter
 
 from svmstudio.gui.drawing.frame import Frame
 from svmstudio.gui.drawing.look import Look
-from svmstudio.gui.drawing.marker_layer import MarkerLayer
+from svmstudio.gui.drawing.markers import MarkerLayer
 from svmstudio.gui.drawing.painting import MarksPainter
 from svmstudio.plot.marks import Area, Arrow, Heatmap, Label, Lines, Markers
 from svmstudio.plot.palette import DARK, LIGHT

@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
 from svmstudio.gui.drawing.chart_view import ChartView
-from svmstudio.gui.drawing.legend_layout import LegendLayout
+from svmstudio.gui.drawing.legend import LegendLayout
 from svmstudio.gui.drawing.look import Look, appearance
 from svmstudio.gui.drawing.rich_text import RichText
 from svmstudio.plot.marks import Axis, Chart, Heatmap, Markers

@@ -9,7 +9,7 @@ from PIL import Image
 from PySide6.QtWidgets import QApplication
 from scipy import ndimage
 
-from svmstudio.gui.overlay_job import OverlayJob
+from svmstudio.gui.jobs import OverlayJob
 from svmstudio.plot.marks import Label
 from svmstudio.plot.palette import LIGHT
 from svmstudio.workspace import edits

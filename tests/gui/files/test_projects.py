@@ -5,8 +5,9 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent
 
-from svmstudio.gui.files import open_document, projects
-from svmstudio.gui.files.recent import MOST_FILES
+from svmstudio.gui import projects
+from svmstudio.gui.files.opening import MOST_FILES
+from svmstudio.gui.projects import open_document
 from svmstudio.svm.stored import save_model
 from svmstudio.workspace.project import load_project, save_project
 from svmstudio.workspace.samples import generate

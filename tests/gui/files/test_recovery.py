@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from svmstudio.gui.files import autosaves, recovery
+from svmstudio.gui.files import recovery
 from svmstudio.workspace.project import load_project
 from svmstudio.workspace.samples import generate
 from tests.gui.driving import settle, wait_until
@@ -14,11 +14,11 @@ CRASH = """
 import os, sys
 from pathlib import Path
 from svmstudio.base.monitor import Monitor
-from svmstudio.gui.files import autosaves
+from svmstudio.gui.files import recovery
 from svmstudio.workspace.samples import generate
 
-autosaves.autosave_root = lambda: Path(sys.argv[1])
-copies = {int(size): autosaves.Autosave.create() for size in sys.argv[3:]}
+recovery.autosave_root = lambda: Path(sys.argv[1])
+copies = {int(size): recovery.Autosave.create() for size in sys.argv[3:]}
 for size, copy in copies.items():
     copy.write(generate("xor", size), Path(sys.argv[2]), Monitor())
 os._exit(0)
@@ -28,7 +28,7 @@ os._exit(0)
 @pytest.fixture(autouse=True)
 def root(tmp_path, monkeypatch):
     folder = tmp_path / "state" / "autosave"
-    monkeypatch.setattr(autosaves, "autosave_root", lambda: folder)
+    monkeypatch.setattr(recovery, "autosave_root", lambda: folder)
     monkeypatch.setattr(recovery, "DELAY_MS", 1)
     return folder
 

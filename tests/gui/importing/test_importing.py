@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from svmstudio.data.scaling import IMPUTE, SCALE
 from svmstudio.gui.importing import importer
 from svmstudio.gui.importing.preview import Preview
-from svmstudio.gui.tasks import Task
+from svmstudio.gui.widgets.progress import Task
 from svmstudio.workspace import edits
 from tests.gui.driving import choose, settle, wait_until
 from tests.gui.files.answering import choose_file

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 
 from svmstudio.data.scaling import SCALE
 from svmstudio.data.tables import write_dataset
-from svmstudio.gui.panels.evaluation.holding_out import SplitDialog
+from svmstudio.gui.panels.evaluation.holdout import SplitDialog
 from svmstudio.learners import same_settings
 from svmstudio.plot.contours import Viewport
 from svmstudio.svm.settings import COST
@@ -58,7 +58,7 @@ def test_held_out_points_are_scored_never_trained_on_and_one_undo_away(window):
 def test_a_second_file_becomes_the_test_set(window, tmp_path):
     panel = open_panel(window, blobs([10, 10], apart=20))
     write_dataset(tmp_path / "new.csv", dataset([[20, 0], [0, 0]], [0, 1], classes=["B", "a<b"]))
-    window.extensions["evaluation"].holding_out.add_file(tmp_path / "new.csv")
+    window.extensions["evaluation"].holdout.add_file(tmp_path / "new.csv")
     document = settle(window).document
     assert [document.data.classes[label] for label in document.test_data.y] == ["B", "a<b"]
     assert accuracies(panel)["Test"] == "50.0%"

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QCheckBox
 
 from svmstudio.analysis.inspection.columns import Column
 from svmstudio.data.tables import load_dataset
-from svmstudio.gui.panels.inspector import reader
+from svmstudio.gui.panels.inspector import worker
 from svmstudio.plot.marks import Arrow
 from svmstudio.svm.loading import read_model
 from svmstudio.workspace import edits
@@ -203,9 +203,9 @@ def test_the_export_is_of_the_points_as_they_are_now(window, panel, tmp_path, mo
 
 
 def test_readings_are_taken_in_a_worker_and_only_when_wanted(window, panel, monkeypatch):
-    threads, take = [], reader.take_readings
+    threads, take = [], worker.take_readings
     monkeypatch.setattr(
-        reader, "take_readings", lambda *a: threads.append(threading.current_thread()) or take(*a)
+        worker, "take_readings", lambda *a: threads.append(threading.current_thread()) or take(*a)
     )
     window.canvas.zoom(2)
     settle(window)

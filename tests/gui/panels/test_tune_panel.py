@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from svmstudio.analysis import search as threads
 from svmstudio.analysis.hints import first_hint
 from svmstudio.cli import main
-from svmstudio.gui.widgets import JobProgress
+from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.learners import same_settings
 from svmstudio.svm.kernels.standard import GAMMA
 from svmstudio.svm.settings import COST

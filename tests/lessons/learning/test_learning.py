@@ -1,4 +1,4 @@
-"""What each lesson shows. Its task is tested in the window, under tests/gui/labs."""
+"""What each lesson shows. Its task is tested in the window, under tests/gui/lessons."""
 
 import numpy as np
 import pytest

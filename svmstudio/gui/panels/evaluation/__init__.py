@@ -1,8 +1,141 @@
 """The test set, the Evaluate and Tune panels, pinned models, hints and the report."""
 
-from svmstudio.gui.panels.evaluation.controller import EvaluationController
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+
+from svmstudio.analysis.report import reproducing_command
+from svmstudio.analysis.search import Search
+from svmstudio.base.errors import InputError
+from svmstudio.base.files import write_text
+from svmstudio.base.monitor import Monitor
+from svmstudio.gui.panels.evaluation.adviser import Adviser
+from svmstudio.gui.panels.evaluation.evaluate_panel import EvaluatePanel
+from svmstudio.gui.panels.evaluation.holdout import HoldoutMenu
+from svmstudio.gui.panels.evaluation.pins import Pinboard
+from svmstudio.gui.panels.evaluation.tune_panel import TunePanel
+from svmstudio.gui.widgets.dialogs import ask_save_path
 from svmstudio.gui.window import MainWindow
+from svmstudio.workspace.project import PROJECT_SUFFIX
+from svmstudio.workspace.scene import Scene, scene_chart
+
+EVALUATE, TUNE = "Evaluate", "Tune"
 
 
 def install(window: MainWindow) -> None:
     window.extensions["evaluation"] = EvaluationController(window)
+
+
+class EvaluationController(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self._tuner: TunePanel | None = None
+        self.holdout = HoldoutMenu(window)
+        self.pinboard = Pinboard(window.workbench)
+        self.adviser = Adviser(window, self.tune, lambda: self._applied_search() is not None)
+        window.add_panel(
+            EVALUATE,
+            lambda: EvaluatePanel(window, self.holdout, self.pinboard),
+            icon="mdi6.clipboard-check-outline",
+            tip="Test and cross-validated scores, confusion matrix, curves and pinned models",
+            shortcut="Ctrl+Shift+V",
+        )
+        window.add_panel(
+            TUNE,
+            self._build_tuner,
+            icon="mdi6.grid",
+            tip="Choose the learner's parameters by cross-validation",
+            shortcut="Ctrl+T",
+        )
+        self._add_actions()
+
+    def tune(self) -> None:
+        self._window.show_panel(TUNE)
+        assert self._tuner is not None
+        self._tuner.start()
+
+    def pin(self) -> None:
+        panel = self._window.show_panel(EVALUATE)
+        assert isinstance(panel, EvaluatePanel)
+        panel.tabs.setCurrentWidget(panel.comparison)
+        panel.comparison.pin()
+
+    def export_report(self, path: Path | None = None) -> None:
+        """Without a path, ask for one."""
+        _export_report(self._window, path, self._applied_search())
+
+    def _applied_search(self) -> Search | None:
+        return self._tuner.applied_search if self._tuner else None
+
+    def _build_tuner(self) -> TunePanel:
+        self._tuner = TunePanel(self._window)
+        return self._tuner
+
+    def _add_actions(self) -> None:
+        add = self._window.add_action
+        add(
+            "Model",
+            "Search for the &Best Settings",
+            self.tune,
+            tip="Cross-validate a grid of the learner's main parameters",
+            icon="mdi6.magnify",
+            shortcut="Ctrl+Shift+T",
+            group="evaluation",
+        )
+        add(
+            "Model",
+            "P&in This Model",
+            self.pin,
+            tip="Keep this boundary as a ghost, and its scores for comparison",
+            icon="mdi6.pin-outline",
+            shortcut="Ctrl+Shift+P",
+            group="evaluation",
+        )
+        unpin = add(
+            "Model",
+            "&Unpin All Models",
+            self.pinboard.clear,
+            tip="Remove every ghost boundary",
+            icon="mdi6.pin-off-outline",
+            group="evaluation",
+        )
+        unpin.setEnabled(False)
+        self.pinboard.changed.connect(lambda: unpin.setEnabled(bool(self.pinboard.pins)))
+        add(
+            "File",
+            "Export Report…",
+            self.export_report,
+            tip="Write one HTML page with the data, settings, figure and scores",
+            icon="mdi6.file-document-outline",
+            group="export",
+        )
+
+
+def _export_report(window: MainWindow, path: Path | None, search: Search | None) -> None:
+    """`search` is the one that chose the document's settings, if any did."""
+    workbench = window.workbench
+    saved_as = None if workbench.history.modified else workbench.history.path
+    stem = workbench.history.name
+    path = path or ask_save_path(window, "Export the report", f"{stem}.html", {".html": "Web page"})
+    if path is None:
+        return
+    name = saved_as.name if saved_as else stem + PROJECT_SUFFIX
+    before = "In the project's folder, run:" if saved_as else f"Save this work as {name}, and run:"
+
+    def write(scene: Scene) -> None:
+        predictor = scene.predictor
+        if predictor is None:
+            raise InputError(f"There is no model to report on. {scene.result.message}")
+        figure = scene_chart(scene, overlays=workbench.overlay_marks)
+        command = reproducing_command(name, scene.document, search)
+
+        def work(monitor: Monitor) -> None:
+            from svmstudio.analysis.report import report_page
+
+            page = report_page(scene.document, predictor, command, figure, search, monitor, before)
+            write_text(path, page)
+
+        window.run_task("Writing the report", work, lambda _: window.show_note(f"Wrote {path}"))
+
+    workbench.when_settled(lambda scene: window.attempt(lambda: write(scene)))

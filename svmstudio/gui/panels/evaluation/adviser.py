@@ -22,23 +22,23 @@ class Adviser(QObject):
         self, window: MainWindow, tune: Callable[[], None], is_tuned: Callable[[], bool]
     ) -> None:
         super().__init__(window)
-        self._window, self._bench, self._tune = window, window.workbench, tune
+        self._window, self._workbench, self._tune = window, window.workbench, tune
         self._is_tuned = is_tuned
         self._dismissed: set[str] = set()
         self._judged: Result | None = None
         self._job = LatestJob(self, _REST_MS)
         self._job.result.connect(self._show)
-        self._bench.scene_settled.connect(self._judge)
-        self._bench.document_changed.connect(self._wait)
-        self._bench.history_replaced.connect(self._start_afresh)
+        self._workbench.scene_settled.connect(self._judge)
+        self._workbench.document_changed.connect(self._wait)
+        self._workbench.history_replaced.connect(self._start_afresh)
 
     def _judge(self) -> None:
-        scene = self._bench.scene
+        scene = self._workbench.scene
         if scene is None or scene.result is self._judged:
             return
         self._judged = scene.result
         # A lesson makes these mistakes on purpose, and any other outcome has its own message.
-        if self._bench.borrowed or scene.result.outcome != Outcome.SOLVED:
+        if self._workbench.borrowed or scene.result.outcome != Outcome.SOLVED:
             self._job.cancel()
             self._show(None)
         else:
@@ -70,8 +70,8 @@ class Adviser(QObject):
 
     def _follow(self, advice: Advice) -> None:
         if advice.changes:
-            changed = edits.change_settings(self._bench.document, **advice.changes)
-            self._bench.apply(changed, advice.remedy)
+            changed = edits.change_settings(self._workbench.document, **advice.changes)
+            self._workbench.apply(changed, advice.remedy)
             self._show(None)
         else:
             self._tune()

@@ -8,15 +8,13 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QTabWidget, QVBoxLayout,
 
 from svmstudio.analysis.assessment import Assessment, accuracy_table, assess, same_experiment
 from svmstudio.gui.jobs import LatestJob
-from svmstudio.gui.panels.evaluation.comparison_page import ComparisonPage
-from svmstudio.gui.panels.evaluation.holding_out import HoldingOut
-from svmstudio.gui.panels.evaluation.learning_page import LearningPage
-from svmstudio.gui.panels.evaluation.metric_pages import ClassesPage, CurvesPage
-from svmstudio.gui.panels.evaluation.pinboard import Pinboard
-from svmstudio.gui.panels.evaluation.text_table import TextTableView
-from svmstudio.gui.widgets import JobProgress, PlainLabel
+from svmstudio.gui.panels.evaluation.holdout import HoldoutMenu
+from svmstudio.gui.panels.evaluation.pages import ClassesPage, CurvesPage, LearningPage
+from svmstudio.gui.panels.evaluation.pins import ComparisonPage, Pinboard
 from svmstudio.gui.widgets.layouts import row_of
-from svmstudio.gui.widgets.text import Note
+from svmstudio.gui.widgets.progress import JobProgress
+from svmstudio.gui.widgets.tables import TextTableView
+from svmstudio.gui.widgets.text import Note, PlainLabel
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace.scene import Scene
 
@@ -26,9 +24,9 @@ _PATIENCE_MS = 400
 
 
 class EvaluatePanel(QWidget):
-    def __init__(self, window: MainWindow, holding_out: HoldingOut, pinboard: Pinboard) -> None:
+    def __init__(self, window: MainWindow, holdout: HoldoutMenu, pinboard: Pinboard) -> None:
         super().__init__()
-        self._bench = window.workbench
+        self._workbench = window.workbench
         self.assessment: Assessment | None = None
         self.stale = False
         self._asked: Scene | None = None
@@ -41,15 +39,15 @@ class EvaluatePanel(QWidget):
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         test_set = QPushButton("Test set")
         test_set.setToolTip("Keep points out of training")
-        test_set.setMenu(holding_out.menu)
+        test_set.setMenu(holdout.menu)
         self.summary = TextTableView("Accuracy")
         self.summary.setToolTip(
             "± is the standard deviation over 5 folds. Balanced accuracy is the mean recall of "
             "the classes.\nChoose a row to see its details below."
         )
         self.risks, self.notes = Note(muted=False), Note()
-        self.classes, self.curves = ClassesPage(self._bench), CurvesPage()
-        self.learning = LearningPage(self._bench)
+        self.classes, self.curves = ClassesPage(self._workbench), CurvesPage()
+        self.learning = LearningPage(self._workbench)
         self.comparison = ComparisonPage(window, pinboard)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.setAccessibleName("Details")
@@ -70,8 +68,8 @@ class EvaluatePanel(QWidget):
         self.job.failed.connect(self.notes.say)
         self._patience.timeout.connect(lambda: self._show(self._partial))
         self.summary.itemSelectionChanged.connect(self._choose_set)
-        self._bench.document_changed.connect(self._notice_edit)
-        self._bench.scene_settled.connect(self._renew)
+        self._workbench.document_changed.connect(self._notice_edit)
+        self._workbench.scene_settled.connect(self._renew)
         self._show(None)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -79,7 +77,7 @@ class EvaluatePanel(QWidget):
         self._renew()
 
     def _notice_edit(self) -> None:
-        document = self._bench.document
+        document = self._workbench.document
         if self._asked is not None and not same_experiment(self._asked.document, document):
             self._asked = None
             self.job.cancel()
@@ -89,11 +87,11 @@ class EvaluatePanel(QWidget):
 
     def _is_stale(self) -> bool:
         shown = self.assessment
-        return shown is not None and not same_experiment(shown.document, self._bench.document)
+        return shown is not None and not same_experiment(shown.document, self._workbench.document)
 
     def _renew(self) -> None:
-        scene = self._bench.scene
-        if scene is None or not self._bench.settled or not self.isVisible():
+        scene = self._workbench.scene
+        if scene is None or not self._workbench.settled or not self.isVisible():
             return
         if self._asked is not None and self._asked.result is scene.result:
             return
@@ -116,7 +114,7 @@ class EvaluatePanel(QWidget):
         self._patience.stop()
         self.assessment, self._partial = assessment, None
         self.stale = self._is_stale()
-        document = self._bench.document
+        document = self._workbench.document
         sizes = f"{len(document.training_rows):,} training, {document.is_test.sum():,} test points"
         self.status.setText("Stale: these scores are from before the edit" if self.stale else sizes)
         self.summary.set_table(accuracy_table(assessment))

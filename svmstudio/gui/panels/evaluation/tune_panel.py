@@ -14,11 +14,10 @@ from svmstudio.analysis.search import METRICS, Plan, Search, search_steps
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
 from svmstudio.gui.jobs import LatestJob
-from svmstudio.gui.panels.evaluation.parts import CellChartView, Page, marked
-from svmstudio.gui.widgets import JobProgress
-from svmstudio.gui.widgets.buttons import push_button
-from svmstudio.gui.widgets.choice import DropDown
+from svmstudio.gui.panels.evaluation.pages import CellChartView, Page, marked
+from svmstudio.gui.widgets.buttons import DropDown, push_button
 from svmstudio.gui.widgets.layouts import row_of
+from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.widgets.text import Note
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
@@ -35,10 +34,10 @@ _UNFINISHED = "The search was cancelled, so this is the best of a part of the gr
 class TunePanel(Page):
     def __init__(self, window: MainWindow) -> None:
         super().__init__()
-        self._bench = window.workbench
+        self._workbench = window.workbench
         self.search: Search | None = None
         self.stale = False
-        self._document = self._bench.document  # the one that was searched
+        self._document = self._workbench.document  # the one that was searched
         self._outlined: Cell | None = None
         self.job = LatestJob(self)
 
@@ -75,7 +74,7 @@ class TunePanel(Page):
         self.job.busy_changed.connect(self._notice_end)
         self.map.clicked.connect(self._click)
         self.scoring.currentIndexChanged.connect(lambda: self._show(self.search))
-        self._bench.document_changed.connect(self._notice_edit)
+        self._workbench.document_changed.connect(self._notice_edit)
         self._show(None)
 
     @property
@@ -90,7 +89,7 @@ class TunePanel(Page):
         self._notice_edit()
 
     def start(self, grid: Grid | None = None) -> None:
-        document = self._document = self._bench.document
+        document = self._document = self._workbench.document
         folds = self.folds.value()
         self._show(None)
         self.job.submit(lambda monitor: _search(document, grid, folds, monitor))
@@ -115,15 +114,15 @@ class TunePanel(Page):
 
     def _apply(self, cell: Cell) -> None:
         assert self.search is not None
-        grid, document = self.search.grid, self._bench.document
+        grid, document = self.search.grid, self._workbench.document
         changed = edits.change_settings(document, **grid.parameters_at(cell))
-        self._bench.apply(edits.refit(changed), f"Use {grid.describe(cell)}")
+        self._workbench.apply(edits.refit(changed), f"Use {grid.describe(cell)}")
 
     def _current_cell(self) -> Cell | None:
-        return self.search.grid.cell_of(self._bench.document.settings) if self.search else None
+        return self.search.grid.cell_of(self._workbench.document.settings) if self.search else None
 
     def _is_stale(self) -> bool:
-        now = self._bench.document
+        now = self._workbench.document
         return self.search is not None and not (
             self.search.grid.covers(now.settings) and same_training_rows(self._document, now)
         )

@@ -1,19 +1,30 @@
 """The inspector: a panel of the model's numbers, and overlays for the canvas."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import cast
 
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QComboBox, QTabWidget, QVBoxLayout, QWidget
+
 from svmstudio.analysis.inspection.overlays import OVERLAYS
-from svmstudio.gui.panels.inspector.panel import InspectorPanel
-from svmstudio.gui.panels.inspector.reader import Reader
+from svmstudio.analysis.inspection.readings import machine_name
+from svmstudio.gui.panels.inspector.model_pages import GramPage, MarginsPage, ModelPage
+from svmstudio.gui.panels.inspector.points_page import PointsPage
+from svmstudio.gui.panels.inspector.worker import ReadingsWorker
+from svmstudio.gui.widgets.layouts import ScrollingArea
+from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.window import MainWindow
 
 PANEL = "Inspector"
 
+_REFRESH_MS = 100  # numbers cannot be read faster, and the canvas needs the time
+
 
 def install(window: MainWindow) -> None:
-    reader = window.extensions[PANEL] = Reader(window.workbench)
-    reader.declined.connect(window.show_note)
+    worker = window.extensions[PANEL] = ReadingsWorker(window.workbench)
+    worker.declined.connect(window.show_note)
 
     def panel() -> InspectorPanel:
         return cast(InspectorPanel, window.show_panel(PANEL))
@@ -23,7 +34,7 @@ def install(window: MainWindow) -> None:
         name: window.add_action(
             menu,
             _title_case(overlay.title),
-            partial(reader.show_overlay, name),
+            partial(worker.show_overlay, name),
             tip=overlay.tip,
             checkable=True,
         )
@@ -31,7 +42,7 @@ def install(window: MainWindow) -> None:
     }
     window.add_panel(
         PANEL,
-        lambda: InspectorPanel(window, reader, switches),
+        lambda: InspectorPanel(window, worker, switches),
         icon="mdi6.table-search",
         tip="See each point's α, margins and KKT state, and the model's w, b and objectives",
         shortcut="Ctrl+I",
@@ -56,3 +67,93 @@ def install(window: MainWindow) -> None:
 def _title_case(text: str) -> str:
     """As in the other menus. Symbols and small words stay as they are."""
     return " ".join(word.capitalize() if len(word) > 2 else word for word in text.split())
+
+
+class InspectorPanel(QWidget):
+    def __init__(
+        self, window: MainWindow, worker: ReadingsWorker, switches: Mapping[str, QAction]
+    ) -> None:
+        super().__init__()
+        self._window, self._worker, self._workbench = window, worker, window.workbench
+        self._names: list[str] = []
+        self.machines = QComboBox()
+        self.machines.setAccessibleName("Machine")
+        self.machines.setToolTip("Which of the binary machines to look into")
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.setAccessibleName("Inspector pages")
+        self.points = PointsPage(window, worker)
+        self.model = ModelPage(worker, switches)
+        self.gram = GramPage(window.workbench, worker)
+        self.margins = MarginsPage(window.workbench, worker)
+        self._pages = (self.points, self.model, self.gram, self.margins)
+        self.tabs.addTab(self.points, "Points")
+        self.tabs.addTab(ScrollingArea(self.model), "Model")
+        self.tabs.addTab(ScrollingArea(self.gram), "Gram matrix")
+        self.tabs.addTab(self.margins, "Margins")
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(6, 4, 6, 6)
+        layout.addWidget(self.machines)
+        layout.addWidget(self.tabs, 1)
+        layout.addWidget(JobProgress(worker.job))
+
+        self._pause = QTimer(self, singleShot=True, interval=_REFRESH_MS)
+        self._pause.timeout.connect(self._refresh)
+        self.machines.activated.connect(self._choose)
+        self.tabs.currentChanged.connect(self._refresh)
+        worker.changed.connect(self._follow_readings)
+        window.workbench.document_changed.connect(self._follow_document)
+        window.workbench.appearance_changed.connect(self._refresh)
+
+    def show_points(self) -> PointsPage:
+        self.tabs.setCurrentWidget(self.points)
+        return self.points
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._worker.watch(True)
+        self._refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._worker.watch(False)
+
+    def _choose(self, index: int) -> None:
+        self._worker.choose(index - 1 if index else None)
+
+    def _follow_document(self) -> None:
+        if self.points.isVisible():
+            # Lines of points that are gone must go at once; a drag's numbers can wait.
+            shorter = len(self._workbench.document) < len(self.points.table.points.order)
+            self._pace(at_once=shorter or not self._window.canvas.hasFocus())
+
+    def _follow_readings(self) -> None:
+        readings = self._worker.readings
+        final = readings is None or readings.document is self._workbench.document
+        self._pace(at_once=final and self._workbench.settled)
+
+    def _pace(self, at_once: bool) -> None:
+        if at_once:
+            self._refresh()
+        elif not self._pause.isActive():
+            self._pause.start()
+
+    def _refresh(self) -> None:
+        self._pause.stop()
+        if self.isVisible():
+            self._list_machines()
+            self._pages[self.tabs.currentIndex()].refresh()
+
+    def _list_machines(self) -> None:
+        readings = self._worker.readings
+        names = []
+        if readings is not None and (model := readings.model) is not None:
+            names = [machine_name(model, index) for index in range(len(model.machines))]
+        has_multipliers = readings is None or readings.has_multipliers
+        for page in (self.gram, self.margins):
+            self.tabs.setTabVisible(self._pages.index(page), has_multipliers)
+        if names != self._names:
+            self._names = names
+            self.machines.clear()
+            self.machines.addItems(["All machines: each point in its worst", *names])
+        choice = self._worker.choice
+        self.machines.setCurrentIndex(0 if choice is None or choice >= len(names) else choice + 1)
+        self.machines.setVisible(len(names) > 1)

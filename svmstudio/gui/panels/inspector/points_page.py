@@ -17,12 +17,12 @@ from svmstudio.analysis.inspection.readings import State, take_readings
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.tables import write_csv
-from svmstudio.gui.drawing.swatches import class_icon
-from svmstudio.gui.file_dialogs import CSV_KIND, ask_save_path
-from svmstudio.gui.panels.inspector.reader import Reader
-from svmstudio.gui.panels.inspector.table_view import PointsTable
-from svmstudio.gui.widgets import PlainLabel, plain_caption
+from svmstudio.gui.drawing.legend import class_icon
+from svmstudio.gui.panels.inspector.points_table import PointsTable
+from svmstudio.gui.panels.inspector.worker import ReadingsWorker
 from svmstudio.gui.widgets.buttons import push_button
+from svmstudio.gui.widgets.dialogs import CSV_KIND, ask_save_path
+from svmstudio.gui.widgets.text import PlainLabel, plain_caption
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.scene import Scene
@@ -32,9 +32,9 @@ _DETAILS = ("f", "geometric_margin", "slack")
 
 
 class PointsPage(QWidget):
-    def __init__(self, window: MainWindow, reader: Reader) -> None:
+    def __init__(self, window: MainWindow, worker: ReadingsWorker) -> None:
         super().__init__()
-        self._window, self._workbench, self._reader = window, window.workbench, reader
+        self._window, self._workbench, self._worker = window, window.workbench, worker
         self.table = PointsTable(self._workbench)
         self.detail = PlainLabel(wrap=True, muted=True)
         self.entry = QLineEdit()
@@ -69,7 +69,7 @@ class PointsPage(QWidget):
         self._workbench.history_replaced.connect(self._unsort)
 
     def refresh(self) -> None:
-        self.table.show_readings(self._reader.readings)
+        self.table.show_readings(self._worker.readings)
         data = self._workbench.document.data
         if len(data.features) == 2 and not any(feature.categories for feature in data.features):
             self.entry.setPlaceholderText(f"Add a point, such as:  1.5  −2  {data.classes[0]}")
@@ -90,7 +90,7 @@ class PointsPage(QWidget):
             self._workbench.when_settled(partial(self._write, path))
 
     def _write(self, path: Path, scene: Scene) -> None:
-        choice, sorting = self._reader.choice, self.table.points.sorting
+        choice, sorting = self._worker.choice, self.table.points.sorting
 
         def work(monitor: Monitor) -> None:
             readings = take_readings(scene.document, scene.result, choice, monitor.part(0, 0.3))

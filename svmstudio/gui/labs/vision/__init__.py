@@ -1,1 +1,0 @@
-"""What the detector lesson needs beyond the generic page: the user's own images."""

@@ -1,0 +1,1 @@
+"""Shows any lesson: its overlays on the canvas, its controls in the column, its page beside."""

@@ -1,0 +1,232 @@
+"""A lesson's part of the column: its controls, its live numbers, and the player of a run."""
+
+import itertools
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtWidgets import (
+    QGridLayout,
+    QHBoxLayout,
+    QPushButton,
+    QSizePolicy,
+    QSlider,
+    QToolButton,
+    QWidget,
+)
+
+from svmstudio.base.parameters import Parameter
+from svmstudio.gui.controls.fields import Field, make_field
+from svmstudio.gui.lessons.active import ActiveLesson
+from svmstudio.gui.widgets.buttons import icon
+from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, stack
+from svmstudio.gui.widgets.text import PlainLabel, plain_caption
+from svmstudio.lessons.lesson import Button, Stepper
+
+_LETTERS_A_ROW = 28  # of buttons' captions
+
+# A run plays in about this long, within the limits on one step.
+_PLAY_MS = 8000
+_STEP_MS = (40, 600)
+_THE_END = 2**31 - 1
+
+
+class ControlsForm(QWidget):
+    def __init__(self, active: ActiveLesson) -> None:
+        super().__init__()
+        self._active = active
+        self.fields = {
+            control.name: _make_field(active, control) for control in active.lesson.controls
+        }
+        layout = stack(self, spacing=2)
+        for controls in _rows(active.lesson.controls):
+            row = QHBoxLayout()
+            row.setSpacing(6)
+            layout.addLayout(row)
+            for control in controls:
+                field = self.fields[control.name]
+                field.changed.connect(partial(active.set_value, control))
+                field.released.connect(active.workbench.end_gesture)
+                field.noted.connect(lambda text: active.window.show_note(f"In this lesson, {text}"))
+                row.addWidget(field)
+        active.values_changed.connect(self._refresh)
+        active.view_changed.connect(self._refresh)
+        self._shown: dict[str, Any] = {}
+        self._refresh()
+
+    def _refresh(self) -> None:
+        values = self._active.values
+        for name, field in self.fields.items():
+            field.setVisible(field.parameter.is_shown(values))
+            # Showing an unchanged value again would wipe out what is being typed.
+            if isinstance(field, _StepperField) or self._shown.get(name) != values[name]:
+                self._shown[name] = values[name]
+                field.show_value(values[name])
+
+
+def _make_field(active: ActiveLesson, control: Parameter) -> Field:
+    if isinstance(control, Button):
+        return _ButtonField(active, control)
+    return _StepperField(active, control) if isinstance(control, Stepper) else make_field(control)
+
+
+def _rows(controls: tuple[Parameter, ...]) -> list[list[Parameter]]:
+    """Neighbouring buttons share a row if their captions fit."""
+    rows = []
+    for are_buttons, group in itertools.groupby(controls, lambda c: isinstance(c, Button)):
+        run = list(group)
+        fits = sum(len(control.label) + 1 for control in run) <= _LETTERS_A_ROW
+        rows += [run] if are_buttons and fits else [[control] for control in run]
+    return rows
+
+
+class Player(QWidget):
+    """Steps, plays and rewinds through the numbers from 0 to a last one."""
+
+    changed = Signal(int)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._name = name
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._tick)
+        self.caption = PlainLabel()
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(0)
+        self.slider.setAccessibleName(name)
+        self.slider.valueChanged.connect(self._announce)
+        self.slider.sliderPressed.connect(self._pause)
+
+        self._row = QHBoxLayout()
+        self._row.setSpacing(2)
+        self.rewind = self._button("Rewind", "skip-backward", "Back to the start")
+        self.back = self._button("Back", "step-backward", "One step back")
+        self.play = self._button("Play", "play", "Play or pause")
+        self.forward = self._button("Step", "step-forward", "One step on")
+        self.finish = self._button("Finish", "skip-forward", "Skip to the end")
+        self.rewind.clicked.connect(lambda: self._go(0))
+        self.back.clicked.connect(lambda: self._go(self.slider.value() - 1))
+        self.play.clicked.connect(self._play_or_pause)
+        self.forward.clicked.connect(lambda: self._go(self.slider.value() + 1))
+        self.finish.clicked.connect(lambda: self._go(self.slider.maximum()))
+
+        layout = stack(self, spacing=2)
+        layout.addWidget(self.caption)
+        layout.addWidget(self.slider)
+        layout.addLayout(self._row)
+
+    @property
+    def playing(self) -> bool:
+        return self._timer.isActive()
+
+    def show_step(self, step: int, last: int) -> None:
+        with QSignalBlocker(self.slider):
+            self.slider.setMaximum(last)
+            self.slider.setValue(step)
+        self.caption.setText(f"{self._name} {self.slider.value()} of {last}")
+
+    def _button(self, name: str, symbol: str, tooltip: str) -> QToolButton:
+        button = QToolButton()
+        button.setText(name)
+        button.setIcon(icon(f"mdi6.{symbol}"))
+        button.setToolTip(tooltip)
+        button.setAccessibleName(name)
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+        button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._row.addWidget(button, max(len(name), len("Pause")))
+        return button
+
+    def _announce(self, step: int) -> None:
+        # Whoever has reached the end stays at the end when an edit makes the run longer.
+        self.changed.emit(_THE_END if step == self.slider.maximum() else step)
+
+    def _go(self, step: int) -> None:
+        self._pause()
+        self.slider.setValue(step)
+
+    def _play_or_pause(self) -> None:
+        last = self.slider.maximum()
+        if self.playing or last == 0:
+            self._pause()
+            return
+        if self.slider.value() == last:
+            self.slider.setValue(0)
+        self._timer.start(min(max(_PLAY_MS // last, _STEP_MS[0]), _STEP_MS[1]))
+        self._dress_play_button()
+
+    def _pause(self) -> None:
+        self._timer.stop()
+        self._dress_play_button()
+
+    def _dress_play_button(self) -> None:
+        name = "Pause" if self.playing else "Play"
+        self.play.setText(name)
+        self.play.setAccessibleName(name)
+        self.play.setIcon(icon(f"mdi6.{name.lower()}"))
+
+    def _tick(self) -> None:
+        self.slider.setValue(self.slider.value() + 1)
+        if self.slider.value() == self.slider.maximum():
+            self._pause()
+
+
+class _ButtonField(Field):
+    def __init__(self, active: ActiveLesson, button: Button) -> None:
+        super().__init__(button)
+        self.widget = QPushButton(plain_caption(button.label))
+        self.widget.setAccessibleName(button.label)
+        self.widget.setMinimumWidth(1)
+        self.widget.clicked.connect(lambda: active.press(button))
+        self.add_row(self.widget)
+
+
+class _StepperField(Field):
+    widget: Player
+
+    def __init__(self, active: ActiveLesson, stepper: Stepper) -> None:
+        super().__init__(stepper)
+        self._active = active
+        self.widget = Player(stepper.label)
+        self.widget.setAccessibleName(stepper.label)
+        self.widget.changed.connect(self.choose)
+        self.add_row(self.widget)
+
+    def show_value(self, value: int) -> None:
+        self.widget.show_step(value, self._active.view.last_step)
+
+
+class Readouts(QWidget):
+    def __init__(self, active: ActiveLesson) -> None:
+        super().__init__()
+        self._active = active
+        self.rows: list[tuple[PlainLabel, PlainLabel]] = []
+        self._grid = QGridLayout()
+        self._grid.setVerticalSpacing(3)
+        self._grid.setColumnStretch(1, 1)
+        self.note = PlainLabel(wrap=True)
+        self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        layout = stack(self, spacing=10)
+        layout.addLayout(self._grid)
+        layout.addWidget(self.note)
+        active.view_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        view = self._active.view
+        while len(self.rows) < len(view.readouts):
+            self._add_row()
+        for index, (name, value) in enumerate(self.rows):
+            used = index < len(view.readouts)
+            name.setVisible(used)
+            value.setVisible(used)
+            if used:
+                name.setText(view.readouts[index].label)
+                value.setText(view.readouts[index].value)
+        self.note.setText(view.note)
+
+    def _add_row(self) -> None:
+        name, value = PlainLabel(muted=True), PlainLabel(wrap=True)
+        value.setAlignment(RIGHT_ALIGNED)
+        value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._grid.addWidget(name, len(self.rows), 0)
+        self._grid.addWidget(value, len(self.rows), 1)
+        self.rows.append((name, value))

@@ -1,0 +1,195 @@
+"""Pages of scores and charts: by class, the ROC and its kin, and the learning curve."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QShowEvent
+from PySide6.QtWidgets import (
+    QVBoxLayout,
+    QWidget,
+)
+
+from svmstudio.analysis import charts
+from svmstudio.analysis.assessment import Scorecard, class_table, same_training_rows
+from svmstudio.analysis.charts import learning_chart
+from svmstudio.analysis.validation import LearningCurve, learning_curve_steps
+from svmstudio.data.folds import make_folds
+from svmstudio.gui.canvas.keyboard import ARROW_STEPS
+from svmstudio.gui.drawing.chart_view import ChartView
+from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.widgets.buttons import push_button
+from svmstudio.gui.widgets.layouts import ScrollingArea
+from svmstudio.gui.widgets.progress import JobProgress
+from svmstudio.gui.widgets.tables import TextTableView
+from svmstudio.gui.widgets.text import Note
+from svmstudio.gui.workbench import Workbench
+from svmstudio.learners import same_settings
+from svmstudio.plot.marks import Chart
+from svmstudio.workspace.document import Document
+
+_READING = "While the cross-validated curve still rises, more points would help."
+_STALE = "The points or the settings have changed since."
+_UNCONVERGED = "Some fits did not converge, so the curve is approximate."
+
+
+class CellChartView(ChartView):
+    """A chart of cells, which the arrow keys walk through."""
+
+    def __init__(self, step: Callable[[int, int], None]) -> None:
+        super().__init__()
+        self._step = step  # takes the cells to the right and upwards
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        move = ARROW_STEPS.get(event.key())
+        if move is None:
+            super().keyPressEvent(event)
+        else:
+            self._step(*move)
+
+
+def marked(chart: Chart, stale: bool) -> Chart:
+    """The word is in the title, so that an exported chart carries it too."""
+    return replace(chart, title=f"Stale: {chart.title}".rstrip(": ")) if stale else chart
+
+
+class Page(ScrollingArea):
+    """A column that scrolls where it does not fit. Charts take the spare height."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def fill(self, *widgets: QWidget) -> None:
+        content = QWidget()
+        layout = QVBoxLayout(content)
+        layout.setContentsMargins(6, 6, 6, 6)
+        for widget in widgets:
+            layout.addWidget(widget, int(isinstance(widget, ChartView)))
+        layout.addStretch()
+        self.setWidget(content)
+
+
+class ClassesPage(Page):
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        self._workbench = workbench
+        self._card: Scorecard | None = None
+        self._title, self._stale = "", False
+        self._cell: tuple[int, int] | None = None
+        self.matrix = CellChartView(self._step)
+        self.matrix.setToolTip("Click a cell, or use the arrow keys, to select its points")
+        self.matrix.clicked.connect(lambda x, y: self._select(round(y), round(x)))
+        self.table = TextTableView("Scores by class")
+        self.fill(self.matrix, self.table)
+        workbench.selection_changed.connect(self._forget_cell)
+
+    def show_card(self, name: str, card: Scorecard | None, stale: bool) -> None:
+        self._card, self._title, self._stale = card, f"{name} predictions", stale
+        self._cell = None
+        self.table.setVisible(card is not None)
+        self.table.setEnabled(not stale)
+        if card is not None:
+            self.table.set_table(class_table(card.by_class))
+        self._draw()
+
+    def _draw(self) -> None:
+        if self._card is None:
+            self.matrix.set_chart(None)
+            return
+        chart = replace(charts.confusion_chart(self._card.by_class, self._cell), title=self._title)
+        self.matrix.set_chart(marked(chart, self._stale))
+
+    def _select(self, row: int, column: int) -> None:
+        # The rows of a stale matrix may no longer be the same points.
+        if self._card is not None and not self._stale:
+            row, column = np.clip([row, column], 0, len(self._card.by_class.names) - 1).tolist()
+            self._workbench.select(self._card.rows_in_cell(row, column))
+            self._cell = row, column
+            self._draw()
+
+    def _step(self, right: int, up: int) -> None:
+        self._select(*((self._cell[0] - up, self._cell[1] + right) if self._cell else (0, 0)))
+
+    def _forget_cell(self) -> None:
+        if self._cell is not None:
+            self._cell = None
+            self._draw()
+
+
+class CurvesPage(Page):
+    def __init__(self) -> None:
+        super().__init__()
+        self.note = Note()
+        self.roc, self.precision_recall = ChartView(), ChartView()
+        self.fill(self.note, self.roc, self.precision_recall)
+
+    def show_card(self, name: str, card: Scorecard | None, stale: bool) -> None:
+        curves = card.curves if card else ()
+        self.note.say("These curves need points of two classes." if card and not curves else "")
+        for view, draw, subject in (
+            (self.roc, charts.roc_chart, "ROC, with areas"),
+            (self.precision_recall, charts.precision_recall_chart, "precision–recall"),
+        ):
+            chart = draw(curves)
+            chart = replace(chart, title=f"{name} {subject}")
+            view.set_chart(marked(chart, stale) if curves else None)
+
+
+class LearningPage(Page):
+    """The curve takes forty fits, so after an edit it waits to be asked."""
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        self._workbench = workbench
+        self._document: Document | None = None
+        self.curve: LearningCurve | None = None
+        self.stale = False
+        self.job = LatestJob(self)
+        self.chart, self.note = ChartView(), Note()
+        self.renew = push_button(
+            "Update", "Draw the curve for these points and settings", self.start
+        )
+        self.fill(self.chart, self.note, JobProgress(self.job), self.renew)
+        self.job.result.connect(self._show)
+        self.job.failed.connect(self.note.say)
+        self.job.busy_changed.connect(self.renew.setDisabled)
+        workbench.document_changed.connect(self._notice_edit)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.curve is None and not self.job.busy:
+            self.start()
+        self._notice_edit()
+
+    def start(self) -> None:
+        document = self._document = self._workbench.document
+        self._show(None)
+        data = document.training_data
+        self.job.submit(
+            lambda monitor: learning_curve_steps(data, document.settings, make_folds(data), monitor)
+        )
+
+    def _is_stale(self) -> bool:
+        then, now = self._document, self._workbench.document
+        return then is not None and not (
+            same_settings(then.settings, now.settings) and same_training_rows(then, now)
+        )
+
+    def _notice_edit(self) -> None:
+        if (self.isVisible() or self.job.busy) and self.stale != self._is_stale():
+            self.job.cancel()
+            self._show(self.curve)
+
+    def _show(self, curve: LearningCurve | None) -> None:
+        self.curve, self.stale = curve, self._is_stale()
+        if curve is None:
+            self.chart.set_chart(None)
+            self.note.say()
+        else:
+            self.chart.set_chart(marked(learning_chart(curve), self.stale))
+            self.note.say(
+                _STALE if self.stale else _READING, "" if curve.converged else _UNCONVERGED
+            )

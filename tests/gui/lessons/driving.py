@@ -1,0 +1,53 @@
+"""Works a lesson's widgets as a student does."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QCheckBox, QComboBox
+
+from svmstudio.gui.lessons.controls import Player
+from tests.gui.driving import settle, type_into
+
+
+def controller(window):
+    return window.extensions["lessons"]
+
+
+def open_lesson(window, name):
+    window.lesson_opener(name)
+    settle(window)
+    return controller(window).active
+
+
+def widget(active, key):
+    return controller(active.window).form.fields[key].widget
+
+
+def set_control(active, key, value):
+    control = widget(active, key)
+    assert control.isVisible()
+    if isinstance(control, QComboBox):
+        steps = control.findText(value, Qt.MatchFlag.MatchExactly) - control.currentIndex()
+        for _ in range(abs(steps)):
+            QTest.keyClick(control, Qt.Key.Key_Down if steps > 0 else Qt.Key.Key_Up)
+        assert control.currentText() == value
+    elif isinstance(control, QCheckBox):
+        if control.isChecked() != value:
+            control.click()
+    elif isinstance(control, Player):
+        control.slider.setValue(value)
+    else:
+        type_into(control.edit, str(value))
+    settle(active.window)
+
+
+def press(active, key, button=None):
+    """`button` names one of a stepper's: rewind, back, play, forward or finish."""
+    control = widget(active, key)
+    QTest.mouseClick(getattr(control, button) if button else control, Qt.MouseButton.LeftButton)
+    settle(active.window)
+
+
+def readouts(active):
+    """The numbers as they stand on screen."""
+    rows = controller(active.window).readouts.rows
+    return {name.text(): value.text() for name, value in rows if name.isVisible()}

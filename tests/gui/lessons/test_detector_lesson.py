@@ -1,0 +1,96 @@
+import numpy as np
+from PIL import Image
+
+from svmstudio.detector.hog import block_grid
+from svmstudio.detector.layout import Layout
+from svmstudio.detector.stored import load_detector
+from svmstudio.lessons.vision.glyphs import cell_means, glyph_image
+from svmstudio.plot.marks import Heatmap
+from tests.detector import figures
+from tests.gui.driving import click, settle
+from tests.gui.files.answering import choose_file
+from tests.gui.lessons.driving import controller, open_lesson, press, readouts, set_control
+
+
+def window_score(active):
+    return float(readouts(active)["Window's f(x)"].replace("−", "-"))
+
+
+def test_a_glyph_runs_along_its_edge():
+    layout = Layout(24, 24)
+    pixels = np.where(np.subtract(*np.indices((24, 24))) > 0, 255, 0).astype(np.uint8)
+    cells = cell_means(block_grid(np.dstack([pixels] * 3), layout).ravel(), layout)
+    middle = glyph_image(cells, cells.max())[21:42, 21:42]
+    assert middle.trace() > 4 * np.fliplr(middle).trace()
+
+
+def test_the_face_is_found_and_the_mouse_moves_the_window(window):
+    active = open_lesson(window, "detector")
+    assert int(readouts(active)["Detections"]) > 1
+    assert not active.task_met
+    best = window_score(active)
+    press(active, "next")
+    assert window_score(active) < best
+    set_control(active, "threshold", 1.3)
+    assert active.task_met
+
+    set_control(active, "map", True)
+    (heat,) = (mark for mark in active.view.overlays if isinstance(mark, Heatmap))
+    row, column = np.unravel_index(heat.values.argmax(), heat.values.shape)
+    click(window, -2.7, 0.5)
+    settle(window)
+    assert window_score(active) < 0
+    ranges, counts = np.array([heat.x_range, heat.y_range]), heat.values.shape[::-1]
+    click(window, *ranges[:, 0] + np.ptp(ranges, axis=1) * (np.add((column, row), 0.5) / counts))
+    settle(window)
+    assert window_score(active) == best
+    assert len(window.workbench.document) == 0
+    set_control(active, "size", 2)
+    assert window_score(active) < best
+
+    controller(window).leave()
+    points = len(settle(window).document)
+    click(window, 0.1, 0.2)
+    assert len(window.workbench.document) == points + 1
+
+
+def test_training_on_the_users_own_images(window, tmp_path, monkeypatch):
+    boxes = figures.write_scenes(tmp_path / "scenes", range(6))
+    (tmp_path / "scenes" / "scene5.png").write_text("no image")
+    active = open_lesson(window, "detector")
+    panel = controller(window).panel.page.own_panel
+    panel.train.click()
+    dialog = panel.dialog
+    dialog.start.click()
+    settle(window)
+    assert "Choose both the positives and the negatives" in dialog.messages.toPlainText()
+
+    dialog.kind.setCurrentIndex(1)
+    for field, path in zip(dialog.paths[2:], (tmp_path / "scenes", boxes), strict=True):
+        field.edit.setText(str(path))
+    for box, side in zip(dialog.sides, (32, 64), strict=True):
+        box.setValue(side)
+    dialog.start.click()
+    dialog.reject()
+    settle(window)
+    assert active.values["trained"] is None
+
+    panel.train.click()
+    dialog.start.click()
+    settle(window)
+    assert "scene5.png is not an image" in dialog.messages.toPlainText()
+    dialog.reject()
+    assert (readouts(active)["Features"], readouts(active)["Detections"]) == ("756", "2")
+
+    choose_file(monkeypatch, tmp_path / "d.json")
+    controller(window).leave()
+    active = open_lesson(window, "detector")  # The user's detector outlasts leaving.
+    controller(window).panel.page.own_panel.save.click()
+    settle(window)
+    assert load_detector(tmp_path / "d.json").bias == active.values["trained"].detector.bias
+
+    Image.new("RGB", (20, 20)).save(tmp_path / "tiny.png")
+    window.open_path(tmp_path / "tiny.png")
+    settle(window)
+    assert "smaller than the 32×64 window" in active.view.note
+    assert not window.errors
