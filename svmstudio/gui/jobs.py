@@ -18,7 +18,16 @@ from svmstudio.base.monitor import Monitor
 
 Work = Callable[[Monitor], Any]
 
+DELAY = "delay"  # the object name of every `delay_timer`
 OUT_OF_MEMORY = "There is not enough memory for this. Use fewer rows, or close other programs."
+
+
+def delay_timer(parent: QObject, ms: int, slot: Callable[[], object]) -> QTimer:
+    """Holds work back while the user is busy. Running out early must do no harm."""
+    timer = QTimer(parent, singleShot=True, interval=ms)
+    timer.setObjectName(DELAY)
+    timer.timeout.connect(slot)
+    return timer
 
 
 class _Courier(QObject):
@@ -91,8 +100,9 @@ class LatestJob(QObject):
         self._running: _Run | None = None
         self._announced_busy = False
         self._patient = patience_ms is not None
-        self._rest = self._timer(rest_ms, self._advance)
-        self._patience = self._timer(patience_ms or 0, self._interrupt)
+        self._rest = delay_timer(self, rest_ms, self._advance)
+        self._patience = QTimer(self, singleShot=True, interval=patience_ms or 0)
+        self._patience.timeout.connect(self._interrupt)
 
     @property
     def busy(self) -> bool:
@@ -124,11 +134,6 @@ class LatestJob(QObject):
         """Deliver a partial result from inside the work, where `yield` cannot reach."""
         if self._running is not None:
             self._post(self._running, "result", value)
-
-    def _timer(self, interval: int, slot: Callable[[], None]) -> QTimer:
-        timer = QTimer(self, singleShot=True, interval=interval)
-        timer.timeout.connect(slot)
-        return timer
 
     def _interrupt(self) -> None:
         if self._running is not None:

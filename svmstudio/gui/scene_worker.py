@@ -8,10 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from svmstudio.base.monitor import Monitor
-from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.jobs import LatestJob, delay_timer
 from svmstudio.learners import LEARNER, LEARNERS
 from svmstudio.plot.contours import Viewport
 from svmstudio.workspace.builder import SceneBuilder, draw_scene
@@ -50,8 +50,7 @@ class SceneWorker(QObject):
         self._submitted: Document | None = None
         self._held = False
         self._waiters: list[tuple[_Request, Callable[[Scene], object]]] = []
-        self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
-        self._rest.timeout.connect(self.finish)
+        self._rest = delay_timer(self, _REST_MS, self.finish)
 
     def expect(self, document: Document, viewport: Viewport, *, draft: bool = False) -> None:
         """A request for this document is about to come, so no older scene is final any more."""

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from svmstudio.base.arrays import Ints
 from svmstudio.gui.drawing.look import appearance
+from svmstudio.gui.jobs import delay_timer
 from svmstudio.gui.scene_worker import SceneWorker
 from svmstudio.plot.contours import Viewport
 from svmstudio.plot.marks import Area, Heatmap, Mark, Picture
@@ -70,8 +71,7 @@ class Workbench(QObject):
         self._overlays: dict[str, tuple[Mark, ...]] = {}
         self._set_aside: History | None = None
         self._announcing = False
-        self._reading = QTimer(self, singleShot=True, interval=_READING_MS)
-        self._reading.timeout.connect(self.figures_changed)
+        self._reading = delay_timer(self, _READING_MS, self.figures_changed.emit)
         self.scene_changed.connect(self._pace_figures)
         self.worker = SceneWorker(self, document, self.viewport)
         self.worker.built.connect(self._show_scene)

@@ -2,9 +2,17 @@ import gc
 
 import pytest
 from PySide6.QtCore import QEvent, QSettings
+from threadpoolctl import threadpool_limits
 
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace.samples import first_sample
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _share_the_cores():
+    """As in the application: BLAS's threads must not spin on the core that should paint."""
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 @pytest.fixture(autouse=True)

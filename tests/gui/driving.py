@@ -3,11 +3,11 @@
 import time
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QPoint, Qt
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.jobs import DELAY, LatestJob
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 
@@ -20,20 +20,30 @@ PATIENCE_SECONDS = 200
 
 def wait_until(condition):
     deadline = time.monotonic() + PATIENCE_SECONDS
+    # A condition can also come true without any event, as when a worker writes a file.
+    heartbeat = QTimer(interval=10)
+    heartbeat.start()
     QApplication.processEvents()
     while not condition():
         assert time.monotonic() < deadline, "the window never reached the expected state"
-        time.sleep(0.002)  # Lets the worker have the GIL.
-        QApplication.processEvents(QEventLoop.ProcessEventsFlag.AllEvents)
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
 
 def settle(window):
-    """Wait until the picture is final and no job is left. Returns the scene."""
-    wait_until(
-        lambda: (
-            window.workbench.settled and not any(job.busy for job in window.findChildren(LatestJob))
-        )
-    )
+    """Wait until the picture is final and no job is left. Returns the scene.
+
+    The user does nothing meanwhile, so work that was held back for a busy user starts at once.
+    """
+
+    def is_idle():
+        if window.workbench.worker.job.busy:
+            return False
+        for timer in filter(QTimer.isActive, window.findChildren(QTimer, DELAY)):
+            timer.stop()
+            timer.timeout.emit()
+        return window.workbench.settled and not any(j.busy for j in window.findChildren(LatestJob))
+
+    wait_until(is_idle)
     return window.workbench.scene
 
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from functools import partial
 from typing import cast
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QComboBox, QTabWidget, QVBoxLayout, QWidget
 
 from svmstudio.analysis.inspection.overlays import OVERLAYS
 from svmstudio.analysis.inspection.readings import machine_name
+from svmstudio.gui.jobs import delay_timer
 from svmstudio.gui.panels.inspector.model_pages import GramPage, MarginsPage, ModelPage
 from svmstudio.gui.panels.inspector.points_page import PointsPage
 from svmstudio.gui.panels.inspector.worker import ReadingsWorker
@@ -97,8 +97,7 @@ class InspectorPanel(QWidget):
         layout.addWidget(self.tabs, 1)
         layout.addWidget(JobProgress(worker.job))
 
-        self._pause = QTimer(self, singleShot=True, interval=_REFRESH_MS)
-        self._pause.timeout.connect(self._refresh)
+        self._pause = delay_timer(self, _REFRESH_MS, self._refresh)
         self.machines.activated.connect(self._choose)
         self.tabs.currentChanged.connect(self._refresh)
         worker.changed.connect(self._follow_readings)
