@@ -19,12 +19,12 @@ from rich.table import Table
 
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.threads import usable_cores
-from svmstudio.detector.assessment import LOWEST_SCORE, assess, precision_recall
 from svmstudio.detector.boxes import centred, centres, clipped, suppress
-from svmstudio.detector.layout import Layout
+from svmstudio.detector.evaluation import LOWEST_SCORE, evaluate, precision_recall
+from svmstudio.detector.images import survey
+from svmstudio.detector.model import Layout
 from svmstudio.detector.scanning import MOST_DETECTIONS, detect
-from svmstudio.detector.scenes import survey
-from svmstudio.detector.training import Recipe, train_on_scenes
+from svmstudio.detector.training import Recipe, train_on_images
 
 CORNERS = re.compile(r"\((\d+), (\d+)\) - \((\d+), (\d+)\)")
 
@@ -99,16 +99,16 @@ def measure(find, scenes):
 
 def compare(training, test, recipe):
     began = time.perf_counter()
-    trained = train_on_scenes(training, recipe, Monitor())
+    trained = train_on_images(training, recipe, Monitor())
     seconds, detector = time.perf_counter() - began, trained.detector
     people = sum(len(scene.targets) for scene in test)
-    accuracy = assess(detector, test, Monitor()).window_accuracy
+    accuracy = evaluate(detector, test, Monitor()).window_accuracy
     table = Table(
         "Detector",
         "Average precision",
         "Time for a scene",
         title=f"{len(test)} scenes with {people} people, on {usable_cores()} cores",
-        caption=f"Trained on {len(training)} scenes ({len(trained.sources):,} windows) in "
+        caption=f"Trained on {len(training)} scenes ({len(trained.cutouts):,} windows) in "
         f"{seconds:.0f} s. Window accuracy {accuracy:.1%}.",
     )
     finders = {

@@ -68,7 +68,7 @@ def score_path(
     for column in range(columns):
         settings = plan.grid.settings_at((row, column))
         try:
-            predictor, outcome = trial(learner, *parts, settings, monitor)
+            predictor, outcome = trial(learner.fit, *parts, settings, monitor)
         except NoSolutionError:
             break
         if not predictor.is_finished:

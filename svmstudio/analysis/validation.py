@@ -1,6 +1,6 @@
 """Cross-validation of one choice of settings, and its learning curve."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,11 +11,12 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.folds import Folds, make_folds
-from svmstudio.learners import learner_for
-from svmstudio.learners.learner import Learner
+from svmstudio.learners import train
 from svmstudio.learners.predictor import Predictor
 
 STEPS = 8
+
+Fitting = Callable[[Dataset, Settings, Monitor], Predictor]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,23 +42,28 @@ class Validation:
 
 
 def trial(
-    learner: Learner, training: Dataset, held_out: Dataset, settings: Settings, monitor: Monitor
+    fit: Fitting, training: Dataset, held_out: Dataset, settings: Settings, monitor: Monitor
 ) -> tuple[Predictor, Predictions]:
     """The fit sees its training rows only, and learns scaling, imputation and γ from them."""
     monitor.check()
-    predictor = learner.fit(training, settings, monitor.silent())
+    predictor = fit(training, settings, monitor.silent())
     monitor.check()
     return predictor, predict(predictor, held_out)
 
 
 def cross_validate(
-    data: Dataset, settings: Settings, folds: Folds | None = None, monitor: Monitor | None = None
+    data: Dataset,
+    settings: Settings,
+    folds: Folds | None = None,
+    monitor: Monitor | None = None,
+    fit: Fitting = train,
 ) -> Validation:
+    """`fit` is for a method that is not among the learners."""
     folds, monitor = folds or make_folds(data), monitor or Monitor()
     parts, converged = [], True
     for fold in range(folds.count):
         monitor.step(fold / folds.count, f"Validating fold {fold + 1} of {folds.count}")
-        predictor, part = trial(learner_for(settings), *folds.split(data, fold), settings, monitor)
+        predictor, part = trial(fit, *folds.split(data, fold), settings, monitor)
         converged &= predictor.is_finished
         parts.append(replace(part, rows=folds.validation_rows(fold)[part.rows]))
     order = np.argsort(np.concatenate([part.rows for part in parts]))
@@ -92,7 +98,7 @@ def learning_curve_steps(
             done = (sizes[:step].sum() + size * fold / folds.count) / sizes.sum()
             monitor.step(float(done), f"Training on {size:,} points")
             part, held_out = data.take(np.sort(order[:size])), folds.split(data, fold)[1]
-            predictor, outcome = trial(learner_for(settings), part, held_out, settings, monitor)
+            predictor, outcome = trial(train, part, held_out, settings, monitor)
             converged &= predictor.is_finished
             training[step, fold] = predict(predictor, part, predictor.training_scores).accuracy
             validation[step, fold] = outcome.accuracy

@@ -5,15 +5,15 @@ import math
 import re
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from svmstudio.base.errors import InputError
 from svmstudio.cli.output import check_outputs, emit, emit_json, note, progress, say_facts
-from svmstudio.detector.layout import STYLES, Layout
+from svmstudio.data.tables import csv_text
+from svmstudio.detector.annotations import BOX_COLUMNS, read_annotated
+from svmstudio.detector.images import AnnotatedImage, files_in, read_folder, usable_images
+from svmstudio.detector.model import STYLES, Layout, load_detector, save_detector
 from svmstudio.plot.export import figure_format, save_chart
-
-if TYPE_CHECKING:
-    from svmstudio.detector.scenes import Scene
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -93,13 +93,11 @@ def _train(args: argparse.Namespace) -> None:
     check_outputs([args.output], inputs=[args.boxes])
     width, height = args.window
     layout = Layout(width, height, args.cell, *STYLES[args.layout])
-    # These import numba, which --help and a mistaken option should not wait for.
-    from svmstudio.detector.scenes import read_folder
-    from svmstudio.detector.stored import save_detector
-    from svmstudio.detector.training import Recipe, train_on_crops, train_on_scenes
+    # This imports numba, which --help and a mistaken option should not wait for.
+    from svmstudio.detector.training import Recipe, train_on_crops, train_on_images
 
     recipe = Recipe(layout, **_given(args, "C", "rounds"))
-    scenes = _read_scenes(args, layout) if from_scenes else []
+    images = _read_annotated(args, layout) if from_scenes else []
     with progress("Reading images") as monitor:
         crops, backgrounds = (
             read_folder(folder, layout, note, monitor) if folder else []
@@ -107,12 +105,12 @@ def _train(args: argparse.Namespace) -> None:
         )
     with progress("Training") as monitor:
         trained = (
-            train_on_scenes(scenes + backgrounds, recipe, monitor)
+            train_on_images(images + backgrounds, recipe, monitor)
             if from_scenes
             else train_on_crops(crops, backgrounds, recipe, monitor, **_given(args, "margin"))
         )
     save_detector(trained.detector, args.output)
-    objects = len(crops) + sum(len(scene.targets) for scene in scenes)
+    objects = len(crops) + sum(len(image.targets) for image in images)
     positives = int((trained.signs > 0).sum())
     if positives < 2 * objects:
         note(f"To bound memory, an even sample of {positives // 2:,} objects was used.")
@@ -129,12 +127,8 @@ def _train(args: argparse.Namespace) -> None:
 
 
 def _run(args: argparse.Namespace) -> None:
-    from svmstudio.data.tables import csv_text
-    from svmstudio.detector.annotations import BOX_COLUMNS
     from svmstudio.detector.pictures import detections_chart
     from svmstudio.detector.scanning import MOST_DETECTIONS, detect
-    from svmstudio.detector.scenes import files_in, usable_images
-    from svmstudio.detector.stored import load_detector
 
     if math.isnan(args.threshold):
         raise InputError("The threshold cannot be nan. Use a number such as 0 or -0.5.")
@@ -181,31 +175,30 @@ def _figure_paths(folder: Path, images: list[Path]) -> dict[Path, Path]:
 
 
 def _evaluate(args: argparse.Namespace) -> None:
-    from svmstudio.detector.assessment import assess
+    from svmstudio.detector.evaluation import evaluate
     from svmstudio.detector.pictures import curve_chart
-    from svmstudio.detector.stored import load_detector
 
     check_outputs([args.plot], inputs=[args.detector, args.boxes])
     if args.plot:
         figure_format(args.plot)
     detector = load_detector(args.detector)
-    scenes = _read_scenes(args, detector.layout)
+    images = _read_annotated(args, detector.layout)
     with progress("Evaluating") as monitor:
-        judged = assess(detector, scenes, monitor)
+        judged = evaluate(detector, images, monitor)
     curve, objects = judged.curve, len(judged.object_scores)
     precision, recall = curve.at(0.0)
-    difficult = sum(int(scene.difficult.sum()) for scene in scenes)
+    difficult = sum(int(image.difficult.sum()) for image in images)
     if args.plot:
         save_chart(curve_chart(curve), args.plot)
     if args.json:
-        counts = {"n_scenes": len(scenes), "n_objects": objects, "n_difficult": difficult}
+        counts = {"n_scenes": len(images), "n_objects": objects, "n_difficult": difficult}
         figures = {"average_precision": curve.average_precision, "precision": precision}
         figures |= {"recall": recall, "window_accuracy": judged.window_accuracy}
         emit_json({**counts, **figures, "curve": vars(curve)})
         return
     say_facts(
         {
-            "Scenes": f"{len(scenes):,}",
+            "Scenes": f"{len(images):,}",
             "Objects": f"{objects:,}, and {difficult:,} difficult ones that are ignored",
             "Average precision": f"{curve.average_precision:.3f} at IoU 0.5",
             "Precision": "no detection" if math.isnan(precision) else f"{precision:.1%}",
@@ -216,11 +209,10 @@ def _evaluate(args: argparse.Namespace) -> None:
     )
 
 
-def _read_scenes(args: argparse.Namespace, layout: Layout) -> "list[Scene]":
-    from svmstudio.detector.annotations import read_scenes
+def _read_annotated(args: argparse.Namespace, layout: Layout) -> list[AnnotatedImage]:
 
     with progress("Reading scenes") as monitor:
-        return read_scenes(args.scenes, args.boxes, layout, note, monitor)
+        return read_annotated(args.scenes, args.boxes, layout, note, monitor)
 
 
 def _given(args: argparse.Namespace, *names: str) -> dict[str, Any]:

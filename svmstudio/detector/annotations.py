@@ -15,9 +15,8 @@ from svmstudio.data.tables import ReadOptions, Table, read_table
 from svmstudio.data.tables.table import Column
 from svmstudio.data.tables.writing import unescape
 from svmstudio.detector.boxes import areas, intersections
-from svmstudio.detector.images import IMAGE_SUFFIXES
-from svmstudio.detector.layout import Layout
-from svmstudio.detector.scenes import Notify, Scene, files_in, survey
+from svmstudio.detector.images import IMAGE_SUFFIXES, AnnotatedImage, Notify, files_in, survey
+from svmstudio.detector.model import Layout
 
 BOX_COLUMNS = ("image", "x", "y", "w", "h")
 _OTHER_NAMES = {"image": ("filename", "file"), "w": ("width",), "h": ("height",)}
@@ -25,7 +24,7 @@ _YES, _NO = {"true", "yes", "y", "t"}, {"", "false", "no", "n", "f"}
 
 
 @dataclass(frozen=True, eq=False)
-class Annotations:
+class _Annotations:
     """The arrays run in parallel with the table's rows."""
 
     table: Table
@@ -34,26 +33,11 @@ class Annotations:
     difficult: Bools
 
 
-def read_boxes(path: Path) -> Annotations:
-    table = read_table(path, ReadOptions(expected_names=BOX_COLUMNS))
-    image, *sides = (_column(table, name) for name in BOX_COLUMNS)
-    names = [unescape(text) for text in image.texts().tolist()]
-    _require(table, np.array(names) != "", image, "Give the image's file name.")
-    boxes = np.column_stack([column.numbers for column in sides])
-    no_object = np.all([column.texts() == "" for column in sides], axis=0)
-    for column in sides:
-        _require(table, no_object | ~np.isnan(column.numbers), column, "Give a number of pixels.")
-    for column in sides[2:]:
-        remedy = "Give a size in pixels, of 1 or more."
-        _require(table, no_object | (column.numbers >= 1), column, remedy)
-    return Annotations(table, names, boxes, _difficult(table))
-
-
-def read_scenes(
+def read_annotated(
     folder: Path, boxes_path: Path, layout: Layout, notify: Notify, monitor: Monitor
-) -> list[Scene]:
+) -> list[AnnotatedImage]:
     """The images that the boxes file names. Others may hold objects that nobody has marked."""
-    marked = read_boxes(boxes_path)
+    marked = _read_boxes(boxes_path)
     table, files = marked.table, files_in(folder)
     for text in table.notes:
         notify(text)
@@ -79,52 +63,22 @@ def read_scenes(
             f"No image that {table.name} names can be used. "
             f"Give PNG or JPEG images of at least {layout.size} pixels."
         )
-    return [_with_boxes(scene, marked, np.array(rows_of[path])) for path, scene in usable.items()]
+    return [_with_boxes(image, marked, np.array(rows_of[path])) for path, image in usable.items()]
 
 
-class _Finder:
-    """Finds an image whose name was written on another system, or without its suffix."""
-
-    def __init__(self, folder: Path, files: list[Path], beside_table: Path) -> None:
-        self._bases = folder, beside_table
-        self._files = {os.path.realpath(path): path for path in files}
-        self._spellings: dict[str, list[Path]] = defaultdict(list)
-        for path in filter(_is_image, files):
-            for spelling in {path.relative_to(folder).as_posix(), path.name, path.stem}:
-                self._spellings[caseless(spelling)].append(path)
-
-    def find(self, name: str) -> Path | None:
-        name = name.replace("\\", "/")
-        for base in self._bases:
-            if path := self._files.get(os.path.realpath(base / name)):
-                return path
-        matches = self._spellings.get(caseless(name), [])
-        # A path such as C:/data/scenes/a.png must at least end in the same folder.
-        *folders, last = PurePosixPath(caseless(name)).parts or [""]
-        if folders and not matches:
-            matches = self._spellings.get(last, [])
-            matches = [m for m in matches if caseless(m.absolute().parent.name) == folders[-1]]
-        return matches[0] if len(matches) == 1 else None
-
-
-def _is_image(path: Path) -> bool:
-    return path.suffix.lower() in IMAGE_SUFFIXES
-
-
-def _with_boxes(scene: Scene, marked: Annotations, rows: Ints) -> Scene:
-    rows = rows[~np.isnan(marked.boxes[rows, 0])]
-    # A box that is given twice is one object.
-    rows = rows[np.sort(np.unique(marked.boxes[rows], axis=0, return_index=True)[1])]
-    boxes = marked.boxes[rows]
-    with np.errstate(over="ignore"):
-        inside = intersections(boxes, np.array([[0, 0, *scene.size]]))[:, 0] / areas(boxes)
-    if len(outside := rows[inside < 0.25]):
-        raise InputError(
-            f"{marked.table.name}, {marked.table.where(outside)}: the box lies mostly outside "
-            f"{scene.name}, which is {scene.size[0]}×{scene.size[1]}. "
-            "Give x, y, w and h in pixels from the top left."
-        )
-    return replace(scene, boxes=boxes, difficult=marked.difficult[rows])
+def _read_boxes(path: Path) -> _Annotations:
+    table = read_table(path, ReadOptions(expected_names=BOX_COLUMNS))
+    image, *sides = (_column(table, name) for name in BOX_COLUMNS)
+    names = [unescape(text) for text in image.texts().tolist()]
+    _require(table, np.array(names) != "", image, "Give the image's file name.")
+    boxes = np.column_stack([column.numbers for column in sides])
+    no_object = np.all([column.texts() == "" for column in sides], axis=0)
+    for column in sides:
+        _require(table, no_object | ~np.isnan(column.numbers), column, "Give a number of pixels.")
+    for column in sides[2:]:
+        remedy = "Give a size in pixels, of 1 or more."
+        _require(table, no_object | (column.numbers >= 1), column, remedy)
+    return _Annotations(table, names, boxes, _difficult(table))
 
 
 def _column(table: Table, name: str) -> Column:
@@ -156,3 +110,48 @@ def _require(table: Table, holds: Bools, column: Column, remedy: str) -> None:
         raise InputError(
             f"{table.name}, {table.where(rows[:1])}: {shown(column.name)} {fault}. {remedy}{more}"
         )
+
+
+class _Finder:
+    """Finds an image whose name was written on another system, or without its suffix."""
+
+    def __init__(self, folder: Path, files: list[Path], beside_table: Path) -> None:
+        self._bases = folder, beside_table
+        self._files = {os.path.realpath(path): path for path in files}
+        self._spellings: dict[str, list[Path]] = defaultdict(list)
+        for path in filter(_is_image, files):
+            for spelling in {path.relative_to(folder).as_posix(), path.name, path.stem}:
+                self._spellings[caseless(spelling)].append(path)
+
+    def find(self, name: str) -> Path | None:
+        name = name.replace("\\", "/")
+        for base in self._bases:
+            if path := self._files.get(os.path.realpath(base / name)):
+                return path
+        matches = self._spellings.get(caseless(name), [])
+        # A path such as C:/data/photos/a.png must at least end in the same folder.
+        *folders, last = PurePosixPath(caseless(name)).parts or [""]
+        if folders and not matches:
+            matches = self._spellings.get(last, [])
+            matches = [m for m in matches if caseless(m.absolute().parent.name) == folders[-1]]
+        return matches[0] if len(matches) == 1 else None
+
+
+def _is_image(path: Path) -> bool:
+    return path.suffix.lower() in IMAGE_SUFFIXES
+
+
+def _with_boxes(image: AnnotatedImage, marked: _Annotations, rows: Ints) -> AnnotatedImage:
+    rows = rows[~np.isnan(marked.boxes[rows, 0])]
+    # A box that is given twice is one object.
+    rows = rows[np.sort(np.unique(marked.boxes[rows], axis=0, return_index=True)[1])]
+    boxes = marked.boxes[rows]
+    with np.errstate(over="ignore"):
+        inside = intersections(boxes, np.array([[0, 0, *image.size]]))[:, 0] / areas(boxes)
+    if len(outside := rows[inside < 0.25]):
+        raise InputError(
+            f"{marked.table.name}, {marked.table.where(outside)}: the box lies mostly outside "
+            f"{image.name}, which is {image.size[0]}×{image.size[1]}. "
+            "Give x, y, w and h in pixels from the top left."
+        )
+    return replace(image, boxes=boxes, difficult=marked.difficult[rows])

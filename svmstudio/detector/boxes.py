@@ -7,6 +7,7 @@ from svmstudio.base.arrays import Floats, Ints
 _SAME_OBJECT = 0.4  # IoU
 _PART_OF_OBJECT = 0.85  # of the smaller box's area
 _VOTING = 0.5  # IoU
+_BACKGROUND = 0.3  # IoU
 
 
 def centres(boxes: Floats) -> Floats:
@@ -34,6 +35,11 @@ def overlaps(first: Floats, second: Floats) -> Floats:
     """Intersection over union (IoU), laid out as `intersections`."""
     shared = intersections(first, second)
     return shared / (areas(first)[:, np.newaxis] + areas(second) - shared)
+
+
+def background_rows(boxes: Floats, objects: Floats) -> Ints:
+    """The boxes that overlap no object enough to show it."""
+    return np.flatnonzero(overlaps(boxes, objects).max(axis=1, initial=0) < _BACKGROUND)
 
 
 def clipped(boxes: Floats, width: int, height: int) -> Floats:

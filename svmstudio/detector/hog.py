@@ -4,18 +4,25 @@ Angles are unsigned, and run from the x axis towards the y axis, which points do
 centred on k·180°/bins, so an upright edge votes for bin 0 alone.
 """
 
+import math
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
+from svmstudio.base.arrays import Floats
 from svmstudio.base.compiling import compiled, compiled_sums
 from svmstudio.detector.images import Pixels
-from svmstudio.detector.layout import Layout
+from svmstudio.detector.model import Layout
 
 Singles = NDArray[np.float32]
 
 _CLIP = 0.2
 # Added to a block's norm, for each pixel of a cell, so that faint noise is not magnified.
 _FAINT = 0.004
+
+Value = TypeVar("Value", bound=np.generic)
 
 
 def block_grid(pixels: Pixels, layout: Layout) -> Singles:
@@ -36,6 +43,38 @@ def gradient_magnitudes(pixels: Pixels) -> Singles:
     for y in range(len(pixels)):
         _row_gradients(planes, y, magnitudes[y], angles)
     return magnitudes
+
+
+def cut_patch(pixels: Pixels, window: Floats, layout: Layout) -> Pixels:
+    """The window at the layout's size, and one cell round it, whose gradients also vote in it.
+
+    Beyond the image the outermost pixels are repeated, as in the pyramid.
+    """
+    x, y, width, height = window
+    zoom, ring = width / layout.width, layout.cell * width / layout.width
+    left, top, right, bottom = x - ring, y - ring, x + width + ring, y + height + ring
+    reach = math.ceil(zoom) + 1  # of the resampling filter
+    stride = max(1, int(zoom / 8))  # bounds the memory that a huge window takes
+    xs = np.arange(math.floor(left) - reach, math.ceil(right) + reach, stride)
+    ys = np.arange(math.floor(top) - reach, math.ceil(bottom) + reach, stride)
+    rows, columns = ys.clip(0, pixels.shape[0] - 1), xs.clip(0, pixels.shape[1] - 1)
+    part = pixels[rows, columns[0] : columns[-1] + 1].take(columns - columns[0], axis=1)
+    box = np.array([left - xs[0], top - ys[0], right - xs[0], bottom - ys[0]]) / stride
+    size = layout.width + 2 * layout.cell, layout.height + 2 * layout.cell
+    return np.asarray(Image.fromarray(part).resize(size, Image.Resampling.BILINEAR, tuple(box)))
+
+
+def without_ring(patch: NDArray[Value], layout: Layout) -> NDArray[Value]:
+    return patch[layout.cell : -layout.cell, layout.cell : -layout.cell]
+
+
+def patch_features(patch: Pixels, layout: Layout) -> Singles:
+    return block_grid(patch, layout)[1:-1, 1:-1].ravel()
+
+
+def window_features(pixels: Pixels, windows: Floats, layout: Layout) -> Singles:
+    rows = [patch_features(cut_patch(pixels, window, layout), layout) for window in windows]
+    return np.array(rows, dtype=np.float32).reshape(len(windows), layout.features)
 
 
 def _brightness(pixels: Pixels) -> Pixels:

@@ -1,18 +1,24 @@
-"""Image files as 8-bit RGB pixels, the right way up."""
+"""Image files and folders of them, as 8-bit RGB pixels, the right way up."""
 
 import io
 import struct
 import threading
 import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
+from svmstudio.base.arrays import Bools, Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.files import read_bytes
 from svmstudio.base.limits import MAX_PIXELS
+from svmstudio.base.monitor import Monitor
+from svmstudio.detector.model import Layout
 
 Pixels = NDArray[np.uint8]  # (rows, columns, RGB), from the top left
 
@@ -21,6 +27,30 @@ _FORMATS = ("PNG", "JPEG", "BMP", "TIFF", "WEBP", "PPM", "GIF")
 _BACKDROP = (128, 128, 128, 255)  # behind what is transparent: both dark and light shapes show
 _FAILURES = (OSError, ValueError, SyntaxError, EOFError, struct.error)
 _WARNINGS_LOCK = threading.Lock()  # The warning filters are shared by all threads.
+
+Notify = Callable[[str], object]
+
+_CLUTTER = {"thumbs.db", "desktop.ini"}
+
+
+@dataclass(frozen=True, eq=False)
+class AnnotatedImage:
+    """An image and all the objects in it. The pixels are read anew for each use, to save memory."""
+
+    name: str
+    size: tuple[int, int]  # width, height
+    read: Callable[[], Pixels]
+    boxes: Floats = field(default_factory=lambda: np.empty((0, 4)))
+    # A difficult object is neither a positive nor background.
+    difficult: Bools = field(default_factory=lambda: np.empty(0, dtype=bool))
+
+    @classmethod
+    def of_pixels(cls, name: str, pixels: Pixels) -> "AnnotatedImage":
+        return cls(name, (pixels.shape[1], pixels.shape[0]), lambda: pixels)
+
+    @property
+    def targets(self) -> Floats:
+        return self.boxes[~self.difficult]
 
 
 def read_image(path: Path) -> Pixels:
@@ -59,3 +89,70 @@ def _as_rgb(image: Image.Image) -> Pixels:
         backdrop = Image.new("RGBA", image.size, _BACKDROP)
         image = Image.alpha_composite(backdrop, image.convert("RGBA"))
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def read_folder(
+    folder: Path, layout: Layout, notify: Notify, monitor: Monitor
+) -> list[AnnotatedImage]:
+    images = list(survey(files_in(folder), layout, notify, monitor).values())
+    if not images:
+        raise InputError(
+            f"{folder} has no usable image. Put PNG or JPEG images of at least {layout.size} "
+            "pixels in it, or use a smaller window."
+        )
+    return images
+
+
+def files_in(folder: Path) -> list[Path]:
+    """In a fixed order, with those of sub-folders, and without hidden ones."""
+    try:
+        next(folder.iterdir(), None)
+        return sorted(
+            path
+            for path in folder.rglob("*")
+            if path.is_file()
+            and path.name.lower() not in _CLUTTER
+            and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+        )
+    except OSError as error:
+        raise InputError(
+            f"Cannot read the folder {folder}: {(error.strerror or str(error)).lower()}. "
+            "Check the name and the permissions."
+        ) from error
+
+
+def survey(
+    paths: Sequence[Path], layout: Layout, notify: Notify, monitor: Monitor
+) -> dict[Path, AnnotatedImage]:
+    """An image with no objects yet for each usable image."""
+    return {
+        path: AnnotatedImage(
+            path.name, (pixels.shape[1], pixels.shape[0]), partial(read_image, path)
+        )
+        for path, pixels in usable_images(paths, layout, notify, monitor)
+    }
+
+
+def usable_images(
+    paths: Sequence[Path], layout: Layout, notify: Notify, monitor: Monitor
+) -> Iterator[tuple[Path, Pixels]]:
+    """The others are named to `notify` and skipped."""
+    for index, path in enumerate(paths):
+        monitor.step(index / len(paths), path.name)
+        try:
+            pixels = _read_usable(path, layout)
+        except InputError as error:
+            notify(f"Skipped: {error}")
+        else:
+            yield path, pixels
+
+
+def _read_usable(path: Path, layout: Layout) -> Pixels:
+    pixels = read_image(path)
+    height, width = pixels.shape[:2]
+    if width < layout.width or height < layout.height:
+        raise InputError(
+            f"{path.name} is {width}×{height}, smaller than the {layout.size} window. "
+            "Enlarge it, or train with a smaller window."
+        )
+    return pixels

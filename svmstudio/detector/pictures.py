@@ -7,7 +7,7 @@ from PIL import Image
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.wording import with_minus
-from svmstudio.detector.assessment import Curve
+from svmstudio.detector.evaluation import PrecisionRecall
 from svmstudio.detector.images import Pixels
 from svmstudio.detector.scanning import Detections
 from svmstudio.plot.marks import Axis, Chart, Label, Lines, Mark, Markers, Picture, Range
@@ -83,7 +83,7 @@ def detections_chart(pixels: Pixels, found: Detections) -> Chart:
     return Chart(marks, x, y, equal_scales=True, show_axes=False)
 
 
-def curve_chart(curve: Curve) -> Chart:
+def curve_chart(curve: PrecisionRecall) -> Chart:
     precision, recall = curve.at(0.0)
     marks: list[Mark] = [Lines(np.column_stack([curve.recall, curve.precision]), "accent", 2.0)]
     if np.isfinite(precision):

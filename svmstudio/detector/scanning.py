@@ -15,10 +15,9 @@ from svmstudio.base.threads import map_in_threads, usable_cores
 from svmstudio.detector.boxes import clipped, corrected, suppress
 from svmstudio.detector.hog import Singles, block_grid
 from svmstudio.detector.images import Pixels
-from svmstudio.detector.layout import Layout
-from svmstudio.detector.model import Detector
+from svmstudio.detector.model import Detector, Layout
 
-Result = TypeVar("Result")
+Found = TypeVar("Found")
 
 # Windows down to the negative margin vote on a box, so a higher threshold never moves one.
 FLOOR = -1.0
@@ -100,9 +99,9 @@ def candidates(
 def scan(
     detector: Detector,
     pixels: Pixels,
-    use: Callable[[Level], Result],
+    use: Callable[[Level], Found],
     monitor: Monitor | None = None,
-) -> list[Result]:
+) -> list[Found]:
     """What `use` makes of each level, from the finest. HOG is computed once for each."""
     monitor = monitor or Monitor()
     layout, line = detector.layout, np.append(detector.weights, detector.bias)
@@ -112,7 +111,7 @@ def scan(
     room = np.array([3 * layout.width / 8, 3 * layout.height / 16])
     padding = layout.cell * np.ceil(room / layout.cell).astype(np.intp)
 
-    def compute(index: int) -> Result:
+    def compute(index: int) -> Found:
         monitor.step(1 - 4 ** (-index / _LEVELS_PER_OCTAVE), "Scanning")
         scaled = np.asarray(image.resize(sizes[index], Image.Resampling.BILINEAR, reducing_gap=3))
         blocks = block_grid(np.pad(scaled, [(p, p) for p in (*padding[::-1], 0)], "edge"), layout)

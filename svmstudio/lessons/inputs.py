@@ -8,7 +8,8 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError, NoSolutionError
 from svmstudio.base.parameters import by_name
 from svmstudio.data.dataset import Dataset, sorted_classes
-from svmstudio.learners import PARAMETERS
+from svmstudio.learners import LEARNER, PARAMETERS
+from svmstudio.learners.svm import Svm
 from svmstudio.svm.fit import Fit
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.scene import Scene
@@ -49,8 +50,10 @@ def two_classes(document: Document, limit: int = MAX_POINTS) -> TwoClasses:
     return TwoClasses(data.X, np.where(data.y == positive, 1.0, -1.0), negative, positive)
 
 
-def require_settings(document: Document, **needed: object) -> None:
+def require_svm(document: Document, **needed: object) -> None:
     """A lesson hides the controls that would spoil it, but other panels can still set them."""
+    if document.settings[LEARNER] != Svm.name:
+        raise InputError("This lesson needs the SVM as its learner. Undo, or restart the lesson.")
     parameters = by_name(PARAMETERS, document.settings)
     for name, value in needed.items():
         if document.settings[parameters[name]] != value:
@@ -58,6 +61,7 @@ def require_settings(document: Document, **needed: object) -> None:
 
 
 def solved(scene: Scene) -> Fit:
+    require_svm(scene.document)
     if scene.fit is None:
         raise NoSolutionError(scene.result.message or "There is no fit. Restart the lesson.")
     return scene.fit

@@ -13,7 +13,7 @@ from svmstudio.workspace.scene import Scene
 
 Values = Mapping[str, Any]  # by the controls' keys
 Point = tuple[float, float]
-Result = TypeVar("Result")
+Kept = TypeVar("Kept")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class State:
     def viewport(self) -> Viewport:
         return self.scene.viewport
 
-    def remember(self, name: str, inputs: Hashable, compute: Callable[[], Result]) -> Result:
+    def remember(self, name: str, inputs: Hashable, compute: Callable[[], Kept]) -> Kept:
         """The last result under this name if the inputs are equal, and otherwise a new one."""
         kept = self.memory.get(name)
         if kept is None or kept[0] != inputs:
@@ -43,7 +43,7 @@ class State:
             # A cancelled fit returns what it has, which must not be kept.
             self.monitor.check()
             self.memory[name] = kept
-        result: Result = kept[1]
+        result: Kept = kept[1]
         return result
 
 
@@ -109,13 +109,13 @@ class Handle:
     ink: Ink = "accent"
 
 
-def grips(values: Values, keys: Sequence[str], tooltip: str) -> list[Handle]:
+def point_handles(values: Values, keys: Sequence[str], tooltip: str) -> list[Handle]:
     """Handles whose places are the values of these keys."""
 
-    def grip(key: str) -> Handle:
+    def handle(key: str) -> Handle:
         return Handle(key, values[key], lambda point: Change({key: point}), tooltip)
 
-    return [grip(key) for key in keys]
+    return [handle(key) for key in keys]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,24 +5,22 @@ from collections.abc import Iterable
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.base.wording import with_minus
+from svmstudio.base.wording import significant
 from svmstudio.lessons.inputs import TwoClasses
 from svmstudio.lessons.lesson import Point
 from svmstudio.plot.contours import Mesh, Viewport
-from svmstudio.plot.marks import Area, Markers
+from svmstudio.plot.marks import Area, Axis, Bars, Chart, Lines, Mark, Markers, bars
 
 REGION_OPACITY = 0.13
 
 
-def number(value: float, digits: int = 4) -> str:
+def rounded(value: float, digits: int = 4) -> str:
     """Rounding noise is shown as 0."""
-    if np.isinf(value):
-        return "∞" if value > 0 else "−∞"
-    return with_minus(f"{0.0 if abs(value) < 1e-11 else value:.{digits}g}")
+    return significant(0.0 if abs(value) < 1e-11 else value, digits)
 
 
 def vector(values: Iterable[float], digits: int = 4) -> str:
-    return f"({', '.join(number(value, digits) for value in values)})"
+    return f"({', '.join(rounded(value, digits) for value in values)})"
 
 
 def as_point(row: Floats) -> Point:
@@ -56,3 +54,23 @@ def foot(points: Floats, w: Floats, b: float) -> Floats:
     """The nearest place on w·x + b = 0 to each point."""
     feet: Floats = points - np.multiply.outer((points @ w + b) / (w @ w), w)
     return feet
+
+
+def point_bars(heights: Floats, labels: Ints) -> tuple[Bars, ...]:
+    """Bars at 1, 2, ..., each in the colour of its point's class."""
+    edges = np.add.outer(np.arange(1, len(heights) + 1), [-0.4, 0.4]).ravel()
+    # Every second bar is the gap between two points.
+    outlines = bars(edges, heights.repeat(2)[:-1]).reshape(-1, 5, 2)[::2]
+    return tuple(Bars(outlines[labels == k].reshape(-1, 2), int(k), 0.9) for k in np.unique(labels))
+
+
+def bar_level(height: float, count: int, legend: str) -> Lines:
+    """A dashed line across the bars of `count` points."""
+    ends = np.array([[0.5, height], [count + 0.5, height]])
+    return Lines(ends, "second", dash="dashed", legend=legend)
+
+
+def alpha_chart(alpha: Floats, labels: Ints, top: float = 0.0, *more: Mark) -> Chart:
+    top = 1.1 * max(top, float(alpha.max())) or 1.0
+    marks = (*point_bars(alpha, labels), *more)
+    return Chart(marks, Axis("point"), Axis("α", (0.0, top)), "The multipliers")

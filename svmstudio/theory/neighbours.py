@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.monitor import Monitor
+from svmstudio.theory.distribution import Distribution
+from svmstudio.theory.risk import COARSE, integrator
 
 _NEIGHBOURS_AT_ONCE = 200_000
 
@@ -60,3 +63,13 @@ def cover_hart_ceiling(bayes_risk: float, classes: int = 2) -> float:
 def stone_k(count: int) -> int:
     """The odd number nearest √n. It grows without limit while k/n → 0, as Stone requires."""
     return math.isqrt(count) | 1
+
+
+@lru_cache(maxsize=500)
+def neighbour_trial(distribution: Distribution, count: int, repeat: int) -> tuple[float, float]:
+    """The true risks of 1-NN and of k-NN with k ≈ √n."""
+    sample = distribution.fresh_sample(count, repeat)
+    nodes = integrator(distribution, COARSE)
+    rule = Neighbours(sample.X, sample.y, len(sample.classes))
+    nearest, several = rule.classify_for_each([1, stone_k(count)], nodes.nodes)
+    return nodes.risk_of_decisions(nearest).value, nodes.risk_of_decisions(several).value

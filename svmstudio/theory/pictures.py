@@ -1,17 +1,18 @@
 """Marks for a known distribution, and the grips by which it is dragged."""
 
-import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-
-import numpy as np
 
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import UNIT_CIRCLE, Ink, Lines
-from svmstudio.theory.distribution import SMALLEST_SPREAD, Component, Distribution
+from svmstudio.theory.distribution import Distribution
 
 Place = tuple[float, float]
+
+
+def class_ink(name: str, classes: tuple[str, ...]) -> Ink:
+    return classes.index(name) if name in classes else "muted"
 
 
 def ellipses(distribution: Distribution, classes: tuple[str, ...]) -> tuple[Lines, ...]:
@@ -28,13 +29,9 @@ def ellipses(distribution: Distribution, classes: tuple[str, ...]) -> tuple[Line
     )
 
 
-def class_ink(name: str, classes: tuple[str, ...]) -> Ink:
-    return classes.index(name) if name in classes else "muted"
-
-
 def bayes_boundary(distribution: Distribution, mesh: Mesh) -> Lines:
-    joint = distribution.log_likelihoods(mesh.points) + np.log(distribution.priors)
-    return Lines(mesh.borders(joint), "good", width=2.0, legend="Bayes boundary")
+    borders = mesh.borders(distribution.log_joints(mesh.points))
+    return Lines(borders, "good", width=2.0, legend="Bayes boundary")
 
 
 @dataclass(frozen=True)
@@ -70,15 +67,5 @@ def _dragged(
     distribution: Distribution, index: int, position: int, axis: int | None, to: Place
 ) -> Distribution:
     component = distribution.mixtures[index].components[position]
-    place = float(to[0]), float(to[1])
-    moved = replace(component, mean=place) if axis is None else _stretched(component, axis, place)
+    moved = component.dragged(axis, (float(to[0]), float(to[1])))
     return distribution.with_component(index, position, moved)
-
-
-def _stretched(component: Component, axis: int, to: Place) -> Component:
-    across, up = to[0] - component.mean[0], to[1] - component.mean[1]
-    other = component.spread[1 - axis]
-    # A grip that came to rest on the mean could not be told from the mean's own.
-    length = max(math.hypot(across, up), other / 20, SMALLEST_SPREAD)
-    angle = math.remainder(math.degrees(math.atan2(up, across)) - 90 * axis, 360)
-    return replace(component, spread=(other, length) if axis else (length, other), angle=angle)

@@ -3,38 +3,42 @@
 The class of h terms holds the signs of all sums of the first h monomials 1, x, y, x², xy, y², ...
 Its VC dimension is h. Minimising the 0-1 loss over it is NP-hard, so the hinge loss stands in:
 a linear SVM on the monomials, with C so large that the margin only breaks ties.
+
+Trials on seeded samples are short and are remembered, so an experiment that is interrupted, or is
+run again after a change that does not concern it, carries on from where it was.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.arrays import Floats
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset, numbered_features
-from svmstudio.data.scaling import Scaling, learn_scaling
-from svmstudio.svm.report import Status
+from svmstudio.data.scaling import learn_scaling
+from svmstudio.learners.predictor import Predictor
+from svmstudio.theory.distribution import Distribution
+from svmstudio.theory.risk import COARSE, integrator
 from svmstudio.theory.separability import whitening
 
 # C·n: the weight of the mean hinge loss beside ½‖w‖², for whitened features.
 _LOSS_WEIGHT = 1e6
 
+LARGE_SAMPLE = 5000
 
-@dataclass(frozen=True, eq=False)
-class Curve:
-    """A polynomial. Where it is positive, it decides for class 1."""
 
-    scaling: Scaling
+@dataclass(eq=False, kw_only=True)
+class Polynomial(Predictor):
+    """Where it is positive, it decides for the second class."""
+
     coefficients: Floats  # of the monomials of the scaled point
-    converged: bool = True
 
-    def scores(self, points: Floats) -> Floats:
-        return monomials(self.scaling.apply(points), len(self.coefficients)) @ self.coefficients
-
-    def classify(self, points: Floats) -> Ints:
-        return (self.scores(points) > 0).astype(np.intp)
+    def scores(self, X: Floats) -> Floats:
+        terms = monomials(self.scaling.apply(X), len(self.coefficients))
+        return terms @ self.coefficients[:, np.newaxis]
 
     def empirical_risk(self, data: Dataset) -> float:
         return float(np.mean(self.classify(data.X) != data.y))
@@ -51,16 +55,23 @@ def monomials(points: Floats, terms: int) -> Floats:
     return values.T
 
 
-def minimise_hinge(data: Dataset, terms: int, monitor: Monitor | None = None) -> Curve:
+def minimise_hinge(data: Dataset, terms: int, monitor: Monitor | None = None) -> Polynomial:
     """The curve of so many terms with the least hinge loss on points of the classes 0 and 1."""
     from svmstudio.svm.training import train
 
     scaling = learn_scaling(data.X, "standard")
+    polynomial = partial(
+        Polynomial,
+        classes=data.classes,
+        features=data.features,
+        scaling=scaling,
+        settings=Settings(),
+    )
     features = monomials(scaling.apply(data.X), terms)[:, 1:]
     # Whitening changes neither the class nor the loss, and keeps high degrees well conditioned.
     centre, basis = whitening(features)
     if not basis.size or data.y.min() == data.y.max():
-        return Curve(scaling, np.array([data.y.mean() - 0.5]))
+        return polynomial(coefficients=np.array([data.y.mean() - 0.5]))
     lifted = Dataset(
         (features - centre) @ basis,
         data.y,
@@ -73,5 +84,45 @@ def minimise_hinge(data: Dataset, terms: int, monitor: Monitor | None = None) ->
         monitor.check()
     machine = fit.model.machines[0]
     w = basis @ (machine.coefficients @ fit.model.support_vectors[machine.support])
-    converged = fit.report.status is Status.CONVERGED
-    return Curve(scaling, np.array([machine.intercept - w @ centre, *w]), converged)
+    coefficients = np.array([machine.intercept - w @ centre, *w])
+    return polynomial(coefficients=coefficients, status=fit.report.status)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A curve fitted to one sample, with its risk on that sample and under the distribution."""
+
+    curve: Polynomial
+    training_risk: float
+    true_risk: float
+
+
+def fit_and_measure(
+    distribution: Distribution,
+    data: Dataset,
+    terms: int,
+    monitor: Monitor | None = None,
+    nodes: int = COARSE,
+) -> Trial:
+    curve = minimise_hinge(data, terms, monitor)
+    true_risk = integrator(distribution, nodes).risk(curve.classify).value
+    return Trial(curve, curve.empirical_risk(data), true_risk)
+
+
+@lru_cache(maxsize=2000)
+def curve_trial(distribution: Distribution, count: int, terms: int, repeat: int) -> Trial:
+    return fit_and_measure(distribution, distribution.fresh_sample(count, repeat), terms)
+
+
+@lru_cache(maxsize=32)
+def large_sample_trial(distribution: Distribution, terms: int) -> Trial:
+    """An estimate of the best curve of so many terms.
+
+    A rule's risk exceeds the Bayes risk by |P(1 | x) − P(0 | x)| wherever it departs from the
+    Bayes rule. Fitting the Bayes rule's labels with those weights takes the chance out of the
+    labels, and so comes closer than a far larger ordinary sample would.
+    """
+    sample = distribution.fresh_sample(LARGE_SAMPLE)
+    stakes = np.ptp(replace(distribution, noise=0.0).posteriors(sample.X), axis=1)
+    ideal = replace(sample, y=distribution.bayes_rule(sample.X), weights=stakes + 1e-6)
+    return fit_and_measure(distribution, ideal, terms)

@@ -120,7 +120,7 @@ class BayesClassifier(Predictor):
         )
 
     def scores(self, X: Floats) -> Floats:
-        joint = self.distribution.log_likelihoods(X) + np.log(self.distribution.priors)
+        joint = self.distribution.log_joints(X)
         return np.diff(joint) if len(self.classes) == 2 else joint
 
 

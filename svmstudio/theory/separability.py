@@ -65,3 +65,11 @@ def cover_count(count: int, dimensions: int) -> int:
 
 def cover_fraction(count: int, dimensions: int) -> float:
     return cover_count(count, dimensions) / (1 << count)
+
+
+def count_separable(features: Floats, size: int, trials: int, rng: np.random.Generator) -> int:
+    """Label `size` random rows by coin tosses, `trials` times, and count the separable cases."""
+    return sum(
+        is_separable(rng.choice(features, size, replace=False), rng.choice([-1.0, 1.0], size))
+        for _ in range(trials)
+    )

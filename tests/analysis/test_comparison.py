@@ -11,8 +11,7 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.folds import make_folds
 from svmstudio.plot.contours import Viewport
-from svmstudio.theory.editing import with_prior
-from svmstudio.theory.presets import THREE_CLASSES, TWO_GAUSSIANS
+from svmstudio.theory.distribution import THREE_CLASSES, TWO_GAUSSIANS
 from svmstudio.workspace import edits
 from svmstudio.workspace.builder import SceneBuilder
 from svmstudio.workspace.document import Document
@@ -63,7 +62,7 @@ def test_too_few_points_are_explained():
 
 
 def test_the_bayes_boundary_moves_with_the_prior_as_the_closed_form_says():
-    document = draw_sample(Document.of_points(), with_prior(TWO_GAUSSIANS, 0, 0.8), 20)
+    document = draw_sample(Document.of_points(), TWO_GAUSSIANS.with_prior(0, 0.8), 20)
     line = boundaries(document)["Bayes boundary"]
     assert line[:, 0] == pytest.approx(np.log(4) / 2)
     assert (line[:, 1].min(), line[:, 1].max()) == VIEW.y_range

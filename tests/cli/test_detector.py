@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from svmstudio.detector.boxes import overlaps
-from svmstudio.detector.stored import load_detector, save_detector
+from svmstudio.detector.model import load_detector, save_detector
 from tests.cli.running import svmstudio
 from tests.detector import figures
 

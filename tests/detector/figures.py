@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from svmstudio.base.monitor import Monitor
-from svmstudio.detector.layout import Layout
-from svmstudio.detector.scenes import Scene
-from svmstudio.detector.training import Recipe, train_on_scenes
+from svmstudio.detector.images import AnnotatedImage
+from svmstudio.detector.model import Layout
+from svmstudio.detector.training import Recipe, train_on_images
 
 SMALL = Layout(24, 48, cell=4)
 SMALL_OPTIONS = "--window 24x48 --cell 4 --rounds 1"
@@ -46,7 +46,7 @@ def scene(seed, heights=(40, 90)):
         w = h * random.uniform(0.3, 0.55)
         boxes.append((left + random.uniform(0, 80 - w), random.uniform(0, 110 - h), w, h))
         draw_figure(image, boxes[-1], random)
-    bare = Scene.of_pixels(f"scene{seed}.png", np.asarray(image))
+    bare = AnnotatedImage.of_pixels(f"scene{seed}.png", np.asarray(image))
     return replace(bare, boxes=np.array(boxes), difficult=np.zeros(2, dtype=bool))
 
 
@@ -56,7 +56,7 @@ def scenes(seeds, **options):
 
 @cache
 def trained():
-    return train_on_scenes(scenes(range(16)), Recipe(SMALL, rounds=2), Monitor())
+    return train_on_images(scenes(range(16)), Recipe(SMALL, rounds=2), Monitor())
 
 
 def write_scenes(folder, seeds):

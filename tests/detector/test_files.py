@@ -7,9 +7,9 @@ from PIL import Image
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
-from svmstudio.detector.annotations import read_scenes
+from svmstudio.detector.annotations import read_annotated
+from svmstudio.detector.model import load_detector, save_detector
 from svmstudio.detector.scanning import detect
-from svmstudio.detector.stored import load_detector, save_detector
 from tests.detector.figures import SMALL, scene, trained
 
 VERSION_1 = Path(__file__).with_name("version_1.json")
@@ -63,7 +63,7 @@ def read(tmp_path):
     def read(text, encoding="utf-8"):
         (tmp_path / "boxes.csv").write_bytes(text.encode(encoding))
         notes = []
-        return read_scenes(folder, tmp_path / "boxes.csv", SMALL, notes.append, Monitor()), notes
+        return read_annotated(folder, tmp_path / "boxes.csv", SMALL, notes.append, Monitor()), notes
 
     return read
 

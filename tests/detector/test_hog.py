@@ -4,7 +4,7 @@ import pytest
 from svmstudio.base.errors import InputError
 from svmstudio.detector.hog import block_grid, cell_histograms, gradient_magnitudes
 from svmstudio.detector.images import from_grey
-from svmstudio.detector.layout import STYLES, Layout
+from svmstudio.detector.model import STYLES, Layout
 
 NOISE = np.random.default_rng(0).integers(0, 256, (45, 37, 3), dtype=np.uint8)
 

@@ -7,26 +7,25 @@ from sklearn.svm import SVC
 from svmstudio.base.errors import Cancelled, InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.detector import training
-from svmstudio.detector.assessment import assess
 from svmstudio.detector.boxes import overlaps
-from svmstudio.detector.examples import describe
+from svmstudio.detector.evaluation import evaluate
+from svmstudio.detector.hog import window_features
+from svmstudio.detector.images import AnnotatedImage
 from svmstudio.detector.scanning import detect, scan
-from svmstudio.detector.scenes import Scene
-from svmstudio.detector.training import Recipe, train_on_scenes
-from svmstudio.detector.windows import window_features
+from svmstudio.detector.training import Recipe, describe, train_on_images
 from tests.detector.figures import SMALL, scene, scenes, trained
 
 UNSEEN = scenes(range(100, 112))
 
 
 def test_it_finds_figures_that_it_has_not_seen():
-    judged = assess(trained().detector, UNSEEN, Monitor())
+    judged = evaluate(trained().detector, UNSEEN, Monitor())
     assert judged.curve.average_precision > 0.9
     assert judged.window_accuracy > 0.97
 
 
 def test_the_weights_are_those_of_libsvm_on_the_same_windows():
-    X = np.array(list(describe(trained().sources, SMALL, Monitor(), "").values()))
+    X = np.array(list(describe(trained().cutouts, SMALL, Monitor(), "").values()))
     peer = SVC(kernel="linear", C=0.01, class_weight={1: 3}).fit(X, trained().signs.astype(int))
     detector = trained().detector
     np.testing.assert_allclose(
@@ -35,7 +34,7 @@ def test_the_weights_are_those_of_libsvm_on_the_same_windows():
 
 
 def test_each_object_is_a_positive_both_ways_round():
-    first, second = trained().sources[:2]
+    first, second = trained().cutouts[:2]
     np.testing.assert_array_equal(first.patch(SMALL), second.patch(SMALL)[:, ::-1])
     assert (trained().signs > 0).sum() == 2 * 32
 
@@ -58,7 +57,7 @@ def test_mining_leaves_fewer_false_alarms():
         found = [(detect(detector, each.read(), -0.8).boxes, each.boxes) for each in UNSEEN]
         return sum((overlaps(*pair).max(axis=1) < 0.3).sum() for pair in found)
 
-    unmined = train_on_scenes(scenes(range(16)), Recipe(SMALL, rounds=0), Monitor())
+    unmined = train_on_images(scenes(range(16)), Recipe(SMALL, rounds=0), Monitor())
     assert alarms(trained().detector) < alarms(unmined.detector)
 
 
@@ -84,23 +83,23 @@ def test_a_higher_threshold_only_drops_detections():
 
 def test_objects_smaller_than_the_window_are_magnified():
     small = scenes(range(14), heights=(24, 32))
-    detector = train_on_scenes(small[:10], Recipe(SMALL, rounds=1), Monitor()).detector
+    detector = train_on_images(small[:10], Recipe(SMALL, rounds=1), Monitor()).detector
     assert detector.magnification == pytest.approx(36 / 24, abs=0.1)
-    assert assess(detector, small[10:], Monitor()).curve.average_precision > 0.8
+    assert evaluate(detector, small[10:], Monitor()).curve.average_precision > 0.8
 
 
 def test_difficult_objects_are_neither_positives_nor_negatives():
     marked = [replace(each, difficult=np.array([False, True])) for each in scenes(range(4))]
-    result = train_on_scenes(marked, Recipe(SMALL, rounds=1), Monitor())
-    for source in result.sources:
-        box = result.detector.framing.objects_in(np.array([source.window]))
-        assert overlaps(box, source.scene.boxes[1:]).item() < 0.3
+    result = train_on_images(marked, Recipe(SMALL, rounds=1), Monitor())
+    for cutout in result.cutouts:
+        box = result.detector.framing.objects_in(np.array([cutout.window]))
+        assert overlaps(box, cutout.image.boxes[1:]).item() < 0.3
 
 
 def test_the_windows_stay_within_their_budget(monkeypatch):
     monkeypatch.setattr(training, "MOST_WINDOWS", 40)
-    result = train_on_scenes(scenes(range(12)), Recipe(SMALL, rounds=3), Monitor())
-    assert len(result.sources) == 40
+    result = train_on_images(scenes(range(12)), Recipe(SMALL, rounds=3), Monitor())
+    assert len(result.cutouts) == 40
     assert (result.signs > 0).sum() == 20
 
 
@@ -114,14 +113,14 @@ def test_training_reports_progress_and_can_be_cancelled():
 
     monitor = Monitor(listen)
     with pytest.raises(Cancelled):
-        train_on_scenes([scene(0)], Recipe(SMALL), monitor)
+        train_on_images([scene(0)], Recipe(SMALL), monitor)
     assert 0 == seen[0] < seen[-1] < 0.5
 
 
 def test_scenes_with_nothing_to_learn_from_are_explained():
-    bare = Scene.of_pixels("bare", UNSEEN[0].read()[:48, :24])
+    bare = AnnotatedImage.of_pixels("bare", UNSEEN[0].read()[:48, :24])
     with pytest.raises(InputError, match="no box"):
-        train_on_scenes([bare], Recipe(SMALL), Monitor())
+        train_on_images([bare], Recipe(SMALL), Monitor())
     full = replace(bare, boxes=np.array([[3.0, 6, 18, 36]]), difficult=np.array([False]))
     with pytest.raises(InputError, match="no background"):
-        train_on_scenes([full], Recipe(SMALL), Monitor())
+        train_on_images([full], Recipe(SMALL), Monitor())

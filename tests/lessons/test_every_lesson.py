@@ -10,7 +10,7 @@ import pytest
 from svmstudio.base.errors import InputError, StudioError
 from svmstudio.base.parameters import Choice
 from svmstudio.data.dataset import Dataset, numbered_features
-from svmstudio.lessons import LESSONS, find_lesson, machines
+from svmstudio.lessons import COURSES, LESSONS, find_lesson
 from svmstudio.plot.export import typeset
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
@@ -57,15 +57,40 @@ def test_awkward_points_give_a_view_or_a_message(name):
     refused = set()
     for case, spoil in AWKWARD.items():
         student.document = spoil(student.lesson.start())
-        for variant in variants if LESSONS[name] in machines.ENTRIES else [{}]:
+        for variant in variants if LESSONS[name] in COURSES["Support vector machines"] else [{}]:
             student.values = {**student.lesson.first_values(), "step": 1000, **variant}
             try:
                 next(student.lesson.views(student.state((0.0, 0.0))))
             except StudioError:
                 refused.add(case)
-    if LESSONS[name] in machines.ENTRIES:
+    if LESSONS[name] in COURSES["Support vector machines"]:
         assert {"empty", "one class", "three features"} <= refused
         assert "test points" not in refused
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        *((entry.name, {}) for entry in COURSES["Support vector machines"]),
+        ("bayes", {"rule": "The SVM"}),
+        ("vc-bound", {"show": "Radius and margin"}),
+    ],
+)
+def test_a_lesson_that_shows_the_svm_asks_for_it_back(name, values):
+    student = Student(name)
+    student.edit(edits.change_settings, learner="majority")
+    with pytest.raises(InputError, match="needs the SVM as its learner"):
+        student.view(**values)
+
+
+@pytest.mark.parametrize("name", [entry.name for entry in COURSES["Learning theory"]])
+def test_a_lesson_with_a_rule_of_its_own_ignores_the_learner(name):
+    def first_readouts(student):
+        return next(student.lesson.views(student.state())).readouts
+
+    switched = Student(name)
+    switched.edit(edits.change_settings, learner="majority")
+    assert first_readouts(switched) == first_readouts(Student(name)) != ()
 
 
 def test_an_unknown_name_is_answered_with_the_known_ones():

@@ -6,7 +6,7 @@ from matplotlib.path import Path
 from sklearn.svm import SVC
 
 from svmstudio.base.errors import InputError
-from svmstudio.lessons.machines.lift import camera, cube_section
+from svmstudio.lessons.machines.feature_maps import camera, cube_section
 from svmstudio.plot.marks import Area, Arrow, Lines
 from svmstudio.workspace import edits
 from tests.lessons.running import Student

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from svmstudio.lessons.machines.charts import alpha_chart
+from svmstudio.lessons.sketch import alpha_chart
 from svmstudio.plot.axes import linear_ticks, linearise
 from svmstudio.plot.legend import legend_entries
 from svmstudio.plot.marks import Axis, Bars, Chart, Heatmap, Lines, Markers, bars

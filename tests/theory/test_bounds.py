@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import nnls
 
-from svmstudio.theory.bounds import (
+from svmstudio.theory.vc import (
     enclosing_circle,
     margin_dimension,
     polynomial_dimension,

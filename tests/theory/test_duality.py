@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from svmstudio.theory.duality import kkt_violations, objectives
+from svmstudio.theory.machines import kkt_violations, objectives
 
 
 def test_objectives_of_two_points_worked_by_hand():

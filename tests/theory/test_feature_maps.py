@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from svmstudio.theory.feature_maps import count_separable, polar, quadratic
+from svmstudio.theory.machines import polar, quadratic
+from svmstudio.theory.separability import count_separable
 
 
 def test_polar_coordinates():

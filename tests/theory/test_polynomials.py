@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from svmstudio.theory.experiments import curve_trial, large_sample_trial, neighbour_trial
-from svmstudio.theory.polynomials import minimise_hinge, monomials
-from svmstudio.theory.presets import RING, TWO_GAUSSIANS, WAVE
+from svmstudio.theory.distribution import RING, TWO_GAUSSIANS, WAVE
+from svmstudio.theory.neighbours import neighbour_trial
+from svmstudio.theory.polynomials import curve_trial, large_sample_trial, minimise_hinge, monomials
 from svmstudio.theory.risk import bayes_risk
 
 
@@ -20,8 +20,8 @@ def test_the_hinge_loss_is_as_low_as_a_linear_programme_gets_it(terms):
     cost = np.r_[np.zeros(terms), np.full(150, 1 / 150)]
     least = linprog(cost, -rows, -np.ones(150), bounds=[(None, None)] * terms + [(0, None)] * 150)
     curve = minimise_hinge(data, terms)
-    assert curve.converged
-    loss = np.maximum(0, 1 - signs * curve.scores(data.X)).mean()
+    assert curve.is_finished
+    loss = np.maximum(0, 1 - signs * curve.scores(data.X)[:, 0]).mean()
     assert loss == pytest.approx(least.fun, abs=1e-3)
 
 

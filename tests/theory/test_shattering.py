@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from svmstudio.theory.separability import labellings
-from svmstudio.theory.shattering import FAMILIES, realisations
+from svmstudio.theory.vc import FAMILIES, realisations
 
 SIX = [(0, 0), (4, 1), (5, 3), (2, 6), (-1, 3), (2, 2.5)]
 SEVEN = [*SIX, (3.3, -2)]

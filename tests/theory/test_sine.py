@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from svmstudio.theory.separability import labellings
-from svmstudio.theory.sine import shattering_frequency, sines_at_points
+from svmstudio.theory.vc import shattering_frequency, sines_at_points
 
 
 @pytest.mark.parametrize("base", [2, 10])

@@ -2,14 +2,8 @@ import numpy as np
 import pytest
 
 from svmstudio.svm.settings import COST
-from svmstudio.theory.editing import (
-    with_another_class,
-    with_another_component,
-    with_prior,
-    without_component,
-)
+from svmstudio.theory.distribution import THREE_CLASSES, TWO_GAUSSIANS, UNEQUAL_GAUSSIANS, WAVE
 from svmstudio.theory.pictures import grips
-from svmstudio.theory.presets import THREE_CLASSES, TWO_GAUSSIANS, UNEQUAL_GAUSSIANS, WAVE
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import draw_sample
@@ -25,7 +19,7 @@ def sampled(distribution, count=50):
 
 
 def test_a_project_keeps_the_distribution_and_can_draw_its_points_again(tmp_path):
-    document = sampled(with_prior(WAVE, 0, 0.3))
+    document = sampled(WAVE.with_prior(0, 0.3))
     save_project(document, tmp_path / "known.svmstudio")
     loaded = load_project(tmp_path / "known.svmstudio")
     assert loaded.distribution == document.distribution
@@ -53,14 +47,14 @@ def test_an_axis_dragged_onto_the_mean_keeps_some_length():
 
 
 def test_the_other_classes_share_what_a_prior_leaves():
-    assert with_prior(with_prior(THREE_CLASSES, 1, 0.6), 0, 0.5).priors == pytest.approx(
+    assert THREE_CLASSES.with_prior(1, 0.6).with_prior(0, 0.5).priors == pytest.approx(
         [0.5, 0.375, 0.125]
     )
 
 
 def test_components_and_classes_come_and_go():
-    grown = with_another_class(with_another_component(TWO_GAUSSIANS, 0))
+    grown = TWO_GAUSSIANS.with_another_component(0).with_another_class()
     assert [(m.name, len(m.components)) for m in grown.mixtures] == [("A", 2), ("B", 1), ("C", 1)]
     assert len({component.mean for _, component, _ in grown.components}) == 4
-    assert without_component(without_component(grown, 2, 0), 0, 1) == TWO_GAUSSIANS
-    assert without_component(TWO_GAUSSIANS, 0, 0) is None
+    assert grown.without_component(2, 0).without_component(0, 1) == TWO_GAUSSIANS
+    assert TWO_GAUSSIANS.without_component(0, 0) is None

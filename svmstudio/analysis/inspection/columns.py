@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svmstudio.analysis.inspection.readings import Readings, State, machine_name
+from svmstudio.analysis.inspection.readings import PointState, Readings, machine_name
 from svmstudio.base.arrays import Ints
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import significant, with_minus
@@ -17,15 +17,21 @@ from svmstudio.data.dataset import feature_spans
 from svmstudio.workspace.document import Document
 
 STATES = {
-    State.VIOLATED: ("violated", "α and y·f(x) break the KKT conditions: the solve is unfinished"),
-    State.BOUNDED: ("bounded", "A bounded support vector: α is at its limit, and y·f(x) ≤ 1"),
-    State.FREE: ("free", "A free support vector: α is above 0 and below any limit"),
-    State.SUPPORT: ("support", "A support vector of the loaded model"),
-    State.INSIDE: ("inside", "Short of its margin, but no support vector of this model"),
-    State.ON_MARGIN: ("on margin", "y·f(x) = 1, yet α = 0: on the margin, but no support vector"),
-    State.BEYOND: ("outside", "Outside the margin: y·f(x) > 1"),
-    State.TEST: ("test", "A test point: held out of training"),
-    State.ABSENT: ("", ""),
+    PointState.VIOLATED: (
+        "violated",
+        "α and y·f(x) break the KKT conditions: the solve is unfinished",
+    ),
+    PointState.BOUNDED: ("bounded", "A bounded support vector: α is at its limit, and y·f(x) ≤ 1"),
+    PointState.FREE: ("free", "A free support vector: α is above 0 and below any limit"),
+    PointState.SUPPORT: ("support", "A support vector of the loaded model"),
+    PointState.INSIDE: ("inside", "Short of its margin, but no support vector of this model"),
+    PointState.ON_MARGIN: (
+        "on margin",
+        "y·f(x) = 1, yet α = 0: on the margin, but no support vector",
+    ),
+    PointState.BEYOND: ("outside", "Outside the margin: y·f(x) > 1"),
+    PointState.TEST: ("test", "A test point: held out of training"),
+    PointState.ABSENT: ("", ""),
 }
 FUNCTIONAL_MARGIN = "functional_margin"
 _OF_ANY = (FUNCTIONAL_MARGIN, "f", "prediction")  # the columns that every learner has
@@ -133,13 +139,13 @@ def _reading_columns(readings: Readings) -> Iterator[Column]:
         _of(readings.functional_margins),
         is_score=True,
     )
-    states = np.where(readings.states == State.ABSENT, -1, readings.states)
+    states = np.where(readings.states == PointState.ABSENT, -1, readings.states)
     yield Column(
         "state",
         "State" if readings.result.fit is None else "KKT",
         "A free or a bounded support vector, or where a point with α = 0 lies",
         _of(states),
-        [STATES[state][0] for state in State],
+        [STATES[state][0] for state in PointState],
     )
     yield Column("f", "f(x)", "The discriminant", _of(readings.scores), is_score=True)
     yield Column(

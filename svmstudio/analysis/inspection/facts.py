@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmstudio.analysis.inspection.readings import Readings, State
+from svmstudio.analysis.inspection.readings import PointState, Readings
 from svmstudio.base.arrays import Floats
 from svmstudio.base.parameters import in_force
 from svmstudio.base.wording import counted, significant
@@ -108,11 +108,11 @@ def _machine_facts(readings: Readings, model: Model, index: int) -> Iterator[Fac
         bounded = np.count_nonzero(solved.is_support & solved.is_bounded)
         count += f" ({len(machine.support) - bounded:,} free, {bounded:,} bounded)"
     yield Fact("Support vectors", count, "The points with α > 0")
-    if touching := int(np.count_nonzero(readings.states == State.ON_MARGIN)):
+    if touching := int(np.count_nonzero(readings.states == PointState.ON_MARGIN)):
         yield Fact("On the margin, α = 0", counted(touching, "point"), _OTHER_OPTIMA)
     slack = float(np.nansum(readings.slack[~readings.document.is_test]))
     yield Fact("Σξ", significant(_cleaned(slack), _DIGITS), "The training points' total slack")
-    if violations := np.count_nonzero(readings.states == State.VIOLATED):
+    if violations := np.count_nonzero(readings.states == PointState.VIOLATED):
         yield Fact("KKT violations", f"{violations:,}", "Points beyond the solver's tolerance")
 
 

@@ -23,7 +23,7 @@ _VALUES_PER_STEP = 50_000_000  # kernel values between two looks at the monitor
 _ROUNDING = 1e-5  # LIBSVM's tools write as few as six digits
 
 
-class State(IntEnum):
+class PointState(IntEnum):
     """From the most troubled to the least, which is how the table sorts them."""
 
     VIOLATED = 0
@@ -109,7 +109,7 @@ def blank_readings(document: Document, result: Result) -> Readings:
         alpha=np.full(count, np.nan),
         scores=np.full(count, np.nan),
         weight_norms=np.empty(0),
-        states=np.where(document.is_test, State.TEST, State.ABSENT),
+        states=np.where(document.is_test, PointState.TEST, PointState.ABSENT),
     )
 
 
@@ -139,7 +139,7 @@ def take_readings(
         found.machines[rows] = index
         found.signs[rows], found.alpha[rows] = signs[worse], alpha[worse]
         found.scores[rows], found.states[rows] = scores[worse], states[worse]
-    found.states[document.is_test] = State.TEST
+    found.states[document.is_test] = PointState.TEST
     return replace(found, choice=choice, weight_norms=norms)
 
 
@@ -184,7 +184,7 @@ class _Reader:
             if (self._support_rows >= 0).all():
                 alpha[:] = 0.0
             alpha[at[found]] = np.abs(machine.coefficients[found])
-            states = np.where(alpha > 0, State.SUPPORT, self._positions(signs * scores))
+            states = np.where(alpha > 0, PointState.SUPPORT, self._positions(signs * scores))
             vectors = self._model.scaling.undo(self._model.support_vectors[machine.support])
             own_scores = machine_scores(self._model, machine, vectors, self._monitor)
             return alpha, scores, states, weight_norm(machine, own_scores)
@@ -200,7 +200,9 @@ class _Reader:
 
     def _positions(self, margins: Floats) -> Ints:
         near = np.abs(margins - 1) <= self._tolerance
-        return np.select([near, margins > 1], [State.ON_MARGIN, State.BEYOND], State.INSIDE)
+        return np.select(
+            [near, margins > 1], [PointState.ON_MARGIN, PointState.BEYOND], PointState.INSIDE
+        )
 
     def _kkt_states(self, solved: MachineFit) -> Ints:
         margins = solved.functional_margins
@@ -214,7 +216,7 @@ class _Reader:
         )
         return np.select(
             [violated, solved.is_support & ~can_grow, solved.is_support],
-            [State.VIOLATED, State.BOUNDED, State.FREE],
+            [PointState.VIOLATED, PointState.BOUNDED, PointState.FREE],
             self._positions(margins),
         )
 

@@ -11,7 +11,7 @@ from svmstudio.base.parameters import Parameter
 from svmstudio.gui.canvas.gestures import Handle as CanvasHandle
 from svmstudio.gui.jobs import OverlayJob
 from svmstudio.gui.window import MainWindow
-from svmstudio.lessons.entry import Entry
+from svmstudio.lessons import LessonEntry
 from svmstudio.lessons.lesson import Button, Change, Handle, Lesson, Point, State, Values, View
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.result import Outcome
@@ -27,7 +27,9 @@ class ActiveLesson(QObject):
     view_changed = Signal()
     completed = Signal()
 
-    def __init__(self, window: MainWindow, entry: Entry, lesson: Lesson, values: Values) -> None:
+    def __init__(
+        self, window: MainWindow, entry: LessonEntry, lesson: Lesson, values: Values
+    ) -> None:
         super().__init__(window)
         self.window, self.workbench = window, window.workbench
         self.entry, self.lesson = entry, lesson

@@ -15,8 +15,7 @@ from svmstudio.gui.lessons.controls import ControlsForm, Readouts
 from svmstudio.gui.lessons.panel import LessonPage, LessonPanel, numbered_title
 from svmstudio.gui.widgets.dialogs import CSV_KIND, ask_save_path
 from svmstudio.gui.window import MainWindow
-from svmstudio.lessons import COURSES, LESSONS, find_lesson
-from svmstudio.lessons.entry import Entry
+from svmstudio.lessons import COURSES, LESSONS, LessonEntry, find_lesson
 from svmstudio.lessons.lesson import Button, Lesson, Stepper, Values
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.history import History
@@ -172,7 +171,7 @@ class LessonController(QObject):
         if self.active is not None:
             _export_numbers(self.active)
 
-    def _enter(self, loaded: tuple[Entry, Lesson, Document, str]) -> None:
+    def _enter(self, loaded: tuple[LessonEntry, Lesson, Document, str]) -> None:
         entry, lesson, document, text = loaded
         self._clear_away()
         self.window.status.clearMessage()
@@ -220,7 +219,7 @@ class LessonController(QObject):
             self.window.show_note("Task done.")
 
 
-def _load(entry: Entry, _: Monitor) -> tuple[Entry, Lesson, Document, str]:
+def _load(entry: LessonEntry, _: Monitor) -> tuple[LessonEntry, Lesson, Document, str]:
     """Runs on a worker thread, because a lesson's imports are slow."""
     lesson = entry.load()
     return entry, lesson, lesson.start(), entry.text()

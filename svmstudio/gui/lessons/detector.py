@@ -26,12 +26,10 @@ from PySide6.QtWidgets import (
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
-from svmstudio.detector.annotations import read_scenes
-from svmstudio.detector.images import IMAGE_SUFFIXES, read_image
-from svmstudio.detector.layout import Layout
-from svmstudio.detector.scenes import Scene, read_folder
-from svmstudio.detector.stored import save_detector
-from svmstudio.detector.training import Recipe, Trained, train_on_crops, train_on_scenes
+from svmstudio.detector.annotations import read_annotated
+from svmstudio.detector.images import IMAGE_SUFFIXES, AnnotatedImage, read_folder, read_image
+from svmstudio.detector.model import Layout, save_detector
+from svmstudio.detector.training import Recipe, Trained, train_on_crops, train_on_images
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.lessons.controller import LessonController
 from svmstudio.gui.widgets.buttons import push_button
@@ -48,7 +46,7 @@ _HINT = "detector"
 @dataclass(frozen=True)
 class TrainingResult:
     trained: Trained
-    example: Scene | None  # one of the user's scenes, to show the detector on
+    example: AnnotatedImage | None  # one of the user's scenes, to show the detector on
 
 
 class PathField(QWidget):
@@ -165,9 +163,10 @@ def _train(
     notes: list[str] = []
     try:
         if "Scenes" in names:
-            scenes = read_scenes(first, second, layout, notes.append, reading)
-            trained = train_on_scenes(scenes, Recipe(layout), training)
-            return notes, TrainingResult(trained, Scene.of_pixels(scenes[0].name, scenes[0].read()))
+            images = read_annotated(first, second, layout, notes.append, reading)
+            trained = train_on_images(images, Recipe(layout), training)
+            example = AnnotatedImage.of_pixels(images[0].name, images[0].read())
+            return notes, TrainingResult(trained, example)
         crops = read_folder(first, layout, notes.append, reading.part(0, 0.5))
         backgrounds = read_folder(second, layout, notes.append, reading.part(0.5, 1))
         return notes, TrainingResult(
@@ -212,8 +211,8 @@ class DetectorPanel(QWidget):
         return True
 
     def open_image(self, path: Path) -> None:
-        def read(_: Monitor) -> Scene:
-            return Scene.of_pixels(path.name, read_image(path))
+        def read(_: Monitor) -> AnnotatedImage:
+            return AnnotatedImage.of_pixels(path.name, read_image(path))
 
         self._window.run_task(f"Opening {path.name}", read, lambda s: self._show(photograph=s))
 

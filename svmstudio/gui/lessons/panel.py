@@ -24,8 +24,7 @@ from svmstudio.gui.widgets.buttons import icon, push_button
 from svmstudio.gui.widgets.layouts import ScrollingArea, stack
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.widgets.text import PlainLabel
-from svmstudio.lessons import COURSES, LESSONS
-from svmstudio.lessons.entry import Entry
+from svmstudio.lessons import COURSES, LESSONS, LessonEntry
 
 _NAME = Qt.ItemDataRole.UserRole
 
@@ -35,7 +34,7 @@ _TEXT_HEIGHT = 130  # of a title, an axis and a legend, which presentation mode 
 _INVITATION = "Choose a lesson. Your own work is set aside, and comes back when you leave."
 
 
-def numbered_title(entry: Entry) -> str:
+def numbered_title(entry: LessonEntry) -> str:
     return f"{list(LESSONS).index(entry.name) + 1}. {entry.title}"
 
 

@@ -16,14 +16,21 @@ from svmstudio.lessons.learning.known import (
     setting_slider,
     starting_sample,
 )
-from svmstudio.lessons.lesson import Handle, Lesson, Plot, Readout, State, Values, View, grips
-from svmstudio.lessons.sketch import line_across, number, vector
+from svmstudio.lessons.lesson import (
+    Handle,
+    Lesson,
+    Plot,
+    Readout,
+    State,
+    Values,
+    View,
+    point_handles,
+)
+from svmstudio.lessons.sketch import line_across, rounded, vector
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Area, Axis, Chart, Lines, Mark, Markers
-from svmstudio.theory.distribution import Distribution
-from svmstudio.theory.editing import with_prior
+from svmstudio.theory.distribution import UNEQUAL_GAUSSIANS, Distribution
 from svmstudio.theory.pictures import bayes_boundary, class_ink, ellipses
-from svmstudio.theory.presets import UNEQUAL_GAUSSIANS
 from svmstudio.theory.risk import Risk, Rule, bayes_risk, integrator, translation
 from svmstudio.workspace.document import Document
 
@@ -83,7 +90,7 @@ def _challenger(state: State, distribution: Distribution) -> _Challenger:
     nodes = integrator(distribution)
 
     def measure(rule: Rule) -> _Challenger:
-        fresh = distribution.sample(_FRESH_POINTS, (distribution.seed, 1))
+        fresh = distribution.fresh_sample(_FRESH_POINTS)
         mistakes = np.cumsum(rule(fresh.X) != fresh.y)
         return _Challenger(nodes.risk(rule, state.monitor), mistakes / np.arange(1, len(fresh) + 1))
 
@@ -155,12 +162,12 @@ def _section_chart(distribution: Distribution, classes: tuple[str, ...], probe: 
         tuple(marks),
         Axis("x1", (left, right)),
         Axis("p(x | y) P(y)", (0.0, max(1.15 * float(joint.max()), 1e-3))),
-        f"Likelihood × prior along x2 = {number(probe[1], 2)}",
+        f"Likelihood × prior along x2 = {rounded(probe[1], 2)}",
     )
 
 
 def _handles(document: Document, values: Values) -> list[Handle]:
-    ends = grips(values, _ENDS if values["rule"] == _LINE else (), "Drag to move your line")
+    ends = point_handles(values, _ENDS if values["rule"] == _LINE else (), "Drag to move your line")
     return [*component_handles(document, values, axes=True), *ends]
 
 
@@ -181,7 +188,7 @@ LESSON = Lesson(
             low=0.05,
             high=0.95,
             link=distribution_link(
-                lambda known: float(known.priors[0]), lambda known, p: with_prior(known, 0, p), 0.5
+                lambda known: float(known.priors[0]), lambda known, p: known.with_prior(0, p), 0.5
             ),
         ),
         Slider(

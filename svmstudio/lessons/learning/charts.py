@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from svmstudio.base.wording import with_minus
 from svmstudio.lessons.lesson import Change, Point, Values
 from svmstudio.plot.marks import Area, Axis, Dash, Ink, Lines, Mark, Markers, Range
-from svmstudio.theory.experiments import Trial
+from svmstudio.theory.polynomials import Trial
 
 HINGE_NOTE = "Each curve minimises the hinge loss, which stands in for the 0-1 loss."
 
@@ -41,7 +41,7 @@ def band(xs: ArrayLike, low: ArrayLike, high: ArrayLike, ink: Ink, legend: str) 
     return Area(outline, ink, opacity=0.16, legend=legend)
 
 
-def dot(x: float, risk: float, ink: Ink, legend: str = "") -> Mark:
+def marker(x: float, risk: float, ink: Ink, legend: str = "") -> Mark:
     return Markers(np.array([[x, 100.0 * risk]]), ink, legend=legend)
 
 
@@ -51,5 +51,5 @@ def choose_whole(key: str, highest: int) -> Callable[[Values, Point], Change]:
 
 
 def convergence_note(trials: list[Trial]) -> str:
-    short = sum(not trial.curve.converged for trial in trials)
+    short = sum(not trial.curve.is_finished for trial in trials)
     return f" {short} of {len(trials)} fits stopped short of a proven minimum." if short else ""

@@ -11,8 +11,8 @@ from svmstudio.data.dataset import Dataset
 from svmstudio.lessons.learning.charts import (
     band,
     choose_whole,
-    dot,
     level,
+    marker,
     percent,
     risk_axis,
     series,
@@ -29,10 +29,8 @@ from svmstudio.lessons.learning.known import (
 from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, View
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Axis, Chart, Lines
-from svmstudio.theory.distribution import Distribution
-from svmstudio.theory.experiments import neighbour_trial
-from svmstudio.theory.neighbours import Neighbours, cover_hart_ceiling
-from svmstudio.theory.presets import TWO_GAUSSIANS
+from svmstudio.theory.distribution import TWO_GAUSSIANS, Distribution
+from svmstudio.theory.neighbours import Neighbours, cover_hart_ceiling, neighbour_trial
 from svmstudio.theory.risk import COARSE, Risk, bayes_risk, integrator
 
 _MOST_K = 200
@@ -100,7 +98,7 @@ def _k_chart(risks: list[tuple[float, Risk]], k: int, best: float) -> Chart:
         level(across, best, "good", "R*"),
         series(ks, training[ks - 1], "text", "Training"),
         series(ks, true[ks - 1], "accent", "True"),
-        dot(k, true[k - 1], "accent"),
+        marker(k, true[k - 1], "accent"),
     )
     top = max(true[: len(true) // 2 + 1].max(), true[k - 1])
     return Chart(marks, Axis("k", across, log=True), risk_axis(top), "On the points shown")

@@ -12,8 +12,8 @@ from svmstudio.lessons.learning.charts import (
     choose_whole,
     convergence_note,
     degree_axis,
-    dot,
     level,
+    marker,
     percent,
     risk_axis,
     series,
@@ -30,16 +30,16 @@ from svmstudio.lessons.learning.known import (
 from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, View
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Bars, Chart, Lines, Mark, bars
-from svmstudio.theory.bounds import polynomial_dimension
-from svmstudio.theory.experiments import (
+from svmstudio.theory.distribution import WAVE
+from svmstudio.theory.polynomials import (
     LARGE_SAMPLE,
     Trial,
     curve_trial,
     fit_and_measure,
     large_sample_trial,
 )
-from svmstudio.theory.presets import WAVE
 from svmstudio.theory.risk import COARSE, integrator
+from svmstudio.theory.vc import polynomial_dimension
 
 _HIGHEST = 8
 _DEGREES = np.arange(1, _HIGHEST + 1)
@@ -128,8 +128,8 @@ def _risk_chart(degree: int, own: Trial, results: _Results) -> Chart:
         series(known, list(map(results.best_in_class, known)), "third", "Best", "dotted"),
         series(_DEGREES, training, "text", "Training"),
         series(_DEGREES, true, "accent", "True"),
-        dot(degree, own.training_risk, "text"),
-        dot(degree, own.true_risk, "accent"),
+        marker(degree, own.training_risk, "text"),
+        marker(degree, own.true_risk, "accent"),
     )
     top = float(np.nanmax([*true, own.true_risk, own.training_risk]))
     title = f"Mean of {len(results.repeats)} samples; dots: yours"

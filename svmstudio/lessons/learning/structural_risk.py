@@ -7,14 +7,16 @@ from functools import partial
 
 import numpy as np
 
+from svmstudio.analysis.validation import cross_validate
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.folds import Folds, make_folds
 from svmstudio.lessons.learning.charts import (
     HINGE_NOTE,
     convergence_note,
     degree_axis,
-    dot,
+    marker,
     percent,
     risk_axis,
     series,
@@ -32,12 +34,10 @@ from svmstudio.lessons.learning.known import (
 from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, View
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Chart, Lines
-from svmstudio.theory.bounds import bound_verdict, polynomial_dimension, vc_confidence
-from svmstudio.theory.distribution import Distribution
-from svmstudio.theory.experiments import Trial, fit_and_measure
-from svmstudio.theory.polynomials import minimise_hinge
-from svmstudio.theory.presets import WAVE
+from svmstudio.theory.distribution import WAVE, Distribution
+from svmstudio.theory.polynomials import Trial, fit_and_measure, minimise_hinge
 from svmstudio.theory.risk import FINE
+from svmstudio.theory.vc import bound_verdict, polynomial_dimension, vc_confidence
 from svmstudio.workspace.document import Document
 
 _HIGHEST = 7
@@ -76,14 +76,17 @@ def view(state: State) -> Iterator[View]:
 def _candidate(
     distribution: Distribution, sample: Dataset, folds: Folds, degree: int, monitor: Monitor
 ) -> _Candidate:
-    terms, mistakes = polynomial_dimension(degree), 0.0
-    for fold in range(folds.count):
-        training, held_out = folds.split(sample, fold)
-        curve = minimise_hinge(training, terms, monitor)
-        mistakes += curve.empirical_risk(held_out) * len(held_out)
+    terms = polynomial_dimension(degree)
+    validation = cross_validate(
+        sample,
+        Settings(),
+        folds,
+        monitor.silent(),
+        lambda rows, _, watcher: minimise_hinge(rows, terms, watcher),
+    )
     # Neighbouring degrees can differ by less than the coarse nodes resolve.
     trial = fit_and_measure(distribution, sample, terms, monitor, FINE)
-    return _Candidate(degree, trial, round(mistakes) / len(sample))
+    return _Candidate(degree, trial, 1 - validation.predictions.accuracy)
 
 
 def _view(document: Document, candidates: list[_Candidate], folds: Folds) -> View:
@@ -131,7 +134,7 @@ def _bound_chart(candidates: list[_Candidate], chosen: _Candidate) -> Chart:
         series(degrees, training, "text", "Empirical risk"),
         series(degrees, confidence, "third", "VC confidence"),
         series(degrees, training + confidence, "bad", "Sum"),
-        dot(chosen.degree, chosen.bound if math.isfinite(chosen.bound) else math.nan, "bad"),
+        marker(chosen.degree, chosen.bound if math.isfinite(chosen.bound) else math.nan, "bad"),
     )
     top = float(np.nanmax([*training, *(training + confidence)]))
     return Chart(marks, degree_axis(_HIGHEST), risk_axis(top), "SRM minimises the sum")
@@ -146,8 +149,8 @@ def _validation_chart(
     marks = (
         series(degrees, validation, "second", "Cross-validation"),
         series(degrees, true, "accent", "True risk"),
-        dot(validated.degree, validated.validation_risk, "second"),
-        dot(best.degree, best.trial.true_risk, "accent"),
+        marker(validated.degree, validated.validation_risk, "second"),
+        marker(best.degree, best.trial.true_risk, "accent"),
     )
     y = risk_axis(max(*validation, *true))
     return Chart(marks, degree_axis(_HIGHEST), y, "The estimate and the truth")

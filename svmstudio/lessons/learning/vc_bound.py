@@ -8,11 +8,12 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.parameters import Choice, Slider
+from svmstudio.lessons.inputs import fitted_line, solved, two_classes
 from svmstudio.lessons.learning.charts import (
     HINGE_NOTE,
     band,
     convergence_note,
-    dot,
+    marker,
     percent,
     series,
 )
@@ -27,23 +28,36 @@ from svmstudio.lessons.learning.known import (
     setting_slider,
     starting_sample,
 )
-from svmstudio.lessons.learning.radius_margin import radius_margin_view
 from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, View
+from svmstudio.lessons.sketch import as_point, rounded
 from svmstudio.plot.contours import Mesh
-from svmstudio.plot.marks import Axis, Bars, Chart, Lines, Mark, bars
-from svmstudio.theory.bounds import bound_verdict, vc_confidence
-from svmstudio.theory.experiments import Trial, curve_trial, fit_and_measure
-from svmstudio.theory.presets import TWO_GAUSSIANS
+from svmstudio.plot.marks import (
+    UNIT_CIRCLE,
+    Arrow,
+    Axis,
+    Bars,
+    Chart,
+    Label,
+    Lines,
+    Mark,
+    Markers,
+    bars,
+)
+from svmstudio.svm.settings import TOLERANCE
+from svmstudio.theory.distribution import TWO_GAUSSIANS
+from svmstudio.theory.polynomials import Trial, curve_trial, fit_and_measure
+from svmstudio.theory.vc import bound_verdict, enclosing_circle, margin_dimension, vc_confidence
 
 _GAP, _MARGIN = "The bound and the gap", "Radius and margin"
 _REPEATS = 100
 _BATCH = 5
 _TASK_DIMENSION = 10
+_MOST_DIMENSIONS = 10_000
 
 
 def view(state: State) -> Iterator[View]:
     if state["show"] == _MARGIN:
-        yield radius_margin_view(state)
+        yield _radius_margin_view(state)
         return
     distribution, sample = known_distribution(state.document), canvas_sample(state.document)
     own = fit_and_measure(distribution, sample, state["h"], state.monitor)
@@ -55,11 +69,11 @@ def view(state: State) -> Iterator[View]:
         trials.append(curve_trial(distribution, len(sample), state["h"], repeat))
         if repeat == 0 or len(trials) % _BATCH == 0:
             yield replace(
-                _view(own, trials, state["h"], len(sample), state["delta"]), overlays=overlays
+                _gap_view(own, trials, state["h"], len(sample), state["delta"]), overlays=overlays
             )
 
 
-def _view(own: Trial, trials: list[Trial], h: int, count: int, delta: float) -> View:
+def _gap_view(own: Trial, trials: list[Trial], h: int, count: int, delta: float) -> View:
     confidence = vc_confidence(h, count, delta)
     bound = own.training_risk + confidence
     gaps = np.array([trial.true_risk - trial.training_risk for trial in trials])
@@ -102,12 +116,62 @@ def _confidence_chart(h: int, count: int, delta: float, largest_gap: float) -> C
     marks: list[Mark] = [
         band(across, 1.0, 2.0, "bad", "Vacuous"),
         series(counts, [vc_confidence(h, n, delta) for n in counts], "third", "VC confidence"),
-        dot(count, largest_gap, "accent", "Largest gap"),
+        marker(count, largest_gap, "accent", "Largest gap"),
     ]
     if count > h:
-        marks.append(dot(count, vc_confidence(h, count, delta), "third"))
+        marks.append(marker(count, vc_confidence(h, count, delta), "third"))
     y = Axis("Gap (%)", (0.0, 160.0))
     return Chart(tuple(marks), Axis("n", across, log=True), y, f"For h = {h}, as n grows")
+
+
+def _radius_margin_view(state: State) -> View:
+    """A wide margin limits the VC dimension."""
+    points = two_classes(state.document).points
+    fit = solved(state.scene)
+    norm = float(np.linalg.norm(fitted_line(fit)[0]))
+    centre, radius = enclosing_circle(points)
+    farthest = points[np.linalg.norm(points - centre, axis=1).argmax()]
+    note = (
+        "This is an estimate, not a guarantee: the theorem needs the limit on ‖w‖ to be fixed "
+        "before the points are seen."
+    )
+    if inside := np.count_nonzero(fit.machines[0].slack > 10 * state.document.settings[TOLERANCE]):
+        note += (
+            f" It also needs an empty margin, which {inside} of these points violate. "
+            "Drag the two Gaussians apart."
+        )
+    return View(
+        overlays=(
+            Lines(centre + radius * UNIT_CIRCLE, "accent", 2.0, legend="Enclosing circle"),
+            Arrow(as_point(centre), as_point(farthest), width=1.5),
+            Label(as_point((centre + farthest) / 2), "R", "accent", anchor=(-0.4, -0.2), scale=1.2),
+        ),
+        readouts=(
+            Readout("Radius R", rounded(radius)),
+            Readout("‖w‖", rounded(norm)),
+            Readout("R²‖w‖²", rounded((radius * norm) ** 2)),
+            Readout("h in the plane", f"≤ {margin_dimension(radius, norm, 2)}"),
+            Readout("h in any dimension", f"≤ {margin_dimension(radius, norm, 10**15):,}"),
+        ),
+        plots=(Plot(_dimension_chart(radius, norm)),),
+        note=note,
+    )
+
+
+def _dimension_chart(radius: float, norm: float) -> Chart:
+    dimensions = np.unique(np.geomspace(1, _MOST_DIMENSIONS, 200).round())
+    limited = [margin_dimension(radius, norm, int(d)) for d in dimensions]
+    marks = (
+        Lines(np.column_stack([dimensions, dimensions + 1]), "muted", legend="Any hyperplane"),
+        Lines(np.column_stack([dimensions, limited]), "accent", 2.0, legend="With this margin"),
+        Markers(np.array([[2.0, margin_dimension(radius, norm, 2)]]), "accent"),
+    )
+    return Chart(
+        marks,
+        Axis("Dimensions d", (1.0, _MOST_DIMENSIONS), log=True),
+        Axis("h at most", (0.8, 100.0 * _MOST_DIMENSIONS), log=True),
+        "The same R and ‖w‖ in more dimensions",
+    )
 
 
 LESSON = Lesson(

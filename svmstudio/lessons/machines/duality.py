@@ -8,15 +8,14 @@ import numpy as np
 from svmstudio.base.arrays import Bools, Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.parameters import Link, Settings, Slider, Toggle
-from svmstudio.lessons.inputs import TwoClasses, require_settings, two_classes
+from svmstudio.lessons.inputs import TwoClasses, require_svm, two_classes
 from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, Stepper, View
-from svmstudio.lessons.machines.charts import alpha_chart, level
 from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
-from svmstudio.lessons.sketch import line_across, number
+from svmstudio.lessons.sketch import alpha_chart, bar_level, line_across, rounded
 from svmstudio.plot.marks import Axis, Chart, Ink, Lines, Mark, Markers
 from svmstudio.svm.settings import COST, is_hard_margin
 from svmstudio.svm.solver.stepwise import Step, smo_steps
-from svmstudio.theory.duality import kkt_violations, objectives
+from svmstudio.theory.machines import kkt_violations, objectives
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import change_settings
 
@@ -40,7 +39,7 @@ def _start() -> Document:
 
 
 def view(state: State) -> View:
-    require_settings(state.document, kernel="linear", loss="hinge", scale="none", class_weight=None)
+    require_svm(state.document, kernel="linear", loss="hinge", scale="none", class_weight=None)
     if is_hard_margin(state.document.settings):
         raise InputError("This lesson needs a finite C. Move its slider.")
     problem, C = two_classes(state.document, _MAX_POINTS), state["C"]
@@ -52,7 +51,7 @@ def view(state: State) -> View:
     at_bound = int((step.alpha >= C).sum())
 
     tallest = max(float(earlier.alpha.max()) for earlier in run.steps)
-    marks: list[Mark] = [level(C, len(step.alpha), "C")] if tallest >= 0.9 * C else []
+    marks: list[Mark] = [bar_level(C, len(step.alpha), "C")] if tallest >= 0.9 * C else []
     if step.pair is not None:
         pair = np.array(step.pair)
         tops = np.column_stack([pair + 1, step.alpha[pair]])
@@ -61,11 +60,11 @@ def view(state: State) -> View:
         overlays=tuple(_overlays(state, problem, step, violations > _TOLERANCE)),
         show_svm=state["svm"],
         readouts=(
-            Readout("Primal objective", number(primal, 5)),
-            Readout("Dual objective", number(dual, 5)),
-            Readout("Duality gap", number(primal - dual, 3)),
+            Readout("Primal objective", rounded(primal, 5)),
+            Readout("Dual objective", rounded(dual, 5)),
+            Readout("Duality gap", rounded(primal - dual, 3)),
             Readout("KKT violators", str((violations > _TOLERANCE).sum())),
-            Readout("Worst violation", number(violations.max(), 3)),
+            Readout("Worst violation", rounded(violations.max(), 3)),
             Readout("α above 0", str(np.count_nonzero(step.alpha))),
             Readout("α at C", str(at_bound)),
         ),
@@ -130,7 +129,7 @@ def _note(run: _Run, index: int) -> str:
         return "The run ends here, short of the optimum. The full solver adds Newton steps."
     before = run.steps[index - 1].alpha
     moves = (
-        f"α of point {row + 1}: {number(before[row], 3)} → {number(step.alpha[row], 3)}"
+        f"α of point {row + 1}: {rounded(before[row], 3)} → {rounded(step.alpha[row], 3)}"
         for row in step.pair
     )
     return "\n".join(moves)

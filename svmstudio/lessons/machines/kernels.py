@@ -4,10 +4,19 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.parameters import Settings
-from svmstudio.lessons.inputs import require_settings, solved, two_classes
-from svmstudio.lessons.lesson import Handle, Lesson, Plot, Readout, State, Values, View, grips
+from svmstudio.lessons.inputs import require_svm, solved, two_classes
+from svmstudio.lessons.lesson import (
+    Handle,
+    Lesson,
+    Plot,
+    Readout,
+    State,
+    Values,
+    View,
+    point_handles,
+)
 from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
-from svmstudio.lessons.sketch import number
+from svmstudio.lessons.sketch import rounded
 from svmstudio.plot.marks import UNIT_CIRCLE, Axis, Chart, Label, Lines, Mark, Markers
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.kernels.standard import Rbf, sigma_from_gamma
@@ -27,7 +36,7 @@ def _start() -> Document:
 
 
 def view(state: State) -> View:
-    require_settings(state.document, scale="none")
+    require_svm(state.document, scale="none")
     two_classes(state.document, _MAX_POINTS)
     fit = solved(state.scene)
     kernel = fit.model.kernel
@@ -44,7 +53,7 @@ def view(state: State) -> View:
         readouts=(
             Readout("Training accuracy", f"{fit.accuracy:.0%}"),
             Readout("Terms in the sum", str(len(fit.support))),
-            Readout("Least eigenvalue", number(eigenvalues[-1], 3)),
+            Readout("Least eigenvalue", rounded(eigenvalues[-1], 3)),
             Readout("Mercer's condition", "broken" if broken else "holds here"),
         ),
         plots=(Plot(_section_chart(fit, ends)), Plot(_eigenvalue_chart(eigenvalues), aspect=0.5)),
@@ -103,7 +112,7 @@ def _eigenvalue_chart(eigenvalues: Floats) -> Chart:
 
 
 def _handles(_: Document, values: Values) -> list[Handle]:
-    return grips(values, ("P", "Q"), "Drag to move the section")
+    return point_handles(values, ("P", "Q"), "Drag to move the section")
 
 
 LESSON = Lesson(

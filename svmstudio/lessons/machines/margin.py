@@ -7,7 +7,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.parameters import Slider, Toggle
-from svmstudio.lessons.inputs import TwoClasses, require_settings, two_classes
+from svmstudio.lessons.inputs import TwoClasses, require_svm, two_classes
 from svmstudio.lessons.lesson import (
     Button,
     Change,
@@ -18,11 +18,18 @@ from svmstudio.lessons.lesson import (
     State,
     Values,
     View,
-    grips,
+    point_handles,
 )
-from svmstudio.lessons.machines.charts import level, point_bars
 from svmstudio.lessons.machines.starts import two_groups
-from svmstudio.lessons.sketch import as_point, foot, line_across, number, vector
+from svmstudio.lessons.sketch import (
+    as_point,
+    bar_level,
+    foot,
+    line_across,
+    point_bars,
+    rounded,
+    vector,
+)
 from svmstudio.plot.marks import Area, Axis, Chart, Label, Lines, Mark, segments
 from svmstudio.workspace.document import Document
 
@@ -32,10 +39,9 @@ _MOST_LABELS = 30
 
 
 def view(state: State) -> View:
-    require_settings(state.document, kernel="linear", C=math.inf, scale="none")
+    require_svm(state.document, kernel="linear", C=math.inf, scale="none")
     problem = two_classes(state.document)
-    normal, offset = _unit_line(state, problem)
-    distances = problem.signs * (problem.points @ normal + offset)
+    normal, offset, distances = _unit_line(state, problem)
     margin, scale = float(distances.min()), state["scale"]
     width = state.scene.result.margin_width
     best = None if width is None else width / 2
@@ -43,21 +49,21 @@ def view(state: State) -> View:
 
     readouts = [
         Readout("w", vector(scale * normal)),
-        Readout("b", number(scale * offset)),
-        Readout("Functional margin", number(scale * margin)),
-        Readout("Geometric margin", number(margin)),
-        Readout("Maximum margin", "none" if best is None else number(best)),
+        Readout("b", rounded(scale * offset)),
+        Readout("Functional margin", rounded(scale * margin)),
+        Readout("Geometric margin", rounded(margin)),
+        Readout("Maximum margin", "none" if best is None else rounded(best)),
     ]
     order = np.argsort(distances)
     marks: list[Mark] = [*point_bars(distances[order], problem.labels[order])]
     if best is not None:
         readouts.append(Readout("You have reached", f"{max(0.0, margin / best):.1%}"))
-        marks.append(level(best, len(order), "maximum margin"))
+        marks.append(bar_level(best, len(order), "maximum margin"))
     chart = Chart(
         tuple(marks), Axis("points, nearest first"), Axis("y·f(x) / ‖w‖"), "Distance from your line"
     )
     return View(
-        overlays=tuple(_overlays(state, problem, normal, offset)),
+        overlays=tuple(_overlays(state, problem.points, normal, offset, distances)),
         show_svm=state["svm"],
         readouts=tuple(readouts),
         plots=(Plot(chart),),
@@ -66,24 +72,24 @@ def view(state: State) -> View:
     )
 
 
-def _unit_line(state: State, problem: TwoClasses) -> tuple[Floats, float]:
-    """The line through the handles with ‖w‖ = 1, facing the way that suits the points better."""
+def _unit_line(state: State, problem: TwoClasses) -> tuple[Floats, float, Floats]:
+    """w, b and each y·f(x) of the handles' line, with ‖w‖ = 1 and facing the better way."""
     along = np.subtract(state["end"], state["start"])
     if not along.any():
         raise InputError("The two handles coincide, so they fix no line. Drag one away.")
     normal = np.array([along[1], -along[0]]) / np.hypot(*along)
     offset = -float(normal @ state["start"])
     distances = problem.signs * (problem.points @ normal + offset)
-    return (normal, offset) if distances.sum() >= 0 else (-normal, -offset)
+    return (normal, offset, distances) if distances.sum() >= 0 else (-normal, -offset, -distances)
 
 
-def _overlays(state: State, problem: TwoClasses, normal: Floats, offset: float) -> list[Mark]:
+def _overlays(
+    state: State, points: Floats, normal: Floats, offset: float, distances: Floats
+) -> list[Mark]:
     def parallel(distance: float) -> Floats:
         return line_across(normal, offset - distance, state.viewport)
 
-    points, feet = problem.points, foot(problem.points, normal, offset)
-    distances = problem.signs * (points @ normal + offset)
-    margin = float(distances.min())
+    feet, margin = foot(points, normal, offset), float(distances.min())
     nearest, wrong = distances <= margin + 1e-9, distances <= 0
     marks: list[Mark] = []
     if margin > 0:
@@ -100,7 +106,7 @@ def _overlays(state: State, problem: TwoClasses, normal: Floats, offset: float) 
     ]
     if len(points) <= _MOST_LABELS:
         marks += [
-            Label(as_point(point), number(round(distance, 2)), anchor=(0.5, -0.5), scale=0.9)
+            Label(as_point(point), rounded(round(distance, 2)), anchor=(0.5, -0.5), scale=0.9)
             for point, distance in zip(points, distances, strict=True)
         ]
     return marks
@@ -115,16 +121,15 @@ def _note(margin: float, canonical: bool) -> str:
 
 
 def _make_canonical(state: State) -> Change:
-    problem = two_classes(state.document)
-    normal, offset = _unit_line(state, problem)
-    margin = float((problem.signs * (problem.points @ normal + offset)).min())
+    *_, distances = _unit_line(state, two_classes(state.document))
+    margin = float(distances.min())
     if margin <= 0:
         raise InputError("Only a line that separates the classes has a canonical form. Move yours.")
     return Change({"scale": 1 / margin})
 
 
 def _handles(_: Document, values: Values) -> list[Handle]:
-    return grips(values, ("start", "end"), "Drag to move your line")
+    return point_handles(values, ("start", "end"), "Drag to move your line")
 
 
 LESSON = Lesson(

@@ -7,7 +7,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.parameters import Choice, Settings, Toggle
-from svmstudio.lessons.inputs import plane_data
+from svmstudio.lessons.inputs import plane_data, require_svm
 from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, View
 from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
 from svmstudio.lessons.sketch import REGION_OPACITY
@@ -15,8 +15,13 @@ from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Area, Axis, Bars, Chart, Label, Lines, Mark, bars
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.training import train
-from svmstudio.theory import multiclass
-from svmstudio.theory.multiclass import AMBIGUOUS
+from svmstudio.theory.machines import (
+    AMBIGUOUS,
+    by_largest_score,
+    by_sign,
+    by_sign_without_last,
+    by_votes,
+)
 from svmstudio.workspace.document import Document
 
 _FEWER, _SIGNS, _DUELS, _LARGEST = "K − 1 by sign", "K by sign", "One-vs-one", "Largest score"
@@ -41,12 +46,12 @@ class _Machines:
     def decide(self, rule: str, scores: Floats) -> Ints:
         """The document's class for each row of scores, or AMBIGUOUS."""
         if rule == _DUELS:
-            winners = multiclass.by_votes(self.duels.model.votes(scores))
+            winners = by_votes(self.duels.model.votes(scores))
         else:
             winners = {
-                _FEWER: multiclass.by_sign_without_last,
-                _SIGNS: multiclass.by_sign,
-                _LARGEST: multiclass.by_largest_score,
+                _FEWER: by_sign_without_last,
+                _SIGNS: by_sign,
+                _LARGEST: by_largest_score,
             }[rule](scores)
         return np.where(winners == AMBIGUOUS, AMBIGUOUS, self.duels.dataset_classes[winners])
 
@@ -64,6 +69,7 @@ def _start() -> Document:
 
 
 def view(state: State) -> View:
+    require_svm(state.document)
     data = plane_data(state.document)
     count = np.count_nonzero(data.class_counts)
     if not 3 <= count <= _MAX_CLASSES:

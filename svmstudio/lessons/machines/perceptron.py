@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from svmstudio.base.parameters import Choice, Link, Settings, Slider, Toggle
-from svmstudio.lessons.inputs import TwoClasses, require_settings, two_classes
+from svmstudio.lessons.inputs import TwoClasses, require_svm, two_classes
 from svmstudio.lessons.lesson import Button, Change, Lesson, Plot, Readout, State, Stepper, View
-from svmstudio.lessons.machines.charts import alpha_chart
 from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
-from svmstudio.lessons.sketch import as_point, number, sides, vector
+from svmstudio.lessons.sketch import alpha_chart, as_point, rounded, sides, vector
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Arrow, Axis, Chart, Lines, Mark, Markers
 from svmstudio.svm.kernels import KERNELS
@@ -49,7 +48,7 @@ def _xor(settings: Settings) -> Document:
 
 
 def view(state: State) -> View:
-    require_settings(state.document, C=math.inf, degree=2, gamma=1.0, coef0=1.0, scale="none")
+    require_svm(state.document, C=math.inf, degree=2, gamma=1.0, coef0=1.0, scale="none")
     problem = two_classes(state.document)
     dual = state["form"] == "Dual" or state["kernel"] != "None"
     inputs = (state.document, dual, state["rate"])
@@ -66,7 +65,7 @@ def view(state: State) -> View:
     ]
     if run.kernel.name == "linear":
         readouts.append(Readout("w = Σ αᵢyᵢxᵢ" if dual else "w", vector(run.weights(step))))
-    readouts.append(Readout("b", number(run.intercept(step))))
+    readouts.append(Readout("b", rounded(run.intercept(step))))
     settled = run.converged and step == last
     return View(
         overlays=tuple(_overlays(state, problem, run, step)),
@@ -92,7 +91,7 @@ def _bound(state: State, run: PerceptronRun) -> str:
     width = state.scene.result.margin_width
     if width is None:
         return "none: no margin"
-    return number(novikoff_bound(run.radius, width / 2))
+    return rounded(novikoff_bound(run.radius, width / 2))
 
 
 def _overlays(state: State, problem: TwoClasses, run: PerceptronRun, step: int) -> list[Mark]:

@@ -9,10 +9,10 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import NoSolutionError
 from svmstudio.base.parameters import Choice, Settings
-from svmstudio.lessons.inputs import fitted_line, require_settings, solved, two_classes
+from svmstudio.lessons.inputs import fitted_line, require_svm, solved, two_classes
 from svmstudio.lessons.lesson import Button, Change, Lesson, Plot, Readout, State, View
 from svmstudio.lessons.machines.starts import HARD_MARGIN, LOWER_LEFT, UPPER_RIGHT, points_by_class
-from svmstudio.lessons.sketch import class_markers, line_across, number
+from svmstudio.lessons.sketch import class_markers, line_across, rounded
 from svmstudio.plot.marks import Axis, Chart, Ink, Lines, Mark, segments
 from svmstudio.svm.settings import COST, LOSS, is_hard_margin
 from svmstudio.svm.training import train
@@ -40,7 +40,7 @@ def _start() -> Document:
 
 
 def view(state: State) -> View:
-    require_settings(state.document, kernel="linear", scale="none", class_weight=None)
+    require_svm(state.document, kernel="linear", scale="none", class_weight=None)
     problem = two_classes(state.document)
     overlays, rival_readouts = _rivals(state)
     if state.scene.result.outcome == Outcome.NOT_SEPARABLE:
@@ -62,14 +62,14 @@ def view(state: State) -> View:
 
     squared = settings[LOSS] == "squared_hinge"
     readouts = [
-        Readout("Margin width", number(machine.margin_width)),
+        Readout("Margin width", rounded(machine.margin_width)),
         Readout("Points with slack", str(paying.sum())),
         Readout("Misclassified", str(wrong)),
-        Readout("½‖w‖²", number(float(w @ w) / 2)),
+        Readout("½‖w‖²", rounded(float(w @ w) / 2)),
     ]
     if not is_hard_margin(settings):
         penalty = settings[COST] * float(slack @ slack / 2 if squared else slack.sum())
-        readouts.append(Readout("(C/2) Σ ξᵢ²" if squared else "C Σ ξᵢ", number(round(penalty, 5))))
+        readouts.append(Readout("(C/2) Σ ξᵢ²" if squared else "C Σ ξᵢ", rounded(round(penalty, 5))))
     return View(
         overlays=tuple(overlays),
         readouts=(*readouts, *rival_readouts),
@@ -96,9 +96,9 @@ def _rivals(state: State) -> tuple[list[Mark], list[Readout]]:
         except NoSolutionError:
             readouts.append(Readout(f"{name}: width", "none"))
             continue
-        legend = name if "C" in changes else f"{name}, C = {number(settings[COST])}"
+        legend = name if "C" in changes else f"{name}, C = {rounded(settings[COST])}"
         marks.append(Lines(line_across(*fitted_line(fit), state.viewport), ink, 2.0, legend=legend))
-        readouts.append(Readout(f"{name}: width", number(fit.machines[0].margin_width)))
+        readouts.append(Readout(f"{name}: width", rounded(fit.machines[0].margin_width)))
     return marks, readouts
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.lessons.inputs import fitted_line, require_settings, solved, two_classes
+from svmstudio.lessons.inputs import fitted_line, require_svm, solved, two_classes
 from svmstudio.lessons.lesson import Button, Change, Lesson, Plot, Point, Readout, State, View
 from svmstudio.lessons.machines.starts import two_groups
-from svmstudio.lessons.sketch import as_point, foot, number, vector
+from svmstudio.lessons.sketch import as_point, foot, rounded, vector
 from svmstudio.plot.marks import Arrow, Axis, Chart, Label, Mark, Markers
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.training import train
@@ -16,7 +16,7 @@ _MOST_LABELS = 12
 
 
 def view(state: State) -> View:
-    require_settings(state.document, kernel="linear", scale="none")
+    require_svm(state.document, kernel="linear", scale="none")
     problem = two_classes(state.document)
     fit = solved(state.scene)
     w, b = fitted_line(fit)
@@ -27,7 +27,7 @@ def view(state: State) -> View:
     alpha, points = fit.machines[0].alpha[fit.support], problem.points[fit.support]
     terms = (alpha * problem.signs[fit.support])[:, np.newaxis] * points
     overlays: list[Mark] = [
-        Label(as_point(point), f"α = {number(weight, 3)}", anchor=(0.5, -0.7))
+        Label(as_point(point), f"α = {rounded(weight, 3)}", anchor=(0.5, -0.7))
         for point, weight in zip(points, alpha, strict=True)
         if len(points) <= _MOST_LABELS
     ]
@@ -41,7 +41,7 @@ def view(state: State) -> View:
         readouts=(
             Readout("Support vectors", f"{len(points)} of {len(problem.points)}"),
             Readout("w = Σ αᵢyᵢxᵢ", vector(terms.sum(axis=0))),
-            Readout("b", number(b)),
+            Readout("b", rounded(b)),
             Readout("Since the start", "unchanged" if unchanged else "the boundary has moved"),
         ),
         plots=(Plot(_sum_chart(terms, problem.labels[fit.support])),),

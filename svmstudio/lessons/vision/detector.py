@@ -1,40 +1,48 @@
 """A linear SVM slides over a photograph, and each score can be traced to the edges behind it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
+from PIL import Image
 
 from svmstudio.base.arrays import Floats
-from svmstudio.base.errors import InputError
+from svmstudio.base.errors import InputError, import_extra
+from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Slider, Toggle
 from svmstudio.detector.boxes import overlaps
+from svmstudio.detector.hog import cut_patch, patch_features
+from svmstudio.detector.images import AnnotatedImage, Pixels, from_grey
+from svmstudio.detector.model import Detector, Layout
 from svmstudio.detector.pictures import Placement, box_marks, picture, score_marks
-from svmstudio.detector.scanning import FLOOR, Detections, Level, detect
-from svmstudio.detector.scenes import Scene
-from svmstudio.detector.training import Trained
-from svmstudio.detector.windows import cut_patch, patch_features
+from svmstudio.detector.scanning import FLOOR, Detections, Level, detect, scan
+from svmstudio.detector.training import Recipe, Trained, train_on_crops
 from svmstudio.lessons.lesson import Button, Change, Lesson, Readout, State, View
-from svmstudio.lessons.sketch import number
-from svmstudio.lessons.vision import plates, samples
-from svmstudio.lessons.vision.score_map import nearest_level, score_map, scored_levels, window_at
-from svmstudio.plot.marks import Lines, Mark
+from svmstudio.lessons.sketch import rounded
+from svmstudio.lessons.vision import plates
+from svmstudio.plot.marks import Heatmap, Lines, Mark
 from svmstudio.workspace.document import Document
+
+_ASTRONAUT_FACE = (178.0, 72.0, 94.0, 100.0)
+_RECIPE = Recipe(Layout(24, 24, cell=3), C=0.03, rounds=2)
+_FACES = 100  # The crops after these show no face.
+_SCORE_RANGE = (-3.5, 3.5)
 
 
 def view(state: State) -> Iterator[View]:
-    photograph: Scene = state["photograph"] or state.remember("sample", (), samples.astronaut)
+    photograph: AnnotatedImage = state["photograph"] or state.remember("sample", (), _astronaut)
     pixels, placement = photograph.read(), Placement(*photograph.size)
     backdrop = state.remember("backdrop", photograph, lambda: picture(pixels, *placement.ranges))
     if state["trained"] is None and "faces" not in state.memory:
         yield View(overlays=(backdrop,), show_svm=False, note="Training on 100 faces…")
     trained: Trained = state["trained"] or state.remember(
-        "faces", (), lambda: samples.train_on_faces(state.monitor)
+        "faces", (), lambda: _train_on_faces(state.monitor)
     )
     detector, layout, both = trained.detector, trained.detector.layout, (trained, photograph)
     if placement.width < layout.width or placement.height < layout.height:
         raise InputError(f"This photograph is smaller than the {layout.size} window. Open another.")
     every = state.remember("found", both, lambda: detect(detector, pixels, FLOOR, state.monitor))
-    levels = state.remember("levels", both, lambda: scored_levels(detector, pixels, state.monitor))
+    levels = state.remember("levels", both, lambda: _scored_levels(detector, pixels, state.monitor))
     support = state.remember(
         "support", trained, lambda: plates.support_plate(trained, state.monitor)
     )
@@ -46,7 +54,7 @@ def view(state: State) -> Iterator[View]:
     evidence = float(detector.weights @ features)
     overlays: list[Mark] = [backdrop]
     if state["map"]:
-        overlays.append(score_map(level, placement))
+        overlays.append(_score_map(level, placement))
     dashed = placement.outlines(window[np.newaxis])
     overlays += box_marks(found, placement)
     overlays += Lines(dashed, "black", 5.0), Lines(dashed, 1, 3.0, "dashed")
@@ -56,11 +64,11 @@ def view(state: State) -> Iterator[View]:
         show_svm=False,
         readouts=(
             Readout("Detections", f"{len(found):,}"),
-            Readout("Window's w·x", number(evidence, 3)),
-            Readout("b", number(detector.bias, 3)),
-            Readout("Window's f(x)", number(evidence + detector.bias, 3)),
+            Readout("Window's w·x", rounded(evidence, 3)),
+            Readout("b", rounded(detector.bias, 3)),
+            Readout("Window's f(x)", rounded(evidence + detector.bias, 3)),
             Readout("Features", f"{layout.features:,}"),
-            Readout("Training windows", f"{len(trained.sources):,}"),
+            Readout("Training windows", f"{len(trained.cutouts):,}"),
             Readout("Support vectors", f"{np.count_nonzero(trained.alpha):,}"),
         ),
         plots=(
@@ -82,12 +90,63 @@ def _chosen_window(
         centre, width = window[:2] + window[2:] / 2, window[2]
     if state["at"] is not None:
         centre = placement.to_pixels(np.array(state["at"]))
-    level = nearest_level(levels, width * state["size"])
-    return level, window_at(level, centre)
+    level = _nearest_level(levels, width * state["size"])
+    return level, _window_at(level, centre)
+
+
+def _astronaut() -> AnnotatedImage:
+    return AnnotatedImage.of_pixels("astronaut", import_extra("skimage.data", "images").astronaut())
+
+
+def _train_on_faces(monitor: Monitor) -> Trained:
+    data = import_extra("skimage.data", "images")
+    faces = [
+        AnnotatedImage.of_pixels("face", from_grey(crop)) for crop in data.lfw_subset()[:_FACES]
+    ]
+    # None of these shows a human face or needs a download. Half their size is enough.
+    images = data.coffee(), data.rocket(), data.coins(), data.chelsea(), data.stereo_motorcycle()[0]
+    halved = (Image.fromarray(image).convert("RGB").reduce(2) for image in images)
+    backgrounds = [AnnotatedImage.of_pixels("background", np.asarray(image)) for image in halved]
+    return train_on_crops(faces, backgrounds, _RECIPE, monitor, margin=0.0)
+
+
+def _scored_levels(detector: Detector, pixels: Pixels, monitor: Monitor) -> list[Level]:
+    """The pyramid without its features, which take far more memory than its scores."""
+    nothing = np.empty(0, np.float32)
+    levels = scan(detector, pixels, lambda level: replace(level, blocks=nothing), monitor)
+    return [level for level in levels if level.scores.size]
+
+
+def _nearest_level(levels: Sequence[Level], window_width: float) -> Level:
+    return min(levels, key=lambda at: abs(np.log(at.zoom[0] * at.layout.width / window_width)))
+
+
+def _window_at(level: Level, centre: Floats) -> Floats:
+    """The nearest of the places where the sliding window stops."""
+    steps = (centre - _first_centre(level)) / (level.zoom * level.layout.cell)
+    columns, rows = np.rint([steps]).clip(0, np.array(level.scores.shape[::-1]) - 1).astype(int).T
+    window: Floats = level.windows(rows, columns)[0]
+    return window
+
+
+def _score_map(level: Level, placement: Placement) -> Heatmap:
+    """Each score is drawn at its window's centre."""
+    steps = np.array([(0, 0), level.scores.shape[::-1]]) - 0.5
+    corners = _first_centre(level) + steps * level.zoom * level.layout.cell
+    (left, top), (right, bottom) = placement.to_plane(corners).tolist()
+    return Heatmap(
+        level.scores[::-1], (left, right), (bottom, top), _SCORE_RANGE, "diverging", True, 0.8
+    )
+
+
+def _first_centre(level: Level) -> Floats:
+    half = np.array([level.layout.width, level.layout.height]) / 2
+    centre: Floats = (half - level.padding) * level.zoom
+    return centre
 
 
 def _is_only_the_face(found: Detections) -> bool:
-    return len(found) == 1 and overlaps(found.boxes, np.array([samples.ASTRONAUT_FACE])).max() > 0.5
+    return len(found) == 1 and overlaps(found.boxes, np.array([_ASTRONAUT_FACE])).max() > 0.5
 
 
 LESSON = Lesson(

@@ -7,15 +7,12 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.monitor import Monitor
-from svmstudio.detector.hog import gradient_magnitudes
+from svmstudio.detector.hog import gradient_magnitudes, without_ring
 from svmstudio.detector.images import Pixels, from_grey
-from svmstudio.detector.layout import Layout
-from svmstudio.detector.model import Detector
+from svmstudio.detector.model import Detector, Layout
 from svmstudio.detector.pictures import picture
 from svmstudio.detector.training import Trained
-from svmstudio.detector.windows import without_ring
 from svmstudio.lessons.lesson import Plot
-from svmstudio.lessons.vision.glyphs import cell_means, cell_totals, glyph_image
 from svmstudio.plot.marks import Axis, Chart, Heatmap, Label, Mark, Range
 
 # A plate is 1 wide.
@@ -25,6 +22,8 @@ _TALLEST = 0.5
 _SHOWN = 8  # support vectors of each class
 
 Tile = Callable[[Range, Range], Mark]
+
+_GLYPH = 21  # pixels along a cell's side
 
 
 def window_plate(patch: Pixels, features: Floats, layout: Layout) -> Plot:
@@ -66,10 +65,10 @@ def support_plate(trained: Trained, monitor: Monitor) -> Plot:
         marks.append(Label((0.0, top - _CAPTION / 2), caption, anchor=(0.0, 0.5)))
         tiles = []
         # A window and its mirror image would look like one window shown twice.
-        sources = dict.fromkeys(replace(trained.sources[row], mirrored=False) for row in rows)
-        for source in list(sources)[:_SHOWN]:
+        cutouts = dict.fromkeys(replace(trained.cutouts[row], mirrored=False) for row in rows)
+        for cutout in list(cutouts)[:_SHOWN]:
             monitor.check()
-            tiles.append(_pixels(without_ring(source.patch(layout), layout)))
+            tiles.append(_pixels(without_ring(cutout.patch(layout), layout)))
         placed, top = _row(tiles, _SHOWN, top - _CAPTION, layout)
         marks += placed
     return _plot(marks, top)
@@ -104,3 +103,31 @@ def _row(tiles: Sequence[Tile], slots: int, top: float, layout: Layout) -> tuple
 def _plot(marks: Sequence[Mark], bottom: float) -> Plot:
     x, y = Axis(range=(0.0, 1.0)), Axis(range=(bottom, 0.0))
     return Plot(Chart(tuple(marks), x, y, equal_scales=True, show_axes=False), aspect=0.02 - bottom)
+
+
+def cell_totals(values: Floats, layout: Layout) -> Floats:
+    """(rows, columns, bins): a window's values, summed over the blocks that share each cell."""
+    rows, columns, _ = layout.shape
+    blocks = values.reshape(rows, columns, layout.block, layout.block, layout.bins)
+    cells = np.zeros((layout.height // layout.cell, layout.width // layout.cell, layout.bins))
+    for down, across in np.ndindex(layout.block, layout.block):
+        cells[down : down + rows, across : across + columns] += blocks[:, :, down, across]
+    return cells
+
+
+def cell_means(values: Floats, layout: Layout) -> Floats:
+    return cell_totals(values, layout) / cell_totals(np.ones(layout.features), layout)
+
+
+def glyph_image(cells: Floats, brightest: float) -> Floats:
+    """In each cell, a stroke along the edge that each positive bin sees. From 0 to 1, top first."""
+    rows, columns, bins = cells.shape
+    angles = (np.arange(bins) * np.pi / bins)[:, np.newaxis, np.newaxis]
+    y, x = np.indices((_GLYPH, _GLYPH)) - _GLYPH // 2
+    # A stroke is square to its gradient, so it fades with the distance along the gradient.
+    strokes = (1.3 - np.abs(x * np.cos(angles) + y * np.sin(angles))).clip(0, 1)
+    strokes *= np.hypot(x, y) < _GLYPH / 2 - 1
+    strengths = (cells / (brightest or 1.0)).clip(0, 1)
+    tiles = (strengths[..., np.newaxis, np.newaxis] * strokes).max(axis=2)
+    image: Floats = tiles.transpose(0, 2, 1, 3).reshape(rows * _GLYPH, columns * _GLYPH)
+    return image

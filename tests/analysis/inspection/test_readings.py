@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 
 from svmstudio.analysis.inspection.columns import csv_table, sorted_rows, table_columns
 from svmstudio.analysis.inspection.facts import comparison, model_facts
-from svmstudio.analysis.inspection.readings import State, take_readings
+from svmstudio.analysis.inspection.readings import PointState, take_readings
 from svmstudio.base.errors import Cancelled
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Dataset, Feature
@@ -37,9 +37,9 @@ def three_classes():
 @pytest.mark.parametrize(
     ("settings", "w", "alpha", "state", "objective"),
     [
-        ({"C": 10}, 1, 1 / 2, State.FREE, 1 / 2),
-        ({"C": 0.1}, 0.2, 0.1, State.BOUNDED, 0.18),
-        ({"C": 1, "loss": "squared_hinge"}, 2 / 3, 1 / 3, State.FREE, 1 / 3),
+        ({"C": 10}, 1, 1 / 2, PointState.FREE, 1 / 2),
+        ({"C": 0.1}, 0.2, 0.1, PointState.BOUNDED, 0.18),
+        ({"C": 1, "loss": "squared_hinge"}, 2 / 3, 1 / 3, PointState.FREE, 1 / 3),
     ],
 )
 def test_two_points_worked_by_hand(settings, w, alpha, state, objective):
@@ -64,7 +64,12 @@ def test_xor_has_an_eighth_on_every_point():
 def test_a_point_on_the_margin_need_not_be_a_support_vector():
     # Only rows 0 and 1 can carry weight: any on row 2 would tilt w.
     readings = read_points([[0, 0], [2, 0], [2, 1], [5, 0]], [0, 1, 1, 1], C=10)
-    assert readings.states.tolist() == [State.FREE, State.FREE, State.ON_MARGIN, State.BEYOND]
+    assert readings.states.tolist() == [
+        PointState.FREE,
+        PointState.FREE,
+        PointState.ON_MARGIN,
+        PointState.BEYOND,
+    ]
     assert facts(readings)["On the margin, α = 0"] == "1 point"
 
 
@@ -88,7 +93,7 @@ def test_a_converged_fit_has_no_violation(kernel, loss):
     document = generate("moons", 150, 0.3, 0)
     readings = read(document, kernel=kernel, loss=loss, class_weight=weights, gamma=0.1, coef0=0)
     assert facts(readings)["Solver"].startswith("converged")
-    assert State.VIOLATED not in readings.states
+    assert PointState.VIOLATED not in readings.states
 
 
 def test_a_wrong_alpha_is_a_violation():
@@ -98,7 +103,7 @@ def test_a_wrong_alpha_is_a_violation():
     readings = take_readings(
         good.document, from_predictor(good.document, SvmPredictor.of(spoilt.model, spoilt))
     )
-    assert readings.states.tolist() == [State.FREE, State.FREE, State.VIOLATED]
+    assert readings.states.tolist() == [PointState.FREE, PointState.FREE, PointState.VIOLATED]
     assert facts(readings)["KKT violations"] == "1"
 
 
@@ -107,7 +112,7 @@ def test_a_test_point_has_a_score_and_no_alpha():
     readings = read(document, kernel="linear", C=10)
     np.testing.assert_allclose(readings.alpha, [np.nan, 0.5, 0.5])
     assert readings.functional_margins == pytest.approx([-0.5, 1, 1])
-    assert readings.states[0] == State.TEST
+    assert readings.states[0] == PointState.TEST
     assert facts(readings)["Σξ"] == "0"
 
 
@@ -135,14 +140,14 @@ def test_a_loaded_model_gives_the_numbers_of_its_fit(scheme):
     assert loaded.result.fit is None
     np.testing.assert_array_equal(loaded.alpha, fitted.alpha)
     np.testing.assert_allclose(loaded.geometric_margins, fitted.geometric_margins, atol=1e-4)
-    np.testing.assert_array_equal(loaded.states == State.SUPPORT, fitted.alpha > 0)
+    np.testing.assert_array_equal(loaded.states == PointState.SUPPORT, fitted.alpha > 0)
 
 
 def test_alpha_is_unknown_on_data_that_a_loaded_model_was_not_trained_on():
     model = read_points(*PAIR, C=10).model
     readings = read(edits.use_model(Document.of_points([[3, 1], [1.5, 0]], [1, 0]), model))
     assert np.isnan(readings.alpha).all()
-    assert readings.states.tolist() == [State.BEYOND, State.INSIDE]
+    assert readings.states.tolist() == [PointState.BEYOND, PointState.INSIDE]
 
 
 def test_a_refit_is_compared_on_the_current_labels():

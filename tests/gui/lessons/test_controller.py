@@ -9,8 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton
 
-from svmstudio.lessons import LESSONS, machines
-from svmstudio.lessons.entry import Entry
+from svmstudio.lessons import COURSES, LESSONS, LessonEntry
 from svmstudio.lessons.lesson import Lesson, Readout, View
 from svmstudio.lessons.machines.starts import two_groups
 from svmstudio.svm.settings import COST
@@ -88,7 +87,7 @@ def test_opening_other_work_ends_the_lesson(window):
     assert not window.action("Restart Lesson").isEnabled()
 
 
-@pytest.mark.parametrize("entry", machines.ENTRIES, ids=lambda entry: entry.name)
+@pytest.mark.parametrize("entry", COURSES["Support vector machines"], ids=lambda entry: entry.name)
 def test_a_lesson_opens_with_numbers_and_a_chart_that_exports(window, entry, tmp_path):
     active = open_lesson(window, entry.name)
     page = controller(window).panel.page
@@ -210,7 +209,7 @@ def test_an_experiment_fills_in_and_can_be_cancelled_and_run_again(window, monke
         yield View(readouts=(Readout("Round", "2"),))
 
     lesson = Lesson(task="Wait.", start=two_groups, view=view, slow=True)
-    monkeypatch.setattr(Entry, "load", lambda _: lesson)
+    monkeypatch.setattr(LessonEntry, "load", lambda _: lesson)
     window.lesson_opener("margin")
     wait_until(lambda: controller(window).active and controller(window).active.view.readouts)
     active, page = controller(window).active, controller(window).panel.page

@@ -2,9 +2,8 @@ import numpy as np
 from PIL import Image
 
 from svmstudio.detector.hog import block_grid
-from svmstudio.detector.layout import Layout
-from svmstudio.detector.stored import load_detector
-from svmstudio.lessons.vision.glyphs import cell_means, glyph_image
+from svmstudio.detector.model import Layout, load_detector
+from svmstudio.lessons.vision.plates import cell_means, glyph_image
 from svmstudio.plot.marks import Heatmap
 from tests.detector import figures
 from tests.gui.driving import click, settle

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from svmstudio.theory.presets import TWO_GAUSSIANS
+from svmstudio.theory.distribution import TWO_GAUSSIANS
 from svmstudio.workspace.document import Document
 from tests.gui.driving import drag, load, settle, type_into
 

@@ -6,7 +6,7 @@ from scipy.stats import norm
 
 from svmstudio.base.errors import Cancelled, InputError
 from svmstudio.plot.marks import Lines
-from svmstudio.theory.presets import TWO_GAUSSIANS
+from svmstudio.theory.distribution import TWO_GAUSSIANS
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import draw_sample

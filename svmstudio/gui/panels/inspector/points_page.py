@@ -13,7 +13,7 @@ from svmstudio.analysis.inspection.columns import (
     sorted_rows,
     table_columns,
 )
-from svmstudio.analysis.inspection.readings import State, take_readings
+from svmstudio.analysis.inspection.readings import PointState, take_readings
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.tables import write_csv
@@ -145,6 +145,6 @@ class PointsPage(QWidget):
                 c for name in _DETAILS for c in points.columns if c.name == name and not c.editable
             )
             values = ", ".join(f"{c.title} = {c.text(row)}" for c in shown if c.text(row))
-            meaning = STATES[State(points.readings.states[row])][1]
+            meaning = STATES[PointState(points.readings.states[row])][1]
             self.detail.setText(f"Row {row + 1}{': ' if values else ''}{values}\n{meaning}")
         self.detail.setFixedHeight(3 * self.detail.fontMetrics().lineSpacing())

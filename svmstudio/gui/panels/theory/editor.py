@@ -26,18 +26,12 @@ from svmstudio.gui.window import MainWindow
 from svmstudio.theory.distribution import (
     LARGEST_VALUE,
     MOST_NOISE,
+    PRESETS,
     SMALLEST_SPREAD,
     Component,
     Distribution,
 )
-from svmstudio.theory.editing import (
-    with_another_class,
-    with_another_component,
-    with_prior,
-    without_component,
-)
 from svmstudio.theory.pictures import Grip, grips
-from svmstudio.theory.presets import PRESETS
 from svmstudio.workspace.edits import (
     DEFAULT_COUNT,
     draw_sample,
@@ -128,7 +122,7 @@ COMPONENT_FIELDS = (
         "Class prior",
         "The share of all points that come from this class",
         lambda s: float(s.distribution.priors[s.mixture]),
-        lambda s, prior: replace(s, distribution=with_prior(s.distribution, s.mixture, prior)),
+        lambda s, prior: replace(s, distribution=s.distribution.with_prior(s.mixture, prior)),
         0.001,
         0.999,
     ),
@@ -268,7 +262,7 @@ class DistributionEditor(QWidget):
         self._window.canvas.set_handles(_HANDLES, handles)
         if distribution is not None:
             self._list_components(distribution)
-            self.remove.setEnabled(without_component(distribution, *self._chosen) is not None)
+            self.remove.setEnabled(distribution.without_component(*self._chosen) is not None)
             for field, edit in self.edits.items():
                 edit.set_value(round(field.read(self._selection), 6))
 
@@ -314,13 +308,13 @@ class DistributionEditor(QWidget):
     def _add(self) -> None:
         distribution, mixture = self._selection.distribution, self._chosen[0]
         self._chosen = (mixture, len(distribution.mixtures[mixture].components))
-        self._draw(with_another_component(distribution, mixture))
+        self._draw(distribution.with_another_component(mixture))
 
     def _add_class(self) -> None:
         distribution = self._selection.distribution
         self._chosen = (len(distribution.mixtures), 0)
-        self._draw(with_another_class(distribution))
+        self._draw(distribution.with_another_class())
 
     def _remove(self) -> None:
-        if smaller := without_component(self._selection.distribution, *self._chosen):
+        if smaller := self._selection.distribution.without_component(*self._chosen):
             self._draw(smaller)

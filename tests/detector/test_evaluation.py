@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import precision_recall_curve
 
-from svmstudio.detector.assessment import precision_recall
 from svmstudio.detector.boxes import corrected, corrections, overlaps, suppress
-from svmstudio.detector.scenes import Scene
+from svmstudio.detector.evaluation import precision_recall
+from svmstudio.detector.images import AnnotatedImage
 
 
 def squares(*lefts):
@@ -14,7 +14,7 @@ def squares(*lefts):
 
 
 def scene(lefts, difficult=()):
-    blank = Scene("scene", (100, 100), read=None)
+    blank = AnnotatedImage("scene", (100, 100), read=None)
     return replace(blank, boxes=squares(*lefts), difficult=np.isin(lefts, difficult))
 
 

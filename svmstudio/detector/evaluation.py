@@ -1,4 +1,4 @@
-"""Judges a detector on annotated scenes, by the rules of the PASCAL VOC challenge."""
+"""Judges a detector on annotated images, by the rules of the PASCAL VOC challenge."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,18 +9,18 @@ from svmstudio.base.arrays import Bools, Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.detector.boxes import overlaps
+from svmstudio.detector.hog import window_features
+from svmstudio.detector.images import AnnotatedImage
 from svmstudio.detector.model import Detector
 from svmstudio.detector.scanning import detect
-from svmstudio.detector.scenes import Scene
-from svmstudio.detector.windows import background_windows, window_features
 
 MATCHING_OVERLAP = 0.5
 LOWEST_SCORE = -1.5
-_BACKGROUND_PER_SCENE = 20
+_BACKGROUND_PER_IMAGE = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class PrecisionRecall:
     """Precision and recall as the threshold falls past each score in turn."""
 
     scores: Floats
@@ -40,8 +40,8 @@ class Curve:
 
 
 @dataclass(frozen=True, eq=False)
-class Assessment:
-    curve: Curve
+class Evaluation:
+    curve: PrecisionRecall
     object_scores: Floats  # of a window centred on each object
     background_scores: Floats  # of random windows that miss the objects
 
@@ -50,47 +50,49 @@ class Assessment:
         return float(np.mean([*(self.object_scores > 0), *(self.background_scores <= 0)]))
 
 
-def assess(detector: Detector, scenes: Sequence[Scene], monitor: Monitor) -> Assessment:
-    if not any(len(scene.targets) for scene in scenes):
+def evaluate(detector: Detector, images: Sequence[AnnotatedImage], monitor: Monitor) -> Evaluation:
+    if not any(len(image.targets) for image in images):
         raise InputError("There is no box to find. Give some that are not marked difficult.")
     framing, found = detector.framing, []
     objects: list[float] = []
     background: list[float] = []
-    for index, scene in enumerate(scenes):
-        monitor.step(index / len(scenes), scene.name)
-        pixels = scene.read()
+    for index, image in enumerate(images):
+        monitor.step(index / len(images), image.name)
+        pixels = image.read()
         detections = detect(detector, pixels, LOWEST_SCORE, monitor.silent())
         found.append((detections.boxes, detections.scores))
-        empty = background_windows(scene.size, scene.boxes, framing, _BACKGROUND_PER_SCENE, index)
+        empty = framing.background_windows(image.size, image.boxes, _BACKGROUND_PER_IMAGE, index)
         for windows, scores in (
-            (framing.windows_around(scene.targets), objects),
+            (framing.windows_around(image.targets), objects),
             (empty, background),
         ):
             features = window_features(pixels, windows, detector.layout)
             scores.extend(features @ detector.weights + detector.bias)
-    return Assessment(precision_recall(scenes, found), np.array(objects), np.array(background))
+    return Evaluation(precision_recall(images, found), np.array(objects), np.array(background))
 
 
-def precision_recall(scenes: Sequence[Scene], found: Sequence[tuple[Floats, Floats]]) -> Curve:
-    """`found` holds the boxes and their scores for each scene."""
-    judged = [_judge(scene, *each) for scene, each in zip(scenes, found, strict=True)]
+def precision_recall(
+    images: Sequence[AnnotatedImage], found: Sequence[tuple[Floats, Floats]]
+) -> PrecisionRecall:
+    """`found` holds the boxes and their scores for each image."""
+    judged = [_judge(image, *each) for image, each in zip(images, found, strict=True)]
     scores, hits = (np.concatenate(column) for column in zip(*judged, strict=True))
     order = np.argsort(-scores, kind="stable")
     scores, right = scores[order], np.cumsum(hits[order])
     # No threshold separates equal scores, so they make one point.
     ends = np.flatnonzero(np.diff(scores, append=-np.inf))
-    total = sum(len(scene.targets) for scene in scenes)
-    return Curve(scores[ends], right[ends] / (ends + 1), right[ends] / total)
+    total = sum(len(image.targets) for image in images)
+    return PrecisionRecall(scores[ends], right[ends] / (ends + 1), right[ends] / total)
 
 
-def _judge(scene: Scene, boxes: Floats, scores: Floats) -> tuple[Floats, Bools]:
+def _judge(image: AnnotatedImage, boxes: Floats, scores: Floats) -> tuple[Floats, Bools]:
     """The scores that count, and which are hits. A second box on one object is a false alarm."""
     hits, counted = np.zeros(len(scores), dtype=bool), np.ones(len(scores), dtype=bool)
-    overlap, taken = overlaps(boxes, scene.boxes), set()
+    overlap, taken = overlaps(boxes, image.boxes), set()
     for row in np.argsort(-scores, kind="stable"):
         if overlap[row].max(initial=0) >= MATCHING_OVERLAP:
             nearest = int(overlap[row].argmax())
-            counted[row] = not scene.difficult[nearest]
+            counted[row] = not image.difficult[nearest]
             hits[row] = nearest not in taken
             taken.add(nearest)
     return scores[counted], hits[counted]
