@@ -15,7 +15,7 @@ from svmstudio.data.tables.categories import categories_of, one_hot
 from svmstudio.data.tables.table import TEXT, Column, Texts
 from svmstudio.learners.predictor import UNSCORED, Scored, score_rows
 from svmstudio.learners.svm import SvmPredictor
-from svmstudio.svm.libsvm.layout import first_index, is_from_libsvm, widened
+from svmstudio.svm.libsvm import first_index, is_from_libsvm, widened
 from svmstudio.svm.loading import read_model
 from svmstudio.svm.model import Model
 

@@ -1,5 +1,4 @@
 import pickle
-import signal
 import subprocess
 import sys
 
@@ -126,23 +125,32 @@ def test_threads_do_not_change_the_result():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-@pytest.mark.parametrize("classes", [2, 3])
-def test_ctrl_c_interrupts_a_long_fit_and_no_qt_is_loaded(classes):
-    program = f"""
-import os, signal, sys, threading
+def test_ctrl_c_interrupts_a_long_fit_and_no_qt_is_loaded():
+    """Two classes are solved in the main thread, and three in others."""
+    program = """
+import os, signal, sys, threading, time, traceback
 import numpy as np
 from svmstudio import SVC
 signal.signal(signal.SIGINT, signal.default_int_handler)
 X = np.random.default_rng(0).normal(size=(200_000, 12))
-y = np.arange(len(X)) % {classes}
-SVC().fit(X[:100], y[:100])
-threading.Timer(1, os.kill, [os.getpid(), {int(signal.SIGINT)}]).start()
-try:
-    SVC(C=1e4, n_jobs=2).fit(X, y)
-except KeyboardInterrupt:
-    print("interrupted", "PySide6" in sys.modules)
+SVC().fit(X[:100], np.arange(100) % 2)
+
+def interrupt():
+    while not any(frame.f_code.co_name == "_optimise"
+                  for top in sys._current_frames().values()
+                  for frame, _ in traceback.walk_stack(top)):
+        time.sleep(0.02)
+    time.sleep(0.1)
+    os.kill(os.getpid(), signal.SIGINT)
+
+for classes in (2, 3):
+    threading.Thread(target=interrupt, daemon=True).start()
+    try:
+        SVC(C=1e4, n_jobs=2).fit(X, np.arange(len(X)) % classes)
+    except KeyboardInterrupt:
+        print("interrupted", "PySide6" in sys.modules)
 """
     done = subprocess.run(
         [sys.executable, "-c", program], capture_output=True, text=True, timeout=90
     )
-    assert done.stdout == "interrupted False\n", done.stderr
+    assert done.stdout == "interrupted False\n" * 2, done.stderr

@@ -143,7 +143,7 @@ def load_table(
 
     def labels(data: Dataset) -> Ints:
         places = np.array([classes.index(n) if n in classes else -1 for n in data.classes], np.intp)
-        return places[data.y]
+        return places.take(data.y)
 
     return LoadedTable(
         X=training.X,

@@ -12,7 +12,7 @@ from svmstudio.data.tables import Matched, ReadOptions, match_rows, read_table
 from svmstudio.data.tables.categories import ABSENT
 from svmstudio.learners.predictor import UNSCORED, Predictor, Scored, score_rows
 from svmstudio.learners.svm import SvmPredictor
-from svmstudio.svm.libsvm.layout import is_from_libsvm, spanning
+from svmstudio.svm.libsvm import is_from_libsvm, spanning
 
 _ROWS_BETWEEN_REPORTS = 5_000
 

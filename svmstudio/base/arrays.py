@@ -6,3 +6,9 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
+
+
+def nonzero_rows(values: Floats) -> Ints:
+    # numpy scans booleans ten times as fast as floats.
+    rows: Ints = (values != 0).nonzero()[0]
+    return rows

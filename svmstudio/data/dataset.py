@@ -1,11 +1,14 @@
-"""Labelled rows, as every fit receives them."""
+"""Rows and their targets, as every fit receives them."""
 
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from svmstudio.base.arrays import Bools, Floats, Ints
 
@@ -22,16 +25,25 @@ class Feature:
         return tuple(f"{self.name}={category}" for category in self.categories) or (self.name,)
 
 
+class Target(StrEnum):
+    """What a dataset's `y` holds."""
+
+    CLASSES = "classes"  # indices into its `classes`
+    NUMBERS = "numbers"
+    NOTHING = "nothing"  # zeros
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Rows in the data's own units. The arrays are never changed in place."""
 
     X: Floats  # one column for each of `columns`; NaN where a value is to be imputed
-    y: Ints  # indices into `classes`
+    y: NDArray[Any]  # as `target` says
     classes: tuple[str, ...]  # in any order, and a class may have no rows
     features: tuple[Feature, ...]
     label_name: str = "class"
     weights: Floats | None = None
+    target: Target = Target.CLASSES
 
     def __len__(self) -> int:
         return len(self.y)

@@ -12,7 +12,7 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_class_count
 from svmstudio.base.parameters import MORE_SETTINGS, Parameter, Settings
-from svmstudio.data.dataset import Dataset, sorted_classes
+from svmstudio.data.dataset import Dataset, Target, sorted_classes
 from svmstudio.data.scaling import IMPUTE, SCALE, Scaling, learn_scaling
 
 # A class's name may itself hold "=" or ",", as in "<=50K".
@@ -77,6 +77,8 @@ class Prepared:
 
 
 def prepare_rows(data: Dataset, settings: Settings) -> Prepared:
+    if data.target != Target.CLASSES:
+        raise InputError("The data has no classes to learn. Choose a column of class labels.")
     weights = row_weights(data, settings)
     counted = weights > 0
     present = np.bincount(data.y[counted], minlength=len(data.classes)).nonzero()[0]
@@ -103,7 +105,7 @@ def row_weights(data: Dataset, settings: Settings) -> Floats:
         raise InputError("A row's weight is negative or not a number. Use weights of 0 or more.")
     if settings[CLASS_WEIGHT] is None:
         return weights
-    return weights * class_weights(data, settings)[data.y]
+    return weights * class_weights(data, settings).take(data.y)
 
 
 def class_weights(data: Dataset, settings: Settings) -> Floats:

@@ -64,8 +64,8 @@ def packed(state: State) -> State:
         state["_model"] = _plain_model(model, model.kernel.name, model.kernel.values)
     if trainer := state.get("_trainer"):
         state["_trainer"] = None
-        if memory := trainer.memory():
-            data, settings, betas = memory
+        if saved := trainer.saved():
+            data, settings, betas = saved
             state["_trainer"] = (data.X, data.y, data.classes, data.weights, dict(settings), betas)
     return state
 
@@ -80,11 +80,11 @@ def unpacked(state: State) -> State:
         state |= {"_model": _plain_model(old, old.settings.kernel, values), "_trainer": None}
     if plain := state.get("_model"):
         state["_model"] = _restored_model(plain)
-    if memory := state.get("_trainer"):
-        X, y, classes, weights, settings, betas = memory
+    if saved := state.get("_trainer"):
+        X, y, classes, weights, settings, betas = saved
         data = Dataset(X, y, classes, numbered_features(X.shape[1]), weights=weights)
         state["_trainer"] = Trainer()
-        state["_trainer"].recall(data, Settings(**settings), betas)
+        state["_trainer"].restore(data, Settings(**settings), betas)
     return state
 
 

@@ -16,14 +16,18 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_class_count, check_shape
-from svmstudio.base.parameters import Settings, checked
+from svmstudio.base.parameters import Settings
 from svmstudio.base.threads import usable_cores
 from svmstudio.data.dataset import Dataset, numbered_features
 from svmstudio.estimator.pickles import packed, unpacked
 from svmstudio.svm.fit import Fit
+from svmstudio.svm.kernels.standard import COEF0, DEGREE, GAMMA
 from svmstudio.svm.report import Status
-from svmstudio.svm.settings import SVM_PARAMETERS
+from svmstudio.svm.settings import COST, KERNEL, LOSS, MULTICLASS, TOLERANCE
 from svmstudio.svm.training import Trainer
+
+# Each is checked on every fit, whether or not the kernel uses it, as in scikit-learn.
+_PARAMETERS = (COST, KERNEL, DEGREE, GAMMA, COEF0, TOLERANCE, LOSS, MULTICLASS)
 
 
 class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -150,8 +154,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _settings(self) -> Settings:
         if self.decision_function_shape not in ("ovr", "ovo"):
             raise InputError("decision_function_shape must be 'ovr' or 'ovo'.")
-        names = ("C", "kernel", "degree", "gamma", "coef0", "tol", "loss", "multiclass")
-        return checked(SVM_PARAMETERS, Settings(**{name: getattr(self, name) for name in names}))
+        return Settings(**{p.name: p.check(getattr(self, p.name)) for p in _PARAMETERS})
 
     def _threads(self) -> int:
         jobs = self.n_jobs or 1

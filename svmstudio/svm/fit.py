@@ -79,11 +79,6 @@ class Fit:
             return np.column_stack([machine.scores for machine in self.machines])
         return self.model.scores(self.data.X)
 
-    @cached_property
-    def predictions(self) -> Ints:
-        """Each row's predicted class, as an index into the dataset's `classes`."""
-        return self.dataset_classes[self.model.decide(self.scores)]
-
     @property
     def accuracy(self) -> float:
-        return float(np.mean(self.predictions == self.data.y))
+        return float(np.mean(self.dataset_classes[self.model.decide(self.scores)] == self.data.y))

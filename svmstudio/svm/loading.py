@@ -6,8 +6,7 @@ from pathlib import Path
 from svmstudio.base.errors import InputError
 from svmstudio.base.files import read_bytes
 from svmstudio.base.versioned import looks_like_json
-from svmstudio.svm.libsvm.files import read_libsvm
-from svmstudio.svm.libsvm.reading import looks_like_libsvm_model
+from svmstudio.svm.libsvm import looks_like_libsvm_model, read_libsvm
 from svmstudio.svm.model import Model
 from svmstudio.svm.stored import MODEL_FORMAT, StoredModel
 

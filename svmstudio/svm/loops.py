@@ -1,10 +1,30 @@
-"""The vectorised loops from which kernel rows, sums and factorisations are built."""
+"""What the compiled code is built from: a kernel's loop, sums of rows, and a vectorised argmax."""
 
-from typing import NamedTuple
+import threading
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, register_jitable
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.compiling import compiled, compiled_part, compiled_sums
-from svmstudio.svm.bits import call_transform
+from svmstudio.svm.kernels.kernel import exp_of_negative
+
+_OPTIONS = {"fastmath": {"contract"}, "error_model": "numpy"}
+_SIGNATURE = "void(CPointer(float64), intp, CPointer(float64))"
+_LOCK = threading.Lock()
+
+INDEX_BITS = 13
+_INDEX_MASK = (1 << INDEX_BITS) - 1
+_MAGNITUDE_MASK = (1 << 63) - 1
+LOWEST_RANK = -_MAGNITUDE_MASK
+
+register_jitable(forceinline=True, **_OPTIONS)(exp_of_negative)
 
 
 class NativeKernel(NamedTuple):
@@ -15,10 +35,40 @@ class NativeKernel(NamedTuple):
     parameters: Floats
 
 
+def address_of(transform: Callable[..., None]) -> int:
+    with _LOCK:
+        return int(_compile(transform).address)
+
+
+@cache
+def _compile(transform: Callable[..., None]) -> Any:
+    try:
+        return numba.cfunc(_SIGNATURE, cache=True, **_OPTIONS)(transform)
+    except RuntimeError:  # No folder for the cache is writable.
+        return numba.cfunc(_SIGNATURE, **_OPTIONS)(transform)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _call_transform(_: Any, address: Any, values: Any, parameters: Any) -> tuple[Any, Any]:
+    """Call a kernel's compiled `transform` on the contiguous array `values`.
+
+    Reaching it by address lets one compiled solver, cached on disk, serve every kernel.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        array = context.make_array(values)(context, builder, arguments[1])
+        numbers = context.make_array(parameters)(context, builder, arguments[2])
+        passed = [array.data, array.nitems, numbers.data]
+        function = ir.FunctionType(ir.VoidType(), [argument.type for argument in passed])
+        builder.call(builder.inttoptr(arguments[0], function.as_pointer()), passed)
+
+    return types.void(types.intp, values, parameters), generate
+
+
 @compiled
 def transform(kernel: NativeKernel, values: Floats) -> None:
     """Turn dot products or squared distances into kernel values, in place."""
-    call_transform(kernel.address, values, kernel.parameters)
+    _call_transform(kernel.address, values, kernel.parameters)
 
 
 @compiled
@@ -85,3 +135,27 @@ def dot(a: Floats, b: Floats) -> float:
     for k in range(len(a)):
         total += a[k] * b[k]
     return total
+
+
+@compiled_part
+def ordered(value: float) -> int:
+    """An integer that sorts as `value` does. LLVM vectorises an integer maximum, not a float's."""
+    bits: Any = np.float64(value).view(np.int64)
+    return int(bits ^ _MAGNITUDE_MASK if bits < 0 else bits)
+
+
+@compiled_part
+def from_ordered(key: int) -> float:
+    value: Any = np.int64(key ^ _MAGNITUDE_MASK if key < 0 else key).view(np.float64)
+    return float(value)
+
+
+@compiled_part
+def rank(value: float, index: int) -> int:
+    """`ordered(value)` with `index` in its last bits, so that a maximum is also an argmax."""
+    return (ordered(value) & ~_INDEX_MASK) | index
+
+
+@compiled_part
+def index_of(ranked: int) -> int:
+    return ranked & _INDEX_MASK

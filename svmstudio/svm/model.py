@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import TypeVar
 
 import numpy as np
@@ -19,12 +20,21 @@ from svmstudio.svm.kernels.standard import normal_vector
 from svmstudio.svm.report import Report, combine_reports
 
 Value = TypeVar("Value", bound=np.generic)
+# A machine's positive class, and its negative class or None for all the rest.
+ClassPair = tuple[int, int | None]
 
 # One-vs-rest scores this close differ only by rounding, as those of constant machines do.
 TIE_TOLERANCE = 1e-8
 
 _ROWS_PER_BLOCK = 16_384
 _VALUES_PER_BLOCK = 4_000_000
+
+
+def class_pairs(count: int, one_vs_rest: bool) -> list[ClassPair]:
+    """The machines of a model of `count` classes, ordered and signed as in scikit-learn."""
+    if count == 2:
+        return [(1, 0)]
+    return [(c, None) for c in range(count)] if one_vs_rest else list(combinations(range(count), 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +51,7 @@ class Machine:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Model:
-    """Its methods take encoded rows in the data's own units, and scale them.
-
-    Two classes have one machine, whose positive class is the second. More classes have one
-    machine for each class (one-vs-rest), or for each pair (0, 1), (0, 2), ..., (1, 2), ...
-    with the first of the pair positive, as in LIBSVM and scikit-learn.
-    """
+    """Its methods take encoded rows in the data's own units, and scale them."""
 
     classes: tuple[str, ...]  # sorted
     features: tuple[Feature, ...]
@@ -54,7 +59,7 @@ class Model:
     scaling: Scaling
     kernel: Kernel  # with gamma as a number
     support_vectors: Floats  # scaled
-    machines: tuple[Machine, ...]
+    machines: tuple[Machine, ...]  # in the order of `class_pairs`
     settings: Settings | None = None  # None for a model that another program trained
     tie_order: tuple[int, ...] = ()  # classes, tie winners first; empty means sorted order
 
@@ -81,7 +86,7 @@ class Model:
 
     def scores_on_grid(self, plane: Plane, xs: Floats, ys: Floats) -> Floats:
         """f with the axes (y, x, machine). Far faster than `scores` on the same rows."""
-        from svmstudio.svm.expansion.grid import expand_on_grid
+        from svmstudio.svm.expansion import expand_on_grid
 
         spread = self.scaling.spread
         scaled = Plane(self.scaling.apply(plane.origin), plane.across / spread, plane.up / spread)

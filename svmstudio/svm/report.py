@@ -14,6 +14,10 @@ class Status(StrEnum):
     STOPPED = "stopped"
 
     @property
+    def is_failure(self) -> bool:
+        return self in (Status.BELOW_PRECISION, Status.NOT_CONVERGED)
+
+    @property
     def explanation(self) -> str:
         return _EXPLANATIONS[self]
 

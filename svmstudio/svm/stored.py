@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -17,7 +16,7 @@ from svmstudio.base.versioned import VersionedFormat, require
 from svmstudio.data.dataset import Feature, column_names
 from svmstudio.data.scaling import Scaling
 from svmstudio.svm.kernels import KERNELS, Kernel
-from svmstudio.svm.model import Machine, Model
+from svmstudio.svm.model import Machine, Model, class_pairs
 from svmstudio.svm.report import Report, Status
 from svmstudio.svm.settings import SVM_PARAMETERS
 
@@ -161,10 +160,9 @@ class StoredModel(msgspec.Struct, kw_only=True):
         count = len(self.classes)
         check_class_count("the model", count)
         require(len(set(self.classes)) == count >= 2, "it needs two or more different classes")
-        pairs = [(1, 0)] if count == 2 else list(combinations(range(count), 2))
-        against_rest = [(index, None) for index in range(count)] if count > 2 else pairs
+        layouts = class_pairs(count, one_vs_rest=False), class_pairs(count, one_vs_rest=True)
         sides = [(machine.positive, machine.negative) for machine in self.machines]
-        require(sides in (pairs, against_rest), "its machines do not match its classes")
+        require(sides in layouts, "its machines do not match its classes")
         require(
             not self.tie_order or sorted(self.tie_order) == list(range(count)),
             "`tie_order` does not list each class once",

@@ -12,13 +12,13 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
 from svmstudio.base.threads import map_in_threads
 from svmstudio.data.dataset import Dataset
-from svmstudio.svm.assembly import Solved, assemble
 from svmstudio.svm.fit import Fit
-from svmstudio.svm.memory import Inheritance, inherit
-from svmstudio.svm.preparation import Contest, Preparation, prepare
+from svmstudio.svm.machines import Preparation, Solved, assemble, prepare
+from svmstudio.svm.model import ClassPair
 from svmstudio.svm.settings import TOLERANCE
+from svmstudio.svm.solver import solution_at, solve
 from svmstudio.svm.solver.problem import Solution
-from svmstudio.svm.solver.solve import solution_at, solve
+from svmstudio.svm.warm_start import WarmStarts, warm_starts
 
 _SECONDS_BETWEEN_INTERIMS = 0.25
 # Smaller problems spend too much of their time in Python to gain from threads.
@@ -57,27 +57,31 @@ class Trainer:
         preparation = prepare(data, settings, None if last and last.is_draft else last)
         if draft and last and _has_barely_drifted(last, preparation):
             preparation = replace(preparation, kernel=last.kernel, is_draft=True)
-        inheritance = inherit(*self._last, preparation) if self._last else None
-        run = _Run(preparation, inheritance, monitor or Monitor(), on_interim)
+        starts = warm_starts(*self._last, preparation) if self._last else None
+        run = _Run(preparation, starts, monitor or Monitor(), on_interim)
         solved = run.solve_all(self.threads)
         self._last = preparation, solved
         return assemble(preparation, solved, time.perf_counter() - began)
 
-    def memory(self) -> tuple[Dataset, Settings, list[Floats]] | None:
-        """All that `recall` needs to start another trainer from the last fit: β of each machine."""
+    def saved(self) -> tuple[Dataset, Settings, list[Floats]] | None:
+        """All that `restore` needs to warm-start another trainer: the β of each machine."""
         if self._last is None:
             return None
         preparation, solved = self._last
         return preparation.data, preparation.settings, [each.solution.beta for each in solved]
 
-    def recall(self, data: Dataset, settings: Settings, betas: list[Floats]) -> None:
-        preparation, solved = prepare(data, settings), []
-        for contest, beta in zip(preparation.contests, betas, strict=True):
-            rows = preparation.rows_of(contest)
-            problem, origin = preparation.problem_of(contest, rows)
-            solution = solution_at(problem, beta)
-            solved.append(Solved(contest, rows, problem.without_points(), origin, solution))
-        self._last = preparation, solved
+    def restore(self, data: Dataset, settings: Settings, betas: list[Floats]) -> None:
+        preparation = prepare(data, settings)
+        pairs = zip(preparation.pairs, betas, strict=True)
+        self._last = preparation, [_stopped(preparation, pair, beta) for pair, beta in pairs]
+
+
+def _stopped(preparation: Preparation, pair: ClassPair, beta: Floats | None = None) -> Solved:
+    """A machine whose solve stands at β, or has not begun."""
+    rows, problem = preparation.problem_of(pair)
+    solution = solution_at(problem, np.zeros(len(problem)) if beta is None else beta)
+    problem.source.release()
+    return Solved(pair, rows, problem, solution)
 
 
 def _has_barely_drifted(old: Preparation, new: Preparation) -> bool:
@@ -93,73 +97,65 @@ class _Run:
     def __init__(
         self,
         preparation: Preparation,
-        inheritance: Inheritance | None,
+        starts: WarmStarts | None,
         monitor: Monitor,
         on_interim: Callable[[Fit], None] | None,
     ) -> None:
-        self._preparation, self._inheritance = preparation, inheritance
+        self._preparation, self._starts = preparation, starts
         self._monitor, self._on_interim = monitor, on_interim
         # A failure in one machine stops the others, but must not cancel the caller's monitor.
         self._machines_monitor = monitor.silent()
-        self._contests = preparation.contests
-        self._so_far: dict[Contest, Solved] = {}
+        self._pairs = preparation.pairs
+        self._so_far: dict[ClassPair, Solved] = {}
         self._finished = 0
         self._began = self._last_interim = time.perf_counter()
 
     def solve_all(self, threads: int | None) -> list[Solved]:
-        share = 1 if self._contests[0][1] is None else 2 / len(self._preparation.classes)
+        share = 1 if self._pairs[0][1] is None else 2 / len(self._preparation.classes)
         is_large = share * len(self._preparation.data) >= _ROWS_FOR_THREADS
         return map_in_threads(
-            self._solve, self._contests, threads if is_large else 1, self._machines_monitor.cancel
+            self._solve, self._pairs, threads if is_large else 1, self._machines_monitor.cancel
         )
 
-    def _solve(self, contest: Contest) -> Solved:
-        rows = self._preparation.rows_of(contest)
-        problem, origin = self._preparation.problem_of(contest, rows)
-        earlier = self._inheritance.earlier(contest, rows) if self._inheritance else None
+    def _solve(self, pair: ClassPair) -> Solved:
+        rows, problem = self._preparation.problem_of(pair)
+        last = self._starts.of(pair, rows) if self._starts else None
 
         def observe(solution_so_far: Callable[[], Solution]) -> None:
             if time.perf_counter() - self._last_interim > _SECONDS_BETWEEN_INTERIMS:
-                self._show(lambda: Solved(contest, rows, problem, origin, solution_so_far()))
+                self._show(lambda: Solved(pair, rows, problem, solution_so_far()))
 
         tolerance = self._preparation.settings[TOLERANCE]
         try:
             with np.errstate(all="ignore"):
-                solution = solve(problem, tolerance, self._machines_monitor, earlier, observe)
+                problem.check()
+                solution = solve(problem, tolerance, self._machines_monitor, last, observe)
+                if solution.report.status.is_failure:
+                    problem.explain_failure(solution)
         except NotSeparableError as error:
-            raise self._not_separable(contest, rows[error.witness]) from None
-        if len(self._contests) > 1 and solution.known_rows:
-            solution = replace(solution, known_rows=None)  # So many caches would know no bound.
-        self._so_far[contest] = Solved(contest, rows, problem.without_points(), origin, solution)
+            raise self._not_separable(pair, rows[error.witness]) from None
+        if len(self._pairs) > 1 and solution.block:
+            solution = replace(solution, block=None)  # One for each pair would fill the memory.
+        problem.source.release()
+        self._so_far[pair] = Solved(pair, rows, problem, solution)
         self._finished += 1
-        return self._so_far[contest]
+        return self._so_far[pair]
 
     def _show(self, current: Callable[[], Solved]) -> None:
         now = self._last_interim = time.perf_counter()
-        total = len(self._contests)
+        total = len(self._pairs)
         self._monitor.report(self._finished / total if total > 1 else None, "Training")
         if self._on_interim:
             solved = current()
-            self._so_far[solved.contest] = solved
-            machines = [self._so_far.get(c) or self._not_begun(c) for c in self._contests]
+            self._so_far[solved.pair] = solved
+            machines = [self._so_far.get(p) or _stopped(self._preparation, p) for p in self._pairs]
             self._on_interim(assemble(self._preparation, machines, now - self._began))
             # However long an interim fit takes to show, most of the time goes to solving.
             self._last_interim = now + 3 * (time.perf_counter() - now)
 
-    def _not_begun(self, contest: Contest) -> Solved:
-        rows = self._preparation.rows_of(contest)
-        problem, origin = self._preparation.problem_of(contest, rows)
-        return Solved(
-            contest,
-            rows,
-            problem.without_points(),
-            origin,
-            solution_at(problem, np.zeros(len(rows))),
-        )
-
-    def _not_separable(self, contest: Contest, witness: Ints) -> NotSeparableError:
+    def _not_separable(self, pair: ClassPair, witness: Ints) -> NotSeparableError:
         classes = self._preparation.classes
-        first, second = sorted("the rest" if c is None else repr(classes[c]) for c in contest)
+        first, second = sorted("the rest" if c is None else repr(classes[c]) for c in pair)
         numbers = [str(row + 1) for row in np.sort(witness)]
         listed = ", ".join(numbers[:12]) + (", …" if len(numbers) > 12 else "")
         return NotSeparableError(

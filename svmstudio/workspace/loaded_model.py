@@ -9,7 +9,7 @@ from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.projection import default_projection
 from svmstudio.data.tables import match_rows, table_of
-from svmstudio.svm.libsvm.layout import is_from_libsvm, spanning
+from svmstudio.svm.libsvm import is_from_libsvm, spanning
 from svmstudio.svm.model import Model
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document

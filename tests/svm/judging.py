@@ -1,6 +1,8 @@
 """Judges a fit from its α and b alone, in plain numpy, sharing no code with the solver."""
 
+import clarabel
 import numpy as np
+from scipy import sparse
 
 from svmstudio.data.dataset import Dataset, numbered_features
 from svmstudio.svm.settings import COST, KERNEL, LOSS, TOLERANCE, is_hard_margin
@@ -24,6 +26,23 @@ def gram(kernel, a, b):
         return a @ b.T
     inner = kernel.gamma * (a @ b.T) + kernel.coef0
     return inner**kernel.degree if kernel.name == "poly" else np.tanh(inner)
+
+
+def exact_optimum(hessian, linear, lower, upper, total=0.0):
+    """Clarabel's β and objective for: maximise linear·β − ½βᵀHβ within the bounds, Σβ = total."""
+    eye, limits = np.eye(len(linear)), np.concatenate([-lower, upper])
+    finite = np.isfinite(limits)
+    options = clarabel.DefaultSettings()
+    options.verbose, options.tol_gap_rel, options.tol_gap_abs = False, 1e-11, 1e-11
+    exact = clarabel.DefaultSolver(
+        sparse.csc_matrix(np.triu(hessian)),
+        -linear,
+        sparse.csc_matrix(np.vstack([np.ones(len(eye)), np.vstack([-eye, eye])[finite]])),
+        np.append(total, limits[finite]),
+        [clarabel.ZeroConeT(1), clarabel.NonnegativeConeT(int(finite.sum()))],
+        options,
+    ).solve()
+    return np.array(exact.x), -exact.obj_val
 
 
 def verdict(fit, index=0):

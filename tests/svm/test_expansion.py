@@ -5,9 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from svmstudio.data.projection import Plane
-from svmstudio.svm.expansion import expand, expand_several
+from svmstudio.svm.expansion import expand, expand_on_grid, expand_several
 from svmstudio.svm.expansion.chebyshev import interpolate_at_points
-from svmstudio.svm.expansion.grid import expand_on_grid
 from svmstudio.svm.kernels import KERNELS
 from tests.svm.judging import gram
 

@@ -4,11 +4,9 @@ import math
 import pickle
 from dataclasses import replace
 
-import clarabel
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy import sparse
 from scipy.optimize import linprog
 from sklearn.datasets import make_classification, make_moons
 
@@ -20,9 +18,9 @@ from svmstudio.svm.kernels import KERNELS
 from svmstudio.svm.kernels.standard import GAMMA
 from svmstudio.svm.report import Status
 from svmstudio.svm.settings import COST, LOSS
-from svmstudio.svm.solver.effort import Effort
+from svmstudio.svm.solver.rounds import Effort
 from svmstudio.svm.training import Trainer, train
-from tests.svm.judging import assert_optimal, dataset, gram, verdict
+from tests.svm.judging import assert_optimal, dataset, exact_optimum, gram, verdict
 
 FORMULATIONS = [
     (k, loss) for k in KERNELS for loss in LOSS.options if (k, loss) != ("sigmoid", "squared_hinge")
@@ -89,20 +87,10 @@ def test_convergence_is_never_claimed_falsely(seed):
 def test_the_objective_is_that_of_an_exact_solver(kernel, C):
     X, y = make_moons(60, noise=0.3, random_state=1)
     fit = train(dataset(X, y), Settings(kernel=kernel, C=C, coef0=1))
-    signs, eye = 2.0 * y - 1, np.eye(len(y))
-    hessian = gram(fit.model.kernel, X, X).astype(float) * np.outer(signs, signs)
-    options = clarabel.DefaultSettings()
-    options.verbose = False
-    exact = clarabel.DefaultSolver(
-        sparse.csc_matrix(np.triu(hessian)),
-        -np.ones(len(y)),
-        sparse.csc_matrix(np.vstack([signs, -eye, eye])),
-        np.concatenate([np.zeros(1 + len(y)), np.full(len(y), C)]),
-        [clarabel.ZeroConeT(1), clarabel.NonnegativeConeT(2 * len(y))],
-        options,
-    ).solve()
-    assert fit.report.dual_objective == pytest.approx(-exact.obj_val, rel=1e-6)
-    assert fit.report.primal_objective == pytest.approx(-exact.obj_val, rel=1e-6)
+    signs, matrix = 2.0 * y - 1, gram(fit.model.kernel, X, X).astype(float)
+    _, best = exact_optimum(matrix, signs, np.minimum(C * signs, 0), np.maximum(C * signs, 0))
+    assert fit.report.dual_objective == pytest.approx(best, rel=1e-6)
+    assert fit.report.primal_objective == pytest.approx(best, rel=1e-6)
 
 
 def is_separable(X, y):
@@ -200,7 +188,7 @@ def test_a_weight_counts_as_that_many_copies():
 
 
 def test_a_spent_budget_is_reported(monkeypatch):
-    monkeypatch.setattr(Effort, "allowed_for", lambda rows, features, monitor: Effort(1e4, monitor))
+    monkeypatch.setattr(Effort, "allowed_for", lambda problem, monitor: Effort(1e4, monitor))
     fit = train(dataset(*make_moons(3000, noise=0.3, random_state=0)), Settings(C=1e4))
     assert fit.report.status == Status.NOT_CONVERGED
     assert fit.report.duality_gap > 1

@@ -1,6 +1,7 @@
 """Problems small enough to solve by hand, and the inputs on which other tools fail."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from numpy.testing import assert_allclose
 
 from svmstudio.base.errors import InputError, NoSolutionError, NotSeparableError
 from svmstudio.base.parameters import Settings
+from svmstudio.data.dataset import Target
 from svmstudio.svm.report import Status
 from svmstudio.svm.solver.stepwise import smo_steps
 from svmstudio.svm.training import train
@@ -65,7 +67,7 @@ def test_one_place_with_both_labels_has_no_boundary():
 
 def test_a_small_c_gives_up_the_lone_point_and_the_hard_margin_does_not():
     data = two_classes([(0, 0)], [(0.2, 0), (0.2, 0.1)])
-    assert list(linear(data, C=1).predictions) == [1, 1, 1]
+    assert list(linear(data, C=1).model.classify(data.X)) == [1, 1, 1]
     assert_line(linear(data, C=math.inf), (10, 0), -1)
 
 
@@ -135,6 +137,13 @@ def test_the_rbf_hard_margin_can_lie_below_precision():
 def test_one_class_is_refused():
     with pytest.raises(InputError, match="only one class"):
         linear(dataset([(0, 0), (1, 1)], [1, 1]))
+
+
+@pytest.mark.parametrize(("target", "y"), [(Target.NUMBERS, [0.5, 2.0]), (Target.NOTHING, [0, 0])])
+def test_a_target_that_is_not_classes_is_refused(target, y):
+    data = replace(two_classes([(0, 0)], [(1, 1)]), y=np.array(y), classes=(), target=target)
+    with pytest.raises(InputError, match="no classes"):
+        linear(data.take(np.array([1, 0])))
 
 
 def test_single_steps_raise_the_dual_to_the_optimum():

@@ -1,14 +1,18 @@
 """Kernel expansions Σⱼ cⱼ K(zⱼ, x), each by the cheapest method that is exact to rounding."""
 
-from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats, Ints
-from svmstudio.svm.expansion.chebyshev import interpolate_at_points
-from svmstudio.svm.expansion.direct import sum_directly
+from svmstudio.base.arrays import Floats
+from svmstudio.data.projection import Plane
+from svmstudio.svm.expansion.chebyshev import Interval, interpolate_at_points, is_tame
+from svmstudio.svm.expansion.direct import Sums, sum_directly, sum_on_grid
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.kernels.standard import normal_vector
+
+# Below this many centres a separable sum costs less than interpolating it.
+_CENTRES_FOR_INTERPOLATION = 100
 
 
 def expand(kernel: Kernel, centres: Floats, coefficients: Floats, points: Floats) -> Floats:
@@ -19,10 +23,8 @@ def expand(kernel: Kernel, centres: Floats, coefficients: Floats, points: Floats
     return values
 
 
-def expand_several(
-    kernel: Kernel, centres: Floats, sums: Sequence[tuple[Ints, Floats]], points: Floats
-) -> Floats:
-    """One row for each of `sums`, which gives rows of `centres` and their coefficients."""
+def expand_several(kernel: Kernel, centres: Floats, sums: Sums, points: Floats) -> Floats:
+    """One row for each of `sums`, one column for each point."""
     rows = []
     for support, coefficients in sums:
         values = _shortcut(kernel, centres[support], coefficients, points)
@@ -41,3 +43,53 @@ def _shortcut(
     if points.shape[1] == 2:
         return interpolate_at_points(kernel, centres, coefficients, points)
     return None
+
+
+def expand_on_grid(
+    kernel: Kernel, centres: Floats, sums: Sums, plane: Plane, xs: Floats, ys: Floats
+) -> Floats:
+    """The field that the canvas draws, on a grid in any plane, with the axes (sum, y, x)."""
+    lengths = np.linalg.norm([plane.across, plane.up], axis=1)
+    is_square = abs(plane.across @ plane.up) < 1e-13 * lengths.prod()
+    is_separable = kernel.is_product_over_axes and is_square
+    exactly_at = partial(_by_axes if is_separable else _by_rows, kernel, centres, sums, plane)
+    if is_separable and len(centres) < _CENTRES_FOR_INTERPOLATION:
+        return exactly_at(xs, ys)
+
+    reach = float(np.linalg.norm(centres, axis=1).max(initial=0))
+    across = Interval.covering(kernel, xs, reach, lengths[0])
+    up = Interval.covering(kernel, ys, reach, lengths[1])
+    if across and up and 3 * across.count * up.count < len(xs) * len(ys):
+        at_nodes = exactly_at(across.nodes, up.nodes)
+        if kernel.uses_distance or all(
+            is_tame(values, kernel, centres[support], coefficients)
+            for values, (support, coefficients) in zip(at_nodes, sums, strict=True)
+        ):
+            return up.to_values(ys) @ at_nodes @ across.to_values(xs).T
+    return exactly_at(xs, ys)
+
+
+def _by_rows(
+    kernel: Kernel, centres: Floats, sums: Sums, plane: Plane, xs: Floats, ys: Floats
+) -> Floats:
+    values = expand_several(kernel, centres, sums, plane.grid_rows(xs, ys))
+    return values.reshape(len(sums), len(ys), len(xs))
+
+
+def _by_axes(
+    kernel: Kernel, centres: Floats, sums: Sums, plane: Plane, xs: Floats, ys: Floats
+) -> Floats:
+    axes = np.array([plane.across, plane.up])
+    lengths = np.linalg.norm(axes, axis=1)
+    axes /= lengths[:, np.newaxis]
+    xs, ys, offsets = xs * lengths[0], ys * lengths[1], centres - plane.origin
+    in_plane = offsets @ axes.T
+    # A centre's distance from the plane only weakens its term.
+    strength = kernel.profile(((offsets - in_plane @ axes) ** 2).sum(axis=1))
+    strength[strength < 1e-80] = 0
+    return np.array(
+        [
+            sum_on_grid(kernel, in_plane[support], coefficients * strength[support], xs, ys)
+            for support, coefficients in sums
+        ]
+    )

@@ -12,8 +12,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.compiling import compiled
 from svmstudio.data.projection import Plane
-from svmstudio.svm.expansion.direct import sum_directly
-from svmstudio.svm.expansion.separable import sum_on_grid
+from svmstudio.svm.expansion.direct import sum_directly, sum_on_grid
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.loops import add_rows
 

@@ -1,4 +1,4 @@
-"""Expansions summed term by term, a block of points at a time."""
+"""Expansions summed term by term: a block of points at a time, or a whole grid by its axes."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,9 @@ from svmstudio.base.compiling import compiled
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.loops import NativeKernel, add_multiple, kernel_row, transform
 
+# For each of several expansions: the centres that it uses, and their coefficients.
+Sums = Sequence[tuple[Ints, Floats]]
+
 # A block of this many points by this many centres stays in the processor's cache.
 # Rows of 512 would all fall into the same few cache lines.
 _POINTS_PER_BLOCK = 496
@@ -16,10 +19,12 @@ _CENTRES_PER_BLOCK = 256
 _VALUES_PER_ROW = 12_000
 _FEATURES_FOR_PRODUCTS = 8
 
+# Products of smaller factors would be denormal numbers, which are many times slower.
+_NEGLIGIBLE = 1e-100
+_CENTRES_PER_GRID_BLOCK = 2048
 
-def sum_directly(
-    kernel: Kernel, centres: Floats, sums: Sequence[tuple[Ints, Floats]], points: Floats
-) -> Floats:
+
+def sum_directly(kernel: Kernel, centres: Floats, sums: Sums, points: Floats) -> Floats:
     """One row for each of `sums`, one column for each point."""
     totals = np.zeros((len(sums), len(points)))
     if not len(centres) or not len(points):
@@ -61,7 +66,7 @@ def product_factors(kernel: Kernel, a: Floats, b: Floats) -> tuple[Floats, Float
     )
 
 
-def _terms_by_centre(sums: Sequence[tuple[Ints, Floats]], count: int) -> tuple[Ints, Ints, Floats]:
+def _terms_by_centre(sums: Sums, count: int) -> tuple[Ints, Ints, Floats]:
     """The coefficients as compressed sparse rows, one row for each centre."""
     starts = np.arange(count + 1)
     if len(sums) == 1 and np.array_equal(sums[0][0], starts[:-1]):
@@ -106,3 +111,37 @@ def _add_products(
         transform(kernel, row)
         for term in range(starts[centre], starts[centre + 1]):
             add_multiple(totals[outputs[term], first : first + len(row)], row, coefficients[term])
+
+
+def sum_on_grid(
+    kernel: Kernel, centres: Floats, coefficients: Floats, xs: Floats, ys: Floats
+) -> Floats:
+    """One matrix product with the axes (y, x), for a kernel that is a product over the axes."""
+    native = kernel.native
+    total = np.zeros((len(ys), len(xs)))
+    for first in range(0, len(centres), _CENTRES_PER_GRID_BLOCK):
+        block = slice(first, first + _CENTRES_PER_GRID_BLOCK)
+        across = _axis_factors(native, centres[block, 0], xs)
+        up = _axis_factors(native, centres[block, 1], ys)
+        up *= coefficients[block]
+        total += up @ across.T
+    return total
+
+
+def _axis_factors(kernel: NativeKernel, centres: Floats, positions: Floats) -> Floats:
+    factors = np.empty((len(positions), len(centres)))
+    _fill_factors(kernel, centres.copy(), np.array(positions, dtype=np.float64), factors)
+    return factors
+
+
+@compiled
+def _fill_factors(
+    kernel: NativeKernel, centres: Floats, positions: Floats, factors: Floats
+) -> None:
+    for index in range(len(positions)):
+        row, position = factors[index], positions[index]
+        for k in range(len(row)):
+            row[k] = (centres[k] - position) * (centres[k] - position)
+        transform(kernel, row)
+        for k in range(len(row)):
+            row[k] = 0.0 if row[k] < _NEGLIGIBLE else row[k]

@@ -8,9 +8,9 @@ from pathlib import Path
 from svmstudio.base.files import atomic_writer
 from svmstudio.data.dataset import column_names
 from svmstudio.svm.exports.c import c_source
+from svmstudio.svm.exports.libsvm import libsvm_files, libsvm_notes
 from svmstudio.svm.exports.onnx import onnx_bytes
 from svmstudio.svm.exports.python import python_source
-from svmstudio.svm.libsvm.files import libsvm_files, libsvm_notes
 from svmstudio.svm.model import Model
 from svmstudio.svm.stored import check_finite
 

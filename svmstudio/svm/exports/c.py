@@ -6,7 +6,7 @@ from string import Template
 import numpy as np
 
 from svmstudio.data.dataset import column_names
-from svmstudio.svm.literals import listed, number
+from svmstudio.svm.exports.literals import listed, number
 from svmstudio.svm.model import TIE_TOLERANCE, Model
 
 # The terms are ordered by support vector, so each kernel value is used as soon as it is computed,

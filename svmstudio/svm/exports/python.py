@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from string import Template
 
 from svmstudio.data.dataset import column_names
-from svmstudio.svm.literals import listed, number
+from svmstudio.svm.exports.literals import listed, number
 from svmstudio.svm.model import TIE_TOLERANCE, Machine, Model
 
 _MODULE = Template('''\

@@ -1,8 +1,9 @@
-"""What every kernel offers. Importing a kernel does not import numba."""
+"""What every kernel offers, and an exponential for its loop. Importing it does not import numba."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -77,17 +78,10 @@ class Kernel(ABC):
 
     @cached_property
     def native(self) -> "NativeKernel":
-        from svmstudio.svm.loops import NativeKernel
+        from svmstudio.svm.loops import NativeKernel, address_of
 
         parameters = np.array(list(self.values.values()), np.float64)
-        return NativeKernel(self._address(), self.uses_distance, parameters)
-
-    @classmethod
-    @cache
-    def _address(cls) -> int:
-        from svmstudio.svm.kernels.native import address_of
-
-        return address_of(cls.transform)
+        return NativeKernel(address_of(self.transform), self.uses_distance, parameters)
 
     def profile(self, s: Floats) -> Floats:
         """K for each value of s."""
@@ -119,3 +113,40 @@ class Kernel(ABC):
         for feature in range(a.shape[1]):
             distances += np.subtract.outer(a[:, feature], b[:, feature]) ** 2
         return self.profile(distances)
+
+
+# Adding this leaves the nearest integer in a float's last bits.
+_ROUNDER = 1.5 * 2.0**52
+_LOG2_E = 1 / math.log(2)
+_LN2_HIGH = float.fromhex("0x1.62e42feep-1")
+_LN2_LOW = float.fromhex("0x1.a39ef35793c76p-33")
+# Taylor's series for |r| ≤ ln(2)/2, shortened by Chebyshev economisation.
+_SERIES = (
+    1.0,
+    1.0,
+    0.5000000000000019,
+    0.16666666666666702,
+    0.041666666666487974,
+    0.00833333333330951,
+    0.001388888895234707,
+    0.00019841269909250933,
+    2.480148544815057e-05,
+    2.7557224927351573e-06,
+    2.7632652169579545e-07,
+    2.5114879796112005e-08,
+)
+
+
+def exp_of_negative(x: float) -> float:
+    """exp(x) for x ≤ 0, as 2ᵏ·exp(r). LLVM can vectorise this, and not the C library's."""
+    x = -709.0 if x < -709.0 else x  # The bits of 2ᵏ are then those of zero.
+    shifted = x * _LOG2_E + _ROUNDER
+    k = shifted - _ROUNDER
+    r = x - k * _LN2_HIGH - k * _LN2_LOW
+    # Estrin's scheme keeps the chain of dependent operations short.
+    c, r2 = _SERIES, r * r
+    low = (c[2] + r * c[3]) + r2 * (c[4] + r * c[5])
+    high = (c[6] + r * c[7]) + r2 * ((c[8] + r * c[9]) + r2 * (c[10] + r * c[11]))
+    series = (c[0] + r * c[1]) + r2 * (low + r2 * r2 * high)
+    two_to_k: Any = np.int64((np.float64(shifted).view(np.int64) + 1023) << 52).view(np.float64)
+    return float(series * two_to_k)

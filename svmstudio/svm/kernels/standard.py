@@ -9,8 +9,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats
 from svmstudio.base.parameters import Alias, Number, Slider, Sweep
 from svmstudio.data.scaling import learn_scaling
-from svmstudio.svm.kernels.exponential import exp_of_negative
-from svmstudio.svm.kernels.kernel import Kernel
+from svmstudio.svm.kernels.kernel import Kernel, exp_of_negative
 
 _MAX_DEGREE = 100
 _MAX_MONOMIALS = 2_000

@@ -1,31 +1,102 @@
-"""Newton's method on the free variables, which ends SMO's zigzag at large C.
+"""Optimises a working set: SMO, and a Newton step whenever SMO has cost as much as one.
 
-With the others held, the optimum over the free set F solves K_FF d + b·1 = G_F with Σd = 0.
-Where a bound is in the way, that variable stays there and the rest go on.
+Newton's method ends SMO's zigzag at large C. With the bounded variables held, the optimum over
+the free set F solves K_FF d + b·1 = G_F with Σd = 0. Where a bound is in the way, that variable
+stays there and the rest go on.
 """
 
 import math
+from collections.abc import Iterator
+
+import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.base.compiling import compiled_part
+from svmstudio.base.compiling import compiled, compiled_part
 from svmstudio.svm.loops import NativeKernel, add_multiple, add_rows, dot
-from svmstudio.svm.solver.working_set import (
+from svmstudio.svm.solver.problem import rounding_error
+from svmstudio.svm.solver.smo import (
     BETA,
     FALL_PENALTY,
     FREE_VARIABLES,
     GRADIENT,
+    KERNEL_DIAGONAL,
     LOWER,
     RISE_PENALTY,
     UPPER,
     WorkingSet,
     cache_row,
     move,
+    run_smo,
 )
 
-MAX_FREE = 2_000
-VECTORS = 6
+# With a rounding error this large in f, further steps mean nothing.
+HOPELESS_ERROR = 0.1
+# The work between two looks at the cancel flag: some milliseconds.
+_BURST = 1e7
+# Of SMO between two Newton steps, so that the free set has time to change.
+_FEWEST_STEPS = 12
+# The two matrices of a Newton step then take 64 MB.
+_MAX_FREE = 2_000
+_VECTORS = 6
 # Relative to the largest diagonal entry. It lets a singular K_FF be factored.
 _JITTER = 1e-13
+
+
+def optimise(
+    kernel: NativeKernel, work: WorkingSet, tolerance: float, largest: float
+) -> Iterator[tuple[int, float]]:
+    """Yields each burst's iterations and cost, until the set is optimal or precision runs out."""
+    most_free = min(len(work.slots), _MAX_FREE)
+    free, room = np.empty(most_free, np.intp), np.empty(2 * most_free * (most_free + _VECTORS))
+    credit, is_done = 0.0, False
+    while not is_done:
+        iterations, cost, credit, is_done = _burst(
+            kernel, work, tolerance, largest, credit, free, room
+        )
+        yield iterations, cost
+
+
+@compiled
+def _burst(
+    kernel: NativeKernel,
+    work: WorkingSet,
+    tolerance: float,
+    largest: float,
+    credit: float,
+    free: Ints,
+    room: Floats,
+) -> tuple[int, float, float, bool]:
+    """Returns the iterations, their cost, SMO's work since the last Newton step, and if done."""
+    size = len(work.slots)
+    iterations, cost, step_cost = 0, 0.0, size + 100
+    while cost < _BURST:
+        error = rounding_error(work.table[BETA], work.table[KERNEL_DIAGONAL], largest)
+        if not error < HOPELESS_ERROR:
+            return iterations, cost, credit, True
+
+        until_newton = _newton_cost(work.counts[FREE_VARIABLES], size) - credit
+        allowed = _FEWEST_STEPS + int(min(max(until_newton, credit / 2), _BURST) / step_cost)
+        steps, is_optimal = run_smo(kernel, work, max(tolerance, error), allowed)
+        iterations += steps
+        cost += steps * step_cost
+        credit += steps * step_cost
+        if is_optimal:
+            return iterations, cost, credit, True
+
+        count = work.counts[FREE_VARIABLES]
+        if 2 < count <= _MAX_FREE and credit >= _newton_cost(count, size):
+            moves = newton_step(kernel, work, free[:count], room, 10 + int(30 * _BURST / count**2))
+            iterations += moves
+            cost += _newton_cost(count, size) + moves * count * (count / 2 + 60)
+            # After a failure, SMO runs four times as long before the next attempt.
+            credit = 0.0 if moves else -3 * credit
+    return iterations, cost, credit, False
+
+
+@compiled_part
+def _newton_cost(free: int, size: int) -> float:
+    """Factoring K_FF, gathering it, and bringing G up to date."""
+    return free * (free * free / 30 + free + size / 4)
 
 
 @compiled_part
@@ -41,8 +112,8 @@ def newton_step(
         if table[RISE_PENALTY, k] == table[FALL_PENALTY, k] and count < len(free):
             free[count] = k
             count += 1
-    vectors = room[: (2 * count + VECTORS) * count].reshape(2 * count + VECTORS, count)
-    hessian, factor = vectors[VECTORS : VECTORS + count], vectors[VECTORS + count :]
+    vectors = room[: (2 * count + _VECTORS) * count].reshape(2 * count + _VECTORS, count)
+    hessian, factor = vectors[_VECTORS : _VECTORS + count], vectors[_VECTORS + count :]
     gradient, moving, direction, bend = vectors[0], vectors[1], vectors[2], vectors[3]
     travelled, scratch = vectors[4], vectors[5]
     scale = 0.0

@@ -1,110 +1,102 @@
-"""The one problem behind every formulation. With β = yα:
+"""The one problem behind every formulation:
 
-    maximise  yᵀβ − ½ βᵀ(K + diag(ridge))β   subject to  lower ≤ β ≤ upper,  Σβ = 0.
+    maximise  pᵀβ − ½ βᵀ(K + diag(ridge))β   subject to  lower ≤ β ≤ upper,  Σβ = total.
 
-Its gradient is G = y − (K + diag(ridge))β. β is optimal when no variable that can rise has a
-larger G than one that can fall; the bias b is then any value between the two groups.
+Its gradient is G = p − (K + diag(ridge))β. β is optimal when no variable that can rise has a
+larger G than one that can fall; the bias b is then any value between the two groups. The machine
+is f = Kβ + b, and p − f is called the residual: it is 0 on the margin.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.arrays import Floats
 from svmstudio.base.compiling import compiled_sums
-from svmstudio.base.errors import NoSolutionError
-from svmstudio.svm.bits import LOWEST_RANK, from_ordered, ordered
-from svmstudio.svm.expansion import expand
-from svmstudio.svm.kernels import Kernel
+from svmstudio.svm.loops import LOWEST_RANK, from_ordered, ordered
 from svmstudio.svm.report import Report
+from svmstudio.svm.sources import Block, KernelSource
 
 EPSILON = float(np.finfo(np.float64).eps)
-_LARGEST_KERNEL_VALUE = 1e150  # Its square must still be finite.
-_NO_POINTS = np.empty((0, 0))
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    kernel: Kernel
-    points: Floats
-    signs: Floats
-    costs: Floats  # each point's C; infinite for the hard margin
-    squared: bool  # the squared hinge, which has a ridge in place of a bound
+    """Each variable's bounds enclose 0. Either all lie a finite way apart, or none do."""
+
+    source: KernelSource
+    linear: Floats  # p
     lower: Floats
     upper: Floats
-    ridge: Floats
-    diagonal: Floats  # of K
-    largest: float  # of the diagonal's magnitudes
-
-    @classmethod
-    def of(
-        cls, kernel: Kernel, points: Floats, signs: Floats, costs: Floats, squared: bool
-    ) -> "Problem":
-        diagonal = kernel.diagonal(points)
-        largest = float(np.abs(diagonal).max())
-        if not largest < _LARGEST_KERNEL_VALUE:
-            raise NoSolutionError(
-                "The kernel's values are too large for floating-point numbers. "
-                "Standardise the features, or lower gamma or the degree."
-            )
-        bound = signs * (np.inf if squared else costs)
-        ridge = 1 / costs if squared else np.zeros(len(signs))
-        lower, upper = np.minimum(bound, 0.0), np.maximum(bound, 0.0)
-        return cls(kernel, points, signs, costs, squared, lower, upper, ridge, diagonal, largest)
+    total: float = 0.0
+    ridge: Floats | None = None  # positive
 
     def __len__(self) -> int:
-        return len(self.signs)
+        return len(self.linear)
 
     @property
-    def is_hard(self) -> bool:
-        return math.isinf(self.costs[0])
+    def is_boxed(self) -> bool:
+        return math.isfinite(self.upper[0] - self.lower[0])
 
-    def sample(self, rows: Ints, weights: Floats) -> "Problem":
-        """The same problem on a few rows, each standing for `weights` of them."""
-        costs = self.costs[rows] * weights
-        return Problem.of(self.kernel, self.points[rows], self.signs[rows], costs, self.squared)
-
-    def without_points(self) -> "Problem":
-        """To keep once solved. With many classes, the machines' copies would outweigh the data."""
-        return replace(self, points=_NO_POINTS)
-
-    def times_kernel(self, beta: Floats, rows: Ints | None = None) -> Floats:
-        """Kβ, which is f without its bias, in the given rows or in all."""
-        support = nonzero_rows(beta)
-        points = self.points if rows is None else self.points.take(rows, axis=0)
-        return expand(self.kernel, self.points.take(support, axis=0), beta[support], points)
+    @property
+    def costs(self) -> Floats:
+        """The price of each variable's residual, to which its β is proportional off the margin."""
+        return self.upper - self.lower if self.ridge is None else 1 / self.ridge
 
     def gradient(self, beta: Floats, product: Floats) -> Floats:
-        gradient = self.signs - product
-        return gradient - self.ridge * beta if self.squared else gradient
+        """G, given `product` = Kβ. Given G in its place, it returns Kβ."""
+        gradient = self.linear - product
+        return gradient if self.ridge is None else gradient - self.ridge * beta
+
+    def bounds_towards(self, residuals: Floats) -> Floats:
+        """The bound towards which each residual pushes its variable."""
+        return np.where(residuals > 0, self.upper, self.lower)
+
+    def beta_for(self, residuals: Floats) -> Floats:
+        """The β that the KKT conditions give for these residuals, whatever it adds up to."""
+        if self.ridge is None:
+            return self.bounds_towards(residuals)
+        return np.minimum(np.maximum(residuals / self.ridge, self.lower), self.upper)
+
+    def objectives(self, beta: Floats, product: Floats, bias: float) -> tuple[float, float]:
+        """The primal, ½‖w‖² + b·total + the residuals' loss, and the dual objective."""
+        half_norm, residuals = float(beta @ product) / 2, self.linear - product - bias
+        # A residual r costs the most that βr − ½·ridge·β² can be within the bounds.
+        prices = self.beta_for(residuals)
+        loss, gain = float(prices @ residuals), float(self.linear @ beta)
+        if self.ridge is not None:
+            loss -= float(self.ridge @ prices**2) / 2
+            gain -= float(self.ridge @ beta**2) / 2
+        return half_norm + bias * self.total + loss, gain - half_norm
 
     def rounding_error(self, beta: Floats) -> float:
-        return rounding_error(beta, self.diagonal, self.largest)
+        return rounding_error(beta, self.source.diagonal, self.source.largest)
 
     def bias_and_violation(self, beta: Floats, gradient: Floats) -> tuple[float, float]:
         return bias_and_violation(beta, gradient, self.lower, self.upper)
 
-    def objectives(self, beta: Floats, product: Floats, bias: float) -> tuple[float, float]:
-        """The primal and the dual objective, given `product` = Kβ."""
-        half_norm = float(beta @ product) / 2
-        dual = float(self.signs @ beta) - half_norm
-        margins = self.signs * (product + bias)
-        if self.is_hard:
-            # Stretched until its least margin is 1, a separating f is feasible.
-            least = float(margins.min())
-            return (half_norm / least / least if least > 0 else math.inf), dual
-        slack = np.maximum(1 - margins, 0.0)
-        if self.squared:
-            loss = float(self.costs @ slack**2) / 2
-            return half_norm + loss, dual - float(self.ridge @ beta**2) / 2
-        return half_norm + float(self.costs @ slack), dual
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    """A feasible β, and what is known about it."""
+
+    beta: Floats
+    product: Floats | None = None  # Kβ
+    drift: float = 0.0  # the rounding error that updates have left in `product`
+    residuals: Floats | None = None  # a guess of those at the optimum
+    mostly_free: bool = False  # most variables are expected to end up free, so none rests
+    block: Block | None = None  # of the whole of this K, from the solve before
 
 
-def nonzero_rows(values: Floats) -> Ints:
-    # numpy scans booleans ten times as fast as floats.
-    rows: Ints = (values != 0).nonzero()[0]
-    return rows
+@dataclass(frozen=True, eq=False)
+class Solution:
+    beta: Floats
+    product: Floats
+    drift: float
+    bias: float
+    report: Report
+    block: Block | None = None  # where a working set held every variable
 
 
 @compiled_sums
@@ -131,36 +123,3 @@ def rounding_error(beta: Floats, diagonal: Floats, largest: float) -> float:
     for k in range(len(beta)):
         total += beta[k] * beta[k] * abs(diagonal[k])
     return 2 * EPSILON * math.sqrt(total) * math.sqrt(largest)
-
-
-@dataclass(frozen=True, eq=False)
-class KnownRows:
-    """The cache of a working set that held every variable. It serves again while K is the same."""
-
-    arrays: tuple[Floats, Floats, Floats, Ints]  # as in `WorkingSet`
-
-    def __reduce__(self) -> tuple[type[None], tuple[()]]:
-        """A copy of a fitted model does without it."""
-        return type(None), ()
-
-
-@dataclass(frozen=True, eq=False)
-class Start:
-    """A feasible β, and what is known about it."""
-
-    beta: Floats
-    product: Floats | None = None  # Kβ
-    drift: float = 0.0  # the rounding error that updates have left in `product`
-    expected_margins: Floats | None = None  # a guess of y·f at the optimum
-    mostly_free: bool = False  # most variables are expected to end up free, so none rests
-    known_rows: KnownRows | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Solution:
-    beta: Floats
-    product: Floats
-    drift: float
-    bias: float
-    report: Report
-    known_rows: KnownRows | None = None

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.monitor import Monitor
 from svmstudio.svm.report import Report, Status
-from svmstudio.svm.solver.effort import Effort
-from svmstudio.svm.solver.problem import KnownRows, Problem, Solution, Start, bias_and_violation
+from svmstudio.svm.solver.newton import HOPELESS_ERROR, optimise
+from svmstudio.svm.solver.problem import Problem, Solution, Start, bias_and_violation
 from svmstudio.svm.solver.shrinking import Shrinker
-from svmstudio.svm.solver.subproblem import HOPELESS_ERROR, optimise
-from svmstudio.svm.solver.working_set import BETA, GRADIENT, WorkingSet, gather
+from svmstudio.svm.solver.smo import BETA, GRADIENT, WorkingSet, gather
 
 # Called between bursts of work, with a function that gives the solution so far.
 Observer = Callable[[Callable[[], Solution]], None]
@@ -21,8 +23,52 @@ _CHECKED_BY_HAND = 64
 _FINEST_TOLERANCE = 1e-10
 # Rebuilding Kβ more often than this means that rounding error is undoing the steps.
 _MAX_REBUILDS = 8
-# The violation at β = 0. Anything above it is a start that is still far off.
-_COLD_VIOLATION = 2.0
+# The rounding errors are estimates, so they count this many times over: that of updating Kβ
+# before an optimum is confirmed, and that of computing it before a violation is worth reducing.
+_DRIFT_SAFETY, _ERROR_SAFETY = 10, 4
+# The duality gap falls about as the violation does. A new aim is set for this share of the gap
+# allowed, so that one more try is enough, but it is at most so much finer than the last.
+_GAP_SHARE, _LARGEST_TIGHTENING = 0.25, 0.01
+# A working set is solved a little past the aim, which leaves room for the rows outside it.
+_AIM_SHARE = 0.8
+# A violation this many times that at β = 0 marks a start that is still far off. A part of the
+# problem is then solved only to these shares of the two violations, since the rest will undo it.
+_FAR_OFF, _ROUGH_SHARE, _ROUGH_COLD_SHARE = 1.05, 0.05, 0.25
+# For a working set below this share of the rows, picking out the others costs more than it saves.
+_SMALL_SHARE = 0.1
+
+
+@dataclass
+class Effort:
+    """Work against its budget, in units of about one vectorised SMO element.
+
+    Counting, not timing, keeps the result the same on every machine.
+    """
+
+    budget: float
+    monitor: Monitor
+    spent: float = 0.0
+    iterations: int = 0
+
+    @classmethod
+    def allowed_for(cls, problem: Problem, monitor: Monitor) -> "Effort":
+        """Thousands of times the cost of K for a small problem, and dozens for a large one."""
+        whole_matrix = len(problem) ** 2 * problem.source.value_cost
+        return cls(3e8 + min(5_000 * whole_matrix, 5e11 + 50 * whole_matrix), monitor)
+
+    def spend(self, iterations: int, work: float) -> None:
+        self.iterations += iterations
+        self.spent += work
+
+    def spend_on_round(self, rows: int) -> None:
+        """Its overhead in Python, and its passes over every row."""
+        self.spent += 100_000 + 50 * rows
+
+    @property
+    def reason_to_stop(self) -> Status | None:
+        if self.monitor.cancelled:
+            return Status.STOPPED
+        return Status.NOT_CONVERGED if self.spent > self.budget else None
 
 
 class Rounds:
@@ -33,8 +79,7 @@ class Rounds:
     ) -> None:
         self._problem, self._effort, self._observer = problem, effort, observer
         self._shrinker = Shrinker(problem, start)
-        self._beta, self._drift = start.beta, start.drift
-        self._known_rows = start.known_rows
+        self._beta, self._drift, self._block = start.beta, start.drift, start.block
         self._product = np.zeros(len(problem)) if start.product is None else start.product
         # The β that `_product` stands for. It lags behind only until the first round has ended.
         self._counted = np.zeros(len(problem)) if start.product is None else start.beta
@@ -50,10 +95,10 @@ class Rounds:
             gap, allowed = report.duality_gap, tolerance * abs(report.dual_objective)
             if gap <= allowed or report.status != Status.CONVERGED or aim <= _FINEST_TOLERANCE:
                 return solution
-            aim *= max(0.01, 0.25 * allowed / gap)
+            aim *= max(_LARGEST_TIGHTENING, _GAP_SHARE * allowed / gap)
 
     def _begin(self, aim: float) -> None:
-        """A guess of the margins picks the first working set, so Kβ is needed only there."""
+        """A guess of the residuals picks the first working set, so Kβ is needed only there."""
         problem, beta = self._problem, self._beta
         if self._counted is beta:
             return
@@ -74,10 +119,10 @@ class Rounds:
             gradient = problem.gradient(self._beta, self._product)
             bias, violation = problem.bias_and_violation(self._beta, gradient)
             error = problem.rounding_error(self._beta)
-            is_optimal = violation + error + 10 * self._drift <= tolerance
+            is_optimal = violation + error + _DRIFT_SAFETY * self._drift <= tolerance
             if not error < HOPELESS_ERROR:
                 status = Status.BELOW_PRECISION
-            elif violation <= max(aim - error, 4 * error) or rebuilds > _MAX_REBUILDS:
+            elif violation <= max(aim - error, _ERROR_SAFETY * error) or rebuilds > _MAX_REBUILDS:
                 if self._drift > 0 and not is_optimal:
                     self._product, self._drift = self._times_kernel(self._beta), 0.0
                     rebuilds += 1
@@ -97,12 +142,14 @@ class Rounds:
         self, rows: Ints | slice, gradient: Floats, bias: float, violation: float, aim: float
     ) -> None:
         problem, effort = self._problem, self._effort
-        # A part need not be solved well while the rest is far off.
-        is_rough = violation > 1.05 * _COLD_VIOLATION and not isinstance(rows, slice)
-        aim = min(violation / 20, 0.5) if is_rough else 0.8 * aim
-        work = gather(problem, rows, self._beta, gradient, self._known_rows)
+        aim *= _AIM_SHARE
         if isinstance(rows, slice):
-            self._known_rows = KnownRows((work.columns, work.point, work.cache, work.slots))
+            block = self._block = self._block or problem.source.block(rows)
+        else:
+            block = problem.source.block(rows)
+            if violation > _FAR_OFF * self._cold_violation > 0:
+                aim = min(_ROUGH_SHARE * violation, _ROUGH_COLD_SHARE * self._cold_violation)
+        work = gather(problem, rows, self._beta, gradient, block)
 
         def so_far() -> Solution:
             beta, product = self._after(work, rows, bias)
@@ -110,7 +157,8 @@ class Rounds:
             return self._solution(beta, product, own_bias, Status.STOPPED)
 
         iterations_before = effort.iterations
-        for _ in optimise(problem.kernel.native, work, aim, problem.largest, effort):
+        for iterations, cost in optimise(block.kernel, work, aim, problem.source.largest):
+            effort.spend(iterations, cost)
             if effort.reason_to_stop:
                 break
             if self._observer:
@@ -121,14 +169,18 @@ class Rounds:
         self._drift += problem.rounding_error(abs(beta) + abs(self._beta)) * math.sqrt(updates)
         self._beta = self._counted = beta
 
+    @cached_property
+    def _cold_violation(self) -> float:
+        return float(np.ptp(self._problem.linear))
+
     def _after(self, work: WorkingSet, rows: Ints | slice, bias: float) -> tuple[Floats, Floats]:
         """β and Kβ with the working set's changes."""
         beta = self._beta.copy()
         beta[rows] = work.table[BETA]
-        # G and Kβ are each other's mirror image, so only the other rows need new kernel values.
+        # G gives Kβ in the working set, so only the other rows need new kernel values.
         if len(work.slots) == len(beta):
             return beta, self._problem.gradient(beta, work.table[GRADIENT] + bias)
-        if len(work.slots) < len(beta) / 10:
+        if len(work.slots) < _SMALL_SHARE * len(beta):
             return beta, self._product + self._times_kernel(beta - self._counted)
         gradient, is_other = np.zeros(len(beta)), np.ones(len(beta), dtype=bool)
         gradient[rows], is_other[rows] = work.table[GRADIENT] + bias, False
@@ -137,11 +189,11 @@ class Rounds:
         return beta, product
 
     def _times_kernel(self, beta: Floats, rows: Ints | None = None) -> Floats:
-        product = self._problem.times_kernel(beta, rows)
+        product = self._problem.source.times(beta, rows)
         self._effort.spent += len(product) * int(np.count_nonzero(beta != 0))
         return product
 
     def _solution(self, beta: Floats, product: Floats, bias: float, status: Status) -> Solution:
         objectives = self._problem.objectives(beta, product, bias)
         report = Report(status, self._effort.iterations, *objectives)
-        return Solution(beta, product, self._drift, bias, report, self._known_rows)
+        return Solution(beta, product, self._drift, bias, report, self._block)

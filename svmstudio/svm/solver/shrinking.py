@@ -4,37 +4,47 @@ import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.svm.solver.problem import Problem, Start
-from svmstudio.svm.solver.working_set import MAX_SIZE
+from svmstudio.svm.solver.smo import MAX_SIZE
 
 # Up to this size, choosing costs more than it saves.
 _KEPT_WHOLE = 400
-# Round a guessed margin, this many rows are in doubt for each support vector.
-_DOUBTFUL_PER_SUPPORT = 1.0
+# Above this share the whole set costs little more, and keeps its kernel rows between rounds.
+_NEARLY_ALL = 0.6
 # A variable that moved stays this many rounds, since it often has to move back.
 _ROUNDS_KEPT = 2
-_NEARLY_ALL = 0.6
+# A set has some spare places for rows that are about to violate, and a cap, since after a poor
+# start most violations vanish by themselves. Both grow with each round, so that the rounds end.
+_SPARE, _SPARE_GROWTH = 200, 1.3
+_CAP, _CAP_GROWTH = 600, 1.5
+# Places for each violating or unsettled variable: the extra ones go to those that come next.
+_PLACES_PER_VIOLATOR = 1.5
+# SMO moves pairs, so those that want to rise and those that want to fall each get a fifth at least.
+_FAIR_PART = 5
 
 
 class Shrinker:
-    """Picks each round's working set. The sets grow as rounds go by, so that the rounds end."""
+    """Picks each round's working set."""
 
     def __init__(self, problem: Problem, start: Start) -> None:
-        self._problem, self._expected_margins = problem, start.expected_margins
+        self._problem, self._residuals = problem, start.residuals
         # Without convexity the path decides which optimum is found, so it is LIBSVM's path.
-        shrinks = problem.kernel.satisfies_mercer and not start.mostly_free
+        shrinks = problem.source.satisfies_mercer and not start.mostly_free
         self._keeps_all = len(problem) <= (_KEPT_WHOLE if shrinks else MAX_SIZE)
-        self._keeps_all |= start.known_rows is not None
-        self._least, self._most = 200, 600
+        self._keeps_all |= start.block is not None
+        self._spare, self._cap = _SPARE, _CAP
         self._recent: list[Floats] = []
 
     def guess(self, beta: Floats) -> Ints | None:
-        """The first working set, where the start's guess of the margins can tell it."""
-        margins, self._expected_margins = self._expected_margins, None
-        if margins is None or self._keeps_all:
+        """The first working set, where the start's guess of the residuals can tell it."""
+        residuals, self._residuals = self._residuals, None
+        if residuals is None or self._keeps_all:
             return None
         self._recent = [beta]
-        is_free = (beta < self._problem.upper) & (beta > self._problem.lower)
-        return self._nearest_the_margin(beta, margins, is_free)
+        bounds = self._problem.bounds_towards(residuals)
+        unsettled, is_support = beta != bounds, bounds != 0
+        # Round a guessed margin, about one row is in doubt for each support vector.
+        size = self._spare + _count(unsettled) + _count(is_support)
+        return _most_urgent(np.where(unsettled, np.inf, -np.abs(residuals)), is_support, size)
 
     def choose(self, beta: Floats, gradient: Floats) -> Ints | slice:
         """The rows of the next working set. `gradient` is measured from the bias."""
@@ -49,25 +59,21 @@ class Shrinker:
             unsettled |= earlier != beta
         self._recent = [*self._recent, beta][-_ROUNDS_KEPT:]
         rows = self._most_violating(gradient, can_rise & (~can_fall | (gradient > 0)), unsettled)
-        # The whole set costs little more than most of it, and keeps its kernel rows.
         self._keeps_all = _NEARLY_ALL * len(problem) < len(rows) and len(problem) <= MAX_SIZE
         return slice(None) if self._keeps_all else rows
 
-    def _nearest_the_margin(self, beta: Floats, margins: Floats, unsettled: Bools) -> Ints:
-        inside = margins < 1
-        unsettled |= inside == (beta == 0)
-        size = self._least + _count(unsettled) + int(_DOUBTFUL_PER_SUPPORT * _count(inside))
-        return _most_urgent(np.where(unsettled, np.inf, -np.abs(margins - 1)), inside, size)
-
     def _most_violating(self, gradient: Floats, rising: Bools, unsettled: Bools) -> Ints:
         violation = gradient * (2 * rising.view(np.int8) - 1)
-        wanted = self._least + 3 * _count((violation > 0) | unsettled) // 2
-        size = min(wanted, max(self._most, self._least + 2 * _count(unsettled)))
-        self._least, self._most = min(int(1.3 * self._least), MAX_SIZE), self._most * 3 // 2
+        wanted = self._spare + int(_PLACES_PER_VIOLATOR * _count((violation > 0) | unsettled))
+        # The cap gives way where the unsettled would take more than half of the places.
+        size = min(wanted, max(self._cap, self._spare + 2 * _count(unsettled)))
+        self._spare = min(int(_SPARE_GROWTH * self._spare), MAX_SIZE)
+        self._cap = min(int(_CAP_GROWTH * self._cap), MAX_SIZE)
         # The worst pair guarantees progress.
         spread = np.ptp(violation)
         favour = (2 * spread + 1) * rising
         worst = [(violation + favour).argmax(), (violation - favour).argmax()]
+        # The unsettled all stay while there is room, and are merely preferred once it runs short.
         if _count(unsettled) < MAX_SIZE // 2:
             violation[unsettled] = np.inf
         elif _count(unsettled) < MAX_SIZE:
@@ -77,13 +83,13 @@ class Shrinker:
 
 
 def _most_urgent(urgency: Floats, in_first_group: Bools, size: int) -> Ints:
-    """The `size` most urgent, with a fair number from each group, since SMO moves pairs."""
+    """The `size` most urgent, with a fair number from each group."""
     size = min(size, MAX_SIZE)
     chosen = _largest(urgency, size)
     from_first = _count(in_first_group[chosen])
-    if min(from_first, len(chosen) - from_first) < size // 5:
+    if min(from_first, len(chosen) - from_first) < size // _FAIR_PART:
         scarce = (in_first_group == (2 * from_first < len(chosen))).nonzero()[0]
-        urgency[scarce[_largest(urgency[scarce], size // 5)]] = np.inf
+        urgency[scarce[_largest(urgency[scarce], size // _FAIR_PART)]] = np.inf
         chosen = _largest(urgency, size)
     return np.sort(chosen)
 

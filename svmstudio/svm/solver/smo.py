@@ -3,23 +3,55 @@
 The pair is chosen with second-order information (Fan, Chen and Lin, JMLR 2005).
 """
 
-from svmstudio.base.arrays import Floats
+from typing import NamedTuple
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.compiling import compiled, compiled_part
-from svmstudio.svm.bits import LOWEST_RANK, index_of, rank
-from svmstudio.svm.loops import NativeKernel
-from svmstudio.svm.solver.working_set import (
-    BETA,
-    DIAGONAL,
-    FALL_PENALTY,
-    FREE_VARIABLES,
-    GRADIENT,
-    LOWER,
-    RISE_PENALTY,
-    UPPER,
-    WorkingSet,
-    cache_row,
-    move,
-)
+from svmstudio.svm.loops import LOWEST_RANK, NativeKernel, index_of, kernel_row, rank
+from svmstudio.svm.solver.problem import Problem
+from svmstudio.svm.sources import Block
+
+# Of a working set. It bounds the cache, at 200 MB, and must fit in the index bits of `rank`.
+MAX_SIZE = 5_000
+# Added to G, this puts a variable at its bound out of the running with no branch.
+OUT_OF_REACH = 1e100
+
+# The rows of `WorkingSet.table`. DIAGONAL includes the ridge.
+BETA, GRADIENT, LOWER, UPPER, KERNEL_DIAGONAL, DIAGONAL, RISE_PENALTY, FALL_PENALTY = range(8)
+# The entries of `WorkingSet.counts`.
+CACHED_ROWS, FREE_VARIABLES = range(2)
+
+
+class WorkingSet(NamedTuple):
+    """The variables that one round optimises, copied side by side, and their `Block` of K."""
+
+    table: Floats
+    columns: Floats  # the points, feature by feature
+    point: Floats  # room for one of them
+    cache: Floats  # rows of K + diag(ridge), in order of first use
+    slots: Ints  # each variable's row in the cache, or −1
+    counts: Ints
+
+
+def gather(
+    problem: Problem, rows: Ints | slice, beta: Floats, gradient: Floats, block: Block
+) -> WorkingSet:
+    table = np.empty((8, len(block.slots)))
+    table[BETA], table[GRADIENT] = beta[rows], gradient[rows]
+    table[LOWER], table[UPPER] = problem.lower[rows], problem.upper[rows]
+    table[KERNEL_DIAGONAL] = table[DIAGONAL] = problem.source.diagonal[rows]
+    if problem.ridge is not None:
+        table[DIAGONAL] += problem.ridge[rows]
+    table[RISE_PENALTY] = (table[BETA] >= table[UPPER]) * OUT_OF_REACH
+    table[FALL_PENALTY] = (table[BETA] <= table[LOWER]) * OUT_OF_REACH
+    cached = (block.slots >= 0).nonzero()[0]
+    if len(cached):
+        block.cache[block.slots[cached], cached] = table[DIAGONAL, cached]
+    free = np.count_nonzero(table[RISE_PENALTY] == table[FALL_PENALTY])
+    counts, point = np.array([len(cached), free], np.intp), np.empty(len(block.columns))
+    return WorkingSet(table, block.columns, point, block.cache, block.slots, counts)
 
 
 @compiled
@@ -80,3 +112,32 @@ def curvature(k_ii: float, k_jj: float, k_ij: float) -> float:
     value = k_ii + k_jj - 2 * k_ij
     floor = 1e-15 * abs(k_ii) + 1e-100
     return value if value > floor else floor
+
+
+@compiled_part
+def cache_row(kernel: NativeKernel, work: WorkingSet, variable: int) -> None:
+    """Make sure that `work.cache[work.slots[variable]]` holds the variable's row."""
+    if work.slots[variable] < 0:
+        slot = work.slots[variable] = work.counts[CACHED_ROWS]
+        work.counts[CACHED_ROWS] += 1
+        for feature in range(len(work.point)):
+            work.point[feature] = work.columns[feature, variable]
+        kernel_row(kernel, work.point, work.columns, work.cache[slot])
+        work.cache[slot, variable] = work.table[DIAGONAL, variable]
+
+
+@compiled_part
+def move(table: Floats, variable: int, step: float) -> int:
+    """Add `step` to one β. Returns the change in the number of free variables."""
+    old, lower, upper = table[BETA, variable], table[LOWER, variable], table[UPPER, variable]
+    new = old + step
+    # A value left just inside its bound by rounding would count as a free support vector.
+    rounding = 1e-12 * max(abs(old), abs(step))
+    if step > 0 and new >= upper - rounding:
+        new = upper
+    elif step < 0 and new <= lower + rounding:
+        new = lower
+    table[BETA, variable] = new
+    table[RISE_PENALTY, variable] = OUT_OF_REACH if new == upper else 0.0
+    table[FALL_PENALTY, variable] = OUT_OF_REACH if new == lower else 0.0
+    return int(lower < new < upper) - int(lower < old < upper)

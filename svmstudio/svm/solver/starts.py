@@ -1,101 +1,182 @@
-"""Feasible starting points: from a guess of the margins, or from the last solution."""
+"""Feasible starting points: from nothing, a sample, the primal, or the last solution."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats, Ints
-from svmstudio.svm.expansion import expand
-from svmstudio.svm.solver.problem import EPSILON, Problem, Solution, Start, nonzero_rows
+from svmstudio.base.monitor import Monitor
+from svmstudio.svm.report import Status
+from svmstudio.svm.solver.problem import EPSILON, Problem, Solution, Start
+from svmstudio.svm.solver.rounds import Effort, Rounds
+
+# A larger problem starts from a rough solution for every fourth row. A small class is kept whole.
+_ROWS_FOR_SAMPLING, _SAMPLE_STRIDE, _SMALL_CLASS, _SAMPLE_TOLERANCE = 500, 4, 100, 0.1
+# A larger problem with a ridge starts from its primal, if a factor of K fits these limits.
+_ROWS_FOR_PRIMAL, _MAX_RANK, _MAX_FACTOR_VALUES = 300, 800, 40_000_000
+_MAX_PRIMAL_STEPS = 60
 
 
-def from_zero(problem: Problem) -> Start:
-    return Start(np.zeros(len(problem)), product=np.zeros(len(problem)))
+def cold(problem: Problem, effort: Effort) -> Start:
+    """From the residuals of a sample's solution, which tell the variables that are in doubt."""
+    is_hard = problem.ridge is None and not problem.is_boxed  # A sample's margin is too wide.
+    if len(problem) <= _ROWS_FOR_SAMPLING or is_hard or not problem.source.satisfies_mercer:
+        return _from_zero(problem)
+    rows, sample = _stratified_sample(problem)
+    rough = Rounds(sample, cold(sample, effort), effort).solve(_SAMPLE_TOLERANCE)
+    if rough.report.status != Status.CONVERGED:
+        return _from_zero(problem)
+    if np.mean((rough.beta > sample.lower) & (rough.beta < sample.upper)) > 0.5:
+        # The sample was learnt by heart, which says little about the other rows.
+        return replace(_from_zero(problem), mostly_free=True)
+    beta = np.zeros(len(problem))
+    beta[rows] = rough.beta
+    residuals = problem.linear - problem.source.times(beta) - rough.bias
+    return Start(_balanced(problem, problem.beta_for(residuals), residuals), residuals=residuals)
 
 
-def from_margins(problem: Problem, margins: Floats) -> Start:
-    """The β that the KKT conditions would give if `margins` were y·f at the optimum."""
-    if problem.is_hard:
-        beta = np.zeros(len(problem))
-    elif problem.squared:
-        beta = problem.signs * problem.costs * np.maximum(1 - margins, 0)
-    else:
-        beta = np.where(margins < 1, problem.lower + problem.upper, 0.0)
-    return Start(balanced(problem, beta, margins), expected_margins=margins)
+def _from_zero(problem: Problem) -> Start:
+    zeros = np.zeros(len(problem))
+    if problem.total:
+        return Start(_balanced(problem, zeros, problem.linear))
+    return Start(zeros, product=zeros.copy())
+
+
+def _stratified_sample(problem: Problem) -> tuple[Ints, Problem]:
+    """Some variables of each sign, and the problem in which they stand for all of that sign."""
+    groups = [g for side in (problem.upper > 0, problem.upper == 0) if len(g := side.nonzero()[0])]
+    chosen = [group[:: _SAMPLE_STRIDE if len(group) > _SMALL_CLASS else 1] for group in groups]
+    rows, sizes = np.concatenate(chosen), list(map(len, chosen))
+    weights = np.repeat(np.divide(list(map(len, groups)), sizes), sizes)
+    bounds = problem.lower[rows] * weights, problem.upper[rows] * weights
+    ridge = None if problem.ridge is None else problem.ridge[rows] / weights
+    source = problem.source.take(rows)
+    return rows, Problem(source, problem.linear[rows], *bounds, problem.total, ridge)
+
+
+def from_primal(problem: Problem, monitor: Monitor) -> Start | None:
+    """For a ridge, whose many free variables make the dual slow to solve.
+
+    With few features K is close to ΦΦᵀ for a narrow Φ. Newton's method then solves the primal in
+    a few steps (Keerthi and DeCoste, JMLR 2005), and its residuals give β.
+    """
+    source = problem.source
+    if problem.ridge is None or len(problem) <= _ROWS_FOR_PRIMAL or not source.satisfies_mercer:
+        return None
+    factor = source.factor(min(_MAX_RANK, _MAX_FACTOR_VALUES // len(problem)), monitor)
+    if factor is None:
+        return None
+    features, costs = np.vstack([factor, np.ones(len(problem))]), problem.costs
+    penalised = np.append(np.ones(len(factor)), 0.0)  # The bias is not.
+    weights, residuals = np.zeros(len(features)), problem.linear.copy()
+
+    def beta_and_curvature(residuals: Floats) -> tuple[Floats, Floats]:
+        beta = problem.beta_for(residuals)
+        return beta, costs * ((beta > problem.lower) & (beta < problem.upper))
+
+    for _ in range(_MAX_PRIMAL_STEPS):
+        beta, curvature = beta_and_curvature(residuals)
+        free = (curvature > 0).nonzero()[0]
+        if monitor.cancelled or not len(free):
+            break
+        active = features.take(free, axis=1) * np.sqrt(curvature[free])
+        pull = penalised * weights + (1 - penalised) * problem.total
+        hessian = active @ active.T + np.diag(penalised)
+        try:
+            direction = np.linalg.solve(hessian, features @ beta - pull)
+        except np.linalg.LinAlgError:
+            return None
+        # The best step, by Newton's method on the piecewise linear derivative.
+        change, bend, step = direction @ features, float(penalised @ direction**2), 1.0
+        for _ in range(20):
+            beta, curvature = beta_and_curvature(residuals - step * change)
+            slope = pull @ direction + step * bend - beta @ change
+            correction = float(slope / (bend + (curvature * change) @ change + 1e-300))
+            step = max(step - correction, step / 100)
+            if abs(correction) < 1e-6 * step:
+                break
+        weights += step * direction
+        residuals -= step * change
+        if np.abs(step * change).max() < 1e-7:
+            break
+    if not np.isfinite(residuals).all():
+        return None
+    return Start(_balanced(problem, problem.beta_for(residuals), residuals))
 
 
 @dataclass(frozen=True, eq=False)
-class Earlier:
-    """A solved problem, and how the rows of a new one descend from its rows."""
+class WarmStart:
+    """A solved problem, and which of its variables those of a new problem were."""
 
     problem: Problem
     solution: Solution
-    origins: Ints  # each new row's earlier row, or −1
-    unmoved: Bools  # whether the new row is where its origin was
-    points_of: Callable[[Ints], Floats]  # the points of some earlier rows
+    origins: Ints  # each new variable's old one, or −1
+    unmoved: Bools  # whether its row of the data is as it was
 
 
-def from_earlier(problem: Problem, earlier: Earlier) -> Start:
-    old, solution, origins = earlier.problem, earlier.solution, earlier.origins
-    inherits = (origins >= 0) & (old.signs[origins] == problem.signs)
-    inherited = solution.beta[origins] * inherits
-    old_product = solution.product[origins]
-    margins = np.where(inherits, problem.signs * (old_product + solution.bias), 1.0)
-    beta, growth = _for_new_costs(problem, inherited, old.costs[origins])
-    beta = balanced(problem, beta, margins)
-
-    kept = inherits & earlier.unmoved
-    change = beta - growth * inherited * kept
-    withdrawn = growth * solution.beta
-    withdrawn[origins[kept]] = 0.0
-    changed = (np.abs(change) > 4 * EPSILON * np.abs(beta)).nonzero()[0]
-    gone, fresh, support = nonzero_rows(withdrawn), (~kept).nonzero()[0], nonzero_rows(beta)
-    if problem.kernel != old.kernel or 2 * (len(changed) + len(gone) + len(fresh)) > len(support):
-        return Start(beta, expected_margins=margins)
+def warm(problem: Problem, last: WarmStart) -> Start:
+    old, solution, origins = last.problem, last.solution, last.origins
+    matches = (origins >= 0) & (old.linear[origins] == problem.linear)
+    old_beta, old_product = solution.beta[origins] * matches, solution.product[origins]
+    residuals = (problem.linear - old_product - solution.bias) * matches
+    beta, growth = _for_new_costs(problem, old_beta, old.costs[origins])
+    beta = _balanced(problem, beta, residuals)
 
     # A small edit patches Kβ with a few kernel rows, and a new C only rescales it.
-    kernel, points = problem.kernel, problem.points
-    centres = np.concatenate([points[changed], earlier.points_of(gone)])
-    coefficients = np.concatenate([change[changed], -withdrawn[gone]])
-    product = growth * old_product + expand(kernel, centres, coefficients, points)
+    kept = matches & last.unmoved
+    change = beta - growth * old_beta * kept
+    change *= np.abs(change) > 4 * EPSILON * np.abs(beta)
+    withdrawn = growth * solution.beta
+    withdrawn[origins[kept]] = 0.0
+    fresh = (~kept).nonzero()[0]
+    is_small = 2 * (_nonzeros(change) + _nonzeros(withdrawn) + len(fresh)) <= _nonzeros(beta)
+    patch = problem.source.patch(change, old.source, withdrawn) if is_small else None
+    if patch is None:
+        return Start(beta, residuals=residuals)
+    product = growth * old_product + patch
     if len(fresh):
-        product[fresh] = expand(kernel, points[support], beta[support], points[fresh])
+        product[fresh] = problem.source.times(beta, fresh)
     drift = growth * solution.drift + problem.rounding_error(beta) + old.rounding_error(withdrawn)
-    start = Start(beta, product, drift, None if 0.8 < growth < 1.25 else margins)
     is_same_matrix = not len(fresh) and np.array_equal(origins, np.arange(len(old)))
-    if is_same_matrix and not problem.squared:
-        return replace(start, known_rows=solution.known_rows)
-    return start
+    block = solution.block if is_same_matrix else None
+    # While C is nearly the same, the gradient picks a better working set than the old residuals.
+    return Start(beta, product, drift, None if 0.8 < growth < 1.25 else residuals, block=block)
 
 
 def _for_new_costs(problem: Problem, beta: Floats, old_costs: Floats) -> tuple[Floats, float]:
     """β for the new C, and the factor by which most of it grew."""
-    if np.array_equal(old_costs, problem.costs):
+    costs = problem.costs
+    if np.array_equal(old_costs, costs):
         return beta, 1.0
-    bounded = np.count_nonzero(np.abs(beta) >= old_costs)
-    # A free α depends on C only through the bounded ones, so a few of those change little.
-    if problem.is_hard or 4 * bounded <= np.count_nonzero(beta != 0):
+    # A free β depends on C only through the bounded ones, so a few of those change little.
+    if 4 * np.count_nonzero(np.abs(beta) >= old_costs) <= _nonzeros(beta):
         return np.clip(beta, problem.lower, problem.upper), 1.0
     largest = np.abs(beta).argmax()
-    return beta / old_costs * problem.costs, float(problem.costs[largest] / old_costs[largest])
+    return beta / old_costs * costs, float(costs[largest] / old_costs[largest])
 
 
-def balanced(problem: Problem, beta: Floats, margins: Floats) -> Floats:
-    """β with Σβ = 0, restored by lowering α on the heavier side, nearest the margin first."""
-    excess = float(beta.sum())
+def _balanced(problem: Problem, beta: Floats, residuals: Floats) -> Floats:
+    """β with the right total, restored by shrinking its heavier side, nearest the margin first."""
+    excess = float(beta.sum()) - problem.total
     rounding = 1e-15 * float(np.abs(beta).sum())
     if abs(excess) <= rounding:
         return beta
-    givers = (beta * excess > 0).nonzero()[0]
-    beta = beta.copy()
-    if problem.squared or problem.is_hard:
+    side, givers, beta = np.sign(excess), (beta * excess > 0).nonzero()[0], beta.copy()
+    limits = np.zeros(len(beta))
+    if problem.total and abs(beta[givers].sum()) < abs(excess):
+        # Shrinking is not enough, so any variable may go as far as its bound.
+        limits = problem.lower if excess > 0 else problem.upper
+        givers = (beta != limits).nonzero()[0]
+    elif not problem.is_boxed:
         beta[givers] *= max(0.0, 1 - excess / beta[givers].sum())
         return beta
-    givers = givers[np.argsort(-margins[givers])]
-    alpha = np.abs(beta[givers])
-    left = np.cumsum(alpha) - abs(excess)
-    beta[givers] = np.sign(excess) * np.where(
-        left >= alpha - rounding, alpha, np.where(left <= rounding, 0.0, left)
-    )
+    givers = givers[np.argsort(side * residuals[givers])]
+    room = np.minimum(np.abs(beta[givers] - limits[givers]), 2 * abs(excess))  # It may be infinite.
+    left = np.cumsum(room) - abs(excess)
+    given = np.where(left >= room - rounding, 0.0, room - left)
+    beta[givers] = np.where(left <= rounding, limits[givers], beta[givers] - side * given)
     return beta
+
+
+def _nonzeros(values: Floats) -> int:
+    return int(np.count_nonzero(values != 0))

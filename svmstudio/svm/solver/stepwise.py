@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmstudio.base.arrays import Floats
-from svmstudio.svm.kernels.standard import Linear
-from svmstudio.svm.solver.problem import bias_and_violation
-from svmstudio.svm.solver.smo import run_smo
-from svmstudio.svm.solver.working_set import BETA, GRADIENT, from_matrix, variable_table
+from svmstudio.svm.solver.problem import Problem
+from svmstudio.svm.solver.smo import BETA, GRADIENT, gather, run_smo
+from svmstudio.svm.sources import GivenMatrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,16 +22,16 @@ class Step:
 
 def smo_steps(gram: Floats, signs: Floats, upper: Floats, tolerance: float) -> Iterator[Step]:
     """The state at α = 0 and after each step. With no optimum the steps never end."""
-    low, high = np.minimum(signs * upper, 0.0), np.maximum(signs * upper, 0.0)
-    table = variable_table(np.zeros(len(signs)), signs, low, high, gram.diagonal())
-    work = from_matrix(table, np.array(gram, dtype=np.float64, order="C"))
-    pair = None
+    bounds = signs * upper
+    problem = Problem(GivenMatrix(gram), signs, np.minimum(bounds, 0.0), np.maximum(bounds, 0.0))
+    block = problem.source.block(slice(None))
+    work = gather(problem, slice(None), np.zeros(len(signs)), signs, block)
+    table, pair = work.table, None
     while True:
         beta = table[BETA].copy()
-        bias, violation = bias_and_violation(beta, table[GRADIENT], low, high)
+        bias, violation = problem.bias_and_violation(beta, table[GRADIENT])
         yield Step(pair, np.abs(beta), signs - table[GRADIENT] + bias, bias, max(violation, 0.0))
-        # Every row is cached, so the kernel is never called.
-        if run_smo(Linear().native, work, tolerance, 1)[1]:
+        if run_smo(block.kernel, work, tolerance, 1)[1]:
             return
         change = table[BETA] - beta
         pair = int(change.argmax()), int(change.argmin())

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from svmstudio.base.errors import InputError
 from svmstudio.svm.exports import export_model
-from svmstudio.svm.libsvm.reading import decode_libsvm
+from svmstudio.svm.libsvm import decode_libsvm
 from svmstudio.svm.loading import is_model_file, read_model
 from svmstudio.svm.stored import save_model
 from tests.svm.files.consumers import run, svm_predict, write_libsvm_data

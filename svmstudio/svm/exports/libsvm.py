@@ -1,18 +1,74 @@
-"""Writes a model in the format that LIBSVM's svm-predict reads."""
+"""Writes a model for LIBSVM's svm-predict, with its range file and its class names beside it."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
-from svmstudio.svm.libsvm.layout import KERNEL_TYPES, coefficient_column, first_index, oriented
-from svmstudio.svm.literals import number
+from svmstudio.data.tables.writing import csv_text
+from svmstudio.svm.exports.literals import number
+from svmstudio.svm.libsvm import (
+    IGNORED,
+    KERNEL_TYPES,
+    coefficient_column,
+    companions,
+    first_index,
+    oriented,
+)
 from svmstudio.svm.model import Machine, Model
 
+_LABELS_HEADER = ["label", "class"]
+
 _LARGEST_LABEL = 2**31 - 1
+
+
+def libsvm_files(model: Model, path: Path) -> dict[Path, bytes]:
+    files = {path: libsvm_text(model).encode()}
+    ranges, labels = companions(path)
+    # One that an earlier export left must be rewritten, or it would be read with this model.
+    if model.scaling.rescales or ranges.exists():
+        files[ranges] = range_text(model).encode()
+    if _needs_label_table(model) or labels.exists():
+        rows = zip(libsvm_labels(model), model.classes, strict=True)
+        files[labels] = csv_text(_LABELS_HEADER, rows).encode()
+    return files
+
+
+def libsvm_notes(model: Model, path: Path) -> list[str]:
+    ranges, labels = companions(path)
+    notes = []
+    if model.scaling.rescales:
+        notes.append(
+            f"The scaling is in {ranges.name}. Before svm-predict, scale the rows with: "
+            f"svm-scale -r {shlex.quote(ranges.name)} DATA"
+        )
+    if _needs_label_table(model):
+        notes.append(f"LIBSVM's labels are integers. {labels.name} gives the class of each.")
+    if model.scaling.fill is not None:
+        notes.append(
+            "LIBSVM cannot impute, and reads an absent value as 0. Give it only complete rows."
+        )
+    return notes
+
+
+def _needs_label_table(model: Model) -> bool:
+    return tuple(map(str, libsvm_labels(model))) != model.classes
+
+
+def range_text(model: Model) -> str:
+    """Any scaling is the map that takes offset ± spread to ±1."""
+    pairs = zip(model.scaling.offset, model.scaling.spread, strict=True)
+    lines = (
+        f"{index} {number(offset - spread)} {number(offset + spread)}\n"
+        for index, (offset, spread) in enumerate(pairs, start=first_index(model))
+        if spread != IGNORED
+    )
+    return "x\n-1 1\n" + "".join(lines)
 
 
 def libsvm_text(model: Model) -> str:

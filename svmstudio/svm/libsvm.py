@@ -1,27 +1,164 @@
-"""Reads a classifier that LIBSVM's svm-train wrote."""
+"""LIBSVM's model file: its conventions, and its reader. `exports/libsvm.py` is the writer."""
 
+import csv
+import io
 import math
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError, StudioError
+from svmstudio.base.files import read_bytes
 from svmstudio.base.limits import check_class_count
 from svmstudio.base.versioned import require
 from svmstudio.data.dataset import Feature, sorted_classes
 from svmstudio.data.scaling import Scaling
 from svmstudio.data.tables.table import check_table_size
+from svmstudio.data.tables.writing import unescape
 from svmstudio.svm.kernels import KERNELS, Kernel
-from svmstudio.svm.libsvm.layout import KERNEL_TYPES, coefficient_column, indexed_features, oriented
 from svmstudio.svm.model import Machine, Model
+
+KERNEL_TYPES = {"linear": "linear", "poly": "polynomial", "rbf": "rbf", "sigmoid": "sigmoid"}
+
+# svm-scale maps a feature that its range file omits to 0. So does this spread, in effect.
+IGNORED = 1e150
 
 _CLASSIFIERS = ("c_svc", "nu_svc")
 _KEYS = {
     *("svm_type", "kernel_type", "degree", "gamma", "coef0", "nr_class", "total_sv"),
     *("rho", "label", "probA", "probB", "prob_density_marks", "nr_sv"),
 }
+
+
+def indexed_features(first: int, last: int) -> tuple[Feature, ...]:
+    return tuple(Feature(f"x{index}") for index in range(first, last + 1))
+
+
+def is_from_libsvm(model: Model) -> bool:
+    """Such a model knows its features only by their indices."""
+    is_plain = model.scaling.fill is None and not any(f.categories for f in model.features)
+    return model.settings is None and is_plain
+
+
+def first_index(model: Model) -> int:
+    """Features count from 1, unless svm-train was given an index 0."""
+    return 0 if is_from_libsvm(model) and model.features[0].name == "x0" else 1
+
+
+def coefficient_column(own: int, other: int) -> int:
+    """Where a support vector of the class at position `own` keeps its αy against `other`."""
+    return other - 1 if other > own else other
+
+
+def oriented(machine: Machine, positive: int) -> Machine:
+    """The machine that casts the same votes, with f > 0 meaning the class `positive`."""
+    if machine.positive == positive or machine.negative is None:
+        return machine
+    # f = 0 votes for the negative class, which is about to become the positive one. One step in
+    # the last digit of b turns "≥ 0" into "> 0" exactly, and turning twice restores b.
+    return replace(
+        machine,
+        positive=machine.negative,
+        negative=machine.positive,
+        coefficients=-machine.coefficients,
+        intercept=math.nextafter(-machine.intercept, math.inf),
+    )
+
+
+def widened(model: Model, first: int, last: int) -> Model:
+    """The same model from LIBSVM, taking at least the features `first` to `last`.
+
+    Its support vectors are 0 in every feature that they omit, and an RBF kernel counts those too.
+    """
+    start = first_index(model)
+    end = start + len(model.features) - 1
+    first, last = min(first, start), max(last, end)
+    if (first, last) == (start, end):
+        return model
+    check_table_size("The model with this data", len(model.support_vectors), last + 1 - first)
+    extra, scaling = (start - first, last - end), model.scaling
+    spread = np.pad(scaling.spread, extra, constant_values=IGNORED if scaling.rescales else 1.0)
+    return replace(
+        model,
+        features=indexed_features(first, last),
+        support_vectors=np.pad(model.support_vectors, ((0, 0), extra)),
+        scaling=Scaling(np.pad(scaling.offset, extra), spread),
+    )
+
+
+def spanning(model: Model, columns: Sequence[str]) -> Model:
+    """The model from LIBSVM, widened to these columns if they too are known only by index."""
+    indices = [int(name[1:]) for name in columns if re.fullmatch(r"x\d{1,9}", name)]
+    if not indices or len(indices) < len(columns):
+        return model
+    return widened(model, min(indices), max(indices))
+
+
+def read_libsvm(path: Path, content: bytes, note: Callable[[str], None]) -> Model:
+    ranges, labels = companions(path)
+    names = _read_label_table(labels) if labels.is_file() else None
+    model = decode_libsvm(content, path.name, names)
+    if names is not None:
+        note(f"The class names are from {labels.name}.")
+    if ranges.is_file():
+        model = with_range(model, read_bytes(ranges), ranges.name)
+        note(f"The scaling in {ranges.name} is applied, so the model takes unscaled rows.")
+    return model
+
+
+def companions(path: Path) -> tuple[Path, Path]:
+    """The files beside a model: svm-scale's range file, and the class names."""
+    return Path(f"{path}.range"), Path(f"{path}.labels.csv")
+
+
+def _read_label_table(path: Path) -> dict[int, str]:
+    content = read_bytes(path)
+    try:
+        _, *rows = csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""))
+        return {int(label): unescape(name) for label, name in filter(None, rows)}
+    except (ValueError, csv.Error) as error:
+        raise InputError(
+            f"{path.name}, beside the model, is not a label table with the columns label and "
+            "class. Export the model again, or move that file away."
+        ) from error
+
+
+def with_range(model: Model, content: bytes, name: str) -> Model:
+    """The model from LIBSVM, taking unscaled rows."""
+    try:
+        return _with_range(model, content.decode("utf-8-sig").split())
+    except StudioError:
+        raise
+    except (ValueError, OverflowError) as error:
+        raise InputError(
+            f"{name}, beside the model, is not a range file of svm-scale: {error}. "
+            "Write it again, or move it away and scale the rows yourself."
+        ) from error
+
+
+def _with_range(model: Model, words: list[str]) -> Model:
+    require(words[:1] == ["x"], "it does not start with x")
+    require(len(words) % 3 == 0, "a line is incomplete")
+    lower, upper = map(float, words[1:3])
+    indices = np.array([int(word) for word in words[3::3]], dtype=np.intp)
+    low, high = (np.array([float(word) for word in words[start::3]]) for start in (4, 5))
+    require(lower < upper and (low <= high).all(), "a range ends before it starts")
+    require((indices >= 0).all(), "an index is negative")
+
+    model = widened(model, int(indices.min(initial=1)), int(indices.max(initial=1)))
+    offset, spread = np.zeros(len(model.features)), np.full(len(model.features), IGNORED)
+    varies = low < high
+    columns = indices[varies] - first_index(model)
+    with np.errstate(all="ignore"):
+        spread[columns] = (high - low)[varies] / (upper - lower)
+        offset[columns] = low[varies] - lower * spread[columns]
+    require(np.isfinite(offset).all() and (spread > 0).all(), "a range is not finite")
+    return replace(model, scaling=Scaling(offset, spread))
 
 
 @dataclass(frozen=True)

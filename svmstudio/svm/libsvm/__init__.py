@@ -1,1 +1,0 @@
-"""Models in the files of LIBSVM's tools."""

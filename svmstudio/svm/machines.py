@@ -1,0 +1,114 @@
+"""Splits a fit into one problem for each machine, and assembles their answers into a `Fit`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.parameters import Settings, effective
+from svmstudio.data.dataset import Dataset
+from svmstudio.data.preparation import Prepared, prepare_rows
+from svmstudio.svm.fit import Fit, MachineFit
+from svmstudio.svm.formulations import Formulation, formulation_for
+from svmstudio.svm.kernels import KERNELS, Kernel
+from svmstudio.svm.kernels.standard import normal_vector
+from svmstudio.svm.model import ClassPair, Machine, Model, class_pairs
+from svmstudio.svm.settings import COST, KERNEL, MULTICLASS, SVM_PARAMETERS
+from svmstudio.svm.solver.problem import Solution
+from svmstudio.svm.sources import DenseRows, KernelSource
+
+
+@dataclass(frozen=True, eq=False)
+class Preparation(Prepared):
+    """All that is settled before solving."""
+
+    kernel: Kernel
+    is_draft: bool = False  # the kernel is that of the fit before, and not quite this data's
+
+    @property
+    def pairs(self) -> list[ClassPair]:
+        return class_pairs(len(self.classes), self.settings[MULTICLASS] == "ovr")
+
+    @cached_property
+    def source(self) -> KernelSource:
+        """Over all rows. Each machine takes its own from it."""
+        return DenseRows(self.kernel, self.points)
+
+    def problem_of(self, pair: ClassPair) -> tuple[Ints, Formulation]:
+        """The dataset's rows that this machine trains on, and their problem."""
+        (positive, negative), labels, weights = pair, self.labels, self.weights
+        takes_part = (
+            labels >= 0 if negative is None else (labels == positive) | (labels == negative)
+        )
+        rows, source = takes_part.nonzero()[0], self.source
+        if not source.satisfies_mercer:
+            # Among many local optima, an order fixed by the values always leads to the same one.
+            rows = rows[np.lexsort((weights[rows], labels[rows], *self.points[rows].T))]
+        # With no row left out or reordered, nothing needs copying.
+        if len(rows) < len(labels) or not source.satisfies_mercer:
+            source, labels, weights = source.take(rows), labels[rows], weights[rows]
+        signs = np.where(labels == positive, 1.0, -1.0)
+        return rows, formulation_for(self.settings).of(source, signs, weights, self.settings)
+
+
+def prepare(data: Dataset, settings: Settings, last: Preparation | None = None) -> Preparation:
+    """Where only C differs from the `last` preparation, that one serves again."""
+    settings = effective(SVM_PARAMETERS, settings)
+    if last and last.data is data and last.settings | {COST.name: settings[COST]} == settings:
+        return replace(last, settings=settings)
+    rows = prepare_rows(data, settings)
+    values = {}
+    for parameter in KERNELS[settings[KERNEL]].parameters:
+        rule = parameter.rules.get(value := settings[parameter])
+        values[parameter.name] = rule(rows.points[rows.counted]) if rule else value
+    return Preparation(**vars(rows), kernel=_shared_kernel(KERNELS[settings[KERNEL]], **values))
+
+
+@lru_cache(maxsize=16)
+def _shared_kernel(kind: type[Kernel], **values: float) -> Kernel:
+    """A kernel caches what compiled code needs of it, so refits share one."""
+    return kind(**values)
+
+
+@dataclass(frozen=True, eq=False)
+class Solved:
+    pair: ClassPair
+    rows: Ints  # of the dataset, in the problem's order
+    problem: Formulation
+    solution: Solution
+
+
+def assemble(preparation: Preparation, machines: Sequence[Solved], seconds: float) -> Fit:
+    data = preparation.data
+    fits = tuple(solved.problem.read(solved.solution, solved.rows) for solved in machines)
+    is_support = np.zeros(len(data), dtype=bool)
+    for fit in fits:
+        is_support[fit.rows[fit.is_support]] = True
+    support = is_support.nonzero()[0]
+    vectors = preparation.points.take(support, axis=0)
+    model = Model(
+        classes=preparation.classes,
+        features=data.features,
+        label_name=data.label_name,
+        scaling=preparation.scaling,
+        kernel=preparation.kernel,
+        support_vectors=vectors,
+        machines=tuple(
+            _machine(solved, fit, support, vectors)
+            for solved, fit in zip(machines, fits, strict=True)
+        ),
+        settings=preparation.settings,
+    )
+    return Fit(data, model, fits, support, seconds, preparation.is_draft)
+
+
+def _machine(solved: Solved, fit: MachineFit, support: Ints, vectors: Floats) -> Machine:
+    own = fit.is_support.nonzero()[0]
+    positions = support.searchsorted(fit.rows[own])
+    coefficients = fit.signs[own] * fit.alpha[own]
+    intercept = solved.solution.bias
+    if (origin := solved.problem.source.origin) is not None:
+        intercept -= float(normal_vector(vectors[positions], coefficients) @ origin)
+    return Machine(*solved.pair, positions, coefficients, intercept, fit.report)

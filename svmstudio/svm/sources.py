@@ -1,0 +1,222 @@
+"""Kernel sources: all that the solver may ask about K, and the kinds of data that answer."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from svmstudio.base.arrays import Floats, Ints, nonzero_rows
+from svmstudio.base.compiling import compiled
+from svmstudio.base.monitor import Monitor
+from svmstudio.svm.expansion import expand
+from svmstudio.svm.expansion.direct import product_factors
+from svmstudio.svm.kernels import Kernel
+from svmstudio.svm.loops import NativeKernel, kernel_row, transform
+
+# With more features, one matrix product for all rows beats computing those that are asked for.
+_FEATURES_FOR_WHOLE_BLOCK = 100
+# With many features, a good part of K must be explained by this rank or factoring ends.
+_TRIAL_RANK = 150
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """K among some rows. SMO computes a missing row when it first needs it, from `columns`."""
+
+    cache: Floats  # rows, in order of first use
+    slots: Ints  # each row's place in the cache, or −1
+    kernel: NativeKernel
+    columns: Floats  # the points, feature by feature
+
+    @classmethod
+    def filled(cls, matrix: Floats) -> "Block":
+        """It takes `matrix` over. No row is missing, so no kernel is ever called."""
+        no_kernel = NativeKernel(0, False, np.empty(0))
+        return cls(matrix, np.arange(len(matrix)), no_kernel, np.empty((0, 0)))
+
+    def __reduce__(self) -> tuple[type[None], tuple[()]]:
+        """A copy does without it: it is large, and its kernel holds only in this process."""
+        return type(None), ()
+
+
+class KernelSource(ABC):
+    """The matrix K over some rows. A source needs only the abstract methods to be solved."""
+
+    satisfies_mercer: bool  # K is known to be positive semi-definite
+    value_cost = 1.0  # of one value of K, in the solver's units of work
+    origin: Floats | None = None  # from which the points are measured, once `centred`
+
+    @cached_property
+    @abstractmethod
+    def diagonal(self) -> Floats: ...
+
+    @abstractmethod
+    def take(self, rows: Ints) -> "KernelSource":
+        """The source of K[rows, rows]. A row may be taken twice."""
+
+    @abstractmethod
+    def block(self, rows: Ints | slice) -> Block:
+        """K[rows, rows], for the solver to keep and to write in."""
+
+    @abstractmethod
+    def times(self, beta: Floats, rows: Ints | None = None) -> Floats:
+        """Kβ, in the given rows or in all."""
+
+    @cached_property
+    def largest(self) -> float:
+        return float(np.abs(self.diagonal).max())
+
+    def centred(self) -> "KernelSource":
+        """A source that loses less to rounding, and has the same optimum where Σβ = 0."""
+        return self
+
+    def patch(self, change: Floats, old: "KernelSource", withdrawn: Floats) -> Floats | None:
+        """K·change, less the terms `withdrawn` about the rows of `old`, if its kernel is ours."""
+        return None
+
+    def factor(self, max_rank: int, monitor: Monitor) -> Floats | None:
+        """Φᵀ with K ≈ ΦΦᵀ, where K's rank is low enough."""
+        return None
+
+    def identical_pairs(self) -> Ints:
+        """Pairs of rows, which link all that are known to be equal."""
+        return np.empty((0, 2), np.intp)
+
+    def spanning_features(self, rows: Ints) -> Floats | None:
+        """As `Kernel.spanning_features`."""
+        return None
+
+    def release(self) -> None:  # noqa: B027
+        """Drop what can be made again. With many classes, the copies would outweigh the data."""
+
+
+class GivenMatrix(KernelSource):
+    def __init__(self, matrix: Floats, satisfies_mercer: bool = False) -> None:
+        self._matrix, self.satisfies_mercer = np.asarray(matrix, np.float64), satisfies_mercer
+
+    @cached_property
+    def diagonal(self) -> Floats:
+        return self._matrix.diagonal().copy()
+
+    def take(self, rows: Ints) -> KernelSource:
+        return GivenMatrix(self._matrix[np.ix_(rows, rows)], self.satisfies_mercer)
+
+    def block(self, rows: Ints | slice) -> Block:
+        return Block.filled(np.array(self._matrix[rows][:, rows], order="C"))
+
+    def times(self, beta: Floats, rows: Ints | None = None) -> Floats:
+        return (self._matrix if rows is None else self._matrix[rows]) @ beta
+
+
+class DenseRows(KernelSource):
+    """A kernel on some `rows` of a table of numbers, or on all."""
+
+    def __init__(
+        self, kernel: Kernel, table: Floats, rows: Ints | None = None, origin: Floats | None = None
+    ) -> None:
+        self._kernel, self._table, self._rows, self.origin = kernel, table, rows, origin
+        self.satisfies_mercer, self.value_cost = kernel.satisfies_mercer, 1 + table.shape[1] / 20
+
+    @cached_property
+    def _points(self) -> Floats:
+        points = self._table if self._rows is None else self._table.take(self._rows, axis=0)
+        return points if self.origin is None else points - self.origin
+
+    @cached_property
+    def diagonal(self) -> Floats:
+        return self._kernel.diagonal(self._points)
+
+    def take(self, rows: Ints) -> "DenseRows":
+        rows = rows if self._rows is None else self._rows[rows]
+        return DenseRows(self._kernel, self._table, rows, self.origin)
+
+    def block(self, rows: Ints | slice) -> Block:
+        kernel = self._kernel
+        points = self._points if isinstance(rows, slice) else self._points.take(rows, axis=0)
+        size, features = points.shape
+        if features >= _FEATURES_FOR_WHOLE_BLOCK and (
+            factors := product_factors(kernel, points, points)
+        ):
+            matrix = factors[0] @ factors[1].T
+            transform(kernel.native, matrix.reshape(-1))
+            return Block.filled(matrix)
+        columns = np.empty((features, size))
+        used = _fill_columns(points, kernel.uses_distance, np.empty(features, np.intp), columns)
+        cache, slots = np.empty((size, size)), np.full(size, -1, np.intp)
+        return Block(cache, slots, kernel.native, columns[:used])
+
+    def times(self, beta: Floats, rows: Ints | None = None) -> Floats:
+        support = nonzero_rows(beta)
+        points = self._points if rows is None else self._points.take(rows, axis=0)
+        return expand(self._kernel, self._points.take(support, axis=0), beta[support], points)
+
+    def centred(self) -> KernelSource:
+        if not self._kernel.is_linear:
+            return self
+        origin = np.ones(len(self._points)) @ self._points / len(self._points)
+        centred = DenseRows(self._kernel, self._table, self._rows, origin)
+        centred._points = self._points - origin
+        return centred
+
+    def patch(self, change: Floats, old: KernelSource, withdrawn: Floats) -> Floats | None:
+        if not (isinstance(old, DenseRows) and old._kernel == self._kernel):
+            return None
+        changed, gone = nonzero_rows(change), nonzero_rows(withdrawn)
+        centres = np.concatenate([self._points[changed], old.take(gone)._points])
+        coefficients = np.concatenate([change[changed], -withdrawn[gone]])
+        return expand(self._kernel, centres, coefficients, self._points)
+
+    def factor(self, max_rank: int, monitor: Monitor) -> Floats | None:
+        """By Cholesky's method, with the largest remaining diagonal entry as each pivot."""
+        columns = np.array(self._points.T, order="C")
+        if self._kernel.is_linear:
+            return columns if len(columns) <= max_rank else None
+        factor, remaining = np.empty((max_rank, len(self._points))), self.diagonal.copy()
+        for rank, row in enumerate(factor):
+            pivot = remaining.argmax()
+            if remaining[pivot] <= 1e-14 * self.largest:
+                return factor[:rank]
+            is_on_trial = rank == _TRIAL_RANK and len(columns) > 3
+            if monitor.cancelled or (is_on_trial and remaining[pivot] > self.largest / 10):
+                return None
+            kernel_row(self._kernel.native, self._points[pivot], columns, row)
+            row -= factor[:rank, pivot] @ factor[:rank]
+            row /= np.sqrt(remaining[pivot])
+            remaining -= row * row
+        return factor if remaining.max() < self.largest / 1000 else None
+
+    def identical_pairs(self) -> Ints:
+        order = np.argsort(row_keys(self._points))
+        points = self._points.take(order, axis=0)
+        first = (points[1:] == points[:-1]).all(axis=1).nonzero()[0]
+        return np.column_stack([order[first], order[first + 1]])
+
+    def spanning_features(self, rows: Ints) -> Floats | None:
+        return self._kernel.spanning_features(self._points[rows])
+
+    def release(self) -> None:
+        vars(self).pop("_points", None)
+
+
+def row_keys(rows: Floats) -> Floats:
+    """One number for each row: the same for equal rows, and almost never for others."""
+    keys: Floats = (rows * np.sin(np.arange(1.0, rows.shape[1] + 1))).sum(axis=1)
+    return keys
+
+
+@compiled
+def _fill_columns(points: Floats, uses_distance: bool, features: Ints, columns: Floats) -> int:
+    """Transpose the features that add to K, and count them. A constant one adds no distance."""
+    used = 0
+    for feature in range(len(features)):
+        idle = points[0, feature] if uses_distance else 0.0
+        for k in range(len(points)):
+            if points[k, feature] != idle or feature == 0:
+                features[used] = feature
+                used += 1
+                break
+    for k in range(len(points)):
+        for column in range(used):
+            columns[column, k] = points[k, features[column]]
+    return used
