@@ -100,6 +100,12 @@ def test_the_witness_names_the_callers_rows():
     assert pickle.loads(pickle.dumps(raised.value)).witness == [1, 2, 3]
 
 
+@pytest.mark.parametrize("name", ["C", "kernel", "degree", "gamma", "tol", "loss", "multiclass"])
+def test_a_bad_setting_is_refused_by_name(name):
+    with pytest.raises(ValueError, match=f"{name} cannot be -1"):
+        SVC(kernel="linear").set_params(**{name: -1}).fit([[0], [1]], [0, 1])
+
+
 def test_an_unconfirmed_optimum_warns():
     X = np.array([[0, 0], [1, 1], [0, 1], [1, 0]]) + 1000
     with pytest.warns(ConvergenceWarning, match="Scale the features"):

@@ -23,11 +23,7 @@ from svmstudio.estimator.pickles import packed, unpacked
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.kernels.standard import COEF0, DEGREE, GAMMA
 from svmstudio.svm.report import Status
-from svmstudio.svm.settings import COST, KERNEL, LOSS, MULTICLASS, TOLERANCE
 from svmstudio.svm.training import Trainer
-
-# Each is checked on every fit, whether or not the kernel uses it, as in scikit-learn.
-_PARAMETERS = (COST, KERNEL, DEGREE, GAMMA, COEF0, TOLERANCE, LOSS, MULTICLASS)
 
 
 class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -103,7 +99,7 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._trainer = trainer if self.warm_start else None
         self.classes_ = classes
         self._publish(fit)
-        if fit.report.status != Status.CONVERGED:
+        if self.fit_status_:
             warnings.warn(fit.report.status.explanation, ConvergenceWarning, stacklevel=2)
         return self
 
@@ -154,7 +150,10 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _settings(self) -> Settings:
         if self.decision_function_shape not in ("ovr", "ovo"):
             raise InputError("decision_function_shape must be 'ovr' or 'ovo'.")
-        return Settings(**{p.name: p.check(getattr(self, p.name)) for p in _PARAMETERS})
+        # Training checks the rest. As in scikit-learn, these count even if the kernel ignores them.
+        own = {p.name: p.check(getattr(self, p.name)) for p in (DEGREE, GAMMA, COEF0)}
+        names = ("C", "kernel", "tol", "loss", "multiclass")
+        return Settings(**own, **{name: getattr(self, name) for name in names})
 
     def _threads(self) -> int:
         jobs = self.n_jobs or 1
@@ -198,11 +197,11 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         model, report = fit.model, fit.report
         self._model, self._trained_classes = model, fit.dataset_classes
         labels = fit.data.y[fit.support]
-        by_class = np.argsort(labels, kind="stable")
+        by_class = labels.argsort(kind="stable")
         self.support_ = fit.support[by_class].astype(np.int32)
-        self.support_vectors_ = model.support_vectors[by_class]
+        self.support_vectors_ = model.support_vectors.take(by_class, axis=0)
         self.n_support_ = np.bincount(labels, minlength=len(self.classes_)).astype(np.int32)
-        self.dual_coef_ = _dual_coefficients(fit)[:, by_class]
+        self.dual_coef_ = _dual_coefficients(fit).take(by_class, axis=1)
         self.intercept_ = np.array([machine.intercept for machine in model.machines])
         self.n_iter_ = np.array([m.report.iterations for m in fit.machines], dtype=np.int32)
         self.shape_fit_ = fit.data.X.shape
@@ -216,6 +215,8 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 def _dual_coefficients(fit: Fit) -> Floats:
     """LIBSVM's layout: a support vector's coefficient against each other class, in class order."""
     model = fit.model
+    if len(model.machines) == 1:
+        return model.machines[0].coefficients[np.newaxis]
     table = np.zeros((len(model.classes) - (not model.one_vs_rest), len(fit.support)))
     for machine in model.machines:
         rows: Ints | int = machine.positive

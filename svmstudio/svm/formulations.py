@@ -65,7 +65,8 @@ class Hinge(Formulation):
         beta, product = solution.beta, solution.product
         order = slice(None) if self.source.satisfies_mercer else np.argsort(rows)
         # A constant f leaves only rounding error in Kβ, which must not pass for a direction.
-        is_constant = np.ptp(product) <= 4 * (self.rounding_error(beta) + solution.drift)
+        noise = 4 * (self.rounding_error(beta) + solution.drift)
+        is_constant = product.max() - product.min() <= noise
         return MachineFit(
             rows=rows[order],
             signs=self.linear[order],
@@ -100,9 +101,9 @@ class HardMargin(Hinge):
         return primal, float(self.linear @ beta) - half_norm
 
     def check(self) -> None:
-        pairs = self.source.identical_pairs()
-        if len(clashes := pairs[self.linear[pairs[:, 0]] != self.linear[pairs[:, 1]]]):
-            raise NotSeparableError("Points of both classes coincide.", clashes[0])
+        first, second = self.source.identical_pairs()
+        if len(first) and (clash := self.linear[first] != self.linear[second]).any():
+            raise NotSeparableError("Two points coincide.", [first[clash][0], second[clash][0]])
 
     def explain_failure(self, solution: Solution) -> None:
         # The support vectors so far are the likeliest, and far fewer.
@@ -125,7 +126,7 @@ def _bounds(signs: Floats, largest_alpha: Floats | float) -> tuple[Floats, Float
 
 def _common_point(features: Floats, signs: Floats) -> Floats | None:
     """Weights, adding up to 1 in each class, under which both classes have the same mean."""
-    from scipy.optimize import nnls
+    from scipy.optimize import lsq_linear, nnls
 
     system = np.vstack([features.T * signs, signs > 0, signs < 0])
     target = np.append(np.zeros(features.shape[1]), [1.0, 1.0])
@@ -133,4 +134,7 @@ def _common_point(features: Floats, signs: Floats) -> Floats | None:
         weights: Floats = nnls(system, target, maxiter=30 * len(system))[0]
     except RuntimeError:  # Out of iterations, so nothing is proved.
         return None
+    if (system.T @ (target - system @ weights)).max() > 1e-9:
+        # Some weight should still rise: on degenerate rows SciPy's quick method can stop short.
+        weights = lsq_linear(system, target, (0, np.inf), "bvls", 1e-14).x
     return weights if np.abs(system @ weights - target).max() < _TOUCHING else None

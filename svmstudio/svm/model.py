@@ -16,6 +16,7 @@ from svmstudio.data.dataset import Feature
 from svmstudio.data.projection import Plane
 from svmstudio.data.scaling import Scaling
 from svmstudio.svm.kernels import Kernel
+from svmstudio.svm.kernels.kernel import Sums
 from svmstudio.svm.kernels.standard import normal_vector
 from svmstudio.svm.report import Report, combine_reports
 
@@ -91,7 +92,7 @@ class Model:
         spread = self.scaling.spread
         scaled = Plane(self.scaling.apply(plane.origin), plane.across / spread, plane.up / spread)
         with np.errstate(over="ignore", invalid="ignore"):
-            values = expand_on_grid(self.kernel, self._centres, self._sums, scaled, xs, ys)
+            values = expand_on_grid(self.kernel, self._centres, self.sums, scaled, xs, ys)
         values += self._intercepts[:, np.newaxis, np.newaxis]
         return np.moveaxis(values, 0, -1)
 
@@ -149,7 +150,7 @@ class Model:
         def score(block: Floats) -> NDArray[Value]:
             with np.errstate(over="ignore", invalid="ignore"):
                 points = self.scaling.apply(np.asarray(block, dtype=np.float64))
-                values = expand_several(self.kernel, self._centres, self._sums, points)
+                values = expand_several(self.kernel, self._centres, self.sums, points)
                 return finish(values.T + self._intercepts)
 
         size = max(
@@ -163,7 +164,7 @@ class Model:
         return np.array(self.support_vectors, dtype=np.float64, order="C")
 
     @cached_property
-    def _sums(self) -> list[tuple[Ints, Floats]]:
+    def sums(self) -> Sums:
         return [(machine.support, machine.coefficients) for machine in self.machines]
 
     @cached_property

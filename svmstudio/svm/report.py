@@ -50,6 +50,8 @@ class Report:
 def combine_reports(reports: Iterable[Report]) -> Report:
     """One report for several machines: the worst status, and the sums of the rest."""
     reports = list(reports)
+    if len(reports) == 1:
+        return reports[0]
     return Report(
         status=max((report.status for report in reports), key=list(Status).index),
         iterations=sum(report.iterations for report in reports),

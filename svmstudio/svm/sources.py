@@ -79,9 +79,9 @@ class KernelSource(ABC):
         """Φᵀ with K ≈ ΦΦᵀ, where K's rank is low enough."""
         return None
 
-    def identical_pairs(self) -> Ints:
+    def identical_pairs(self) -> tuple[Ints, Ints]:
         """Pairs of rows, which link all that are known to be equal."""
-        return np.empty((0, 2), np.intp)
+        return np.empty(0, np.intp), np.empty(0, np.intp)
 
     def spanning_features(self, rows: Ints) -> Floats | None:
         """As `Kernel.spanning_features`."""
@@ -120,6 +120,9 @@ class DenseRows(KernelSource):
 
     @cached_property
     def _points(self) -> Floats:
+        return self._gathered()
+
+    def _gathered(self) -> Floats:
         points = self._table if self._rows is None else self._table.take(self._rows, axis=0)
         return points if self.origin is None else points - self.origin
 
@@ -163,7 +166,7 @@ class DenseRows(KernelSource):
         if not (isinstance(old, DenseRows) and old._kernel == self._kernel):
             return None
         changed, gone = nonzero_rows(change), nonzero_rows(withdrawn)
-        centres = np.concatenate([self._points[changed], old.take(gone)._points])
+        centres = np.concatenate([self._points.take(changed, axis=0), old.take(gone)._gathered()])
         coefficients = np.concatenate([change[changed], -withdrawn[gone]])
         return expand(self._kernel, centres, coefficients, self._points)
 
@@ -186,11 +189,11 @@ class DenseRows(KernelSource):
             remaining -= row * row
         return factor if remaining.max() < self.largest / 1000 else None
 
-    def identical_pairs(self) -> Ints:
-        order = np.argsort(row_keys(self._points))
+    def identical_pairs(self) -> tuple[Ints, Ints]:
+        order = row_keys(self._points).argsort()
         points = self._points.take(order, axis=0)
-        first = (points[1:] == points[:-1]).all(axis=1).nonzero()[0]
-        return np.column_stack([order[first], order[first + 1]])
+        is_repeat = (points[1:] == points[:-1]).all(axis=1)
+        return order[:-1][is_repeat], order[1:][is_repeat]
 
     def spanning_features(self, rows: Ints) -> Floats | None:
         return self._kernel.spanning_features(self._points[rows])

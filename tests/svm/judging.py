@@ -1,8 +1,11 @@
 """Judges a fit from its α and b alone, in plain numpy, sharing no code with the solver."""
 
+import math
+
 import clarabel
 import numpy as np
 from scipy import sparse
+from scipy.spatial.distance import cdist
 
 from svmstudio.data.dataset import Dataset, numbered_features
 from svmstudio.svm.settings import COST, KERNEL, LOSS, TOLERANCE, is_hard_margin
@@ -23,9 +26,10 @@ def gram(kernel, a, b):
     if kernel.name == "rbf":
         return np.exp(-kernel.gamma * ((a[:, None] - b) ** 2).sum(axis=2))
     if kernel.name == "linear":
-        return a @ b.T
-    inner = kernel.gamma * (a @ b.T) + kernel.coef0
-    return inner**kernel.degree if kernel.name == "poly" else np.tanh(inner)
+        return a.dot(b.T)
+    inner = kernel.gamma * a.dot(b.T) + kernel.coef0
+    # Products are many times faster than a power, in extended precision.
+    return math.prod([inner] * kernel.degree) if kernel.name == "poly" else np.tanh(inner)
 
 
 def exact_optimum(hessian, linear, lower, upper, total=0.0):
@@ -59,7 +63,12 @@ def verdict(fit, index=0):
     assert abs(alpha @ y) <= 1e-9 * alpha.sum()
 
     support = alpha > 0
-    unbiased = gram(fit.model.kernel, points, points[support]) @ (alpha * y)[support]
+    if settings[KERNEL] == "rbf":
+        # Its values lie within 0 and 1, so only their sum needs extended precision.
+        matrix = np.exp(-fit.model.kernel.gamma * cdist(points, points[support], "sqeuclidean"))
+    else:
+        matrix = gram(fit.model.kernel, points, points[support])
+    unbiased = matrix.dot((alpha * y)[support].astype(np.longdouble))
     gradient = y - unbiased - (alpha * y / costs if squared else 0)
     can_rise = np.where(y > 0, alpha < upper, alpha > 0)
     can_fall = np.where(y > 0, alpha > 0, alpha < upper)

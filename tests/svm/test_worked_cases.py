@@ -71,7 +71,10 @@ def test_a_small_c_gives_up_the_lone_point_and_the_hard_margin_does_not():
     assert_line(linear(data, C=math.inf), (10, 0), -1)
 
 
-def test_xor_is_not_linearly_separable():
+@pytest.mark.parametrize("nnls_stops_short", [False, True])
+def test_xor_is_not_linearly_separable(nnls_stops_short, monkeypatch):
+    if nnls_stops_short:
+        monkeypatch.setattr("scipy.optimize.nnls", lambda A, b, maxiter: (np.eye(A.shape[1])[0], 1))
     with pytest.raises(NotSeparableError) as raised:
         linear(two_classes(*XOR), C=math.inf)
     assert raised.value.witness == [0, 1, 2, 3]

@@ -7,8 +7,9 @@ import numpy as np
 from svmstudio.base.arrays import Floats
 from svmstudio.data.projection import Plane
 from svmstudio.svm.expansion.chebyshev import Interval, interpolate_at_points, is_tame
-from svmstudio.svm.expansion.direct import Sums, sum_directly, sum_on_grid
+from svmstudio.svm.expansion.direct import sum_directly, sum_on_grid, sum_one
 from svmstudio.svm.kernels import Kernel
+from svmstudio.svm.kernels.kernel import Sums
 from svmstudio.svm.kernels.standard import normal_vector
 
 # Below this many centres a separable sum costs less than interpolating it.
@@ -18,9 +19,7 @@ _CENTRES_FOR_INTERPOLATION = 100
 def expand(kernel: Kernel, centres: Floats, coefficients: Floats, points: Floats) -> Floats:
     """One expansion at each of `points`."""
     values = _shortcut(kernel, centres, coefficients, points)
-    if values is None:
-        values = sum_directly(kernel, centres, [(np.arange(len(centres)), coefficients)], points)[0]
-    return values
+    return sum_one(kernel, centres, coefficients, points) if values is None else values
 
 
 def expand_several(kernel: Kernel, centres: Floats, sums: Sums, points: Floats) -> Floats:

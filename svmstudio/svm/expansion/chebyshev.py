@@ -12,7 +12,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.compiling import compiled
 from svmstudio.data.projection import Plane
-from svmstudio.svm.expansion.direct import sum_directly, sum_on_grid
+from svmstudio.svm.expansion.direct import sum_on_grid, sum_one
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.loops import add_rows
 
@@ -83,7 +83,7 @@ def interpolate_at_points(
         at_nodes = sum_on_grid(kernel, centres, coefficients, across.nodes, up.nodes)
     else:
         nodes = Plane.of_two_features().grid_rows(across.nodes, up.nodes)
-        at_nodes = sum_directly(kernel, centres, [(np.arange(len(centres)), coefficients)], nodes)
+        at_nodes = sum_one(kernel, centres, coefficients, nodes)
         if not is_tame(at_nodes, kernel, centres, coefficients):
             return None
     series = up.to_coefficients @ at_nodes.reshape(up.count, -1) @ across.to_coefficients.T

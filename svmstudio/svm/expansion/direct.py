@@ -1,16 +1,12 @@
 """Expansions summed term by term: a block of points at a time, or a whole grid by its axes."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.compiling import compiled
 from svmstudio.svm.kernels import Kernel
+from svmstudio.svm.kernels.kernel import Sums, terms_by_centre
 from svmstudio.svm.loops import NativeKernel, add_multiple, kernel_row, transform
-
-# For each of several expansions: the centres that it uses, and their coefficients.
-Sums = Sequence[tuple[Ints, Floats]]
 
 # A block of this many points by this many centres stays in the processor's cache.
 # Rows of 512 would all fall into the same few cache lines.
@@ -26,11 +22,23 @@ _CENTRES_PER_GRID_BLOCK = 2048
 
 def sum_directly(kernel: Kernel, centres: Floats, sums: Sums, points: Floats) -> Floats:
     """One row for each of `sums`, one column for each point."""
-    totals = np.zeros((len(sums), len(points)))
+    if len(sums) == 1:
+        return sum_one(kernel, centres[sums[0][0]], sums[0][1], points)[np.newaxis]
+    return _sum_terms(kernel, centres, terms_by_centre(sums, len(centres)), len(sums), points)
+
+
+def sum_one(kernel: Kernel, centres: Floats, coefficients: Floats, points: Floats) -> Floats:
+    terms = np.arange(len(centres) + 1), np.zeros(len(centres), np.intp), np.array(coefficients)
+    return _sum_terms(kernel, centres, terms, 1, points).reshape(-1)
+
+
+def _sum_terms(
+    kernel: Kernel, centres: Floats, terms: tuple[Ints, Ints, Floats], count: int, points: Floats
+) -> Floats:
+    totals = np.zeros((count, len(points)))
     if not len(centres) or not len(points):
         return totals
-    native = kernel.native
-    starts, outputs, coefficients = _terms_by_centre(sums, len(centres))
+    native, (starts, outputs, coefficients) = kernel.native, terms
     factors = product_factors(kernel, centres, points) if len(centres) > 8 else None
     if factors is None:
         step = max(_POINTS_PER_BLOCK, _VALUES_PER_ROW // (points.shape[1] + 2))
@@ -64,18 +72,6 @@ def product_factors(kernel: Kernel, a: Floats, b: Floats) -> tuple[Floats, Float
         np.column_stack([-2 * a, a_norms, np.ones(len(a))]),
         np.column_stack([b, np.ones(len(b)), b_norms]),
     )
-
-
-def _terms_by_centre(sums: Sums, count: int) -> tuple[Ints, Ints, Floats]:
-    """The coefficients as compressed sparse rows, one row for each centre."""
-    starts = np.arange(count + 1)
-    if len(sums) == 1 and np.array_equal(sums[0][0], starts[:-1]):
-        return starts, np.zeros(count, np.intp), np.array(sums[0][1])
-    centres = np.concatenate([support for support, _ in sums])
-    outputs = np.repeat(np.arange(len(sums)), [len(support) for support, _ in sums])
-    coefficients = np.concatenate([coefficients for _, coefficients in sums])
-    order = np.argsort(centres, kind="stable")
-    return np.searchsorted(centres[order], starts), outputs[order], coefficients[order]
 
 
 @compiled

@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from string import Template
 
-import numpy as np
-
 from svmstudio.data.dataset import column_names
 from svmstudio.svm.exports.literals import listed, number
+from svmstudio.svm.kernels.kernel import terms_by_centre
 from svmstudio.svm.model import TIE_TOLERANCE, Model
 
 # The terms are ordered by support vector, so each kernel value is used as soon as it is computed,
@@ -121,15 +120,11 @@ def _tables(model: Model) -> Iterable[str]:
     yield _array("int negative", [-1 if m.negative is None else m.negative for m in machines])
     yield _array("double intercept", [m.intercept for m in machines])
 
-    vectors = np.concatenate([m.support for m in machines])
-    owners = np.repeat(np.arange(len(machines)), [len(m.support) for m in machines])
-    weights = np.concatenate([m.coefficients for m in machines])
-    order = np.argsort(vectors, kind="stable")
-    starts = np.searchsorted(vectors[order], np.arange(len(model.support_vectors) + 1))
+    starts, owners, weights = terms_by_centre(model.sums, len(model.support_vectors))
     yield "/* Each support vector's terms: a machine that uses it, and its alpha * y there. */"
     yield _array("long first_term", starts)
-    yield _array("int term_machine", owners[order])
-    yield _array("double term_weight", weights[order])
+    yield _array("int term_machine", owners)
+    yield _array("double term_weight", weights)
     yield _array("double support_vectors", model.support_vectors.ravel().tolist())
 
 

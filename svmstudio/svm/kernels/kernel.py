@@ -1,18 +1,21 @@
-"""What every kernel offers, and an exponential for its loop. Importing it does not import numba."""
+"""What every kernel offers, and helpers for its loop and its sums. This imports no numba."""
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats
+from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.parameters import Number
 
 if TYPE_CHECKING:
     from svmstudio.svm.loops import NativeKernel
+
+# For each of several machines: the support vectors that it uses, and their coefficients.
+Sums = Sequence[tuple[Ints, Floats]]
 
 
 class Kernel(ABC):
@@ -150,3 +153,12 @@ def exp_of_negative(x: float) -> float:
     series = (c[0] + r * c[1]) + r2 * (low + r2 * r2 * high)
     two_to_k: Any = np.int64((np.float64(shifted).view(np.int64) + 1023) << 52).view(np.float64)
     return float(series * two_to_k)
+
+
+def terms_by_centre(sums: Sums, count: int) -> tuple[Ints, Ints, Floats]:
+    """As compressed sparse rows: each vector's first term, and each term's machine and weight."""
+    centres = np.concatenate([support for support, _ in sums])
+    outputs = np.repeat(np.arange(len(sums)), [len(support) for support, _ in sums])
+    coefficients = np.concatenate([coefficients for _, coefficients in sums])
+    order = np.argsort(centres, kind="stable")
+    return centres[order].searchsorted(np.arange(count + 1)), outputs[order], coefficients[order]

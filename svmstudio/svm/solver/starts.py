@@ -1,5 +1,6 @@
 """Feasible starting points: from nothing, a sample, the primal, or the last solution."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -137,8 +138,8 @@ def warm(problem: Problem, last: WarmStart) -> Start:
     if len(fresh):
         product[fresh] = problem.source.times(beta, fresh)
     drift = growth * solution.drift + problem.rounding_error(beta) + old.rounding_error(withdrawn)
-    is_same_matrix = not len(fresh) and np.array_equal(origins, np.arange(len(old)))
-    block = solution.block if is_same_matrix else None
+    is_same = solution.block and not len(fresh) and np.array_equal(origins, np.arange(len(old)))
+    block = solution.block if is_same else None
     # While C is nearly the same, the gradient picks a better working set than the old residuals.
     return Start(beta, product, drift, None if 0.8 < growth < 1.25 else residuals, block=block)
 
@@ -146,7 +147,7 @@ def warm(problem: Problem, last: WarmStart) -> Start:
 def _for_new_costs(problem: Problem, beta: Floats, old_costs: Floats) -> tuple[Floats, float]:
     """β for the new C, and the factor by which most of it grew."""
     costs = problem.costs
-    if np.array_equal(old_costs, costs):
+    if (old_costs == costs).all():
         return beta, 1.0
     # A free β depends on C only through the bounded ones, so a few of those change little.
     if 4 * np.count_nonzero(np.abs(beta) >= old_costs) <= _nonzeros(beta):
@@ -161,7 +162,7 @@ def _balanced(problem: Problem, beta: Floats, residuals: Floats) -> Floats:
     rounding = 1e-15 * float(np.abs(beta).sum())
     if abs(excess) <= rounding:
         return beta
-    side, givers, beta = np.sign(excess), (beta * excess > 0).nonzero()[0], beta.copy()
+    side, givers, beta = math.copysign(1, excess), (beta * excess > 0).nonzero()[0], beta.copy()
     limits = np.zeros(len(beta))
     if problem.total and abs(beta[givers].sum()) < abs(excess):
         # Shrinking is not enough, so any variable may go as far as its bound.
@@ -170,9 +171,9 @@ def _balanced(problem: Problem, beta: Floats, residuals: Floats) -> Floats:
     elif not problem.is_boxed:
         beta[givers] *= max(0.0, 1 - excess / beta[givers].sum())
         return beta
-    givers = givers[np.argsort(side * residuals[givers])]
+    givers = givers[(side * residuals[givers]).argsort()]
     room = np.minimum(np.abs(beta[givers] - limits[givers]), 2 * abs(excess))  # It may be infinite.
-    left = np.cumsum(room) - abs(excess)
+    left = room.cumsum() - abs(excess)
     given = np.where(left >= room - rounding, 0.0, room - left)
     beta[givers] = np.where(left <= rounding, limits[givers], beta[givers] - side * given)
     return beta

@@ -2,31 +2,38 @@
 
 import csv
 import json
+import marshal
 import shutil
 import subprocess
 import sys
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
 
 from svmstudio.svm.exports import export_model
 
+# It imports little, since importing json and runpy would take most of each run.
 PYTHON_CALLER = """
-import json, runpy, sys
-module = runpy.run_path(sys.argv[1])
+import marshal, sys
+module = {}
+exec(open(sys.argv[1], "rb").read(), module)
 def index(row):
     try:
         return module["CLASSES"].index(module["predict"]([row])[0])
     except ValueError:
         return -1
-print(json.dumps([index(row) for row in json.load(sys.stdin)]))
+print([index(row) for row in marshal.loads(sys.stdin.buffer.read())])
 """
 
 C_CALLER = """
 #include <stdio.h>
+#include <stdlib.h>
 int svm_predict(const double *x);
-int main(void) {
-    double x[WIDTH];
+int main(int count, char **arguments) {
+    double x[atoi(arguments[count - 1])];
     while (fread(x, sizeof x, 1, stdin) == 1)
         printf("%d\\n", svm_predict(x));
     return 0;
@@ -49,11 +56,18 @@ def run_bare_python(code, *arguments, stdin=b""):
     return json.loads(run(sys.executable, "-I", "-S", "-c", code, *arguments, stdin=stdin))
 
 
-def run_c(model, caller, folder, stdin=b""):
+@cache
+def compiled_caller(source):
+    with TemporaryDirectory() as folder:
+        run("cc", *STRICT_C, "-xc", "-c", "-", "-o", f"{folder}/main.o", stdin=source.encode())
+        return Path(folder, "main.o").read_bytes()
+
+
+def run_c(model, caller, folder, *arguments, stdin=b""):
     export_model(model, folder / "model.c", "c")
-    (folder / "main.c").write_text(caller)
-    run("cc", *STRICT_C, folder / "model.c", folder / "main.c", "-lm", "-o", folder / "program")
-    return run(folder / "program", stdin=stdin)
+    (folder / "main.o").write_bytes(compiled_caller(caller))
+    run("cc", *STRICT_C, folder / "model.c", folder / "main.o", "-lm", "-o", folder / "program")
+    return run(folder / "program", *arguments, stdin=stdin)
 
 
 def onnx_session(model, folder):
@@ -98,13 +112,13 @@ def in_libsvm(model, X, folder):
 
 def in_python(model, X, folder):
     export_model(model, folder / "model.py", "python")
-    rows = json.dumps(X.tolist()).encode()
+    rows = marshal.dumps(X.tolist())
     return run_bare_python(PYTHON_CALLER, folder / "model.py", stdin=rows)
 
 
 def in_c(model, X, folder):
-    caller = C_CALLER.replace("WIDTH", str(X.shape[1]))
-    return [int(line) for line in run_c(model, caller, folder, stdin=X.tobytes()).split()]
+    printed = run_c(model, C_CALLER, folder, X.shape[1], stdin=X.tobytes())
+    return list(map(int, printed.split()))
 
 
 CONSUMERS = {"onnx": in_onnx, "libsvm": in_libsvm, "python": in_python, "c": in_c}
