@@ -57,8 +57,11 @@ def cut_patch(pixels: Pixels, window: Floats, layout: Layout) -> Pixels:
     stride = max(1, int(zoom / 8))  # bounds the memory that a huge window takes
     xs = np.arange(math.floor(left) - reach, math.ceil(right) + reach, stride)
     ys = np.arange(math.floor(top) - reach, math.ceil(bottom) + reach, stride)
-    rows, columns = ys.clip(0, pixels.shape[0] - 1), xs.clip(0, pixels.shape[1] - 1)
-    part = pixels[rows, columns[0] : columns[-1] + 1].take(columns - columns[0], axis=1)
+    if min(xs[0], ys[0]) >= 0 and ys[-1] < pixels.shape[0] and xs[-1] < pixels.shape[1]:
+        part = pixels[ys[0] : ys[-1] + 1 : stride, xs[0] : xs[-1] + 1 : stride]
+    else:
+        rows, columns = ys.clip(0, pixels.shape[0] - 1), xs.clip(0, pixels.shape[1] - 1)
+        part = pixels[rows, columns[0] : columns[-1] + 1].take(columns - columns[0], axis=1)
     box = np.array([left - xs[0], top - ys[0], right - xs[0], bottom - ys[0]]) / stride
     size = layout.width + 2 * layout.cell, layout.height + 2 * layout.cell
     return np.asarray(Image.fromarray(part).resize(size, Image.Resampling.BILINEAR, tuple(box)))
@@ -79,7 +82,12 @@ def window_features(pixels: Pixels, windows: Floats, layout: Layout) -> Singles:
 
 def _brightness(pixels: Pixels) -> Pixels:
     """One plane for each colour, with the outermost pixels repeated on every side."""
-    return np.ascontiguousarray(np.pad(pixels.transpose(2, 0, 1), ((0, 0), (1, 1), (1, 1)), "edge"))
+    # Not `np.pad`, which takes longer than all the rest of a window's features.
+    planes = np.empty((3, pixels.shape[0] + 2, pixels.shape[1] + 2), np.uint8)
+    planes[:, 1:-1, 1:-1] = pixels.transpose(2, 0, 1)
+    planes[:, 0], planes[:, -1] = planes[:, 1], planes[:, -2]
+    planes[:, :, 0], planes[:, :, -1] = planes[:, :, 1], planes[:, :, -2]
+    return planes
 
 
 @compiled

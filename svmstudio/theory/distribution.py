@@ -45,8 +45,10 @@ class Component:
         return standard @ self.axes + self.mean
 
     def log_density(self, points: Floats) -> Floats:
-        standard = (points - np.array(self.mean)) @ (self.axes.T / np.square(self.spread))
-        squared: Floats = standard[:, 0] ** 2 + standard[:, 1] ** 2
+        # By coordinate, because numpy is slow along an axis of length 2.
+        x, y = points[:, 0] - self.mean[0], points[:, 1] - self.mean[1]
+        (a, b), (c, d) = self.axes / np.square(self.spread)[:, np.newaxis]
+        squared: Floats = (a * x + b * y) ** 2 + (c * x + d * y) ** 2
         return -squared / 2 - math.log(2 * math.pi * self.spread[0] * self.spread[1])
 
     def dragged(self, axis: int | None, to: tuple[float, float]) -> "Component":
@@ -160,7 +162,8 @@ class Distribution:
         classes, components, shares = zip(*self.components, strict=True)
         sources = np.searchsorted(np.cumsum(shares)[:-1], which, side="right")
         for index, component in enumerate(components):
-            X[sources == index] = component.place(X[sources == index])
+            rows = np.flatnonzero(sources == index)
+            X[rows] = component.place(X.take(rows, axis=0))
         shift = (flip < self.noise) * (1 + other * (len(self.mixtures) - 1)).astype(np.intp)
         y = (np.array(classes, np.intp)[sources] + shift) % len(self.mixtures)
         return Dataset(X, y, self.classes, numbered_features(2))

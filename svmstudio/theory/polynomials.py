@@ -17,6 +17,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
+from svmstudio.base.threads import one_blas_thread
 from svmstudio.data.dataset import Dataset, numbered_features
 from svmstudio.data.scaling import learn_scaling
 from svmstudio.learners.predictor import Predictor
@@ -104,8 +105,9 @@ def fit_and_measure(
     monitor: Monitor | None = None,
     nodes: int = COARSE,
 ) -> Trial:
-    curve = minimise_hinge(data, terms, monitor)
-    true_risk = integrator(distribution, nodes).risk(curve.classify).value
+    with one_blas_thread():
+        curve = minimise_hinge(data, terms, monitor)
+        true_risk = integrator(distribution, nodes).risk(curve.classify).value
     return Trial(curve, curve.empirical_risk(data), true_risk)
 
 

@@ -8,6 +8,12 @@ from tests.cli.running import svmstudio
 from tests.detector import figures
 
 
+@pytest.fixture(autouse=True)
+def few_windows():
+    with figures.few_windows():
+        yield
+
+
 @pytest.fixture
 def unseen(tmp_path):
     boxes = figures.write_scenes(tmp_path / "unseen", range(100, 106))

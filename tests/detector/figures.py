@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from functools import cache
+from unittest import mock
 
 import numpy as np
 from PIL import Image, ImageDraw
 
 from svmstudio.base.monitor import Monitor
+from svmstudio.detector import training
 from svmstudio.detector.images import AnnotatedImage
 from svmstudio.detector.model import Layout
 from svmstudio.detector.training import Recipe, train_on_images
@@ -37,6 +39,7 @@ def draw_figure(image, box, random):
         pen.line([middle, y + 0.22 * h, side, y + 0.5 * h], fill=ink, width=thickness)
 
 
+@cache
 def scene(seed, heights=(40, 90)):
     """Two figures of any height and stride, one in each half."""
     random = np.random.default_rng(seed)
@@ -54,9 +57,19 @@ def scenes(seeds, **options):
     return [scene(seed, **options) for seed in seeds]
 
 
+def few_windows():
+    """Training samples a fifth of its budget as background, however small the images are."""
+    return mock.patch.object(training, "MOST_WINDOWS", 1500)
+
+
+def train(images, rounds):
+    with few_windows():
+        return train_on_images(images, Recipe(SMALL, rounds=rounds), Monitor())
+
+
 @cache
 def trained():
-    return train_on_images(scenes(range(16)), Recipe(SMALL, rounds=2), Monitor())
+    return train(scenes(range(16)), rounds=2)
 
 
 def write_scenes(folder, seeds):

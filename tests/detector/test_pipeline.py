@@ -13,7 +13,7 @@ from svmstudio.detector.hog import window_features
 from svmstudio.detector.images import AnnotatedImage
 from svmstudio.detector.scanning import detect, scan
 from svmstudio.detector.training import Recipe, describe, train_on_images
-from tests.detector.figures import SMALL, scene, scenes, trained
+from tests.detector.figures import SMALL, few_windows, scene, scenes, train, trained
 
 UNSEEN = scenes(range(100, 112))
 
@@ -57,7 +57,7 @@ def test_mining_leaves_fewer_false_alarms():
         found = [(detect(detector, each.read(), -0.8).boxes, each.boxes) for each in UNSEEN]
         return sum((overlaps(*pair).max(axis=1) < 0.3).sum() for pair in found)
 
-    unmined = train_on_images(scenes(range(16)), Recipe(SMALL, rounds=0), Monitor())
+    unmined = train(scenes(range(16)), rounds=0)
     assert alarms(trained().detector) < alarms(unmined.detector)
 
 
@@ -83,14 +83,14 @@ def test_a_higher_threshold_only_drops_detections():
 
 def test_objects_smaller_than_the_window_are_magnified():
     small = scenes(range(14), heights=(24, 32))
-    detector = train_on_images(small[:10], Recipe(SMALL, rounds=1), Monitor()).detector
+    detector = train(small[:10], rounds=1).detector
     assert detector.magnification == pytest.approx(36 / 24, abs=0.1)
     assert evaluate(detector, small[10:], Monitor()).curve.average_precision > 0.8
 
 
 def test_difficult_objects_are_neither_positives_nor_negatives():
     marked = [replace(each, difficult=np.array([False, True])) for each in scenes(range(4))]
-    result = train_on_images(marked, Recipe(SMALL, rounds=1), Monitor())
+    result = train(marked, rounds=1)
     for cutout in result.cutouts:
         box = result.detector.framing.objects_in(np.array([cutout.window]))
         assert overlaps(box, cutout.image.boxes[1:]).item() < 0.3
@@ -98,7 +98,7 @@ def test_difficult_objects_are_neither_positives_nor_negatives():
 
 def test_the_windows_stay_within_their_budget(monkeypatch):
     monkeypatch.setattr(training, "MOST_WINDOWS", 40)
-    result = train_on_images(scenes(range(12)), Recipe(SMALL, rounds=3), Monitor())
+    result = train_on_images(scenes(range(6)), Recipe(SMALL, rounds=3), Monitor())
     assert len(result.cutouts) == 40
     assert (result.signs > 0).sum() == 20
 
@@ -112,7 +112,7 @@ def test_training_reports_progress_and_can_be_cancelled():
             monitor.cancel()
 
     monitor = Monitor(listen)
-    with pytest.raises(Cancelled):
+    with few_windows(), pytest.raises(Cancelled):
         train_on_images([scene(0)], Recipe(SMALL), monitor)
     assert 0 == seen[0] < seen[-1] < 0.5
 

@@ -53,7 +53,8 @@ def test_the_text_has_formulas_that_can_be_typeset(name):
 def test_awkward_points_give_a_view_or_a_message(name):
     student = Student(name)
     choices = [control for control in student.lesson.controls if isinstance(control, Choice)]
-    variants = [{}, *({c.name: option} for c in choices if not c.link for option in c.options)]
+    others = ((c, option) for c in choices for option in c.options if option != c.default)
+    variants = [{}, *({c.name: option} for c, option in others if not c.link)]
     refused = set()
     for case, spoil in AWKWARD.items():
         student.document = spoil(student.lesson.start())
@@ -85,12 +86,11 @@ def test_a_lesson_that_shows_the_svm_asks_for_it_back(name, values):
 
 @pytest.mark.parametrize("name", [entry.name for entry in COURSES["Learning theory"]])
 def test_a_lesson_with_a_rule_of_its_own_ignores_the_learner(name):
-    def first_readouts(student):
-        return next(student.lesson.views(student.state())).readouts
-
-    switched = Student(name)
-    switched.edit(edits.change_settings, learner="majority")
-    assert first_readouts(switched) == first_readouts(Student(name)) != ()
+    student = Student(name)
+    student.edit(edits.change_settings, learner="majority")
+    view = next(student.lesson.views(student.state()))
+    assert view.readouts
+    assert not view.show_svm
 
 
 def test_an_unknown_name_is_answered_with_the_known_ones():

@@ -58,8 +58,9 @@ def test_a_ragged_rule_on_three_classes_agrees_with_two_million_random_points():
         noise=0.05,
     )
     sample = mixed.sample(2_000_000)
-    for rule in (mixed.bayes_rule, lambda X: (np.floor(2 * X).sum(axis=1) % 3).astype(int)):
-        counted = np.mean(rule(sample.X) != sample.y)
+    for rule in (mixed.bayes_rule, lambda X: (np.floor(2 * X) @ [1, 1]).astype(int) % 3):
+        decisions = [rule(part) for part in np.split(sample.X, 200)]  # each fits the cache
+        counted = np.mean(np.concatenate(decisions) != sample.y)
         assert integrator(mixed).risk(rule).value == pytest.approx(counted, abs=1.2e-3)
 
 

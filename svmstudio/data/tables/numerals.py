@@ -26,6 +26,7 @@ MISSING = frozenset(
     ["", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "nan", "NaN", "NAN", "NULL", "null"]
 )
 _MISSING_NUMBER = {word.lower() for word in MISSING} | {"none", "n.a.", "-", "--", ".", "–", "—"}
+_PLAIN = re.compile(r"-?\d{1,20}([.,]\d{1,20})?", re.ASCII)
 _CURRENCY = re.compile(r"^([-+]?)[$€£¥₹] ?| ?[$€£¥₹]$")
 _CHUNK = 20_000
 _LONGEST = 400  # the largest float, written in full with its digits grouped
@@ -78,6 +79,8 @@ def with_leading_minus(text: str) -> str:
 
 def is_number(text: str) -> bool:
     """Whether it is one with either decimal mark."""
+    if _PLAIN.fullmatch(text):  # Finding a table's layout asks this of each cell many times.
+        return True
     return not (math.isnan(parse_number(text, ".")) and math.isnan(parse_number(text, ",")))
 
 

@@ -1,6 +1,7 @@
 """Whatever the input, the readers give usable rows or an InputError."""
 
 from contextlib import suppress
+from random import Random
 
 import numpy as np
 from hypothesis import given, settings
@@ -34,21 +35,23 @@ PIECES = [
 ]
 SCHEMAS = [imported(seed).dataset for seed in SEEDS[:4]]
 
-edits = st.tuples(st.floats(0, 1), st.integers(0, 6), st.sampled_from(["", *PIECES]))
 
-
-@st.composite
-def damaged_texts(draw):
-    text = draw(st.sampled_from(SEEDS))
-    for place, length, piece in draw(st.lists(edits, max_size=6)):
-        start = int(place * len(text))
-        text = text[:start] + piece + text[start + length :]
+def damaged_text(random):
+    if random.random() < 0.3:
+        return "".join(random.choices(PIECES, k=random.randint(0, 30)))
+    text = random.choice(SEEDS)
+    for _ in range(random.randint(0, 6)):
+        start, piece = random.randint(0, len(text)), random.choice(["", *PIECES])
+        text = text[:start] + piece + text[start + random.randint(0, 6) :]
     return text
 
 
-@settings(max_examples=600)
-@given(damaged_texts() | st.lists(st.sampled_from(PIECES), max_size=30).map("".join), st.booleans())
-def test_any_text_gives_sound_rows_or_a_clean_error(text, impute):
+def test_any_text_gives_sound_rows_or_a_clean_error():
+    for random in map(Random, range(600)):
+        check_reading(damaged_text(random), impute=random.random() < 0.5)
+
+
+def check_reading(text, impute):
     try:
         table = read_text("t", text)
     except InputError:
@@ -118,9 +121,12 @@ def test_no_cell_can_start_a_formula():
     assert csv_text(["=h"], [cells]) == f"'=h\n{written}\n"
 
 
-@settings(max_examples=300)
-@given(st.randoms(use_true_random=False), st.integers(2, 30), st.integers(1, 5))
-def test_any_mixture_of_ways_of_saving_gives_the_same_rows(random, rows, width):
+def test_any_mixture_of_ways_of_saving_gives_the_same_rows():
+    for random in map(Random, range(300)):
+        check_a_way_of_saving(random, rows=random.randint(2, 30), width=random.randint(1, 5))
+
+
+def check_a_way_of_saving(random, rows, width):
     digits = random.choice([0, 1, 2, 4])
     X = [[round(random.uniform(-50, 50), digits) for _ in range(width)] for _ in range(rows)]
     classes = random.choice([("A", "B"), ("-1", "1"), ("0", "1"), ("not ok", "ok")])
@@ -146,6 +152,6 @@ def test_any_mixture_of_ways_of_saving_gives_the_same_rows(random, rows, width):
     text = random.choice(["\n", "\r\n", "\r"]).join([*title, *lines])
 
     result = imported(text)
-    assert result.dataset.X.tolist() == X
+    assert result.dataset.X.tolist() == X, text
     assert result.dataset.columns == tuple(header[-width - 1 : -1])
     assert labels(result.dataset) == [row[-1] for row in body]
