@@ -126,7 +126,7 @@ class Toggle(Parameter):
         return self.label.lower() if value else super().phrase(value)
 
 
-class Option(Protocol):
+class Alternative(Protocol):
     """An option that brings parameters of its own, as a learner or a kernel does."""
 
     @property
@@ -141,14 +141,14 @@ class Option(Protocol):
 class Choice(Parameter):
     """Without a default, it starts on its first option."""
 
-    # A title or an `Option` for each value, or else values that are their own titles.
-    options: Mapping[str, str | Option] | tuple[str, ...]
+    # A title or an `Alternative` for each value, or else values that are their own titles.
+    options: Mapping[str, str | Alternative] | tuple[str, ...]
 
     def __post_init__(self) -> None:
         if not self.default:
             object.__setattr__(self, "default", next(iter(self.options)))
 
-    def option(self, value: str) -> Option | None:
+    def option(self, value: str) -> Alternative | None:
         found = value if isinstance(self.options, tuple) else self.options[value]
         return None if isinstance(found, str) else found
 

@@ -32,7 +32,7 @@ LARGE_SAMPLE = 5000
 
 
 @dataclass(eq=False, kw_only=True)
-class Polynomial(Predictor):
+class PolynomialRule(Predictor):
     """Where it is positive, it decides for the second class."""
 
     coefficients: Floats  # of the monomials of the scaled point
@@ -56,13 +56,13 @@ def monomials(points: Floats, terms: int) -> Floats:
     return values.T
 
 
-def minimise_hinge(data: Dataset, terms: int, monitor: Monitor | None = None) -> Polynomial:
+def minimise_hinge(data: Dataset, terms: int, monitor: Monitor | None = None) -> PolynomialRule:
     """The curve of so many terms with the least hinge loss on points of the classes 0 and 1."""
     from svmstudio.svm.training import train
 
     scaling = learn_scaling(data.X, "standard")
     polynomial = partial(
-        Polynomial,
+        PolynomialRule,
         classes=data.classes,
         features=data.features,
         scaling=scaling,
@@ -93,7 +93,7 @@ def minimise_hinge(data: Dataset, terms: int, monitor: Monitor | None = None) ->
 class Trial:
     """A curve fitted to one sample, with its risk on that sample and under the distribution."""
 
-    curve: Polynomial
+    curve: PolynomialRule
     training_risk: float
     true_risk: float
 

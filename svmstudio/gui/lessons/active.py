@@ -8,11 +8,20 @@ from PySide6.QtCore import QObject, Signal
 
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Parameter
-from svmstudio.gui.canvas.gestures import Handle as CanvasHandle
+from svmstudio.gui.canvas.gestures import Handle
 from svmstudio.gui.jobs import OverlayJob
 from svmstudio.gui.window import MainWindow
 from svmstudio.lessons import LessonEntry
-from svmstudio.lessons.lesson import Button, Change, Handle, Lesson, Point, State, Values, View
+from svmstudio.lessons.lesson import (
+    Button,
+    Change,
+    Lesson,
+    LessonHandle,
+    Point,
+    State,
+    Values,
+    View,
+)
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.result import Outcome
 from svmstudio.workspace.scene import Scene
@@ -138,11 +147,11 @@ class ActiveLesson(QObject):
     def _announce_values(self) -> None:
         if self.lesson.handles is not None:
             handles = self.lesson.handles(self.workbench.document, self.values)
-            grips = [CanvasHandle(h.at, partial(self._drag, h), h.ink, h.tooltip) for h in handles]
+            grips = [Handle(h.at, partial(self._drag, h), h.ink, h.tooltip) for h in handles]
             self.window.canvas.set_handles(_LAYER, grips)
         self.values_changed.emit()
 
-    def _drag(self, handle: Handle, x: float, y: float, finished: bool) -> None:
+    def _drag(self, handle: LessonHandle, x: float, y: float, finished: bool) -> None:
         self.window.attempt(lambda: self.apply(handle.move((x, y)), self._gesture))
         if finished:
             self.workbench.end_gesture()

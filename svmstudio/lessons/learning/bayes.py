@@ -7,7 +7,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.parameters import Choice, Slider
 from svmstudio.lessons.inputs import solved
-from svmstudio.lessons.learning.charts import band, level, percent, series
+from svmstudio.lessons.learning.charts import band, level, risk_text, series
 from svmstudio.lessons.learning.known import (
     NEW_SAMPLE,
     component_handles,
@@ -17,8 +17,8 @@ from svmstudio.lessons.learning.known import (
     starting_sample,
 )
 from svmstudio.lessons.lesson import (
-    Handle,
     Lesson,
+    LessonHandle,
     Plot,
     Readout,
     State,
@@ -74,7 +74,7 @@ def view(state: State) -> View:
             Plot(_convergence_chart(challenger, best)),
             Plot(_section_chart(distribution, classes, probe[0])),
         ),
-        note=f"R − R* = {percent(excess)}, and nothing can make it negative. "
+        note=f"R − R* = {risk_text(excess)}, and nothing can make it negative. "
         "Risks are integrated numerically; ± gives a 99% interval.",
         task_met=state["rule"] == _LINE and excess <= _CLOSE,
     )
@@ -166,7 +166,7 @@ def _section_chart(distribution: Distribution, classes: tuple[str, ...], probe: 
     )
 
 
-def _handles(document: Document, values: Values) -> list[Handle]:
+def _handles(document: Document, values: Values) -> list[LessonHandle]:
     ends = point_handles(values, _ENDS if values["rule"] == _LINE else (), "Drag to move your line")
     return [*component_handles(document, values, axes=True), *ends]
 

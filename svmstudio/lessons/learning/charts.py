@@ -13,7 +13,7 @@ from svmstudio.theory.polynomials import Trial
 HINGE_NOTE = "Each curve minimises the hinge loss, which stands in for the 0-1 loss."
 
 
-def percent(risk: float) -> str:
+def risk_text(risk: float) -> str:
     return "∞" if np.isinf(risk) else with_minus(f"{risk:z.1%}")
 
 

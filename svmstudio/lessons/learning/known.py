@@ -11,7 +11,7 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.parameters import Link, Slider
 from svmstudio.data.dataset import Dataset
 from svmstudio.lessons.inputs import MAX_POINTS, plane_data
-from svmstudio.lessons.lesson import Button, Change, Handle, Point, State, Values
+from svmstudio.lessons.lesson import Button, Change, LessonHandle, Point, State, Values
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Mark
 from svmstudio.theory.distribution import Distribution
@@ -78,14 +78,16 @@ def _as_number(setting: float | str) -> float:
     return 1.0 if isinstance(setting, str) else setting
 
 
-def component_handles(document: Document, values: Values, *, axes: bool = False) -> list[Handle]:
+def component_handles(
+    document: Document, values: Values, *, axes: bool = False
+) -> list[LessonHandle]:
     def move(grip: Grip, to: Point) -> Change:
         return Change(
             document=draw_sample(document, grip.move(to)), label="Change the distribution"
         )
 
     return [
-        Handle(
+        LessonHandle(
             f"gaussian {grip.mixture} {grip.component} {grip.axis}",
             grip.at,
             partial(move, grip),

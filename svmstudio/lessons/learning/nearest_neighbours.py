@@ -13,8 +13,8 @@ from svmstudio.lessons.learning.charts import (
     choose_whole,
     level,
     marker,
-    percent,
     risk_axis,
+    risk_text,
     series,
 )
 from svmstudio.lessons.learning.known import (
@@ -56,12 +56,12 @@ def view(state: State) -> Iterator[View]:
         overlays=(*backdrop(state.document), Lines(borders, "accent", legend=f"{k}-NN")),
         show_svm=False,
         readouts=(
-            Readout("Training risk", percent(training_risk)),
+            Readout("Training risk", risk_text(training_risk)),
             Readout("True risk", str(risk)),
-            Readout("Bayes risk R*", percent(best)),
-            Readout("2R*(1 − R*)", percent(cover_hart_ceiling(best))),
+            Readout("Bayes risk R*", risk_text(best)),
+            Readout("2R*(1 − R*)", risk_text(cover_hart_ceiling(best))),
             Readout(
-                "1-NN as n → ∞", percent(integrator(distribution).nearest_neighbour_limit.value)
+                "1-NN as n → ∞", risk_text(integrator(distribution).nearest_neighbour_limit.value)
             ),
         ),
         note="The band holds only for 1-NN's limit: a small sample can lie above it. "

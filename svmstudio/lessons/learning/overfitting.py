@@ -14,8 +14,8 @@ from svmstudio.lessons.learning.charts import (
     degree_axis,
     level,
     marker,
-    percent,
     risk_axis,
+    risk_text,
     series,
 )
 from svmstudio.lessons.learning.known import (
@@ -97,15 +97,15 @@ def _view(degree: int, own: Trial, results: _Results, overlays: list[Mark]) -> V
     estimation = approximation = "…"
     if degree <= len(results.large):
         best = min(results.best_in_class(degree), own.true_risk)
-        estimation, approximation = percent(own.true_risk - best), percent(best - results.bayes)
+        estimation, approximation = risk_text(own.true_risk - best), risk_text(best - results.bayes)
     choose = choose_whole("degree", _HIGHEST)
     return View(
         overlays=tuple(overlays),
         show_svm=False,
         readouts=(
-            Readout("Training risk", percent(own.training_risk)),
-            Readout("True risk", percent(own.true_risk)),
-            Readout("= Bayes risk", percent(results.bayes)),
+            Readout("Training risk", risk_text(own.training_risk)),
+            Readout("True risk", risk_text(own.true_risk)),
+            Readout("= Bayes risk", risk_text(results.bayes)),
             Readout("+ approximation error", approximation),
             Readout("+ estimation error", estimation),
         ),

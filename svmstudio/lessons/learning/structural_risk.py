@@ -17,8 +17,8 @@ from svmstudio.lessons.learning.charts import (
     convergence_note,
     degree_axis,
     marker,
-    percent,
     risk_axis,
+    risk_text,
     series,
 )
 from svmstudio.lessons.learning.known import (
@@ -100,7 +100,7 @@ def _view(document: Document, candidates: list[_Candidate], folds: Folds) -> Vie
         return Lines(mesh.boundary(candidate.trial.curve.scores), width=2.0)
 
     def described(candidate: _Candidate) -> str:
-        return f"degree {candidate.degree}, R = {percent(candidate.trial.true_risk)}"
+        return f"degree {candidate.degree}, R = {risk_text(candidate.trial.true_risk)}"
 
     return View(
         overlays=(
@@ -113,7 +113,7 @@ def _view(document: Document, candidates: list[_Candidate], folds: Folds) -> Vie
             Readout("SRM", described(structural)),
             Readout(f"{folds.count}-fold validation", described(validated)),
             Readout("True best", described(best)),
-            Readout("SRM's bound", f"R ≤ {percent(structural.bound)}"),
+            Readout("SRM's bound", f"R ≤ {risk_text(structural.bound)}"),
         ),
         plots=(
             Plot(_bound_chart(candidates, structural)),

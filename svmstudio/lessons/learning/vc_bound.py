@@ -14,7 +14,7 @@ from svmstudio.lessons.learning.charts import (
     band,
     convergence_note,
     marker,
-    percent,
+    risk_text,
     series,
 )
 from svmstudio.lessons.learning.known import (
@@ -80,11 +80,11 @@ def _gap_view(own: Trial, trials: list[Trial], h: int, count: int, delta: float)
     return View(
         show_svm=False,
         readouts=(
-            Readout("Empirical risk", percent(own.training_risk)),
-            Readout("+ VC confidence", percent(confidence)),
-            Readout("= bound on the risk", percent(bound)),
-            Readout("True risk", percent(own.true_risk)),
-            Readout("Largest gap", percent(gaps.max())),
+            Readout("Empirical risk", risk_text(own.training_risk)),
+            Readout("+ VC confidence", risk_text(confidence)),
+            Readout("= bound on the risk", risk_text(bound)),
+            Readout("True risk", risk_text(own.true_risk)),
+            Readout("Largest gap", risk_text(gaps.max())),
             Readout("Bound broken in", f"{np.sum(gaps > confidence)} of {len(gaps)} samples"),
         ),
         plots=(

@@ -12,8 +12,8 @@ from svmstudio.lessons.inputs import TwoClasses, fitted_line, require_svm, solve
 from svmstudio.lessons.lesson import (
     Button,
     Change,
-    Handle,
     Lesson,
+    LessonHandle,
     Plot,
     Point,
     Readout,
@@ -225,7 +225,7 @@ def _rotate(values: Values, pixels: Point) -> Change:
     return Change({"turn": round(turn, 1), "tilt": round(float(tilt), 1)})
 
 
-def _handles(_: Document, values: Values) -> list[Handle]:
+def _handles(_: Document, values: Values) -> list[LessonHandle]:
     keys = ("x", "z") if values["show"] == _QUADRATIC else ()
     return point_handles(values, keys, "Drag to compare the kernel with the dot product")
 

@@ -6,8 +6,8 @@ from svmstudio.base.arrays import Floats
 from svmstudio.base.parameters import Settings
 from svmstudio.lessons.inputs import require_svm, solved, two_classes
 from svmstudio.lessons.lesson import (
-    Handle,
     Lesson,
+    LessonHandle,
     Plot,
     Readout,
     State,
@@ -111,7 +111,7 @@ def _eigenvalue_chart(eigenvalues: Floats) -> Chart:
     return Chart(marks, x_axis, Axis("size", log=True), "Gram eigenvalues")
 
 
-def _handles(_: Document, values: Values) -> list[Handle]:
+def _handles(_: Document, values: Values) -> list[LessonHandle]:
     return point_handles(values, ("P", "Q"), "Drag to move the section")
 
 

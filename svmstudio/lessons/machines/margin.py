@@ -11,8 +11,8 @@ from svmstudio.lessons.inputs import TwoClasses, require_svm, two_classes
 from svmstudio.lessons.lesson import (
     Button,
     Change,
-    Handle,
     Lesson,
+    LessonHandle,
     Plot,
     Readout,
     State,
@@ -128,7 +128,7 @@ def _make_canonical(state: State) -> Change:
     return Change({"scale": 1 / margin})
 
 
-def _handles(_: Document, values: Values) -> list[Handle]:
+def _handles(_: Document, values: Values) -> list[LessonHandle]:
     return point_handles(values, ("start", "end"), "Drag to move your line")
 
 
