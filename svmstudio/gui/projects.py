@@ -33,23 +33,20 @@ class Projects(QObject):
 
     def add_actions(self) -> None:
         """Both save what is on the canvas, which in a lesson is not the user's own project."""
-        self._window.add_action(
-            "File",
+        add = partial(self._window.add_action, "File", group="save")
+        add(
             "&Save",
             lambda: self.save(self._workbench.history),
             tip="Save the points and the settings as a project",
             icon="mdi6.content-save-outline",
             shortcut=QKeySequence.StandardKey.Save,
-            group="save",
             toolbar=True,
         )
-        self._window.add_action(
-            "File",
+        add(
             "Save &As…",
             lambda: self.save_as(self._workbench.history),
             tip="Save the project under another name",
             shortcut="Ctrl+Shift+S",
-            group="save",
         )
 
     def save(self, history: History, then: Step | None = None) -> None:

@@ -2,22 +2,16 @@
 
 import importlib
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QMimeData, QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QMainWindow,
-    QMenu,
-    QMessageBox,
-    QSplitter,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QWidget
 
 from svmstudio.base.errors import StudioError
+from svmstudio.base.monitor import Monitor
 from svmstudio.gui.canvas.canvas import Canvas
 from svmstudio.gui.jobs import LatestJob, Work
 from svmstudio.gui.shell.column import ControlsColumn
@@ -26,6 +20,7 @@ from svmstudio.gui.shell.menus import Menus, Shortcut
 from svmstudio.gui.shell.side_area import SideArea
 from svmstudio.gui.shell.status_bar import StatusBar
 from svmstudio.gui.widgets.dialogs import Answer, Role, message_box
+from svmstudio.gui.widgets.layouts import line_up, stack
 from svmstudio.gui.widgets.progress import Task
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace.document import Document
@@ -69,7 +64,9 @@ class MainWindow(QMainWindow):
         self.lesson_opener: Callable[[str], object] | None = None
 
         self.workbench = Workbench(document, self)
-        self.menus = Menus(self)
+        self.menus = Menus(self, self.attempt)
+        self.add_action, self.add_submenu = self.menus.add_action, self.menus.add_submenu
+        self.action = self.menus.action
         self.controls = ControlsColumn()
         self.hint_line = HintLine()
         self.canvas = Canvas(self.workbench)
@@ -87,38 +84,6 @@ class MainWindow(QMainWindow):
         for module in EXTENSIONS:
             importlib.import_module(module).install(self)
         self.canvas.setFocus()
-
-    def add_action(
-        self,
-        menu: str | QMenu,
-        text: str,
-        slot: Callable[..., object],
-        *,
-        tip: str,
-        icon: str | None = None,
-        shortcut: Shortcut | None = None,
-        group: str = "",
-        checkable: bool = False,
-        toolbar: bool = False,
-    ) -> QAction:
-        """`slot` takes no argument, or the new state if the action is checkable."""
-
-        def run(checked: bool) -> None:
-            self.attempt(lambda: slot(checked) if checkable else slot())
-
-        action = self.menus.add_action(
-            menu, text, run, tip=tip, icon=icon, shortcut=shortcut, group=group, checkable=checkable
-        )
-        if toolbar:
-            self.menus.add_to_toolbar(action, menu if isinstance(menu, str) else "File")
-        return action
-
-    def add_submenu(self, menu: str | QMenu, text: str, group: str = "") -> QMenu:
-        return self.menus.add_submenu(menu, text, group)
-
-    def action(self, text: str) -> QAction:
-        """The action with this text, less its & and its ellipsis."""
-        return self.menus.action(text)
 
     def add_panel(
         self,
@@ -152,9 +117,6 @@ class MainWindow(QMainWindow):
     @property
     def current_panel(self) -> str | None:
         return self.side_area.current
-
-    def add_section(self, name: str, title: str, widget: QWidget) -> QWidget:
-        return self.controls.add_section(name, title, widget)
 
     def add_bar(self, widget: QWidget) -> None:
         self._middle.insertWidget(self._middle.indexOf(self.canvas), widget)
@@ -215,14 +177,16 @@ class MainWindow(QMainWindow):
         except StudioError as error:
             self.show_error(error)
 
-    def run_task(
-        self,
-        title: str,
-        work: Work,
-        on_done: Callable[[Any], object],
-        on_error: Callable[[str], object] | None = None,
-    ) -> Task:
-        return Task(self, title, work, on_done, on_error or self.show_error)
+    def run_task(self, title: str, work: Work, on_done: Callable[[Any], object]) -> Task:
+        return Task(self, title, work, on_done, self.show_error)
+
+    def write_file(self, path: Path, write: Callable[[Monitor], Sequence[str] | None]) -> Task:
+        """`write` runs as a task, and may return notes for the user."""
+        return self.run_task(
+            f"Writing {path.name}",
+            lambda monitor: write(monitor) or (),
+            partial(self.show_outcome, f"Saved {path.name}."),
+        )
 
     def open_path(self, path: Path) -> None:
         def offer() -> None:
@@ -257,23 +221,15 @@ class MainWindow(QMainWindow):
     def _lay_out(self) -> None:
         middle = QWidget()
         middle.setObjectName("stage")
-        self._middle = QVBoxLayout(middle)
-        self._middle.setContentsMargins(1, 0, 0, 0)
-        self._middle.setSpacing(0)
-        self._middle.addWidget(self.hint_line)
-        self._middle.addWidget(self.canvas, 1)
-        self._middle.addWidget(self.canvas.legend)
+        parts = self.hint_line, self.canvas, self.canvas.legend
+        self._middle = stack(middle, *parts, stretch=self.canvas, margins=(1, 0, 0, 0), spacing=0)
         self.splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         self.splitter.addWidget(middle)
         self.splitter.addWidget(self.side_area)
         self.splitter.setStretchFactor(0, 1)
 
         centre = QWidget()
-        row = QHBoxLayout(centre)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(0)
-        row.addWidget(self.controls)
-        row.addWidget(self.splitter, 1)
+        line_up(centre, self.controls, self.splitter, stretch=self.splitter, spacing=0)
         self.setCentralWidget(centre)
         self.setStatusBar(self.status)
         self.resize(1280, 720)

@@ -2,22 +2,23 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import Concatenate, ParamSpec
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QObject, Signal
 
 from svmstudio.base.arrays import Ints
-from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.jobs import delay_timer
 from svmstudio.gui.scene_worker import SceneWorker
 from svmstudio.plot.contours import Viewport
 from svmstudio.plot.marks import Area, Heatmap, Mark, Picture
-from svmstudio.plot.palette import Palette
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.history import History
 from svmstudio.workspace.layers import point_marks
 from svmstudio.workspace.scene import LAYERS, Scene
+
+Arguments = ParamSpec("Arguments")
 
 _READING_MS = 100
 
@@ -30,7 +31,7 @@ class Display:
     boundary: bool = True
     margins: bool = True
     support: bool = True
-    errors: bool = True
+    misclassified: bool = True
     legend: bool = True
     points: bool = True
     model: bool = True  # False hides all of the SVM, whatever the others say
@@ -38,14 +39,7 @@ class Display:
     @property
     def hidden(self) -> frozenset[str]:
         """The scene's layers that are left out."""
-        shown = {
-            "regions": self.regions,
-            "boundary": self.boundary,
-            "margins": self.margins,
-            "support": self.support,
-            "misclassified": self.errors,
-        }
-        return frozenset(name for name in LAYERS if not (self.model and shown.get(name, True)))
+        return frozenset(name for name in LAYERS if not (self.model and getattr(self, name, True)))
 
 
 class Workbench(QObject):
@@ -58,7 +52,6 @@ class Workbench(QObject):
     current_class_changed = Signal()
     overlays_changed = Signal()
     display_changed = Signal()
-    appearance_changed = Signal()
 
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -75,7 +68,6 @@ class Workbench(QObject):
         self.scene_changed.connect(self._pace_figures)
         self.worker = SceneWorker(self, document, self.viewport)
         self.worker.built.connect(self._show_scene)
-        appearance().changed.connect(self.appearance_changed)
 
     @property
     def document(self) -> Document:
@@ -87,6 +79,17 @@ class Workbench(QObject):
         self.history.apply(document, label, gesture)
         if document is not before:
             self._announce(before, draft=gesture is not None)
+
+    def edit(
+        self,
+        label: str,
+        change: Callable[Concatenate[Document, Arguments], Document],
+        /,
+        *arguments: Arguments.args,
+        **options: Arguments.kwargs,
+    ) -> None:
+        """Apply one of the functions in `edits` to the document, as an undo step of its own."""
+        self.apply(change(self.document, *arguments, **options), label)
 
     def end_gesture(self) -> None:
         self.history.end_gesture()
@@ -195,15 +198,6 @@ class Workbench(QObject):
             *(scene.marks_over_points(hidden) if scene else ()),
             *(mark for mark in overlays if not isinstance(mark, Area | Heatmap | Picture)),
         )
-
-    @property
-    def palette(self) -> Palette:
-        return appearance().look.palette
-
-    @property
-    def scale(self) -> float:
-        """Above 1 in presentation mode."""
-        return appearance().look.scale
 
     def _travel(self, step: Callable[[], None]) -> None:
         before = self.document

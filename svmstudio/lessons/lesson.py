@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Parameter
 from svmstudio.plot.contours import Viewport
-from svmstudio.plot.marks import Chart, Ink, Mark
+from svmstudio.plot.marks import Chart, Handle, Mark
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.scene import Scene
 
@@ -98,22 +98,11 @@ class Stepper(Parameter):
     """
 
 
-@dataclass(frozen=True)
-class LessonHandle:
-    """A grip on the canvas. `move` receives the place to which it was dragged."""
-
-    key: str
-    at: Point
-    move: Callable[[Point], Change]
-    tooltip: str
-    ink: Ink = "accent"
-
-
-def point_handles(values: Values, keys: Sequence[str], tooltip: str) -> list[LessonHandle]:
+def point_handles(values: Values, keys: Sequence[str], tooltip: str) -> list[Handle]:
     """Handles whose places are the values of these keys."""
 
-    def handle(key: str) -> LessonHandle:
-        return LessonHandle(key, values[key], lambda point: Change({key: point}), tooltip)
+    def handle(key: str) -> Handle:
+        return Handle(key, values[key], lambda point: Change({key: point}), tooltip)
 
     return [handle(key) for key in keys]
 
@@ -128,7 +117,7 @@ class Lesson:
     controls: tuple[Parameter, ...] = ()
     workbench_controls: tuple[str, ...] = ()  # the ordinary controls that stay visible
     variables: Values = field(default_factory=dict)  # first values of keys that have no control
-    handles: Callable[[Document, Values], Sequence[LessonHandle]] | None = None
+    handles: Callable[[Document, Values], Sequence[Handle]] | None = None
     follows_cursor: bool = False  # compute again whenever the cursor moves
     slow: bool = False  # wait until a drag rests, and do not compute again for a pan or a zoom
     panel: str = ""  # "module:Class" of a widget, built from the window, shown below the task

@@ -4,9 +4,9 @@ Positions are in data coordinates; sizes and widths are in device-independent pi
 Text is always plain text.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -148,3 +148,14 @@ def bars(edges: Floats, heights: Floats, base: float | Floats = 0.0) -> Floats:
 
 
 Layers = Mapping[str, tuple[Mark, ...]]
+
+
+@dataclass(frozen=True)
+class Handle:
+    """A place on the canvas, other than a point, that can be dragged. No export shows it."""
+
+    key: str
+    at: tuple[float, float]
+    move: Callable[[tuple[float, float]], Any]  # takes the new place; a lesson's gives a change
+    tooltip: str = ""
+    ink: Ink = "accent"

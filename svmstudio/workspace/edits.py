@@ -142,7 +142,7 @@ def remove_class(document: Document, label: int) -> Document:
     return replace(rest, settings=settings, model=None, distribution=known)
 
 
-def change_settings(document: Document, **changes: Any) -> Document:
+def change_settings(document: Document, /, **changes: Any) -> Document:
     """Change some of the settings. A loaded model gives way to a fit with them."""
     settings = changed(PARAMETERS, document.settings, changes)
     if settings == document.settings:

@@ -1,11 +1,16 @@
 import gc
+from contextlib import contextmanager
+from dataclasses import asdict
 
 import pytest
 from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtWidgets import QApplication, QDialog
 from threadpoolctl import threadpool_limits
 
 from svmstudio.gui.window import MainWindow
+from svmstudio.gui.workbench import Display
 from svmstudio.workspace.samples import first_sample
+from tests.gui.driving import wait_until
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -24,31 +29,74 @@ def _collect_garbage_on_the_gui_thread():
     gc.enable()
 
 
-@pytest.fixture
-def make_window(qapp, qtbot, tmp_path, monkeypatch):
-    """Opens real windows that share settings and data folders of the test's own."""
-    for name in ("CONFIG", "DATA", "STATE"):
-        monkeypatch.setenv(f"XDG_{name}_HOME", str(tmp_path / "home" / name.lower()))
+@contextmanager
+def _windows_in(home):
+    """Gives a function that opens real windows, which share the settings and data in `home`."""
     windows = []
 
     def make():
-        settings = QSettings(str(tmp_path / "home" / "settings.ini"), QSettings.Format.IniFormat)
-        window = MainWindow(first_sample(), settings)
-        windows.append(window)
-        with qtbot.waitActive(window):
-            window.show()
-            window.activateWindow()
+        settings = QSettings(str(home / "settings.ini"), QSettings.Format.IniFormat)
+        windows.append(window := MainWindow(first_sample(), settings))
+        window.show()
+        _activate(window)
         return window
 
-    yield make
-    for window in windows:
-        window.close_guards.clear()
-        window.close()
-        window.deleteLater()
-    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("CONFIG", "DATA", "STATE"):
+            patch.setenv(f"XDG_{name}_HOME", str(home / name.lower()))
+        yield make
+        for window in windows:
+            window.close_guards.clear()
+            window.close()
+            window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def _activate(window):
+    window.activateWindow()
+    wait_until(window.isActiveWindow)
 
 
 @pytest.fixture
-def window(make_window):
-    """The whole window on the first sample, with the real worker."""
-    return make_window()
+def make_window(qapp, tmp_path):
+    with _windows_in(tmp_path / "home") as make:
+        yield make
+
+
+@pytest.fixture(scope="module")
+def _shared_window(qapp, tmp_path_factory):
+    with _windows_in(tmp_path_factory.mktemp("home")) as make:
+        yield make()
+
+
+@pytest.fixture
+def window(request):
+    """The whole window on the first sample, with the real worker.
+
+    In a module marked `shares_window` it is always the same one. Such tests may change the
+    document and whatever `_reset` puts back, and must themselves undo anything else.
+    """
+    if request.node.get_closest_marker("shares_window"):
+        return _reset(request.getfixturevalue("_shared_window"))
+    return request.getfixturevalue("make_window")()
+
+
+def _reset(window):
+    for dialog in window.findChildren(QDialog):
+        dialog.close()
+        dialog.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    window.errors.clear()
+    window.resize(1280, 720)
+    window.show_controls(None)
+    window.controls.sections["training"].set_expanded(False)
+    window.action("Point Tool").trigger()
+    if window.canvas.pointer.paints_test_points:
+        window.action("Add as Test Points").trigger()
+    window.canvas.keyboard.crosshair = None
+    window.canvas.leaveEvent(None)
+    window.workbench.set_display(**asdict(Display()))
+    window.workbench.open(first_sample())
+    window.canvas.setFocus()
+    _activate(window)
+    return window

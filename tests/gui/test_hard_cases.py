@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from svmstudio.gui.commands.data import PointDialog
+from svmstudio.gui.drawing.look import appearance
 from svmstudio.plot.marks import Lines, Markers
 from svmstudio.svm.report import Status
 from svmstudio.svm.settings import COST
@@ -27,6 +28,8 @@ from tests.gui.driving import (
     type_into,
     wait_until,
 )
+
+pytestmark = pytest.mark.shares_window
 
 A, B = 0, 1
 XOR = [(0, 0, A), (1, 1, A), (0, 1, B), (1, 0, B)]
@@ -208,7 +211,7 @@ def test_nine_classes_have_nine_colours_and_each_region_matches_its_point(blank)
         away_from_white = 1 - np.array(colour.getRgbF()[:3])
         return away_from_white / np.linalg.norm(away_from_white)
 
-    inks = np.array([tint(QColor(blank.workbench.palette.colour(label))) for label in range(9)])
+    inks = np.array([tint(QColor(appearance().look.palette.colour(label))) for label in range(9)])
     blank.workbench.set_display(margins=False, points=False, support=False)
     assert [(inks @ tint(painted(blank, x, y))).argmax() for x, y, _ in points] == list(range(9))
 
@@ -272,7 +275,7 @@ def test_clicks_and_paint_stay_aligned_far_from_the_origin(blank):
     click(blank, 1e6 + 0.5, 0.25)
     settle(blank)
     assert blank.workbench.document.points[2] == pytest.approx([1e6 + 0.5, 0.25], abs=0.01)
-    assert painted(blank, 1e6 + 0.5, 0.25).name() == blank.workbench.palette.colour(B)
+    assert painted(blank, 1e6 + 0.5, 0.25).name() == appearance().look.palette.colour(B)
 
 
 @pytest.mark.parametrize("size", [1e-300, 1e-30, 1e30, 1e300, 1.7e308])

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from svmstudio.data.generators import GENERATORS
 from svmstudio.gui.commands.data import GeneratorDialog, PointDialog
+from svmstudio.gui.drawing.look import appearance
 from svmstudio.svm.settings import COST, KERNEL
 from svmstudio.workspace.project import load_project
 from svmstudio.workspace.samples import generate
@@ -137,7 +138,7 @@ def test_the_theme_changes_window_and_canvas_and_is_remembered(make_window):
 def test_presentation_mode_enlarges_text_and_pictures_and_goes_back(window):
     def sizes():
         settle(window)
-        return np.array([window.hint_line.label.font().pointSizeF(), window.workbench.scale])
+        return np.array([window.hint_line.label.font().pointSizeF(), appearance().look.scale])
 
     before = sizes()
     window.action("Presentation Mode").trigger()

@@ -11,6 +11,8 @@ from svmstudio.workspace.document import Document
 from svmstudio.workspace.result import Outcome
 from tests.gui.driving import click, drag, load, settle, wait_until
 
+pytestmark = pytest.mark.shares_window
+
 
 def test_a_lesson_borrows_the_canvas_and_gives_back_the_undo_steps(window):
     workbench = window.workbench

@@ -9,7 +9,6 @@ from PySide6.QtGui import QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent, QWhee
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from svmstudio.base.arrays import Floats
-from svmstudio.gui.canvas.gestures import Handle
 from svmstudio.gui.canvas.keyboard import Keyboard
 from svmstudio.gui.canvas.pointer import Pointer
 from svmstudio.gui.canvas.view import PlaneView
@@ -18,7 +17,7 @@ from svmstudio.gui.drawing.painting import MarksItem
 from svmstudio.gui.widgets.numbers import format_position
 from svmstudio.gui.widgets.text import plain_tooltip
 from svmstudio.gui.workbench import Workbench
-from svmstudio.plot.marks import Mark, Markers
+from svmstudio.plot.marks import Handle, Mark, Markers
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.layers import point_marks
 

@@ -11,33 +11,27 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.gui.canvas.view import PlaneView
 from svmstudio.gui.workbench import Workbench
-from svmstudio.plot.marks import Area, Ink, Lines, Mark
+from svmstudio.plot.marks import Area, Handle, Lines, Mark
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 
 _POINTS_IN_A_PUFF = 4
 
 
-@dataclass(frozen=True)
-class Handle:
-    """A grip on the canvas that is not a point: a lesson's line, a mixture's component."""
-
-    at: tuple[float, float]
-    moved: Callable[[float, float, bool], object]  # x, y, and whether the drag has finished
-    ink: Ink = "accent"
-    tooltip: str = ""
-
-
+@dataclass(eq=False)
 class Gesture:
+    workbench: Workbench
+    view: PlaneView
+    start: Floats
     # A hand trembles: until the mouse has gone this many pixels, the gesture is still a click.
     slack = 4.0
+    dragged = False
 
-    def __init__(self, workbench: Workbench, view: PlaneView, start: Floats) -> None:
-        self.workbench = workbench
-        self.view = view
-        self.start = start
-        self.dragged = False
-        self._document = workbench.document
+    def __post_init__(self) -> None:
+        self._document = self.workbench.document
+        self.press()
+
+    def press(self) -> None: ...
 
     def move(self, at: Floats) -> None:
         distance = self.view.pixel_distances(at[np.newaxis], self.start)[0]
@@ -75,18 +69,18 @@ class Pan(Gesture):
             self.on_click(self.start)
 
 
+@dataclass(eq=False)
 class MovePoints(Gesture):
     """Drags a point, and with it the rest of the selection that it belongs to."""
 
+    row: int
     slack = 2.0
 
-    def __init__(self, workbench: Workbench, view: PlaneView, start: Floats, row: int) -> None:
-        super().__init__(workbench, view, start)
-        self._row = row
-        if row not in workbench.selection:
-            workbench.select([row])
-        self._rows = workbench.selection
-        self._origins = workbench.document.points[self._rows]
+    def press(self) -> None:
+        if self.row not in self.workbench.selection:
+            self.workbench.select([self.row])
+        self._rows = self.workbench.selection
+        self._origins = self.workbench.document.points[self._rows]
 
     def drag(self, at: Floats) -> None:
         targets = self._origins + (at - self.start)
@@ -95,39 +89,31 @@ class MovePoints(Gesture):
 
     def release(self) -> None:
         if not self.dragged:
-            self.workbench.select([self._row])
+            self.workbench.select([self.row])
 
 
+@dataclass(eq=False)
 class MoveHandle(Gesture):
+    handle: Handle
     slack = 1.0
 
-    def __init__(self, workbench: Workbench, view: PlaneView, start: Floats, handle: Handle):
-        super().__init__(workbench, view, start)
-        self._handle = handle
-        self._at = handle.at
-
     def drag(self, at: Floats) -> None:
-        x, y = (self._handle.at + (at - self.start)).tolist()
-        self._at = (x, y)
-        self._handle.moved(x, y, False)
-
-    def release(self) -> None:
-        if self.dragged:
-            self._handle.moved(*self._at, True)
+        self.handle.move(tuple((self.handle.at + (at - self.start)).tolist()))
 
 
+@dataclass(eq=False)
 class SelectBox(Gesture):
-    def __init__(self, workbench: Workbench, view: PlaneView, start: Floats, kept: Ints) -> None:
-        super().__init__(workbench, view, start)
-        self._kept = kept
-        self._end = start
-        workbench.select(kept)
+    kept: Ints
+
+    def press(self) -> None:
+        self._end = self.start
+        self.workbench.select(self.kept)
 
     def drag(self, at: Floats) -> None:
         self._end = at
         points = self.workbench.document.points
         inside = (points >= np.minimum(self.start, at)) & (points <= np.maximum(self.start, at))
-        self.workbench.select(np.append(self._kept, np.flatnonzero(inside.all(axis=1))))
+        self.workbench.select(np.append(self.kept, np.flatnonzero(inside.all(axis=1))))
 
     def marks(self) -> tuple[Mark, ...]:
         (x0, y0), (x1, y1) = self.start, self._end
@@ -135,57 +121,51 @@ class SelectBox(Gesture):
         return Area(outline, "accent", opacity=0.1), Lines(outline, "accent", width=1.0)
 
 
+@dataclass(eq=False)
 class Spray(Gesture):
+    radius: float  # pixels
+    label: int
+    test: bool
     slack = 0.0
 
-    def __init__(
-        self,
-        workbench: Workbench,
-        view: PlaneView,
-        start: Floats,
-        radius: float,
-        label: int,
-        test: bool,
-    ) -> None:
-        super().__init__(workbench, view, start)
-        self._radius, self._label, self._test = radius, label, test
+    def press(self) -> None:
         self._random = np.random.default_rng()
-        self._at = start
+        self._at = self.start
         self.tick()
 
     def drag(self, at: Floats) -> None:
         # A quick sweep must leave no gaps between the timer's puffs.
         gone = self.view.pixel_distances(at[np.newaxis], self._last_puff)[0]
         self._at = at
-        if gone > self._radius / 2:
+        if gone > self.radius / 2:
             self.tick()
 
     def tick(self) -> None:
         self._last_puff = self._at
         angles = self._random.uniform(0, 2 * np.pi, _POINTS_IN_A_PUFF)
-        radii = self._radius * np.sqrt(self._random.random(_POINTS_IN_A_PUFF))
+        radii = self.radius * np.sqrt(self._random.random(_POINTS_IN_A_PUFF))
         offsets = np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
         points = self._at + offsets * self.view.pixel_size
         self.edit(
-            lambda document: edits.add_points(document, points, self._label, test=self._test),
+            lambda document: edits.add_points(document, points, self.label, test=self.test),
             "Spray Points",
         )
 
 
+@dataclass(eq=False)
 class Erase(Gesture):
+    radius: float  # pixels
     slack = 0.0
 
-    def __init__(self, workbench: Workbench, view: PlaneView, start: Floats, radius: float):
-        super().__init__(workbench, view, start)
-        self._radius = radius
-        self._at = start
-        self.drag(start)
+    def press(self) -> None:
+        self._at = self.start
+        self.drag(self.start)
 
     def drag(self, at: Floats) -> None:
         """Erases along the whole way from the last position, however fast the mouse is."""
         offsets = (self.workbench.document.points - self._at) / self.view.pixel_size
         way = (at - self._at) / self.view.pixel_size
         along = np.clip(offsets @ way / (way @ way or 1.0), 0, 1)
-        under = np.hypot(*(offsets - np.outer(along, way)).T) <= self._radius
+        under = np.hypot(*(offsets - np.outer(along, way)).T) <= self.radius
         self._at = at
         self.edit(lambda document: edits.remove_points(document, under), "Erase Points")

@@ -4,11 +4,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from svmstudio.base.arrays import Floats
-from svmstudio.gui.canvas.gestures import Handle
 from svmstudio.gui.canvas.pointer import Pointer
 from svmstudio.gui.canvas.view import PlaneView
 from svmstudio.gui.workbench import Workbench
-from svmstudio.plot.marks import Lines, Mark, Markers
+from svmstudio.plot.marks import Handle, Lines, Mark, Markers
 from svmstudio.workspace import edits
 
 Key = Qt.Key
@@ -82,8 +81,7 @@ class Keyboard:
             self.crosshair = moved.points[rows[0]]
         elif handle := self._handle:
             self.crosshair = handle.at + shift
-            x, y = self.crosshair.tolist()
-            handle.moved(x, y, False)
+            handle.move(tuple(self.crosshair.tolist()))
         else:
             self.crosshair = self._visible_crosshair() + shift
         if self.crosshair is not None and len(rows) < 2 and not self._view.contains(self.crosshair):

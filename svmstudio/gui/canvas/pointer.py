@@ -10,10 +10,10 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import StudioError
 from svmstudio.gui.canvas import gestures
-from svmstudio.gui.canvas.gestures import Handle
 from svmstudio.gui.canvas.view import PlaneView
+from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.workbench import Workbench
-from svmstudio.plot.marks import UNIT_CIRCLE, Lines, Mark, Markers
+from svmstudio.plot.marks import UNIT_CIRCLE, Handle, Lines, Mark, Markers
 from svmstudio.workspace import edits
 
 Button = Qt.MouseButton
@@ -153,8 +153,8 @@ class Pointer(QObject):
 
     def add_point(self, at: Floats, label: int) -> None:
         test = self.paints_test_points
-        added = edits.add_points(self._workbench.document, at, label, test=test)
-        self._workbench.apply(added, "Add Test Point" if test else "Add Point")
+        step = "Add Test Point" if test else "Add Point"
+        self._workbench.edit(step, edits.add_points, at, label, test=test)
 
     def row_at(self, at: Floats | None) -> int | None:
         if at is None or not self._workbench.display.points:
@@ -216,7 +216,7 @@ class Pointer(QObject):
         return None if index is None else handles[index]
 
     def _nearest(self, points: Floats, at: Floats, reach: float) -> int | None:
-        reach *= self._workbench.scale
+        reach *= appearance().look.scale
         # One comparison on one column rules out nearly all of a large set.
         near = np.flatnonzero(np.abs(points[:, 0] - at[0]) <= reach * self._view.pixel_size[0])
         distances = self._view.pixel_distances(points[near], at)

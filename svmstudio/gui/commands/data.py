@@ -3,6 +3,7 @@
 import math
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QPoint
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
@@ -21,8 +22,8 @@ from svmstudio.base.wording import typed_number
 from svmstudio.data.generators import GENERATORS, MOST_NOISE
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.gui.drawing.legend import class_icon
-from svmstudio.gui.widgets.buttons import DropDown
-from svmstudio.gui.widgets.text import PlainLabel
+from svmstudio.gui.widgets.buttons import DropDown, ok_and_cancel
+from svmstudio.gui.widgets.text import PlainLabel, named
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
@@ -34,8 +35,6 @@ _ADVICE = "Enter adds the point and stays here for the next."
 
 
 def install(window: MainWindow) -> None:
-    workbench = window.workbench
-
     def show(kind: type[GeneratorDialog | PointDialog]) -> None:
         dialog = window.findChild(kind) or kind(window)
         dialog.show()
@@ -58,7 +57,7 @@ def install(window: MainWindow) -> None:
     )
     add(
         "&Clear Points",
-        lambda: workbench.apply(edits.clear(workbench.document), "Clear Points"),
+        partial(window.workbench.edit, "Clear Points", edits.clear),
         tip="Remove every point",
         icon="mdi6.broom",
         shortcut="Ctrl+Del",
@@ -90,17 +89,10 @@ class GeneratorDialog(QDialog):
             ("&Seed", self.seed, "The same seed gives the same points"),
         ):
             field.setKeyboardTracking(False)
-            field.setToolTip(tip)
-            field.setAccessibleName(caption[1:])
-            form.addRow(caption, field)
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
-        form.addRow(buttons)
+            form.addRow(caption, named(field, caption[1:], tip))
+        form.addRow(ok_and_cancel(self))
         self._choose_shape()
 
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
         self.rejected.connect(self._take_back)
         self.shape.currentIndexChanged.connect(self._choose_shape)
         for field in (self.count, self.noise, self.seed):
@@ -147,8 +139,7 @@ class PointDialog(QDialog):
         self.setWindowTitle("Type Points")
         self.fields = (QLineEdit(), QLineEdit())
         self._captions = (PlainLabel(), PlainLabel())
-        self.label = QComboBox()
-        self.label.setAccessibleName("Class")
+        self.label = named(QComboBox(), "Class")
         self._classes: tuple[str, ...] = ()
         self.note = PlainLabel(_ADVICE, wrap=True, muted=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
@@ -210,20 +201,15 @@ class PointDialog(QDialog):
 
     def _add(self) -> None:
         if point := self._typed_point():
-            document, test = (
-                self._workbench.document,
-                self._window.canvas.pointer.paints_test_points,
-            )
-            added = edits.add_points(document, point, self._workbench.current_class, test=test)
-            self._apply(added, "Add Point", point)
+            self._window.canvas.pointer.add_point(np.array(point), self._workbench.current_class)
+            self._await_next(point)
 
     def _move(self) -> None:
         if point := self._typed_point():
-            moved = edits.place_points(self._workbench.document, self._workbench.selection, point)
-            self._apply(moved, "Move Point", point)
+            self._workbench.edit("Move Point", edits.place_points, self._workbench.selection, point)
+            self._await_next(point)
 
-    def _apply(self, document: Document, label: str, point: list[float]) -> None:
-        self._workbench.apply(document, label)
+    def _await_next(self, point: list[float]) -> None:
         if not self._window.canvas.contains(point):
             self._window.canvas.fit_view()
         self.note.setText(_ADVICE)

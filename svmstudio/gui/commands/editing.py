@@ -92,19 +92,16 @@ class _EditCommands(QObject):
         rows = workbench.selection
         if not len(rows) and (hovered := pointer.row_at(pointer.at)) is not None:
             rows = np.array([hovered])
-        workbench.apply(edits.remove_points(workbench.document, rows), "Delete Points")
+        workbench.edit("Delete Points", edits.remove_points, rows)
 
     def _relabel(self) -> None:
-        workbench = self._workbench
-        changed = edits.relabel_points(
-            workbench.document, workbench.selection, workbench.current_class
-        )
-        workbench.apply(changed, "Relabel Points")
+        rows, label = self._workbench.selection, self._workbench.current_class
+        self._workbench.edit("Relabel Points", edits.relabel_points, rows, label)
 
     def _swap_role(self) -> None:
-        document, rows = self._workbench.document, self._workbench.selection
-        changed = edits.mark_test(document, rows, not document.is_test[rows].all())
-        self._workbench.apply(changed, "Swap Training and Test")
+        rows = self._workbench.selection
+        to_test = not self._workbench.document.is_test[rows].all()
+        self._workbench.edit("Swap Training and Test", edits.mark_test, rows, to_test)
 
 
 def _add_tools(window: MainWindow) -> None:

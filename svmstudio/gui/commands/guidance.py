@@ -11,6 +11,8 @@ from svmstudio.svm.report import Status
 from svmstudio.workspace import edits
 from svmstudio.workspace.result import Outcome
 
+# These fits are sound, however poor, so their message is only advice.
+_SOUND = (Outcome.ONE_CLASS_WINS, Outcome.SOLVED)
 _TEST_POINTS = "New points are test points: scored, but not trained on. Press T to go back."
 
 
@@ -23,25 +25,21 @@ class _Hints(QObject):
         super().__init__(window)
         self._window = window
         self._workbench = workbench = window.workbench
-        self._dismissed = (
-            False  # the remark on a sound fit, such as that one class is always predicted
-        )
-        self._stop = window.add_action(
-            "Model",
+        # The remark on a sound fit, such as that one class is always predicted.
+        self._dismissed = False
+        add = partial(window.add_action, "Model", group="solver")
+        self._stop = add(
             "S&top Solving",
             workbench.worker.stop,
             tip="End a long solve, and keep the boundary that it has reached",
             icon="mdi6.stop-circle-outline",
             shortcut="Ctrl+.",
-            group="solver",
         )
-        self._continue = window.add_action(
-            "Model",
+        self._continue = add(
             "&Continue Solving",
             workbench.worker.solve_again,
             tip="Carry on from where the solver stopped",
             icon="mdi6.play-circle-outline",
-            group="solver",
         )
         workbench.worker.job.busy_changed.connect(self._stop.setEnabled)
         workbench.history_replaced.connect(partial(self._set_dismissed, False))
@@ -70,11 +68,7 @@ class _Hints(QObject):
             remedy = ("Standardise", self._standardise)
         elif unfinished:
             remedy = ("Continue", self._workbench.worker.solve_again)
-        # That fit is sound, however poor, so the message is only advice.
-        is_advice = result is not None and result.outcome in (
-            Outcome.ONE_CLASS_WINS,
-            Outcome.SOLVED,
-        )
+        is_advice = result is not None and result.outcome in _SOUND
         self._window.set_hint(
             "" if inviting or (is_advice and self._dismissed) else message,
             *remedy,
@@ -86,5 +80,4 @@ class _Hints(QObject):
         self._dismissed = dismissed
 
     def _standardise(self) -> None:
-        scaled = edits.change_settings(self._workbench.document, scale="standard")
-        self._workbench.apply(scaled, "Change Scaling")
+        self._workbench.edit("Change Scaling", edits.change_settings, scale="standard")

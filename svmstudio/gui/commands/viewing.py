@@ -17,7 +17,7 @@ _LAYERS = {
     "boundary": ("&Boundary", "Draw the curve where the prediction changes"),
     "margins": ("&Margins", "Draw the curves f(x) = ±1"),
     "support": ("&Support Vectors", "Ring the points with α > 0"),
-    "errors": ("Mis&classified Points", "Mark the points that the model gets wrong"),
+    "misclassified": ("Mis&classified Points", "Mark the points that the model gets wrong"),
     "legend": ("&Legend", "Show the legend"),
 }
 

@@ -6,19 +6,19 @@ from functools import partial
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt
 from PySide6.QtGui import QIcon, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
-    QHBoxLayout,
+    QBoxLayout,
     QHeaderView,
     QSizePolicy,
     QToolButton,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
 from svmstudio.base.arrays import Ints
 from svmstudio.gui.drawing.legend import class_icon
-from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED
+from svmstudio.gui.widgets.buttons import action_button
+from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, line_up, stack
 from svmstudio.gui.widgets.text import plain_tooltip
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
@@ -48,17 +48,13 @@ class ClassControls(QWidget):
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         header.setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(4, 0, 0, 0)
-        layout.setSpacing(2)
         self.list.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-        layout.addWidget(self.list)
-        layout.addLayout(self._add_buttons())
+        stack(self, self.list, self._add_buttons(), margins=(4, 0, 0, 0), spacing=2)
         for label in range(_DIGITS):
             QShortcut(QKeySequence(str(label + 1)), window, partial(self._choose_by_key, label))
 
         self.list.itemSelectionChanged.connect(self._choose_in_list)
-        self.list.itemDoubleClicked.connect(self._begin_renaming)
+        self.list.itemDoubleClicked.connect(self._start_rename)
         self.list.itemChanged.connect(self._rename)
         workbench.document_changed.connect(self._refresh)
         workbench.current_class_changed.connect(self._show_current)
@@ -69,32 +65,24 @@ class ClassControls(QWidget):
         if event.type() in (QEvent.Type.FontChange, QEvent.Type.StyleChange):
             self._fit_height()
 
-    def _add_buttons(self) -> QHBoxLayout:
-        commands: list[tuple[str, Callable[[], None], str, str]] = [
-            ("Add Class", self._add, "Add a class", "mdi6.plus"),
-            (
-                "Rename Class",
-                self._begin_renaming,
-                "Rename the current class",
-                "mdi6.pencil-outline",
-            ),
-            ("Remove Class", self._remove, "Remove the current class and its points", "mdi6.minus"),
-        ]
-        buttons = QHBoxLayout()
-        buttons.setSpacing(0)
-        for text, slot, tip, icon in commands:
+    def _add_buttons(self) -> QBoxLayout:
+        def button(verb: str, slot: Callable[[], None], tip: str, icon: str) -> QToolButton:
+            text = f"{verb} Class"
             action = self._window.add_action(
                 "Data", text, slot, tip=tip, icon=icon, group="classes"
             )
-            action.setIconText(text.split()[0])
-            button = QToolButton(autoRaise=True)
-            button.setAccessibleName(text)
-            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-            button.setDefaultAction(action)
-            buttons.addWidget(button)
-        buttons.addStretch()
+            action.setIconText(verb)
+            made = action_button(action, text)
+            made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            return made
+
+        buttons = (
+            button("Add", self._add, "Add a class", "mdi6.plus"),
+            button("Rename", self._start_rename, "Rename the current class", "mdi6.pencil-outline"),
+            button("Remove", self._remove, "Remove the current class and its points", "mdi6.minus"),
+        )
         self._window.action("Rename Class").setShortcut("F2")
-        return buttons
+        return line_up(None, *buttons, None, spacing=0)
 
     def _refresh(self) -> None:
         data = self._workbench.document.data
@@ -154,24 +142,18 @@ class ClassControls(QWidget):
         self._choose_by_key(len(self._items))
 
     def _remove(self) -> None:
-        workbench = self._workbench
-        rest = edits.remove_class(workbench.document, workbench.current_class)
-        workbench.apply(rest, "Remove Class")
+        self._workbench.edit("Remove Class", edits.remove_class, self._workbench.current_class)
 
-    def _begin_renaming(self) -> None:
+    def _start_rename(self) -> None:
         self._window.controls.sections["classes"].set_expanded(True)
         self.list.editItem(self._items[self._workbench.current_class], 0)
 
     def _rename(self, item: QTreeWidgetItem) -> None:
-        workbench = self._workbench
         label, name = self.list.indexOfTopLevelItem(item), item.text(0)
         with QSignalBlocker(self.list):
             item.setText(0, self._names[label])  # It stays so if the new name is refused.
-        self._window.attempt(
-            lambda: workbench.apply(
-                edits.rename_class(workbench.document, label, name), "Rename Class"
-            )
-        )
+        rename = partial(self._workbench.edit, "Rename Class", edits.rename_class, label, name)
+        self._window.attempt(rename)
 
 
 def _untinted(icon: QIcon) -> QIcon:

@@ -5,14 +5,14 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QSizePolicy, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QSpinBox, QWidget
 
 from svmstudio.base.parameters import Choice, Number, Parameter, Slider, Toggle
 from svmstudio.data.preparation import ClassWeights
-from svmstudio.gui.widgets.buttons import DropDown
-from svmstudio.gui.widgets.layouts import stack
-from svmstudio.gui.widgets.numbers import LinearSlider, LogSlider, NumberEdit
-from svmstudio.gui.widgets.text import PlainLabel, plain_caption, plain_tooltip
+from svmstudio.gui.widgets.buttons import DropDown, narrow
+from svmstudio.gui.widgets.layouts import row_of, stack
+from svmstudio.gui.widgets.numbers import LinearSlider, LogSlider, NumberEdit, number_edit
+from svmstudio.gui.widgets.text import PlainLabel, named, plain_caption, plain_tooltip
 
 _LONGEST_INLINE = 2  # letters of a caption that leaves a slider room beside it
 _MOST_SPUN = 2**31 - 1
@@ -38,16 +38,9 @@ class Field(QWidget):
 
     def add_row(self, *cells: QWidget | str | None, padding: int = 3) -> QWidget:
         """The second cell takes the spare width. None is a gap."""
-        row = QWidget()
-        layout = QHBoxLayout(row)
-        layout.setContentsMargins(0, padding, 0, padding)
-        for index, cell in enumerate(cells):
-            if cell is None:
-                layout.addStretch(1)
-            else:
-                layout.addWidget(
-                    PlainLabel(cell) if isinstance(cell, str) else cell, int(index == 1)
-                )
+        items = [PlainLabel(cell) if isinstance(cell, str) else cell for cell in cells]
+        second = items[1] if len(items) > 1 else None
+        row = row_of(*items, stretch=second, margins=(0, padding, 0, padding))
         self._rows.addWidget(row)
         return row
 
@@ -75,8 +68,7 @@ class ToggleField(Field):
 
     def __init__(self, parameter: Toggle) -> None:
         super().__init__(parameter)
-        self.widget = QCheckBox(plain_caption(parameter.label))
-        self.widget.setAccessibleName(parameter.label)
+        self.widget = named(QCheckBox(plain_caption(parameter.label)), parameter.label)
         self.widget.clicked.connect(self.choose)
         self.add_row(self.widget)
 
@@ -91,7 +83,7 @@ class ChoiceField(Field):
     def __init__(self, parameter: Choice) -> None:
         super().__init__(parameter)
         titles = {value: parameter.text(value) for value in parameter.options}
-        self.widget = _narrow_list(parameter.label, titles)
+        self.widget = narrow(DropDown(parameter.label, titles), 10)
         self.widget.activated.connect(lambda: self.choose(self.widget.currentData()))
         if parameter.section == parameter.label:  # The section's title names it.
             self.add_row(self.widget)
@@ -115,13 +107,12 @@ class NumberField(Field):
         super().__init__(parameter)
         if parameter.whole:
             low, high = max(parameter.low, -_MOST_SPUN), min(parameter.high, _MOST_SPUN)
-            self.widget = QSpinBox(minimum=int(low), maximum=int(high))
+            self.widget = named(QSpinBox(minimum=int(low), maximum=int(high)), parameter.label)
             self.widget.setKeyboardTracking(False)
-            self.widget.setAccessibleName(parameter.label)
             self.widget.setAlignment(Qt.AlignmentFlag.AlignRight)
             self.widget.valueChanged.connect(self.choose)
         else:
-            self.widget = _number_edit(parameter)
+            self.widget = number_edit(parameter)
             self.widget.changed.connect(self.choose)
         self.add_row(parameter.label, None, self.widget)
 
@@ -162,7 +153,7 @@ class SliderField(Field):
         self.alias: NumberEdit | None = None
         cells: list[QWidget | str | None] = [self.tick, None] if self.tick else [None]
         if alias := parameter.alias:
-            self.alias = _number_edit(alias.parameter)
+            self.alias = number_edit(alias.parameter)
             self.alias.setToolTip(alias.parameter.tooltip)
             self.alias.changed.connect(lambda value: self.choose(alias.to_value(value)))
             cells += [alias.parameter.label, self.alias]
@@ -238,7 +229,7 @@ class WeightsField(Field):
         self.weights: dict[str, NumberEdit] = {}
         self._weight_rows: list[QWidget] = []
         titles = {"equal": "Equal", "balanced": "Balanced", "custom": "By class"}
-        self.widget = _narrow_list(parameter.label, titles)
+        self.widget = narrow(DropDown(parameter.label, titles), 10)
         self.widget.activated.connect(self._choose_kind)
         self.add_row(parameter.label, None, self.widget)
 
@@ -270,7 +261,7 @@ class WeightsField(Field):
         previous: QWidget = self.widget
         for name in classes:
             weight = Number(name, f"The weight of {name}", low=0, tooltip=name)
-            edit = self.weights[name] = _number_edit(weight)
+            edit = self.weights[name] = number_edit(weight)
             edit.changed.connect(partial(self._weigh, name))
             caption = PlainLabel(name, muted=True)
             caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -278,14 +269,3 @@ class WeightsField(Field):
             self._weight_rows[-1].setToolTip(plain_tooltip(name))
             self.setTabOrder(previous, edit)
             previous = edit
-
-
-def _number_edit(number: Number) -> NumberEdit:
-    return NumberEdit(number.label, accepts=number.allows, expected=number.expected)
-
-
-def _narrow_list(name: str, titles: dict[str, str]) -> DropDown:
-    box = DropDown(name, titles)
-    box.setMinimumContentsLength(10)
-    box.setSizeAdjustPolicy(DropDown.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    return box

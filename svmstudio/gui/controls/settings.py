@@ -1,14 +1,16 @@
 """The column's own sections: the classes, then a control for each parameter that is in force."""
 
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QWidget
 
 from svmstudio.base.parameters import MORE_SETTINGS, Parameter, Settings, declared, in_force
 from svmstudio.gui.controls.classes import ClassControls
 from svmstudio.gui.controls.fields import Field, WeightsField, make_field
+from svmstudio.gui.shell.column import ControlsColumn
 from svmstudio.gui.widgets.layouts import stack
 from svmstudio.gui.window import MainWindow
 from svmstudio.learners import PARAMETERS
@@ -20,39 +22,60 @@ def install(window: MainWindow) -> None:
     window.extensions["settings"] = SettingsControls(window)
 
 
+class _Form(QWidget):
+    """The fields of one section, in the order of their declaration whenever they are added."""
+
+    def __init__(self, column: ControlsColumn, title: str, parameters: list[Parameter]) -> None:
+        super().__init__()
+        self._names = [parameter.name for parameter in parameters]
+        self._parts: dict[QWidget, str] = {}
+        self._layout = stack(self, margins=(4, 0, 0, 0), spacing=0)
+        is_more = title == MORE_SETTINGS
+        name = "training" if is_more else self._names[0]
+        self._section = column.add_section(name, title, self, self._parts, expanded=not is_more)
+
+    def add(self, field: Field) -> None:
+        self._parts[field] = field.parameter.name
+        # Namesakes stand together, so that a control keeps its place from one kernel to the next.
+        fields = sorted(self._parts, key=lambda each: self._names.index(self._parts[each]))
+        self._layout.insertWidget(fields.index(field), field)
+        # Qt has put the new field at the very end of the window's tab order.
+        widgets = (widget for each in fields for widget in each.findChildren(QWidget))
+        stops = filter(self._is_tab_stop, widgets)
+        for before, after in pairwise([self._section.header, *stops]):
+            self.setTabOrder(before, after)
+
+    def _is_tab_stop(self, widget: QWidget) -> bool:
+        takes_focus = widget.focusPolicy() != Qt.FocusPolicy.NoFocus and not widget.focusProxy()
+        return takes_focus and widget.window() is self.window()  # An open list is a window.
+
+
 class SettingsControls(QObject):
+    """A field is made when its parameter first comes into force, which most never do."""
+
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window, self._workbench = window, window.workbench
-        self._all: dict[Parameter, Field] = {}
+        self._made: dict[Parameter, Field] = {}
         self.fields: dict[str, Field] = {}  # those in force, by name
         self._shown: tuple[Settings, tuple[str, ...]] | None = None
-        sections: dict[str, list[Parameter]] = {}
-        for parameter, title in declared(PARAMETERS).items():
-            if title is not None:
-                sections.setdefault(title, []).append(parameter)
-        for title in sorted(sections, key=lambda title: title == MORE_SETTINGS):
-            self._add_section(title, sections[title])
+        self._forms: dict[Parameter, _Form] = {}
+        titles = {p: title for p, title in declared(PARAMETERS).items() if title is not None}
+        for title in sorted(dict.fromkeys(titles.values()), key=lambda each: each == MORE_SETTINGS):
+            parameters = [parameter for parameter in titles if titles[parameter] == title]
+            self._forms |= dict.fromkeys(parameters, _Form(window.controls, title, parameters))
         self._workbench.document_changed.connect(self._follow_document)
         self._workbench.figures_changed.connect(self._follow_fit)
         self._follow_document()
 
-    def _add_section(self, title: str, parameters: list[Parameter]) -> None:
-        content, names = QWidget(), [parameter.name for parameter in parameters]
-        layout = stack(content, spacing=0)
-        layout.setContentsMargins(4, 0, 0, 0)
-        parts: dict[QWidget, str] = {}
-        # Namesakes stand together, so that a control keeps its place from one kernel to the next.
-        for parameter in sorted(parameters, key=lambda each: names.index(each.name)):
-            field = self._all[parameter] = make_field(parameter)
+    def _field(self, parameter: Parameter) -> Field:
+        if parameter not in self._made:
+            field = self._made[parameter] = make_field(parameter)
             field.changed.connect(partial(self._change, parameter))
             field.released.connect(self._workbench.end_gesture)
             field.noted.connect(self._window.show_note)
-            layout.addWidget(field)
-            parts[field] = parameter.name
-        is_more = title == MORE_SETTINGS
-        name = "training" if is_more else names[0]
-        self._window.controls.add_section(name, title, content, parts, expanded=not is_more)
+            self._forms[parameter].add(field)
+        return self._made[parameter]
 
     def _change(self, parameter: Parameter, value: Any, gesture: object) -> None:
         changed = edits.change_settings(self._workbench.document, **{parameter.name: value})
@@ -64,10 +87,12 @@ class SettingsControls(QObject):
         if (settings, classes) == self._shown:
             return
         self._shown = settings, classes
-        fields = {p.name: self._all[p] for p in in_force(PARAMETERS, settings) if p in self._all}
+        fields = {
+            p.name: self._field(p) for p in in_force(PARAMETERS, settings) if p in self._forms
+        }
         if fields != self.fields:
             self.fields = fields
-            self._window.controls.set_absent({*self._all.values()} - {*fields.values()})
+            self._window.controls.set_absent({*self._made.values()} - {*fields.values()})
         for field in fields.values():
             if isinstance(field, WeightsField):
                 field.classes = classes

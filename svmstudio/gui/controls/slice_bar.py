@@ -12,16 +12,16 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QListView,
-    QPushButton,
     QSizePolicy,
-    QVBoxLayout,
 )
 
 from svmstudio.base.wording import shown
 from svmstudio.data.projection import Projection, default_projection
 from svmstudio.data.scaling import SCALE
 from svmstudio.gui.jobs import LatestJob
-from svmstudio.gui.widgets.text import PlainLabel, plain_tooltip
+from svmstudio.gui.widgets.buttons import narrow, push_button
+from svmstudio.gui.widgets.layouts import stack
+from svmstudio.gui.widgets.text import PlainLabel, named, plain_tooltip
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
@@ -48,12 +48,10 @@ class SliceBar(QFrame):
         self._rescaling = LatestJob(self)
         self._rescaling.result.connect(self._show_rescaled)
         self._names = QStringListModel(self)
-        self.across, self.up = self._axis_box("Across"), self._axis_box("Up")
-        self.components = QCheckBox("Components")
-        self.components.setAccessibleName("Principal components")
-        self.components.setToolTip(_COMPONENTS_TIP)
-        self.train = QPushButton("Train on these two")
-        self.train.setToolTip(_TRAIN_TIP)
+        self.across = self._axis_box("Feature across", "horizontal", "PC1")
+        self.up = self._axis_box("Feature up", "vertical", "PC2")
+        self.components = named(QCheckBox("Components"), "Principal components", _COMPONENTS_TIP)
+        self.train = push_button("Train on these two", _TRAIN_TIP)
         self.sentence = PlainLabel(wrap=True, muted=True)
         self._lay_out()
 
@@ -128,18 +126,12 @@ class SliceBar(QFrame):
         task.rejected.connect(lambda: self._show_projection(workbench.document))
 
     def _keep_shown(self) -> None:
-        workbench = self._window.workbench
-        workbench.apply(edits.keep_shown_features(workbench.document), "Train on These Two")
+        self._window.workbench.edit("Train on These Two", edits.keep_shown_features)
         self._window.show_note("The model now has these two features only. Undo brings back all.")
 
-    def _axis_box(self, name: str) -> QComboBox:
-        box = QComboBox(minimumContentsLength=6, maxVisibleItems=20)
-        box.setAccessibleName(f"Feature {name.lower()}")
-        box.setToolTip(
-            f"The feature on the {'horizontal' if name == 'Across' else 'vertical'} axis"
-        )
-        box.setPlaceholderText("PC1" if name == "Across" else "PC2")
-        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    def _axis_box(self, name: str, direction: str, component: str) -> QComboBox:
+        box = narrow(QComboBox(maxVisibleItems=20, placeholderText=component), 6)
+        named(box, name, f"The feature on the {direction} axis")
         box.setMaximumWidth(240)
         box.setView(QListView(uniformItemSizes=True))
         box.setModel(self._names)
@@ -153,11 +145,7 @@ class SliceBar(QFrame):
         row.addWidget(self.components)
         row.addStretch(1)
         row.addWidget(self.train)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(10, 6, 8, 4)
-        layout.setSpacing(4)
-        layout.addLayout(row)
-        layout.addWidget(self.sentence)
+        stack(self, row, self.sentence, margins=(10, 6, 8, 4), spacing=4)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
 

@@ -26,6 +26,7 @@ from svmstudio.gui.drawing.painting import MarksPainter
 from svmstudio.gui.jobs import Work
 from svmstudio.gui.widgets.dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path
 from svmstudio.gui.widgets.progress import Task
+from svmstudio.gui.widgets.text import named
 from svmstudio.plot.export import chart_bytes, figure_format
 from svmstudio.plot.marks import Chart
 from svmstudio.plot.numbers import chart_numbers
@@ -35,12 +36,10 @@ Size = tuple[float, float]
 
 class ChartView(QWidget):
     clicked = Signal(float, float)
-    dragged = Signal(float, float)  # on the press, and on each move after it
-    turned = Signal(float, float)  # the same moves, in pixels to the right and down
-    released = Signal()
+    turned = Signal(float, float)  # each move of a drag, in pixels to the right and down
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self.chart: Chart | None = None
         self._layout: ChartLayout | None = None
         self._painter = MarksPainter()
@@ -103,16 +102,13 @@ class ChartView(QWidget):
         elif layout.plot.adjusted(-4, -4, 4, 4).contains(event.position()):
             self._pressed = self._last = event.position()
             self._moved = False
-            self.dragged.emit(*layout.values_at(event.position()))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        layout = self._current_layout()
-        if self._pressed is None or layout is None:
+        if self._pressed is None:
             return
         step, self._last = event.position() - self._last, event.position()
         distance = (event.position() - self._pressed).manhattanLength()
         self._moved |= distance >= QApplication.startDragDistance()
-        self.dragged.emit(*layout.values_at(event.position()))
         self.turned.emit(step.x(), step.y())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -121,7 +117,6 @@ class ChartView(QWidget):
         self._pressed = None
         if not self._moved and (layout := self._current_layout()):
             self.clicked.emit(*layout.values_at(event.position()))
-        self.released.emit()
 
     def _inches(self) -> tuple[float, float]:
         """A tall chart stays tall."""
@@ -137,14 +132,13 @@ class ChartView(QWidget):
 
     def _make_button(self) -> QToolButton:
         save = QAction("Export Chart…", self, toolTip="Save as PNG, SVG or PDF, or as CSV")
-        save.triggered.connect(self._ask_and_export)
+        save.triggered.connect(lambda: self.export())
         copy = QAction("Copy Chart", self, toolTip="Copy the chart as an image")
         copy.triggered.connect(self.copy)
         self.addActions([save, copy])
         button = QToolButton(self, autoRaise=True)
         button.setText("⋯")
-        button.setToolTip("Export or copy this chart")
-        button.setAccessibleName("Export or copy this chart")
+        named(button, "Export or copy this chart", "Export or copy this chart")
         button.setFixedSize(BUTTON_ROOM, 20)
         button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         button.setStyleSheet("QToolButton { padding: 0 } ::menu-indicator { image: none }")
@@ -152,9 +146,6 @@ class ChartView(QWidget):
         menu.addActions(self.actions())
         button.setMenu(menu)
         return button
-
-    def _ask_and_export(self) -> None:
-        self.export()
 
     def _restyle(self) -> None:
         self.updateGeometry()

@@ -28,24 +28,21 @@ class Opener(QObject):
         super().__init__(window)
         self._window = window
         self._projects = projects
-        window.add_action(
-            "File",
+        add = partial(window.add_action, "File", group="open")
+        add(
             "&New",
             lambda: projects.replace(History(Document.of_points())),
             tip="Start a project with no points",
             icon="mdi6.file-outline",
             shortcut=QKeySequence.StandardKey.New,
-            group="open",
             toolbar=True,
         )
-        window.add_action(
-            "File",
+        add(
             "&Open…",
             self._choose,
             tip="Open a project, a table or a model",
             icon="mdi6.folder-open-outline",
             shortcut=QKeySequence.StandardKey.Open,
-            group="open",
             toolbar=True,
         )
         self.recent = RecentFiles(window)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QFormLayout, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
 from svmstudio.base.wording import shown
 from svmstudio.data.scaling import SCALE
@@ -14,6 +14,9 @@ from svmstudio.data.tables.columns import LabelsDifferByCase
 from svmstudio.data.tables.datasets import declared_weights
 from svmstudio.data.tables.table import DECIMAL_MARKS, SEPARATORS
 from svmstudio.gui.importing.draft import Draft
+from svmstudio.gui.widgets.buttons import narrow
+from svmstudio.gui.widgets.layouts import line_up
+from svmstudio.gui.widgets.text import named
 
 Items = Iterable[tuple[str, Any]]
 
@@ -45,9 +48,7 @@ class Choices(QWidget):
         self.boxes: dict[str, QComboBox] = {}
         self._forms: dict[str, QFormLayout] = {}
         self._scale_was_chosen = False
-        self._columns = QHBoxLayout(self)
-        self._columns.setContentsMargins(0, 0, 0, 0)
-        self._columns.setSpacing(20)
+        self._columns = line_up(self, spacing=20)
 
         self._new_column()
         self._add("Sheet", "The sheet of the workbook to read", [])
@@ -151,10 +152,7 @@ class Choices(QWidget):
         self._columns.addLayout(self._form, 1)
 
     def _add(self, title: str, tip: str, items: Items) -> QComboBox:
-        box = self.boxes[title] = QComboBox(minimumContentsLength=13)
-        box.setToolTip(tip)
-        box.setAccessibleName(title)
-        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        box = self.boxes[title] = named(narrow(QComboBox(), 13), title, tip)
         self._forms[title] = self._form
         self._form.addRow(title, box)
         self._fill(title, items)

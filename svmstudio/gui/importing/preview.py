@@ -4,11 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import (
-    QObject,
-    Qt,
-    Signal,
-)
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QFont, QGuiApplication, QPalette
 from PySide6.QtWidgets import (
     QDialog,
@@ -19,7 +15,6 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QPushButton,
     QTableView,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -28,9 +23,10 @@ from svmstudio.data.tables import Selection
 from svmstudio.gui.importing.choices import Choices
 from svmstudio.gui.importing.draft import Draft, for_the_window, work_out
 from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.widgets.layouts import line_up, stack
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.widgets.tables import FlatTableModel, Index
-from svmstudio.gui.widgets.text import PlainLabel, plain_tooltip
+from svmstudio.gui.widgets.text import PlainLabel, named, plain_tooltip
 from svmstudio.workspace import edits
 
 Role = Qt.ItemDataRole
@@ -169,8 +165,9 @@ class Preview(QDialog):
         self.features = FeaturesModel(draft, self)
         self.rows = RowsModel(draft, self)
         self.summary = PlainLabel(wrap=True)
-        self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.notes.setAccessibleName("Notes on the import")
+        self.notes = named(
+            QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Notes on the import"
+        )
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.import_button = buttons.addButton("Import", QDialogButtonBox.ButtonRole.AcceptRole)
         self.import_button.setToolTip("Put these rows on the canvas in place of the present ones")
@@ -256,24 +253,15 @@ class Preview(QDialog):
         self.notes.setFixedHeight(6 * self.fontMetrics().lineSpacing() + 10)
         progress = JobProgress(self.job, on_cancel=self.reject)
         progress.button.hide()  # The dialog's own Cancel stands beside it.
-        foot = QHBoxLayout()
-        foot.addWidget(progress, 1)
-        foot.addWidget(buttons)
-
-        layout = QVBoxLayout(self)
-        layout.setSpacing(10)
-        layout.addWidget(self.choices)
-        layout.addLayout(middle, 1)
-        layout.addWidget(self.summary)
-        layout.addWidget(self.notes)
-        layout.addLayout(foot)
+        foot = line_up(None, progress, buttons, stretch=progress)
+        parts = self.choices, middle, self.summary, self.notes, foot
+        stack(self, *parts, stretch=middle, margins=None, spacing=10)
         self.resize(1040, 600)
 
 
 def _view(name: str, model: FeaturesModel | RowsModel) -> QTableView:
-    view = QTableView(wordWrap=False)
+    view = named(QTableView(wordWrap=False), name)
     view.setTabKeyNavigation(False)
-    view.setAccessibleName(name)
     view.setModel(model)
     view.setSelectionMode(QTableView.SelectionMode.NoSelection)
     view.verticalHeader().setDefaultSectionSize(view.fontMetrics().lineSpacing() + 8)

@@ -1,6 +1,7 @@
 """One open lesson: its values, and the view that a worker computes from them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,20 +9,11 @@ from PySide6.QtCore import QObject, Signal
 
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Parameter
-from svmstudio.gui.canvas.gestures import Handle
 from svmstudio.gui.jobs import OverlayJob
 from svmstudio.gui.window import MainWindow
 from svmstudio.lessons import LessonEntry
-from svmstudio.lessons.lesson import (
-    Button,
-    Change,
-    Lesson,
-    LessonHandle,
-    Point,
-    State,
-    Values,
-    View,
-)
+from svmstudio.lessons.lesson import Button, Change, Lesson, Point, State, Values, View
+from svmstudio.plot.marks import Handle
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.result import Outcome
 from svmstudio.workspace.scene import Scene
@@ -147,14 +139,12 @@ class ActiveLesson(QObject):
     def _announce_values(self) -> None:
         if self.lesson.handles is not None:
             handles = self.lesson.handles(self.workbench.document, self.values)
-            grips = [Handle(h.at, partial(self._drag, h), h.ink, h.tooltip) for h in handles]
-            self.window.canvas.set_handles(_LAYER, grips)
+            handles = [replace(each, move=partial(self._drag, each)) for each in handles]
+            self.window.canvas.set_handles(_LAYER, handles)
         self.values_changed.emit()
 
-    def _drag(self, handle: LessonHandle, x: float, y: float, finished: bool) -> None:
-        self.window.attempt(lambda: self.apply(handle.move((x, y)), self._gesture))
-        if finished:
-            self.workbench.end_gesture()
+    def _drag(self, handle: Handle, to: Point) -> None:
+        self.window.attempt(lambda: self.apply(handle.move(to), self._gesture))
 
     def _show(self, view: View) -> None:
         self.view = view

@@ -1,11 +1,10 @@
 """Opens and leaves lessons. The user's own work is set aside meanwhile, and never changed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QAbstractButton, QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QAbstractButton, QMenu, QWidget
 
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.tables import write_csv
@@ -14,6 +13,7 @@ from svmstudio.gui.lessons.active import ActiveLesson
 from svmstudio.gui.lessons.controls import ControlsForm, Readouts
 from svmstudio.gui.lessons.panel import LessonPage, LessonPanel, numbered_title
 from svmstudio.gui.widgets.dialogs import CSV_KIND, ask_save_path
+from svmstudio.gui.widgets.layouts import stack
 from svmstudio.gui.window import MainWindow
 from svmstudio.lessons import COURSES, LESSONS, LessonEntry, find_lesson
 from svmstudio.lessons.lesson import Button, Lesson, Stepper, Values
@@ -44,10 +44,8 @@ class LessonController(QObject):
         self._loader.result.connect(self._enter)
         self._loader.failed.connect(window.show_error)
 
-        self._column = QVBoxLayout(content := QWidget())
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(12)
-        self._section = window.add_section(_SECTION, "Experiment", content)
+        self._column = stack(content := QWidget(), spacing=12)
+        self._section = window.controls.add_section(_SECTION, "Experiment", content)
         self._section.hide()
         window.add_panel(
             PANEL,
@@ -87,57 +85,45 @@ class LessonController(QObject):
         self.workbench.give_back()
 
     def _add_actions(self) -> None:
-        def add(text: str, slot: Callable[[], object], icon: str, tip: str, keys: str) -> QAction:
-            return self.window.add_action(
-                "Lessons",
-                text,
-                slot,
-                tip=tip,
-                icon=f"mdi6.{icon}",
-                shortcut=keys or None,
-                group="open lesson",
-            )
-
         for course, entries in COURSES.items():
             for entry in entries:
                 text, slot = numbered_title(entry), partial(self.open, entry.name)
                 self.window.add_action("Lessons", text, slot, tip="Open this lesson", group=course)
         self.experiment_menu = self.window.add_submenu("Lessons", "E&xperiment", "open lesson")
         self.experiment_menu.aboutToShow.connect(self._fill_experiment_menu)
+        add = partial(self.window.add_action, "Lessons", group="open lesson")
         self._previous = add(
             "&Previous Lesson",
             partial(self._turn, -1),
-            "chevron-left",
-            "Open the previous lesson",
-            "Ctrl+PgUp",
+            tip="Open the previous lesson",
+            icon="mdi6.chevron-left",
+            shortcut="Ctrl+PgUp",
         )
         self._next = add(
             "&Next Lesson",
             partial(self._turn, 1),
-            "chevron-right",
-            "Open the next lesson",
-            "Ctrl+PgDown",
+            tip="Open the next lesson",
+            icon="mdi6.chevron-right",
+            shortcut="Ctrl+PgDown",
         )
         self._restart = add(
             "&Restart Lesson",
             partial(self._turn, 0),
-            "restore",
-            "Start again from the prepared points",
-            "",
+            tip="Start again from the prepared points",
+            icon="mdi6.restore",
         )
         self._export = add(
             "&Export Lesson's Numbers…",
-            self._export_numbers,
-            "table-arrow-right",
-            "Save the controls' values and the live numbers as CSV",
-            "",
+            lambda: _export_numbers(self.active) if self.active else None,
+            tip="Save the controls' values and the live numbers as CSV",
+            icon="mdi6.table-arrow-right",
         )
         self._leave = add(
             "&Leave Lesson",
             self.leave,
-            "exit-to-app",
-            "Leave the lesson and return to your own work",
-            "Ctrl+Shift+L",
+            tip="Leave the lesson and return to your own work",
+            icon="mdi6.exit-to-app",
+            shortcut="Ctrl+Shift+L",
         )
 
     def _enable_actions(self) -> None:
@@ -166,10 +152,6 @@ class LessonController(QObject):
         if self.active is not None:
             names = list(LESSONS)
             self.open(names[names.index(self.active.entry.name) + pages], restart=pages == 0)
-
-    def _export_numbers(self) -> None:
-        if self.active is not None:
-            _export_numbers(self.active)
 
     def _enter(self, loaded: tuple[LessonEntry, Lesson, Document, str]) -> None:
         entry, lesson, document, text = loaded
@@ -249,14 +231,9 @@ def _export_numbers(active: ActiveLesson) -> None:
     shown = (c for c in active.lesson.controls if c.is_shown(values) and not isinstance(c, Button))
     rows = [(control.label, _cell(str(values[control.name]))) for control in shown]
     rows += [(readout.label, _cell(readout.value)) for readout in active.view.readouts]
-    if path := ask_save_path(
-        active.window, "Export the numbers", f"{active.entry.name}.csv", CSV_KIND
-    ):
-        active.window.run_task(
-            f"Exporting {path.name}",
-            lambda _: write_csv(path, ("quantity", "value"), rows),
-            lambda _: active.window.show_note(f"Saved {path.name}"),
-        )
+    window, suggestion = active.window, f"{active.entry.name}.csv"
+    if path := ask_save_path(window, "Export the numbers", suggestion, CSV_KIND):
+        window.write_file(path, lambda _: write_csv(path, ("quantity", "value"), rows))
 
 
 def _cell(text: str) -> str | float:

@@ -5,22 +5,14 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import (
-    QGridLayout,
-    QHBoxLayout,
-    QPushButton,
-    QSizePolicy,
-    QSlider,
-    QToolButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QSlider, QToolButton, QWidget
 
 from svmstudio.base.parameters import Parameter
 from svmstudio.gui.controls.fields import Field, make_field
 from svmstudio.gui.lessons.active import ActiveLesson
 from svmstudio.gui.widgets.buttons import icon
-from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, stack
-from svmstudio.gui.widgets.text import PlainLabel, plain_caption
+from svmstudio.gui.widgets.layouts import ValueList, line_up, stack
+from svmstudio.gui.widgets.text import PlainLabel, named, plain_caption
 from svmstudio.lessons.lesson import Button, Stepper
 
 _LETTERS_A_ROW = 28  # of buttons' captions
@@ -40,9 +32,7 @@ class ControlsForm(QWidget):
         }
         layout = stack(self, spacing=2)
         for controls in _rows(active.lesson.controls):
-            row = QHBoxLayout()
-            row.setSpacing(6)
-            layout.addLayout(row)
+            layout.addLayout(row := line_up(None, spacing=6))
             for control in controls:
                 field = self.fields[control.name]
                 field.changed.connect(partial(active.set_value, control))
@@ -91,14 +81,12 @@ class Player(QWidget):
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
         self.caption = PlainLabel()
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), name)
         self.slider.setMaximum(0)
-        self.slider.setAccessibleName(name)
         self.slider.valueChanged.connect(self._announce)
         self.slider.sliderPressed.connect(self._pause)
 
-        self._row = QHBoxLayout()
-        self._row.setSpacing(2)
+        self._row = line_up(None, spacing=2)
         self.rewind = self._button("Rewind", "skip-backward", "Back to the start")
         self.back = self._button("Back", "step-backward", "One step back")
         self.play = self._button("Play", "play", "Play or pause")
@@ -110,10 +98,7 @@ class Player(QWidget):
         self.forward.clicked.connect(lambda: self._go(self.slider.value() + 1))
         self.finish.clicked.connect(lambda: self._go(self.slider.maximum()))
 
-        layout = stack(self, spacing=2)
-        layout.addWidget(self.caption)
-        layout.addWidget(self.slider)
-        layout.addLayout(self._row)
+        stack(self, self.caption, self.slider, self._row, spacing=2)
 
     @property
     def playing(self) -> bool:
@@ -126,11 +111,9 @@ class Player(QWidget):
         self.caption.setText(f"{self._name} {self.slider.value()} of {last}")
 
     def _button(self, name: str, symbol: str, tooltip: str) -> QToolButton:
-        button = QToolButton()
+        button = named(QToolButton(), name, tooltip)
         button.setText(name)
         button.setIcon(icon(f"mdi6.{symbol}"))
-        button.setToolTip(tooltip)
-        button.setAccessibleName(name)
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._row.addWidget(button, max(len(name), len("Pause")))
@@ -173,8 +156,7 @@ class Player(QWidget):
 class _ButtonField(Field):
     def __init__(self, active: ActiveLesson, button: Button) -> None:
         super().__init__(button)
-        self.widget = QPushButton(plain_caption(button.label))
-        self.widget.setAccessibleName(button.label)
+        self.widget = named(QPushButton(plain_caption(button.label)), button.label)
         self.widget.setMinimumWidth(1)
         self.widget.clicked.connect(lambda: active.press(button))
         self.add_row(self.widget)
@@ -186,8 +168,7 @@ class _StepperField(Field):
     def __init__(self, active: ActiveLesson, stepper: Stepper) -> None:
         super().__init__(stepper)
         self._active = active
-        self.widget = Player(stepper.label)
-        self.widget.setAccessibleName(stepper.label)
+        self.widget = named(Player(stepper.label), stepper.label)
         self.widget.changed.connect(self.choose)
         self.add_row(self.widget)
 
@@ -196,37 +177,18 @@ class _StepperField(Field):
 
 
 class Readouts(QWidget):
+    """The live numbers, and the lesson's note on what is on screen."""
+
     def __init__(self, active: ActiveLesson) -> None:
         super().__init__()
         self._active = active
-        self.rows: list[tuple[PlainLabel, PlainLabel]] = []
-        self._grid = QGridLayout()
-        self._grid.setVerticalSpacing(3)
-        self._grid.setColumnStretch(1, 1)
+        self.numbers = ValueList(Qt.AlignmentFlag.AlignRight)
         self.note = PlainLabel(wrap=True)
         self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        layout = stack(self, spacing=10)
-        layout.addLayout(self._grid)
-        layout.addWidget(self.note)
+        stack(self, self.numbers, self.note, spacing=10)
         active.view_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
         view = self._active.view
-        while len(self.rows) < len(view.readouts):
-            self._add_row()
-        for index, (name, value) in enumerate(self.rows):
-            used = index < len(view.readouts)
-            name.setVisible(used)
-            value.setVisible(used)
-            if used:
-                name.setText(view.readouts[index].label)
-                value.setText(view.readouts[index].value)
+        self.numbers.show_values([(each.label, each.value, "") for each in view.readouts])
         self.note.setText(view.note)
-
-    def _add_row(self) -> None:
-        name, value = PlainLabel(muted=True), PlainLabel(wrap=True)
-        value.setAlignment(RIGHT_ALIGNED)
-        value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._grid.addWidget(name, len(self.rows), 0)
-        self._grid.addWidget(value, len(self.rows), 1)
-        self.rows.append((name, value))

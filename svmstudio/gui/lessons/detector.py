@@ -15,12 +15,10 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
     QFormLayout,
-    QHBoxLayout,
     QLineEdit,
     QPlainTextEdit,
     QPushButton,
     QSpinBox,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -34,8 +32,9 @@ from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.lessons.controller import LessonController
 from svmstudio.gui.widgets.buttons import push_button
 from svmstudio.gui.widgets.dialogs import ask_open_path, ask_save_path, ask_table_path
+from svmstudio.gui.widgets.layouts import line_up, stack
 from svmstudio.gui.widgets.progress import JobProgress
-from svmstudio.gui.widgets.text import PlainLabel
+from svmstudio.gui.widgets.text import PlainLabel, named
 from svmstudio.gui.window import MainWindow
 from svmstudio.lessons.lesson import Change
 
@@ -53,16 +52,10 @@ class PathField(QWidget):
     def __init__(self, name: str, advice: str, is_folder: bool = True) -> None:
         super().__init__()
         self.name, self._is_folder = name, is_folder
-        self.edit = QLineEdit(placeholderText=advice)
-        self.edit.setToolTip(advice)
-        self.edit.setAccessibleName(name)
-        button = QPushButton("Choose…", autoDefault=False)
-        button.setAccessibleName(f"Choose the {name.lower()}")
+        self.edit = named(QLineEdit(placeholderText=advice), name, advice)
+        button = named(QPushButton("Choose…", autoDefault=False), f"Choose the {name.lower()}")
         button.clicked.connect(self._choose)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.addWidget(self.edit, 1)
-        row.addWidget(button)
+        line_up(self, self.edit, button, stretch=self.edit)
 
     def _choose(self) -> None:
         chosen = (
@@ -81,8 +74,7 @@ class TrainingDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Train a Detector")
         self.setMinimumWidth(560)
-        self.kind = QComboBox()
-        self.kind.setAccessibleName("Train from")
+        self.kind = named(QComboBox(), "Train from")
         self.kind.addItems(["Folders of positive and negative images", "Scenes and their boxes"])
         self.paths = (
             PathField("Positives", "Images of one centred object, with a little room round it"),
@@ -91,8 +83,7 @@ class TrainingDialog(QDialog):
             PathField("Boxes", "A CSV file of image,x,y,w,h", is_folder=False),
         )
         self.sides = [QSpinBox(minimum=24, maximum=256, singleStep=8, suffix=" px") for _ in "wh"]
-        self.messages = QPlainTextEdit(readOnly=True)
-        self.messages.setAccessibleName("Messages")
+        self.messages = named(QPlainTextEdit(readOnly=True), "Messages")
         self.messages.hide()
         self.job = LatestJob(self)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
@@ -106,13 +97,10 @@ class TrainingDialog(QDialog):
             self._form.addRow(field.name, field)
         for box, name, pixels in zip(self.sides, ("width", "height"), (64, 128), strict=True):
             box.setValue(pixels)
-            box.setAccessibleName(f"Window {name}")
-            self._form.addRow(f"Window {name}", box)
-        layout = QVBoxLayout(self)
-        layout.addWidget(self._fields)
-        layout.addWidget(PlainLabel("A window of 64 × 128 pixels suits people.", muted=True))
-        for widget in (self.messages, JobProgress(self.job), buttons):
-            layout.addWidget(widget)
+            self._form.addRow(f"Window {name}", named(box, f"Window {name}"))
+        advice = PlainLabel("A window of 64 × 128 pixels suits people.", muted=True)
+        parts = self._fields, advice, self.messages, JobProgress(self.job), buttons
+        stack(self, *parts, margins=None)
 
         self.kind.currentIndexChanged.connect(self._show_fields)
         buttons.accepted.connect(self._train)
@@ -184,8 +172,7 @@ class DetectorPanel(QWidget):
         self._window, self._active, self._is_open = window, active, True
         self.dialog = TrainingDialog(self)
         self.dialog.trained.connect(self._use)
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(0, 0, 0, 0)
+        self._row = line_up(self)
         self.train = self._add("Train…", "Train a detector on your own images", self.dialog.open)
         self.open = self._add("Photograph…", "Run the detector on your own image", self._ask_image)
         self.save = self._add("Save…", "Save the detector that you have trained", self._ask_to_save)
@@ -238,9 +225,8 @@ class DetectorPanel(QWidget):
 
     def _ask_to_save(self) -> None:
         if path := ask_save_path(self, "Save the detector", "detector.json", {".json": "Detector"}):
-            save = partial(save_detector, self._active.values["trained"].detector, path)
-            note = partial(self._window.show_note, f"Saved {path.name}")
-            self._window.run_task(f"Saving {path.name}", lambda _: save(), lambda _: note())
+            detector = self._active.values["trained"].detector
+            self._window.write_file(path, lambda _: save_detector(detector, path))
 
     def _use(self, result: TrainingResult) -> None:
         self.save.setEnabled(True)

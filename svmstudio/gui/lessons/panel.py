@@ -3,27 +3,20 @@
 import pkgutil
 from collections.abc import Collection, Iterable
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QFont, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QListWidget,
-    QListWidgetItem,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
 
 from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.drawing.rich_text import RichText
 from svmstudio.gui.lessons.active import ActiveLesson
-from svmstudio.gui.widgets.buttons import icon, push_button
-from svmstudio.gui.widgets.layouts import ScrollingArea, stack
+from svmstudio.gui.widgets.buttons import action_button, icon, push_button
+from svmstudio.gui.widgets.layouts import ScrollingArea, line_up, stack
 from svmstudio.gui.widgets.progress import JobProgress
-from svmstudio.gui.widgets.text import PlainLabel
+from svmstudio.gui.widgets.text import PlainLabel, named
 from svmstudio.lessons import COURSES, LESSONS, LessonEntry
 
 _NAME = Qt.ItemDataRole.UserRole
@@ -78,7 +71,7 @@ class PlotStack(QWidget):
         self.charts: list[ChartView] = []
         self._layout = stack(self)
         active.view_changed.connect(self._refresh)
-        active.workbench.appearance_changed.connect(self._refresh)
+        appearance().changed.connect(self._refresh)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._refresh()
@@ -89,7 +82,7 @@ class PlotStack(QWidget):
             self._add_chart()
         for widget in self.charts[len(plots) :]:
             widget.hide()
-        larger_text = _TEXT_HEIGHT * (self._active.workbench.scale - 1)
+        larger_text = _TEXT_HEIGHT * (appearance().look.scale - 1)
         for widget, plot in zip(self.charts, plots, strict=False):
             widget.set_chart(plot.chart)
             widget.setFixedHeight(round(plot.aspect * min(self.width(), _WIDEST) + larger_text))
@@ -116,11 +109,8 @@ class TaskCard(QWidget):
     def __init__(self, active: ActiveLesson) -> None:
         super().__init__()
         self._active = active
-        self.text = RichText()
-        self.text.setAccessibleName("Task")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(8, 5, 8, 5)
-        layout.addWidget(self.text)
+        self.text = named(RichText(), "Task")
+        stack(self, self.text, margins=(8, 5, 8, 5))
         active.completed.connect(self._refresh)
         self._refresh()
 
@@ -149,41 +139,25 @@ class LessonPage(QWidget):
             "Cancelled. Run again", "Start the experiment again", self._run_again
         )
         self.plots = PlotStack(active)
-        self.text = RichText(text)
-        self.text.setAccessibleName("Lesson text")
-        self.own_panel = self._make_own_panel()
+        self.text = named(RichText(text), "Lesson text")
+        self.own_panel: Any = None  # a widget that takes the window, and has `leave`
+        if active.lesson.panel:
+            self.own_panel = pkgutil.resolve_name(active.lesson.panel)(active.window)
 
-        content = QWidget()
-        column = QVBoxLayout(content)
-        column.setContentsMargins(0, 0, 2, 0)
-        for widget in (self.task, self.own_panel, self.plots, self.text):
-            if widget is not None:
-                column.addWidget(widget)
-        column.addStretch()
-        scroll = ScrollingArea(content)
-        scroll.setAccessibleName("Charts and text")
+        parts = filter(None, (self.task, self.own_panel, self.plots, self.text))
+        stack(content := QWidget(), *parts, None, margins=(0, 0, 2, 0))
+        scroll = named(ScrollingArea(content), "Charts and text")
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # The charts' height follows their width, so a bar that came and went could flicker.
         scroll.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
 
-        layout = stack(self)
-        layout.addWidget(scroll, 1)
-        layout.addWidget(self.progress)
-        layout.addWidget(self.again)
+        stack(self, scroll, self.progress, self.again, stretch=scroll)
         self.again.hide()
         active.view_changed.connect(self._refresh)
 
     def leave(self) -> None:
-        if self.own_panel is not None and hasattr(self.own_panel, "leave"):
+        if self.own_panel is not None:
             self.own_panel.leave()
-
-    def _make_own_panel(self) -> QWidget | None:
-        if not self._active.lesson.panel:
-            return None
-        panel: QWidget = pkgutil.resolve_name(self._active.lesson.panel)(self._active.window)
-        if hasattr(panel, "task_met"):
-            panel.task_met.connect(self._active.complete)
-        return panel
 
     def _run_again(self) -> None:
         self._active.compute()
@@ -202,22 +176,10 @@ class LessonPanel(QWidget):
         self.title = PlainLabel(wrap=True)
         self.title.setProperty("heading", True)
         self._header = QWidget()
-        row = QHBoxLayout(self._header)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(0)
-        row.addWidget(self.title, 1)
-        for action in actions:
-            button = QToolButton(autoRaise=True)
-            button.setDefaultAction(action)
-            button.setAccessibleName(action.iconText())
-            row.addWidget(button)
-
-        self._layout = QVBoxLayout(self)
-        self._layout.setContentsMargins(6, 0, 2, 4)
-        self._layout.setSpacing(4)
-        self._layout.addWidget(self._header)
-        self._layout.addWidget(self._invitation)
-        self._layout.addWidget(self.catalogue, 1)
+        buttons = (action_button(action, action.iconText()) for action in actions)
+        line_up(self._header, self.title, *buttons, stretch=self.title, spacing=0)
+        parts = self._header, self._invitation, self.catalogue
+        self._layout = stack(self, *parts, stretch=self.catalogue, margins=(6, 0, 2, 4), spacing=4)
         self.set_page(None)
 
     def set_page(self, page: LessonPage | None, title: str = "") -> None:

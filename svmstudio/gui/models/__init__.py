@@ -10,14 +10,13 @@ from svmstudio.svm.exports import EXPORTS
 
 def install(window: MainWindow) -> None:
     _add_loading_actions(window)
-    save = window.add_action(
-        "Model",
+    add = partial(window.add_action, "Model", group="model files")
+    save = add(
         "&Save Model…",
         partial(saving.choose_and_save, window),
         tip="Save the model on the canvas as JSON, for svmstudio predict and load_model",
         icon="mdi6.content-save-cog-outline",
         shortcut="Ctrl+Shift+M",
-        group="model files",
     )
     menu = window.add_submenu("Model", "E&xport Model", group="model files")
     for name, export in EXPORTS.items():
@@ -27,21 +26,17 @@ def install(window: MainWindow) -> None:
             partial(saving.choose_and_export, window, name),
             tip=f"Export {export.description}",
         )
-    window.add_action(
-        "Model",
+    add(
         "Export Scri&pt…",
         partial(saving.choose_and_write_script, window),
         tip="Write a short scikit-learn script that repeats this experiment",
         icon="mdi6.language-python",
-        group="model files",
     )
-    window.add_action(
-        "Model",
+    add(
         "Predict a &File…",
         partial(predicting.choose_and_predict, window),
         tip="Classify the rows of a table with the model on the canvas",
         icon="mdi6.table-arrow-right",
-        group="model files",
     )
 
     def follow_learner() -> None:
@@ -54,29 +49,24 @@ def install(window: MainWindow) -> None:
 
 
 def _add_loading_actions(window: MainWindow) -> None:
-    window.add_action(
-        "Model",
+    add = partial(window.add_action, "Model", group="loaded model")
+    add(
         "&Load Model…",
         partial(loading.choose_model, window),
         tip="Draw a saved model, or one from LIBSVM, over the points",
         icon="mdi6.import",
-        group="loaded model",
     )
-    open_data = window.add_action(
-        "Model",
+    open_data = add(
         "Open &Data Under Loaded Model…",
         partial(loading.choose_data, window),
         tip="Replace the points with a labelled table, and keep the loaded model",
-        group="loaded model",
     )
-    refit = window.add_action(
-        "Model",
+    refit = add(
         "&Refit",
         partial(loading.refit, window),
         tip="Replace the loaded model with one fitted to the points",
         icon="mdi6.refresh",
         shortcut="Ctrl+R",
-        group="loaded model",
     )
 
     def follow_document() -> None:

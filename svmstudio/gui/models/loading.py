@@ -66,7 +66,7 @@ def choose_data(window: MainWindow) -> None:
 
 
 def refit(window: MainWindow) -> None:
-    window.workbench.apply(edits.refit(window.workbench.document), "Refit")
+    window.workbench.edit("Refit", edits.refit)
 
 
 def show_hint(window: MainWindow) -> None:

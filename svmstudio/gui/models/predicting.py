@@ -6,15 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QDialog,
-    QDialogButtonBox,
-    QHBoxLayout,
-    QHeaderView,
-    QTableView,
-    QVBoxLayout,
-)
+from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QHeaderView, QTableView
 
 from svmstudio.analysis.predicting import Predicted, predict_rows, read_new_rows
 from svmstudio.base.errors import InputError
@@ -23,9 +15,9 @@ from svmstudio.base.wording import counted, listing
 from svmstudio.data.tables import write_csv
 from svmstudio.gui.models.saving import check_model, with_predictor
 from svmstudio.gui.widgets.dialogs import CSV_KIND, ask_save_path, ask_table_path
-from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED
+from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, line_up, stack
 from svmstudio.gui.widgets.tables import FlatTableModel, Index
-from svmstudio.gui.widgets.text import PlainLabel
+from svmstudio.gui.widgets.text import PlainLabel, named
 from svmstudio.gui.window import MainWindow
 from svmstudio.learners.predictor import UNSCORED, Predictor
 
@@ -60,8 +52,7 @@ class PredictionsDialog(QDialog):
         self.setWindowTitle("Predictions")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.summary = PlainLabel("\n".join([_summary(source, predicted), *notes]), wrap=True)
-        self.table = QTableView()
-        self.table.setAccessibleName("Predictions")
+        self.table = named(QTableView(), "Predictions")
         self.table.setTabKeyNavigation(False)
         self.table.setModel(_PredictionsModel(predicted, self))
         header = self.table.horizontalHeader()
@@ -75,12 +66,8 @@ class PredictionsDialog(QDialog):
         self.buttons.accepted.connect(lambda: window.attempt(self._save))
         self.buttons.rejected.connect(self.reject)
 
-        layout, bottom = QVBoxLayout(self), QHBoxLayout()
-        layout.addWidget(self.summary)
-        layout.addWidget(self.table, 1)
-        layout.addLayout(bottom)
-        bottom.addWidget(self.with_scores)
-        bottom.addWidget(self.buttons, 1)
+        bottom = line_up(None, self.with_scores, self.buttons, stretch=self.buttons)
+        stack(self, self.summary, self.table, bottom, stretch=self.table, margins=None)
         self.resize(620, 520)
 
     def _save(self) -> None:
@@ -92,15 +79,10 @@ class PredictionsDialog(QDialog):
             raise InputError(f"The predictions would replace {path.name}. Choose another name.")
         predicted, scores = self._predicted, self.with_scores.isChecked()
 
-        def write(monitor: Monitor) -> Path:
+        def write(monitor: Monitor) -> None:
             write_csv(path, predicted.header(scores), predicted.rows(scores, monitor))
-            return path
 
-        self._window.run_task(f"Writing {path.name}", write, self._finish)
-
-    def _finish(self, path: Path) -> None:
-        self._window.show_note(f"Saved {path.name}.")
-        self.accept()
+        self._window.write_file(path, write).job.result.connect(self.accept)
 
 
 class _PredictionsModel(FlatTableModel):

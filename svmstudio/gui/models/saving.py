@@ -67,11 +67,7 @@ def _choose_and_write(
     def start(predictor: Predictor) -> None:
         if (model := predictor.model) is None:
             raise InputError("Only an SVM can be saved. Use Model ▸ Export Script for this one.")
-        window.run_task(
-            f"Writing {path.name}",
-            lambda _: write(model, path) or [],
-            lambda notes: window.show_outcome(f"Saved {path.name}.", notes),
-        )
+        window.write_file(path, lambda _: write(model, path))
 
     with_predictor(window, start)
 
@@ -94,11 +90,7 @@ def choose_and_write_script(window: MainWindow) -> None:
         write_text(path, script_text(str(source.resolve()), {}, data, settings))
         return [] if project else [f"It reads the points from {source.name}, saved beside it."]
 
-    window.run_task(
-        f"Writing {path.name}",
-        write,
-        lambda notes: window.show_outcome(f"Saved {path.name}.", notes),
-    )
+    window.write_file(path, write)
 
 
 def _free_name(path: Path) -> Path:

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from svmstudio.gui.widgets.layouts import ScrollingArea, Section
+from svmstudio.gui.widgets.layouts import ScrollingArea, Section, stack
 
 _WIDTH_IN_LINES = 17
 
@@ -24,10 +24,7 @@ class ControlsColumn(ScrollingArea):
         self._folded = False
         content = QWidget()
         content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._layout = QVBoxLayout(content)
-        self._layout.setContentsMargins(10, 8, 10, 8)
-        self._layout.setSpacing(12)
-        self._layout.addStretch(1)
+        self._layout = stack(content, None, margins=(10, 8, 10, 8), spacing=12)
         self.setWidget(content)
 
     def add_section(
@@ -39,9 +36,10 @@ class ControlsColumn(ScrollingArea):
         *,
         expanded: bool = True,
     ) -> Section:
-        """`parts` names the pieces of `content` that can be shown one by one."""
+        """`parts` names the pieces of `content` that can be shown one by one. It may grow."""
         section = self.sections[name] = Section(title, content, expanded=expanded)
-        self._parts[section] = parts or {}
+        if parts is not None:
+            self._parts[section] = parts
         self._layout.insertWidget(self._layout.count() - 1, section)
         self.show_only(self._names)
         return section
@@ -49,14 +47,14 @@ class ControlsColumn(ScrollingArea):
     def set_absent(self, parts: Collection[QWidget]) -> None:
         """Hide the parts that do not apply now, and any section that has no others."""
         self._absent = parts
-        for section in filter(self._parts.get, self._parts):
+        for section in self._parts:
             self._show_parts(section)
 
     def show_only(self, names: Collection[str] | None) -> None:
         """None shows everything again."""
         self._names = names
         for name, section in self.sections.items():
-            if self._parts[section]:
+            if section in self._parts:
                 self._show_parts(section)
             else:
                 section.setHidden(names is not None and name not in names)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QGuiApplication, QResizeEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from svmstudio.gui.widgets.buttons import icon, icon_button
+from svmstudio.gui.widgets.buttons import icon, icon_button, push_button
+from svmstudio.gui.widgets.layouts import line_up
 from svmstudio.gui.widgets.text import PlainLabel, plain_caption, plain_tooltip
 
 # A problem with the fit outranks every other hint, and the tool's own hint yields to all.
@@ -43,19 +44,13 @@ class HintLine(QFrame):
         self._symbol.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.label = PlainLabel(wrap=True)
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self.button = QPushButton()
-        self.button.setToolTip("Do what the hint suggests")
+        self.button = push_button("", "Do what the hint suggests", self._act)
         self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.button.clicked.connect(self._act)
         self.dismiss_button = icon_button("mdi6.close", "Dismiss hint", "Dismiss this hint")
         self.dismiss_button.clicked.connect(self._dismiss)
 
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(6, 0, 8, 0)
-        layout.addWidget(self._symbol)
-        layout.addWidget(self.label, 1)
-        layout.addWidget(self.button)
-        layout.addWidget(self.dismiss_button)
+        parts = self._symbol, self.label, self.button, self.dismiss_button
+        line_up(self, *parts, stretch=self.label, margins=(6, 0, 8, 0))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._show_first()
         self._fit_height()

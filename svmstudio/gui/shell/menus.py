@@ -1,6 +1,7 @@
 """The menus and the toolbar, which every part of the application adds its actions to."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
@@ -45,8 +46,10 @@ class _Groups:
 
 
 class Menus:
-    def __init__(self, window: QMainWindow) -> None:
-        self._window = window
+    def __init__(
+        self, window: QMainWindow, attempt: Callable[[Callable[[], object]], None]
+    ) -> None:
+        self._window, self._attempt = window, attempt
         self._menus = {title[1:]: self._top_menu(title) for title in _MENUS}
         self._groups: dict[QMenu, _Groups] = {}
         self._actions: dict[str, QAction] = {}
@@ -66,14 +69,16 @@ class Menus:
         self,
         menu: str | QMenu,
         text: str,
-        slot: Callable[[bool], object],
+        slot: Callable[..., object],
         *,
         tip: str,
-        icon: str | None,
-        shortcut: Shortcut | None,
-        group: str,
-        checkable: bool,
+        icon: str | None = None,
+        shortcut: Shortcut | None = None,
+        group: str = "",
+        checkable: bool = False,
+        toolbar: bool = False,
     ) -> QAction:
+        """`slot` takes no argument, or the new state if the action is checkable."""
         action = QAction(text, self._window, checkable=checkable)
         if icon is not None:
             action.setIcon(named_icon(icon))
@@ -84,12 +89,16 @@ class Menus:
             action.setShortcut(QKeySequence(shortcut))
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip(f"{tip} ({keys})" if keys else tip)
-        action.triggered.connect(lambda checked=False: slot(checked))
+        action.triggered.connect(
+            lambda checked=False: self._attempt(partial(slot, checked) if checkable else slot)
+        )
         self._place(action, menu, group)
+        if toolbar:
+            self.add_to_toolbar(action, menu if isinstance(menu, str) else "File")
         self._actions[text.replace("&", "").rstrip("….")] = action
         return action
 
-    def add_submenu(self, menu: str | QMenu, text: str, group: str) -> QMenu:
+    def add_submenu(self, menu: str | QMenu, text: str, group: str = "") -> QMenu:
         submenu = QMenu(text, self._window, toolTipsVisible=True)
         self._place(submenu.menuAction(), menu, group)
         return submenu
@@ -111,6 +120,7 @@ class Menus:
         return button
 
     def action(self, text: str) -> QAction:
+        """The action with this text, less its & and its ellipsis."""
         return self._actions[text]
 
     def _top_menu(self, title: str) -> QMenu:

@@ -3,16 +3,11 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QSizePolicy,
-    QStackedWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.widgets.buttons import icon_button
+from svmstudio.gui.widgets.layouts import line_up, stack
 from svmstudio.gui.widgets.text import PlainLabel
 
 PANEL_WIDTH = 372
@@ -37,15 +32,8 @@ class SideArea(QWidget):
         close = icon_button("mdi6.close", "Close panel", "Close this panel")
         close.clicked.connect(self.hide_panel)
 
-        header = QHBoxLayout()
-        header.setContentsMargins(8, 4, 2, 0)
-        header.addWidget(self._title, 1)
-        header.addWidget(close)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(2, 0, 2, 0)
-        layout.setSpacing(0)
-        layout.addLayout(header)
-        layout.addWidget(self._stack, 1)
+        header = line_up(None, self._title, close, stretch=self._title, margins=(8, 4, 2, 0))
+        stack(self, header, self._stack, stretch=self._stack, margins=(2, 0, 2, 0), spacing=0)
         appearance().changed.connect(self._fit_width)
         self._fit_width()
         self.hide()

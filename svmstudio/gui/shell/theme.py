@@ -17,31 +17,18 @@ THEMES = {"system": "As the &System", "light": "&Light", "dark": "&Dark"}
 _PRESENTATION_PICTURES = 1.45
 _PRESENTATION_TEXT = 1.15
 
-_LIGHT = {
-    "window": "#f5f6f8",
-    "button": "#ffffff",
-    "stripe": "#f7f8fa",
-    "rule": "#d8dce3",
-    "hover": "#e7eaef",
-    "chosen": "#e4dcf8",
-    "highlight": "#6a43c9",
-    "faint": "#a3aab5",
-    "icon": "#3b4350",
-    "warning": "#fff3cf",
+_COLOURS = {  # light, then dark
+    "window": ("#f5f6f8", "#22262e"),
+    "button": ("#ffffff", "#323843"),
+    "stripe": ("#f7f8fa", "#1c2027"),
+    "rule": ("#d8dce3", "#3d4450"),
+    "hover": ("#e7eaef", "#333945"),
+    "chosen": ("#e4dcf8", "#43396b"),
+    "highlight": ("#6a43c9", "#8262dd"),
+    "faint": ("#a3aab5", "#666f7c"),
+    "icon": ("#3b4350", "#d2d7df"),
+    "warning": ("#fff3cf", "#463a17"),
 }
-_DARK = {
-    "window": "#22262e",
-    "button": "#323843",
-    "stripe": "#1c2027",
-    "rule": "#3d4450",
-    "hover": "#333945",
-    "chosen": "#43396b",
-    "highlight": "#8262dd",
-    "faint": "#666f7c",
-    "icon": "#d2d7df",
-    "warning": "#463a17",
-}
-
 Role = QPalette.ColorRole
 _ROLES = {
     "window": (Role.Window,),
@@ -67,7 +54,7 @@ def apply_theme(theme: str, *, presenting: bool = False) -> None:
         return
     if not application.styleSheet():
         application.setStyle("Fusion")  # The one style that obeys a palette on every platform.
-    colours = {**look.palette.roles, **(_DARK if dark else _LIGHT)}
+    colours = {**look.palette.roles, **{name: pair[dark] for name, pair in _COLOURS.items()}}
     font.setPointSizeF(font.pointSizeF() * (_PRESENTATION_TEXT if presenting else 1.0))
     colour_icons(colours["icon"], colours["faint"])
     application.setFont(font)

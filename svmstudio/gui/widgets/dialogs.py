@@ -79,10 +79,7 @@ def ask_save_path(
 
 def _may_replace(parent: QWidget, path: Path) -> bool:
     buttons = QMessageBox.StandardButton
-    box = QMessageBox(QMessageBox.Icon.Warning, "SVM Studio", "", buttons.Yes | buttons.No, parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(f"{path.name} already exists. Replace it?")
+    box = message_box(parent, QMessageBox.Icon.Warning, f"{path.name} already exists. Replace it?")
+    box.setStandardButtons(buttons.Yes | buttons.No)
     box.setDefaultButton(buttons.No)
-    answer = box.exec()
-    box.deleteLater()
-    return answer == buttons.Yes
+    return box.exec() == buttons.Yes

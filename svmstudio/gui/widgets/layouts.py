@@ -1,9 +1,14 @@
 """Rows, columns, folding sections and scrolling areas."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFormLayout,
     QFrame,
     QHBoxLayout,
+    QLayout,
     QScrollArea,
     QSizePolicy,
     QToolButton,
@@ -12,27 +17,59 @@ from PySide6.QtWidgets import (
 )
 
 from svmstudio.gui.widgets.buttons import icon
-from svmstudio.gui.widgets.text import plain_caption
+from svmstudio.gui.widgets.text import PlainLabel, named, plain_caption, plain_tooltip
 
 RIGHT_ALIGNED = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
-
-def stack(parent: QWidget, spacing: int = -1) -> QVBoxLayout:
-    """A column with no margins. The default spacing is the style's."""
-    layout = QVBoxLayout(parent)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(spacing)
-    return layout
+Item = QWidget | QLayout | None  # None is a gap, which takes spare room if no item does
+Margins = tuple[int, int, int, int] | None  # left, top, right and bottom; None for the style's
+_FLUSH = (0, 0, 0, 0)
 
 
-def row_of(*widgets: QWidget, stretch: int | None = None) -> QWidget:
-    """`stretch` is the position of the widget that takes the spare width."""
-    row = QWidget()
-    layout = QHBoxLayout(row)
-    layout.setContentsMargins(0, 0, 0, 0)
-    for position, widget in enumerate(widgets):
-        layout.addWidget(widget, int(position == stretch))
+def stack(
+    parent: QWidget,
+    *items: Item,
+    stretch: Item = None,
+    margins: Margins = _FLUSH,
+    spacing: int = -1,
+) -> QBoxLayout:
+    """A column. `stretch` is the item that takes the spare room. The spacing -1 is the style's."""
+    return _filled(QVBoxLayout(parent), items, stretch, margins, spacing)
+
+
+def line_up(
+    parent: QWidget | None,
+    *items: Item,
+    stretch: Item = None,
+    margins: Margins = _FLUSH,
+    spacing: int = -1,
+) -> QBoxLayout:
+    """The same as a row. Without a parent, it is an item for another layout."""
+    return _filled(
+        QHBoxLayout(parent) if parent else QHBoxLayout(), items, stretch, margins, spacing
+    )
+
+
+def row_of(*items: Item, stretch: Item = None, margins: Margins = _FLUSH) -> QWidget:
+    """A row that can be hidden as a whole."""
+    line_up(row := QWidget(), *items, stretch=stretch, margins=margins)
     return row
+
+
+def _filled(
+    layout: QBoxLayout, items: Sequence[Item], stretch: Item, margins: Margins, spacing: int
+) -> QBoxLayout:
+    if margins is not None:
+        layout.setContentsMargins(*margins)
+    layout.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            layout.addStretch(int(stretch is None))
+        elif isinstance(item, QLayout):
+            layout.addLayout(item, int(item is stretch))
+        else:
+            layout.addWidget(item, int(item is stretch))
+    return layout
 
 
 class ScrollingArea(QScrollArea):
@@ -45,22 +82,43 @@ class ScrollingArea(QScrollArea):
             self.setWidget(content)
 
 
+class ValueList(QWidget):
+    """Names beside their values. It keeps its labels, because a drag changes every frame."""
+
+    def __init__(self, align: Qt.AlignmentFlag, margin: int = 0, gap: int = -1) -> None:
+        super().__init__()
+        self._align = align
+        self.rows: list[tuple[PlainLabel, PlainLabel]] = []
+        self._form = QFormLayout(self, horizontalSpacing=gap, verticalSpacing=3)
+        self._form.setContentsMargins(margin, 0, margin, 0)
+
+    def show_values(self, values: Sequence[tuple[str, str, str]]) -> None:
+        """Each is a name, a value and a tooltip."""
+        while len(self.rows) < len(values):
+            self.rows.append((PlainLabel(muted=True), value := PlainLabel(wrap=True)))
+            value.setAlignment(self._align | Qt.AlignmentFlag.AlignVCenter)
+            value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            self._form.addRow(*self.rows[-1])
+        for index in range(len(self.rows)):
+            self._form.setRowVisible(index, index < len(values))
+        for (*texts, tip), labels in zip(values, self.rows, strict=False):
+            for label, text in zip(labels, texts, strict=True):
+                label.setText(text)
+                label.setToolTip(tip and plain_tooltip(tip))
+
+
 class Section(QWidget):
     def __init__(self, title: str, content: QWidget, *, expanded: bool = True) -> None:
         super().__init__()
         self.content = content
-        self.header = QToolButton(autoRaise=True)
+        self.header = named(QToolButton(autoRaise=True), title, "Show or hide this section")
         self.header.setText(plain_caption(title))
-        self.header.setAccessibleName(title)
-        self.header.setToolTip("Show or hide this section")
         self.header.setProperty("heading", True)
         self.header.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.header.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.header.clicked.connect(self._toggle)
+        self.header.clicked.connect(lambda: self.set_expanded(not self.expanded))
 
-        layout = stack(self, spacing=4)
-        layout.addWidget(self.header)
-        layout.addWidget(content)
+        stack(self, self.header, content, spacing=4)
         self.set_expanded(expanded)
 
     @property
@@ -70,6 +128,3 @@ class Section(QWidget):
     def set_expanded(self, expanded: bool) -> None:
         self.content.setVisible(expanded)
         self.header.setIcon(icon("mdi6.chevron-down" if expanded else "mdi6.chevron-right"))
-
-    def _toggle(self) -> None:
-        self.set_expanded(not self.expanded)

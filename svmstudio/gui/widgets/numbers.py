@@ -5,10 +5,12 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QPoint, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QSlider, QToolTip, QWidget
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSlider, QToolTip, QWidget
 
+from svmstudio.base.parameters import Number
 from svmstudio.base.wording import typed_number, with_minus
-from svmstudio.gui.widgets.text import plain_tooltip
+from svmstudio.gui.widgets.layouts import line_up
+from svmstudio.gui.widgets.text import named, plain_tooltip
 
 _POSITIONS = 200
 _STEPS_PER_DECADE = 24  # one step is 10%
@@ -89,19 +91,19 @@ class NumberEdit(QLineEdit):
         return QSize(self.fontMetrics().horizontalAdvance("0" * 9), super().sizeHint().height())
 
 
+def number_edit(number: Number) -> NumberEdit:
+    return NumberEdit(number.label, accepts=number.allows, expected=number.expected)
+
+
 class _SliderWithEdit(QWidget):
     changed = Signal(float)
 
     def __init__(self, name: str, edit: NumberEdit) -> None:
         super().__init__()
-        self.slider, self.edit = QSlider(Qt.Orientation.Horizontal), edit
-        self.slider.setAccessibleName(f"{name} slider")
+        self.slider, self.edit = named(QSlider(Qt.Orientation.Horizontal), f"{name} slider"), edit
         edit.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setFocusProxy(self.slider)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(self.slider, 1)
-        layout.addWidget(edit)
+        line_up(self, self.slider, edit, stretch=self.slider)
         self.slider.valueChanged.connect(lambda position: self._take(self._value_at(position)))
         edit.changed.connect(self._take)
 

@@ -4,19 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import (
-    QDialog,
-    QHBoxLayout,
-    QProgressBar,
-    QPushButton,
-    QSizePolicy,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QProgressBar, QSizePolicy, QWidget
 
 from svmstudio.base.errors import StudioError
 from svmstudio.gui.jobs import LatestJob, Work
-from svmstudio.gui.widgets.text import PlainLabel
+from svmstudio.gui.widgets.buttons import push_button
+from svmstudio.gui.widgets.layouts import line_up, stack
+from svmstudio.gui.widgets.text import PlainLabel, named
 
 _STEPS = 1000
 # Quick work would only make the bar flicker.
@@ -37,16 +31,11 @@ class JobProgress(QWidget):
         self._doing = doing
         self.label = PlainLabel(muted=True)
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.bar = QProgressBar(textVisible=False, maximum=0)
-        self.bar.setAccessibleName("Progress")
-        self.button = QPushButton(button)
-        self.button.setToolTip("End this work now")
+        self.bar = named(QProgressBar(textVisible=False, maximum=0), "Progress")
+        self.button = push_button(button, "End this work now", on_cancel or job.cancel)
         # It vanishes when clicked, and would pass the focus on to some other control.
         self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.button.clicked.connect(on_cancel or job.cancel)
-
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = line_up(self)
         layout.addWidget(self.label, 3)
         layout.addWidget(self.bar, 2)
         layout.addWidget(self.button)
@@ -96,9 +85,7 @@ class Task(QDialog):
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.setMinimumWidth(460)
         self.job = LatestJob(self)
-        layout = QVBoxLayout(self)
-        layout.addWidget(PlainLabel(title, wrap=True))
-        layout.addWidget(progress := JobProgress(self.job))
+        stack(self, PlainLabel(title, wrap=True), progress := JobProgress(self.job), margins=None)
 
         self._delay = QTimer(self, singleShot=True, interval=SHOW_AFTER_MS)
         self._delay.timeout.connect(progress.show)

@@ -1,10 +1,20 @@
 """Shows users' text as it is. Qt would read `a<b` as markup and `R&D` as a mnemonic."""
 
 import html
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QWidget
+
+Widget = TypeVar("Widget", bound=QWidget)
+
+
+def named(widget: Widget, name: str, tip: str = "") -> Widget:
+    """Gives the widget its name for screen readers, and its tooltip."""
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip)
+    return widget
 
 
 class PlainLabel(QLabel):

@@ -16,19 +16,10 @@ from svmstudio.lessons.learning.known import (
     setting_slider,
     starting_sample,
 )
-from svmstudio.lessons.lesson import (
-    Lesson,
-    LessonHandle,
-    Plot,
-    Readout,
-    State,
-    Values,
-    View,
-    point_handles,
-)
+from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, Values, View, point_handles
 from svmstudio.lessons.sketch import line_across, rounded, vector
 from svmstudio.plot.contours import Mesh
-from svmstudio.plot.marks import Area, Axis, Chart, Lines, Mark, Markers
+from svmstudio.plot.marks import Area, Axis, Chart, Handle, Lines, Mark, Markers
 from svmstudio.theory.distribution import UNEQUAL_GAUSSIANS, Distribution
 from svmstudio.theory.pictures import bayes_boundary, class_ink, ellipses
 from svmstudio.theory.risk import Risk, Rule, bayes_risk, integrator, translation
@@ -166,7 +157,7 @@ def _section_chart(distribution: Distribution, classes: tuple[str, ...], probe: 
     )
 
 
-def _handles(document: Document, values: Values) -> list[LessonHandle]:
+def _handles(document: Document, values: Values) -> list[Handle]:
     ends = point_handles(values, _ENDS if values["rule"] == _LINE else (), "Drag to move your line")
     return [*component_handles(document, values, axes=True), *ends]
 

@@ -11,9 +11,9 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.parameters import Link, Slider
 from svmstudio.data.dataset import Dataset
 from svmstudio.lessons.inputs import MAX_POINTS, plane_data
-from svmstudio.lessons.lesson import Button, Change, LessonHandle, Point, State, Values
+from svmstudio.lessons.lesson import Button, Change, Point, State, Values
 from svmstudio.plot.contours import Mesh
-from svmstudio.plot.marks import Mark
+from svmstudio.plot.marks import Handle, Mark
 from svmstudio.theory.distribution import Distribution
 from svmstudio.theory.pictures import Grip, bayes_boundary, ellipses, grips
 from svmstudio.workspace.document import Document
@@ -78,16 +78,14 @@ def _as_number(setting: float | str) -> float:
     return 1.0 if isinstance(setting, str) else setting
 
 
-def component_handles(
-    document: Document, values: Values, *, axes: bool = False
-) -> list[LessonHandle]:
+def component_handles(document: Document, values: Values, *, axes: bool = False) -> list[Handle]:
     def move(grip: Grip, to: Point) -> Change:
         return Change(
             document=draw_sample(document, grip.move(to)), label="Change the distribution"
         )
 
     return [
-        LessonHandle(
+        Handle(
             f"gaussian {grip.mixture} {grip.component} {grip.axis}",
             grip.at,
             partial(move, grip),

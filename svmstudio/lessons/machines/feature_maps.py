@@ -13,7 +13,6 @@ from svmstudio.lessons.lesson import (
     Button,
     Change,
     Lesson,
-    LessonHandle,
     Plot,
     Point,
     Readout,
@@ -25,7 +24,18 @@ from svmstudio.lessons.lesson import (
 from svmstudio.lessons.machines.starts import HARD_MARGIN, ellipse, points_by_class
 from svmstudio.lessons.sketch import as_point, class_markers, line_across, rounded, sides, vector
 from svmstudio.plot.contours import Mesh, Viewport
-from svmstudio.plot.marks import Area, Axis, Chart, Ink, Label, Lines, Mark, Markers, segments
+from svmstudio.plot.marks import (
+    Area,
+    Axis,
+    Chart,
+    Handle,
+    Ink,
+    Label,
+    Lines,
+    Mark,
+    Markers,
+    segments,
+)
 from svmstudio.svm.training import train
 from svmstudio.theory.machines import polar, quadratic
 from svmstudio.theory.separability import count_separable, cover_fraction, is_separable
@@ -225,7 +235,7 @@ def _rotate(values: Values, pixels: Point) -> Change:
     return Change({"turn": round(turn, 1), "tilt": round(float(tilt), 1)})
 
 
-def _handles(_: Document, values: Values) -> list[LessonHandle]:
+def _handles(_: Document, values: Values) -> list[Handle]:
     keys = ("x", "z") if values["show"] == _QUADRATIC else ()
     return point_handles(values, keys, "Drag to compare the kernel with the dot product")
 

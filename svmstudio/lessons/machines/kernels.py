@@ -5,19 +5,10 @@ import numpy as np
 from svmstudio.base.arrays import Floats
 from svmstudio.base.parameters import Settings
 from svmstudio.lessons.inputs import require_svm, solved, two_classes
-from svmstudio.lessons.lesson import (
-    Lesson,
-    LessonHandle,
-    Plot,
-    Readout,
-    State,
-    Values,
-    View,
-    point_handles,
-)
+from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, Values, View, point_handles
 from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
 from svmstudio.lessons.sketch import rounded
-from svmstudio.plot.marks import UNIT_CIRCLE, Axis, Chart, Label, Lines, Mark, Markers
+from svmstudio.plot.marks import UNIT_CIRCLE, Axis, Chart, Handle, Label, Lines, Mark, Markers
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.kernels.standard import Rbf, sigma_from_gamma
 from svmstudio.workspace.document import Document
@@ -111,7 +102,7 @@ def _eigenvalue_chart(eigenvalues: Floats) -> Chart:
     return Chart(marks, x_axis, Axis("size", log=True), "Gram eigenvalues")
 
 
-def _handles(_: Document, values: Values) -> list[LessonHandle]:
+def _handles(_: Document, values: Values) -> list[Handle]:
     return point_handles(values, ("P", "Q"), "Drag to move the section")
 
 

@@ -12,7 +12,6 @@ from svmstudio.lessons.lesson import (
     Button,
     Change,
     Lesson,
-    LessonHandle,
     Plot,
     Readout,
     State,
@@ -30,7 +29,7 @@ from svmstudio.lessons.sketch import (
     rounded,
     vector,
 )
-from svmstudio.plot.marks import Area, Axis, Chart, Label, Lines, Mark, segments
+from svmstudio.plot.marks import Area, Axis, Chart, Handle, Label, Lines, Mark, segments
 from svmstudio.workspace.document import Document
 
 _GOAL = 0.9  # of the maximum margin
@@ -128,7 +127,7 @@ def _make_canonical(state: State) -> Change:
     return Change({"scale": 1 / margin})
 
 
-def _handles(_: Document, values: Values) -> list[LessonHandle]:
+def _handles(_: Document, values: Values) -> list[Handle]:
     return point_handles(values, ("start", "end"), "Drag to move your line")
 
 

@@ -5,8 +5,11 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from svmstudio.gui.canvas.gestures import Handle
+from svmstudio.gui.drawing.look import appearance
+from svmstudio.plot.marks import Handle
 from tests.gui.driving import LEFT, PLAIN, RIGHT, SHIFT, click, drag, hover, load, press, settle
+
+pytestmark = pytest.mark.shares_window
 
 Key = Qt.Key
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -38,7 +41,7 @@ def test_a_point_is_painted_where_it_was_clicked(window, bench):
     click(window, 1, 1)
     picture = window.canvas.viewport().grab().toImage()
     colour = picture.pixelColor(window.canvas.to_pixel(1, 1))
-    assert colour.name() == bench.palette.colour(0)
+    assert colour.name() == appearance().look.palette.colour(0)
 
 
 def test_a_click_on_the_axes_adds_nothing(window, bench):
@@ -156,11 +159,12 @@ def test_points_can_be_added_and_moved_by_keyboard(window, bench):
 
 def test_a_handle_is_dragged_in_place_of_the_point_under_it(window, bench):
     moves = []
-    window.canvas.set_handles("line", [Handle((0, 0), lambda *m: moves.append(m), tooltip="Turn")])
+    window.canvas.set_handles("line", [Handle("end", (0, 0), moves.append, "Turn")])
     assert window.canvas.describe(np.zeros(2)) == "Turn"
     drag(window, (0, 0), (1, 1))
-    assert [finished for *_, finished in moves] == [False] * 5 + [True]
-    assert moves[-1][:2] == near((1, 1))
+    assert len(moves) == 5
+    assert moves[-1] == near((1, 1))
+    window.canvas.set_handles("line", [])
     assert bench.document.points == near(SQUARE)
 
 

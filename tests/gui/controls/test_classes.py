@@ -1,7 +1,10 @@
+import pytest
 from PySide6.QtWidgets import QLineEdit
 
 from svmstudio.gui.controls.classes import ClassControls
 from tests.gui.driving import LEFT, click, load, type_into, wait_until
+
+pytestmark = pytest.mark.shares_window
 
 
 def rows(window):

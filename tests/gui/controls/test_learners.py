@@ -8,6 +8,7 @@ from tests.gui.driving import choose, control, drag, settle, wait_until
 
 def test_each_learner_shows_its_own_controls_and_follows_a_drag_and_an_undo(window):
     bench = window.workbench
+    window.resize(1000, 480)  # A forest takes a while over each pixel.
     inspector = window.show_panel("Inspector")
     for learner in reversed(LEARNERS.values()):
         choose(control(window, "learner").widget, learner.title)

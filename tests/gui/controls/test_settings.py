@@ -12,6 +12,8 @@ from svmstudio.svm.kernels.standard import GAMMA
 from svmstudio.svm.settings import COST, KERNEL, is_hard_margin
 from tests.gui.driving import LEFT, PLAIN, choose, control, load, settle, type_into
 
+pytestmark = pytest.mark.shares_window
+
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
 

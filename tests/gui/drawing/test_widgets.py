@@ -48,15 +48,19 @@ def test_a_click_on_a_drawn_point_reports_its_coordinates(qtbot, view):
     assert click.args == pytest.approx([100, 3], rel=0.03)
 
 
-def test_a_drag_is_no_click_and_stays_within_the_axes(qtbot, view):
-    places = []
-    view.dragged.connect(lambda x, y: places.append((x, y)))
-    with qtbot.assertNotEmitted(view.clicked), qtbot.waitSignal(view.released):
-        qtbot.mousePress(view, LEFT, pos=view.position_of(10, 1))
-        qtbot.mouseMove(view, QPoint(359, 259))
-        qtbot.mouseRelease(view, LEFT, pos=QPoint(359, 259))
-    assert places[0] == pytest.approx((10, 1), rel=0.03)
-    assert places[-1] == pytest.approx((1e3, 4))
+def test_a_drag_is_no_click_and_reports_its_pixels(qtbot, view):
+    start = view.position_of(10, 1)
+    with qtbot.assertNotEmitted(view.clicked), qtbot.waitSignal(view.turned) as turn:
+        qtbot.mousePress(view, LEFT, pos=start)
+        qtbot.mouseMove(view, start + QPoint(40, 20))
+        qtbot.mouseRelease(view, LEFT, pos=start + QPoint(40, 20))
+    assert turn.args == [40, 20]
+
+
+def test_a_click_just_outside_stays_within_the_axes(qtbot, view):
+    with qtbot.waitSignal(view.clicked) as click:
+        qtbot.mouseClick(view, LEFT, pos=view.position_of(1e3, 4) + QPoint(2, 2))
+    assert click.args == pytest.approx([1e3, 4])
 
 
 def test_a_chart_follows_the_theme(view):

@@ -14,6 +14,8 @@ from svmstudio.workspace import edits
 from tests.gui.driving import choose, settle, wait_until
 from tests.gui.files.answering import choose_file
 
+pytestmark = pytest.mark.shares_window
+
 BIRDS = """\
 kind,island,bill,mass,ring
 A,north,39.1,3750,1

@@ -49,5 +49,5 @@ def press(active, key, button=None):
 
 def readouts(active):
     """The numbers as they stand on screen."""
-    rows = controller(active.window).readouts.rows
+    rows = controller(active.window).readouts.numbers.rows
     return {name.text(): value.text() for name, value in rows if name.isVisible()}

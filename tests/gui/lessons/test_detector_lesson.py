@@ -1,9 +1,7 @@
 import numpy as np
 from PIL import Image
 
-from svmstudio.detector.hog import block_grid
-from svmstudio.detector.model import Layout, load_detector
-from svmstudio.lessons.vision.plates import cell_means, glyph_image
+from svmstudio.detector.model import load_detector
 from svmstudio.plot.marks import Heatmap
 from tests.detector import figures
 from tests.gui.driving import click, settle
@@ -13,14 +11,6 @@ from tests.gui.lessons.driving import controller, open_lesson, press, readouts, 
 
 def window_score(active):
     return float(readouts(active)["Window's f(x)"].replace("−", "-"))
-
-
-def test_a_glyph_runs_along_its_edge():
-    layout = Layout(24, 24)
-    pixels = np.where(np.subtract(*np.indices((24, 24))) > 0, 255, 0).astype(np.uint8)
-    cells = cell_means(block_grid(np.dstack([pixels] * 3), layout).ravel(), layout)
-    middle = glyph_image(cells, cells.max())[21:42, 21:42]
-    assert middle.trace() > 4 * np.fliplr(middle).trace()
 
 
 def test_the_face_is_found_and_the_mouse_moves_the_window(window):

@@ -12,6 +12,8 @@ from tests.gui.driving import load, settle, wait_until
 from tests.gui.files.answering import answer, choose_file, question
 from tests.svm.files.examples import cloud_model, fitted
 
+pytestmark = pytest.mark.shares_window
+
 
 @pytest.fixture
 def choose(monkeypatch):

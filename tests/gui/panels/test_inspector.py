@@ -55,7 +55,7 @@ def type_keys(text):
 def figures(window, panel):
     panel.tabs.setCurrentIndex(1)
     settle(window)
-    return {fact.name: fact.value for fact in panel.model.figures.facts}
+    return {name.text(): value.text() for name, value in panel.model.figures.rows}
 
 
 def test_homework_is_typed_in_and_read_off(window, panel):
@@ -142,7 +142,7 @@ def test_an_audit_finds_the_mislabelled_point_and_compares_the_refit(window, pan
     workbench.apply(edits.refit(workbench.document), "Refit")
     figures(window, panel)
     assert panel.model.changes.isVisible()
-    assert panel.model.changes.facts[0].value == "100.00% → 100.00%"
+    assert panel.model.changes.rows[0][1].text() == "100.00% → 100.00%"
 
 
 def test_libsvms_own_model_is_matched_to_its_training_rows(window, panel, data_dir):

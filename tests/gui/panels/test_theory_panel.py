@@ -19,7 +19,7 @@ def draw(window, panel):
 
 
 def field(panel, name):
-    return next(edit for known, edit in panel.editor.edits.items() if known.name == name)
+    return next(edit for edit in panel.editor.edits.values() if edit.accessibleName() == name)
 
 
 def legends(window):

@@ -1,10 +1,11 @@
 """The test set, the Evaluate and Tune panels, pinned models, hints and the report."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 
-from svmstudio.analysis.report import reproducing_command
+from svmstudio.analysis.report import report_page, reproducing_command
 from svmstudio.analysis.search import Search
 from svmstudio.base.errors import InputError
 from svmstudio.base.files import write_text
@@ -33,7 +34,7 @@ class EvaluationController(QObject):
         self._tuner: TunePanel | None = None
         self.holdout = HoldoutMenu(window)
         self.pinboard = Pinboard(window.workbench)
-        self.adviser = Adviser(window, self.tune, lambda: self._applied_search() is not None)
+        Adviser(window, self.tune, lambda: self._applied_search() is not None)
         window.add_panel(
             EVALUATE,
             lambda: EvaluatePanel(window, self.holdout, self.pinboard),
@@ -73,36 +74,30 @@ class EvaluationController(QObject):
         return self._tuner
 
     def _add_actions(self) -> None:
-        add = self._window.add_action
+        add = partial(self._window.add_action, "Model", group="evaluation")
         add(
-            "Model",
             "Search for the &Best Settings",
             self.tune,
             tip="Cross-validate a grid of the learner's main parameters",
             icon="mdi6.magnify",
             shortcut="Ctrl+Shift+T",
-            group="evaluation",
         )
         add(
-            "Model",
             "P&in This Model",
             self.pin,
             tip="Keep this boundary as a ghost, and its scores for comparison",
             icon="mdi6.pin-outline",
             shortcut="Ctrl+Shift+P",
-            group="evaluation",
         )
         unpin = add(
-            "Model",
             "&Unpin All Models",
             self.pinboard.clear,
             tip="Remove every ghost boundary",
             icon="mdi6.pin-off-outline",
-            group="evaluation",
         )
         unpin.setEnabled(False)
         self.pinboard.changed.connect(lambda: unpin.setEnabled(bool(self.pinboard.pins)))
-        add(
+        self._window.add_action(
             "File",
             "Export Report…",
             self.export_report,
@@ -131,8 +126,6 @@ def _export_report(window: MainWindow, path: Path | None, search: Search | None)
         command = reproducing_command(name, scene.document, search)
 
         def work(monitor: Monitor) -> None:
-            from svmstudio.analysis.report import report_page
-
             page = report_page(scene.document, predictor, command, figure, search, monitor, before)
             write_text(path, page)
 

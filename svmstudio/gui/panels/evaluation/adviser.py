@@ -70,8 +70,7 @@ class Adviser(QObject):
 
     def _follow(self, advice: Advice) -> None:
         if advice.changes:
-            changed = edits.change_settings(self._workbench.document, **advice.changes)
-            self._workbench.apply(changed, advice.remedy)
+            self._workbench.edit(advice.remedy, edits.change_settings, **advice.changes)
             self._show(None)
         else:
             self._tune()

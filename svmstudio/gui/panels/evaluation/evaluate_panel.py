@@ -4,17 +4,18 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QPushButton, QSizePolicy, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from svmstudio.analysis.assessment import Assessment, accuracy_table, assess, same_experiment
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.evaluation.holdout import HoldoutMenu
 from svmstudio.gui.panels.evaluation.pages import ClassesPage, CurvesPage, LearningPage
 from svmstudio.gui.panels.evaluation.pins import ComparisonPage, Pinboard
-from svmstudio.gui.widgets.layouts import row_of
+from svmstudio.gui.widgets.buttons import push_button
+from svmstudio.gui.widgets.layouts import row_of, stack
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.widgets.tables import TextTableView
-from svmstudio.gui.widgets.text import Note, PlainLabel
+from svmstudio.gui.widgets.text import Note, PlainLabel, named
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace.scene import Scene
 
@@ -37,8 +38,7 @@ class EvaluatePanel(QWidget):
 
         self.status = PlainLabel()
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        test_set = QPushButton("Test set")
-        test_set.setToolTip("Keep points out of training")
+        test_set = push_button("Test set", "Keep points out of training")
         test_set.setMenu(holdout.menu)
         self.summary = TextTableView("Accuracy")
         self.summary.setToolTip(
@@ -49,20 +49,15 @@ class EvaluatePanel(QWidget):
         self.classes, self.curves = ClassesPage(self._workbench), CurvesPage()
         self.learning = LearningPage(self._workbench)
         self.comparison = ComparisonPage(window, pinboard)
-        self.tabs = QTabWidget(documentMode=True)
-        self.tabs.setAccessibleName("Details")
+        self.tabs = named(QTabWidget(documentMode=True), "Details")
         self.tabs.addTab(self.classes, "Classes")
         self.tabs.addTab(self.curves, "Curves")
         self.tabs.addTab(self.learning, "Learning")
         self.tabs.addTab(self.comparison, "Compare")
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(6, 4, 6, 2)
-        layout.addWidget(row_of(self.status, test_set, stretch=0))
-        for widget in (self.summary, self.risks, self.notes):
-            layout.addWidget(widget)
-        layout.addWidget(self.tabs, 1)
-        layout.addWidget(JobProgress(self.job))
+        heading = row_of(self.status, test_set, stretch=self.status)
+        parts = heading, self.summary, self.risks, self.notes, self.tabs, JobProgress(self.job)
+        stack(self, *parts, stretch=self.tabs, margins=(6, 4, 6, 2))
 
         self.job.result.connect(self._receive)
         self.job.failed.connect(self.notes.say)

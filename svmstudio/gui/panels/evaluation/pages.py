@@ -6,10 +6,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent
-from PySide6.QtWidgets import (
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QWidget
 
 from svmstudio.analysis import charts
 from svmstudio.analysis.assessment import Scorecard, class_table, same_training_rows
@@ -20,7 +17,7 @@ from svmstudio.gui.canvas.keyboard import ARROW_STEPS
 from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.widgets.buttons import push_button
-from svmstudio.gui.widgets.layouts import ScrollingArea
+from svmstudio.gui.widgets.layouts import ScrollingArea, stack
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.widgets.tables import TextTableView
 from svmstudio.gui.widgets.text import Note
@@ -64,9 +61,7 @@ class Page(ScrollingArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def fill(self, *widgets: QWidget) -> None:
-        content = QWidget()
-        layout = QVBoxLayout(content)
-        layout.setContentsMargins(6, 6, 6, 6)
+        layout = stack(content := QWidget(), margins=(6, 6, 6, 6))
         for widget in widgets:
             layout.addWidget(widget, int(isinstance(widget, ChartView)))
         layout.addStretch()

@@ -155,8 +155,9 @@ class ComparisonPage(Page):
             # Whether gaps are filled belongs to the data, which may have changed.
             settings = dict(effective(PARAMETERS, pin.document.settings))
             settings.pop(IMPUTE.name, None)
-            changed = edits.change_settings(self._workbench.document, **settings)
-            self._workbench.apply(changed, f"Use the settings of {pin.name}")
+            self._workbench.edit(
+                f"Use the settings of {pin.name}", edits.change_settings, **settings
+            )
 
     def _unpin(self) -> None:
         if pin := self._chosen():

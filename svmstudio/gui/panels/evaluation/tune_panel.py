@@ -18,7 +18,7 @@ from svmstudio.gui.panels.evaluation.pages import CellChartView, Page, marked
 from svmstudio.gui.widgets.buttons import DropDown, push_button
 from svmstudio.gui.widgets.layouts import row_of
 from svmstudio.gui.widgets.progress import JobProgress
-from svmstudio.gui.widgets.text import Note
+from svmstudio.gui.widgets.text import Note, named
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
@@ -43,8 +43,7 @@ class TunePanel(Page):
 
         self.start_button = push_button("Search", "Cross-validate the whole grid", self.start)
         self.folds = QSpinBox(minimum=2, maximum=20, value=DEFAULT_FOLDS, suffix=" folds")
-        self.folds.setAccessibleName("Folds")
-        self.folds.setToolTip("Into how many parts the training points are split")
+        named(self.folds, "Folds", "Into how many parts the training points are split")
         self.scoring = DropDown(
             "Score", {name: title.capitalize() for name, title in METRICS.items()}
         )
@@ -61,7 +60,7 @@ class TunePanel(Page):
             self._recentre,
         )
         self.fill(
-            row_of(self.start_button, self.folds, self.scoring, stretch=2),
+            row_of(self.start_button, self.folds, self.scoring, stretch=self.scoring),
             self.map,
             self.readout,
             row_of(self.best_button, self.around_button),

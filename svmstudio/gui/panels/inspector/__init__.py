@@ -5,16 +5,18 @@ from functools import partial
 from typing import cast
 
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QComboBox, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
 
 from svmstudio.analysis.inspection.overlays import OVERLAYS
 from svmstudio.analysis.inspection.readings import machine_name
+from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.jobs import delay_timer
 from svmstudio.gui.panels.inspector.model_pages import GramPage, MarginsPage, ModelPage
 from svmstudio.gui.panels.inspector.points_page import PointsPage
 from svmstudio.gui.panels.inspector.worker import ReadingsWorker
-from svmstudio.gui.widgets.layouts import ScrollingArea
+from svmstudio.gui.widgets.layouts import ScrollingArea, stack
 from svmstudio.gui.widgets.progress import JobProgress
+from svmstudio.gui.widgets.text import named
 from svmstudio.gui.window import MainWindow
 
 PANEL = "Inspector"
@@ -47,20 +49,17 @@ def install(window: MainWindow) -> None:
         tip="See each point's α, margins and KKT state, and the model's w, b and objectives",
         shortcut="Ctrl+I",
     )
-    window.add_action(
-        "Model",
+    add = partial(window.add_action, "Model", group="inspector")
+    add(
         "List &Worst Points",
         lambda: panel().show_points().sort_worst_first(),
         tip="List the points by y·f(x), those furthest on the wrong side first",
         icon="mdi6.sort-ascending",
-        group="inspector",
     )
-    window.add_action(
-        "Model",
+    add(
         "Export &Inspector Table…",
         lambda: panel().show_points().export(),
         tip="Save every point with its α, f(x), margins, slack and state as CSV",
-        group="inspector",
     )
 
 
@@ -76,11 +75,8 @@ class InspectorPanel(QWidget):
         super().__init__()
         self._window, self._worker, self._workbench = window, worker, window.workbench
         self._names: list[str] = []
-        self.machines = QComboBox()
-        self.machines.setAccessibleName("Machine")
-        self.machines.setToolTip("Which of the binary machines to look into")
-        self.tabs = QTabWidget(documentMode=True)
-        self.tabs.setAccessibleName("Inspector pages")
+        self.machines = named(QComboBox(), "Machine", "Which of the binary machines to look into")
+        self.tabs = named(QTabWidget(documentMode=True), "Inspector pages")
         self.points = PointsPage(window, worker)
         self.model = ModelPage(worker, switches)
         self.gram = GramPage(window.workbench, worker)
@@ -91,18 +87,15 @@ class InspectorPanel(QWidget):
         self.tabs.addTab(ScrollingArea(self.gram), "Gram matrix")
         self.tabs.addTab(self.margins, "Margins")
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(6, 4, 6, 6)
-        layout.addWidget(self.machines)
-        layout.addWidget(self.tabs, 1)
-        layout.addWidget(JobProgress(worker.job))
+        progress = JobProgress(worker.job)
+        stack(self, self.machines, self.tabs, progress, stretch=self.tabs, margins=(6, 4, 6, 6))
 
         self._pause = delay_timer(self, _REFRESH_MS, self._refresh)
         self.machines.activated.connect(self._choose)
         self.tabs.currentChanged.connect(self._refresh)
         worker.changed.connect(self._follow_readings)
         window.workbench.document_changed.connect(self._follow_document)
-        window.workbench.appearance_changed.connect(self._refresh)
+        appearance().changed.connect(self._refresh)
 
     def show_points(self) -> PointsPage:
         self.tabs.setCurrentWidget(self.points)

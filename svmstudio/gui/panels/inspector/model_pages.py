@@ -1,13 +1,13 @@
 """The inspector's pages on the model: its formula and figures, its Gram matrix and its margins."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFormLayout, QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from svmstudio.analysis.inspection import charts
-from svmstudio.analysis.inspection.facts import Fact, comparison, discriminant, model_facts
+from svmstudio.analysis.inspection.facts import comparison, discriminant, model_facts
 from svmstudio.analysis.inspection.overlays import OVERLAYS
 from svmstudio.analysis.inspection.readings import Readings
 from svmstudio.gui.drawing.chart_view import ChartView
@@ -15,48 +15,23 @@ from svmstudio.gui.drawing.rich_text import RichText
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.inspector.worker import ReadingsWorker
 from svmstudio.gui.widgets.buttons import action_check_box
-from svmstudio.gui.widgets.layouts import Section
-from svmstudio.gui.widgets.text import PlainLabel, plain_tooltip
+from svmstudio.gui.widgets.layouts import Section, ValueList, stack
+from svmstudio.gui.widgets.text import Note, PlainLabel, named
 from svmstudio.gui.workbench import Workbench
 
 _NO_MODEL = "There is no model to look into yet."
 _REST_MS = 60
-
-
-class FactList(QWidget):
-    """Keeps its labels, because the values change with every frame of a drag."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.facts: Sequence[Fact] = ()
-        self._labels: list[tuple[PlainLabel, PlainLabel]] = []
-        self._form = QFormLayout(self)
-        self._form.setContentsMargins(6, 0, 6, 0)
-        self._form.setVerticalSpacing(3)
-        self._form.setHorizontalSpacing(14)
-
-    def set_facts(self, facts: Sequence[Fact]) -> None:
-        self.facts = facts
-        while len(self._labels) < len(facts):
-            self._labels.append((PlainLabel(muted=True), value := PlainLabel(wrap=True)))
-            value.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            self._form.addRow(*self._labels[-1])
-        for index in range(len(self._labels)):
-            self._form.setRowVisible(index, index < len(facts))
-        for fact, labels in zip(facts, self._labels, strict=False):
-            for label, text in zip(labels, (fact.name, fact.value), strict=True):
-                label.setText(text)
-                label.setToolTip(plain_tooltip(fact.tip))
+_UNDER_TABS = (0, 6, 0, 0)
 
 
 class ModelPage(QWidget):
     def __init__(self, worker: ReadingsWorker, switches: Mapping[str, QAction]) -> None:
         super().__init__()
         self._worker = worker
-        self.message = PlainLabel(wrap=True, muted=True)
-        self.formula = RichText()
-        self.formula.setAccessibleName("The discriminant")
-        self.figures, self.changes = FactList(), FactList()
+        self.message = Note()
+        self.formula = named(RichText(), "The discriminant")
+        left = Qt.AlignmentFlag.AlignLeft
+        self.figures, self.changes = (ValueList(left, margin=6, gap=14) for _ in range(2))
         self._refit = Section("Loaded model → refit", self.changes)
 
         boxes = QWidget()
@@ -66,13 +41,9 @@ class ModelPage(QWidget):
             box = action_check_box(OVERLAYS[name].title, action)
             grid.addWidget(box, index // 2, index % 2)
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 6, 0, 0)
-        for widget in (self.message, self.formula, self.figures, self._refit):
-            layout.addWidget(widget)
-        layout.addStretch(1)
         self._overlays = Section("Draw on the canvas", boxes)
-        layout.addWidget(self._overlays)
+        parts = self.message, self.formula, self.figures, self._refit, None, self._overlays
+        stack(self, *parts, margins=_UNDER_TABS)
 
     def refresh(self) -> None:
         readings, loaded = self._worker.readings, self._worker.loaded
@@ -85,11 +56,11 @@ class ModelPage(QWidget):
                 message = message or "Choose one machine above to see its formula, w and b."
             if loaded is not None and readings.result.fit is not None:
                 changes = comparison(loaded, readings)
-        self.message.setText(message)
-        self.message.setVisible(bool(message))
+        self.message.say(message)
         self.formula.set_text("".join(f"$${line}$$" for line in lines))
-        self.figures.set_facts(model_facts(readings) if readings else ())
-        self.changes.set_facts(changes)
+        figures = model_facts(readings) if readings else ()
+        for shown, facts in ((self.figures, figures), (self.changes, changes)):
+            shown.show_values([(fact.name, fact.value, fact.tip) for fact in facts])
         self._overlays.setVisible(readings is None or readings.has_multipliers)
         self._refit.setVisible(bool(changes))
 
@@ -105,8 +76,7 @@ class GramPage(QWidget):
         self._job = LatestJob(self, rest_ms=_REST_MS)
         self._job.result.connect(self._show)
         self.matrix.clicked.connect(self._select)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 6, 0, 0)
+        layout = stack(self, margins=_UNDER_TABS)
         layout.addWidget(self.matrix, 3)
         layout.addWidget(self.eigenvalues, 2)
         layout.addWidget(self.summary)
@@ -138,8 +108,7 @@ class MarginsPage(QWidget):
         self._job = LatestJob(self, patience_ms=200)
         self._job.result.connect(self._show)
         self.view.clicked.connect(self._select)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 6, 0, 0)
+        layout = stack(self, margins=_UNDER_TABS)
         layout.addWidget(self.view, 3)
         layout.addWidget(self.summary)
         layout.addStretch(1)

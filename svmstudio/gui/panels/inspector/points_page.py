@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from svmstudio.analysis.inspection.columns import (
     FUNCTIONAL_MARGIN,
@@ -22,6 +22,7 @@ from svmstudio.gui.panels.inspector.points_table import PointsTable
 from svmstudio.gui.panels.inspector.worker import ReadingsWorker
 from svmstudio.gui.widgets.buttons import push_button
 from svmstudio.gui.widgets.dialogs import CSV_KIND, ask_save_path
+from svmstudio.gui.widgets.layouts import line_up, stack
 from svmstudio.gui.widgets.text import PlainLabel, plain_caption
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
@@ -44,27 +45,20 @@ class PointsPage(QWidget):
             "Fractions such as 1/3 work, and so do several pasted lines."
         )
         self.worst = push_button(
-            "Worst first", "Sort by y·f(x), the most wrongly placed point first"
+            "Worst first",
+            "Sort by y·f(x), the most wrongly placed point first",
+            self.sort_worst_first,
         )
         self.relabel = push_button("Relabel", "Give the selected points another class")
         self.relabel.setMenu(QMenu(self.relabel))
-        save = push_button("Export…", "Save the table as CSV, at full precision")
+        save = push_button("Export…", "Save the table as CSV, at full precision", self.export)
+        parts = self.table, self.detail, self.entry, line_up(None, self.worst, self.relabel, save)
+        stack(self, *parts, stretch=self.table, margins=(0, 6, 0, 0))
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 6, 0, 0)
-        layout.addWidget(self.table, 1)
-        layout.addWidget(self.detail)
-        layout.addWidget(self.entry)
-        layout.addLayout(buttons := QHBoxLayout())
-        for button in (self.worst, self.relabel, save):
-            buttons.addWidget(button)
-
-        self.table.picked.connect(self._reveal)
+        self.table.picked.connect(lambda row: window.canvas.reveal([row]))
         self.table.points.refused.connect(window.show_error)
         self.entry.returnPressed.connect(self._add_typed)
-        self.worst.clicked.connect(self.sort_worst_first)
         self.relabel.menu().aboutToShow.connect(self._list_classes)
-        save.clicked.connect(lambda: self.export())
         self._workbench.selection_changed.connect(self._describe_selection)
         self._workbench.history_replaced.connect(self._unsort)
 
@@ -98,14 +92,10 @@ class PointsPage(QWidget):
             rows = sorted_rows(columns, sorting)
             write_csv(path, *csv_table(columns, rows, monitor.part(0.3, 1)))
 
-        note = f"Saved {path.name}"
-        self._window.run_task(f"Writing {path.name}", work, lambda _: self._window.show_note(note))
+        self._window.write_file(path, work)
 
     def _unsort(self) -> None:
         self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-
-    def _reveal(self, row: int) -> None:
-        self._window.canvas.reveal([row])
 
     def _add_typed(self) -> None:
         before = self._workbench.document
@@ -128,9 +118,7 @@ class PointsPage(QWidget):
             menu.addAction(class_icon(label), plain_caption(name), partial(self._relabel, label))
 
     def _relabel(self, label: int) -> None:
-        workbench = self._workbench
-        relabelled = edits.relabel_points(workbench.document, workbench.selection, label)
-        workbench.apply(relabelled, "Relabel")
+        self._workbench.edit("Relabel", edits.relabel_points, self._workbench.selection, label)
 
     def _describe_selection(self) -> None:
         selection, points = self._workbench.selection, self.table.points

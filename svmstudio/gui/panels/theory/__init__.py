@@ -1,10 +1,10 @@
 """The Theory panel: a known distribution as the data's source, and the SVM's rivals."""
 
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from svmstudio.gui.panels.theory.editor import DistributionEditor
 from svmstudio.gui.panels.theory.rivals import ComparisonTable, RivalOverlays
-from svmstudio.gui.widgets.layouts import ScrollingArea, Section
+from svmstudio.gui.widgets.layouts import ScrollingArea, Section, stack
 from svmstudio.gui.window import MainWindow
 
 PANEL = "Theory"
@@ -34,10 +34,8 @@ class TheoryPanel(ScrollingArea):
         super().__init__()
         self.editor = DistributionEditor(window)
         self.table = ComparisonTable(window.workbench, overlays)
-        content = QWidget()
-        layout = QVBoxLayout(content)
-        layout.addWidget(Section("Known distribution", self.editor))
+        known = Section("Known distribution", self.editor)
         # Last, because its notes come and go, which would shift whatever lay below.
-        layout.addWidget(Section("Errors of the model and its rivals", self.table))
-        layout.addStretch()
+        errors = Section("Errors of the model and its rivals", self.table)
+        stack(content := QWidget(), known, errors, None, margins=None)
         self.setWidget(content)

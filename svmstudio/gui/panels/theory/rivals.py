@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSpinBox, QWidget
+from PySide6.QtWidgets import QGridLayout, QSpinBox, QWidget
 
 from svmstudio.analysis.assessment import TEST, TRAINING, VALIDATION, Assessment
 from svmstudio.analysis.comparison import (
@@ -19,9 +19,9 @@ from svmstudio.analysis.comparison import (
 )
 from svmstudio.gui.jobs import LatestJob, OverlayJob
 from svmstudio.gui.widgets.buttons import action_check_box
-from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, stack
+from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, line_up, stack
 from svmstudio.gui.widgets.progress import JobProgress
-from svmstudio.gui.widgets.text import PlainLabel
+from svmstudio.gui.widgets.text import Note, PlainLabel, named
 from svmstudio.gui.window import MainWindow
 from svmstudio.gui.workbench import Workbench
 
@@ -109,9 +109,8 @@ class ComparisonTable(QWidget):
         self.cells = {(rule, measure): _figure("") for rule in _RULES for measure in _MEASURES}
         self.k = QSpinBox(minimum=1, maximum=_MOST_K, value=overlays.k)
         self.k.setKeyboardTracking(False)
-        self.k.setAccessibleName("Neighbours k")
-        self.k.setToolTip("How many of the nearest points vote in k-NN")
-        self.note = PlainLabel(wrap=True, muted=True)
+        named(self.k, "Neighbours k", "How many of the nearest points vote in k-NN")
+        self.note = Note()
         self._lay_out()
 
         self.k.valueChanged.connect(overlays.set_k)
@@ -137,16 +136,8 @@ class ComparisonTable(QWidget):
                 grid.addWidget(self.cells[rule, measure], row, column)
         for row, rule in enumerate(_RULES, 1):
             grid.addWidget(self.boxes.get(rule) or PlainLabel(rule), row, 0)
-        neighbours = QHBoxLayout()
-        neighbours.addWidget(PlainLabel("Neighbours k"))
-        neighbours.addWidget(self.k)
-        neighbours.addStretch()
-
-        layout = stack(self)
-        layout.addLayout(grid)
-        layout.addLayout(neighbours)
-        layout.addWidget(self.note)
-        layout.addWidget(JobProgress(self._job))
+        neighbours = line_up(None, PlainLabel("Neighbours k"), self.k, None)
+        stack(self, grid, neighbours, self.note, JobProgress(self._job))
 
     def _mark_stale(self) -> None:
         self._job.cancel()
@@ -176,8 +167,7 @@ class ComparisonTable(QWidget):
             cell.setEnabled(True)
         trained = (assessment for name, assessment in by_name.items() if name != BAYES)
         notes = [note for each in trained for note in (each.predictor.caveat, *each.notes)]
-        self.note.setText(" ".join(filter(None, dict.fromkeys([failure, *notes]))))
-        self.note.setVisible(bool(self.note.text()))
+        self.note.say(*dict.fromkeys([failure, *notes]))
 
 
 def _error(assessment: Assessment, measure: str) -> float | None:
