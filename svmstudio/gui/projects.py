@@ -5,11 +5,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
 
 from svmstudio.gui.widgets.dialogs import Answer, Role, ask_save_path
-from svmstudio.gui.window import MainWindow
+from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.history import History
 from svmstudio.workspace.project import PROJECT_SUFFIX, save_project
@@ -17,13 +17,11 @@ from svmstudio.workspace.project import PROJECT_SUFFIX, save_project
 Step = Callable[[], object]
 
 
-class Projects(QObject):
+class Projects(Extension):
     saved = Signal(object)  # the path
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._window = window
-        self._workbench = window.workbench
         self._may_close = False
         self._saving = False
         self._after_save: deque[Step] = deque()

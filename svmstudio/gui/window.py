@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QMimeData, QSettings, Qt, QTimer, Signal
+from PySide6.QtCore import QMimeData, QObject, QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QWidget
 
@@ -238,6 +238,14 @@ class MainWindow(QMainWindow):
         for name, action in self._panel_actions.items():
             action.setChecked(name == self.current_panel)
         self.panel_changed.emit()
+
+
+class Extension(QObject):
+    """A part that plugs into the window, and lives as long as it does."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window, self._workbench = window, window.workbench
 
 
 def _dropped_files(event: QDropEvent) -> list[Path]:

@@ -110,15 +110,13 @@ class Workbench(QObject):
         self.history.mark_saved(None)
         self.document_changed.emit()
 
-    def replace_history(self, history: History) -> History:
-        """Put another history in place of the current one, which is returned."""
+    def replace_history(self, history: History) -> None:
         old, self.history = self.history, history
         self.worker.job.cancel()
         self.scene = None
         self.select(())
         self.set_current_class(0)
         self._announce(old.document, draft=False, replaced=True)
-        return old
 
     @property
     def borrowed(self) -> bool:

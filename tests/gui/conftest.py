@@ -1,14 +1,17 @@
 import gc
 from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 
 import pytest
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication, QDialog
 from threadpoolctl import threadpool_limits
 
+from svmstudio.gui.drawing import chart_view
 from svmstudio.gui.window import MainWindow
 from svmstudio.gui.workbench import Display
+from svmstudio.plot.export import chart_bytes
 from svmstudio.workspace.samples import first_sample
 from tests.gui.driving import wait_until
 
@@ -29,6 +32,12 @@ def _collect_garbage_on_the_gui_thread():
     gc.enable()
 
 
+@pytest.fixture(autouse=True)
+def _export_small_figures(monkeypatch):
+    """A figure at the resolution for print takes most of a second."""
+    monkeypatch.setattr(chart_view, "chart_bytes", partial(chart_bytes, dpi=120))
+
+
 @contextmanager
 def _windows_in(home):
     """Gives a function that opens real windows, which share the settings and data in `home`."""
@@ -37,8 +46,10 @@ def _windows_in(home):
     def make():
         settings = QSettings(str(home / "settings.ini"), QSettings.Format.IniFormat)
         windows.append(window := MainWindow(first_sample(), settings))
+        window.workbench.worker.hold(True)  # As in a launch, it solves once it has its size.
         window.show()
         _activate(window)
+        window.workbench.worker.hold(False)
         return window
 
     with pytest.MonkeyPatch.context() as patch:
@@ -87,6 +98,8 @@ def _reset(window):
         dialog.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     window.errors.clear()
+    window.workbench.give_back()
+    window.hide_panel()
     window.resize(1280, 720)
     window.show_controls(None)
     window.controls.sections["training"].set_expanded(False)
@@ -96,7 +109,7 @@ def _reset(window):
     window.canvas.keyboard.crosshair = None
     window.canvas.leaveEvent(None)
     window.workbench.set_display(**asdict(Display()))
-    window.workbench.open(first_sample())
     window.canvas.setFocus()
     _activate(window)
+    window.workbench.open(first_sample())
     return window

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
 
 from svmstudio.gui.jobs import DELAY, LatestJob
 from svmstudio.workspace import edits
@@ -35,13 +36,17 @@ def settle(window):
     The user does nothing meanwhile, so work that was held back for a busy user starts at once.
     """
 
+    busy = [window.workbench.worker.job]
+
     def is_idle():
-        if window.workbench.worker.job.busy:
+        # Searching the window is slow, so it waits for the jobs that were found the last time.
+        if any(isValid(job) and job.busy for job in busy):
             return False
         for timer in filter(QTimer.isActive, window.findChildren(QTimer, DELAY)):
             timer.stop()
             timer.timeout.emit()
-        return window.workbench.settled and not any(j.busy for j in window.findChildren(LatestJob))
+        busy[:] = (job for job in window.findChildren(LatestJob) if job.busy)
+        return window.workbench.settled and not busy
 
     wait_until(is_idle)
     return window.workbench.scene

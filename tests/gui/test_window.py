@@ -99,7 +99,10 @@ def test_every_toolbar_action_is_in_a_menu_with_a_tooltip_and_no_shortcut_is_tak
     assert [key for key, count in Counter(k.toString() for k in keys).items() if count > 1] == []
 
 
-def test_controls_have_names_and_tab_runs_down_the_column(window):
+@pytest.mark.parametrize("choices", [{}, {"kernel": "Polynomial"}, {"learner": "Decision tree"}])
+def test_controls_have_names_and_tab_runs_down_the_column(window, choices):
+    for name, title in choices.items():  # These fields are made after the rest of the window.
+        choose(control(window, name).widget, title)
     window.controls.sections["training"].set_expanded(True)
     settle(window)
     kinds = QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QLineEdit
@@ -111,8 +114,9 @@ def test_controls_have_names_and_tab_runs_down_the_column(window):
     while (focus := QApplication.focusWidget()) is not window.canvas:
         assert window.controls.isAncestorOf(focus), focus
         heights.append(focus.mapTo(window.controls.widget(), focus.rect().center()).y())
+        assert len(heights) < 100, "the focus goes round in a circle"
         window.focusNextChild()
-    assert len(heights) > 12
+    assert len(heights) > (8 if "learner" in choices else 12)
     assert np.diff(heights).min() > -5
 
 

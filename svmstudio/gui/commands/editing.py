@@ -3,13 +3,12 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QObject
 from PySide6.QtGui import QActionGroup, QGuiApplication, QKeySequence
 
 from svmstudio.gui.canvas.pointer import TOOLS
 from svmstudio.gui.shell.menus import LAST_GROUP
 from svmstudio.gui.widgets.text import plain_caption
-from svmstudio.gui.window import MainWindow
+from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.workspace import edits
 
 _BRUSH_STEP = 1.25
@@ -23,11 +22,10 @@ def install(window: MainWindow) -> None:
     _add_tools(window)
 
 
-class _EditCommands(QObject):
+class _EditCommands(Extension):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._window = window
-        self._workbench = workbench = window.workbench
+        workbench = window.workbench
         add = partial(window.add_action, "Edit", group="history", toolbar=True)
         self._undo = add(
             "&Undo", workbench.undo, tip="Undo the last change", icon="mdi6.undo", shortcut="Ctrl+Z"

@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject
-
 from svmstudio.gui.shell.hint_line import INVITATION, OUTCOME, TOOL
-from svmstudio.gui.window import MainWindow
+from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.svm.report import Status
 from svmstudio.workspace import edits
 from svmstudio.workspace.result import Outcome
@@ -20,11 +18,10 @@ def install(window: MainWindow) -> None:
     _Hints(window)
 
 
-class _Hints(QObject):
+class _Hints(Extension):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._window = window
-        self._workbench = workbench = window.workbench
+        workbench = window.workbench
         # The remark on a sound fit, such as that one class is always predicted.
         self._dismissed = False
         add = partial(window.add_action, "Model", group="solver")

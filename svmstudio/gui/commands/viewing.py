@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QToolButton
 
 from svmstudio.gui.shell.theme import THEMES, apply_theme
 from svmstudio.gui.widgets.buttons import icon
-from svmstudio.gui.window import MainWindow
+from svmstudio.gui.window import Extension, MainWindow
 
 _ZOOM_STEP = 1.4
 # For each field of `Display` that users switch: its title and its tooltip.
@@ -40,10 +40,10 @@ def install(window: MainWindow) -> None:
     _AppearanceMenu(window)
 
 
-class _LayerMenu(QObject):
+class _LayerMenu(Extension):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._workbench = workbench = window.workbench
+        workbench = window.workbench
         menu = window.add_submenu("View", "&Show", "look")
         menu.setIcon(icon("mdi6.layers-outline"))
         menu.menuAction().setToolTip("Choose what is drawn")
@@ -68,10 +68,9 @@ class _LayerMenu(QObject):
             action.setChecked(getattr(self._workbench.display, field))
 
 
-class _AppearanceMenu(QObject):
+class _AppearanceMenu(Extension):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._window = window
         saved = window.settings.value("theme")
         self._theme = saved if isinstance(saved, str) and saved in THEMES else "system"
         menu = window.add_submenu("View", "&Theme", "look")

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from svmstudio.base.parameters import MORE_SETTINGS, Parameter, Settings, declared, in_force
@@ -12,7 +12,7 @@ from svmstudio.gui.controls.classes import ClassControls
 from svmstudio.gui.controls.fields import Field, WeightsField, make_field
 from svmstudio.gui.shell.column import ControlsColumn
 from svmstudio.gui.widgets.layouts import stack
-from svmstudio.gui.window import MainWindow
+from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.learners import PARAMETERS
 from svmstudio.workspace import edits
 
@@ -50,12 +50,11 @@ class _Form(QWidget):
         return takes_focus and widget.window() is self.window()  # An open list is a window.
 
 
-class SettingsControls(QObject):
+class SettingsControls(Extension):
     """A field is made when its parameter first comes into force, which most never do."""
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._window, self._workbench = window, window.workbench
         self._made: dict[Parameter, Field] = {}
         self.fields: dict[str, Field] = {}  # those in force, by name
         self._shown: tuple[Settings, tuple[str, ...]] | None = None

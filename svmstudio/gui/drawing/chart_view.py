@@ -1,6 +1,7 @@
 """A side plot: shows a chart, reports the mouse in its coordinates, and exports it."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -168,30 +169,23 @@ def export_chart(
         monitor.check()
         write_bytes(path, content)
 
-    _run(parent, f"Exporting {path.name}", work, lambda _: _note(parent, f"Saved {path.name}"))
+    _run(parent, f"Exporting {path.name}", work, lambda _: f"Saved {path.name}")
 
 
 def copy_chart(parent: QWidget, chart: Chart, size: Size = (7.0, 5.0)) -> None:
     def work(monitor: Monitor) -> QImage:
         return QImage.fromData(chart_bytes(chart, "png", size=size, dpi=200))
 
-    def copy(image: QImage) -> None:
+    def copy(image: QImage) -> str:
         QGuiApplication.clipboard().setImage(image)
-        _note(parent, "Copied the picture")
+        return "Copied the picture"
 
     _run(parent, "Copying the picture", work, copy)
 
 
-def _run(parent: QWidget, title: str, work: Work, on_done: Callable[[Any], object]) -> None:
+def _run(parent: QWidget, title: str, work: Work, finish: Callable[[Any], str]) -> None:
+    """`finish` returns a note for the status bar, which not every chart's window has."""
     window = parent.window()
-
-    def warn(message: str) -> None:
-        QMessageBox.warning(window, title, message)
-
-    Task(window, title, work, on_done, getattr(window, "show_error", warn))
-
-
-def _note(parent: QWidget, text: str) -> None:
-    # A chart may also stand in a window that has no status bar.
-    if show_note := getattr(parent.window(), "show_note", None):
-        show_note(text)
+    note = getattr(window, "show_note", lambda _: None)
+    warn = getattr(window, "show_error", partial(QMessageBox.warning, window, title))
+    Task(window, title, work, lambda result: note(finish(result)), warn)

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
     QTextDocument,
     QTextImageFormat,
 )
-from PySide6.QtWidgets import QFrame, QSizePolicy, QTextEdit, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QTextEdit
 
 from svmstudio.base.monitor import Monitor
 from svmstudio.gui.drawing.frame import polygon_of
@@ -36,8 +36,8 @@ _FORMULA_SIZE = 1.2  # its typeface looks smaller than the text's
 class RichText(QTextEdit):
     """Markdown with `$inline$` and `$$displayed$$` mathtext. It is as tall as its text."""
 
-    def __init__(self, text: str = "", parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, text: str = "") -> None:
+        super().__init__()
         self.text = ""
         self._outlines: dict[str, Outline] = {}
         self._job = LatestJob(self)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import Qt
 
 from svmstudio.base.errors import InputError
 from svmstudio.data.dataset import Dataset
@@ -12,16 +12,15 @@ from svmstudio.data.tables import write_dataset
 from svmstudio.gui.drawing.chart_view import copy_chart, export_chart
 from svmstudio.gui.jobs import busy_overlay_job
 from svmstudio.gui.widgets.dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path
-from svmstudio.gui.window import MainWindow
+from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.plot.marks import Chart, Label, Mark, Picture
 from svmstudio.workspace.scene import Scene, framed
 
 
-class Exports(QObject):
+class Exports(Extension):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._window = window
-        self._workbench = workbench = window.workbench
+        workbench = window.workbench
         add = partial(window.add_action, "File", group="export")
         add(
             "&Export Plot…",

@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
 
 from svmstudio.data.tables import table_patterns
@@ -13,7 +12,7 @@ from svmstudio.gui.models.loading import open_model
 from svmstudio.gui.projects import Projects
 from svmstudio.gui.widgets.dialogs import MODEL_PATTERNS, ask_open_path, remember_folder
 from svmstudio.gui.widgets.text import plain_caption, plain_tooltip
-from svmstudio.gui.window import MainWindow
+from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.svm.loading import is_model_file
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.history import History
@@ -23,10 +22,9 @@ MOST_FILES = 10
 _KEY = "files/recent"
 
 
-class Opener(QObject):
+class Opener(Extension):
     def __init__(self, window: MainWindow, projects: Projects) -> None:
         super().__init__(window)
-        self._window = window
         self._projects = projects
         add = partial(window.add_action, "File", group="open")
         add(
@@ -85,10 +83,9 @@ class Opener(QObject):
         self._window.run_task(f"Opening {path.name}", partial(load_project, path), show)
 
 
-class RecentFiles(QObject):
+class RecentFiles(Extension):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._window = window
         self.menu = window.add_submenu("File", "Open &Recent", group="open")
         self.menu.menuAction().setToolTip("Open a file that was used lately")
         self.menu.aboutToShow.connect(self._fill)

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import platformdirs
-from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtCore import QLockFile, QTimer
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.files import read_bytes, write_bytes
@@ -21,7 +21,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.projects import Projects
 from svmstudio.gui.widgets.dialogs import Answer, Role
-from svmstudio.gui.window import MainWindow
+from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.history import History
 from svmstudio.workspace.project import PROJECT_SUFFIX, load_project, save_project
@@ -106,10 +106,9 @@ class Autosave:
         self.release()
 
 
-class Recovery(QObject):
+class Recovery(Extension):
     def __init__(self, window: MainWindow, projects: Projects) -> None:
         super().__init__(window)
-        self._window = window
         self._projects = projects
         # This window's copy, and the history that it is a copy of.
         self._autosave: Autosave | None = None
@@ -130,7 +129,7 @@ class Recovery(QObject):
         window.started.connect(self._start)
 
     def _start(self) -> None:
-        self._window.workbench.document_changed.connect(self._follow)
+        self._workbench.document_changed.connect(self._follow)
         self._projects.saved.connect(self._follow)
         self._window.closing.connect(self._stop)
         self._follow()
@@ -138,14 +137,14 @@ class Recovery(QObject):
 
     def _stop(self) -> None:
         """The user has saved the work or given it up."""
-        self._window.workbench.document_changed.disconnect(self._follow)
+        self._workbench.document_changed.disconnect(self._follow)
         self._projects.saved.disconnect(self._follow)
         self._window.closing.disconnect(self._stop)
         self._discard()
         self._release_offered()
 
     def _follow(self) -> None:
-        history = self._window.workbench.own_history
+        history = self._workbench.own_history
         if history is not self._kept or not history.modified:
             self._discard()
             self._kept = history
@@ -157,7 +156,7 @@ class Recovery(QObject):
         if self._job.busy:
             self._timer.start()
             return
-        history = self._window.workbench.own_history
+        history = self._workbench.own_history
         try:
             self._autosave = self._autosave or Autosave.create()
         except InputError as error:
@@ -174,7 +173,7 @@ class Recovery(QObject):
             self._autosave = None
 
     def _warn(self, cause: str) -> None:
-        save = partial(self._projects.save, self._window.workbench.own_history)
+        save = partial(self._projects.save, self._workbench.own_history)
         self._window.set_hint(f"Autosave has failed. {cause}", "Save now", save, source="autosave")
 
     def _withdraw_warning(self) -> None:

@@ -83,14 +83,11 @@ class RowsModel(_DraftModel):
             return QGuiApplication.palette().color(QPalette.ColorRole.PlaceholderText)
         return None
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
-    ) -> Any:
-        if role != Role.DisplayRole or self.draft.table is None:
-            return None
-        if orientation == Qt.Orientation.Vertical:
-            return int(self.draft.table.lines[section])
-        return shown(self.draft.profiles[section].name)
+    def heading(self, column: int, role: int) -> Any:
+        return shown(self.draft.profiles[column].name) if role == Role.DisplayRole else None
+
+    def row_number(self, row: int) -> int:
+        return int(self.draft.table.lines[row]) if self.draft.table else 0
 
 
 class FeaturesModel(_DraftModel):
@@ -99,14 +96,10 @@ class FeaturesModel(_DraftModel):
     def shape(self) -> tuple[int, int]:
         return len(self.draft.profiles), 2
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
-    ) -> Any:
-        if orientation == Qt.Orientation.Vertical:
-            return None
-        if role == Role.ToolTipRole and section == _CATEGORIES:
+    def heading(self, column: int, role: int) -> Any:
+        if role == Role.ToolTipRole and column == _CATEGORIES:
             return "One-hot encode the column. Tick it where numbers are only codes"
-        return ("Features", "Categories")[section] if role == Role.DisplayRole else None
+        return ("Features", "Categories")[column] if role == Role.DisplayRole else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         if not index.isValid():

@@ -9,26 +9,25 @@ from pathlib import Path
 from types import TracebackType
 
 import PySide6
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox
 
 from svmstudio import __version__
 from svmstudio.base.errors import StudioError
 from svmstudio.base.files import write_text
-from svmstudio.gui.window import MainWindow
+from svmstudio.gui.window import Extension, MainWindow
 
 _MOST_LOG_CHARACTERS = 200_000
 
 
-class FaultReporter(QObject):
+class FaultReporter(Extension):
     """`hook` has the signature of `sys.excepthook`, and any thread may call it."""
 
     _raised = Signal(object)
 
     def __init__(self, window: MainWindow, log: Path) -> None:
         super().__init__(window)
-        self._window = window
         self._log = log
         self._seen: set[str] = set()
         self.box: QMessageBox | None = None

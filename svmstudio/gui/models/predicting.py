@@ -16,12 +16,10 @@ from svmstudio.data.tables import write_csv
 from svmstudio.gui.models.saving import check_model, with_predictor
 from svmstudio.gui.widgets.dialogs import CSV_KIND, ask_save_path, ask_table_path
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, line_up, stack
-from svmstudio.gui.widgets.tables import FlatTableModel, Index
+from svmstudio.gui.widgets.tables import SHOWN, FlatTableModel, Index
 from svmstudio.gui.widgets.text import PlainLabel, named
 from svmstudio.gui.window import MainWindow
 from svmstudio.learners.predictor import UNSCORED, Predictor
-
-_SHOWN = Qt.ItemDataRole.DisplayRole
 
 
 def choose_and_predict(window: MainWindow) -> None:
@@ -95,15 +93,13 @@ class _PredictionsModel(FlatTableModel):
     def shape(self) -> tuple[int, int]:
         return len(self._predicted.scored.predictions), len(self._header)
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _SHOWN) -> object:
-        if role != _SHOWN:
-            return None
-        return self._header[section] if orientation == Qt.Orientation.Horizontal else section + 1
+    def heading(self, column: int, role: int) -> object:
+        return self._header[column] if role == SHOWN else None
 
-    def data(self, index: Index, role: int = _SHOWN) -> object:
+    def data(self, index: Index, role: int = SHOWN) -> object:
         if role == Qt.ItemDataRole.TextAlignmentRole and index.column():
             return RIGHT_ALIGNED
-        if role != _SHOWN:
+        if role != SHOWN:
             return None
         if not index.column():
             return self._predicted.prediction(index.row())

@@ -102,7 +102,6 @@ class _SliderWithEdit(QWidget):
         super().__init__()
         self.slider, self.edit = named(QSlider(Qt.Orientation.Horizontal), f"{name} slider"), edit
         edit.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.setFocusProxy(self.slider)
         line_up(self, self.slider, edit, stretch=self.slider)
         self.slider.valueChanged.connect(lambda position: self._take(self._value_at(position)))
         edit.changed.connect(self._take)

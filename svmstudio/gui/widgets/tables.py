@@ -1,5 +1,7 @@
 """The base of the tables' models, and a table of scores that Ctrl+C copies as CSV."""
 
+from typing import Any
+
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
@@ -9,6 +11,7 @@ from svmstudio.data.tables import csv_text
 from svmstudio.gui.widgets.text import plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
+SHOWN = Qt.ItemDataRole.DisplayRole
 _ROOT = QModelIndex()
 
 _COLUMN_GAP = 10
@@ -20,6 +23,17 @@ class FlatTableModel(QAbstractTableModel):
     def shape(self) -> tuple[int, int]:
         """The numbers of rows and of columns."""
         raise NotImplementedError
+
+    def heading(self, column: int, role: int) -> Any:
+        raise NotImplementedError
+
+    def row_number(self, row: int) -> int:
+        return row + 1
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = SHOWN) -> Any:
+        if orientation == Qt.Orientation.Horizontal:
+            return self.heading(section, role) if section < self.columnCount() else None
+        return self.row_number(section) if role == SHOWN and section < self.rowCount() else None
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else self.shape()[0]

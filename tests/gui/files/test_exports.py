@@ -9,7 +9,9 @@ from PIL import Image
 from PySide6.QtWidgets import QApplication
 from scipy import ndimage
 
+from svmstudio.gui.drawing import chart_view
 from svmstudio.gui.jobs import OverlayJob
+from svmstudio.plot.export import chart_bytes
 from svmstudio.plot.marks import Label
 from svmstudio.plot.palette import LIGHT
 from svmstudio.workspace import edits
@@ -78,7 +80,8 @@ def test_the_figure_waits_for_an_overlay_that_is_on_its_way(window, tmp_path, mo
     assert ("fresh" in text, "stale" in text) == (True, False)
 
 
-def test_tiny_islands_reach_the_figure(window, export):
+def test_tiny_islands_reach_the_figure(window, export, monkeypatch):
+    monkeypatch.setattr(chart_view, "chart_bytes", chart_bytes)  # at its real resolution
     load(window, [(0, 0), (10, 10), (20, 0), (10, 0)], [0, 0, 0, 1], gamma=1000, C=math.inf)
     window.workbench.set_display(support=False, legend=False)
     path = export("Export Plot", "islands.png")

@@ -1,7 +1,11 @@
 """Each learning-theory task is unmet at first, and is met by what a student would do."""
 
+import pytest
+
 from tests.gui.driving import click, drag, settle
 from tests.gui.lessons.driving import open_lesson, set_control
+
+pytestmark = pytest.mark.shares_window
 
 
 def test_bayes_is_met_by_dragging_the_line_close_to_the_bayes_boundary(window):

@@ -1,5 +1,9 @@
+import pytest
+
 from tests.gui.driving import settle
 from tests.gui.lessons.driving import controller, open_lesson, readouts
+
+pytestmark = pytest.mark.shares_window
 
 
 def entries(window):

@@ -1,11 +1,14 @@
 """Each task is first unmet, and then met with the mouse and the keyboard."""
 
+import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from tests.gui import driving
 from tests.gui.driving import LEFT, PLAIN, settle
 from tests.gui.lessons.driving import controller, open_lesson, press, readouts, set_control
+
+pytestmark = pytest.mark.shares_window
 
 
 def drag(window, start, end):

@@ -3,8 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
-
 from svmstudio.analysis.report import report_page, reproducing_command
 from svmstudio.analysis.search import Search
 from svmstudio.base.errors import InputError
@@ -16,21 +14,21 @@ from svmstudio.gui.panels.evaluation.holdout import HoldoutMenu
 from svmstudio.gui.panels.evaluation.pins import Pinboard
 from svmstudio.gui.panels.evaluation.tune_panel import TunePanel
 from svmstudio.gui.widgets.dialogs import ask_save_path
-from svmstudio.gui.window import MainWindow
+from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.workspace.project import PROJECT_SUFFIX
 from svmstudio.workspace.scene import Scene, scene_chart
 
 EVALUATE, TUNE = "Evaluate", "Tune"
+_HTML_KIND = {".html": "Web page"}
 
 
 def install(window: MainWindow) -> None:
     window.extensions["evaluation"] = EvaluationController(window)
 
 
-class EvaluationController(QObject):
+class EvaluationController(Extension):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._window = window
         self._tuner: TunePanel | None = None
         self.holdout = HoldoutMenu(window)
         self.pinboard = Pinboard(window.workbench)
@@ -64,7 +62,29 @@ class EvaluationController(QObject):
 
     def export_report(self, path: Path | None = None) -> None:
         """Without a path, ask for one."""
-        _export_report(self._window, path, self._applied_search())
+        window, workbench, search = self._window, self._workbench, self._applied_search()
+        saved_as = None if workbench.history.modified else workbench.history.path
+        stem = workbench.history.name
+        path = path or ask_save_path(window, "Export the report", f"{stem}.html", _HTML_KIND)
+        if path is None:
+            return
+        name = saved_as.name if saved_as else stem + PROJECT_SUFFIX
+        how = "In the project's folder," if saved_as else f"Save this work as {name}, and"
+
+        def write(scene: Scene) -> None:
+            predictor = scene.predictor
+            if predictor is None:
+                raise InputError(f"There is no model to report on. {scene.result.message}")
+            figure = scene_chart(scene, overlays=workbench.overlay_marks)
+            command = reproducing_command(name, scene.document, search)
+
+            def work(monitor: Monitor) -> None:
+                parts = scene.document, predictor, command, figure, search
+                write_text(path, report_page(*parts, monitor, f"{how} run:"))
+
+            window.run_task("Writing the report", work, lambda _: window.show_note(f"Wrote {path}"))
+
+        workbench.when_settled(lambda scene: window.attempt(lambda: write(scene)))
 
     def _applied_search(self) -> Search | None:
         return self._tuner.applied_search if self._tuner else None
@@ -105,30 +125,3 @@ class EvaluationController(QObject):
             icon="mdi6.file-document-outline",
             group="export",
         )
-
-
-def _export_report(window: MainWindow, path: Path | None, search: Search | None) -> None:
-    """`search` is the one that chose the document's settings, if any did."""
-    workbench = window.workbench
-    saved_as = None if workbench.history.modified else workbench.history.path
-    stem = workbench.history.name
-    path = path or ask_save_path(window, "Export the report", f"{stem}.html", {".html": "Web page"})
-    if path is None:
-        return
-    name = saved_as.name if saved_as else stem + PROJECT_SUFFIX
-    before = "In the project's folder, run:" if saved_as else f"Save this work as {name}, and run:"
-
-    def write(scene: Scene) -> None:
-        predictor = scene.predictor
-        if predictor is None:
-            raise InputError(f"There is no model to report on. {scene.result.message}")
-        figure = scene_chart(scene, overlays=workbench.overlay_marks)
-        command = reproducing_command(name, scene.document, search)
-
-        def work(monitor: Monitor) -> None:
-            page = report_page(scene.document, predictor, command, figure, search, monitor, before)
-            write_text(path, page)
-
-        window.run_task("Writing the report", work, lambda _: window.show_note(f"Wrote {path}"))
-
-    workbench.when_settled(lambda scene: window.attempt(lambda: write(scene)))

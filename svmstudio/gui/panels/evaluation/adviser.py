@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject
-
 from svmstudio.analysis.hints import Advice, first_hint
 from svmstudio.gui.jobs import LatestJob
-from svmstudio.gui.window import MainWindow
+from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.result import Outcome, Result
 
@@ -15,15 +13,14 @@ _SOURCE = "advice"
 _REST_MS = 250
 
 
-class Adviser(QObject):
+class Adviser(Extension):
     """A dismissed hint stays away until other work is opened."""
 
     def __init__(
         self, window: MainWindow, tune: Callable[[], None], is_tuned: Callable[[], bool]
     ) -> None:
         super().__init__(window)
-        self._window, self._workbench, self._tune = window, window.workbench, tune
-        self._is_tuned = is_tuned
+        self._tune, self._is_tuned = tune, is_tuned
         self._dismissed: set[str] = set()
         self._judged: Result | None = None
         self._job = LatestJob(self, _REST_MS)

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QSpinBox, QWidget
 
 from svmstudio.base.errors import InputError
@@ -15,7 +15,7 @@ from svmstudio.data.tables import read_rows
 from svmstudio.gui.widgets.buttons import ok_and_cancel
 from svmstudio.gui.widgets.dialogs import ask_table_path
 from svmstudio.gui.widgets.text import PlainLabel, named
-from svmstudio.gui.window import MainWindow
+from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.edits import append_test_rows, split_off_test_rows
 
@@ -37,10 +37,9 @@ class SplitDialog(QDialog):
         form.addRow(ok_and_cancel(self))
 
 
-class HoldoutMenu(QObject):
+class HoldoutMenu(Extension):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._window, self._workbench = window, window.workbench
         self.menu = window.add_submenu("Data", "Test Set", group="test")
         add = partial(window.add_action, self.menu)
         self._split = add(

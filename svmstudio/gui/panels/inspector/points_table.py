@@ -96,17 +96,13 @@ class PointsModel(FlatTableModel):
         editable = index.isValid() and self.columns[index.column()].editable
         return _Flag.ItemIsEnabled | _Flag.ItemIsEditable if editable else _Flag.ItemIsEnabled
 
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole
-    ) -> Any:
-        if orientation == Qt.Orientation.Vertical:
-            shown = role == _Role.DisplayRole and section < len(self.order)
-            return str(self.order[section] + 1) if shown else None
-        if section >= len(self.columns):
-            return None
+    def heading(self, column: int, role: int) -> Any:
         if role == _Role.ToolTipRole:
-            return plain_tooltip(self.columns[section].tip)
-        return self.columns[section].title if role == _Role.DisplayRole else None
+            return plain_tooltip(self.columns[column].tip)
+        return self.columns[column].title if role == _Role.DisplayRole else None
+
+    def row_number(self, row: int) -> int:
+        return int(self.order[row]) + 1
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         if role in (_Role.DisplayRole, _Role.EditRole, _Role.ToolTipRole):

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QSpinBox, QWidget
 
@@ -22,7 +22,7 @@ from svmstudio.gui.widgets.buttons import action_check_box
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, line_up, stack
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.widgets.text import Note, PlainLabel, named
-from svmstudio.gui.window import MainWindow
+from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.gui.workbench import Workbench
 
 _OVERLAY = "rivals"
@@ -45,14 +45,13 @@ _MEASURES = {
 }
 
 
-class RivalOverlays(QObject):
+class RivalOverlays(Extension):
     """Keeps the boundaries on the canvas, whether or not the panel is open."""
 
     k_changed = Signal()
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._workbench = window.workbench
         self.k = 5
         self._requested: object = None
         self._job = OverlayJob(self, patience_ms=_PATIENCE_MS)
