@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
@@ -150,6 +151,4 @@ def open_document(
 
     `then` is called once it is on the canvas, and not at all if the user cancels.
     """
-    projects = window.extensions["projects"]
-    assert isinstance(projects, Projects)
-    projects.replace(History(document), then)
+    cast(Projects, window.extensions["projects"]).replace(History(document), then)

@@ -1,7 +1,7 @@
 """The main window: the frame round the canvas, and all that an extension may ask of it."""
 
 import importlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,9 @@ from svmstudio.base.errors import StudioError
 from svmstudio.base.monitor import Monitor
 from svmstudio.gui.canvas.canvas import Canvas
 from svmstudio.gui.jobs import LatestJob, Work
-from svmstudio.gui.shell.column import ControlsColumn
 from svmstudio.gui.shell.hint_line import Hint, HintLine
 from svmstudio.gui.shell.menus import Menus, Shortcut
-from svmstudio.gui.shell.side_area import SideArea
+from svmstudio.gui.shell.side_areas import ControlsColumn, SideArea
 from svmstudio.gui.shell.status_bar import StatusBar
 from svmstudio.gui.widgets.dialogs import Answer, Role, message_box
 from svmstudio.gui.widgets.layouts import line_up, stack
@@ -31,12 +30,12 @@ EXTENSIONS = (
     "svmstudio.gui.commands.data",
     "svmstudio.gui.commands.viewing",
     "svmstudio.gui.commands.guidance",
-    "svmstudio.gui.commands.help",
     "svmstudio.gui.controls.settings",
     "svmstudio.gui.files",
     "svmstudio.gui.importing.importer",
     "svmstudio.gui.controls.slice_bar",
-    "svmstudio.gui.models",
+    "svmstudio.gui.models.files",
+    "svmstudio.gui.models.predicting",
     "svmstudio.gui.panels.inspector",
     "svmstudio.gui.panels.evaluation",
     "svmstudio.gui.panels.theory",
@@ -120,10 +119,6 @@ class MainWindow(QMainWindow):
 
     def add_bar(self, widget: QWidget) -> None:
         self._middle.insertWidget(self._middle.indexOf(self.canvas), widget)
-
-    def show_controls(self, names: Collection[str] | None) -> None:
-        """Show only these controls, or all of them for None."""
-        self.controls.show_only(names)
 
     def set_hint(
         self,

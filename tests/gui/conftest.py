@@ -93,15 +93,15 @@ def window(request):
 
 
 def _reset(window):
+    window.workbench.give_back()
+    window.hide_panel()
     for dialog in window.findChildren(QDialog):
         dialog.close()
         dialog.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     window.errors.clear()
-    window.workbench.give_back()
-    window.hide_panel()
     window.resize(1280, 720)
-    window.show_controls(None)
+    window.controls.show_only(None)
     window.controls.sections["training"].set_expanded(False)
     window.action("Point Tool").trigger()
     if window.canvas.pointer.paints_test_points:

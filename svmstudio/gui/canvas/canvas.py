@@ -1,7 +1,5 @@
 """The widget in the middle of the window: paints the workbench and takes the user's input."""
 
-from collections.abc import Iterable
-
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
@@ -14,10 +12,10 @@ from svmstudio.gui.canvas.pointer import Pointer
 from svmstudio.gui.canvas.view import PlaneView
 from svmstudio.gui.drawing.legend import LegendStrip
 from svmstudio.gui.drawing.painting import MarksItem
+from svmstudio.gui.widgets.basic import plain_tooltip
 from svmstudio.gui.widgets.numbers import format_position
-from svmstudio.gui.widgets.text import plain_tooltip
 from svmstudio.gui.workbench import Workbench
-from svmstudio.plot.marks import Handle, Mark, Markers
+from svmstudio.plot.marks import Mark, Markers
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.layers import point_marks
 
@@ -81,10 +79,6 @@ class Canvas(PlaneView):
             self.pan((points.min(axis=0) + points.max(axis=0)) / 2 - self.centre)
         if not self.contains(points):
             self.fit_view()
-
-    def set_handles(self, name: str, handles: Iterable[Handle]) -> None:
-        """Replace the handles of this name. No handles remove them."""
-        self.pointer.set_handles(name, tuple(handles))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.keyboard.crosshair = None

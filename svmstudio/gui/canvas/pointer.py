@@ -1,6 +1,6 @@
 """The tools, and the pointer that turns the mouse's buttons into the current tool's gestures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -106,8 +106,9 @@ class Pointer(QObject):
     def handles(self) -> list[Handle]:
         return [handle for group in self._handles.values() for handle in group]
 
-    def set_handles(self, name: str, handles: tuple[Handle, ...]) -> None:
-        self._handles[name] = handles
+    def set_handles(self, name: str, handles: Iterable[Handle]) -> None:
+        """Replace the handles of this name. No handles remove them."""
+        self._handles[name] = tuple(handles)
         self.changed.emit()
 
     def set_tool(self, tool: Tool) -> None:

@@ -22,8 +22,7 @@ from svmstudio.base.wording import typed_number
 from svmstudio.data.generators import GENERATORS, MOST_NOISE
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.gui.drawing.legend import class_icon
-from svmstudio.gui.widgets.buttons import DropDown, ok_and_cancel
-from svmstudio.gui.widgets.text import PlainLabel, named
+from svmstudio.gui.widgets.basic import DropDown, PlainLabel, named, ok_and_cancel
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document

@@ -7,7 +7,7 @@ from PySide6.QtGui import QActionGroup, QGuiApplication, QKeySequence
 
 from svmstudio.gui.canvas.pointer import TOOLS
 from svmstudio.gui.shell.menus import LAST_GROUP
-from svmstudio.gui.widgets.text import plain_caption
+from svmstudio.gui.widgets.basic import plain_caption
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.workspace import edits
 

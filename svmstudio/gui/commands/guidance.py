@@ -1,9 +1,14 @@
-"""What the window says by itself: the tool's hint and the fit's outcome."""
+"""What the window tells the user: the tool's hint, the fit's outcome and the Help menu."""
 
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox
+
+from svmstudio import __version__
 from svmstudio.gui.shell.hint_line import INVITATION, OUTCOME, TOOL
+from svmstudio.gui.widgets.dialogs import message_box
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.svm.report import Status
 from svmstudio.workspace import edits
@@ -13,9 +18,24 @@ from svmstudio.workspace.result import Outcome
 _SOUND = (Outcome.ONE_CLASS_WINS, Outcome.SOLVED)
 _TEST_POINTS = "New points are test points: scored, but not trained on. Press T to go back."
 
+_GESTURES = (
+    ("Click, right-click", "Add a point of the current class, or of the next"),
+    ("1 to 9", "Choose the current class"),
+    ("Drag a point", "Move it, with the rest of the selection"),
+    ("Drag empty space, wheel", "Pan, zoom"),
+    ("Shift-drag, Shift-click", "Select points"),
+    ("Delete, L", "Delete the selection, or give it the current class"),
+    ("P, B, E, S", "Point tool, spray brush, eraser, box selection"),
+    ("F", "Bring every point into view"),
+    ("Arrow keys", "Move the selection or the crosshair; with Shift, finely"),
+    ("Enter, Shift+Enter", "Add a point at the crosshair, or one of the next class"),
+    ("Space", "Select the nearest point or handle, or let go of it"),
+)
+
 
 def install(window: MainWindow) -> None:
     _Hints(window)
+    _add_help_menu(window)
 
 
 class _Hints(Extension):
@@ -78,3 +98,30 @@ class _Hints(Extension):
 
     def _standardise(self) -> None:
         self._workbench.edit("Change Scaling", edits.change_settings, scale="standard")
+
+
+def _add_help_menu(window: MainWindow) -> None:
+    rows = "".join(f"<tr><td><b>{keys}</b></td><td>{does}</td></tr>" for keys, does in _GESTURES)
+    window.add_action(
+        "Help",
+        "&Mouse and Keys",
+        lambda: _tell(window, "Mouse and Keys", f"<table cellpadding=4>{rows}</table>"),
+        tip="List the canvas's gestures",
+        icon="mdi6.help-circle-outline",
+        shortcut="F1",
+    )
+    about = (
+        f"<h3>SVM Studio {__version__}</h3>"
+        "<p>A live workbench for support vector machines, with an exact and fast solver.</p>"
+        "<p>Free software under the MIT licence.</p>"
+    )
+    window.add_action(
+        "Help", "&About", lambda: _tell(window, "About", about), tip="The version and the licence"
+    )
+
+
+def _tell(window: MainWindow, title: str, markup: str) -> None:
+    box = message_box(window, QMessageBox.Icon.NoIcon, markup)
+    box.setWindowTitle(title)
+    box.setTextFormat(Qt.TextFormat.RichText)
+    box.open()

@@ -21,7 +21,7 @@ def install(window: MainWindow) -> None:
         section.set_expanded(bool(settings.value(f"sections/{name}", section.expanded, bool)))
 
     def save() -> None:
-        window.show_controls(None)  # A lesson's choice of sections is not the user's.
+        window.controls.show_only(None)  # A lesson's choice of sections is not the user's.
         settings.setValue("window/geometry", window.saveGeometry())
         settings.setValue("window/splitter", window.splitter.saveState())
         for name, section in sections.items():

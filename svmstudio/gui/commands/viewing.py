@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QToolButton
 
-from svmstudio.gui.shell.theme import THEMES, apply_theme
-from svmstudio.gui.widgets.buttons import icon
+from svmstudio.gui.drawing.look import THEMES, apply_theme
+from svmstudio.gui.widgets.basic import icon
 from svmstudio.gui.window import Extension, MainWindow
 
 _ZOOM_STEP = 1.4

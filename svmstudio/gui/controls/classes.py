@@ -17,9 +17,8 @@ from PySide6.QtWidgets import (
 
 from svmstudio.base.arrays import Ints
 from svmstudio.gui.drawing.legend import class_icon
-from svmstudio.gui.widgets.buttons import action_button
+from svmstudio.gui.widgets.basic import action_button, plain_tooltip
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, line_up, stack
-from svmstudio.gui.widgets.text import plain_tooltip
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 

@@ -9,10 +9,16 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QSpinBox, QWidget
 
 from svmstudio.base.parameters import Choice, Number, Parameter, Slider, Toggle
 from svmstudio.data.preparation import ClassWeights
-from svmstudio.gui.widgets.buttons import DropDown, narrow
+from svmstudio.gui.widgets.basic import (
+    DropDown,
+    PlainLabel,
+    named,
+    narrow,
+    plain_caption,
+    plain_tooltip,
+)
 from svmstudio.gui.widgets.layouts import row_of, stack
 from svmstudio.gui.widgets.numbers import LinearSlider, LogSlider, NumberEdit, number_edit
-from svmstudio.gui.widgets.text import PlainLabel, named, plain_caption, plain_tooltip
 
 _LONGEST_INLINE = 2  # letters of a caption that leaves a slider room beside it
 _MOST_SPUN = 2**31 - 1

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from svmstudio.base.parameters import MORE_SETTINGS, Parameter, Settings, declared, in_force
 from svmstudio.gui.controls.classes import ClassControls
 from svmstudio.gui.controls.fields import Field, WeightsField, make_field
-from svmstudio.gui.shell.column import ControlsColumn
+from svmstudio.gui.shell.side_areas import ControlsColumn
 from svmstudio.gui.widgets.layouts import stack
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.learners import PARAMETERS

@@ -19,9 +19,8 @@ from svmstudio.base.wording import shown
 from svmstudio.data.projection import Projection, default_projection
 from svmstudio.data.scaling import SCALE
 from svmstudio.gui.jobs import LatestJob
-from svmstudio.gui.widgets.buttons import narrow, push_button
+from svmstudio.gui.widgets.basic import PlainLabel, named, narrow, plain_tooltip, push_button
 from svmstudio.gui.widgets.layouts import stack
-from svmstudio.gui.widgets.text import PlainLabel, named, plain_tooltip
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document

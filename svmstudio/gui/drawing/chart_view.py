@@ -25,9 +25,9 @@ from svmstudio.gui.drawing.chart_layout import BUTTON_ROOM, ChartLayout
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.drawing.painting import MarksPainter
 from svmstudio.gui.jobs import Work
+from svmstudio.gui.widgets.basic import named
 from svmstudio.gui.widgets.dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path
 from svmstudio.gui.widgets.progress import Task
-from svmstudio.gui.widgets.text import named
 from svmstudio.plot.export import chart_bytes, figure_format
 from svmstudio.plot.marks import Chart
 from svmstudio.plot.numbers import chart_numbers

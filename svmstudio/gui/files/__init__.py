@@ -10,6 +10,6 @@ from svmstudio.gui.window import MainWindow
 def install(window: MainWindow) -> None:
     projects = window.extensions["projects"] = Projects(window)
     window.extensions["opener"] = Opener(window, projects)
-    window.extensions["recovery"] = Recovery(window, projects)
+    Recovery(window, projects)
     projects.add_actions()
-    window.extensions["exports"] = Exports(window)
+    Exports(window)

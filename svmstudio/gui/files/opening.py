@@ -7,11 +7,11 @@ from typing import cast
 from PySide6.QtGui import QKeySequence
 
 from svmstudio.data.tables import table_patterns
-from svmstudio.gui.importing.importer import open_table
-from svmstudio.gui.models.loading import open_model
+from svmstudio.gui.importing.importer import Importer
+from svmstudio.gui.models.files import open_model
 from svmstudio.gui.projects import Projects
+from svmstudio.gui.widgets.basic import plain_caption, plain_tooltip
 from svmstudio.gui.widgets.dialogs import MODEL_PATTERNS, ask_open_path, remember_folder
-from svmstudio.gui.widgets.text import plain_caption, plain_tooltip
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.svm.loading import is_model_file
 from svmstudio.workspace.document import Document
@@ -67,7 +67,10 @@ class Opener(Extension):
             return True
         if not _is_absent(path):
             self.recent.add(path)
-        (open_model if is_model else open_table)(self._window, path)
+        if is_model:
+            open_model(self._window, path)
+        else:
+            cast(Importer, self._window.extensions["importer"]).open(path)
         return True
 
     def _open_project(self, path: Path) -> None:

@@ -14,9 +14,8 @@ from svmstudio.data.tables.columns import LabelsDifferByCase
 from svmstudio.data.tables.datasets import declared_weights
 from svmstudio.data.tables.table import DECIMAL_MARKS, SEPARATORS
 from svmstudio.gui.importing.draft import Draft
-from svmstudio.gui.widgets.buttons import narrow
+from svmstudio.gui.widgets.basic import named, narrow
 from svmstudio.gui.widgets.layouts import line_up
-from svmstudio.gui.widgets.text import named
 
 Items = Iterable[tuple[str, Any]]
 

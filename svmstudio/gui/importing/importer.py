@@ -19,7 +19,7 @@ from svmstudio.gui.importing.draft import Draft, Source, work_out
 from svmstudio.gui.importing.preview import Preview
 from svmstudio.gui.projects import open_document
 from svmstudio.gui.widgets.dialogs import Answer, Role, ask_table_path
-from svmstudio.gui.window import MainWindow
+from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.workspace import edits, loaded_model
 from svmstudio.workspace.document import Document
 
@@ -31,16 +31,9 @@ def install(window: MainWindow) -> None:
     window.extensions["importer"] = Importer(window)
 
 
-def open_table(window: MainWindow, path: Path) -> None:
-    """Start a project from it, with a preview unless there is nothing to choose."""
-    importer = window.extensions["importer"]
-    assert isinstance(importer, Importer)
-    importer.open(path)
-
-
-class Importer:
+class Importer(Extension):
     def __init__(self, window: MainWindow) -> None:
-        self._window = window
+        super().__init__(window)
         self._last: Draft | None = None  # the choices only: a table would hold its memory
         self._hinted_features: object = None
         add = partial(window.add_action, "Data", group="import")
@@ -69,6 +62,7 @@ class Importer:
             self.open(path, preview=True)
 
     def open(self, path: Path, *, preview: bool = False) -> None:
+        """Start a project from it, with a preview unless there is nothing to choose."""
         self._read(Draft(Source(path.name, partial(read_table, path))), preview)
 
     def paste(self, content: QMimeData) -> bool:
@@ -122,7 +116,7 @@ class Importer:
 
     def _accept(self, draft: Draft, document: Document) -> None:
         """A loaded model that can score the table may be the very reason for opening it."""
-        model = self._window.workbench.own_history.document.model
+        model = self._workbench.own_history.document.model
         if model is None:
             self._start_from(draft, document)
             return
@@ -152,16 +146,16 @@ class Importer:
             self._last = Draft(draft.source, draft.options, draft.selection)
             self._again.setEnabled(True)
             if draft.source.name == _PASTED:  # No file holds these rows.
-                self._window.workbench.mark_unsaved()
+                self._workbench.mark_unsaved()
             if document.model is None:  # A loaded model has a hint of its own.
                 self._hint(draft.summary, self.import_again)
 
         open_document(self._window, document, announce)
 
     def _hint(self, text: str, change: Callable[[], None] | None = None) -> None:
-        self._hinted_features = self._window.workbench.document.data.features
+        self._hinted_features = self._workbench.document.data.features
         self._window.set_hint(text, "Change…", change, source=_HINTS)
 
     def _withdraw_stale_hint(self) -> None:
-        if self._window.workbench.document.data.features is not self._hinted_features:
+        if self._workbench.document.data.features is not self._hinted_features:
             self._window.set_hint("", source=_HINTS)

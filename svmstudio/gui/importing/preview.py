@@ -23,10 +23,10 @@ from svmstudio.data.tables import Selection
 from svmstudio.gui.importing.choices import Choices
 from svmstudio.gui.importing.draft import Draft, for_the_window, work_out
 from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.widgets.basic import PlainLabel, named, plain_tooltip
 from svmstudio.gui.widgets.layouts import line_up, stack
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.widgets.tables import FlatTableModel, Index
-from svmstudio.gui.widgets.text import PlainLabel, named, plain_tooltip
 from svmstudio.workspace import edits
 
 Role = Qt.ItemDataRole

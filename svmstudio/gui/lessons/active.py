@@ -108,7 +108,7 @@ class ActiveLesson(QObject):
         self.job.cancel()
         self.workbench.set_overlay(_LAYER, ())
         self.workbench.set_display(model=True)
-        self.window.canvas.set_handles(_LAYER, [])
+        self.window.canvas.pointer.set_handles(_LAYER, [])
         self.deleteLater()
 
     def _views(
@@ -140,7 +140,7 @@ class ActiveLesson(QObject):
         if self.lesson.handles is not None:
             handles = self.lesson.handles(self.workbench.document, self.values)
             handles = [replace(each, move=partial(self._drag, each)) for each in handles]
-            self.window.canvas.set_handles(_LAYER, handles)
+            self.window.canvas.pointer.set_handles(_LAYER, handles)
         self.values_changed.emit()
 
     def _drag(self, handle: Handle, to: Point) -> None:

@@ -160,7 +160,7 @@ class LessonController(QObject):
         self.window.show_panel(PANEL)
         if self.window.focusWidget() is self.panel.catalogue:
             self.window.canvas.setFocus()
-        self.window.show_controls({*lesson.workbench_controls, _SECTION})
+        self.window.controls.show_only({*lesson.workbench_controls, _SECTION})
         kept = None if self._restarting else self._as_left.get(entry.name)
         history, values = kept or (History(document), lesson.first_values())
         self.workbench.borrow(history)
@@ -176,7 +176,7 @@ class LessonController(QObject):
         """Leaving, New and Open all end the lesson by replacing its history."""
         if self.active is not None:
             self._clear_away()
-            self.window.show_controls(None)
+            self.window.controls.show_only(None)
             self._section.hide()
             self._show_way_out()
             self._enable_actions()

@@ -1,6 +1,7 @@
 """A lesson's part of the column: its controls, its live numbers, and the player of a run."""
 
 import itertools
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -10,9 +11,8 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QSlider, QToolButton, QW
 from svmstudio.base.parameters import Parameter
 from svmstudio.gui.controls.fields import Field, make_field
 from svmstudio.gui.lessons.active import ActiveLesson
-from svmstudio.gui.widgets.buttons import icon
+from svmstudio.gui.widgets.basic import PlainLabel, icon, named, plain_caption
 from svmstudio.gui.widgets.layouts import ValueList, line_up, stack
-from svmstudio.gui.widgets.text import PlainLabel, named, plain_caption
 from svmstudio.lessons.lesson import Button, Stepper
 
 _LETTERS_A_ROW = 28  # of buttons' captions
@@ -87,16 +87,12 @@ class Player(QWidget):
         self.slider.sliderPressed.connect(self._pause)
 
         self._row = line_up(None, spacing=2)
-        self.rewind = self._button("Rewind", "skip-backward", "Back to the start")
-        self.back = self._button("Back", "step-backward", "One step back")
-        self.play = self._button("Play", "play", "Play or pause")
-        self.forward = self._button("Step", "step-forward", "One step on")
-        self.finish = self._button("Finish", "skip-forward", "Skip to the end")
-        self.rewind.clicked.connect(lambda: self._go(0))
-        self.back.clicked.connect(lambda: self._go(self.slider.value() - 1))
-        self.play.clicked.connect(self._play_or_pause)
-        self.forward.clicked.connect(lambda: self._go(self.slider.value() + 1))
-        self.finish.clicked.connect(lambda: self._go(self.slider.maximum()))
+        add, now = self._add_button, self.slider.value
+        self.rewind = add("Rewind", "skip-backward", "Back to the start", lambda: self._go(0))
+        self.back = add("Back", "step-backward", "One step back", lambda: self._go(now() - 1))
+        self.play = add("Play", "play", "Play or pause", self._play_or_pause)
+        self.forward = add("Step", "step-forward", "One step on", lambda: self._go(now() + 1))
+        self.finish = add("Finish", "skip-forward", "Skip to the end", lambda: self._go(_THE_END))
 
         stack(self, self.caption, self.slider, self._row, spacing=2)
 
@@ -110,8 +106,11 @@ class Player(QWidget):
             self.slider.setValue(step)
         self.caption.setText(f"{self._name} {self.slider.value()} of {last}")
 
-    def _button(self, name: str, symbol: str, tooltip: str) -> QToolButton:
-        button = named(QToolButton(), name, tooltip)
+    def _add_button(
+        self, name: str, symbol: str, tip: str, slot: Callable[[], None]
+    ) -> QToolButton:
+        button = named(QToolButton(), name, tip)
+        button.clicked.connect(slot)
         button.setText(name)
         button.setIcon(icon(f"mdi6.{symbol}"))
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)

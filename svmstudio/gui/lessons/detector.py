@@ -30,11 +30,10 @@ from svmstudio.detector.model import Layout, save_detector
 from svmstudio.detector.training import Recipe, Trained, train_on_crops, train_on_images
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.lessons.controller import LessonController
-from svmstudio.gui.widgets.buttons import push_button
+from svmstudio.gui.widgets.basic import PlainLabel, named, push_button
 from svmstudio.gui.widgets.dialogs import ask_open_path, ask_save_path, ask_table_path
 from svmstudio.gui.widgets.layouts import line_up, stack
 from svmstudio.gui.widgets.progress import JobProgress
-from svmstudio.gui.widgets.text import PlainLabel, named
 from svmstudio.gui.window import MainWindow
 from svmstudio.lessons.lesson import Change
 

@@ -13,10 +13,9 @@ from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.drawing.rich_text import RichText
 from svmstudio.gui.lessons.active import ActiveLesson
-from svmstudio.gui.widgets.buttons import action_button, icon, push_button
+from svmstudio.gui.widgets.basic import PlainLabel, action_button, icon, named, push_button
 from svmstudio.gui.widgets.layouts import ScrollingArea, line_up, stack
 from svmstudio.gui.widgets.progress import JobProgress
-from svmstudio.gui.widgets.text import PlainLabel, named
 from svmstudio.lessons import COURSES, LESSONS, LessonEntry
 
 _NAME = Qt.ItemDataRole.UserRole
@@ -155,10 +154,6 @@ class LessonPage(QWidget):
         self.again.hide()
         active.view_changed.connect(self._refresh)
 
-    def leave(self) -> None:
-        if self.own_panel is not None:
-            self.own_panel.leave()
-
     def _run_again(self) -> None:
         self._active.compute()
         self._refresh()
@@ -184,7 +179,8 @@ class LessonPanel(QWidget):
 
     def set_page(self, page: LessonPage | None, title: str = "") -> None:
         if self.page is not None:
-            self.page.leave()
+            if self.page.own_panel is not None:
+                self.page.own_panel.leave()
             self.page.hide()
             self.page.deleteLater()
         self.page = page

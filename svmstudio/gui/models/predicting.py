@@ -13,16 +13,27 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import counted, listing
 from svmstudio.data.tables import write_csv
-from svmstudio.gui.models.saving import check_model, with_predictor
+from svmstudio.gui.models.files import check_model, with_predictor
+from svmstudio.gui.widgets.basic import PlainLabel, named
 from svmstudio.gui.widgets.dialogs import CSV_KIND, ask_save_path, ask_table_path
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, line_up, stack
 from svmstudio.gui.widgets.tables import SHOWN, FlatTableModel, Index
-from svmstudio.gui.widgets.text import PlainLabel, named
 from svmstudio.gui.window import MainWindow
 from svmstudio.learners.predictor import UNSCORED, Predictor
 
 
-def choose_and_predict(window: MainWindow) -> None:
+def install(window: MainWindow) -> None:
+    window.add_action(
+        "Model",
+        "Predict a &File…",
+        partial(_choose_and_predict, window),
+        tip="Classify the rows of a table with the model on the canvas",
+        icon="mdi6.table-arrow-right",
+        group="model files",
+    )
+
+
+def _choose_and_predict(window: MainWindow) -> None:
     check_model(window)
     if path := ask_table_path(window, "Predict a File"):
         with_predictor(window, partial(_predict, window, path))

@@ -7,9 +7,15 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from svmstudio.gui.widgets.buttons import icon, icon_button, push_button
+from svmstudio.gui.widgets.basic import (
+    PlainLabel,
+    icon,
+    icon_button,
+    plain_caption,
+    plain_tooltip,
+    push_button,
+)
 from svmstudio.gui.widgets.layouts import line_up
-from svmstudio.gui.widgets.text import PlainLabel, plain_caption, plain_tooltip
 
 # A problem with the fit outranks every other hint, and the tool's own hint yields to all.
 OUTCOME = "outcome"

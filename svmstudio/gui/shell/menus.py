@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from svmstudio.gui.widgets.buttons import icon as named_icon
+from svmstudio.gui.widgets.basic import icon as named_icon
 
 Shortcut = str | QKeySequence | QKeySequence.StandardKey
 

@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
 from svmstudio.base.wording import counted, with_minus
 from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.widgets.basic import PlainLabel
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED
 from svmstudio.gui.widgets.numbers import format_position
 from svmstudio.gui.widgets.progress import JobProgress
-from svmstudio.gui.widgets.text import PlainLabel
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace.result import Outcome, Result
 from svmstudio.workspace.scene import Scene

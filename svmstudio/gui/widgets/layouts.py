@@ -1,23 +1,21 @@
 """Rows, columns, folding sections and scrolling areas."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFormLayout,
     QFrame,
-    QHBoxLayout,
     QLayout,
     QScrollArea,
     QSizePolicy,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
 
-from svmstudio.gui.widgets.buttons import icon
-from svmstudio.gui.widgets.text import PlainLabel, named, plain_caption, plain_tooltip
+from svmstudio.gui.widgets.basic import PlainLabel, icon, named, plain_caption, plain_tooltip
 
 RIGHT_ALIGNED = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -26,39 +24,19 @@ Margins = tuple[int, int, int, int] | None  # left, top, right and bottom; None 
 _FLUSH = (0, 0, 0, 0)
 
 
-def stack(
-    parent: QWidget,
-    *items: Item,
-    stretch: Item = None,
-    margins: Margins = _FLUSH,
-    spacing: int = -1,
-) -> QBoxLayout:
-    """A column. `stretch` is the item that takes the spare room. The spacing -1 is the style's."""
-    return _filled(QVBoxLayout(parent), items, stretch, margins, spacing)
-
-
-def line_up(
+def _box(
+    direction: QBoxLayout.Direction,
     parent: QWidget | None,
     *items: Item,
     stretch: Item = None,
     margins: Margins = _FLUSH,
     spacing: int = -1,
 ) -> QBoxLayout:
-    """The same as a row. Without a parent, it is an item for another layout."""
-    return _filled(
-        QHBoxLayout(parent) if parent else QHBoxLayout(), items, stretch, margins, spacing
-    )
+    """`stretch` is the item that takes the spare room. The spacing -1 is the style's.
 
-
-def row_of(*items: Item, stretch: Item = None, margins: Margins = _FLUSH) -> QWidget:
-    """A row that can be hidden as a whole."""
-    line_up(row := QWidget(), *items, stretch=stretch, margins=margins)
-    return row
-
-
-def _filled(
-    layout: QBoxLayout, items: Sequence[Item], stretch: Item, margins: Margins, spacing: int
-) -> QBoxLayout:
+    Without a parent, the layout is an item for another.
+    """
+    layout = QBoxLayout(direction, parent)
     if margins is not None:
         layout.setContentsMargins(*margins)
     layout.setSpacing(spacing)
@@ -70,6 +48,16 @@ def _filled(
         else:
             layout.addWidget(item, int(item is stretch))
     return layout
+
+
+stack = partial(_box, QBoxLayout.Direction.TopToBottom)
+line_up = partial(_box, QBoxLayout.Direction.LeftToRight)
+
+
+def row_of(*items: Item, stretch: Item = None, margins: Margins = _FLUSH) -> QWidget:
+    """A row that can be hidden as a whole."""
+    line_up(row := QWidget(), *items, stretch=stretch, margins=margins)
+    return row
 
 
 class ScrollingArea(QScrollArea):

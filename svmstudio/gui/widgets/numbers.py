@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSlider, QToolTip, QWidget
 
 from svmstudio.base.parameters import Number
 from svmstudio.base.wording import typed_number, with_minus
+from svmstudio.gui.widgets.basic import named, plain_tooltip
 from svmstudio.gui.widgets.layouts import line_up
-from svmstudio.gui.widgets.text import named, plain_tooltip
 
 _POSITIONS = 200
 _STEPS_PER_DECADE = 24  # one step is 10%

@@ -8,9 +8,8 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QSizePolicy, QWidget
 
 from svmstudio.base.errors import StudioError
 from svmstudio.gui.jobs import LatestJob, Work
-from svmstudio.gui.widgets.buttons import push_button
+from svmstudio.gui.widgets.basic import PlainLabel, named, push_button
 from svmstudio.gui.widgets.layouts import line_up, stack
-from svmstudio.gui.widgets.text import PlainLabel, named
 
 _STEPS = 1000
 # Quick work would only make the bar flicker.

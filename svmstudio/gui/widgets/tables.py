@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTab
 
 from svmstudio.analysis.assessment import TextTable
 from svmstudio.data.tables import csv_text
-from svmstudio.gui.widgets.text import plain_tooltip
+from svmstudio.gui.widgets.basic import plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 SHOWN = Qt.ItemDataRole.DisplayRole

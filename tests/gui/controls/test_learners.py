@@ -1,6 +1,6 @@
 import runpy
 
-from svmstudio.gui.models import saving
+from svmstudio.gui.models import files
 from svmstudio.learners import LEARNERS
 from svmstudio.workspace import edits
 from tests.gui.driving import choose, control, drag, settle, wait_until
@@ -35,7 +35,7 @@ def test_the_script_of_unsaved_work_gets_a_project_that_replaces_no_other(
 ):
     script, other = tmp_path / "mine.py", tmp_path / "mine.svmstudio"
     other.write_text("someone else's")
-    monkeypatch.setattr(saving, "ask_save_path", lambda *_: script)
+    monkeypatch.setattr(files, "ask_save_path", lambda *_: script)
     window.workbench.apply(edits.change_settings(window.workbench.document, learner="knn"), "k-NN")
     accuracy = settle(window).result.accuracy
     window.action("Export Script").trigger()

@@ -117,9 +117,9 @@ def test_the_further_settings_reach_the_model(window):
 
 def test_a_lesson_shows_only_the_controls_it_names(window):
     widgets = [control(window, name).widget for name in ("kernel", "gamma", "loss", "scale")]
-    window.show_controls(["gamma", "loss"])
+    window.controls.show_only(["gamma", "loss"])
     assert [widget.isVisible() for widget in widgets] == [False, True, True, False]
-    window.show_controls([])
+    window.controls.show_only([])
     assert not window.controls.isVisible()
-    window.show_controls(None)
+    window.controls.show_only(None)
     assert [widget.isVisible() for widget in widgets] == [True, True, False, False]

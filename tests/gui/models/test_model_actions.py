@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtWidgets import QDialogButtonBox, QMessageBox
 
 from svmstudio import load_model
-from svmstudio.gui.models.loading import open_model
+from svmstudio.gui.models.files import open_model
 from svmstudio.gui.models.predicting import PredictionsDialog
 from svmstudio.svm.exports import EXPORTS, export_model
 from svmstudio.svm.stored import save_model

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from svmstudio.analysis.report import report_page, reproducing_command
 from svmstudio.analysis.search import Search
@@ -50,13 +51,10 @@ class EvaluationController(Extension):
         self._add_actions()
 
     def tune(self) -> None:
-        self._window.show_panel(TUNE)
-        assert self._tuner is not None
-        self._tuner.start()
+        cast(TunePanel, self._window.show_panel(TUNE)).start()
 
     def pin(self) -> None:
-        panel = self._window.show_panel(EVALUATE)
-        assert isinstance(panel, EvaluatePanel)
+        panel = cast(EvaluatePanel, self._window.show_panel(EVALUATE))
         panel.tabs.setCurrentWidget(panel.comparison)
         panel.comparison.pin()
 

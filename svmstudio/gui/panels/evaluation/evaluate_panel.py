@@ -11,11 +11,10 @@ from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.evaluation.holdout import HoldoutMenu
 from svmstudio.gui.panels.evaluation.pages import ClassesPage, CurvesPage, LearningPage
 from svmstudio.gui.panels.evaluation.pins import ComparisonPage, Pinboard
-from svmstudio.gui.widgets.buttons import push_button
+from svmstudio.gui.widgets.basic import Note, PlainLabel, named, push_button
 from svmstudio.gui.widgets.layouts import row_of, stack
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.widgets.tables import TextTableView
-from svmstudio.gui.widgets.text import Note, PlainLabel, named
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace.scene import Scene
 

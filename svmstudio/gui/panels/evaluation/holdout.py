@@ -12,9 +12,8 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.scaling import IMPUTE
 from svmstudio.data.tables import read_rows
-from svmstudio.gui.widgets.buttons import ok_and_cancel
+from svmstudio.gui.widgets.basic import PlainLabel, named, ok_and_cancel
 from svmstudio.gui.widgets.dialogs import ask_table_path
-from svmstudio.gui.widgets.text import PlainLabel, named
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.edits import append_test_rows, split_off_test_rows

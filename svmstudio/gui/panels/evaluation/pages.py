@@ -16,11 +16,10 @@ from svmstudio.data.folds import make_folds
 from svmstudio.gui.canvas.keyboard import ARROW_STEPS
 from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.jobs import LatestJob
-from svmstudio.gui.widgets.buttons import push_button
+from svmstudio.gui.widgets.basic import Note, push_button
 from svmstudio.gui.widgets.layouts import ScrollingArea, stack
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.widgets.tables import TextTableView
-from svmstudio.gui.widgets.text import Note
 from svmstudio.gui.workbench import Workbench
 from svmstudio.learners import same_settings
 from svmstudio.plot.marks import Chart

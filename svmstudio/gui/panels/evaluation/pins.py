@@ -12,11 +12,10 @@ from svmstudio.base.parameters import effective
 from svmstudio.data.scaling import IMPUTE
 from svmstudio.gui.jobs import LatestJob, OverlayJob
 from svmstudio.gui.panels.evaluation.pages import Page
-from svmstudio.gui.widgets.buttons import push_button
+from svmstudio.gui.widgets.basic import Note, push_button
 from svmstudio.gui.widgets.layouts import row_of
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.widgets.tables import TextTableView
-from svmstudio.gui.widgets.text import Note
 from svmstudio.gui.window import MainWindow
 from svmstudio.gui.workbench import Workbench
 from svmstudio.learners import PARAMETERS

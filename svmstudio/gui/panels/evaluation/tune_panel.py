@@ -15,10 +15,9 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.evaluation.pages import CellChartView, Page, marked
-from svmstudio.gui.widgets.buttons import DropDown, push_button
+from svmstudio.gui.widgets.basic import DropDown, Note, named, push_button
 from svmstudio.gui.widgets.layouts import row_of
 from svmstudio.gui.widgets.progress import JobProgress
-from svmstudio.gui.widgets.text import Note, named
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document

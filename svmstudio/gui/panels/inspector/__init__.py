@@ -14,9 +14,9 @@ from svmstudio.gui.jobs import delay_timer
 from svmstudio.gui.panels.inspector.model_pages import GramPage, MarginsPage, ModelPage
 from svmstudio.gui.panels.inspector.points_page import PointsPage
 from svmstudio.gui.panels.inspector.worker import ReadingsWorker
+from svmstudio.gui.widgets.basic import named
 from svmstudio.gui.widgets.layouts import ScrollingArea, stack
 from svmstudio.gui.widgets.progress import JobProgress
-from svmstudio.gui.widgets.text import named
 from svmstudio.gui.window import MainWindow
 
 PANEL = "Inspector"
@@ -91,7 +91,7 @@ class InspectorPanel(QWidget):
         stack(self, self.machines, self.tabs, progress, stretch=self.tabs, margins=(6, 4, 6, 6))
 
         self._pause = delay_timer(self, _REFRESH_MS, self._refresh)
-        self.machines.activated.connect(self._choose)
+        self.machines.activated.connect(lambda index: worker.choose(index - 1 if index else None))
         self.tabs.currentChanged.connect(self._refresh)
         worker.changed.connect(self._follow_readings)
         window.workbench.document_changed.connect(self._follow_document)
@@ -107,9 +107,6 @@ class InspectorPanel(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._worker.watch(False)
-
-    def _choose(self, index: int) -> None:
-        self._worker.choose(index - 1 if index else None)
 
     def _follow_document(self) -> None:
         if self.points.isVisible():

@@ -14,9 +14,8 @@ from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.drawing.rich_text import RichText
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.inspector.worker import ReadingsWorker
-from svmstudio.gui.widgets.buttons import action_check_box
+from svmstudio.gui.widgets.basic import Note, PlainLabel, action_check_box, named
 from svmstudio.gui.widgets.layouts import Section, ValueList, stack
-from svmstudio.gui.widgets.text import Note, PlainLabel, named
 from svmstudio.gui.workbench import Workbench
 
 _NO_MODEL = "There is no model to look into yet."

@@ -20,10 +20,9 @@ from svmstudio.data.tables import write_csv
 from svmstudio.gui.drawing.legend import class_icon
 from svmstudio.gui.panels.inspector.points_table import PointsTable
 from svmstudio.gui.panels.inspector.worker import ReadingsWorker
-from svmstudio.gui.widgets.buttons import push_button
+from svmstudio.gui.widgets.basic import PlainLabel, plain_caption, push_button
 from svmstudio.gui.widgets.dialogs import CSV_KIND, ask_save_path
 from svmstudio.gui.widgets.layouts import line_up, stack
-from svmstudio.gui.widgets.text import PlainLabel, plain_caption
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.scene import Scene

@@ -32,9 +32,9 @@ from svmstudio.analysis.inspection.readings import Readings, blank_readings
 from svmstudio.base.arrays import Ints
 from svmstudio.base.errors import InputError
 from svmstudio.gui.drawing.look import appearance
+from svmstudio.gui.widgets.basic import plain_tooltip
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED
 from svmstudio.gui.widgets.tables import FlatTableModel, Index
-from svmstudio.gui.widgets.text import plain_tooltip
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace import edits
 from svmstudio.workspace.result import Outcome, Result

@@ -10,10 +10,9 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QMenu, QPushButton, QToolB
 from svmstudio.base.limits import MAX_ROWS
 from svmstudio.base.parameters import Number
 from svmstudio.gui.drawing.legend import class_icon
-from svmstudio.gui.widgets.buttons import icon, narrow, push_button
+from svmstudio.gui.widgets.basic import PlainLabel, icon, named, narrow, push_button
 from svmstudio.gui.widgets.layouts import row_of, stack
 from svmstudio.gui.widgets.numbers import NumberEdit, number_edit
-from svmstudio.gui.widgets.text import PlainLabel, named
 from svmstudio.gui.window import MainWindow
 from svmstudio.plot.marks import Handle
 from svmstudio.theory.distribution import (
@@ -110,7 +109,7 @@ class DistributionEditor(QWidget):
         self._refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._window.canvas.set_handles(_HANDLES, ())
+        self._window.canvas.pointer.set_handles(_HANDLES, ())
 
     def _presets_button(self) -> QPushButton:
         tip = "Replace the points by a sample from a ready-made distribution"
@@ -169,7 +168,7 @@ class DistributionEditor(QWidget):
         self.forget.setVisible(distribution is not None)
         found = grips(distribution, document.data.classes)
         handles = [Handle(_HANDLES, g.at, partial(self._dragged, g), ink=g.ink) for g in found]
-        self._window.canvas.set_handles(_HANDLES, handles)
+        self._window.canvas.pointer.set_handles(_HANDLES, handles)
         if distribution is not None:
             self._list_components(distribution)
             self.remove.setEnabled(distribution.without_component(*self._chosen) is not None)

@@ -18,10 +18,9 @@ from svmstudio.analysis.comparison import (
     rival_marks,
 )
 from svmstudio.gui.jobs import LatestJob, OverlayJob
-from svmstudio.gui.widgets.buttons import action_check_box
+from svmstudio.gui.widgets.basic import Note, PlainLabel, action_check_box, named
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, line_up, stack
 from svmstudio.gui.widgets.progress import JobProgress
-from svmstudio.gui.widgets.text import Note, PlainLabel, named
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.gui.workbench import Workbench
 

@@ -1,26 +1,70 @@
-"""Icons, buttons and drop-down lists, each with its tooltip and accessible name."""
+"""Labels, icons, buttons and drop-down lists, each with its accessible name and tooltip.
 
+Users' text is shown as it is. Qt would read `a<b` as markup and `R&D` as a mnemonic.
+"""
+
+import html
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 import qtawesome
-from PySide6.QtGui import QAction, QColor, QIcon
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QColor, QIcon, QPalette
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDialog,
     QDialogButtonBox,
+    QLabel,
     QPushButton,
     QToolButton,
+    QWidget,
 )
 
-from svmstudio.gui.widgets.text import named
-
+Widget = TypeVar("Widget", bound=QWidget)
 Box = TypeVar("Box", bound=QComboBox)
 
 # Every icon holds these very objects and reads them as it is painted, so that a change of theme
 # reaches icons that were made before it.
 _NORMAL, _DISABLED = QColor("black"), QColor("grey")
+
+
+def named(widget: Widget, name: str, tip: str = "") -> Widget:
+    """Gives the widget its name for screen readers, and its tooltip."""
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip)
+    return widget
+
+
+class PlainLabel(QLabel):
+    def __init__(self, text: str = "", *, wrap: bool = False, muted: bool = False) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(wrap)
+        self.setText(text)
+        if muted:
+            self.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+
+
+class Note(PlainLabel):
+    """A wrapped line that takes no room while it is empty."""
+
+    def __init__(self, *, muted: bool = True) -> None:
+        super().__init__(wrap=True, muted=muted)
+        self.hide()
+
+    def say(self, *sentences: str) -> None:
+        self.setText(" ".join(filter(None, sentences)))
+        self.setVisible(bool(self.text()))
+
+
+def plain_tooltip(text: str) -> str:
+    return f"<qt>{html.escape(text)}</qt>".replace("\n", "<br>")
+
+
+def plain_caption(text: str) -> str:
+    """For a button, a check box, a tab or a menu entry."""
+    return text.replace("&", "&&")
 
 
 def icon(name: str) -> QIcon:
