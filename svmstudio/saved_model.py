@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svmstudio.base.arrays import Floats
+from svmstudio.base.arrays import TEXT, Floats, Texts
 from svmstudio.base.errors import InputError
 from svmstudio.base.wording import find_names, listing
 from svmstudio.data.dataset import Feature, column_names
 from svmstudio.data.tables.categories import categories_of, one_hot
-from svmstudio.data.tables.table import TEXT, Column, Texts
+from svmstudio.data.tables.table import Column
 from svmstudio.learners.predictor import UNSCORED, Scored, score_rows
 from svmstudio.learners.svm import SvmPredictor
 from svmstudio.svm.libsvm import first_index, is_from_libsvm, widened

@@ -93,7 +93,8 @@ def _from_project(
     if selection != Selection(impute=impute) or (not impute and np.isnan(data.X).any()):
         imported = to_dataset(table_of(name, data), selection, monitor)
         note(*imported.notes)
-        data, lines, skipped = imported.dataset, imported.lines, imported.skipped_rows
+        lines, skipped = imported.lines, imported.skipped_rows
+        data = replace(imported.dataset, lines=data.take(lines - 1).lines)
     is_test = project.is_test[lines - 1]
     test = data.take(is_test) if is_test.any() else None
     return Inputs(data.take(~is_test), test, skipped, impute, lines[~is_test], project)

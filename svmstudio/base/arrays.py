@@ -1,11 +1,15 @@
 """Names for the array types used throughout."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
+Texts = np.ndarray[Any, Any]  # of TEXT
+TEXT = np.dtypes.StringDType()
 
 
 def nonzero_rows(values: Floats) -> Ints:

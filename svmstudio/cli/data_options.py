@@ -34,6 +34,8 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
         help="columns whose numbers are codes, to be one-hot encoded",
     )
     add("--weights", metavar="COLUMN", help="multiplies C for each row")
+    add("--id", metavar="COLUMN", help="names each row (default: an evident identifier)")
+    add("--groups", metavar="COLUMN", help="rows that share a value stay together in every split")
     add("--label-case", choices=LABEL_CASES, help="for labels that differ only by letter case")
     add_reading_options(parser)
 

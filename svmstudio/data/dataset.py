@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svmstudio.base.arrays import Bools, Floats, Ints
+from svmstudio.base.arrays import Bools, Floats, Ints, Texts
+
+_BLANKS = {"weights": 1.0, "ids": "", "lines": 0, "groups": ""}
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,12 @@ class Dataset:
     label_name: str = "class"
     weights: Floats | None = None
     target: Target = Target.CLASSES
+    # What is known of each row besides its values. A row that has none holds "" or 0.
+    ids: Texts | None = None
+    lines: Ints | None = None  # where it starts in its file, from 1
+    groups: Texts | None = None  # rows of one group belong on one side of a split
+    id_name: str = "id"
+    group_name: str = "group"
 
     def __len__(self) -> int:
         return len(self.y)
@@ -56,9 +64,29 @@ class Dataset:
     def class_counts(self) -> Ints:
         return np.bincount(self.y, minlength=len(self.classes))
 
+    @property
+    def group_codes(self) -> Ints | None:
+        """A number from 0 for each row's group. A row without one is a group of its own."""
+        if self.groups is None:
+            return None
+        seen: dict[str | int, int] = {}
+        keys = (name or row for row, name in enumerate(self.groups.tolist()))
+        return np.array([seen.setdefault(key, len(seen)) for key in keys], dtype=np.intp)
+
     def take(self, rows: Ints | Bools) -> "Dataset":
-        weights = None if self.weights is None else self.weights[rows]
-        return replace(self, X=self.X[rows], y=self.y[rows], weights=weights)
+        extras = {name: values[rows] for name, values in self._extras()}
+        return replace(self, X=self.X[rows], y=self.y[rows], **extras)
+
+    def extended(self, X: Floats, y: NDArray[Any]) -> "Dataset":
+        """With new rows at the end, which weigh 1 and have no id, line or group."""
+        extras: dict[str, Any] = {
+            name: np.append(values, np.full(len(y), _BLANKS[name], values.dtype))
+            for name, values in self._extras()
+        }
+        return replace(self, X=np.vstack([self.X, X]), y=np.append(self.y, y), **extras)
+
+    def _extras(self) -> Iterator[tuple[str, Any]]:
+        return ((name, getattr(self, name)) for name in _BLANKS if getattr(self, name) is not None)
 
 
 def column_names(features: Iterable[Feature]) -> tuple[str, ...]:

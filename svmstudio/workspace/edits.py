@@ -44,12 +44,8 @@ def add_rows(document: Document, X: Floats, labels: ArrayLike, *, test: bool = F
     data = document.data
     check_shape("The project", len(data) + len(X), X.shape[1])
     y = np.broadcast_to(np.asarray(labels, dtype=np.intp), len(X))
-    weights = None if data.weights is None else np.append(data.weights, np.ones(len(X)))
-    return replace(
-        document,
-        data=replace(data, X=np.vstack([data.X, X]), y=np.append(data.y, y), weights=weights),
-        is_test=np.append(document.is_test, np.full(len(X), test)),
-    )
+    is_test = np.append(document.is_test, np.full(len(X), test))
+    return replace(document, data=data.extended(X, y), is_test=is_test)
 
 
 def place_points(document: Document, rows: Rows, points: ArrayLike) -> Document:

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 
 from svmstudio.base import parameters
-from svmstudio.base.arrays import Floats
+from svmstudio.base.arrays import TEXT, Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.files import write_bytes
 from svmstudio.base.limits import MAX_FILE_BYTES, check_class_count, check_shape
@@ -33,6 +33,7 @@ PROJECT_SUFFIX = ".svmstudio"
 
 # Rows are converted a batch at a time: that bounds memory and lets other threads run between.
 _VALUES_IN_A_BATCH = 50_000
+_PER_ROW: dict[str, Any] = {"weights": np.float64, "ids": TEXT, "groups": TEXT, "lines": np.intp}
 
 Index = Annotated[int, msgspec.Meta(ge=0)]
 
@@ -49,6 +50,11 @@ class StoredProject(msgspec.Struct, kw_only=True):
     model: StoredModel | None = None
     test_rows: list[Index] = []
     weights: list[Annotated[float, msgspec.Meta(ge=0)]] | None = None
+    id_name: str = "id"
+    ids: list[str] | None = None
+    group_name: str = "group"
+    groups: list[str] | None = None
+    lines: list[Annotated[int, msgspec.Meta(ge=0, lt=2**31)]] | None = None
     labels: list[Index]
     rows: msgspec.Raw  # a list of numbers for each row, with null for a missing value
 
@@ -88,7 +94,9 @@ def _store(document: Document, monitor: Monitor) -> StoredProject:
         ),
         model=None if document.model is None else StoredModel.of(document.model),
         test_rows=np.flatnonzero(document.is_test).tolist(),
-        weights=None if data.weights is None else data.weights.tolist(),
+        **{name: None if (v := getattr(data, name)) is None else v.tolist() for name in _PER_ROW},
+        id_name=data.id_name,
+        group_name=data.group_name,
         labels=data.y.tolist(),
         rows=_encode_rows(data.X, monitor),
     )
@@ -124,10 +132,13 @@ def _restore_data(stored: StoredProject, monitor: Monitor) -> Dataset:
     check_shape("it", count, columns)
     require(len(set(classes)) == len(classes) > 0, "`classes` is empty or repeats a name")
     require(max(stored.labels, default=-1) < len(classes), "`labels` names a class it lacks")
-    weights = None if stored.weights is None else np.array(stored.weights, dtype=np.float64)
-    require(weights is None or len(weights) == count, "`weights` and `labels` differ in length")
+    extras: dict[str, Any] = {"id_name": stored.id_name, "group_name": stored.group_name}
+    for name, kind in _PER_ROW.items():
+        if (values := getattr(stored, name)) is not None:
+            require(len(values) == count, f"`{name}` and `labels` differ in length")
+            extras[name] = np.array(values, dtype=kind)
     X = _decode_rows(stored.rows, count, columns, monitor)
-    return Dataset(X, np.array(stored.labels, np.intp), classes, features, stored.label, weights)
+    return Dataset(X, np.array(stored.labels, np.intp), classes, features, stored.label, **extras)
 
 
 def _restore_projection(stored: StoredProject, data: Dataset, scale: str) -> Projection:

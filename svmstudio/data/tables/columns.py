@@ -46,6 +46,10 @@ class Profile:
     def name(self) -> str:
         return self.column.name
 
+    @property
+    def identifies(self) -> bool:
+        return self.unfit == _IS_IDENTIFIER
+
 
 def profile_columns(table: Table, monitor: Monitor | None = None) -> list[Profile]:
     profiles = []
@@ -119,7 +123,8 @@ def _objection(table: Table, position: int, profile: Profile, texts: list[str]) 
     if distinct == present > 2 or distinct > max(20, present / 2):
         if unit := _shared_unit(texts[:50]):
             return f"has '{unit}' after its numbers, which must be removed for them to be read"
-        return "holds identifiers or free text"
+        short = distinct == present and all(len(text.split()) < 5 for text in texts[:50])
+        return _IS_IDENTIFIER if short else "holds identifiers or free text"
     return f"has {distinct:,} categories" if distinct > _MOST_CATEGORIES else None
 
 
@@ -264,7 +269,8 @@ def _is_continuous(profile: Profile) -> bool:
 
 
 def _candidates(profiles: Sequence[Profile]) -> list[Profile]:
-    discrete = [p for p in profiles if (p.whole or not p.numeric) and p.unfit != _IS_IDENTIFIER]
+    discrete = [p for p in profiles if not p.numeric or (p.whole and not p.identifies)]
+    discrete = [p for p in discrete if not (p.identifies and _IDENTIFIER.fullmatch(p.name))]
     repeated = [p for p in discrete if p.unfit is None and _repeats(p)]
     if not discrete or discrete[-1] is not profiles[-1] or discrete[-1] in repeated:
         return repeated

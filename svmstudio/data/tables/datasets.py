@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svmstudio.base.arrays import Bools, Floats, Ints
+from svmstudio.base.arrays import TEXT, Bools, Floats, Ints, Texts
 from svmstudio.base.errors import InputError
 from svmstudio.base.messages import Message, Option, sentences
 from svmstudio.base.monitor import Monitor
@@ -20,7 +20,8 @@ from svmstudio.data.tables.columns import (
     read_classes,
     stray_notes,
 )
-from svmstudio.data.tables.table import WEIGHT_NAME, Table, check_table_size
+from svmstudio.data.tables.table import ROLE_NAMES, Table, check_table_size
+from svmstudio.data.tables.writing import unescape
 
 # A feature whose spread is this many times another's all but hides it from an unscaled kernel.
 _WIDE_RATIO = 20
@@ -36,6 +37,8 @@ class Selection:
     impute: bool = False
     weights: str | None = None
     label_case: str | None = None
+    id: str | None = None
+    groups: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,14 +58,14 @@ def to_dataset(
     """`profiles` saves looking at the columns again when only the selection has changed."""
     selection, monitor = selection or Selection(), monitor or Monitor()
     profiles = profiles or profile_columns(table, monitor)
-    label, weight, chosen, notes = _choose(table, profiles, selection)
+    label, roles, chosen, notes = _choose(table, profiles, selection)
     classes, remarks = read_classes(table, label, selection.label_case)
     notes += remarks + stray_notes(table, [p.column for p in chosen if p.numeric])
     values: list[Floats | Categories] = []
     for profile in chosen:
         monitor.check()
         values.append(profile.column.numbers if profile.numeric else _categories(profile, notes))
-    weights = None if weight is None else _weights(table, weight)
+    weights = _weights(table, roles["weights"]) if "weights" in roles else None
     labelled = classes.codes != ABSENT
     if weights is not None:
         labelled &= ~np.isnan(weights)
@@ -72,16 +75,33 @@ def to_dataset(
         notes.append(f"One-hot encoded as categories: {listing(encoded, most=12)}.")
     classes = classes.take(rows)
     weights = None if weights is None else weights[rows]
+    data = Dataset(
+        X, classes.codes, classes.names, features, label.name, weights, lines=table.lines[rows]
+    )
+    if ids := roles.get("id"):
+        data = replace(data, ids=_ids(ids, rows), id_name=ids.name)
+    if groups := roles.get("groups"):
+        found = categories_of(groups.column)
+        names = np.array([*found.names, ""], dtype=TEXT)[found.codes[rows]]
+        data = replace(data, groups=names, group_name=groups.name)
     return Imported(
-        Dataset(X, classes.codes, classes.names, features, label.name, weights),
+        data,
         len(table) - len(table.empty_rows) - len(rows),
         (*table.notes, *notes),
         table.lines[rows],
     )
 
 
-def declared_weights(profiles: Sequence[Profile]) -> Profile | None:
-    return next((p for p in profiles if p.column.role == "weight" or p.name == WEIGHT_NAME), None)
+def declared_for(role: str, profiles: Sequence[Profile]) -> Profile | None:
+    """The column that the file itself gives one of ROLE_NAMES' roles."""
+    return next((p for p in profiles if p.column.role == role or p.name == ROLE_NAMES[role]), None)
+
+
+def _ids(profile: Profile, rows: Ints) -> Texts:
+    texts = profile.column.texts()[rows]
+    escaped = np.strings.startswith(texts, "'")
+    texts[escaped] = [unescape(text) for text in texts[escaped].tolist()]
+    return texts
 
 
 def scaling_advice(data: Dataset) -> str | None:
@@ -105,22 +125,28 @@ def scaling_advice(data: Dataset) -> str | None:
 
 def _choose(
     table: Table, profiles: Sequence[Profile], selection: Selection
-) -> tuple[Profile, Profile | None, list[Profile], list[str]]:
-    """The label, the weights and the features, with notes on what was decided for the user."""
+) -> tuple[Profile, dict[str, Profile], list[Profile], list[str]]:
+    """The label, the columns of ROLE_NAMES and the features, with notes on what was decided."""
     by_name = {profile.name: profile for profile in profiles}
 
     def named(name: str) -> Profile:
         return by_name.get(name) or by_name[table.column(name).name]
 
     notes: list[str] = []
-    weight = declared_weights(profiles) if selection.weights is None else named(selection.weights)
+    roles: dict[str, Profile] = {}
+    for role in ROLE_NAMES:
+        if (name := getattr(selection, role)) is not None:
+            roles[role] = named(name)
+        elif declared := declared_for(role, profiles):
+            roles[role] = declared
+    weight = roles.get("weights")
     if weight is not None and selection.weights is None:
         notes.append(f"The rows are weighted by column '{shown(weight.name)}'.")
     wanted = list(dict.fromkeys(map(named, selection.features or ())))
     if selection.label is not None:
         label = named(selection.label)
     else:
-        spoken_for = {weight, *(p for p in wanted if p.column.role != "label")}
+        spoken_for = {*roles.values(), *(p for p in wanted if p.column.role != "label")}
         label = evident_label(table, [p for p in profiles if p not in spoken_for])
         if not table.sparse:
             notes.append(label_note(label.name))
@@ -131,7 +157,7 @@ def _choose(
         )
     left_out = []
     if selection.features is None:
-        others = [p for p in profiles if p not in (label, weight)]
+        others = [p for p in profiles if p is not label and p not in roles.values()]
         wanted = [p for p in others if p.unfit is None]
         left_out = _left_out([p for p in others if p.unfit and (p.present or p.column.named)])
     if not wanted:
@@ -141,8 +167,11 @@ def _choose(
         )
         raise InputError(sentences(f"{fault} '{shown(label.name)}'.", *left_out, remedy))
     notes += left_out
+    # A column that has a name says more than the index that pandas writes.
+    if found := [p for p in profiles if p.identifies and p is not label]:
+        roles.setdefault("id", max(found, key=lambda p: p.column.named))
     coded = set(map(named, selection.categorical))
-    return label, weight, [replace(p, numeric=False) if p in coded else p for p in wanted], notes
+    return label, roles, [replace(p, numeric=False) if p in coded else p for p in wanted], notes
 
 
 def _left_out(profiles: Sequence[Profile]) -> list[str]:

@@ -8,6 +8,7 @@ from itertools import chain
 
 import numpy as np
 
+from svmstudio.base.arrays import TEXT, Texts
 from svmstudio.base.errors import InputError
 from svmstudio.base.messages import Message, Option
 from svmstudio.base.monitor import Monitor
@@ -21,11 +22,9 @@ from svmstudio.data.tables.numerals import (
     parse_numbers,
 )
 from svmstudio.data.tables.table import (
-    TEXT,
     Column,
     ReadOptions,
     Table,
-    Texts,
     check_table_size,
     no_rows,
 )

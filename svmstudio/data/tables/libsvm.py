@@ -6,13 +6,12 @@ from itertools import islice
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats
+from svmstudio.base.arrays import TEXT, Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import shown
 from svmstudio.data.tables.numerals import is_missing_number, is_number, parse_number
 from svmstudio.data.tables.table import (
-    TEXT,
     Column,
     ReadOptions,
     Table,

@@ -14,12 +14,12 @@ from decimal import Decimal
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats
+from svmstudio.base.arrays import Floats, Texts
 from svmstudio.base.errors import InputError
 from svmstudio.base.messages import Message, Option
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import shown
-from svmstudio.data.tables.table import DECIMAL_MARKS, Texts
+from svmstudio.data.tables.table import DECIMAL_MARKS
 
 # Exact spellings, because "Na", "None" and "-" are ordinary names of classes.
 MISSING = frozenset(

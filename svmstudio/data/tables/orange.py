@@ -19,7 +19,7 @@ _TYPES: dict[str, Declared | None] = {
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(["c", "class"], "label"),
     **dict.fromkeys(["m", "meta", "i", "ignore"], "ignored"),
-    **dict.fromkeys(["w", "weight"], "weight"),
+    **dict.fromkeys(["w", "weight"], "weights"),
 }
 _UNESCAPED_SPACE = re.compile(r"(?<!\\) ")
 _LINES_SEARCHED = 12

@@ -3,29 +3,26 @@
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.arrays import TEXT, Floats, Ints, Texts
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_COLUMNS, check_shape
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import find_name, listing, places
 
-Texts = np.ndarray[Any, Any]  # of TEXT
-TEXT = np.dtypes.StringDType()
-
 LABEL_NAMES = frozenset(
     ["class", "classes", "classlabel", "classname", "label", "labels", "target", "outcome"]
 )
-# A column of this name holds the rows' weights. Plain "weight" is an ordinary feature.
-WEIGHT_NAME = "instance weight"
+# Columns of these names have these roles. Plain "weight" is an ordinary feature.
+ROLE_NAMES = {"id": "instance id", "groups": "instance group", "weights": "instance weight"}
 WHITESPACE = " "
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": WHITESPACE}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
 
-Role = Literal["label", "weight", "ignored"]
+Role = Literal["label", "weights", "id", "groups", "ignored"]
 Declared = Literal["numbers", "categories", "text"]
 
 _BLOCK = 1 << 17

@@ -11,7 +11,7 @@ from svmstudio.base.wording import bare, shown
 from svmstudio.data.tables.grid import Row, build_table
 from svmstudio.data.tables.table import (
     LABEL_NAMES,
-    WEIGHT_NAME,
+    ROLE_NAMES,
     Column,
     Declared,
     ReadOptions,
@@ -42,7 +42,7 @@ def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
     try:
         content = arff.load(iter(source), return_type=arff.DENSE_GEN)
         attributes = content["attributes"]
-        header = [attribute for attribute, _ in attributes] + [WEIGHT_NAME] * weighted
+        header = [attribute for attribute, _ in attributes] + [ROLE_NAMES["weights"]] * weighted
         rows = _rows(content["data"], source, weighted)
         options = ReadOptions(decimal=".")
         table = build_table(name, rows, options, monitor.part(0.8, 1), header=header)
@@ -57,7 +57,7 @@ def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
         replace(column, declared=_declared(kind))
         for column, (_, kind) in zip(table.columns, attributes, strict=False)
     ]
-    weights = [replace(table.columns[-1], role="weight")] * weighted
+    weights = [replace(table.columns[-1], role="weights")] * weighted
     return replace(table, columns=(*_with_label(columns), *weights))
 
 

@@ -10,11 +10,12 @@ from typing import TextIO
 
 import numpy as np
 
+from svmstudio.base.arrays import TEXT, Texts
 from svmstudio.base.files import atomic_writer
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Dataset, feature_spans
 from svmstudio.data.tables.numerals import MISSING
-from svmstudio.data.tables.table import TEXT, WEIGHT_NAME, Column, Role, Table
+from svmstudio.data.tables.table import ROLE_NAMES, Column, Role, Table
 
 Rows = Iterable[Iterable[object]]
 
@@ -47,9 +48,9 @@ def write_csv(path: Path, header: Sequence[str], rows: Rows) -> None:
 
 
 def write_dataset(path: Path, data: Dataset, monitor: Monitor | None = None) -> None:
-    """One column for each feature, then any weights, then the label."""
-    weights = [] if data.weights is None else [WEIGHT_NAME]
-    header = [*(feature.name for feature in data.features), *weights, data.label_name]
+    """One column for each feature, then any ids, groups and weights, then the label."""
+    extras = [ROLE_NAMES[role] for role in _extras(data)]
+    header = [*(feature.name for feature in data.features), *extras, data.label_name]
     write_csv(path, header, _decoded_rows(data, monitor or Monitor()))
 
 
@@ -69,9 +70,14 @@ def _decoded_rows(data: Dataset, monitor: Monitor) -> Iterator[Iterable[object]]
     for start in range(0, len(data), _BLOCK):
         monitor.step(start / len(data), "Writing rows")
         part = data.take(np.arange(start, min(start + _BLOCK, len(data))))
-        weights = [] if part.weights is None else [part.weights.tolist()]
+        extras = [values.tolist() for values in _extras(part).values()]
         labels = [data.classes[index] for index in part.y]
-        yield from zip(*decoded_columns(part), *weights, labels, strict=True)
+        yield from zip(*decoded_columns(part), *extras, labels, strict=True)
+
+
+def _extras(data: Dataset) -> dict[str, Texts]:
+    by_role = {"id": data.ids, "groups": data.groups, "weights": data.weights}
+    return {role: values for role, values in by_role.items() if values is not None}
 
 
 def _is_misleading(text: str) -> bool:
@@ -101,8 +107,16 @@ def table_of(name: str, data: Dataset) -> Table:
         else Column(feature.name, np.array(values, dtype=np.float64), declared="numbers")
         for feature, values in zip(data.features, decoded_columns(data), strict=True)
     ]
+    taken = {data.label_name, *(feature.name for feature in data.features)}
+    if data.ids is not None:
+        title = ROLE_NAMES["id"] if data.id_name in taken else data.id_name
+        columns.append(_text_column(title, data.ids.tolist(), "id"))
+    if data.groups is not None:
+        title = ROLE_NAMES["groups"] if data.group_name in taken else data.group_name
+        columns.append(_text_column(title, data.groups.tolist(), "groups"))
     if data.weights is not None:
-        columns.append(Column(WEIGHT_NAME, data.weights, declared="numbers", role="weight"))
+        title = ROLE_NAMES["weights"]
+        columns.append(Column(title, data.weights, declared="numbers", role="weights"))
     columns.append(_text_column(data.label_name, [data.classes[i] for i in data.y], "label"))
     return Table(name=name, columns=tuple(columns), lines=np.arange(len(data)) + 1, unit="row")
 

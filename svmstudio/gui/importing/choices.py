@@ -11,8 +11,8 @@ from svmstudio.base.wording import shown
 from svmstudio.data.scaling import SCALE
 from svmstudio.data.tables import ReadOptions, Selection
 from svmstudio.data.tables.columns import LabelsDifferByCase
-from svmstudio.data.tables.datasets import declared_weights
-from svmstudio.data.tables.table import DECIMAL_MARKS, SEPARATORS
+from svmstudio.data.tables.datasets import declared_for
+from svmstudio.data.tables.table import DECIMAL_MARKS, ROLE_NAMES, SEPARATORS
 from svmstudio.gui.importing.draft import Draft
 from svmstudio.gui.widgets.basic import named, narrow
 from svmstudio.gui.widgets.layouts import line_up
@@ -33,6 +33,7 @@ _ENCODINGS = {
     "Korean (949)": "cp949",
 }
 _SCALINGS = {SCALE.text(name): name for name in SCALE.options}
+_ROLES = {"label": "Label", "weights": "Weights", "id": "Identifier", "groups": "Groups"}
 _COLUMNS_AT_EACH_END = 250
 
 
@@ -65,6 +66,7 @@ class Choices(QWidget):
         self._new_column()
         label = self._add("Label", "The column that holds the classes", [])
         weights = self._add("Weights", "A column that multiplies C for each row", [])
+        ids = self._add("Identifier", "A column that names each row", [])
         cases = [("Choose…", None), ("One class", "merge"), ("Different classes", "keep")]
         case = self._add("Letter case", "For labels such as Yes and yes", cases)
         self._new_column()
@@ -73,7 +75,8 @@ class Choices(QWidget):
         scale = self._add(
             "Scaling", "Learned from the rows and kept in the model", _SCALINGS.items()
         )
-        for box in (label, weights, case, missing):
+        groups = self._add("Groups", "Rows that share a value stay together in every split", [])
+        for box in (label, weights, ids, groups, case, missing):
             box.activated.connect(self.selection_changed)
         scale.activated.connect(self._keep_scale)
 
@@ -92,13 +95,12 @@ class Choices(QWidget):
         )
 
     def applied_to(self, selection: Selection) -> Selection:
-        label, weights = (self.boxes[title].currentData() for title in ("Label", "Weights"))
+        roles = {role: self.boxes[title].currentData() for role, title in _ROLES.items()}
         features = selection.features
         return replace(
             selection,
-            label=label,
-            weights=weights,
-            features=features and tuple(name for name in features if name not in (label, weights)),
+            **roles,
+            features=features and tuple(name for name in features if name not in roles.values()),
             impute=self.boxes["Missing values"].currentData(),
             label_case=self.boxes["Letter case"].currentData(),
         )
@@ -140,10 +142,15 @@ class Choices(QWidget):
         ask = [("Choose…", None)] if label is None else []
         self._fill("Label", [*ask, *((shown(p.name), p.name) for p in profiles)])
         self._select("Label", label)
-        declared = declared_weights(profiles)
-        numeric = [(shown(p.name), p.name) for p in profiles if p.numeric and p.name != label]
-        self._fill("Weights", [(shown(declared.name) if declared else "None", None), *numeric])
-        self._select("Weights", draft.selection.weights)
+        data = draft.document.data if draft.document else None
+        for role in ROLE_NAMES:
+            usual = declared.name if (declared := declared_for(role, profiles)) else "None"
+            if role == "id" and data and data.ids is not None and draft.selection.id is None:
+                usual = f"Auto: {data.id_name}"
+            fitting = [p.name for p in profiles if p.numeric or role != "weights"]
+            others = [(shown(name), name) for name in fitting if name != label]
+            self._fill(_ROLES[role], [(shown(usual), None), *others])
+            self._select(_ROLES[role], getattr(draft.selection, role))
 
     def _new_column(self) -> None:
         self._form = QFormLayout()

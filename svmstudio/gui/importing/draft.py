@@ -14,6 +14,7 @@ from svmstudio.workspace.document import Document
 # The preview's words for the readers' options and their values, where they are other words.
 _TITLES = {
     "label_case": "Letter case",
+    "id": "Identifier",
     "categorical": "Categories",
     "missing": "Missing values",
     "decimal": "Decimal mark",

@@ -60,7 +60,8 @@ class _DraftModel(FlatTableModel):
         chosen = usual if selection.features is None else selection.features
         if draft.document is not None:
             chosen = [feature.name for feature in draft.document.data.features]
-        self.features = set(chosen) - {self.label, selection.weights}
+        self.taken = {self.label, selection.weights, selection.id, selection.groups}
+        self.features = {name for name in chosen if name not in self.taken}
 
 
 class RowsModel(_DraftModel):
@@ -105,7 +106,7 @@ class FeaturesModel(_DraftModel):
         if not index.isValid():
             return Qt.ItemFlag.NoItemFlags
         profile = self.draft.profiles[index.row()]
-        taken = profile.name in (self.label, self.draft.selection.weights)
+        taken = profile.name in self.taken
         if taken or (index.column() == _CATEGORIES and not profile.numeric):
             return Qt.ItemFlag.NoItemFlags
         return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsUserCheckable
@@ -134,7 +135,7 @@ class FeaturesModel(_DraftModel):
 
     def choose_all(self, wanted: bool) -> None:
         names = {profile.name for profile in self.draft.profiles if wanted and profile.present}
-        self._choose(names - {self.label, self.draft.selection.weights}, _NAME)
+        self._choose(names - self.taken, _NAME)
 
     def _choose(self, names: set[str], column: int) -> None:
         ordered = tuple(profile.name for profile in self.draft.profiles if profile.name in names)
