@@ -8,6 +8,8 @@ MAX_COLUMNS = 1_000_000  # A column costs memory even when the table has two row
 MAX_CELLS = 100_000_000
 MAX_CLASSES = 100
 MAX_PIXELS = 50_000_000
+MAX_FORMULA_LENGTH = 500
+MAX_FORMULA_DEPTH = 40
 
 
 def check_file_size(name: str, size: int) -> None:
