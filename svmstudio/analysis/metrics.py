@@ -1,49 +1,106 @@
 """What a model says about labelled rows, beside the truth, and the scores that follow."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.data.dataset import Dataset
+from svmstudio.data.dataset import Dataset, Target
+from svmstudio.data.tasks import OUTLIER, Task
 from svmstudio.learners.predictor import UNSCORED, Predictor, score_rows
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
+    """A score that the `target` does not allow is NaN, as is any score of no rows."""
+
     classes: tuple[str, ...]  # the dataset's, then any that only the model knows
     rows: Ints  # of the dataset: those that the model can score
-    truth: Ints
-    predicted: Ints
+    truth: NDArray[Any]  # indices into `classes`, or a regression's numbers
+    predicted: NDArray[Any]
     confidence: Floats  # (rows, classes), larger for a likelier class; NaN if the model lacks it
+    target: Target = Target.CLASSES  # what `truth` holds
+
+    @staticmethod
+    def pooled(parts: Sequence["Predictions"]) -> "Predictions":
+        """Those of several models for different rows of one dataset, in the rows' order."""
+        order = np.argsort(np.concatenate([part.rows for part in parts]))
+        arrays: dict[str, Any] = {
+            name: np.concatenate([getattr(part, name) for part in parts])[order]
+            for name in ("rows", "truth", "predicted", "confidence")
+        }
+        return replace(parts[0], **arrays)
 
     def __len__(self) -> int:
         return len(self.truth)
 
     @property
     def accuracy(self) -> float:
-        return float(np.mean(self.truth == self.predicted)) if len(self) else np.nan
+        return float(np.mean(self.truth == self.predicted)) if self._has(Target.CLASSES) else np.nan
 
     @property
     def balanced_accuracy(self) -> float:
         """The mean recall of the classes that have rows."""
+        if not self._has(Target.CLASSES):
+            return np.nan
         sizes = np.bincount(self.truth)
         hits = np.bincount(self.truth, weights=self.truth == self.predicted)
-        return float(np.mean(hits[sizes > 0] / sizes[sizes > 0])) if len(self) else np.nan
+        return float(np.mean(hits[sizes > 0] / sizes[sizes > 0]))
+
+    @property
+    def residuals(self) -> Floats:
+        """Of a regression: the truth less the prediction."""
+        return np.asarray(self.truth - self.predicted, np.float64)
+
+    @property
+    def rmse(self) -> float:
+        return float(np.sqrt(np.mean(self.residuals**2))) if self._has(Target.NUMBERS) else np.nan
+
+    @property
+    def mae(self) -> float:
+        return float(np.mean(np.abs(self.residuals))) if self._has(Target.NUMBERS) else np.nan
+
+    @property
+    def r2(self) -> float:
+        """The share of the truth's variance that is explained. NaN where the truth is constant."""
+        if not self._has(Target.NUMBERS) or np.ptp(self.truth) == 0:
+            return np.nan
+        return float(1 - self.rmse**2 / np.var(self.truth))
+
+    @property
+    def outlier_share(self) -> float:
+        """Of the rows that a one-class model scored."""
+        if not len(self) or OUTLIER not in self.classes:
+            return np.nan
+        return float(np.mean(self.predicted == self.classes.index(OUTLIER)))
+
+    def _has(self, target: Target) -> bool:
+        return self.target == target and len(self) > 0
 
     def rows_where(self, truth: int, predicted: int) -> Ints:
         return self.rows.compress((self.truth == truth) & (self.predicted == predicted))
 
 
 def predict(predictor: Predictor, data: Dataset, known: Floats | None = None) -> Predictions:
-    """Classes are matched by name. Pass the predictor's `scores` if they are `known`."""
+    """Of rows that are `posed` for the predictor's task. Pass its `scores` if they are `known`.
+
+    Classes are matched by name.
+    """
     scored = score_rows(predictor, data.X, known=known)
     rows = np.flatnonzero(scored.predictions != UNSCORED)
+    if predictor.task == Task.REGRESSION:
+        rows = rows[~np.isnan(data.y[rows])]
+        no_classes = np.empty((len(rows), 0))
+        return Predictions((), rows, data.y[rows], scored.values[rows], no_classes, data.target)
     classes = data.classes + tuple(name for name in predictor.classes if name not in data.classes)
     positions = np.array([classes.index(name) for name in predictor.classes], np.intp)
     scores, confidence = scored.scores[rows], np.full((len(rows), len(classes)), np.nan)
     confidence[:, positions] = np.hstack([-scores, scores]) if len(positions) == 2 else scores
-    return Predictions(classes, rows, data.y[rows], positions[scored.predictions[rows]], confidence)
+    predicted = positions[scored.predictions[rows]]
+    return Predictions(classes, rows, data.y[rows], predicted, confidence, data.target)
 
 
 @dataclass(frozen=True, eq=False)

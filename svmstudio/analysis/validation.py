@@ -66,9 +66,7 @@ def cross_validate(
         predictor, part = trial(fit, *folds.split(data, fold), settings, monitor)
         converged &= predictor.is_finished
         parts.append(replace(part, rows=folds.validation_rows(fold)[part.rows]))
-    order = np.argsort(np.concatenate([part.rows for part in parts]))
-    arrays = zip(*((p.rows, p.truth, p.predicted, p.confidence) for p in parts), strict=True)
-    pooled = Predictions(data.classes, *(np.concatenate(each)[order] for each in arrays))
+    pooled = Predictions.pooled(parts)
     return Validation(folds, np.array([part.accuracy for part in parts]), pooled, converged)
 
 

@@ -62,6 +62,8 @@ class Dataset:
 
     @property
     def class_counts(self) -> Ints:
+        if self.target != Target.CLASSES:
+            return np.zeros(0, np.intp)
         return np.bincount(self.y, minlength=len(self.classes))
 
     @property

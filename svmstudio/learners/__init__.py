@@ -6,6 +6,7 @@ Importing this package imports neither numba nor scikit-learn.
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Choice, Settings, effective, in_force
 from svmstudio.data.dataset import Dataset
+from svmstudio.data.tasks import Task
 from svmstudio.learners.forest import Forest
 from svmstudio.learners.knn import NearestNeighbours
 from svmstudio.learners.lda import LinearDiscriminant
@@ -43,6 +44,10 @@ PARAMETERS = (LEARNER,)
 
 def learner_for(settings: Settings, threads: int | None = None) -> Learner:
     return LEARNERS[LEARNER.check(settings[LEARNER])](threads)
+
+
+def task_of(settings: Settings) -> Task:
+    return LEARNERS[LEARNER.check(settings[LEARNER])].task
 
 
 def train(data: Dataset, settings: Settings, monitor: Monitor | None = None) -> Predictor:

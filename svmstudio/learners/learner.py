@@ -16,6 +16,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Parameter, Settings, effective
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.preparation import CLASS_WEIGHT, prepare_rows
+from svmstudio.data.tasks import Task
 from svmstudio.learners.predictor import Predictor
 
 SEED = 0
@@ -43,6 +44,7 @@ class Learner(ABC):
     title: ClassVar[str]
     caption: ClassVar[str]  # a line on how it decides
     parameters: ClassVar[tuple[Parameter, ...]]
+    task: ClassVar[Task] = Task.CLASSIFICATION  # `fit` takes data that is `posed` for it
     resumes: ClassVar[bool] = False  # a cancelled fit gives its state, and the next goes on from it
     has_model_file: ClassVar[bool] = False
     remedy: ClassVar[str] = ""  # for a model that gives every point the same class

@@ -13,6 +13,7 @@ from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Feature
 from svmstudio.data.projection import Plane
 from svmstudio.data.scaling import Scaling
+from svmstudio.data.tasks import Task
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.model import Model
 from svmstudio.svm.report import Status
@@ -40,7 +41,8 @@ class Predictor(ABC):
     Only `scores` is needed. All else is an ability that a learner may add, or has a plain default.
     """
 
-    classes: tuple[str, ...]  # sorted
+    task: Task = Task.CLASSIFICATION
+    classes: tuple[str, ...]  # sorted; none for a regression, and `NOVELTY_CLASSES` for one class
     features: tuple[Feature, ...]
     label_name: str = "class"
     scaling: Scaling
@@ -59,14 +61,19 @@ class Predictor(ABC):
     fit: Fit | None = None
 
     def __post_init__(self) -> None:
-        self.score_count = self.score_count or (1 if len(self.classes) == 2 else len(self.classes))
+        self.score_count = self.score_count or _score_columns(self.classes)
 
     @abstractmethod
     def scores(self, X: Floats) -> Floats:
-        """With two classes one column, f, which is positive for the second. Else one for each."""
+        """With two classes one column, f, which is positive for the second. Else one for each.
+
+        A regression has one column, which is its prediction.
+        """
 
     def decide(self, scores: Floats) -> Ints:
         """The index in `classes` of each prediction. Scores lie along the last axis."""
+        if self.task == Task.REGRESSION:
+            return np.zeros(scores.shape[:-1], np.intp)
         if scores.shape[-1] == 1:
             return (scores[..., 0] > 0).astype(np.intp)
         winners: Ints = scores.argmax(axis=-1)
@@ -136,6 +143,10 @@ class Predictor(ABC):
         return {}
 
 
+def _score_columns(classes: tuple[str, ...]) -> int:
+    return len(classes) if len(classes) > 2 else 1
+
+
 def score_gaps(first: Ints, second: Ints, before: Floats, after: Floats) -> tuple[Floats, Floats]:
     """Where the largest score wins, a border is where two classes' scores are equal."""
     rows = np.arange(len(first))
@@ -144,8 +155,13 @@ def score_gaps(first: Ints, second: Ints, before: Floats, after: Floats) -> tupl
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    predictions: Ints  # indices into the predictor's classes, or UNSCORED
+    predictions: Ints  # indices into the predictor's classes (0 for a regression), or UNSCORED
     scores: Floats  # its `class_scores`; NaN where unscored
+
+    @property
+    def values(self) -> Floats:
+        """f, where there is one score: a regression's prediction."""
+        return self.scores[:, 0]
 
 
 def score_rows(
@@ -159,9 +175,9 @@ def score_rows(
 
     `known` are the predictor's `scores` of these rows, where they need not be computed again.
     """
-    monitor, classes = monitor or Monitor(), len(predictor.classes)
+    monitor = monitor or Monitor()
     predictions = np.full(len(X), UNSCORED, dtype=np.intp)
-    scores = np.full((len(X), 1 if classes == 2 else classes), np.nan)
+    scores = np.full((len(X), _score_columns(predictor.classes)), np.nan)
     unusable = np.isinf(X) if predictor.scaling.fill is not None else ~np.isfinite(X)
     is_usable = ~unusable.any(axis=1) if unusable.any() else np.ones(len(X), np.bool_)
     usable = np.flatnonzero(is_usable if wanted is None else is_usable & wanted)

@@ -11,6 +11,8 @@ from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset, class_letters, numbered_features
 from svmstudio.data.projection import Plane, Projection, default_projection
+from svmstudio.data.tasks import Task, as_points, posed
+from svmstudio.learners import task_of
 from svmstudio.plot.contours import Viewport
 from svmstudio.svm.model import Model
 from svmstudio.theory.distribution import Distribution
@@ -20,7 +22,7 @@ from svmstudio.theory.distribution import Distribution
 class Document:
     """Make one with `of_data` or `of_points`, and change it with the verbs in `edits`."""
 
-    data: Dataset  # training and test rows together
+    data: Dataset  # training and test rows together, always with classes: see `data.tasks`
     is_test: Bools  # the rows that are held out of training
     projection: Projection
     settings: Settings = field(default_factory=Settings)  # the learner and its parameters
@@ -37,6 +39,7 @@ class Document:
         is_test: Bools | None = None,
         source: str = "",
     ) -> "Document":
+        data = as_points(data)
         return cls(
             data=data,
             is_test=np.zeros(len(data), dtype=np.bool_) if is_test is None else is_test,
@@ -87,6 +90,15 @@ class Document:
         """A view of all the points, of this size in pixels."""
         return Viewport.around(self.points, self.projection.equal_scales, width, height)
 
+    @property
+    def task(self) -> Task:
+        return task_of(self.settings)
+
+    @cached_property
+    def posed_data(self) -> Dataset:
+        """All the rows, with the features and the `y` of the task."""
+        return posed(self.data, self.task)
+
     @cached_property
     def training_rows(self) -> Ints:
         """Row i of `training_data`, and so of a fit, is the document's row `training_rows[i]`."""
@@ -94,8 +106,8 @@ class Document:
 
     @cached_property
     def training_data(self) -> Dataset:
-        return self.data.take(self.training_rows) if self.is_test.any() else self.data
+        return self.posed_data.take(self.training_rows) if self.is_test.any() else self.posed_data
 
     @cached_property
     def test_data(self) -> Dataset:
-        return self.data.take(self.is_test)
+        return self.posed_data.take(self.is_test)
