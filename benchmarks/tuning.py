@@ -22,7 +22,8 @@ from sklearn.svm import SVC
 
 from benchmarks.solver.measuring import median_seconds
 from svmstudio.analysis.grid import make_grid
-from svmstudio.analysis.search import Plan, Threads, search
+from svmstudio.analysis.runners import Threads
+from svmstudio.analysis.search import Plan, search
 from svmstudio.base.parameters import Settings
 from svmstudio.base.threads import usable_cores
 from svmstudio.data.folds import make_folds

@@ -14,6 +14,7 @@ from svmstudio.analysis.metrics import (
     predict,
     threshold_curves,
 )
+from svmstudio.analysis.scoring import UNKNOWN
 from svmstudio.analysis.validation import Validation, cross_validate
 from svmstudio.base.arrays import Ints
 from svmstudio.base.errors import NotSeparableError, StudioError
@@ -26,8 +27,6 @@ from svmstudio.theory.risk import Risk, bayes_risk, true_risk
 from svmstudio.workspace.document import Document
 
 TRAINING, TEST, VALIDATION = "Training", "Test", "Cross-validated"
-
-UNKNOWN = "–"
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from svmstudio.analysis.grid import Cell, Grid
 from svmstudio.analysis.metrics import ClassMetrics, ThresholdCurves
-from svmstudio.analysis.search import METRICS, Search
+from svmstudio.analysis.scoring import METRICS, Metric, mean_and_spread
+from svmstudio.analysis.search import Search
 from svmstudio.analysis.validation import LearningCurve
 from svmstudio.base.arrays import Floats
 from svmstudio.base.parameters import Parameter
@@ -79,8 +80,8 @@ def precision_recall_chart(curves: tuple[ThresholdCurves, ...]) -> Chart:
 
 def learning_chart(curve: LearningCurve) -> Chart:
     sizes = curve.sizes.astype(np.float64)
-    training = accuracy_band(sizes, curve.training, "second", "Training")
-    validation = accuracy_band(sizes, curve.validation, "accent", "Cross-validated")
+    training = score_band(sizes, curve.training, "second", "Training")
+    validation = score_band(sizes, curve.validation, "accent", "Cross-validated")
     return Chart(
         (*training, *validation),
         Axis("Training points", log=True),
@@ -89,13 +90,23 @@ def learning_chart(curve: LearningCurve) -> Chart:
     )
 
 
-def accuracy_band(xs: Floats, by_fold: Floats, ink: Ink, legend: str) -> tuple[Mark, ...]:
-    """The mean over the folds in per cent, in a band of one standard deviation."""
-    known = ~np.isnan(by_fold).any(axis=1)
-    xs, percents = xs[known], 100 * by_fold[known]
-    mean, spread = percents.mean(axis=1), percents.std(axis=1)
-    lower = np.column_stack([xs, np.maximum(mean - spread, 0)])
-    upper = np.column_stack([xs, np.minimum(mean + spread, 100)])
+def metric_label(metric: Metric) -> str:
+    return f"Cross-validated {metric.title}{' (%)' * metric.is_percent}"
+
+
+def _unit(metric: Metric) -> float:
+    return 100.0 if metric.is_percent else 1.0
+
+
+def score_band(
+    xs: Floats, by_fold: Floats, ink: Ink, legend: str, metric: Metric = METRICS["accuracy"]
+) -> tuple[Mark, ...]:
+    """The mean over the folds, in a band of one standard deviation."""
+    mean, spread = mean_and_spread(_unit(metric) * by_fold)
+    xs, mean, spread = (values[~np.isnan(mean)] for values in (xs, mean, spread))
+    least, most = (0, 100) if metric.is_percent else (-np.inf, np.inf)
+    lower = np.column_stack([xs, np.maximum(mean - spread, least)])
+    upper = np.column_stack([xs, np.minimum(mean + spread, most)])
     points = np.column_stack([xs, mean])
     return (
         Area(np.vstack([lower, upper[::-1]]), ink, 0.15),
@@ -137,7 +148,7 @@ def _as_steps(points: Floats) -> Floats:
 def search_chart(search: Search, current: Cell | None = None) -> Chart:
     """Cells are centred on whole numbers. The best has a star, and `current` an outline."""
     grid = search.grid
-    quantity = f"Cross-validated {METRICS[search.metric]} (%)"
+    quantity = metric_label(search.metric)
     axes = [_axis(parameter, grid.values[parameter.name]) for parameter in grid.parameters]
     across, up = [*axes, *[Axis("", (-0.5, 0.5), ticks=())] * 2][:2]
     if grid.shape[0] == 1:
@@ -153,11 +164,12 @@ def cell_at(grid: Grid, x: float, y: float) -> Cell | None:
 
 
 def _map(search: Search, current: Cell | None) -> tuple[Mark, ...]:
-    percents = 100 * search.scores
+    shown, legend = _unit(search.metric) * search.scores, "%" if search.metric.is_percent else " "
     rows, columns = search.grid.shape
     unsolved = np.argwhere(search.unsolved)[:, ::-1].astype(np.float64)
+    levels = _levels(shown, search.metric)
     marks: list[Mark] = [
-        Heatmap(percents, (-0.5, columns - 0.5), (-0.5, rows - 0.5), _levels(percents), legend="%"),
+        Heatmap(shown, (-0.5, columns - 0.5), (-0.5, rows - 0.5), levels, legend=legend),
         Markers(unsolved, "muted", "x"),
     ]
     if current is not None:
@@ -168,21 +180,23 @@ def _map(search: Search, current: Cell | None) -> tuple[Mark, ...]:
     return tuple(marks)
 
 
-def _levels(percents: Floats) -> tuple[float, float]:
-    """The worst quarter shares one colour, so that the good cells can be told apart."""
-    known = percents[~np.isnan(percents)]
-    if not len(known):
-        return 0.0, 100.0
-    high = math.ceil(known.max())
-    return min(math.floor(np.percentile(known, 25)), high - 1), high
+def _levels(shown: Floats, metric: Metric) -> tuple[float, float]:
+    """From worst to best. The worst quarter shares a colour, so that the good cells differ."""
+    merits = metric.sign * shown[~np.isnan(shown)]
+    if not len(merits):
+        return 0.0, _unit(metric)
+    low, high = float(np.percentile(merits, 25)), float(merits.max())
+    if metric.is_percent:
+        return min(math.floor(low), math.ceil(high) - 1), math.ceil(high)
+    return metric.sign * min(low, high - (1e-3 * abs(high) or 1.0)), metric.sign * high
 
 
 def _search_curve(search: Search, current: Cell | None) -> tuple[Mark, ...]:
-    columns = np.arange(search.grid.shape[1], dtype=np.float64)
-    marks = list(accuracy_band(columns, search.by_fold[0], "accent", ""))
+    columns, metric = np.arange(search.grid.shape[1], dtype=np.float64), search.metric
+    marks = list(score_band(columns, search.by_fold(metric)[0], "accent", "", metric))
 
     def at(cell: Cell) -> Floats:
-        return np.array([[cell[1], 100 * search.scores[cell]]])
+        return np.array([[cell[1], _unit(metric) * search.scores[cell]]])
 
     if current is not None and not np.isnan(search.scores[current]):
         marks.append(Markers(at(current), "text", "square", 20.0, hollow=True))

@@ -1,4 +1,4 @@
-"""Runs a search on a Dask cluster."""
+"""Runs a batch of fits on a Dask cluster."""
 
 import time
 from collections.abc import Generator
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from svmstudio import __version__
-from svmstudio.analysis.search import PathScores, Plan, score_path
+from svmstudio.analysis.runners import Batch
 from svmstudio.base.errors import InputError, import_extra
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.threads import one_blas_thread
@@ -21,13 +21,13 @@ class Cluster:
     connect_seconds: float = 10.0
     no_worker_seconds: float = 60.0
 
-    def __call__(self, plan: Plan, monitor: Monitor) -> Generator[PathScores, None, None]:
+    def __call__(self, batch: Batch, monitor: Monitor) -> Generator[Any, None, None]:
         distributed = import_extra("distributed", "cluster")
         monitor.step(None, "Connecting to the scheduler")
         with self._connect(distributed) as client:
             try:
                 self._check_installations(client)
-                yield from self._gather(client, _submit(client, plan), monitor)
+                yield from self._gather(client, _submit(client, batch), monitor)
             except distributed.KilledWorker as error:
                 raise InputError(
                     "Workers keep dying on the same fit, usually for lack of memory. "
@@ -36,7 +36,7 @@ class Cluster:
             except (OSError, CancelledError) as error:
                 raise InputError(
                     f"The connection to the scheduler at {self.address} was lost. "
-                    "Restart the cluster, or search without --scheduler."
+                    "Restart the cluster, or work without a scheduler."
                 ) from error
 
     def _connect(self, distributed: Any) -> Any:
@@ -50,7 +50,7 @@ class Cluster:
         except (OSError, ValueError, TypeError) as error:
             raise InputError(
                 f"The scheduler at {self.address} cannot be reached. Check that it is running and "
-                "that the address reads tcp://HOST:PORT, or search without --scheduler."
+                "that the address reads tcp://HOST:PORT, or work without a scheduler."
             ) from error
 
     def _check_installations(self, client: Any) -> None:
@@ -69,7 +69,7 @@ class Cluster:
 
     def _gather(
         self, client: Any, futures: list[Any], monitor: Monitor
-    ) -> Generator[PathScores, None, None]:
+    ) -> Generator[Any, None, None]:
         pending = set(futures)
         worker_seen = time.monotonic()
         while pending:
@@ -78,11 +78,11 @@ class Cluster:
             for future in [future for future in pending if future.done()]:
                 # A result dies with its worker. It is then computed again, and fetched later.
                 try:
-                    scores = future.result(timeout=self.connect_seconds)
+                    result = future.result(timeout=self.connect_seconds)
                 except TimeoutError:
                     continue
                 pending.remove(future)
-                yield scores
+                yield result
             workers = len(client.nthreads())
             if workers:
                 worker_seen = time.monotonic()
@@ -91,35 +91,35 @@ class Cluster:
                     f"The scheduler at {self.address} has no workers. "
                     f"Start one with: dask worker {self.address}"
                 )
-            text = "Searching the grid on the cluster" if workers else "Waiting for a worker"
+            text = "Working on the cluster" if workers else "Waiting for a worker"
             monitor.step(1 - len(pending) / len(futures), text)
 
 
-def _submit(client: Any, plan: Plan) -> list[Any]:
+def _submit(client: Any, batch: Batch) -> list[Any]:
     import dask.config
 
     # As a task, the data stays with the scheduler. Scattered, it would be lost with a worker.
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
-        shared = client.submit(_share, _Parcel(plan), pure=False)
-    rows, folds = zip(*plan.paths, strict=True)
-    futures: list[Any] = client.map(_score_on_worker, [shared] * len(rows), rows, folds, pure=False)
+        shared = client.submit(_share, _Parcel(batch), pure=False)
+    count = len(batch.tasks)
+    futures: list[Any] = client.map(_do_on_worker, [shared] * count, range(count), pure=False)
     return futures
 
 
 class _Parcel:
     """Hides a dataclass from Dask, which would take it apart in search of futures."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
 
 
-def _share(parcel: _Parcel) -> Plan:
-    return parcel.plan
+def _share(parcel: _Parcel) -> Batch:
+    return parcel.batch
 
 
-def _score_on_worker(plan: Plan, row: int, fold: int) -> PathScores:
+def _do_on_worker(batch: Batch, index: int) -> Any:
     with one_blas_thread():
-        return score_path(plan, row, fold, Monitor())
+        return batch.do(batch.tasks[index], Monitor())
 
 
 def _installed_version() -> str:

@@ -11,7 +11,6 @@ import numpy as np
 from svmstudio.analysis.assessment import (
     TEST,
     TRAINING,
-    UNKNOWN,
     VALIDATION,
     Assessment,
     TextTable,
@@ -19,6 +18,7 @@ from svmstudio.analysis.assessment import (
     assess,
     same_rows,
 )
+from svmstudio.analysis.scoring import UNKNOWN
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.learners import summary, train

@@ -43,13 +43,20 @@ class Grid:
         """Whether `settings` differ from the grid's own in the searched parameters alone."""
         return same_settings(settings | self.parameters_at((0, 0)), self.settings_at((0, 0)))
 
-    def cell_of(self, settings: Settings) -> Cell | None:
-        parameters = self.parameters
-        if not self.covers(settings) or any(
-            settings[p] not in self.values[p.name] for p in parameters
-        ):
+    def cell_of(self, settings: Settings, used: Settings | None = None) -> Cell | None:
+        """`used` are a fit's own settings, which hold the number for a rule such as "scale"."""
+        if not self.covers(settings):
             return None
-        column, row = [*(self.values[p.name].index(settings[p]) for p in parameters), 0, 0][:2]
+        places = []
+        for parameter in self.parameters:
+            value = settings[parameter]
+            value = used[parameter] if isinstance(value, str) and used else value
+            if not isinstance(value, str):
+                steps = enumerate(self.values[parameter.name])
+                places += [place for place, step in steps if math.isclose(step, value)][:1]
+        if len(places) < len(self.values):
+            return None
+        column, row = [*places, 0, 0][:2]
         return row, column
 
     def complexity(self, cell: Cell) -> list[int]:

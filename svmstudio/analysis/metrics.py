@@ -23,6 +23,7 @@ class Predictions:
     predicted: NDArray[Any]
     confidence: Floats  # (rows, classes), larger for a likelier class; NaN if the model lacks it
     target: Target = Target.CLASSES  # what `truth` holds
+    probabilities: Floats | None = None  # (rows, classes), where they were asked for and exist
 
     @staticmethod
     def pooled(parts: Sequence["Predictions"]) -> "Predictions":

@@ -20,6 +20,7 @@ from svmstudio.analysis.assessment import (
     confusion_table,
 )
 from svmstudio.analysis.charts import search_chart
+from svmstudio.analysis.scoring import choose_metric
 from svmstudio.analysis.search import Search
 from svmstudio.base.files import resource_path
 from svmstudio.base.monitor import Monitor
@@ -216,6 +217,6 @@ def reproducing_command(project: str, document: Document, search: Search | None)
         words += ["--grid", f"{name}={','.join(f'{value:g}' for value in values)}"]
     if search.folds.count != DEFAULT_FOLDS:
         words += ["--folds", str(search.folds.count)]
-    if search.metric != "accuracy":
-        words += ["--metric", search.metric]
+    if search.metric != choose_metric(None, document.data.target):
+        words += ["--metric", search.metric.name]
     return [*words, "--report", "report.html"]

@@ -1,115 +1,137 @@
-"""The grid search: its unit of work, its threads, and the choice of its best cell.
+"""The grid search: its unit of work, and the choice of its best cell.
 
-A path is one fold and one row of the grid, along which each fit may start from the last.
-It always starts cold and runs in one order, so its scores do not depend on which thread or
+A path is one set of training rows and one row of the grid, along which each fit may start from the
+last. It always starts cold and runs in one order, so its scores do not depend on which thread or
 machine takes it.
 """
 
 from collections import deque
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import product
-from multiprocessing.pool import ThreadPool
 
 import numpy as np
 
 from svmstudio.analysis.grid import Cell, Grid
-from svmstudio.analysis.validation import trial
-from svmstudio.base.arrays import Bools, Floats
-from svmstudio.base.errors import NoSolutionError
+from svmstudio.analysis.runners import Runner, Threads
+from svmstudio.analysis.scoring import (
+    METRICS,
+    Metric,
+    choose_metric,
+    mean_and_spread,
+    measure_all,
+)
+from svmstudio.base.arrays import Bools, Floats, Ints
+from svmstudio.base.errors import InputError, NoSolutionError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import effective
-from svmstudio.base.threads import one_blas_thread, usable_cores
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.folds import Folds
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.learners import PARAMETERS, learner_for
 
-METRICS = {"accuracy": "accuracy", "balanced": "balanced accuracy"}
-
-# Equal counts of correct rows can differ by rounding once they are averaged.
+# Equal scores can differ by rounding once they are averaged.
 _TIE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
+class PathScores:
+    scores: Floats  # (column, held-out set, metric); NaN where the solver found no optimum
+    errors: Ints  # (column, held-out set, class)
+
+
+def score_path(
+    grid: Grid, row: int, training: Dataset, held_out: Sequence[Dataset], monitor: Monitor
+) -> PathScores:
+    """Each fit sees `training` only, and learns its scaling, imputation and γ from it."""
+    shape = grid.shape[1], len(held_out)
+    scores = np.full((*shape, len(METRICS)), np.nan)
+    errors = np.zeros((*shape, len(training.classes)), np.intp)
+    learner = learner_for(grid.base, threads=1)
+    for column in range(shape[0]):
+        try:
+            predictor = learner.fit(training, grid.settings_at((row, column)), monitor.silent())
+        except NoSolutionError:
+            break
+        monitor.check()
+        if not predictor.is_finished:
+            break  # A larger C is harder still, and would only spend the whole budget again.
+        for place, part in enumerate(held_out):
+            scores[column, place], errors[column, place] = measure_all(predictor, part)
+        monitor.step((column + 1) / shape[0])
+    return PathScores(scores, errors)
+
+
+@dataclass(frozen=True, eq=False)
 class Plan:
+    """A `Batch` whose tasks are a row of the grid and a fold."""
+
     data: Dataset
     grid: Grid
     folds: Folds
 
     @property
-    def paths(self) -> list[tuple[int, int]]:
-        """Each path's row of the grid and fold, in the order that completes rows soonest."""
+    def tasks(self) -> list[tuple[int, int]]:
         return list(product(range(self.grid.shape[0]), range(self.folds.count)))
 
+    def describe(self, task: tuple[int, int]) -> str:
+        return "Searching the grid"
 
-@dataclass(frozen=True, eq=False)
-class PathScores:
-    row: int
-    fold: int
-    scores: Floats  # (column, metric); NaN where the solver found no optimum
-
-
-# Scores all of a plan's paths, yields them as they finish, and reports progress.
-Runner = Callable[[Plan, Monitor], Generator[PathScores, None, None]]
+    def do(self, task: tuple[int, int], monitor: Monitor) -> tuple[int, int, PathScores]:
+        row, fold = task
+        training, held_out = self.folds.split(self.data, fold)
+        return row, fold, score_path(self.grid, row, training, [held_out], monitor)
 
 
-def score_path(
-    plan: Plan,
-    row: int,
-    fold: int,
-    monitor: Monitor,
-    on_fit: Callable[[float], None] = lambda share_done: None,
-) -> PathScores:
-    parts, columns = plan.folds.split(plan.data, fold), plan.grid.shape[1]
-    scores = np.full((columns, len(METRICS)), np.nan)
-    learner = learner_for(plan.grid.base, threads=1)
-    for column in range(columns):
-        settings = plan.grid.settings_at((row, column))
-        try:
-            predictor, outcome = trial(learner.fit, *parts, settings, monitor)
-        except NoSolutionError:
-            break
-        if not predictor.is_finished:
-            break  # A larger C is harder still, and would only spend the whole budget again.
-        scores[column] = outcome.accuracy, outcome.balanced_accuracy
-        on_fit((column + 1) / columns)
-    return PathScores(row, fold, scores)
-
-
-@dataclass(frozen=True)
-class Threads:
-    jobs: int | None = None  # None: one for each core
-
-    def __call__(self, plan: Plan, monitor: Monitor) -> Generator[PathScores, None, None]:
-        paths = plan.paths
-        progress = np.zeros(len(paths))
-
-        def run(index: int) -> PathScores:
-            def advance(share_done: float) -> None:
-                progress[index] = share_done
-                monitor.report(float(progress.mean()), "Searching the grid")
-
-            scores = score_path(plan, *paths[index], monitor, advance)
-            advance(1.0)
-            return scores
-
-        # BLAS threads would compete with ours, and make rounding depend on the number of cores.
-        # This pool's threads are daemons, so quitting never waits for a search.
-        threads = min(self.jobs or usable_cores(), len(paths))
-        with one_blas_thread(), ThreadPool(threads) as pool:
-            yield from pool.imap_unordered(run, range(len(paths)))
-
-
-@dataclass(frozen=True, eq=False)
-class Search:
-    """The state of a search, finished or not."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ScoreMap:
+    """The scores of a grid's cells on some folds."""
 
     grid: Grid
-    folds: Folds
-    metric: str  # the key in `METRICS` by which cells are compared
+    metric: Metric  # by which cells are compared
     fold_scores: Floats  # (row, column, fold, metric); NaN if not yet fitted, or unsolved
+    errors: Ints  # (row, column, class), in all the folds together
+    class_sizes: Ints
+
+    @property
+    def solved(self) -> Bools:
+        """The cells that have a model in every fold."""
+        in_every_fold: Bools = np.isfinite(self.fold_scores).sum(axis=3).min(axis=2) > 0
+        return in_every_fold
+
+    def by_fold(self, metric: Metric) -> Floats:
+        return np.where(self.solved[..., np.newaxis], self.fold_scores[..., metric.column], np.nan)
+
+    @property
+    def scores(self) -> Floats:
+        """Each cell's mean over the folds."""
+        return mean_and_spread(self.by_fold(self.metric))[0]
+
+    @property
+    def spreads(self) -> Floats:
+        return mean_and_spread(self.by_fold(self.metric))[1]
+
+    @property
+    def best(self) -> Cell | None:
+        """The simplest of the cells with the best score so far."""
+        merits = self.metric.sign * self.scores
+        if np.isnan(merits).all():
+            return None
+        if self.metric.error_costs is not None:
+            # Folds differ in size, so the mean would depend on the folds in which errors fall.
+            costs = self.errors @ self.metric.error_costs(self.class_sizes)
+            merits = np.where(np.isnan(merits), np.nan, -costs)
+        top = np.nanmax(merits)
+        tied = np.argwhere(merits >= top - _TIE * abs(top))
+        return min(((int(row), int(column)) for row, column in tied), key=self.grid.complexity)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Search(ScoreMap):
+    """The state of a search, finished or not."""
+
+    folds: Folds
     rows_done: Bools
 
     @property
@@ -117,95 +139,77 @@ class Search:
         return bool(self.rows_done.all())
 
     @property
-    def by_fold(self) -> Floats:
-        return self._of_metric(self.metric)
-
-    @property
-    def scores(self) -> Floats:
-        """Each cell's mean over the folds."""
-        means: Floats = self.by_fold.mean(axis=2)
-        return means
-
-    @property
-    def spreads(self) -> Floats:
-        deviations: Floats = self.by_fold.std(axis=2)
-        return deviations
-
-    @property
     def unsolved(self) -> Bools:
-        return np.isnan(self.scores) & self.rows_done[:, np.newaxis]
-
-    @property
-    def best(self) -> Cell | None:
-        """The simplest of the cells with the highest score so far."""
-        scores = self.scores
-        if np.isnan(scores).all():
-            return None
-        tied = np.argwhere(scores >= np.nanmax(scores) - _TIE)
-        return min(((int(row), int(column)) for row, column in tied), key=self.grid.complexity)
+        return ~self.solved & self.rows_done[:, np.newaxis]
 
     def require_best(self) -> Cell:
-        if self.best is None:
-            raise NoSolutionError(
-                "The solver found no optimum for any of the settings tried. "
-                "Standardise the features, or try a lower, finite C."
-            )
-        return self.best
-
-    def accuracies(self, cell: Cell) -> Floats:
-        """The plain accuracy on each fold, whatever the metric."""
-        by_fold: Floats = self._of_metric("accuracy")[cell]
-        return by_fold
+        if self.best is not None:
+            return self.best
+        if self.solved.any():
+            raise InputError(self.metric.needs)
+        raise NoSolutionError(
+            "The solver found no optimum for any of the settings tried. "
+            "Standardise the features, or try a lower, finite C."
+        )
 
     @property
     def notes(self) -> tuple[str, ...]:
-        notes = list(self.folds.notes)
+        notes, best = list(self.folds.notes), self.best
         if count := int(self.unsolved.sum()):
             notes.append(
                 f"{count} of {self.scores.size} settings have no score: "
                 "the solver found no optimum there, or at a lower C."
             )
-        if self.metric == "accuracy" and effective(PARAMETERS, self.grid.base).get(
-            CLASS_WEIGHT.name
-        ):
+        if best is None and self.solved.any():
+            notes.append(self.metric.needs)
+        is_weighted = effective(PARAMETERS, self.grid.base).get(CLASS_WEIGHT.name)
+        if self.metric.name == "accuracy" and is_weighted:
             notes.append("With weighted classes, balanced accuracy may be the fairer metric.")
-        if self.complete and self.best is not None and (edges := self.grid.edges(self.best)):
+        if self.complete and best is not None and (edges := self.grid.edges(best)):
             notes.append(
                 f"The best lies on the edge of the grid, at {' and '.join(edges)} tried. "
                 "Values beyond it may do better."
             )
         return tuple(notes)
 
-    def _of_metric(self, metric: str) -> Floats:
-        return self.fold_scores[..., list(METRICS).index(metric)]
-
 
 def search_steps(
     plan: Plan,
-    metric: str = "accuracy",
+    metric: str | None = None,
     runner: Runner | None = None,
     monitor: Monitor | None = None,
 ) -> Iterator[Search]:
     """Yields the empty search, and then its state each time a row of the grid is complete."""
-    grid, folds = plan.grid, plan.folds
+    data, grid, folds = plan.data, plan.grid, plan.folds
+    chosen = choose_metric(metric, data.target)
     scores = np.full((*grid.shape, folds.count, len(METRICS)), np.nan)
+    errors = np.zeros((*grid.shape, len(data.classes)), np.intp)
     folds_done = np.zeros(grid.shape[0], np.intp)
 
     def state() -> Search:
-        return Search(grid, folds, metric, scores.copy(), folds_done == folds.count)
+        return Search(
+            grid=grid,
+            metric=chosen,
+            fold_scores=scores.copy(),
+            errors=errors.copy(),
+            class_sizes=data.class_counts,
+            folds=folds,
+            rows_done=folds_done == folds.count,
+        )
 
     yield state()
     with closing((runner or Threads())(plan, monitor or Monitor())) as paths:
-        for path in paths:
-            scores[path.row, :, path.fold] = path.scores
-            folds_done[path.row] += 1
-            if folds_done[path.row] == folds.count:
+        for row, fold, path in paths:
+            scores[row, :, fold] = path.scores[:, 0]
+            errors[row] += path.errors[:, 0]
+            folds_done[row] += 1
+            if folds_done[row] == folds.count:
                 yield state()
 
 
 def search(
     plan: Plan,
-    metric: str = "accuracy",
+    metric: str | None = None,
     runner: Runner | None = None,
     monitor: Monitor | None = None,
 ) -> Search:

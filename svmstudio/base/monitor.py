@@ -44,13 +44,14 @@ class Monitor:
         def forward(fraction: float | None, text: str) -> None:
             self.report(start + (fraction or 0.0) * (end - start), text)
 
-        return self._child(forward)
+        return self.heard_by(forward)
 
     def silent(self) -> "Monitor":
         """A monitor that reports nothing. It is cancelled with this one, or by itself."""
-        return self._child(None)
+        return self.heard_by(None)
 
-    def _child(self, listener: ProgressListener | None) -> "Monitor":
+    def heard_by(self, listener: ProgressListener | None) -> "Monitor":
+        """A monitor that is cancelled with this one, but reports elsewhere."""
         child = Monitor(listener)
         child._parent = self
         return child

@@ -4,18 +4,18 @@ import argparse
 from typing import Any
 
 from svmstudio.analysis.charts import search_chart
-from svmstudio.analysis.cluster import Cluster
 from svmstudio.analysis.grid import make_grid, searched
-from svmstudio.analysis.metrics import predict
-from svmstudio.analysis.search import METRICS, Plan, Search, Threads, search
+from svmstudio.analysis.scoring import choose_metric, mean_and_spread, measure_all
+from svmstudio.analysis.search import Plan, Search, search
 from svmstudio.base.errors import InputError, NoSolutionError
 from svmstudio.base.parameters import Settings, in_force
 from svmstudio.cli import data_options
 from svmstudio.cli.model_options import add_model_options, flag_of, given_values
 from svmstudio.cli.output import emit_json, note, progress, say_facts
 from svmstudio.cli.results import add_result_options, load_inputs, write_files
+from svmstudio.cli.search_options import add_search_options, runner_from
 from svmstudio.data.dataset import Dataset
-from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
+from svmstudio.data.folds import make_folds
 from svmstudio.data.scaling import SCALE
 from svmstudio.learners import LEARNER, PARAMETERS, train
 from svmstudio.learners.predictor import Predictor
@@ -29,12 +29,12 @@ _DEFAULTS = Settings(scale="standard")
 def configure(parser: argparse.ArgumentParser) -> None:
     data_options.add_data_options(parser)
     add_model_options(parser, _DEFAULTS)
-    add = parser.add_argument_group(
+    group = parser.add_argument_group(
         "search",
         "The learner's main parameters are crossed: for an SVM, C with gamma or with the degree. "
         "One that is given a number by its own flag is kept fixed.",
-    ).add_argument
-    add(
+    )
+    group.add_argument(
         "--grid",
         type=_axis,
         action="append",
@@ -42,11 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=V,...",
         help="the values of a searched parameter to try, in place of the usual ones",
     )
-    add("--folds", type=int, default=DEFAULT_FOLDS, metavar="K", help="default: %(default)s")
-    add("--seed", type=int, default=0, metavar="N", help="shuffles the folds (default: 0)")
-    add("--metric", choices=list(METRICS), default="accuracy", help="default: accuracy")
-    add("--jobs", type=_jobs, metavar="N", help="threads (default, or -1: one for each core)")
-    add("--scheduler", metavar="ADDRESS", help="search on this Dask cluster instead")
+    add_search_options(group)
     add_result_options(parser, plotted="the map of scores")
 
 
@@ -70,12 +66,10 @@ def run(args: argparse.Namespace) -> int:
 def _search(args: argparse.Namespace, data: Dataset, settings: Settings) -> Search:
     folds = make_folds(data, args.folds, args.seed)
     grid = make_grid(data, settings, _chosen_values(args, settings))
-    runner = Threads(args.jobs) if args.scheduler is None else Cluster(args.scheduler)
-    if args.scheduler is not None and args.jobs is not None:
-        note("--jobs has no effect on a cluster, whose workers have their own threads.")
+    runner = runner_from(args)
     with progress("Tuning") as monitor:
         result = search(Plan(data, grid, folds), args.metric, runner, monitor)
-    note(*result.notes)
+    note(*(text for text in result.notes if text != result.metric.needs))
     return result
 
 
@@ -114,18 +108,18 @@ def _figures(result: Search, predictor: Predictor, test: Dataset | None) -> dict
     values = {p.name: p.store(settings[p]) for p in sorted(named, key=lambda p: p.is_minor)}
     if KERNEL.name in values:
         values.setdefault(GAMMA.name, None)
-    accuracies = result.accuracies(best)
+    usual = choose_metric(None, result.metric.target)
+    mean, spread = mean_and_spread(result.by_fold(usual)[best])
     figures = {
         "learner": settings[LEARNER],
         "best": values,
-        "cv_accuracy": accuracies.mean(),
-        "cv_spread": accuracies.std(),
+        f"cv_{usual.key}": mean,
+        "cv_spread": spread,
         "on_edge": bool(result.grid.edges(best)),
     }
-    if result.metric == "balanced":
-        figures["cv_balanced_accuracy"] = result.scores[best]
+    figures[f"cv_{result.metric.key}"] = result.scores[best]
     if test is not None:
-        figures["test_accuracy"] = predict(predictor, test).accuracy
+        figures[f"test_{usual.key}"] = measure_all(predictor, test)[0][usual.column]
     return figures
 
 
@@ -133,16 +127,17 @@ def _lines_for_people(result: Search, figures: dict[str, Any]) -> list[tuple[str
     chosen = {} if figures["learner"] == LEARNER.default else {LEARNER.name: figures["learner"]}
     values = (chosen | figures["best"]).items()
     flags = (f"{flag_of(name)} {value}" for name, value in values if value is not None)
-    spread = f" ± {100 * figures['cv_spread']:.2f}"
+    metric, usual = result.metric, choose_metric(None, result.metric.target)
+    validated = usual.text(figures[f"cv_{usual.key}"], figures["cv_spread"], decimals=2)
     lines = [
         ("Settings tried", f"{result.scores.size}, each on {result.folds.count} folds"),
         ("Best", " ".join(flags)),
-        ("Cross-validated accuracy", f"{figures['cv_accuracy']:.2%}{spread}"),
+        (f"Cross-validated {usual.title}", validated),
     ]
-    if "cv_balanced_accuracy" in figures:
-        lines.append(("Balanced accuracy", f"{figures['cv_balanced_accuracy']:.2%}"))
-    if "test_accuracy" in figures:
-        lines.append(("Test accuracy", f"{figures['test_accuracy']:.2%}"))
+    if metric != usual:
+        lines.append((metric.heading, metric.text(figures[f"cv_{metric.key}"], decimals=2)))
+    if (tested := figures.get(f"test_{usual.key}")) is not None:
+        lines.append((f"Test {usual.title}", usual.text(tested, decimals=2)))
     return lines
 
 
@@ -154,11 +149,3 @@ def _axis(text: str) -> tuple[str, list[float]]:
         raise argparse.ArgumentTypeError(
             f"'{text}' is not a list of values. Write it like C=1,10,100."
         ) from None
-
-
-def _jobs(text: str) -> int | None:
-    if text == "-1":
-        return None
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a number of threads. Use 1 or more.")
-    return int(text)

@@ -75,6 +75,13 @@ class Dataset:
         keys = (name or row for row, name in enumerate(self.groups.tolist()))
         return np.array([seen.setdefault(key, len(seen)) for key in keys], dtype=np.intp)
 
+    def row_bytes(self) -> Iterator[bytes]:
+        """The same for rows whose features are equal, and for no others."""
+        for start in range(0, len(self), step := 1 + 1_000_000 // max(1, self.X.shape[1])):
+            # −0 and NaN each have more than one spelling.
+            block = self.X[start : start + step] + 0.0
+            yield from map(np.ndarray.tobytes, np.where(np.isnan(block), np.nan, block))
+
     def take(self, rows: Ints | Bools) -> "Dataset":
         extras = {name: values[rows] for name, values in self._extras()}
         return replace(self, X=self.X[rows], y=self.y[rows], **extras)

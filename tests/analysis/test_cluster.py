@@ -64,7 +64,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_scores_as_threads(problem)
         ((share_done, address),) = killed
         assert share_done < 1
         assert address not in cluster.scheduler.workers
-    assert np.array_equal(result.fold_scores, expected)
+    assert np.array_equal(result.fold_scores, expected, equal_nan=True)
 
 
 def test_tune_prints_the_same_with_and_without_a_scheduler(tmp_path, capsys):

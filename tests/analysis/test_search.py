@@ -2,17 +2,22 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from svmstudio.analysis.grid import Grid, make_grid
-from svmstudio.analysis.search import Plan, Search, Threads, search, search_steps
+from svmstudio.analysis.runners import Threads
+from svmstudio.analysis.scoring import METRICS
+from svmstudio.analysis.search import Plan, Search, search, search_steps
 from svmstudio.base.errors import Cancelled, InputError, NoSolutionError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
 from svmstudio.data.folds import make_folds
+from svmstudio.learners import train
 from svmstudio.svm.kernels import KERNELS
 from tests.analysis.examples import blobs, dataset, moons, splits
 
@@ -29,12 +34,21 @@ def finished(scores, parameter="gamma"):
         Settings(kernel="rbf" if parameter == "gamma" else "poly"),
         {"C": (1, 10, 100), parameter: (1, 2, 3)},
     )
-    fold_scores = np.broadcast_to(np.array(scores)[..., None, None], (3, 3, 2, 2))
-    return Search(grid, make_folds(blobs([4, 4]), 2), "accuracy", fold_scores, np.ones(3, bool))
+    fold_scores = np.broadcast_to(np.array(scores)[..., None, None], (3, 3, 2, len(METRICS)))
+    return Search(
+        grid=grid,
+        metric=METRICS["f1"],
+        fold_scores=fold_scores,
+        errors=np.zeros((3, 3, 2), int),
+        class_sizes=np.array([4, 4]),
+        folds=make_folds(blobs([4, 4]), 2),
+        rows_done=np.ones(3, bool),
+    )
 
 
 @pytest.mark.parametrize(
-    ("metric", "scoring"), [("accuracy", "accuracy"), ("balanced", "balanced_accuracy")]
+    ("metric", "scoring"),
+    [("accuracy", "accuracy"), ("balanced", "balanced_accuracy"), ("f1", "f1_macro")],
 )
 def test_scores_match_grid_search_cv(metric, scoring):
     task = problem(blobs([70, 30, 20]), Settings(scale="standard", tol=1e-8))
@@ -52,7 +66,7 @@ def test_scores_match_grid_search_cv(metric, scoring):
 def test_the_number_of_threads_changes_nothing():
     task = problem(moons(300), axes={})
     alone, together = (search(task, runner=Threads(jobs)) for jobs in (1, 5))
-    assert np.array_equal(alone.fold_scores, together.fold_scores)
+    assert np.array_equal(alone.fold_scores, together.fold_scores, equal_nan=True)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
@@ -83,6 +97,47 @@ def test_ties_go_to_the_simpler_model():
     tied = [[0.5, 0.5, 0.9], [0.5, 0.3 * 3, 0.5], [0.5, 0.9, 0.9]]
     assert finished(tied).best == (1, 1)
     assert finished(tied, "degree").best == (0, 2)
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "balanced"])
+def test_equal_numbers_of_errors_tie_whichever_folds_they_fall_in(metric):
+    # One error in a fold of 4 rows lowers the mean more than one in a fold of 5.
+    means = [[(3 / 4 + 1) / 2, (1 + 4 / 5) / 2, 0.5], [0.5] * 3, [0.5] * 3]
+    errors = np.full((3, 3, 2), 2)
+    errors[0, :2] = 1, 0
+    assert replace(finished(means), metric=METRICS[metric], errors=errors).best == (0, 0)
+
+
+def test_log_loss_is_scikit_learns_and_the_lowest_wins():
+    task = problem(blobs([40, 30, 20]), Settings(learner="logistic"), {"C": [0.001, 0.01, 1]})
+    peer = GridSearchCV(
+        LogisticRegression(), {"C": [0.001, 0.01, 1]}, cv=splits(task.folds), scoring="neg_log_loss"
+    ).fit(task.data.X, task.data.y)
+    result = search(task, "log-loss")
+    assert -result.scores[0] == pytest.approx(peer.cv_results_["mean_test_score"])
+    assert result.best == (0, peer.best_index_) == (0, 2)
+    with pytest.raises(InputError, match="needs probabilities"):
+        search(
+            problem(moons(30), Settings(learner="perceptron"), {"mistakes": [3]}), "log-loss"
+        ).require_best()
+
+
+@pytest.mark.parametrize(
+    ("sizes", "scoring"), [([50, 30], "roc_auc"), ([40, 30, 20], "roc_auc_ovr")]
+)
+def test_roc_area_is_scikit_learns_with_tied_scores(sizes, scoring):
+    task = problem(blobs(sizes), Settings(learner="knn"), {"neighbours": [1, 5]})
+    peer = GridSearchCV(
+        KNeighborsClassifier(), {"n_neighbors": [1, 5]}, cv=splits(task.folds), scoring=scoring
+    ).fit(task.data.X, task.data.y)
+    assert search(task, "roc").scores[0] == pytest.approx(peer.cv_results_["mean_test_score"])
+
+
+def test_a_gamma_from_the_data_is_a_cell_if_its_number_is():
+    data, settings = moons(), Settings(scale="standard", C=3.0)
+    grid = make_grid(data, settings, {"C": [1, 3], "gamma": [0.1, 0.5]})
+    assert grid.cell_of(settings) is None
+    assert grid.cell_of(settings, train(data, settings).settings) == (1, 1)
 
 
 def test_a_best_cell_on_the_edge_is_pointed_out():

@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from svmstudio.analysis.grid import make_grid
-from svmstudio.analysis.search import Plan, score_path, search
+from svmstudio.analysis.search import Plan, search
 from svmstudio.analysis.validation import cross_validate, learning_curve_steps
 from svmstudio.base.errors import Cancelled
 from svmstudio.base.monitor import Monitor
@@ -58,7 +58,7 @@ def validate(data, folds):
 
 def search_first_fold(data, folds):
     grid = make_grid(data, LEARNS_EVERYTHING, {"C": [1], "gamma": [0.5]})
-    score_path(Plan(data, grid, folds), 0, 0, Monitor())
+    Plan(data, grid, folds).do((0, 0), Monitor())
 
 
 @pytest.mark.parametrize("run", [validate, search_first_fold])

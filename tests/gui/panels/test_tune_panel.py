@@ -17,7 +17,7 @@ from svmstudio.svm.kernels.standard import GAMMA
 from svmstudio.svm.settings import COST
 from svmstudio.workspace import edits
 from svmstudio.workspace.project import save_project
-from tests.analysis.examples import blobs, moons
+from tests.analysis.examples import blobs, dataset, moons
 from tests.gui.driving import LEFT, PATIENCE_SECONDS, load, settle, wait_until
 
 
@@ -106,6 +106,14 @@ def test_the_map_fills_in_and_cancel_keeps_what_is_done(window, monkeypatch):
     assert np.isfinite(panel.search.scores).sum() == 20
     assert "cancelled" in panel.notes.text()
     assert panel.best_button.isEnabled()
+
+
+def test_the_current_setting_is_marked_with_gamma_from_the_data(window):
+    points = np.array([(x, y) for x in (-1, 1) for y in (-1, 1)]) * np.sqrt(0.5)
+    turns = np.exp(1j * np.linspace(0, 1, 4))[:, np.newaxis] * (points @ [1, 1j])
+    X = np.column_stack([turns.real.ravel(), turns.imag.ravel()])  # variance 1/2, so γ = 1
+    panel = searched(window, dataset(X, np.arange(16) % 2))
+    assert panel.readout.text().endswith("at C = 1, γ = 1")
 
 
 def test_a_class_of_one_point_is_named_in_the_panel(window):

@@ -4,19 +4,22 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from svmstudio.analysis import charts
 from svmstudio.analysis.assessment import Scorecard, class_table, same_training_rows
 from svmstudio.analysis.charts import learning_chart
+from svmstudio.analysis.scoring import METRICS, Metric, metrics_for
 from svmstudio.analysis.validation import LearningCurve, learning_curve_steps
+from svmstudio.data.dataset import Target
 from svmstudio.data.folds import make_folds
+from svmstudio.data.tasks import Task
 from svmstudio.gui.canvas.keyboard import ARROW_STEPS
 from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.jobs import LatestJob
-from svmstudio.gui.widgets.basic import Note, push_button
+from svmstudio.gui.widgets.basic import DropDown, Note, push_button
 from svmstudio.gui.widgets.layouts import ScrollingArea, stack
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.widgets.tables import TextTableView
@@ -45,6 +48,31 @@ class CellChartView(ChartView):
             super().keyPressEvent(event)
         else:
             self._step(*move)
+
+
+class MetricChoice(DropDown):
+    """Offers the metrics that suit the document's kind of target."""
+
+    def __init__(self, workbench: Workbench) -> None:
+        super().__init__("Score", {})
+        self._workbench = workbench
+        self.setToolTip("The score by which models are ranked")
+        workbench.document_changed.connect(self._follow_target)
+        self._follow_target()
+
+    @property
+    def chosen(self) -> Metric:
+        return METRICS[self.currentData()]
+
+    def _follow_target(self) -> None:
+        is_regression = self._workbench.document.task == Task.REGRESSION
+        suited = metrics_for(Target.NUMBERS if is_regression else Target.CLASSES)
+        if self.findData(suited[0].name) < 0:
+            with QSignalBlocker(self):
+                self.clear()
+                for index, metric in enumerate(suited):
+                    self.addItem(metric.heading, metric.name)
+                    self.setItemData(index, metric.tooltip, Qt.ItemDataRole.ToolTipRole)
 
 
 def marked(chart: Chart, stale: bool) -> Chart:

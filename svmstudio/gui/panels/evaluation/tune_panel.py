@@ -3,22 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSpinBox
 
-from svmstudio.analysis.assessment import percent, same_training_rows
+from svmstudio.analysis.assessment import same_training_rows
 from svmstudio.analysis.charts import cell_at, search_chart
 from svmstudio.analysis.grid import Cell, Grid, make_grid
-from svmstudio.analysis.search import METRICS, Plan, Search, search_steps
+from svmstudio.analysis.scoring import UNKNOWN
+from svmstudio.analysis.search import Plan, Search, search_steps
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
 from svmstudio.gui.jobs import LatestJob
-from svmstudio.gui.panels.evaluation.pages import CellChartView, Page, marked
-from svmstudio.gui.widgets.basic import DropDown, Note, named, push_button
+from svmstudio.gui.panels.evaluation.pages import CellChartView, MetricChoice, Page, marked
+from svmstudio.gui.widgets.basic import Note, named, push_button
 from svmstudio.gui.widgets.layouts import row_of
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.window import MainWindow
+from svmstudio.learners import same_settings
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 
@@ -43,10 +44,7 @@ class TunePanel(Page):
         self.start_button = push_button("Search", "Cross-validate the whole grid", self.start)
         self.folds = QSpinBox(minimum=2, maximum=20, value=DEFAULT_FOLDS, suffix=" folds")
         named(self.folds, "Folds", "Into how many parts the training points are split")
-        self.scoring = DropDown(
-            "Score", {name: title.capitalize() for name, title in METRICS.items()}
-        )
-        self.scoring.setToolTip("Balanced accuracy gives a rare class an equal say")
+        self.scoring = MetricChoice(self._workbench)
         self.map = CellChartView(self._step)
         self.map.setToolTip("Click a cell, or use the arrow keys, to apply its settings")
         self.readout, self.notes = Note(muted=False), Note()
@@ -73,6 +71,7 @@ class TunePanel(Page):
         self.map.clicked.connect(self._click)
         self.scoring.currentIndexChanged.connect(lambda: self._show(self.search))
         self._workbench.document_changed.connect(self._notice_edit)
+        self._workbench.scene_settled.connect(self._notice_edit)  # It may bring a number for γ.
         self._show(None)
 
     @property
@@ -117,7 +116,12 @@ class TunePanel(Page):
         self._workbench.apply(edits.refit(changed), f"Use {grid.describe(cell)}")
 
     def _current_cell(self) -> Cell | None:
-        return self.search.grid.cell_of(self._workbench.document.settings) if self.search else None
+        scene, settings = self._workbench.scene, self._workbench.document.settings
+        fitted = (
+            scene.predictor if scene and same_settings(scene.document.settings, settings) else None
+        )
+        used = fitted.settings if fitted else None
+        return self.search.grid.cell_of(settings, used) if self.search else None
 
     def _is_stale(self) -> bool:
         now = self._workbench.document
@@ -135,7 +139,9 @@ class TunePanel(Page):
             self._show(self.search)
 
     def _show(self, search: Search | None) -> None:
-        self.search = search = search and replace(search, metric=self.scoring.currentData())
+        if search is not None and search.metric.target == self.scoring.chosen.target:
+            search = replace(search, metric=self.scoring.chosen)
+        self.search = search
         self.stale, self._outlined = self._is_stale(), self._current_cell()
         best = search.best if search else None
         for control in (self.best_button, self.around_button):
@@ -165,6 +171,7 @@ def _search(
 def _line(name: str, search: Search, cell: Cell | None) -> str:
     if cell is None:
         return f"{name}: not on the map"
-    score = search.scores[cell]
-    text = "no score" if np.isnan(score) else percent(score, search.spreads[cell])
+    text = search.metric.text(search.scores[cell], search.spreads[cell]).replace(
+        UNKNOWN, "no score"
+    )
     return f"{name}: {text} at {search.grid.describe(cell)}"

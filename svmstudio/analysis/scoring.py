@@ -1,0 +1,205 @@
+"""The metrics by which models are ranked. Whatever is in `METRICS` serves Tune and the leaderboard.
+
+A search takes thousands of these scores, so they are plain numpy: scikit-learn's checks of its
+arguments would cost more than a small fit.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmstudio.analysis.metrics import Predictions, predict
+from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.errors import InputError
+from svmstudio.base.wording import significant
+from svmstudio.data.dataset import Dataset, Target
+from svmstudio.learners.predictor import Predictor
+
+UNKNOWN = "–"
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str  # as `--metric` takes it
+    title: str  # within a sentence
+    key: str  # in JSON and in projects
+    measure: Callable[[Predictions], float]  # NaN where it does not exist
+    tooltip: str
+    target: Target = Target.CLASSES
+    sign: int = 1  # −1 where lower is better
+    is_percent: bool = False
+    # For a metric that counts errors: what one costs in each class, given the classes' sizes.
+    error_costs: Callable[[Ints], Floats] | None = None
+    needs: str = ""  # what a model or its folds may lack, with the remedy
+
+    @property
+    def heading(self) -> str:
+        return self.title[0].upper() + self.title[1:]
+
+    @property
+    def column(self) -> int:
+        """Its place in what `measure_all` gives."""
+        return list(METRICS).index(self.name)
+
+    def text(self, score: float | None, spread: float | None = None, decimals: int = 1) -> str:
+        if score is None or math.isnan(score):
+            return UNKNOWN
+        if self.is_percent:
+            margin = "" if spread is None else f" ± {100 * spread:.{decimals}f}"
+            return f"{score:.{decimals}%}{margin}"
+        margin = "" if spread is None else f" ± {significant(spread, decimals + 1)}"
+        return significant(score, decimals + 2) + margin
+
+
+def _f1(predictions: Predictions) -> float:
+    truth, predicted, count = predictions.truth, predictions.predicted, len(predictions.classes)
+    hits = np.bincount(truth[truth == predicted], minlength=count)
+    mentions = np.bincount(truth, minlength=count) + np.bincount(predicted, minlength=count)
+    return float(np.mean(2 * hits[mentions > 0] / mentions[mentions > 0]))
+
+
+def _roc_area(predictions: Predictions) -> float:
+    """The chance that a member of a class outscores a row of the rest, with a tie as a half."""
+    areas = []
+    for label, scores in enumerate(predictions.confidence.T):
+        is_member = predictions.truth == label
+        members, others = scores[is_member], np.sort(scores[~is_member])
+        if len(members) and len(others) and not np.isnan(members[0]):
+            below = others.searchsorted(members, "left") + others.searchsorted(members, "right")
+            areas.append(below.mean() / (2 * len(others)))
+    return float(np.mean(areas)) if areas else math.nan
+
+
+def _log_loss(predictions: Predictions) -> float:
+    if predictions.probabilities is None:
+        return math.nan
+    of_truth = predictions.probabilities[np.arange(len(predictions)), predictions.truth]
+    return float(-np.log(np.maximum(of_truth, np.finfo(float).eps)).mean())
+
+
+# The first for each kind of target is its default.
+METRICS = {
+    metric.name: metric
+    for metric in (
+        Metric(
+            "accuracy",
+            "accuracy",
+            "accuracy",
+            lambda predictions: predictions.accuracy,
+            "The share of the points that get their own class",
+            is_percent=True,
+            error_costs=lambda sizes: np.ones(len(sizes)),
+        ),
+        Metric(
+            "balanced",
+            "balanced accuracy",
+            "balanced_accuracy",
+            lambda predictions: predictions.balanced_accuracy,
+            "The mean recall of the classes, which gives a rare class an equal say",
+            is_percent=True,
+            error_costs=lambda sizes: 1 / np.maximum(sizes, 1),
+        ),
+        Metric(
+            "f1",
+            "F1",
+            "f1",
+            _f1,
+            "The harmonic mean of precision and recall, averaged over the classes",
+            is_percent=True,
+        ),
+        Metric(
+            "roc",
+            "ROC area",
+            "roc_area",
+            _roc_area,
+            "How well the scores sort each class from the rest, whatever the threshold",
+            needs="ROC area needs two classes in a fold. Use fewer folds, or another metric.",
+        ),
+        Metric(
+            "log-loss",
+            "log loss",
+            "log_loss",
+            _log_loss,
+            "How much the probabilities are surprised by the true classes; lower is better",
+            sign=-1,
+            needs="Log loss needs probabilities, which this model lacks. Choose another metric.",
+        ),
+        Metric(
+            "rmse",
+            "RMSE",
+            "rmse",
+            lambda predictions: predictions.rmse,
+            "The root of the mean squared error, in the target's units; lower is better",
+            Target.NUMBERS,
+            sign=-1,
+        ),
+        Metric(
+            "mae",
+            "MAE",
+            "mae",
+            lambda predictions: predictions.mae,
+            "The mean absolute error, in the target's units; lower is better",
+            Target.NUMBERS,
+            sign=-1,
+        ),
+        Metric(
+            "r2",
+            "R²",
+            "r2",
+            lambda predictions: predictions.r2,
+            "The share of the target's variance that the model explains",
+            Target.NUMBERS,
+            needs="R² needs two different targets in a fold. Use fewer folds, or another metric.",
+        ),
+    )
+}
+
+
+def metrics_for(target: Target) -> list[Metric]:
+    return [metric for metric in METRICS.values() if metric.target == target]
+
+
+def choose_metric(name: str | None, target: Target) -> Metric:
+    """Without a name, the usual one for such data."""
+    suited = metrics_for(target)
+    if not suited:
+        raise InputError("Without labels no model can be scored. Choose a label column.")
+    if name is not None and METRICS[name] not in suited:
+        raise InputError(
+            f"{METRICS[name].heading} cannot score a model of {target.value}. "
+            f"Use one of: {', '.join(metric.name for metric in suited)}."
+        )
+    return suited[0] if name is None else METRICS[name]
+
+
+def measure_all(predictor: Predictor, data: Dataset) -> tuple[Floats, Ints]:
+    """A score for each of `METRICS`, or NaN, and the number of errors in each class."""
+    predictions = _with_probabilities(predict(predictor, data), predictor, data)
+    scores = np.full(len(METRICS), np.nan)
+    for metric in metrics_for(data.target) if len(predictions) else ():
+        scores[metric.column] = metric.measure(predictions)
+    if data.target != Target.CLASSES:
+        return scores, np.zeros(len(data.classes), np.intp)
+    right = predictions.truth[predictions.truth == predictions.predicted]
+    return scores, data.class_counts - np.bincount(right, minlength=len(data.classes))
+
+
+def _with_probabilities(found: Predictions, predictor: Predictor, data: Dataset) -> Predictions:
+    with np.errstate(all="ignore"):
+        own = predictor.probabilities(data.X[found.rows]) if len(found) else None
+    if own is None:
+        return found
+    probabilities = np.zeros((len(found), len(found.classes)))
+    probabilities[:, [found.classes.index(name) for name in predictor.classes]] = own
+    return replace(found, probabilities=probabilities)
+
+
+def mean_and_spread(by_fold: Floats) -> tuple[Floats, Floats]:
+    """Along the last axis, over the folds that have a score. NaN where none has."""
+    known = ~np.isnan(by_fold)
+    with np.errstate(all="ignore"):
+        means = np.sum(by_fold, axis=-1, where=known) / known.sum(axis=-1)
+        squares = np.sum((by_fold - means[..., np.newaxis]) ** 2, axis=-1, where=known)
+        return means, np.sqrt(squares / known.sum(axis=-1))
