@@ -11,7 +11,7 @@ from svmstudio.base.errors import NoSolutionError, NotSeparableError
 from svmstudio.base.parameters import Settings
 from svmstudio.svm.fit import MachineFit
 from svmstudio.svm.settings import COST, LOSS, is_hard_margin
-from svmstudio.svm.solver.problem import Problem, Solution
+from svmstudio.svm.solver.problem import Bias, Problem, Solution
 from svmstudio.svm.sources import KernelSource
 
 # How near two hulls must come to meet, for features scaled to [−1, 1].
@@ -41,7 +41,7 @@ class Formulation(Problem, ABC):
                 "This kernel fails Mercer's condition on these points, so the problem has no "
                 "optimum. Use the hinge loss with a finite C, or another kernel."
             )
-        if not (np.isfinite(solution.product).all() and np.isfinite(solution.bias)):
+        if not (np.isfinite(solution.product).all() and np.isfinite(solution.bias).all()):
             raise NoSolutionError(
                 "The solution is too large for floating-point numbers. "
                 "Standardise the features, or lower C."
@@ -93,7 +93,7 @@ class HardMargin(Hinge):
     There is no solution if the classes' convex hulls meet. The error holds a few rows that do.
     """
 
-    def objectives(self, beta: Floats, product: Floats, bias: float) -> tuple[float, float]:
+    def objectives(self, beta: Floats, product: Floats, bias: Bias) -> tuple[float, float]:
         half_norm = float(beta @ product) / 2
         # Stretched until its least margin is 1, a separating f is feasible.
         least = float((self.linear * (product + bias)).min())

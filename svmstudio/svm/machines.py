@@ -108,7 +108,7 @@ def _machine(solved: Solved, fit: MachineFit, support: Ints, vectors: Floats) ->
     own = fit.is_support.nonzero()[0]
     positions = support.searchsorted(fit.rows[own])
     coefficients = fit.signs[own] * fit.alpha[own]
-    intercept = solved.solution.bias
+    intercept = float(solved.solution.bias)
     if (origin := solved.problem.source.origin) is not None:
         intercept -= float(normal_vector(vectors[positions], coefficients) @ origin)
     return Machine(*solved.pair, positions, coefficients, intercept, fit.report)

@@ -188,7 +188,7 @@ def test_a_weight_counts_as_that_many_copies():
 
 
 def test_a_spent_budget_is_reported(monkeypatch):
-    monkeypatch.setattr(Effort, "allowed_for", lambda problem, monitor: Effort(1e4, monitor))
+    monkeypatch.setattr(Effort, "allowed_for", lambda problem, *rest: Effort(1e4, *rest))
     fit = train(dataset(*make_moons(3000, noise=0.3, random_state=0)), Settings(C=1e4))
     assert fit.report.status == Status.NOT_CONVERGED
     assert fit.report.duality_gap > 1

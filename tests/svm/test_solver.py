@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from sklearn.svm import SVR, OneClassSVM
+from sklearn.svm import SVR, NuSVR, OneClassSVM
 
 from svmstudio.base.monitor import Monitor
 from svmstudio.svm.kernels import KERNELS
 from svmstudio.svm.solver import solve, starts
-from svmstudio.svm.solver.problem import Problem
+from svmstudio.svm.solver.problem import Limits, Problem
 from svmstudio.svm.sources import DenseRows, GivenMatrix
 from tests.svm.judging import exact_optimum, gram
 
@@ -91,3 +91,26 @@ def test_a_total_with_no_linear_term_gives_libsvms_one_class_machine():
     solution = solve(Problem(DenseRows(RBF, X), zeros, zeros, zeros + 1, 240.0), 1e-7, Monitor())
     expected = OneClassSVM(gamma=0.5, nu=0.2, tol=1e-7).fit(X).decision_function(X)
     assert_allclose(solution.product + solution.bias, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("count", [30, 900])
+def test_a_second_total_gives_libsvms_nu_regression(count):
+    random = np.random.default_rng(0)
+    X, zeros, costs = random.normal(size=(count, 2)), np.zeros(count), np.full(count, 10.0)
+    y = 5 * np.sin(X[:, 0]) + random.normal(size=count)
+    source = DenseRows(RBF, X).take(np.tile(np.arange(count), 2))
+    bounds = np.r_[zeros, -costs], np.r_[costs, zeros]
+    problem = Problem(source, np.r_[y, y], *bounds, split=count, split_total=1.55 * count)
+    solution = solve(problem, 1e-7, Monitor())
+    assert solution.beta[:count].sum() == pytest.approx(1.55 * count, rel=1e-12)
+    assert solution.report.primal_objective == pytest.approx(solution.report.dual_objective)
+    expected = NuSVR(gamma=0.5, nu=0.31, C=10, tol=1e-7).fit(X, y).predict(X)
+    assert_allclose(solution.product[:count] + solution.bias.mean(), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("most", [1, 40])
+def test_a_limit_on_iterations_is_kept_exactly(most):
+    X = np.random.default_rng(0).normal(size=(700, 2))
+    problem = general_problem(DenseRows(RBF, X), "boxed", 7.5)
+    report = solve(problem, 1e-8, Monitor(), limits=Limits(iterations=most)).report
+    assert (report.status, report.iterations) == ("not converged", most)

@@ -2,7 +2,7 @@
 
 Newton's method ends SMO's zigzag at large C. With the bounded variables held, the optimum over
 the free set F solves K_FF d + b·1 = G_F with Σd = 0. Where a bound is in the way, that variable
-stays there and the rest go on.
+stays there and the rest go on. A split problem has a b and a Σd = 0 for each of its two parts.
 """
 
 import math
@@ -22,6 +22,7 @@ from svmstudio.svm.solver.smo import (
     KERNEL_DIAGONAL,
     LOWER,
     RISE_PENALTY,
+    SPLIT,
     UPPER,
     WorkingSet,
     cache_row,
@@ -37,22 +38,26 @@ _BURST = 1e7
 _FEWEST_STEPS = 12
 # The two matrices of a Newton step then take 64 MB.
 _MAX_FREE = 2_000
-_VECTORS = 6
+_VECTORS = 7
 # Relative to the largest diagonal entry. It lets a singular K_FF be factored.
 _JITTER = 1e-13
 
 
 def optimise(
-    kernel: NativeKernel, work: WorkingSet, tolerance: float, largest: float
+    kernel: NativeKernel, work: WorkingSet, tolerance: float, largest: float, most: int
 ) -> Iterator[tuple[int, float]]:
-    """Yields each burst's iterations and cost, until the set is optimal or precision runs out."""
+    """Yields each burst's iterations and cost, until the set is optimal or precision runs out.
+
+    There are at `most` so many iterations in all.
+    """
     most_free = min(len(work.slots), _MAX_FREE)
     free, room = np.empty(most_free, np.intp), np.empty(2 * most_free * (most_free + _VECTORS))
     credit, is_done = 0.0, False
-    while not is_done:
+    while most > 0 and not is_done:
         iterations, cost, credit, is_done = _burst(
-            kernel, work, tolerance, largest, credit, free, room
+            kernel, work, tolerance, largest, credit, most, free, room
         )
+        most -= iterations
         yield iterations, cost
 
 
@@ -63,19 +68,21 @@ def _burst(
     tolerance: float,
     largest: float,
     credit: float,
+    most: int,
     free: Ints,
     room: Floats,
 ) -> tuple[int, float, float, bool]:
     """Returns the iterations, their cost, SMO's work since the last Newton step, and if done."""
     size = len(work.slots)
     iterations, cost, step_cost = 0, 0.0, size + 100
-    while cost < _BURST:
+    while cost < _BURST and iterations < most:
         error = rounding_error(work.table[BETA], work.table[KERNEL_DIAGONAL], largest)
         if not error < HOPELESS_ERROR:
             return iterations, cost, credit, True
 
         until_newton = _newton_cost(work.counts[FREE_VARIABLES], size) - credit
         allowed = _FEWEST_STEPS + int(min(max(until_newton, credit / 2), _BURST) / step_cost)
+        allowed = min(allowed, most - iterations)
         steps, is_optimal = run_smo(kernel, work, max(tolerance, error), allowed)
         iterations += steps
         cost += steps * step_cost
@@ -85,7 +92,8 @@ def _burst(
 
         count = work.counts[FREE_VARIABLES]
         if 2 < count <= _MAX_FREE and credit >= _newton_cost(count, size):
-            moves = newton_step(kernel, work, free[:count], room, 10 + int(30 * _BURST / count**2))
+            allowed = min(10 + int(30 * _BURST / count**2), most - iterations)
+            moves = newton_step(kernel, work, free[:count], room, allowed)
             iterations += moves
             cost += _newton_cost(count, size) + moves * count * (count / 2 + 60)
             # After a failure, SMO runs four times as long before the next attempt.
@@ -107,15 +115,16 @@ def newton_step(
 
     `free` has a place for each free variable; `room` holds two matrices and a few vectors.
     """
-    table, count = work.table, 0
+    table, count, split = work.table, 0, 0
     for k in range(table.shape[1]):
         if table[RISE_PENALTY, k] == table[FALL_PENALTY, k] and count < len(free):
             free[count] = k
             count += 1
+            split += k < work.counts[SPLIT]
     vectors = room[: (2 * count + _VECTORS) * count].reshape(2 * count + _VECTORS, count)
     hessian, factor = vectors[_VECTORS : _VECTORS + count], vectors[_VECTORS + count :]
     gradient, moving, direction, bend = vectors[0], vectors[1], vectors[2], vectors[3]
-    travelled, scratch = vectors[4], vectors[5]
+    travelled, scratch, spare = vectors[4], vectors[5], vectors[6]
     scale = 0.0
     for a in range(len(free)):
         cache_row(kernel, work, free[a])
@@ -123,12 +132,12 @@ def newton_step(
             hessian[a, b] = work.cache[work.slots[free[a]], free[b]]
         gradient[a], moving[a], travelled[a] = table[GRADIENT, free[a]], 1.0, 0.0
         scale = max(scale, hessian[a, a])
-    if not _factorise(hessian, scale, factor, scratch):
+    if not _factorise(hessian, scale, split, factor, scratch):
         return 0
 
     moves, still_free = 0, len(free)
     while moves < max_moves and still_free > 1:
-        _find_direction(factor, gradient, moving, direction, scratch)
+        _find_direction(factor, gradient, moving, split, direction, scratch, spare)
         slope = dot(gradient, direction)
         if not slope > 0:
             break
@@ -160,15 +169,16 @@ def newton_step(
 
 
 @compiled_part
-def _factorise(hessian: Floats, scale: float, factor: Floats, weights: Floats) -> bool:
+def _factorise(hessian: Floats, scale: float, split: int, factor: Floats, weights: Floats) -> bool:
     """Cholesky's upper triangle R with RᵀR = K_FF + scale·(11ᵀ + jitter·I).
 
-    The term 11ᵀ changes nothing along Σd = 0, and makes the matrix positive across it.
+    The term 11ᵀ, within each part, changes nothing along Σd = 0, and makes the matrix positive
+    across it.
     """
     for a in range(len(factor)):
         row, source = factor[a, a:], hessian[a, a:]
         for b in range(len(row)):
-            row[b] = source[b] + scale
+            row[b] = source[b] + (0.0 if a < split <= a + b else scale)
         row[0] += _JITTER * scale
         for b in range(a):
             weights[b] = -factor[b, a]
@@ -183,25 +193,49 @@ def _factorise(hessian: Floats, scale: float, factor: Floats, weights: Floats) -
 
 @compiled_part
 def _find_direction(
-    factor: Floats, gradient: Floats, moving: Floats, direction: Floats, ones: Floats
+    factor: Floats,
+    gradient: Floats,
+    moving: Floats,
+    split: int,
+    direction: Floats,
+    ones: Floats,
+    first_ones: Floats,
 ) -> None:
-    """Solve RᵀR d = G − b·1 for the moving variables, with the b that makes Σd = 0."""
-    count = dot(moving, moving)
-    mean = dot(gradient, moving) / count
+    """Solve RᵀR d = G − b·1 for the moving variables, with the b that makes Σd = 0 in each part."""
     for a in range(len(factor)):
-        direction[a], ones[a] = (gradient[a] - mean) * moving[a], moving[a]
-    for a in range(len(factor)):
-        if moving[a]:
-            direction[a] /= factor[a, a]
-            ones[a] /= factor[a, a]
-            add_multiple(direction[a + 1 :], factor[a, a + 1 :], -direction[a])
-            add_multiple(ones[a + 1 :], factor[a, a + 1 :], -ones[a])
-    add_multiple(direction, ones, -dot(direction, ones) / dot(ones, ones))
+        direction[a] = gradient[a] * moving[a]
+        first_ones[a], ones[a] = (moving[a], 0.0) if a < split else (0.0, moving[a])
+    _remove_part_along(direction, ones)
+    _remove_part_along(direction, first_ones)
+    _substitute_forwards(factor, moving, direction)
+    _substitute_forwards(factor, moving, ones)
+    _remove_part_along(direction, ones)
+    if split:
+        _substitute_forwards(factor, moving, first_ones)
+        _remove_part_along(first_ones, ones)
+        _remove_part_along(direction, first_ones)
     for a in range(len(factor) - 1, -1, -1):
         if moving[a]:
             later = dot(factor[a, a + 1 :], direction[a + 1 :])
             direction[a] = (direction[a] - later) / factor[a, a]
-    add_multiple(direction, moving, -dot(direction, moving) / count)
+    _remove_part_along(direction[:split], moving[:split])
+    _remove_part_along(direction[split:], moving[split:])
+
+
+@compiled_part
+def _substitute_forwards(factor: Floats, moving: Floats, vector: Floats) -> None:
+    """Replace v by the solution of Rᵀx = v."""
+    for a in range(len(factor)):
+        if moving[a]:
+            vector[a] /= factor[a, a]
+            add_multiple(vector[a + 1 :], factor[a, a + 1 :], -vector[a])
+
+
+@compiled_part
+def _remove_part_along(vector: Floats, axis: Floats) -> None:
+    length = dot(axis, axis)
+    if length > 0:
+        add_multiple(vector, axis, -dot(vector, axis) / length)
 
 
 @compiled_part

@@ -5,6 +5,9 @@
 Its gradient is G = p − (K + diag(ridge))β. β is optimal when no variable that can rise has a
 larger G than one that can fall; the bias b is then any value between the two groups. The machine
 is f = Kβ + b, and p − f is called the residual: it is 0 on the margin.
+
+The ν machines fix a second sum, that of the first `split` variables. All of the above then holds
+within each of the two parts, and each part has a bias of its own.
 """
 
 import math
@@ -12,13 +15,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats
+from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.compiling import compiled_sums
 from svmstudio.svm.loops import LOWEST_RANK, from_ordered, ordered
 from svmstudio.svm.report import Report
 from svmstudio.svm.sources import Block, KernelSource
 
 EPSILON = float(np.finfo(np.float64).eps)
+
+Bias = float | Floats  # for a split problem, each variable's
+
+
+def bias_of(bias: Bias, variables: Ints | slice) -> Bias:
+    return bias[variables] if isinstance(bias, np.ndarray) else bias
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +40,17 @@ class Problem:
     upper: Floats
     total: float = 0.0
     ridge: Floats | None = None  # positive
+    split: int = 0  # if not 0, it counts the variables that may be positive, which come first
+    split_total: float = 0.0  # of those variables
 
     def __len__(self) -> int:
         return len(self.linear)
+
+    @property
+    def parts(self) -> list[tuple[slice, float]]:
+        """The runs of variables that each have a total, with that total."""
+        rest = slice(self.split, None), self.total - self.split_total
+        return [(slice(self.split), self.split_total), rest] if self.split else [rest]
 
     @property
     def is_boxed(self) -> bool:
@@ -59,7 +76,7 @@ class Problem:
             return self.bounds_towards(residuals)
         return np.minimum(np.maximum(residuals / self.ridge, self.lower), self.upper)
 
-    def objectives(self, beta: Floats, product: Floats, bias: float) -> tuple[float, float]:
+    def objectives(self, beta: Floats, product: Floats, bias: Bias) -> tuple[float, float]:
         """The primal, ½‖w‖² + b·total + the residuals' loss, and the dual objective."""
         half_norm, residuals = float(beta @ product) / 2, self.linear - product - bias
         # A residual r costs the most that βr − ½·ridge·β² can be within the bounds.
@@ -68,13 +85,30 @@ class Problem:
         if self.ridge is not None:
             loss -= float(self.ridge @ prices**2) / 2
             gain -= float(self.ridge @ beta**2) / 2
-        return half_norm + bias * self.total + loss, gain - half_norm
+        # Where each part has its own bias, that one multiplies the part's total.
+        held = float(bias @ beta) if isinstance(bias, np.ndarray) else bias * self.total
+        return half_norm + held + loss, gain - half_norm
 
     def rounding_error(self, beta: Floats) -> float:
         return rounding_error(beta, self.source.diagonal, self.source.largest)
 
-    def bias_and_violation(self, beta: Floats, gradient: Floats) -> tuple[float, float]:
-        return bias_and_violation(beta, gradient, self.lower, self.upper)
+    def bias_and_violation(self, beta: Floats, gradient: Floats) -> tuple[Bias, float]:
+        if not self.split:
+            return bias_and_violation(beta, gradient, self.lower, self.upper)
+        biases, worst = np.empty(len(self)), -math.inf
+        for part, _ in self.parts:
+            own = (values[part] for values in (beta, gradient, self.lower, self.upper))
+            biases[part], violation = bias_and_violation(*own)
+            worst = max(worst, violation)
+        return biases, worst
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a caller allows one solve, beyond the solver's own bounds."""
+
+    iterations: int = 2**62
+    cache_megabytes: float = math.inf  # of kernel rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +128,7 @@ class Solution:
     beta: Floats
     product: Floats
     drift: float
-    bias: float
+    bias: Bias
     report: Report
     block: Block | None = None  # where a working set held every variable
 
@@ -112,8 +146,9 @@ def bias_and_violation(
         free_total += gradient[k] if can_rise & can_fall else 0.0
         free_count += can_rise & can_fall
     top, bottom = from_ordered(highest), from_ordered(lowest)
-    bias = free_total / free_count if free_count else (top + bottom) / 2
-    return bias, top - bottom
+    # With every variable at the same bound, as at ν = 1, b has one limit only.
+    middle = bottom if top == -np.inf else top if bottom == np.inf else (top + bottom) / 2
+    return free_total / free_count if free_count else middle, top - bottom
 
 
 @compiled_sums

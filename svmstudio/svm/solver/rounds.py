@@ -11,7 +11,15 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.monitor import Monitor
 from svmstudio.svm.report import Report, Status
 from svmstudio.svm.solver.newton import HOPELESS_ERROR, optimise
-from svmstudio.svm.solver.problem import Problem, Solution, Start, bias_and_violation
+from svmstudio.svm.solver.problem import (
+    Bias,
+    Limits,
+    Problem,
+    Solution,
+    Start,
+    bias_and_violation,
+    bias_of,
+)
 from svmstudio.svm.solver.shrinking import Shrinker
 from svmstudio.svm.solver.smo import BETA, GRADIENT, WorkingSet, gather
 
@@ -47,14 +55,15 @@ class Effort:
 
     budget: float
     monitor: Monitor
+    limits: Limits
     spent: float = 0.0
     iterations: int = 0
 
     @classmethod
-    def allowed_for(cls, problem: Problem, monitor: Monitor) -> "Effort":
+    def allowed_for(cls, problem: Problem, monitor: Monitor, limits: Limits) -> "Effort":
         """Thousands of times the cost of K for a small problem, and dozens for a large one."""
         whole_matrix = len(problem) ** 2 * problem.source.value_cost
-        return cls(3e8 + min(5_000 * whole_matrix, 5e11 + 50 * whole_matrix), monitor)
+        return cls(3e8 + min(5_000 * whole_matrix, 5e11 + 50 * whole_matrix), monitor, limits)
 
     def spend(self, iterations: int, work: float) -> None:
         self.iterations += iterations
@@ -68,7 +77,8 @@ class Effort:
     def reason_to_stop(self) -> Status | None:
         if self.monitor.cancelled:
             return Status.STOPPED
-        return Status.NOT_CONVERGED if self.spent > self.budget else None
+        is_spent = self.spent > self.budget or self.iterations >= self.limits.iterations
+        return Status.NOT_CONVERGED if is_spent else None
 
 
 class Rounds:
@@ -78,7 +88,7 @@ class Rounds:
         self, problem: Problem, start: Start, effort: Effort, observer: Observer | None = None
     ) -> None:
         self._problem, self._effort, self._observer = problem, effort, observer
-        self._shrinker = Shrinker(problem, start)
+        self._shrinker = Shrinker(problem, start, effort.limits.cache_megabytes)
         self._beta, self._drift, self._block = start.beta, start.drift, start.block
         self._product = np.zeros(len(problem)) if start.product is None else start.product
         # The β that `_product` stands for. It lags behind only until the first round has ended.
@@ -139,7 +149,7 @@ class Rounds:
             return self._solution(self._beta, self._product, bias, status)
 
     def _optimise(
-        self, rows: Ints | slice, gradient: Floats, bias: float, violation: float, aim: float
+        self, rows: Ints | slice, gradient: Floats, bias: Bias, violation: float, aim: float
     ) -> None:
         problem, effort = self._problem, self._effort
         aim *= _AIM_SHARE
@@ -157,7 +167,8 @@ class Rounds:
             return self._solution(beta, product, own_bias, Status.STOPPED)
 
         iterations_before = effort.iterations
-        for iterations, cost in optimise(block.kernel, work, aim, problem.source.largest):
+        most = effort.limits.iterations - iterations_before
+        for iterations, cost in optimise(block.kernel, work, aim, problem.source.largest, most):
             effort.spend(iterations, cost)
             if effort.reason_to_stop:
                 break
@@ -173,7 +184,7 @@ class Rounds:
     def _cold_violation(self) -> float:
         return float(np.ptp(self._problem.linear))
 
-    def _after(self, work: WorkingSet, rows: Ints | slice, bias: float) -> tuple[Floats, Floats]:
+    def _after(self, work: WorkingSet, rows: Ints | slice, bias: Bias) -> tuple[Floats, Floats]:
         """β and Kβ with the working set's changes."""
         beta = self._beta.copy()
         beta[rows] = work.table[BETA]
@@ -183,7 +194,7 @@ class Rounds:
         if len(work.slots) < _SMALL_SHARE * len(beta):
             return beta, self._product + self._times_kernel(beta - self._counted)
         gradient, is_other = np.zeros(len(beta)), np.ones(len(beta), dtype=bool)
-        gradient[rows], is_other[rows] = work.table[GRADIENT] + bias, False
+        gradient[rows], is_other[rows] = work.table[GRADIENT] + bias_of(bias, rows), False
         product, others = self._problem.gradient(beta, gradient), is_other.nonzero()[0]
         product[others] = self._product[others] + self._times_kernel(beta - self._counted, others)
         return beta, product
@@ -193,7 +204,7 @@ class Rounds:
         self._effort.spent += len(product) * int(np.count_nonzero(beta != 0))
         return product
 
-    def _solution(self, beta: Floats, product: Floats, bias: float, status: Status) -> Solution:
+    def _solution(self, beta: Floats, product: Floats, bias: Bias, status: Status) -> Solution:
         objectives = self._problem.objectives(beta, product, bias)
         report = Report(status, self._effort.iterations, *objectives)
         return Solution(beta, product, self._drift, bias, report, self._block)

@@ -1,5 +1,7 @@
 """Chooses the variables worth optimising. Most rest at a bound, far from the margin."""
 
+import math
+
 import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats, Ints
@@ -8,6 +10,8 @@ from svmstudio.svm.solver.smo import MAX_SIZE
 
 # Up to this size, choosing costs more than it saves.
 _KEPT_WHOLE = 400
+# However small a cache is asked for, a set may be this large: 8 MB.
+_LEAST_ROOM = 1_000
 # Above this share the whole set costs little more, and keeps its kernel rows between rounds.
 _NEARLY_ALL = 0.6
 # A variable that moved stays this many rounds, since it often has to move back.
@@ -25,11 +29,12 @@ _FAIR_PART = 5
 class Shrinker:
     """Picks each round's working set."""
 
-    def __init__(self, problem: Problem, start: Start) -> None:
+    def __init__(self, problem: Problem, start: Start, cache_megabytes: float) -> None:
         self._problem, self._residuals = problem, start.residuals
+        self._most = int(min(MAX_SIZE, max(_LEAST_ROOM, math.sqrt(cache_megabytes * 1e6 / 8))))
         # Without convexity the path decides which optimum is found, so it is LIBSVM's path.
         shrinks = problem.source.satisfies_mercer and not start.mostly_free
-        self._keeps_all = len(problem) <= (_KEPT_WHOLE if shrinks else MAX_SIZE)
+        self._keeps_all = len(problem) <= (_KEPT_WHOLE if shrinks else self._most)
         self._keeps_all |= start.block is not None
         self._spare, self._cap = _SPARE, _CAP
         self._recent: list[Floats] = []
@@ -43,7 +48,7 @@ class Shrinker:
         bounds = self._problem.bounds_towards(residuals)
         unsettled, is_support = beta != bounds, bounds != 0
         # Round a guessed margin, about one row is in doubt for each support vector.
-        size = self._spare + _count(unsettled) + _count(is_support)
+        size = min(self._most, self._spare + _count(unsettled) + _count(is_support))
         return _most_urgent(np.where(unsettled, np.inf, -np.abs(residuals)), is_support, size)
 
     def choose(self, beta: Floats, gradient: Floats) -> Ints | slice:
@@ -59,24 +64,28 @@ class Shrinker:
             unsettled |= earlier != beta
         self._recent = [*self._recent, beta][-_ROUNDS_KEPT:]
         rows = self._most_violating(gradient, can_rise & (~can_fall | (gradient > 0)), unsettled)
-        self._keeps_all = _NEARLY_ALL * len(problem) < len(rows) and len(problem) <= MAX_SIZE
+        self._keeps_all = _NEARLY_ALL * len(problem) < len(rows) and len(problem) <= self._most
         return slice(None) if self._keeps_all else rows
 
     def _most_violating(self, gradient: Floats, rising: Bools, unsettled: Bools) -> Ints:
         violation = gradient * (2 * rising.view(np.int8) - 1)
         wanted = self._spare + int(_PLACES_PER_VIOLATOR * _count((violation > 0) | unsettled))
         # The cap gives way where the unsettled would take more than half of the places.
-        size = min(wanted, max(self._cap, self._spare + 2 * _count(unsettled)))
-        self._spare = min(int(_SPARE_GROWTH * self._spare), MAX_SIZE)
-        self._cap = min(int(_CAP_GROWTH * self._cap), MAX_SIZE)
-        # The worst pair guarantees progress.
+        size = min(wanted, self._most, max(self._cap, self._spare + 2 * _count(unsettled)))
+        self._spare = min(int(_SPARE_GROWTH * self._spare), self._most)
+        self._cap = min(int(_CAP_GROWTH * self._cap), self._most)
+        # The worst pair of each part guarantees progress.
         spread = np.ptp(violation)
         favour = (2 * spread + 1) * rising
-        worst = [(violation + favour).argmax(), (violation - favour).argmax()]
+        worst = [
+            (part.start or 0) + urgency[part].argmax()
+            for urgency in (violation + favour, violation - favour)
+            for part, _ in self._problem.parts
+        ]
         # The unsettled all stay while there is room, and are merely preferred once it runs short.
-        if _count(unsettled) < MAX_SIZE // 2:
+        if _count(unsettled) < self._most // 2:
             violation[unsettled] = np.inf
-        elif _count(unsettled) < MAX_SIZE:
+        elif _count(unsettled) < self._most:
             violation[unsettled] += spread / 2
         violation[worst] = np.inf
         return _most_urgent(violation, rising, size)
@@ -84,7 +93,6 @@ class Shrinker:
 
 def _most_urgent(urgency: Floats, in_first_group: Bools, size: int) -> Ints:
     """The `size` most urgent, with a fair number from each group."""
-    size = min(size, MAX_SIZE)
     chosen = _largest(urgency, size)
     from_first = _count(in_first_group[chosen])
     if min(from_first, len(chosen) - from_first) < size // _FAIR_PART:

@@ -1,6 +1,7 @@
 """Sequential minimal optimisation: move one βᵢ up and one βⱼ down by the same amount.
 
-The pair is chosen with second-order information (Fan, Chen and Lin, JMLR 2005).
+The pair is chosen with second-order information (Fan, Chen and Lin, JMLR 2005). Where a problem
+is split in two parts, they take turns to supply the pair.
 """
 
 from typing import NamedTuple
@@ -21,7 +22,7 @@ OUT_OF_REACH = 1e100
 # The rows of `WorkingSet.table`. DIAGONAL includes the ridge.
 BETA, GRADIENT, LOWER, UPPER, KERNEL_DIAGONAL, DIAGONAL, RISE_PENALTY, FALL_PENALTY = range(8)
 # The entries of `WorkingSet.counts`.
-CACHED_ROWS, FREE_VARIABLES = range(2)
+CACHED_ROWS, FREE_VARIABLES, SPLIT = range(3)
 
 
 class WorkingSet(NamedTuple):
@@ -50,7 +51,9 @@ def gather(
     if len(cached):
         block.cache[block.slots[cached], cached] = table[DIAGONAL, cached]
     free = np.count_nonzero(table[RISE_PENALTY] == table[FALL_PENALTY])
-    counts, point = np.array([len(cached), free], np.intp), np.empty(len(block.columns))
+    split = problem.split if isinstance(rows, slice) else rows.searchsorted(problem.split)
+    counts = np.array([len(cached), free, split % len(block.slots)], np.intp)
+    point = np.empty(len(block.columns))
     return WorkingSet(table, block.columns, point, block.cache, block.slots, counts)
 
 
@@ -59,51 +62,68 @@ def run_smo(
     kernel: NativeKernel, work: WorkingSet, tolerance: float, max_steps: int
 ) -> tuple[int, bool]:
     """Returns the steps taken, and whether the KKT conditions now hold within `tolerance`."""
-    table = work.table
-    gradient = table[GRADIENT]
-    i = update_and_find_riser(table, gradient, gradient, 0.0)
-    for steps in range(max_steps):
+    table, split, size = work.table, work.counts[SPLIT], len(work.slots)
+    start, stop = split, size  # the part whose turn it is
+    row_i = row_j = table[GRADIENT]
+    steps, step, optimal_parts = 0, 0.0, 0
+    while optimal_parts < (2 if split else 1):
+        if split:
+            start, stop = (0, split) if start else (split, size)
+        i = update_and_find_riser(table, row_i, row_j, step, start, stop)
+        if steps == max_steps:
+            return steps, False
+        step, optimal_parts = 0.0, optimal_parts + 1
         if table[RISE_PENALTY, i] > 0:
-            return steps, True
+            continue
         cache_row(kernel, work, i)
         row_i = work.cache[work.slots[i]]
-        j, slope = find_partner(table, i, row_i, tolerance)
+        j, slope = find_partner(table, i, row_i, tolerance, start, stop)
         if slope <= tolerance:
-            return steps, True
+            continue
         cache_row(kernel, work, j)
         row_j = work.cache[work.slots[j]]
 
         best = slope / curvature(table[DIAGONAL, i], table[DIAGONAL, j], row_i[j])
         step = min(best, table[UPPER, i] - table[BETA, i], table[BETA, j] - table[LOWER, j])
         work.counts[FREE_VARIABLES] += move(table, i, step) + move(table, j, -step)
-        i = update_and_find_riser(table, row_i, row_j, step)
-    return max_steps, False
+        steps, optimal_parts = steps + 1, 0
+    return steps, True
 
 
 @compiled_part
-def update_and_find_riser(table: Floats, row_i: Floats, row_j: Floats, step: float) -> int:
-    """Bring G up to date after a step, and find the largest G among variables that can rise."""
-    gradient, penalty = table[GRADIENT], table[RISE_PENALTY]
+def update_and_find_riser(
+    table: Floats, row_i: Floats, row_j: Floats, step: float, start: int, stop: int
+) -> int:
+    """Bring G up to date after a step, and find a part's largest G among those that can rise."""
+    first, last = (0, start) if start else (stop, table.shape[1])
+    others, up, down = table[GRADIENT][first:last], row_i[first:last], row_j[first:last]
+    for k in range(len(others)):
+        others[k] -= step * (up[k] - down[k])
+    gradient, penalty = table[GRADIENT][start:stop], table[RISE_PENALTY][start:stop]
+    up, down = row_i[start:stop], row_j[start:stop]
     best = LOWEST_RANK
     for k in range(len(gradient)):
-        value = gradient[k] - step * (row_i[k] - row_j[k])
+        value = gradient[k] - step * (up[k] - down[k])
         gradient[k] = value
         best = max(best, rank(value - penalty[k], k))
-    return index_of(best)
+    return start + index_of(best)
 
 
 @compiled_part
-def find_partner(table: Floats, i: int, row_i: Floats, tolerance: float) -> tuple[int, float]:
+def find_partner(
+    table: Floats, i: int, row_i: Floats, tolerance: float, start: int, stop: int
+) -> tuple[int, float]:
     """The j that gains most, slope² / curvature, among those whose slope exceeds `tolerance`."""
-    gradient, penalty, diagonal = table[GRADIENT], table[FALL_PENALTY], table[DIAGONAL]
-    highest, own = gradient[i], diagonal[i]
+    gradient, penalty = table[GRADIENT][start:stop], table[FALL_PENALTY][start:stop]
+    diagonal, row = table[DIAGONAL][start:stop], row_i[start:stop]
+    highest, own = table[GRADIENT, i], table[DIAGONAL, i]
     best = LOWEST_RANK
     for k in range(len(gradient)):
         slope = highest - (gradient[k] + penalty[k])
-        gain = slope * slope / curvature(own, diagonal[k], row_i[k])
+        gain = slope * slope / curvature(own, diagonal[k], row[k])
         best = max(best, rank(gain if slope > tolerance else 0.0, k))
     j = index_of(best)
-    return j, highest - (gradient[j] + penalty[j])
+    return start + j, highest - (gradient[j] + penalty[j])
 
 
 @compiled_part

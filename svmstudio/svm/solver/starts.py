@@ -8,7 +8,7 @@ import numpy as np
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.monitor import Monitor
 from svmstudio.svm.report import Status
-from svmstudio.svm.solver.problem import EPSILON, Problem, Solution, Start
+from svmstudio.svm.solver.problem import EPSILON, Problem, Solution, Start, bias_of
 from svmstudio.svm.solver.rounds import Effort, Rounds
 
 # A larger problem starts from a rough solution for every fourth row. A small class is kept whole.
@@ -32,13 +32,15 @@ def cold(problem: Problem, effort: Effort) -> Start:
         return replace(_from_zero(problem), mostly_free=True)
     beta = np.zeros(len(problem))
     beta[rows] = rough.beta
-    residuals = problem.linear - problem.source.times(beta) - rough.bias
+    # The sample keeps the parts in order, so each variable takes the bias of its first or last.
+    bias = bias_of(rough.bias, np.where(problem.upper > 0, 0, -1)) if problem.split else rough.bias
+    residuals = problem.linear - problem.source.times(beta) - bias
     return Start(_balanced(problem, problem.beta_for(residuals), residuals), residuals=residuals)
 
 
 def _from_zero(problem: Problem) -> Start:
     zeros = np.zeros(len(problem))
-    if problem.total:
+    if problem.total or problem.split:
         return Start(_balanced(problem, zeros, problem.linear))
     return Start(zeros, product=zeros.copy())
 
@@ -52,7 +54,8 @@ def _stratified_sample(problem: Problem) -> tuple[Ints, Problem]:
     bounds = problem.lower[rows] * weights, problem.upper[rows] * weights
     ridge = None if problem.ridge is None else problem.ridge[rows] / weights
     source = problem.source.take(rows)
-    return rows, Problem(source, problem.linear[rows], *bounds, problem.total, ridge)
+    split = (sizes[0] if problem.split else 0), problem.split_total
+    return rows, Problem(source, problem.linear[rows], *bounds, problem.total, ridge, *split)
 
 
 def from_primal(problem: Problem, monitor: Monitor) -> Start | None:
@@ -117,9 +120,9 @@ class WarmStart:
 
 def warm(problem: Problem, last: WarmStart) -> Start:
     old, solution, origins = last.problem, last.solution, last.origins
-    matches = (origins >= 0) & (old.linear[origins] == problem.linear)
+    matches = (origins >= 0) & ((old.upper[origins] > 0) == (problem.upper > 0))
     old_beta, old_product = solution.beta[origins] * matches, solution.product[origins]
-    residuals = (problem.linear - old_product - solution.bias) * matches
+    residuals = (problem.linear - old_product - bias_of(solution.bias, origins)) * matches
     beta, growth = _for_new_costs(problem, old_beta, old.costs[origins])
     beta = _balanced(problem, beta, residuals)
 
@@ -157,18 +160,29 @@ def _for_new_costs(problem: Problem, beta: Floats, old_costs: Floats) -> tuple[F
 
 
 def _balanced(problem: Problem, beta: Floats, residuals: Floats) -> Floats:
-    """β with the right total, restored by shrinking its heavier side, nearest the margin first."""
-    excess = float(beta.sum()) - problem.total
+    """β with the right total in each part."""
+    parts = [
+        _with_total(beta[part], total, problem.lower[part], problem.upper[part], residuals[part])
+        for part, total in problem.parts
+    ]
+    return np.concatenate(parts) if problem.split else parts[0]
+
+
+def _with_total(
+    beta: Floats, total: float, lower: Floats, upper: Floats, residuals: Floats
+) -> Floats:
+    """It is restored by shrinking the heavier side, nearest the margin first."""
+    excess = float(beta.sum()) - total
     rounding = 1e-15 * float(np.abs(beta).sum())
     if abs(excess) <= rounding:
         return beta
     side, givers, beta = math.copysign(1, excess), (beta * excess > 0).nonzero()[0], beta.copy()
     limits = np.zeros(len(beta))
-    if problem.total and abs(beta[givers].sum()) < abs(excess):
+    if total and abs(beta[givers].sum()) < abs(excess):
         # Shrinking is not enough, so any variable may go as far as its bound.
-        limits = problem.lower if excess > 0 else problem.upper
+        limits = lower if excess > 0 else upper
         givers = (beta != limits).nonzero()[0]
-    elif not problem.is_boxed:
+    elif math.isinf(upper[0] - lower[0]):
         beta[givers] *= max(0.0, 1 - excess / beta[givers].sum())
         return beta
     givers = givers[(side * residuals[givers]).argsort()]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmstudio.base.arrays import Floats
-from svmstudio.svm.solver.problem import Problem
+from svmstudio.svm.solver.problem import Problem, bias_and_violation
 from svmstudio.svm.solver.smo import BETA, GRADIENT, gather, run_smo
 from svmstudio.svm.sources import GivenMatrix
 
@@ -29,7 +29,7 @@ def smo_steps(gram: Floats, signs: Floats, upper: Floats, tolerance: float) -> I
     table, pair = work.table, None
     while True:
         beta = table[BETA].copy()
-        bias, violation = problem.bias_and_violation(beta, table[GRADIENT])
+        bias, violation = bias_and_violation(beta, table[GRADIENT], problem.lower, problem.upper)
         yield Step(pair, np.abs(beta), signs - table[GRADIENT] + bias, bias, max(violation, 0.0))
         if run_smo(block.kernel, work, tolerance, 1)[1]:
             return
