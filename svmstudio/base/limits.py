@@ -20,6 +20,15 @@ def check_file_size(name: str, size: int) -> None:
         )
 
 
+def check_size_to_write(kind: str, size: int) -> None:
+    """Whatever is written can be read back. `kind` is "model", "project" or the like."""
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            f"The {kind} would pass the limit of {MAX_FILE_BYTES // 10**6} MB and could not be "
+            "opened again, so it was not saved. Use fewer rows or features."
+        )
+
+
 def check_shape(name: str, rows: int, features: int) -> None:
     if rows > MAX_ROWS:
         raise InputError(

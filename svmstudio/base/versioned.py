@@ -11,6 +11,7 @@ import msgspec
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.files import read_bytes, write_bytes
+from svmstudio.base.limits import check_size_to_write
 
 Body = TypeVar("Body", bound=msgspec.Struct)
 Restored = TypeVar("Restored")
@@ -57,7 +58,9 @@ class VersionedFormat(Generic[Body]):
         return self.decode(read_bytes(path), path.name, restore)
 
     def write(self, path: Path, body: Body) -> None:
-        write_bytes(path, self.encode(body))
+        content = self.encode(body)
+        check_size_to_write(self.kind, len(content))
+        write_bytes(path, content)
 
     def recognises(self, start: bytes) -> bool:
         """Whether a file that starts with these bytes claims to be of this kind."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import lru_cache
 from typing import Any
@@ -21,6 +21,7 @@ class Feature:
 
     name: str
     categories: tuple[str, ...] = ()
+    index: int | None = field(default=None, compare=False)  # in the LIBSVM data that it came from
 
     @property
     def columns(self) -> tuple[str, ...]:

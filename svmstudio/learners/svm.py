@@ -98,7 +98,7 @@ class SvmPredictor(Predictor):
             status=report.status if report else None,
             is_draft=fit is not None and fit.is_draft,
             score_count=len(model.machines),
-            row_cost=model.support_vectors.size,
+            row_cost=model.in_fewest_terms.support_vectors.size,
             grid_cost=terms * kernel.grid_cost,
             # One-vs-rest has a far side of each margin too, with the rest's support vectors.
             margin_levels=(-1.0, 1.0) if model.one_vs_rest else (1.0,),
@@ -153,7 +153,9 @@ class SvmPredictor(Predictor):
         return self.fit.scores if self.fit else None
 
     @cached_property
-    def support(self) -> Support:
+    def support(self) -> Support | None:
+        if not self.model.knows_support:
+            return None
         vectors, fit = self.scaling.undo(self.model.support_vectors), self.fit
         if fit is None:
             return Support(vectors)
@@ -187,14 +189,15 @@ class SvmPredictor(Predictor):
 
     def facts(self) -> Iterator[tuple[str, str]]:
         support, report, figures = self.support, self.model.report, self.figures()
-        bounded = "" if support.bounded is None else f" ({len(support.bounded):,} bounded)"
         if report is not None:
             yield "Status", f"{report.status} (iterations: {report.iterations:,})"
-        yield "Support vectors", f"{len(support.vectors):,}{bounded}"
+        if support is not None:
+            bounded = "" if support.bounded is None else f" ({len(support.bounded):,} bounded)"
+            yield "Support vectors", f"{len(support.vectors):,}{bounded}"
         if report is not None:
             yield "Dual objective", f"{report.dual_objective:.8g}"
             yield "Duality gap", f"{report.duality_gap:.2g}"
-        if self.score_count == 1 and support.margin_width is not None:
+        if self.score_count == 1 and support and support.margin_width is not None:
             yield "Margin width", f"{support.margin_width:.6g}{' (scaled)' * self.scaling.rescales}"
         if "w" in figures:
             for column, weight in zip(column_names(self.features), figures["w"], strict=True):
@@ -203,7 +206,7 @@ class SvmPredictor(Predictor):
 
     def figures(self) -> dict[str, Any]:
         model = self.model
-        figures: dict[str, Any] = {"n_support": len(model.support_vectors)}
+        figures: dict[str, Any] = {"n_support": len(model.support_vectors)} if self.support else {}
         if (report := model.report) is not None:
             figures["status"] = (self.status or report.status).value
             figures["dual_objective"] = report.dual_objective

@@ -36,7 +36,7 @@ _KEYS = {
 
 
 def indexed_features(first: int, last: int) -> tuple[Feature, ...]:
-    return tuple(Feature(f"x{index}") for index in range(first, last + 1))
+    return tuple(Feature(f"x{index}", index=index) for index in range(first, last + 1))
 
 
 def is_from_libsvm(model: Model) -> bool:
@@ -66,6 +66,7 @@ def oriented(machine: Machine, positive: int) -> Machine:
         positive=machine.negative,
         negative=machine.positive,
         coefficients=-machine.coefficients,
+        normal=None if machine.normal is None else -machine.normal,
         intercept=math.nextafter(-machine.intercept, math.inf),
     )
 
@@ -83,8 +84,13 @@ def widened(model: Model, first: int, last: int) -> Model:
     check_table_size("The model with this data", len(model.support_vectors), last + 1 - first)
     extra, scaling = (start - first, last - end), model.scaling
     spread = np.pad(scaling.spread, extra, constant_values=IGNORED if scaling.rescales else 1.0)
+    machines = (
+        m if m.normal is None else replace(m, normal=np.pad(m.normal, extra))
+        for m in model.machines
+    )
     return replace(
         model,
+        machines=tuple(machines),
         features=indexed_features(first, last),
         support_vectors=np.pad(model.support_vectors, ((0, 0), extra)),
         scaling=Scaling(np.pad(scaling.offset, extra), spread),
@@ -221,7 +227,7 @@ def _decode(lines: list[str], name: str, names: dict[int, str] | None) -> Model:
         )
         machine = Machine(order[i], order[j], support[weights != 0], weights[weights != 0], -rho)
         machines.append(oriented(machine, 1 if class_count == 2 else min(order[i], order[j])))
-    return Model(
+    model = Model(
         classes=classes,
         features=features,
         label_name="class",
@@ -231,6 +237,9 @@ def _decode(lines: list[str], name: str, names: dict[int, str] | None) -> Model:
         machines=tuple(sorted(machines, key=lambda m: (m.positive, m.negative))),
         tie_order=tuple(order) if class_count > 2 else (),
     )
+    # A trained machine has two support vectors or more. A lone one is w, as our export writes it.
+    holds_normals = kernel.is_linear and all(len(machine.support) <= 1 for machine in machines)
+    return model.without_support() if holds_normals else model
 
 
 def _read_header(lines: list[str]) -> tuple[_Header, int]:

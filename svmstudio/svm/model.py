@@ -1,7 +1,7 @@
 """A trained classifier: all that is needed to score new rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import TypeVar
@@ -48,6 +48,7 @@ class Machine:
     coefficients: Floats  # αᵢyᵢ
     intercept: float
     report: Report | None = None  # None for a model that another program trained
+    normal: Floats | None = None  # w for scaled rows, where a linear model's file gave it
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -89,10 +90,10 @@ class Model:
         """f with the axes (y, x, machine). Far faster than `scores` on the same rows."""
         from svmstudio.svm.expansion import expand_on_grid
 
-        spread = self.scaling.spread
+        spread, model = self.scaling.spread, self.in_fewest_terms
         scaled = Plane(self.scaling.apply(plane.origin), plane.across / spread, plane.up / spread)
         with np.errstate(over="ignore", invalid="ignore"):
-            values = expand_on_grid(self.kernel, self._centres, self.sums, scaled, xs, ys)
+            values = expand_on_grid(self.kernel, model._centres, model.sums, scaled, xs, ys)
         values += self._intercepts[:, np.newaxis, np.newaxis]
         return np.moveaxis(values, 0, -1)
 
@@ -137,21 +138,60 @@ class Model:
         """w and b in the data's own units, for the linear kernel."""
         if not self.kernel.is_linear:
             return None
-        vectors = self.support_vectors[machine.support]
-        w = normal_vector(vectors, machine.coefficients) / self.scaling.spread
+        w = self._normal(machine) / self.scaling.spread
         return w, machine.intercept - float(w @ self.scaling.offset)
+
+    @cached_property
+    def normals(self) -> Floats:
+        """For the linear kernel, each machine's w for scaled rows."""
+        return np.array([self._normal(machine) for machine in self.machines])
+
+    @cached_property
+    def in_fewest_terms(self) -> "Model":
+        """The same f, for what takes only sums of kernels. A linear machine is one term, w·x."""
+        if not self.kernel.is_linear:
+            return self
+        machines = (
+            replace(machine, support=np.array([index]), coefficients=np.ones(1))
+            for index, machine in enumerate(self.machines)
+        )
+        return replace(self, support_vectors=self.normals, machines=tuple(machines))
+
+    def without_support(self) -> "Model":
+        """A linear model as w and b alone."""
+        machines = (
+            replace(machine, support=np.zeros(0, np.intp), coefficients=np.zeros(0), normal=w)
+            for machine, w in zip(self.machines, self.normals, strict=True)
+        )
+        vectors = np.zeros((0, len(self.scaling.offset)))
+        return replace(self, support_vectors=vectors, machines=tuple(machines))
+
+    @property
+    def knows_support(self) -> bool:
+        return self.support_vectors.shape[0] > 0 or self.machines[0].normal is None
+
+    def _normal(self, machine: Machine) -> Floats:
+        if machine.normal is not None:
+            return machine.normal
+        return normal_vector(self.support_vectors[machine.support], machine.coefficients)
+
+    def _sums_at(self, points: Floats) -> Floats:
+        """f − b for each scaled row (first axis) and each machine (second axis)."""
+        if self.kernel.is_linear:
+            return points @ self.normals.T
+        from svmstudio.svm.expansion import expand_several
+
+        return expand_several(self.kernel, self._centres, self.sums, points).T
 
     def _in_blocks(
         self, X: Floats, finish: Callable[[Floats], NDArray[Value]], threads: int | None
     ) -> NDArray[Value]:
         """Blocks bound the memory, share out the work, and let Ctrl+C through."""
-        from svmstudio.svm.expansion import expand_several
 
         def score(block: Floats) -> NDArray[Value]:
             with np.errstate(over="ignore", invalid="ignore"):
                 points = self.scaling.apply(np.asarray(block, dtype=np.float64))
-                values = expand_several(self.kernel, self._centres, self.sums, points)
-                return finish(values.T + self._intercepts)
+                return finish(self._sums_at(points) + self._intercepts)
 
         size = max(
             256, min(_ROWS_PER_BLOCK, _VALUES_PER_BLOCK // (len(self.machines) + X.shape[1]))

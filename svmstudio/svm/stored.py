@@ -10,7 +10,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import NoSolutionError
-from svmstudio.base.limits import check_class_count
+from svmstudio.base.limits import check_class_count, check_size_to_write
 from svmstudio.base.parameters import Settings, checked, stored
 from svmstudio.base.versioned import VersionedFormat, require
 from svmstudio.data.dataset import Feature, column_names
@@ -20,19 +20,24 @@ from svmstudio.svm.model import Machine, Model, class_pairs
 from svmstudio.svm.report import Report, Status
 from svmstudio.svm.settings import SVM_PARAMETERS
 
+# A linear model needs only w and b. A few support vectors are kept as well, to be looked at.
+_MOST_NUMBERS_TO_LOOK_AT = 1_000
+_SAMPLED_NUMBERS = 100_000
+
 
 class StoredFeature(msgspec.Struct, omit_defaults=True):
     name: str
     categories: tuple[str, ...] = ()
+    index: Annotated[int, msgspec.Meta(ge=0)] | None = None
 
 
 def store_features(features: Iterable[Feature]) -> list[StoredFeature]:
-    return [StoredFeature(feature.name, feature.categories) for feature in features]
+    return [StoredFeature(feature.name, feature.categories, feature.index) for feature in features]
 
 
 def restore_features(stored: list[StoredFeature]) -> tuple[Feature, ...]:
     require(stored, "it names no features")
-    return tuple(Feature(feature.name, feature.categories) for feature in stored)
+    return tuple(Feature(feature.name, feature.categories, feature.index) for feature in stored)
 
 
 class StoredScaling(msgspec.Struct):
@@ -72,9 +77,10 @@ class StoredMachine(msgspec.Struct):
     coefficients: list[float]
     intercept: float
     report: StoredReport | None = None
+    w: list[float] | msgspec.UnsetType = msgspec.UNSET
 
     @classmethod
-    def of(cls, machine: Machine) -> Self:
+    def of(cls, machine: Machine, w: Floats | None) -> Self:
         return cls(
             positive=int(machine.positive),
             negative=None if machine.negative is None else int(machine.negative),
@@ -82,6 +88,7 @@ class StoredMachine(msgspec.Struct):
             coefficients=machine.coefficients.tolist(),
             intercept=float(machine.intercept),
             report=None if machine.report is None else StoredReport.of(machine.report),
+            w=msgspec.UNSET if w is None else w.tolist(),
         )
 
     def restore(self, vector_count: int) -> Machine:
@@ -100,6 +107,7 @@ class StoredMachine(msgspec.Struct):
             np.array(self.coefficients, dtype=np.float64),
             self.intercept,
             None if self.report is None else self.report.restore(),
+            None if self.w is msgspec.UNSET else np.array(self.w, dtype=np.float64),
         )
 
 
@@ -118,6 +126,7 @@ class StoredModel(msgspec.Struct, kw_only=True):
     def of(cls, model: Model) -> Self:
         check_finite(model)
         kernel, scaling = model.kernel, model.scaling
+        normals = list(model.normals) if kernel.is_linear else [None] * len(model.machines)
         fill = None if scaling.fill is None else scaling.fill.tolist()
         return cls(
             classes=list(model.classes),
@@ -127,20 +136,23 @@ class StoredModel(msgspec.Struct, kw_only=True):
             settings=None if model.settings is None else stored(SVM_PARAMETERS, model.settings),
             scaling=StoredScaling(scaling.offset.tolist(), scaling.spread.tolist(), fill),
             tie_order=list(model.tie_order),
-            machines=[StoredMachine.of(machine) for machine in model.machines],
+            machines=list(map(StoredMachine.of, model.machines, normals)),
             support_vectors=model.support_vectors.tolist(),
         )
 
     def restore(self) -> Model:
         self._check_classes()
         features = restore_features(self.features)
-        columns = len(column_names(features))
+        columns, kernel = len(column_names(features)), self._kernel()
+        lengths = {len(machine.w) for machine in self.machines if machine.w is not msgspec.UNSET}
+        require(not lengths or kernel.is_linear, "it gives `w` for a kernel that is not linear")
+        require(lengths <= {columns}, "`w` does not have one number for each column")
         return Model(
             classes=tuple(self.classes),
             features=features,
             label_name=self.label,
             scaling=self.scaling.restore(columns),
-            kernel=self._kernel(),
+            kernel=kernel,
             support_vectors=self._vectors(columns),
             machines=tuple(m.restore(len(self.support_vectors)) for m in self.machines),
             settings=None
@@ -181,14 +193,25 @@ MODEL_FORMAT = VersionedFormat("model", 2, StoredModel)
 
 
 def save_model(model: Model, path: Path) -> None:
+    if model.kernel.is_linear and model.support_vectors.size > _MOST_NUMBERS_TO_LOOK_AT:
+        model = model.without_support()
+    _refuse_early(model.normals if model.kernel.is_linear else model.support_vectors)
     MODEL_FORMAT.write(path, StoredModel.of(model))
+
+
+def _refuse_early(vectors: Floats) -> None:
+    """Refuse what is far too large from a sample, before it fills the memory as text."""
+    if (step := vectors.size // _SAMPLED_NUMBERS) > 1:
+        sample = np.random.default_rng(0).choice(vectors.reshape(-1), _SAMPLED_NUMBERS)
+        check_size_to_write("model", int(0.95 * step * len(msgspec.json.encode(sample.tolist()))))
 
 
 def check_finite(model: Model) -> None:
     """Every writer calls this first, so that no file ever holds NaN or an infinity."""
     scaling = model.scaling
     parts: list[Floats | float | None] = [scaling.offset, scaling.spread, scaling.fill]
-    parts += [model.support_vectors]
+    with np.errstate(over="ignore", invalid="ignore"):
+        parts += [model.normals if model.kernel.is_linear else model.support_vectors]
     for machine in model.machines:
         parts += [machine.coefficients, machine.intercept]
     if not all(np.isfinite(part).all() for part in parts if part is not None):

@@ -11,9 +11,7 @@ import numpy as np
 
 from svmstudio.base import parameters
 from svmstudio.base.arrays import TEXT, Floats
-from svmstudio.base.errors import InputError
-from svmstudio.base.files import write_bytes
-from svmstudio.base.limits import MAX_FILE_BYTES, check_class_count, check_shape
+from svmstudio.base.limits import check_class_count, check_shape, check_size_to_write
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.versioned import VersionedFormat, require
 from svmstudio.data.dataset import Dataset, column_names
@@ -68,9 +66,7 @@ def is_project_path(path: Path) -> bool:
 
 
 def save_project(document: Document, path: Path, monitor: Monitor | None = None) -> None:
-    content = _FORMAT.encode(_store(document, monitor or Monitor()))
-    _check_size(len(content))
-    write_bytes(path, content)
+    _FORMAT.write(path, _store(document, monitor or Monitor()))
 
 
 def load_project(path: Path, monitor: Monitor | None = None) -> Document:
@@ -158,7 +154,7 @@ def _encode_rows(X: Floats, monitor: Monitor) -> msgspec.Raw:
     for rows in _batches(len(X), X.shape[1], monitor):
         batches.append(msgspec.json.encode(X[rows].tolist())[1:-1].replace(b"],", b"],\n    "))
         size += len(batches[-1])
-        _check_size(size)
+        check_size_to_write("project", size)
     return msgspec.Raw(b"[\n    %b\n  ]" % b",\n    ".join(batches) if batches else b"[]")
 
 
@@ -185,11 +181,3 @@ def _batches(count: int, columns: int, monitor: Monitor) -> Iterator[slice]:
     for start in range(0, count, step):
         monitor.step(start / count)
         yield slice(start, start + step)
-
-
-def _check_size(size: int) -> None:
-    if size > MAX_FILE_BYTES:
-        raise InputError(
-            f"The project would pass the limit of {MAX_FILE_BYTES // 10**6} MB and could not be "
-            "opened again, so it was not saved. Export the points and the model instead."
-        )

@@ -51,8 +51,10 @@ def model_facts(readings: Readings) -> list[Fact]:
     if index is None:
         facts = [
             Fact("Machines", f"{len(model.machines):,}", "Choose one above to see its w and b"),
-            Fact("Support vectors", f"{len(model.support_vectors):,}", "Of any of the machines"),
         ]
+        if model.knows_support:
+            count = f"{len(model.support_vectors):,}"
+            facts.append(Fact("Support vectors", count, "Of any of the machines"))
         report = model.report
     else:
         facts = list(_machine_facts(readings, model, index))
@@ -72,9 +74,10 @@ def comparison(loaded: Scene, fitted: Readings) -> list[Fact]:
     accuracy = before.judged(fitted.document, before.predictions).accuracy or 0.0
     changed = np.count_nonzero(before.predictions != after.predictions)
     tip = "The loaded model, then the new fit"
+    counts = ("?" if r.support_count is None else f"{r.support_count:,}" for r in (before, after))
     return [
         Fact("Accuracy", f"{accuracy:.2%} → {after.accuracy:.2%}", f"{tip}, on today's labels"),
-        Fact("Support vectors", f"{before.support_count:,} → {after.support_count:,}", tip),
+        Fact("Support vectors", " → ".join(counts), tip),
         Fact("Predictions changed", f"{changed:,}", "Points on which the two models disagree"),
     ]
 
@@ -102,7 +105,7 @@ def _machine_facts(readings: Readings, model: Model, index: int) -> Iterator[Fac
     yield Fact(f"‖w‖{scaled}", significant(norm, _DIGITS), space)
     width = significant(2 / norm, _DIGITS) if norm > 0 else "no boundary"
     yield Fact(f"Margin width{scaled}", width, f"2/‖w‖. {space}")
-    count = f"{len(machine.support):,}"
+    count = f"{len(machine.support):,}" if model.knows_support else "not in the file"
     if (fit := readings.result.fit) is not None:
         solved = fit.machines[index]
         bounded = np.count_nonzero(solved.is_support & solved.is_bounded)

@@ -67,7 +67,7 @@ def weight_arrow(readings: Readings, monitor: Monitor) -> Marks:
     if not share > 0 or not w @ w > 0:
         return ()
     vectors = model.scaling.undo(model.support_vectors[machine.support])
-    middle = document.projection.points(vectors).mean(axis=0)
+    middle = (document.projection.points(vectors) if len(vectors) else document.points).mean(axis=0)
     score = plane.rows(middle[np.newaxis])[0] @ hyperplane[0] + hyperplane[1]
     tail = middle - score * w / (w @ w)
     factor = 1.0 if 0.06 <= share <= 0.5 else float(f"{0.2 / share:.1g}")

@@ -181,7 +181,7 @@ class _Reader:
             scores = machine_scores(self._model, machine, X[rows], self._monitor)
             at, found = _find(self._support_rows[machine.support], rows)
             # Where some support vectors are not among the rows, these are other data.
-            if (self._support_rows >= 0).all():
+            if self._model.knows_support and (self._support_rows >= 0).all():
                 alpha[:] = 0.0
             alpha[at[found]] = np.abs(machine.coefficients[found])
             states = np.where(alpha > 0, PointState.SUPPORT, self._positions(signs * scores))
@@ -266,4 +266,6 @@ def locate_support(model: Model, document: Document) -> Ints:
 
 def weight_norm(machine: Machine, own_scores: Floats) -> float:
     """‖w‖² = Σ αᵢyᵢ (f(xᵢ) − b), from f at the machine's own support vectors."""
+    if machine.normal is not None:
+        return float(np.linalg.norm(machine.normal))
     return math.sqrt(max(0.0, float(machine.coefficients @ (own_scores - machine.intercept))))

@@ -250,7 +250,11 @@ def _encode(
 ) -> tuple[tuple[Feature, ...], Floats]:
     values = [value.take(rows) if isinstance(value, Categories) else value for value in values]
     features = tuple(
-        Feature(profile.name, value.names if isinstance(value, Categories) else ())
+        Feature(
+            profile.name,
+            value.names if isinstance(value, Categories) else (),
+            int(profile.name[1:]) if table.sparse and profile.name[1:].isdecimal() else None,
+        )
         for profile, value in zip(chosen, values, strict=True)
     )
     width = sum(len(feature.categories) or 1 for feature in features)

@@ -156,7 +156,8 @@ def _show_hint(window: MainWindow) -> None:
     if document.model is None:
         hint("")
     elif document.source.startswith(loaded_model.SUPPORT_VECTORS):
-        text = "This is a loaded model, drawn over its own support vectors. Open data to judge it."
+        over = "drawn over its own support vectors" if len(document) else "whose file has no points"
+        text = f"This is a loaded model, {over}. Open data to judge it."
         hint(text, "Open data…", partial(_choose_data, window))
     else:
         text = "This is a loaded model: it does not follow edits to the points until you refit."

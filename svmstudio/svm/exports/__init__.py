@@ -7,7 +7,7 @@ from pathlib import Path
 
 from svmstudio.base.files import atomic_writer
 from svmstudio.data.dataset import column_names
-from svmstudio.svm.exports.c import c_source
+from svmstudio.svm.exports.c import DEFAULT_PREFIX, c_source
 from svmstudio.svm.exports.libsvm import libsvm_files, libsvm_notes
 from svmstudio.svm.exports.onnx import onnx_bytes
 from svmstudio.svm.exports.python import python_source
@@ -22,7 +22,7 @@ class Export:
     title: str
     suffix: str
     description: str
-    files: Callable[[Model, Path], dict[Path, bytes]]
+    files: Callable[..., dict[Path, bytes]]  # of the model, the path and any options of its own
     notes: Callable[[Model, Path], list[str]] = field(default=lambda model, path: [])
 
 
@@ -44,18 +44,18 @@ EXPORTS = {
         "C",
         ".c",
         "one C99 file that needs only the maths library",
-        lambda model, path: {path: c_source(model).encode()},
+        lambda model, path, prefix=DEFAULT_PREFIX: {path: c_source(model, prefix).encode()},
     ),
 }
 
 
-def export_model(model: Model, path: Path, to: str) -> list[str]:
+def export_model(model: Model, path: Path, to: str, **options: str) -> list[str]:
     """Write the export. Returns what its user must know to get the model's predictions."""
     check_finite(model)
     export = EXPORTS[to]
     # Files that belong together replace the old ones only when all of them could be written.
     with ExitStack() as drafts:
-        for target, content in export.files(model, path).items():
+        for target, content in export.files(model, path, **options).items():
             stream = drafts.enter_context(atomic_writer(target))
             stream.write(content)
             stream.flush()

@@ -1,131 +1,199 @@
-"""A model as one C99 file that needs only the maths library."""
+"""A model as one file of C99, which is also C++, and needs only the maths library."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from string import Template
 
+from svmstudio.base.errors import InputError
+from svmstudio.base.wording import shown
 from svmstudio.data.dataset import column_names
 from svmstudio.svm.exports.literals import listed, number
 from svmstudio.svm.kernels.kernel import terms_by_centre
 from svmstudio.svm.model import TIE_TOLERANCE, Model
 
-# The terms are ordered by support vector, so each kernel value is used as soon as it is computed,
-# and the stack does not grow with their number.
+DEFAULT_PREFIX = "svm"
+
+# Every name outside a function has the prefix, so that one source file can include two exports.
 _FILE = Template("""\
 /* A support vector classifier with the $kernel_title kernel, exported by SVM Studio.
  *
- * svm_predict takes one unscaled number for each of svm_columns, and returns an index into
- * svm_classes, or -1 if the row cannot be scored. A column named "feature=value" is 1 where the
+ * ${p}_predict takes one unscaled number for each of ${p}_columns, and returns an index into
+ * ${p}_classes, or -1 if the row cannot be scored. A column named "feature=value" is 1 where the
  * feature has that value, and otherwise 0. Names are UTF-8.
  *
- * C99; link with -lm. It allocates nothing, and any thread may call it.
+ * C99 or C++, with C linkage; link with -lm. It allocates nothing, and any thread may call it.
  */
 
 #include <math.h>
 
-enum { CLASSES = $class_count, COLUMNS = $column_count, MACHINES = $machine_count, \
-VECTORS = $vector_count };
+enum {
+    ${p}_class_count = $class_count,
+    ${p}_column_count = $column_count,
+    ${p}_machine_count = $machine_count
+};
 
-int svm_predict(const double *x);
+#ifdef __cplusplus
+extern "C" {
+#endif
+int ${p}_predict(const double *x);
+extern const char *const ${p}_classes[${p}_class_count];
+extern const char *const ${p}_columns[${p}_column_count];
+#ifdef __cplusplus
+}
+#endif
 
-const char *const svm_classes[CLASSES] = {
+const char *const ${p}_classes[${p}_class_count] = {
 $classes
 };
 
-const char *const svm_columns[COLUMNS] = {
+const char *const ${p}_columns[${p}_column_count] = {
 $columns
 };
 
 $tables
 
-static double kernel(const double *x, const double *z)
+static double ${p}_scaled(const double *x, long i)
+{
+    const double value = $value;
+    return (value - ${p}_offset[i]) / ${p}_spread[i];
+}
+
+$add_terms
+
+/* The class with the most votes or the largest score. A tie goes to the earliest. */
+static int ${p}_decide(const double *f)
+{
+    double tally[${p}_class_count] = {0}, best = -HUGE_VAL;
+    int place = 0;
+    for (int m = 0; m < ${p}_machine_count; m++) {
+        if (!isfinite(f[m]))
+            return -1;
+        if (${p}_negative[m] < 0)
+            tally[${p}_positive[m]] = f[m];
+        else
+            tally[f[m] > 0 ? ${p}_positive[m] : ${p}_negative[m]] += 1;
+    }
+    for (int c = 0; c < ${p}_class_count; c++)
+        best = fmax(best, tally[c]);
+    while (tally[${p}_tie_order[place]] < best - $tie_tolerance)
+        place++;
+    return ${p}_tie_order[place];
+}
+
+int ${p}_predict(const double *x)
+{
+    double f[${p}_machine_count] = {0};
+    for (long i = 0; i < ${p}_column_count; i++)
+        if (!isfinite(${p}_scaled(x, i)))
+            return -1;
+    ${p}_add_terms(x, f);
+    for (int m = 0; m < ${p}_machine_count; m++)
+        f[m] += ${p}_intercept[m];
+    return ${p}_decide(f);
+}
+""")
+
+_LINEAR_TERMS = Template("""\
+/* Each machine's w, for scaled rows. */
+$weights
+
+/* f(x) = w . x + b */
+static void ${p}_add_terms(const double *x, double *f)
+{
+    for (long i = 0; i < ${p}_column_count; i++) {
+        const double value = ${p}_scaled(x, i);
+        for (long m = 0; m < ${p}_machine_count; m++)
+            f[m] += ${p}_weights[m * ${p}_column_count + i] * value;
+    }
+}""")
+
+# The terms are ordered by support vector, so each kernel value is used as soon as it is computed,
+# and the stack does not grow with their number.
+_KERNEL_TERMS = Template("""\
+/* Each support vector's terms: a machine that uses it, and its alpha * y there. */
+$tables
+
+static double ${p}_kernel(const double *x, const double *z)
 {
 $parameters    double s = 0;
-    for (long i = 0; i < COLUMNS; i++)
+    for (long i = 0; i < ${p}_column_count; i++)
         s += $term;
     return $kernel;
 }
 
-/* The class with the most votes or the largest score. A tie goes to the earliest. */
-static int decide(const double *f)
+/* f(x) = sum of alpha * y * K(support vector, x), plus b */
+static void ${p}_add_terms(const double *x, double *f)
 {
-    double tally[CLASSES] = {0}, best = -HUGE_VAL;
-    int place = 0;
-    for (int m = 0; m < MACHINES; m++) {
-        if (!isfinite(f[m]))
-            return -1;
-        if (negative[m] < 0)
-            tally[positive[m]] = f[m];
-        else
-            tally[f[m] > 0 ? positive[m] : negative[m]] += 1;
+    double scaled[${p}_column_count];
+    for (long i = 0; i < ${p}_column_count; i++)
+        scaled[i] = ${p}_scaled(x, i);
+    for (long v = 0; v < $vector_count; v++) {
+        const double k = ${p}_kernel(scaled, ${p}_support_vectors + v * ${p}_column_count);
+        for (long t = ${p}_first_term[v]; t < ${p}_first_term[v + 1]; t++)
+            f[${p}_term_machine[t]] += ${p}_term_weight[t] * k;
     }
-    for (int c = 0; c < CLASSES; c++)
-        best = fmax(best, tally[c]);
-    while (tally[tie_order[place]] < best - $tie_tolerance)
-        place++;
-    return tie_order[place];
-}
-
-int svm_predict(const double *x)
-{
-    double scaled[COLUMNS], f[MACHINES] = {0};
-    for (long i = 0; i < COLUMNS; i++) {
-        const double value = $value;
-        if (!isfinite(value))
-            return -1;
-        scaled[i] = (value - offset[i]) / spread[i];
-    }
-    /* f(x) = sum of alpha * y * K(support vector, x), plus b, for each machine. */
-    for (long v = 0; v < VECTORS; v++) {
-        const double k = kernel(scaled, support_vectors + v * COLUMNS);
-        for (long t = first_term[v]; t < first_term[v + 1]; t++)
-            f[term_machine[t]] += term_weight[t] * k;
-    }
-    for (int m = 0; m < MACHINES; m++)
-        f[m] += intercept[m];
-    return decide(f);
-}
-""")
+}""")
 
 
-def c_source(model: Model) -> str:
-    kernel, columns = model.kernel, column_names(model.features)
+def c_source(model: Model, prefix: str = DEFAULT_PREFIX) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", prefix):
+        raise InputError(
+            f"'{shown(prefix)}' cannot start a name in C. "
+            "Use a letter, followed by letters, digits or underscores."
+        )
+    columns = column_names(model.features)
     return _FILE.substitute(
-        kernel_title=kernel.title,
+        p=prefix,
+        kernel_title=model.kernel.title,
         class_count=len(model.classes),
         column_count=len(columns),
         machine_count=len(model.machines),
-        vector_count=len(model.support_vectors),
         classes=_strings(model.classes),
         columns=_strings(columns),
-        tables="\n\n".join(_tables(model)),
+        tables="\n\n".join(_tables(model, prefix)),
+        value="x[i]" if model.scaling.fill is None else f"isnan(x[i]) ? {prefix}_fill[i] : x[i]",
+        add_terms=(_linear_terms if model.kernel.is_linear else _kernel_terms)(model, prefix),
+        tie_tolerance=TIE_TOLERANCE,
+    )
+
+
+def _tables(model: Model, p: str) -> Iterator[str]:
+    scaling, machines = model.scaling, model.machines
+    if scaling.fill is not None:
+        yield _array(f"double {p}_fill", scaling.fill)
+    yield _array(f"double {p}_offset", scaling.offset)
+    yield _array(f"double {p}_spread", scaling.spread)
+    yield _array(f"int {p}_tie_order", model.tie_order or range(len(model.classes)))
+    yield "/* Each machine's class for f > 0, its class for f <= 0 (-1: all the rest), and b. */"
+    yield _array(f"int {p}_positive", [m.positive for m in machines])
+    yield _array(f"int {p}_negative", [-1 if m.negative is None else m.negative for m in machines])
+    yield _array(f"double {p}_intercept", [m.intercept for m in machines])
+
+
+def _linear_terms(model: Model, p: str) -> str:
+    weights = _array(f"double {p}_weights", model.normals.ravel().tolist())
+    return _LINEAR_TERMS.substitute(p=p, weights=weights)
+
+
+def _kernel_terms(model: Model, p: str) -> str:
+    kernel, vectors = model.kernel, model.support_vectors
+    starts, owners, weights = terms_by_centre(model.sums, len(vectors))
+    tables = (
+        _array(f"long {p}_first_term", starts),
+        _array(f"int {p}_term_machine", owners),
+        _array(f"double {p}_term_weight", weights),
+        _array(f"double {p}_support_vectors", vectors.ravel().tolist()),
+    )
+    return _KERNEL_TERMS.substitute(
+        p=p,
+        tables="\n\n".join(tables),
+        vector_count=len(vectors),
         parameters="".join(
             f"    const double {name} = {number(value)};\n" for name, value in kernel.values.items()
         ),
         term="(x[i] - z[i]) * (x[i] - z[i])" if kernel.uses_distance else "x[i] * z[i]",
         kernel=kernel.source,
-        tie_tolerance=TIE_TOLERANCE,
-        value="x[i]" if model.scaling.fill is None else "isnan(x[i]) ? fill[i] : x[i]",
     )
-
-
-def _tables(model: Model) -> Iterable[str]:
-    scaling, machines = model.scaling, model.machines
-    if scaling.fill is not None:
-        yield _array("double fill", scaling.fill)
-    yield _array("double offset", scaling.offset)
-    yield _array("double spread", scaling.spread)
-    yield _array("int tie_order", model.tie_order or range(len(model.classes)))
-    yield "/* Each machine's class for f > 0, its class for f <= 0 (-1: all the rest), and b. */"
-    yield _array("int positive", [m.positive for m in machines])
-    yield _array("int negative", [-1 if m.negative is None else m.negative for m in machines])
-    yield _array("double intercept", [m.intercept for m in machines])
-
-    starts, owners, weights = terms_by_centre(model.sums, len(model.support_vectors))
-    yield "/* Each support vector's terms: a machine that uses it, and its alpha * y there. */"
-    yield _array("long first_term", starts)
-    yield _array("int term_machine", owners)
-    yield _array("double term_weight", weights)
-    yield _array("double support_vectors", model.support_vectors.ravel().tolist())
 
 
 def _array(declaration: str, values: Iterable[float]) -> str:

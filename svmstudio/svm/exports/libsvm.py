@@ -10,6 +10,8 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
+from svmstudio.base.limits import check_size_to_write
+from svmstudio.data.tables.table import check_table_size
 from svmstudio.data.tables.writing import csv_text
 from svmstudio.svm.exports.literals import number
 from svmstudio.svm.libsvm import (
@@ -29,6 +31,7 @@ _LARGEST_LABEL = 2**31 - 1
 
 def libsvm_files(model: Model, path: Path) -> dict[Path, bytes]:
     files = {path: libsvm_text(model).encode()}
+    check_size_to_write("model", len(files[path]))
     ranges, labels = companions(path)
     # One that an earlier export left must be rewritten, or it would be read with this model.
     if model.scaling.rescales or ranges.exists():
@@ -49,11 +52,25 @@ def libsvm_notes(model: Model, path: Path) -> list[str]:
         )
     if _needs_label_table(model):
         notes.append(f"LIBSVM's labels are integers. {labels.name} gives the class of each.")
+    indices = _indices(model)
+    if indices[0] == 0 and model.scaling.rescales:
+        notes.append("svm-scale skips index 0 where a row omits it, so write 0:0 in such rows.")
+    if indices[0] == 1 and model.features[0].name == "x0":
+        notes.append("Indices count from 1, so x0 is index 1.")
+    if model.kernel.uses_distance and max(indices) - min(1, *indices) >= len(indices):
+        notes.append("svm-predict counts every index, so remove those that the model left out.")
     if model.scaling.fill is not None:
         notes.append(
             "LIBSVM cannot impute, and reads an absent value as 0. Give it only complete rows."
         )
     return notes
+
+
+def _indices(model: Model) -> list[int]:
+    """Each column's index: the one that it had in LIBSVM data, and otherwise its place."""
+    count, first = len(model.scaling.offset), first_index(model)
+    own = [f.index for f in model.features if f.index is not None and not f.categories]
+    return own if len(set(own)) == count else list(range(first, first + count))
 
 
 def _needs_label_table(model: Model) -> bool:
@@ -62,10 +79,10 @@ def _needs_label_table(model: Model) -> bool:
 
 def range_text(model: Model) -> str:
     """Any scaling is the map that takes offset ± spread to ±1."""
-    pairs = zip(model.scaling.offset, model.scaling.spread, strict=True)
+    columns = zip(_indices(model), model.scaling.offset, model.scaling.spread, strict=True)
     lines = (
         f"{index} {number(offset - spread)} {number(offset + spread)}\n"
-        for index, (offset, spread) in enumerate(pairs, start=first_index(model))
+        for index, offset, spread in sorted(columns)
         if spread != IGNORED
     )
     return "x\n-1 1\n" + "".join(lines)
@@ -74,6 +91,7 @@ def range_text(model: Model) -> str:
 def libsvm_text(model: Model) -> str:
     """The support vectors stay scaled: rows must pass through the range file first."""
     _check_expressible(model)
+    model = model.in_fewest_terms
     count, kernel, labels = len(model.classes), model.kernel, libsvm_labels(model)
     # LIBSVM gives f > 0, and a tie, to the class that it lists first.
     order = [1, 0] if count == 2 else list(model.tie_order or range(count))
@@ -127,11 +145,14 @@ def _coefficients_by_class(machines: list[Machine], count: int) -> list[dict[int
 
 
 def _vector_lines(model: Model, groups: list[dict[int, Floats]]) -> Iterator[str]:
-    first = first_index(model)
-    last = first + model.support_vectors.shape[1] - 1
+    order, indices = np.argsort(_indices(model)), sorted(_indices(model))
+    last, size = indices[-1], 0
+    check_table_size("LIBSVM's file", sum(map(len, groups)), last + (indices[0] == 0))
     for group in groups:
         for vector in sorted(group):
-            values = enumerate(model.support_vectors[vector].tolist(), start=first)
+            values = zip(indices, model.support_vectors[vector][order].tolist(), strict=True)
             # The outer features are written even where they are 0, so the file shows its width.
             entries = [f"{i}:{number(value)}" for i, value in values if value or i in (0, last)]
-            yield " ".join([*map(number, group[vector]), *entries])
+            line = " ".join([*map(number, group[vector]), *entries])
+            check_size_to_write("model", size := size + len(line) + 1)
+            yield line

@@ -1,6 +1,7 @@
 """A model as an ONNX graph of plain float64 operators.
 
-ONNX's own SVMClassifier holds only float32, and has no one-vs-rest.
+ONNX's own SVMClassifier holds only float32, and has no one-vs-rest. The graph has no
+Transpose: before 1.26, onnxruntime fuses one with a MatMul into an operator that lacks float64.
 """
 
 import ast
@@ -50,7 +51,8 @@ class _Graph:
 def onnx_bytes(model: Model) -> bytes:
     graph = _Graph()
     rows = _scaled_rows(graph, model)
-    scores = _scores(graph, model, _similarities(graph, model, rows))
+    intercepts = graph.constant([machine.intercept for machine in model.machines])
+    scores = graph.add("Add", _sums(graph, model, rows), intercepts, name="scores")
     _mark_unscorable(graph, _decision(graph, model, scores), rows, scores)
 
     helper, types = graph.onnx.helper, graph.onnx.TensorProto
@@ -83,30 +85,29 @@ def _scaled_rows(graph: _Graph, model: Model) -> str:
 
 
 def _similarities(graph: _Graph, model: Model, rows: str) -> str:
-    """K, with the axes (support vector, row)."""
+    """K, with the axes (row, support vector)."""
     vectors, kernel = model.support_vectors, model.kernel
     if not len(vectors):
         vectors = np.zeros((1, vectors.shape[1]))
-    columns = graph.add("Transpose", rows)
     if kernel.uses_distance:
-        s = _squared_distances(graph, vectors, columns, kernel.steepness)
+        s = _squared_distances(graph, vectors, rows, kernel.steepness)
     else:
-        s = graph.add("MatMul", graph.constant(vectors), columns)
+        s = graph.add("MatMul", rows, graph.constant(vectors.T))
     return _translate(graph, ast.parse(kernel.source, mode="eval").body, kernel, s)
 
 
-def _squared_distances(graph: _Graph, vectors: Floats, columns: str, steepness: float) -> str:
+def _squared_distances(graph: _Graph, vectors: Floats, rows: str, steepness: float) -> str:
     centre = vectors.mean(axis=0)
-    norms = ((vectors - centre) ** 2).sum(axis=1, keepdims=True)
+    norms = ((vectors - centre) ** 2).sum(axis=1)
     if steepness * float(norms.max()) <= _LARGEST_SAFE_EXPANSION:
-        centred = graph.add("Sub", columns, graph.constant(centre[:, np.newaxis]))
-        products = graph.add("MatMul", graph.constant(-2 * (vectors - centre)), centred)
-        own_norms = graph.sum(graph.add("Mul", centred, centred), axis=0)
+        centred = graph.add("Sub", rows, graph.constant(centre))
+        products = graph.add("MatMul", centred, graph.constant(-2 * (vectors - centre).T))
+        own_norms = graph.sum(graph.add("Mul", centred, centred), axis=1)
         return graph.add("Add", graph.add("Add", products, graph.constant(norms)), own_norms)
     total = graph.constant(0.0)
     for index, values in enumerate(vectors.T):
-        column = graph.add("Gather", columns, graph.constant([index], np.int64))
-        difference = graph.add("Sub", graph.constant(values[:, np.newaxis]), column)
+        column = graph.add("Gather", rows, graph.constant([index], np.int64), axis=1)
+        difference = graph.add("Sub", graph.constant(values), column)
         total = graph.add("Add", total, graph.add("Mul", difference, difference))
     return total
 
@@ -129,17 +130,20 @@ def _translate(graph: _Graph, node: ast.expr, kernel: Kernel, s: str) -> str:
     return graph.add(operator, *(_translate(graph, part, kernel, s) for part in operands))
 
 
-def _scores(graph: _Graph, model: Model, similarities: str) -> str:
-    sums = []
+def _sums(graph: _Graph, model: Model, rows: str) -> str:
+    """f − b, with the axes (row, machine)."""
+    if model.kernel.is_linear:
+        return graph.add("MatMul", rows, graph.constant(model.normals.T))
+    similarities, sums = _similarities(graph, model, rows), []
     for machine in model.machines:
         # Runtimes differ over a product of empty matrices.
         empty = not len(machine.support)
         support = graph.constant([0] if empty else machine.support, np.int64)
-        weights = graph.constant([[0.0]] if empty else machine.coefficients[np.newaxis])
-        sums.append(graph.add("MatMul", weights, graph.add("Gather", similarities, support)))
-    by_row = graph.add("Transpose", graph.add("Concat", *sums, axis=0))
-    intercepts = graph.constant([machine.intercept for machine in model.machines])
-    return graph.add("Add", by_row, intercepts, name="scores")
+        weights = graph.constant([[0.0]] if empty else machine.coefficients[:, np.newaxis])
+        sums.append(
+            graph.add("MatMul", graph.add("Gather", similarities, support, axis=1), weights)
+        )
+    return graph.add("Concat", *sums, axis=1)
 
 
 def _decision(graph: _Graph, model: Model, scores: str) -> str:

@@ -6,13 +6,14 @@ from string import Template
 
 from svmstudio.data.dataset import column_names
 from svmstudio.svm.exports.literals import listed, number
-from svmstudio.svm.model import TIE_TOLERANCE, Machine, Model
+from svmstudio.svm.model import TIE_TOLERANCE, Model
 
 _MODULE = Template('''\
 """A support vector classifier with the $kernel_title kernel, exported by SVM Studio.
 
 predict(rows) returns the class of each row. A row holds one unscaled number for each of COLUMNS.
 A column named "feature=value" is 1 where the feature has that value, and otherwise 0.
+A data frame's columns are matched by name, and may hold such a feature's values as they are.
 """
 
 import math
@@ -23,11 +24,38 @@ COLUMNS = $columns
 
 def predict(rows):
     """The name of each row's class. Raises ValueError for a row that cannot be scored."""
+    if hasattr(rows, "columns"):
+        rows = _rows_of_frame(rows)
     return [CLASSES[_decide(_scores(_prepare(row)))] for row in rows]
 
 
+def _rows_of_frame(frame):
+    names = list(frame.columns)
+    if not any(isinstance(name, str) for name in names):
+        return zip(*(frame[name] for name in names))
+    columns = {name: frame[name] for name in COLUMNS if name in names}
+    for feature, categories in _CATEGORIES.items():
+        if feature in names:
+            values = [_category(value, categories) for value in frame[feature]]
+            for category in categories:
+                marks = [None if value is None else value == category for value in values]
+                columns[feature + "=" + category] = marks
+    absent = [name for name in COLUMNS if name not in columns]
+    if absent:
+        raise ValueError("the rows have no column " + ", ".join(map(repr, absent[:10])))
+    return zip(*(columns[name] for name in COLUMNS))
+
+
+def _category(value, categories):
+    """None for a missing or unknown value. A gap makes a frame hold the code 3 as 3.0."""
+    text = str(value).strip()
+    if isinstance(value, float) and value.is_integer() and text not in categories:
+        text = str(int(value))
+    return text if value is not None and text in categories else None
+
+
 def _prepare(row):
-    x = [math.nan if value is None else float(value) for value in row]
+    x = [math.nan if str(value) in ("None", "<NA>") else float(value) for value in row]
     if len(x) != len(COLUMNS):
         raise ValueError("a row has %d values, but the model needs %d" % (len(x), len(COLUMNS)))
     if _FILL is not None:
@@ -37,20 +65,11 @@ def _prepare(row):
     return [(value - offset) / spread for value, offset, spread in zip(x, _OFFSET, _SPREAD)]
 
 
-def _kernel(x, z):
-$kernel
+$sums
 
 
 def _scores(x):
-    """f(x) = sum of alpha * y * K(support vector, x), plus b, for each machine."""
-    try:
-        k = [_kernel(x, vector) for vector in _SUPPORT_VECTORS]
-    except OverflowError:
-        k = [math.nan] * len(_SUPPORT_VECTORS)
-    scores = [
-        sum(weight * k[index] for index, weight in zip(support, weights)) + b
-        for _, _, b, support, weights in _MACHINES
-    ]
+    scores = [total + b for total, (_, _, b) in zip(_sums(x), _MACHINES)]
     if not all(map(math.isfinite, scores)):
         raise ValueError("a row's values are too large for this model")
     return scores
@@ -59,7 +78,7 @@ def _scores(x):
 def _decide(scores):
     """The class with the most votes or the largest score. A tie goes to the earliest."""
     tally = [0] * len(CLASSES)
-    for (positive, negative, *_), f in zip(_MACHINES, scores):
+    for (positive, negative, _), f in zip(_MACHINES, scores):
         if negative is None:
             tally[positive] = f
         else:
@@ -68,36 +87,68 @@ def _decide(scores):
     return next(index for index in _TIE_ORDER if tally[index] >= enough)
 
 
+_CATEGORIES = $categories
 _TIE_ORDER = $tie_order
 _FILL = $fill
 _OFFSET = $offset
 _SPREAD = $spread
 
-# The class for f > 0, the class for f <= 0 (None: all the rest), b, support vectors, alpha * y.
+# The class for f > 0, the class for f <= 0 (None: all the rest), and b.
 _MACHINES = [
 $machines
 ]
 
-_SUPPORT_VECTORS = [
-$vectors
-]
+$tables
 ''')
+
+_LINEAR_SUMS = '''\
+def _sums(x):
+    """w . x for each machine."""
+    return [sum(weight * value for weight, value in zip(w, x)) for w in _WEIGHTS]'''
+
+_KERNEL_SUMS = Template('''\
+def _kernel(x, z):
+$kernel
+
+
+def _sums(x):
+    """The sum of alpha * y * K(support vector, x) for each machine."""
+    try:
+        k = [_kernel(x, vector) for vector in _SUPPORT_VECTORS]
+    except OverflowError:
+        k = [math.nan] * len(_SUPPORT_VECTORS)
+    return [
+        sum(weight * k[index] for index, weight in zip(support, weights))
+        for support, weights in zip(_SUPPORT, _COEFFICIENTS)
+    ]''')
 
 
 def python_source(model: Model) -> str:
-    scaling = model.scaling
+    scaling, machines = model.scaling, model.machines
+    if model.kernel.is_linear:
+        sums, tables = _LINEAR_SUMS, [_table("_WEIGHTS", model.normals.tolist())]
+    else:
+        sums = _KERNEL_SUMS.substitute(kernel=_kernel_body(model))
+        tables = [
+            _table("_SUPPORT", [machine.support for machine in machines]),
+            _table("_COEFFICIENTS", [machine.coefficients for machine in machines]),
+            _table("_SUPPORT_VECTORS", model.support_vectors.tolist()),
+        ]
     return _MODULE.substitute(
         kernel_title=model.kernel.title,
         classes=_names(model.classes),
         columns=_names(column_names(model.features)),
-        kernel=_kernel_body(model),
+        categories=ascii({f.name: f.categories for f in model.features if f.categories}),
+        sums=sums,
         tie_order=_numbers(model.tie_order or range(len(model.classes))),
         tie_tolerance=TIE_TOLERANCE,
         fill=None if scaling.fill is None else _numbers(scaling.fill),
         offset=_numbers(scaling.offset),
         spread=_numbers(scaling.spread),
-        machines="\n".join(map(_machine, model.machines)),
-        vectors="\n".join(f"    {_numbers(row, 4)}," for row in model.support_vectors.tolist()),
+        machines="\n".join(
+            f"    ({m.positive}, {m.negative}, {number(m.intercept)})," for m in machines
+        ),
+        tables="\n\n".join(tables),
     )
 
 
@@ -110,10 +161,8 @@ def _kernel_body(model: Model) -> str:
     return "\n".join(f"    {line}" for line in lines)
 
 
-def _machine(machine: Machine) -> str:
-    parts = [machine.positive, machine.negative, number(machine.intercept)]
-    parts += [_numbers(machine.support, 8), _numbers(machine.coefficients, 8)]
-    return "    (\n" + "".join(f"        {part},\n" for part in parts) + "    ),"
+def _table(name: str, rows: Iterable[Iterable[float]]) -> str:
+    return f"{name} = [\n" + "".join(f"    {_numbers(row, 4)},\n" for row in rows) + "]"
 
 
 def _names(names: Iterable[str]) -> str:

@@ -79,11 +79,11 @@ def onnx_session(model, folder):
     return onnxruntime.InferenceSession(folder / "model.onnx", providers=["CPUExecutionProvider"])
 
 
-def write_libsvm_data(path, X, labels=None):
+def write_libsvm_data(path, X, labels=None, first=1):
     labels = np.zeros(len(X), dtype=int) if labels is None else labels
     with path.open("w") as stream:
         for label, row in zip(labels, X.tolist(), strict=True):
-            entries = (f"{index}:{value!r}" for index, value in enumerate(row, start=1) if value)
+            entries = (f"{index}:{value!r}" for index, value in enumerate(row, first) if value)
             print(label, *entries, file=stream)
     return path
 
