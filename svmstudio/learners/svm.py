@@ -182,7 +182,7 @@ class SvmPredictor(Predictor):
         if variation > 1e-3:
             return False
         vectors = self.model.support_vectors[:16]
-        if variation == 0 or not len(vectors):
+        if machine.weight_norm == 0 or not len(vectors):
             return True
         contrast = np.ptp(self.model.kernel.matrix(vectors, vectors))
         return bool(variation <= _ROUNDING * machine.alpha.max() * contrast)

@@ -16,8 +16,10 @@ from svmstudio.svm.kernels import KERNELS, Kernel
 from svmstudio.svm.kernels.standard import normal_vector
 from svmstudio.svm.model import ClassPair, Machine, Model, class_pairs
 from svmstudio.svm.settings import COST, KERNEL, MULTICLASS, SVM_PARAMETERS
-from svmstudio.svm.solver.problem import Solution
+from svmstudio.svm.solver.problem import EPSILON, Solution
 from svmstudio.svm.sources import DenseRows, KernelSource
+
+_NEGLIGIBLE = 1e-6  # beside the margins at f = ±1
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +84,8 @@ class Solved:
 
 def assemble(preparation: Preparation, machines: Sequence[Solved], seconds: float) -> Fit:
     data = preparation.data
+    if not preparation.kernel.is_linear:
+        machines = [_off_the_fence(solved) for solved in machines]
     fits = tuple(solved.problem.read(solved.solution, solved.rows) for solved in machines)
     is_support = np.zeros(len(data), dtype=bool)
     for fit in fits:
@@ -102,6 +106,18 @@ def assemble(preparation: Preparation, machines: Sequence[Solved], seconds: floa
         settings=preparation.settings,
     )
     return Fit(data, model, fits, support, seconds, preparation.is_draft)
+
+
+def _off_the_fence(solved: Solved) -> Solved:
+    """Where f is 0 but for rounding, its sign would depend on the order of the sum.
+
+    A b just below that noise makes it the tie that it is, in every program that computes f.
+    """
+    solution = solved.solution
+    noise = 8 * EPSILON * float(np.abs(solution.beta).sum()) * solved.problem.source.largest
+    if not np.abs(solution.product + solution.bias).max() <= noise < _NEGLIGIBLE:
+        return solved
+    return replace(solved, solution=replace(solution, bias=solution.bias - 100 * noise))
 
 
 def _machine(solved: Solved, fit: MachineFit, support: Ints, vectors: Floats) -> Machine:

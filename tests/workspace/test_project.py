@@ -17,7 +17,7 @@ from svmstudio.learners import PARAMETERS
 from svmstudio.svm.settings import COST, KERNEL
 from svmstudio.svm.training import train
 from svmstudio.theory.distribution import Component, Distribution, Mixture
-from svmstudio.workspace import edits, project
+from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.project import load_project, save_project
 from svmstudio.workspace.samples import generate
@@ -101,7 +101,7 @@ def test_a_failed_or_cancelled_save_leaves_the_old_file_whole(path, monkeypatch)
     monkeypatch.setattr(os, "fsync", no_space)
     with pytest.raises(InputError, match=r"no space left.*unchanged"):
         save_project(generate("xor", 50), path)
-    monkeypatch.setattr(project, "MAX_FILE_BYTES", 1000)
+    monkeypatch.setattr("svmstudio.base.limits.MAX_FILE_BYTES", 1000)
     with pytest.raises(InputError, match="could not be opened again"):
         save_project(generate("xor", 50), path)
     assert path.read_bytes() == before

@@ -5,7 +5,7 @@ import runpy
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from svmstudio import load_model
@@ -35,10 +35,12 @@ LIBSVM_KERNELS = ["linear", "poly", "rbf", "sigmoid"]
 
 
 @pytest.mark.parametrize("to", EXPORTS)
-def test_timestamps(to, tmp_path):
+@pytest.mark.parametrize("kernel", LIBSVM_KERNELS)
+def test_timestamps(to, kernel, tmp_path):
     X = np.array([(1_700_000_000.0 + t, 0) for t in (1, 2, 3, 7, 8, 9)])
-    model = fitted(X, [0, 0, 0, 1, 1, 1], kernel="linear")
-    assert CONSUMERS[to](model, X, tmp_path) == [0, 0, 0, 1, 1, 1]
+    model = fitted(X, [0, 0, 0, 1, 1, 1], kernel=kernel)
+    expected = [0, 0, 0, 1, 1, 1] if kernel == "linear" else model.classify(X).tolist()
+    assert CONSUMERS[to](model, X, tmp_path) == expected
 
 
 @pytest.mark.parametrize("kernel", LIBSVM_KERNELS)
@@ -54,6 +56,7 @@ def test_every_export_agrees_with_predict(tmp_path_factory, kernel, scale, class
     X = 2 * random.normal(size=(classes, len(offsets)))[y] + random.normal(size=(80, len(offsets)))
     X += offsets
     model, rows = fitted(X[:40], y[:40], kernel=kernel, scale=scale), X[40:]
+    assume(not model.report.status.is_failure)  # Neither the window nor a command saves those.
     for to, consumer in CONSUMERS.items():
         found = consumer(model, rows, tmp_path_factory.mktemp(to))
         assert found == model.classify(rows).tolist(), to
