@@ -11,6 +11,7 @@ from svmstudio.base.arrays import TEXT, Floats, Texts
 from svmstudio.base.errors import InputError
 from svmstudio.base.wording import find_names, listing
 from svmstudio.data.dataset import Feature, column_names
+from svmstudio.data.sparse import Matrix, Sparse, as_sparse, dense, from_entries
 from svmstudio.data.tables.categories import categories_of, one_hot
 from svmstudio.data.tables.table import Column
 from svmstudio.learners.predictor import UNSCORED, Scored, score_rows
@@ -44,8 +45,9 @@ class Classifier:
     def _score(self, rows: Any) -> Scored:
         model = self._model
         if hasattr(rows, "toarray"):
-            model, rows = _with_sparse(model, rows.toarray())
-        X = _encode(_cells(rows, model), model.features)
+            model, X = _with_sparse(model, as_sparse(rows))
+        else:
+            X = _encode(_cells(rows, model), model.features)
         scored = score_rows(SvmPredictor.of(model), X)
         if len(failed := np.flatnonzero(scored.predictions == UNSCORED)):
             raise InputError(
@@ -56,12 +58,13 @@ class Classifier:
         return scored
 
 
-def _with_sparse(model: Model, X: Floats) -> tuple[Model, Floats]:
+def _with_sparse(model: Model, X: Sparse) -> tuple[Model, Matrix]:
     """A matrix read from LIBSVM data is only as wide as the last index that the file uses."""
     if not is_from_libsvm(model):
-        return model, X
+        is_encoded = X.shape[1] == len(model.scaling.offset)
+        return model, X if is_encoded else _encode(_cells(dense(X), model), model.features)
     model = widened(model, 1, first_index(model) + X.shape[1] - 1)
-    return model, np.pad(X, ((0, 0), (0, len(model.features) - X.shape[1])))
+    return model, from_entries(X.data, X.indices, X.indptr, len(model.features))
 
 
 def _cells(rows: Any, model: Model) -> NDArray[Any]:

@@ -21,6 +21,7 @@ from svmstudio.base.errors import NotSeparableError, StudioError
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
+from svmstudio.data.sparse import same_values
 from svmstudio.learners import same_settings
 from svmstudio.learners.predictor import Predictor
 from svmstudio.theory.risk import Risk, bayes_risk, true_risk
@@ -146,7 +147,7 @@ def _same_rows(first: Dataset, second: Dataset) -> bool:
     return first is second or (
         first.classes == second.classes
         and np.array_equal(first.y, second.y)
-        and np.array_equal(first.X, second.X, equal_nan=True)
+        and same_values(first.X, second.X)
         and np.array_equal(np.asarray(first.weights), np.asarray(second.weights))
     )
 

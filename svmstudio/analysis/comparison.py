@@ -147,7 +147,7 @@ def comparison_table(
 
     def row(name: str, assessment: Assessment | None) -> tuple[str, ...]:
         sets, support = (TRAINING, VALIDATION, TEST), assessment and assessment.predictor.support
-        count = f"{len(support.vectors):,}" if support else UNKNOWN
+        count = f"{support.count:,}" if support else UNKNOWN
         return name, *(accuracy_text(assessment, s, with_spread=False) for s in sets), count
 
     pinned = (

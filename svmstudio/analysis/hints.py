@@ -17,6 +17,7 @@ from svmstudio.data.dataset import Dataset
 from svmstudio.data.folds import make_folds
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.data.scaling import SCALE
+from svmstudio.data.sparse import is_sparse
 from svmstudio.learners import PARAMETERS
 from svmstudio.learners.predictor import Predictor
 from svmstudio.svm.kernels.standard import GAMMA
@@ -75,12 +76,12 @@ class _Case:
     @property
     def support_share(self) -> float | None:
         support = self.predictor.support
-        return None if support is None else len(support.vectors) / len(self.data)
+        return None if support is None else support.count / len(self.data)
 
 
 def _unscaled(case: _Case) -> Advice | None:
     data = case.data
-    if case.settings.get(SCALE.name) != "none":
+    if case.settings.get(SCALE.name) != "none" or is_sparse(data.X):
         return None
     # A rare category's 0/1 column has a small spread in any units.
     is_number = [not feature.categories for feature in data.features for _ in feature.columns]
@@ -121,7 +122,7 @@ def _all_support(case: _Case) -> Advice | None:
     if share is None or share < SUPPORT_SHARE or support is None or support.bounded is None:
         return None
     memorises = GAMMA.name in case.settings and case.accuracy > 0.95
-    is_narrow = memorises and len(support.bounded) < SUPPORT_SHARE * len(support.vectors)
+    is_narrow = memorises and len(support.bounded) < SUPPORT_SHARE * support.count
     cause = "γ may be too large" if is_narrow else "C may be too small, or the kernel too simple"
     return Advice(f"{share:.0%} of the points are support vectors: {cause}.")
 

@@ -10,10 +10,12 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
+from svmstudio.base.limits import MAX_CELLS
 from svmstudio.base.messages import Option, spelt
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Dataset, sorted_classes
 from svmstudio.data.scaling import IMPUTE
+from svmstudio.data.sparse import Matrix, as_sparse, dense, stored_values
 from svmstudio.data.tables import (
     Matched,
     ReadOptions,
@@ -90,7 +92,9 @@ def _from_project(
     if not len(data):
         raise InputError(f"{name} has no points. Open it in the window and add some.")
     impute = selection.impute
-    if selection != Selection(impute=impute) or (not impute and np.isnan(data.X).any()):
+    if selection != Selection(impute=impute) or (
+        not impute and np.isnan(stored_values(data.X)).any()
+    ):
         imported = to_dataset(table_of(name, data), selection, monitor)
         note(*imported.notes)
         lines, skipped = imported.lines, imported.skipped_rows
@@ -104,10 +108,10 @@ def _from_project(
 class LoadedTable:
     """What `load_table` returns."""
 
-    X: Floats
+    X: Matrix  # a SciPy CSR array only where an array would be past the limit
     y: Ints  # indices into `classes`
     weights: Floats | None
-    X_test: Floats | None
+    X_test: Matrix | None
     y_test: Ints | None
     classes: list[str]
     columns: list[str]
@@ -146,11 +150,15 @@ def load_table(
         places = np.array([classes.index(n) if n in classes else -1 for n in data.classes], np.intp)
         return places.take(data.y)
 
+    def rows(data: Dataset) -> Matrix:
+        most = max(len(training), len(held_out or ()))
+        return dense(data.X) if most * data.X.shape[1] <= MAX_CELLS else as_sparse(data.X)
+
     return LoadedTable(
-        X=training.X,
+        X=rows(training),
         y=labels(training),
         weights=training.weights,
-        X_test=held_out.X if held_out else None,
+        X_test=rows(held_out) if held_out else None,
         y_test=labels(held_out) if held_out else None,
         classes=classes,
         columns=list(training.columns),

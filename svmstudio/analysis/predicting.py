@@ -10,6 +10,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import counted
 from svmstudio.data.tables import Matched, ReadOptions, match_rows, read_table
 from svmstudio.data.tables.categories import ABSENT
+from svmstudio.data.tables.sparse import feature_names
 from svmstudio.learners.predictor import UNSCORED, Predictor, Scored, score_rows
 from svmstudio.learners.svm import SvmPredictor
 from svmstudio.svm.libsvm import is_from_libsvm, spanning
@@ -51,8 +52,7 @@ def read_new_rows(
     names, model = tuple(feature.name for feature in predictor.features), predictor.model
     table = read_table(path, replace(options or ReadOptions(), expected_names=names), monitor)
     if table.sparse and model is not None and is_from_libsvm(model):
-        columns = [column.name for column in table.columns if column.role != "label"]
-        predictor = SvmPredictor.of(spanning(model, columns))
+        predictor = SvmPredictor.of(spanning(model, feature_names(table)))
     return predictor, match_rows(table, predictor, impute=predictor.scaling.fill is not None)
 
 

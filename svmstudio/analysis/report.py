@@ -27,6 +27,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Choice, in_force
 from svmstudio.data.dataset import feature_spans
 from svmstudio.data.folds import DEFAULT_FOLDS
+from svmstudio.data.sparse import count_in_rows
 from svmstudio.learners import LEARNER, PARAMETERS, summary
 from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.export import chart_bytes
@@ -176,7 +177,7 @@ def data_facts(document: Document) -> Iterator[tuple[str, str]]:
     yield f"Features ({len(data.features):,})", ", ".join(names) + rest
     # A missing category leaves all of its feature's columns empty, and counts once.
     first_columns = [span.start for _, span in feature_spans(data.features)]
-    if missing := np.count_nonzero(np.isnan(data.X)[:, first_columns]):
+    if missing := count_in_rows(data.X[:, first_columns], np.isnan).sum():
         yield "Missing values", f"{missing:,}"
     if data.weights is not None:
         yield "Row weights", "used in training; in the scores every point counts once"

@@ -29,12 +29,18 @@ def check_size_to_write(kind: str, size: int) -> None:
         )
 
 
-def check_shape(name: str, rows: int, features: int) -> None:
+def check_shape(name: str, rows: int, features: int, nonzeros: int | None = None) -> None:
+    """Sparse rows give their `nonzeros`, and only those count."""
     if rows > MAX_ROWS:
         raise InputError(
             f"{name} has more than the limit of {MAX_ROWS:,} rows. Use a sample of the rows."
         )
-    if rows * features > MAX_CELLS:
+    if nonzeros is not None and nonzeros > MAX_CELLS:
+        raise InputError(
+            f"{name} has more than the limit of {MAX_CELLS:,} non-zero values. "
+            "Use fewer rows or features."
+        )
+    if nonzeros is None and rows * features > MAX_CELLS:
         raise InputError(
             f"{name} has {rows:,} rows × {features:,} features, past the limit of "
             f"{MAX_CELLS:,} values. Use fewer rows or features."

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmstudio.base.arrays import Bools, Floats, Ints, Texts
+from svmstudio.data.sparse import Matrix, entry_bytes, is_sparse, stacked
 
 _BLANKS = {"weights": 1.0, "ids": "", "lines": 0, "groups": ""}
 
@@ -40,7 +41,7 @@ class Target(StrEnum):
 class Dataset:
     """Rows in the data's own units. The arrays are never changed in place."""
 
-    X: Floats  # one column for each of `columns`; NaN where a value is to be imputed
+    X: Matrix  # one column for each of `columns`; NaN where a value is to be imputed
     y: NDArray[Any]  # as `target` says
     classes: tuple[str, ...]  # in any order, and a class may have no rows
     features: tuple[Feature, ...]
@@ -78,6 +79,9 @@ class Dataset:
 
     def row_bytes(self) -> Iterator[bytes]:
         """The same for rows whose features are equal, and for no others."""
+        if is_sparse(self.X):
+            yield from entry_bytes(self.X)
+            return
         for start in range(0, len(self), step := 1 + 1_000_000 // max(1, self.X.shape[1])):
             # −0 and NaN each have more than one spelling.
             block = self.X[start : start + step] + 0.0
@@ -87,13 +91,13 @@ class Dataset:
         extras = {name: values[rows] for name, values in self._extras()}
         return replace(self, X=self.X[rows], y=self.y[rows], **extras)
 
-    def extended(self, X: Floats, y: NDArray[Any]) -> "Dataset":
+    def extended(self, X: Matrix, y: NDArray[Any]) -> "Dataset":
         """With new rows at the end, which weigh 1 and have no id, line or group."""
         extras: dict[str, Any] = {
             name: np.append(values, np.full(len(y), _BLANKS[name], values.dtype))
             for name, values in self._extras()
         }
-        return replace(self, X=np.vstack([self.X, X]), y=np.append(self.y, y), **extras)
+        return replace(self, X=stacked(self.X, X), y=np.append(self.y, y), **extras)
 
     def _extras(self) -> Iterator[tuple[str, Any]]:
         return ((name, getattr(self, name)) for name in _BLANKS if getattr(self, name) is not None)

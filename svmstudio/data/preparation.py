@@ -14,6 +14,7 @@ from svmstudio.base.limits import check_class_count
 from svmstudio.base.parameters import MORE_SETTINGS, Parameter, Settings
 from svmstudio.data.dataset import Dataset, Target, sorted_classes
 from svmstudio.data.scaling import IMPUTE, SCALE, Scaling, learn_scaling
+from svmstudio.data.sparse import Matrix, Points, compact, is_sparse, stored_values
 
 # A class's name may itself hold "=" or ",", as in "<=50K".
 _ONE_WEIGHT = re.compile(r"(.+?)=([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?:,|\Z)", re.DOTALL)
@@ -68,7 +69,7 @@ class Prepared:
     labels: Ints  # indices into `classes`; −1 for a row of weight zero
     weights: Floats
     scaling: Scaling
-    points: Floats  # scaled
+    points: Points  # scaled
 
     @property
     def counted(self) -> Ints | slice:
@@ -90,8 +91,10 @@ def prepare_rows(data: Dataset, settings: Settings) -> Prepared:
     check_class_count("The data", len(classes))
     position = np.array([classes.index(name) if name in classes else -1 for name in data.classes])
 
-    # numba would compile its loops again for a read-only array.
-    X = np.require(data.X, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY", "ALIGNED"])
+    X = compact(data.X)
+    if not is_sparse(X):
+        # numba would compile its loops again for a read-only array.
+        X = np.require(X, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY", "ALIGNED"])
     _check_values(X, settings[IMPUTE])
     scaling = learn_scaling(X if counted.all() else X[counted], settings[SCALE], settings[IMPUTE])
     labels = np.where(counted, position[data.y], -1)
@@ -122,12 +125,13 @@ def class_weights(data: Dataset, settings: Settings) -> Floats:
     return np.array([by_name.get(name, 1.0) for name in data.classes], dtype=np.float64)
 
 
-def _check_values(X: Floats, impute: bool) -> None:
+def _check_values(X: Matrix, impute: bool) -> None:
     if X.shape[1] == 0:
         raise InputError("The data has no features. Choose at least one feature column.")
-    if -1e150 < X.min() <= X.max() < 1e150:
+    values = stored_values(X)
+    if -1e150 < values.min(initial=0) <= values.max(initial=0) < 1e150:
         return
-    if (np.abs(X) >= 1e150).any():
+    if (np.abs(values) >= 1e150).any():
         raise InputError("A feature's value is infinite or beyond 1e150. Correct or rescale it.")
     if not impute:
         raise InputError("The data has missing values. Drop those rows, or impute them.")

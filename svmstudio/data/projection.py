@@ -1,13 +1,14 @@
 """How rows with any number of features become points in a plane, and back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats
 from svmstudio.data.dataset import Dataset, feature_spans
-from svmstudio.data.scaling import learn_scaling
+from svmstudio.data.scaling import Scaling, learn_scaling
+from svmstudio.data.sparse import Matrix, dense, dense_columns, is_sparse
 
 # Past this ratio between the two axes' spreads, equal scales would flatten the points to a line.
 _MOST_UNEQUAL_SPREADS = 5.0
@@ -54,7 +55,10 @@ class Projection:
         """Whether the model has more dimensions than the canvas shows."""
         return len(self.centre) > 2
 
-    def points(self, X: Floats) -> Floats:
+    def points(self, X: Matrix) -> Floats:
+        if is_sparse(X):
+            filled = replace(Scaling.identity(len(self.centre)), fill=self.centre).apply(X)
+            return np.asarray(filled @ self.reader - self.plane.origin @ self.reader)
         if len(self.columns) == 2:
             shown = list(self.columns)
             is_whole = shown == list(range(X.shape[1]))
@@ -81,7 +85,7 @@ def onto_columns(data: Dataset, *columns: int) -> Projection:
     reader[columns, range(len(columns))] = 1.0
     origin = np.where(reader.any(axis=1), 0.0, centre)
     across, up = (*(data.columns[column] for column in columns), "")[:2]
-    points = _filled(data.X[:, columns], centre[list(columns)])
+    points = _filled(dense_columns(data.X, columns), centre[list(columns)])
     plane = Plane(origin, reader[:, 0].copy(), reader[:, 1].copy())
     # A slice shows neither the margin's width nor its right angles, so it may fill the canvas.
     equal_scales = len(centre) == 2 and _spreads_are_alike(points)
@@ -104,9 +108,9 @@ def onto_components(data: Dataset, scale: str = "none") -> Projection:
     return Projection(plane, reader, centre, (across, up), (), equal_scales, scale)
 
 
-def _sample(X: Floats) -> Floats:
-    count = max(_SAMPLED_VALUES // X.shape[1], 50)
-    return X if len(X) <= count else np.random.default_rng(0).choice(X, count, replace=False)
+def _sample(X: Matrix) -> Floats:
+    total, count = X.shape[0], max(_SAMPLED_VALUES // X.shape[1], 50)
+    return dense(X if total <= count else X[np.random.default_rng(0).choice(total, count, False)])
 
 
 def _leading_directions(centred: Floats) -> tuple[Floats, Floats]:
@@ -126,13 +130,13 @@ def _leading_directions(centred: Floats) -> tuple[Floats, Floats]:
 def _typical_row(data: Dataset) -> Floats:
     row = _column_means(data.X)
     for feature, span in feature_spans(data.features):
-        shares = row[span]
         if feature.categories:
+            shares = row[span]
             shares[:] = np.arange(len(shares)) == shares.argmax()
     return row
 
 
-def _column_means(X: Floats) -> Floats:
+def _column_means(X: Matrix) -> Floats:
     fill = learn_scaling(X, "none", impute=True).fill
     assert fill is not None
     return fill

@@ -1,12 +1,27 @@
 """Imputation and scaling, learned from the training rows and kept in the model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats
+from svmstudio.base.limits import check_shape
 from svmstudio.base.parameters import MORE_SETTINGS, Choice, Toggle
+from svmstudio.data.sparse import (
+    Matrix,
+    Points,
+    Sparse,
+    SparsePoints,
+    as_sparse,
+    column_moments,
+    column_ranges,
+    from_entries,
+    is_sparse,
+    with_values,
+)
+
+_FAR = 4  # spreads from 0
 
 SCALE = Choice(
     "scale",
@@ -49,32 +64,74 @@ class Scaling:
             part.tobytes() for part in (self.offset, self.spread, self.fill) if part is not None
         ]
 
-    def apply(self, X: Floats) -> Floats:
+    def apply(self, X: Matrix) -> Points:
+        if is_sparse(X):
+            return self._apply_to_sparse(X)
         if self.fill is not None:
             X = np.where(np.isnan(X), self.fill, X)
         return (X - self.offset) / self.spread if self.rescales else X
 
-    def undo(self, scaled: Floats) -> Floats:
-        return scaled * self.spread + self.offset
+    def undo(self, scaled: Points) -> Matrix:
+        if not isinstance(scaled, SparsePoints):
+            return scaled * self.spread + self.offset
+        matrix = scaled.matrix
+        rest = (self.offset / self.spread - scaled.shift) * self.spread
+        return _plus_row(with_values(matrix, matrix.data * self.spread[matrix.indices]), rest)
+
+    @cached_property
+    def uncentred(self) -> "Scaling":
+        """Without the offsets that would fill in a sparse column.
+
+        An offset that is large beside the spread stays, since rounding would otherwise drown the
+        column. Hardly any of such a column's values are 0.
+        """
+        return replace(self, offset=self.offset * (np.abs(self.offset) > _FAR * self.spread))
+
+    @cached_property
+    def _shift(self) -> Floats:
+        return (self.offset - self.uncentred.offset) / self.spread
+
+    def _apply_to_sparse(self, X: Sparse) -> SparsePoints:
+        if self.fill is not None:
+            X = with_values(X, np.where(np.isnan(X.data), self.fill[X.indices], X.data))
+        if self.rescales:
+            X = _plus_row(X, -self.uncentred.offset)
+            X = with_values(X, X.data / self.spread[X.indices])
+        return SparsePoints(X, self._shift)
 
 
-def learn_scaling(X: Floats, method: str, impute: bool = False) -> Scaling:
+def _plus_row(X: Sparse, row: Floats) -> Sparse:
+    if not len(columns := row.nonzero()[0]):
+        return X
+    count = X.shape[0]
+    check_shape("The scaled data", count, len(row), X.nnz + count * len(columns))
+    starts = np.arange(count + 1) * len(columns)
+    repeated = from_entries(np.tile(row[columns], count), np.tile(columns, count), starts, len(row))
+    return as_sparse(X + repeated)
+
+
+def learn_scaling(X: Matrix, method: str, impute: bool = False) -> Scaling:
     """Missing values are filled with the column's mean. A constant column maps to 0."""
     fill = _present_mean(X) if impute else None
     plain = Scaling(np.zeros(X.shape[1]), np.ones(X.shape[1]), fill)
     if method == "none":
         return plain
-    X = plain.apply(X)
-    low, high = X.min(axis=0), X.max(axis=0)
+    filled = plain.apply(X)
+    low, high = column_ranges(filled)
     if method == "standard":
-        offset, spread = X.mean(axis=0), X.std(axis=0)
+        offset, variance = column_moments(filled)
+        spread = np.sqrt(variance)
     else:
         offset, spread = (high + low) / 2, (high - low) / 2
     varies = (high > low) & (spread > 0)
     return Scaling(np.where(varies, offset, low), np.where(varies, spread, 1.0), fill)
 
 
-def _present_mean(X: Floats) -> Floats:
+def _present_mean(X: Matrix) -> Floats:
+    if not isinstance(X, np.ndarray):
+        (count, width), gaps = X.shape, np.isnan(X.data)
+        totals = np.bincount(X.indices, np.where(gaps, 0.0, X.data), width)
+        return np.asarray(totals / np.maximum(count - np.bincount(X.indices[gaps], None, width), 1))
     present = np.count_nonzero(~np.isnan(X), axis=0)
     mean: Floats = np.nansum(X, axis=0) / np.maximum(present, 1)
     return mean

@@ -12,6 +12,7 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset, numbered_features
 from svmstudio.data.scaling import Scaling
+from svmstudio.data.sparse import SparsePoints, is_sparse
 from svmstudio.svm.kernels import KERNELS
 from svmstudio.svm.model import Machine, Model
 from svmstudio.svm.training import Trainer
@@ -92,7 +93,8 @@ def _plain_model(model: Any, kernel: str, values: dict[str, float]) -> State:
     return {
         "classes": model.classes,
         "kernel": (kernel, values),
-        "support_vectors": model.support_vectors,
+        # Sparse vectors are kept as their SciPy matrix. An estimator never shifts them.
+        "support_vectors": getattr(model.support_vectors, "matrix", model.support_vectors),
         "machines": [
             (m.positive, m.negative, m.support, m.coefficients, m.intercept) for m in model.machines
         ],
@@ -100,13 +102,14 @@ def _plain_model(model: Any, kernel: str, values: dict[str, float]) -> State:
 
 
 def _restored_model(plain: State) -> Model:
-    (kernel, values), columns = plain["kernel"], plain["support_vectors"].shape[1]
+    (kernel, values), vectors = plain["kernel"], plain["support_vectors"]
+    columns = vectors.shape[1]
     return Model(
         classes=plain["classes"],
         features=numbered_features(columns),
         label_name="class",
         scaling=Scaling.identity(columns),
         kernel=KERNELS[kernel](**values),
-        support_vectors=plain["support_vectors"],
+        support_vectors=SparsePoints.of(vectors) if is_sparse(vectors) else vectors,
         machines=tuple(Machine(*fields) for fields in plain["machines"]),
     )

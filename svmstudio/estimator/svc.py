@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +20,7 @@ from svmstudio.base.limits import check_class_count, check_shape
 from svmstudio.base.parameters import Settings
 from svmstudio.base.threads import usable_cores
 from svmstudio.data.dataset import Dataset, numbered_features
+from svmstudio.data.sparse import Matrix, as_sparse, dense
 from svmstudio.estimator.pickles import packed, unpacked
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.kernels.standard import COEF0, DEGREE, GAMMA
@@ -124,6 +126,13 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         padded[:, self._trained_classes] = scores
         return padded
 
+    @cached_property
+    def support_vectors_(self) -> Floats:
+        """Made when first asked for, since a sparse fit can make it far larger than X."""
+        check_is_fitted(self)
+        places = self.support_.argsort().argsort()
+        return dense(self._model.support_vectors.take(places, axis=0))
+
     @property
     def coef_(self) -> Floats:
         """w of each machine."""
@@ -181,16 +190,17 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             own = _check_sample_weight(sample_weight, X, dtype=np.float64)
             weights = self.class_weight_[labels] * own
         # A warm start compares with these rows later, when the caller may have edited its own.
-        X = X.toarray() if sparse.issparse(X) else X.copy() if self.warm_start else X
+        X = X.copy() if self.warm_start else X
+        X = as_sparse(X) if sparse.issparse(X) else X
         names = tuple(str(index) for index in range(len(classes)))
         return Dataset(X, labels, names, numbered_features(X.shape[1]), weights=weights), classes
 
-    def _rows(self, X: Any) -> Floats:
+    def _rows(self, X: Any) -> Matrix:
         check_is_fitted(self)
         if sparse.issparse(X):
             _check_limits(X)
         X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
-        rows: Floats = X.toarray() if sparse.issparse(X) else X
+        rows: Matrix = as_sparse(X) if sparse.issparse(X) else X
         return rows
 
     def _publish(self, fit: Fit) -> None:
@@ -198,8 +208,8 @@ class SVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._model, self._trained_classes = model, fit.dataset_classes
         labels = fit.data.y[fit.support]
         by_class = labels.argsort(kind="stable")
+        self.__dict__.pop("support_vectors_", None)
         self.support_ = fit.support[by_class].astype(np.int32)
-        self.support_vectors_ = model.support_vectors.take(by_class, axis=0)
         self.n_support_ = np.bincount(labels, minlength=len(self.classes_)).astype(np.int32)
         self.dual_coef_ = _dual_coefficients(fit).take(by_class, axis=1)
         self.intercept_ = np.array([machine.intercept for machine in model.machines])
@@ -237,9 +247,9 @@ def _encode(y: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
 
 
 def _check_limits(X: Any) -> None:
-    shape = getattr(X, "shape", ())
+    shape: tuple[int, ...] = getattr(X, "shape", ())
     if len(shape) == 2:
-        check_shape("X", *shape)
+        check_shape("X", shape[0], shape[1], X.nnz if sparse.issparse(X) else None)
 
 
 def _is_plain(X: Any) -> bool:

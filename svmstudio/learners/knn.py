@@ -35,7 +35,7 @@ class NearestNeighbours(ScikitLearner):
 
     @classmethod
     def suited(cls, settings: Settings, X: Floats) -> Settings:
-        return settings | {NEIGHBOURS.name: min(settings[NEIGHBOURS], len(X))}
+        return settings | {NEIGHBOURS.name: min(settings[NEIGHBOURS], X.shape[0])}
 
     def row_cost(self, settings: Settings, X: Floats) -> float:
         # A search tree helps only in few dimensions.

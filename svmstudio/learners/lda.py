@@ -25,6 +25,7 @@ class LinearDiscriminant(ScikitLearner):
     caption = "A Gaussian for each class, all of one shape"
     parameters = (SHRINKAGE, SCALE, IMPUTE)
     scored_by = "decision_function"
+    takes_sparse = False
     remedy = "The classes' means lie too close for a line to part them. Try another learner."
 
     @classmethod

@@ -16,6 +16,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Parameter, Settings, effective
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.preparation import CLASS_WEIGHT, prepare_rows
+from svmstudio.data.sparse import Matrix, SparsePoints, as_sparse, dense, rows_where, with_rows
 from svmstudio.data.tasks import Task
 from svmstudio.learners.predictor import Predictor
 
@@ -84,6 +85,8 @@ class ScikitLearner(Learner):
 
     # Of the estimator: the smoothest of its measures of each class.
     scored_by: ClassVar[str] = "predict_proba"
+    # Sparse rows are then not centred, so the method must not depend on where the origin is.
+    takes_sparse: ClassVar[bool] = True
 
     def fit(
         self,
@@ -97,6 +100,8 @@ class ScikitLearner(Learner):
         rows = prepare_rows(data, effective(self.parameters, settings))
         counted = rows.counted
         X, y, weights = rows.points[counted], rows.labels[counted], rows.weights[counted]
+        stays_sparse = isinstance(X, SparsePoints) and self.takes_sparse
+        X = SparsePoints.of(X).matrix if stays_sparse else dense(X)
         settings = self.suited(rows.settings, X)
         estimator, is_weighted = self.build(settings), weights.min() < weights.max()
         takes_weights = self.takes_weights() and bool((weights != 1).any())
@@ -119,7 +124,7 @@ class ScikitLearner(Learner):
             classes=rows.classes,
             features=data.features,
             label_name=data.label_name,
-            scaling=rows.scaling,
+            scaling=rows.scaling.uncentred if stays_sparse else rows.scaling,
             settings=settings | {"learner": self.name},
             seconds=time.perf_counter() - began,
             is_settled=not caveats[0],
@@ -127,6 +132,7 @@ class ScikitLearner(Learner):
             row_cost=self.row_cost(settings, X),
             estimator=estimator,
             scored_by=self.scored_by,
+            takes_sparse=stays_sparse,
         )
 
     def build(self, settings: Settings) -> Any:
@@ -153,22 +159,28 @@ class ScikitLearner(Learner):
 class ScikitPredictor(Predictor):
     estimator: Any
     scored_by: str
+    takes_sparse: bool = False
 
-    def scores(self, X: Floats) -> Floats:
+    def scores(self, X: Matrix) -> Floats:
         values = self._ask(self.scored_by, X)
         return values[:, 1:] - values[:, :1] if values.shape[1] == 2 else values
 
-    def probabilities(self, X: Floats) -> Floats | None:
+    def probabilities(self, X: Matrix) -> Floats | None:
         return self._ask("predict_proba", X) if hasattr(self.estimator, "predict_proba") else None
 
-    def _ask(self, method: str, X: Floats) -> Floats:
+    def _ask(self, method: str, X: Matrix) -> Floats:
         """NaN for a row that scikit-learn would refuse, along with all the others."""
-        points = self.scaling.apply(X)
-        refused = ~(np.abs(points).max(axis=1) < _LARGEST_VALUE)
+        if self.takes_sparse:
+            points = SparsePoints.of(self.scaling.apply(as_sparse(X))).matrix
+        else:
+            points = self.scaling.apply(dense(X))
+        refused = rows_where(points, lambda values: ~(np.abs(values) < _LARGEST_VALUE))
+        if refused.any():
+            points = with_rows(points, refused, np.zeros((refused.sum(), X.shape[1])))
         _ignore_warnings()
         with np.errstate(all="ignore"):
-            answers = getattr(self.estimator, method)(np.where(refused[:, None], 0.0, points))
-        values = np.array(answers, np.float64).reshape(len(X), -1)
+            answers = getattr(self.estimator, method)(points)
+        values = np.array(answers, np.float64).reshape(len(refused), -1)
         values[refused] = np.nan
         return values
 

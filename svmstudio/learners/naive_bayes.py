@@ -25,6 +25,7 @@ class NaiveBayes(ScikitLearner):
     caption = "Independent Gaussian features in each class"
     parameters = (SMOOTHING, SCALE, CLASS_WEIGHT, IMPUTE)
     scored_by = "predict_log_proba"
+    takes_sparse = False
     remedy = "Taken one by one, the features say too little. Lower the smoothing."
 
     @classmethod

@@ -13,6 +13,7 @@ from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Feature
 from svmstudio.data.projection import Plane
 from svmstudio.data.scaling import Scaling
+from svmstudio.data.sparse import Matrix, rows_where
 from svmstudio.data.tasks import Task
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.model import Model
@@ -28,10 +29,14 @@ _PRODUCTS_PER_STEP = 1_000_000_000
 class Support:
     """The rows that a model rests on."""
 
-    vectors: Floats  # in the data's own units
+    vectors: Matrix  # in the data's own units
     free: Ints | None = None  # rows of the training data; None where that data is not known
     bounded: Ints | None = None
     margin_width: float | None = None  # the narrowest, where there are several
+
+    @property
+    def count(self) -> int:
+        return int(self.vectors.shape[0])
 
 
 @dataclass(eq=False, kw_only=True)
@@ -64,7 +69,7 @@ class Predictor(ABC):
         self.score_count = self.score_count or _score_columns(self.classes)
 
     @abstractmethod
-    def scores(self, X: Floats) -> Floats:
+    def scores(self, X: Matrix) -> Floats:
         """With two classes one column, f, which is positive for the second. Else one for each.
 
         A regression has one column, which is its prediction.
@@ -79,7 +84,7 @@ class Predictor(ABC):
         winners: Ints = scores.argmax(axis=-1)
         return winners
 
-    def classify(self, X: Floats) -> Ints:
+    def classify(self, X: Matrix) -> Ints:
         return self.decide(self.scores(X))
 
     def class_scores(self, scores: Floats) -> Floats:
@@ -101,7 +106,7 @@ class Predictor(ABC):
         """What changes sign between each two places at which different classes win."""
         return score_gaps(first, second, before, after)
 
-    def probabilities(self, X: Floats) -> Floats | None:
+    def probabilities(self, X: Matrix) -> Floats | None:
         """One column for each class."""
         return None
 
@@ -166,7 +171,7 @@ class Scored:
 
 def score_rows(
     predictor: Predictor,
-    X: Floats,
+    X: Matrix,
     wanted: Bools | None = None,
     monitor: Monitor | None = None,
     known: Floats | None = None,
@@ -176,10 +181,10 @@ def score_rows(
     `known` are the predictor's `scores` of these rows, where they need not be computed again.
     """
     monitor = monitor or Monitor()
-    predictions = np.full(len(X), UNSCORED, dtype=np.intp)
-    scores = np.full((len(X), _score_columns(predictor.classes)), np.nan)
-    unusable = np.isinf(X) if predictor.scaling.fill is not None else ~np.isfinite(X)
-    is_usable = ~unusable.any(axis=1) if unusable.any() else np.ones(len(X), np.bool_)
+    predictions = np.full(X.shape[0], UNSCORED, dtype=np.intp)
+    scores = np.full((X.shape[0], _score_columns(predictor.classes)), np.nan)
+    can_fill = predictor.scaling.fill is not None
+    is_usable = ~rows_where(X, np.isinf if can_fill else lambda values: ~np.isfinite(values))
     usable = np.flatnonzero(is_usable if wanted is None else is_usable & wanted)
     step = 1 + int(
         min(

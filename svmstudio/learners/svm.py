@@ -13,6 +13,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings, effective
 from svmstudio.data.dataset import Dataset, column_names
 from svmstudio.data.projection import Plane
+from svmstudio.data.sparse import Matrix
 from svmstudio.learners.learner import Estimator, Learner
 from svmstudio.learners.predictor import Predictor, Support
 from svmstudio.svm.fit import Fit, MachineFit
@@ -106,7 +107,7 @@ class SvmPredictor(Predictor):
             fit=fit,
         )
 
-    def scores(self, X: Floats) -> Floats:
+    def scores(self, X: Matrix) -> Floats:
         return self.model.scores(X)
 
     def decide(self, scores: Floats) -> Ints:
@@ -193,7 +194,7 @@ class SvmPredictor(Predictor):
             yield "Status", f"{report.status} (iterations: {report.iterations:,})"
         if support is not None:
             bounded = "" if support.bounded is None else f" ({len(support.bounded):,} bounded)"
-            yield "Support vectors", f"{len(support.vectors):,}{bounded}"
+            yield "Support vectors", f"{support.count:,}{bounded}"
         if report is not None:
             yield "Dual objective", f"{report.dual_objective:.8g}"
             yield "Duality gap", f"{report.duality_gap:.2g}"

@@ -18,6 +18,7 @@ from svmstudio.base.limits import check_class_count
 from svmstudio.base.versioned import require
 from svmstudio.data.dataset import Feature, sorted_classes
 from svmstudio.data.scaling import Scaling
+from svmstudio.data.sparse import Points, Sparse, SparsePoints, compact, from_entries, is_sparse
 from svmstudio.data.tables.table import check_table_size
 from svmstudio.data.tables.writing import unescape
 from svmstudio.svm.kernels import KERNELS, Kernel
@@ -81,7 +82,9 @@ def widened(model: Model, first: int, last: int) -> Model:
     first, last = min(first, start), max(last, end)
     if (first, last) == (start, end):
         return model
-    check_table_size("The model with this data", len(model.support_vectors), last + 1 - first)
+    vectors, width = SparsePoints.of(model.support_vectors).matrix, last + 1 - first
+    check_table_size("The model with this data", vectors.shape[0], width, vectors.nnz)
+    padded = from_entries(vectors.data, vectors.indices + (start - first), vectors.indptr, width)
     extra, scaling = (start - first, last - end), model.scaling
     spread = np.pad(scaling.spread, extra, constant_values=IGNORED if scaling.rescales else 1.0)
     machines = (
@@ -92,9 +95,13 @@ def widened(model: Model, first: int, last: int) -> Model:
         model,
         machines=tuple(machines),
         features=indexed_features(first, last),
-        support_vectors=np.pad(model.support_vectors, ((0, 0), extra)),
+        support_vectors=_as_points(padded),
         scaling=Scaling(np.pad(scaling.offset, extra), spread),
     )
+
+
+def _as_points(vectors: Sparse) -> Points:
+    return SparsePoints.of(vectors) if is_sparse(compacted := compact(vectors)) else compacted
 
 
 def spanning(model: Model, columns: Sequence[str]) -> Model:
@@ -294,7 +301,7 @@ def _class_names(labels: list[int], names: dict[int, str] | None) -> list[str]:
 
 def _read_vectors(
     body: list[tuple[int, str]], leading: int, name: str
-) -> tuple[Floats, Floats, tuple[Feature, ...]]:
+) -> tuple[Floats, Points, tuple[Feature, ...]]:
     """Each line's `leading` coefficients, its vector, and the features of the vectors."""
     coefficients, entries = [], []
     for number, line in body:
@@ -305,10 +312,11 @@ def _read_vectors(
         require(len(entries[-1]) == len(words) - leading, f"{where} repeats a feature")
     first = 0 if any(0 in row for row in entries) else 1
     last = max((max(row) for row in entries if row), default=1)
-    check_table_size(name, len(entries), last + 1 - first)
-    vectors = np.zeros((len(entries), last + 1 - first))
-    for vector, row in zip(vectors, entries, strict=True):
-        vector[[index - first for index in row]] = list(row.values())
+    starts = np.cumsum([0, *map(len, entries)])
+    check_table_size(name, len(entries), last + 1 - first, starts[-1])
+    columns = [index - first for row in entries for index in row]
+    values = [value for row in entries for value in row.values()]
+    vectors = _as_points(from_entries(values, columns, starts, last + 1 - first))
     return np.array(coefficients).reshape(-1, leading), vectors, indexed_features(first, last)
 
 

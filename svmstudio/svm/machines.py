@@ -10,6 +10,7 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.parameters import Settings, effective
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.preparation import Prepared, prepare_rows
+from svmstudio.data.sparse import SparsePoints, is_sparse, row_keys
 from svmstudio.svm.fit import Fit, MachineFit
 from svmstudio.svm.formulations import Formulation, formulation_for
 from svmstudio.svm.kernels import KERNELS, Kernel
@@ -18,6 +19,7 @@ from svmstudio.svm.model import ClassPair, Machine, Model, class_pairs
 from svmstudio.svm.settings import COST, KERNEL, MULTICLASS, SVM_PARAMETERS
 from svmstudio.svm.solver.problem import EPSILON, Solution
 from svmstudio.svm.sources import DenseRows, KernelSource
+from svmstudio.svm.sparse_source import SparseRows
 
 _NEGLIGIBLE = 1e-6  # beside the margins at f = ±1
 
@@ -36,6 +38,8 @@ class Preparation(Prepared):
     @cached_property
     def source(self) -> KernelSource:
         """Over all rows. Each machine takes its own from it."""
+        if isinstance(self.points, SparsePoints):
+            return SparseRows(self.kernel, self.points)
         return DenseRows(self.kernel, self.points)
 
     def problem_of(self, pair: ClassPair) -> tuple[Ints, Formulation]:
@@ -47,7 +51,9 @@ class Preparation(Prepared):
         rows, source = takes_part.nonzero()[0], self.source
         if not source.satisfies_mercer:
             # Among many local optima, an order fixed by the values always leads to the same one.
-            rows = rows[np.lexsort((weights[rows], labels[rows], *self.points[rows].T))]
+            points = self.points[rows]
+            keys = [row_keys(points)] if is_sparse(points) else points.T
+            rows = rows[np.lexsort((weights[rows], labels[rows], *keys))]
         # With no row left out or reordered, nothing needs copying.
         if len(rows) < len(labels) or not source.satisfies_mercer:
             source, labels, weights = source.take(rows), labels[rows], weights[rows]

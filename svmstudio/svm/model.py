@@ -15,6 +15,7 @@ from svmstudio.base.threads import map_in_threads
 from svmstudio.data.dataset import Feature
 from svmstudio.data.projection import Plane
 from svmstudio.data.scaling import Scaling
+from svmstudio.data.sparse import Matrix, Points, as_sparse, compact, dense, is_sparse
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.kernels.kernel import Sums
 from svmstudio.svm.kernels.standard import normal_vector
@@ -60,7 +61,7 @@ class Model:
     label_name: str
     scaling: Scaling
     kernel: Kernel  # with gamma as a number
-    support_vectors: Floats  # scaled
+    support_vectors: Points  # scaled
     machines: tuple[Machine, ...]  # in the order of `class_pairs`
     settings: Settings | None = None  # None for a model that another program trained
     tie_order: tuple[int, ...] = ()  # classes, tie winners first; empty means sorted order
@@ -74,15 +75,15 @@ class Model:
         reports = [machine.report for machine in self.machines if machine.report is not None]
         return combine_reports(reports) if reports else None
 
-    def scores(self, X: Floats, threads: int | None = None) -> Floats:
+    def scores(self, X: Matrix, threads: int | None = None) -> Floats:
         """f for each row (first axis) and each machine (second axis)."""
         return self._in_blocks(X, lambda scores: scores, threads)
 
-    def classify(self, X: Floats, threads: int | None = None) -> Ints:
+    def classify(self, X: Matrix, threads: int | None = None) -> Ints:
         """The index in `classes` of each row's prediction."""
         return self._in_blocks(X, self.decide, threads)
 
-    def decision_function(self, X: Floats, threads: int | None = None) -> Floats:
+    def decision_function(self, X: Matrix, threads: int | None = None) -> Floats:
         """`class_scores` of the rows."""
         return self._in_blocks(X, self.class_scores, threads)
 
@@ -184,23 +185,29 @@ class Model:
         return expand_several(self.kernel, self._centres, self.sums, points).T
 
     def _in_blocks(
-        self, X: Floats, finish: Callable[[Floats], NDArray[Value]], threads: int | None
+        self, X: Matrix, finish: Callable[[Floats], NDArray[Value]], threads: int | None
     ) -> NDArray[Value]:
         """Blocks bound the memory, share out the work, and let Ctrl+C through."""
 
-        def score(block: Floats) -> NDArray[Value]:
+        def score(block: Matrix) -> NDArray[Value]:
             with np.errstate(over="ignore", invalid="ignore"):
-                points = self.scaling.apply(np.asarray(block, dtype=np.float64))
+                rows = as_sparse(block) if stays_sparse else np.asarray(dense(block), np.float64)
+                points = self.scaling.apply(rows)
                 return finish(self._sums_at(points) + self._intercepts)
 
-        size = max(
-            256, min(_ROWS_PER_BLOCK, _VALUES_PER_BLOCK // (len(self.machines) + X.shape[1]))
+        needs_sparse = is_sparse(self.support_vectors) and not self.kernel.is_linear
+        stays_sparse = needs_sparse or is_sparse(X := compact(X))
+        count, width = X.shape[0], X.size // max(X.shape[0], 1)
+        size = max(256, min(_ROWS_PER_BLOCK, _VALUES_PER_BLOCK // (len(self.machines) + width)))
+        blocks = (
+            [X[first : first + size] for first in range(0, count, size)] if count > size else [X]
         )
-        blocks = [X[first : first + size] for first in range(0, max(len(X), 1), size)]
         return np.concatenate(map_in_threads(score, blocks, threads))
 
     @cached_property
-    def _centres(self) -> Floats:
+    def _centres(self) -> Points:
+        if is_sparse(self.support_vectors):
+            return self.support_vectors
         return np.array(self.support_vectors, dtype=np.float64, order="C")
 
     @cached_property

@@ -9,6 +9,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints, nonzero_rows
 from svmstudio.base.compiling import compiled
 from svmstudio.base.monitor import Monitor
+from svmstudio.data.sparse import row_keys
 from svmstudio.svm.expansion import expand
 from svmstudio.svm.expansion.direct import product_factors
 from svmstudio.svm.kernels import Kernel
@@ -200,12 +201,6 @@ class DenseRows(KernelSource):
 
     def release(self) -> None:
         vars(self).pop("_points", None)
-
-
-def row_keys(rows: Floats) -> Floats:
-    """One number for each row: the same for equal rows, and almost never for others."""
-    keys: Floats = (rows * np.sin(np.arange(1.0, rows.shape[1] + 1))).sum(axis=1)
-    return keys
 
 
 @compiled

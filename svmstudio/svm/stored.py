@@ -15,6 +15,8 @@ from svmstudio.base.parameters import Settings, checked, stored
 from svmstudio.base.versioned import VersionedFormat, require
 from svmstudio.data.dataset import Feature, column_names
 from svmstudio.data.scaling import Scaling
+from svmstudio.data.sparse import Points, is_sparse, stored_values
+from svmstudio.data.stored_sparse import StoredSparse
 from svmstudio.svm.kernels import KERNELS, Kernel
 from svmstudio.svm.model import Machine, Model, class_pairs
 from svmstudio.svm.report import Report, Status
@@ -121,11 +123,12 @@ class StoredModel(msgspec.Struct, kw_only=True):
     tie_order: list[int] = []
     machines: list[StoredMachine]
     support_vectors: list[list[float]]
+    sparse_vectors: StoredSparse | None = None  # in place of `support_vectors`, which is then empty
 
     @classmethod
     def of(cls, model: Model) -> Self:
         check_finite(model)
-        kernel, scaling = model.kernel, model.scaling
+        kernel, scaling, vectors = model.kernel, model.scaling, model.support_vectors
         normals = list(model.normals) if kernel.is_linear else [None] * len(model.machines)
         fill = None if scaling.fill is None else scaling.fill.tolist()
         return cls(
@@ -137,7 +140,8 @@ class StoredModel(msgspec.Struct, kw_only=True):
             scaling=StoredScaling(scaling.offset.tolist(), scaling.spread.tolist(), fill),
             tie_order=list(model.tie_order),
             machines=list(map(StoredMachine.of, model.machines, normals)),
-            support_vectors=model.support_vectors.tolist(),
+            support_vectors=[] if is_sparse(vectors) else vectors.tolist(),
+            sparse_vectors=StoredSparse.of(vectors) if is_sparse(vectors) else None,
         )
 
     def restore(self) -> Model:
@@ -147,14 +151,15 @@ class StoredModel(msgspec.Struct, kw_only=True):
         lengths = {len(machine.w) for machine in self.machines if machine.w is not msgspec.UNSET}
         require(not lengths or kernel.is_linear, "it gives `w` for a kernel that is not linear")
         require(lengths <= {columns}, "`w` does not have one number for each column")
+        vectors = self._vectors(columns)
         return Model(
             classes=tuple(self.classes),
             features=features,
             label_name=self.label,
             scaling=self.scaling.restore(columns),
             kernel=kernel,
-            support_vectors=self._vectors(columns),
-            machines=tuple(m.restore(len(self.support_vectors)) for m in self.machines),
+            support_vectors=vectors,
+            machines=tuple(m.restore(len(vectors)) for m in self.machines),
             settings=None
             if self.settings is None
             else checked(SVM_PARAMETERS, Settings(**self.settings)),
@@ -180,7 +185,10 @@ class StoredModel(msgspec.Struct, kw_only=True):
             "`tie_order` does not list each class once",
         )
 
-    def _vectors(self, columns: int) -> Floats:
+    def _vectors(self, columns: int) -> Points:
+        if self.sparse_vectors is not None:
+            require(None not in self.sparse_vectors.values, "a support vector lacks a value")
+            return self.sparse_vectors.restore(columns)
         require(
             all(len(vector) == columns for vector in self.support_vectors),
             "a support vector does not have one number for each column",
@@ -211,7 +219,7 @@ def check_finite(model: Model) -> None:
     scaling = model.scaling
     parts: list[Floats | float | None] = [scaling.offset, scaling.spread, scaling.fill]
     with np.errstate(over="ignore", invalid="ignore"):
-        parts += [model.normals if model.kernel.is_linear else model.support_vectors]
+        parts += [model.normals if model.kernel.is_linear else stored_values(model.support_vectors)]
     for machine in model.machines:
         parts += [machine.coefficients, machine.intercept]
     if not all(np.isfinite(part).all() for part in parts if part is not None):

@@ -8,12 +8,12 @@ import numpy as np
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.parameters import Number
 from svmstudio.data.scaling import IMPUTE, SCALE
+from svmstudio.data.sparse import is_sparse, row_keys
 from svmstudio.svm.machines import Preparation, Solved
 from svmstudio.svm.model import ClassPair
 from svmstudio.svm.report import Status
 from svmstudio.svm.settings import COST, KERNEL, LOSS
 from svmstudio.svm.solver.starts import WarmStart
-from svmstudio.svm.sources import row_keys
 
 # A larger jump in C or gamma leaves little of the last solution worth keeping.
 _LARGEST_JUMP = 20
@@ -52,13 +52,17 @@ def warm_starts(old: Preparation, solved: Sequence[Solved], new: Preparation) ->
     if 2 * np.count_nonzero(origins >= 0) < len(origins):
         return None
     # Centring, scaling and imputation move rows that the user did not touch.
-    if new.kernel.is_linear or not old.scaling.matches(new.scaling):
+    # Sparse rows are known only by a key, which a very small edit may leave as it was.
+    is_unsure = is_sparse(new.data.X) and new.data is not old.data
+    if new.kernel.is_linear or is_unsure or not old.scaling.matches(new.scaling):
         unmoved[:] = False
     return WarmStarts({each.pair: each for each in solved}, len(old.data), origins, unmoved)
 
 
 def _comparable(preparation: Preparation) -> Floats:
     X = preparation.data.X
+    if is_sparse(X):
+        return np.nan_to_num(row_keys(X), nan=1e200)[:, np.newaxis]
     # NaN never equals itself, so a value outside the permitted range stands in for it.
     return np.nan_to_num(X, nan=1e200) if preparation.settings[IMPUTE] else X
 

@@ -20,6 +20,7 @@ from svmstudio.data.folds import hold_out
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.data.projection import default_projection, onto_columns, onto_components
 from svmstudio.data.scaling import SCALE
+from svmstudio.data.sparse import Matrix, check_rows, dense, dense_columns, with_rows
 from svmstudio.learners import PARAMETERS
 from svmstudio.svm.model import Model
 from svmstudio.theory.distribution import Distribution
@@ -37,15 +38,14 @@ def add_points(
     return add_rows(document, document.plane.rows(_finite_points(points)), labels, test=test)
 
 
-def add_rows(document: Document, X: Floats, labels: ArrayLike, *, test: bool = False) -> Document:
+def add_rows(document: Document, X: Matrix, labels: ArrayLike, *, test: bool = False) -> Document:
     """Append rows that have a value for every column."""
-    if not len(X):
+    if not (count := X.shape[0]):
         return document
-    data = document.data
-    check_shape("The project", len(data) + len(X), X.shape[1])
-    y = np.broadcast_to(np.asarray(labels, dtype=np.intp), len(X))
-    is_test = np.append(document.is_test, np.full(len(X), test))
-    return replace(document, data=data.extended(X, y), is_test=is_test)
+    y = np.broadcast_to(np.asarray(labels, dtype=np.intp), count)
+    data = document.data.extended(X, y)
+    check_rows("The project", data.X)
+    return replace(document, data=data, is_test=np.append(document.is_test, np.full(count, test)))
 
 
 def place_points(document: Document, rows: Rows, points: ArrayLike) -> Document:
@@ -54,15 +54,15 @@ def place_points(document: Document, rows: Rows, points: ArrayLike) -> Document:
     if (targets == document.points[rows]).all():
         return document
     projection = document.projection
-    X = document.data.X.copy()
+    moved = np.array(dense(document.data.X[rows]))
     if projection.columns:
         # Assigned, not shifted, so that a typed coordinate is stored exactly.
         for axis, column in enumerate(projection.columns):
-            X[rows, column] = targets[:, axis]
+            moved[:, column] = targets[:, axis]
     else:
         shift = targets - document.points[rows]
-        X[rows] += shift @ np.array([projection.plane.across, projection.plane.up])
-    return _with_data(document, X=X)
+        moved += shift @ np.array([projection.plane.across, projection.plane.up])
+    return _with_data(document, X=with_rows(document.data.X, rows, moved))
 
 
 def move_points(document: Document, rows: Rows, shift: ArrayLike) -> Document:
@@ -164,7 +164,8 @@ def keep_shown_features(document: Document) -> Document:
     if not projection.is_slice:
         return document
     names = projection.labels if projection.columns else ("PC1", "PC2")
-    X = document.data.X[:, projection.columns] if projection.columns else document.points
+    columns = projection.columns
+    X = dense_columns(document.data.X, columns) if columns else document.points
     data = replace(document.data, X=np.ascontiguousarray(X), features=tuple(map(Feature, names)))
     return replace(document, data=data, projection=default_projection(data), model=None)
 

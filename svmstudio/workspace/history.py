@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
 
+from svmstudio.data.sparse import memory_of
 from svmstudio.workspace.document import Document
 
 MAX_STEPS = 500
@@ -106,7 +107,7 @@ class History:
 
 def _array_sizes(document: Document) -> dict[int, int]:
     data = document.data
-    sizes = {id(array): array.nbytes for array in (data.X, data.y, document.is_test)}
+    sizes = {id(array): memory_of(array) for array in (data.X, data.y, document.is_test)}
     # Each document also caches its own canvas points, and its split where rows are held out.
-    split = data.X.nbytes if document.is_test.any() else 0
+    split = memory_of(data.X) if document.is_test.any() else 0
     return sizes | {id(document): 24 * len(data) + split}

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats, Ints
+from svmstudio.data.sparse import dense
 from svmstudio.plot.marks import Area, Ink, Layers, Lines, Mark, Markers
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.result import Result
@@ -115,7 +116,7 @@ def _opposed_groups(document: Document, witness: Ints) -> list[tuple[Ink, Bools]
     y = document.data.y
     labels = np.unique(y[witness]).tolist()
     if len(labels) > 2:  # One class against all the rest.
-        X = document.data.X[witness]
+        X = dense(document.data.X[witness])
         X = np.where(np.isnan(X), document.projection.centre, X)
         for label in labels:
             if not is_separable(X, np.where(y[witness] == label, 1.0, -1.0)):

@@ -8,6 +8,7 @@ from svmstudio.base.arrays import Ints
 from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.projection import default_projection
+from svmstudio.data.sparse import dense, stored_values
 from svmstudio.data.tables import match_rows, table_of
 from svmstudio.svm.libsvm import is_from_libsvm, spanning
 from svmstudio.svm.model import Model
@@ -48,7 +49,9 @@ def over_support_vectors(model: Model, file_name: str) -> Document:
     known = labels >= 0
     X = model.scaling.undo(model.support_vectors[known])
     is_category = np.array([bool(f.categories) for f in model.features for _ in f.columns])
-    X[:, is_category] = X[:, is_category].round()
+    if is_category.any():
+        X = dense(X)
+        X[:, is_category] = X[:, is_category].round()
     data = Dataset(X, labels[known], model.classes, model.features, model.label_name)
     return over_rows(data, model, SUPPORT_VECTORS + file_name)
 
@@ -66,7 +69,7 @@ def support_classes(model: Model) -> Ints:
 def _with_model(document: Document, model: Model) -> Document:
     document = edits.use_model(document, model)
     settings = model.settings or _likely_settings(model)
-    if np.isnan(document.data.X).any():
+    if np.isnan(stored_values(document.data.X)).any():
         settings = settings | {"impute": True}
     return replace(document, settings=settings)
 

@@ -17,6 +17,8 @@ from svmstudio.base.versioned import VersionedFormat, require
 from svmstudio.data.dataset import Dataset, column_names
 from svmstudio.data.projection import Projection, onto_columns, onto_components
 from svmstudio.data.scaling import SCALE
+from svmstudio.data.sparse import is_sparse
+from svmstudio.data.stored_sparse import StoredSparse
 from svmstudio.learners import PARAMETERS
 from svmstudio.svm.stored import (
     StoredFeature,
@@ -55,6 +57,7 @@ class StoredProject(msgspec.Struct, kw_only=True):
     lines: list[Annotated[int, msgspec.Meta(ge=0, lt=2**31)]] | None = None
     labels: list[Index]
     rows: msgspec.Raw  # a list of numbers for each row, with null for a missing value
+    sparse_rows: StoredSparse | None = None  # in place of `rows`, which is then empty
 
 
 # Version 1 names no learner, which is to say the SVM, and so reads as version 2.
@@ -94,7 +97,8 @@ def _store(document: Document, monitor: Monitor) -> StoredProject:
         id_name=data.id_name,
         group_name=data.group_name,
         labels=data.y.tolist(),
-        rows=_encode_rows(data.X, monitor),
+        rows=msgspec.Raw(b"[]") if is_sparse(data.X) else _encode_rows(data.X, monitor),
+        sparse_rows=StoredSparse.of(data.X) if is_sparse(data.X) else None,
     )
 
 
@@ -125,7 +129,8 @@ def _restore_data(stored: StoredProject, monitor: Monitor) -> Dataset:
     features = restore_features(stored.features)
     columns = len(column_names(features))
     check_class_count("it", len(classes))
-    check_shape("it", count, columns)
+    sparse = stored.sparse_rows
+    check_shape("it", count, columns, len(sparse.values) if sparse else None)
     require(len(set(classes)) == len(classes) > 0, "`classes` is empty or repeats a name")
     require(max(stored.labels, default=-1) < len(classes), "`labels` names a class it lacks")
     extras: dict[str, Any] = {"id_name": stored.id_name, "group_name": stored.group_name}
@@ -133,7 +138,11 @@ def _restore_data(stored: StoredProject, monitor: Monitor) -> Dataset:
         if (values := getattr(stored, name)) is not None:
             require(len(values) == count, f"`{name}` and `labels` differ in length")
             extras[name] = np.array(values, dtype=kind)
-    X = _decode_rows(stored.rows, count, columns, monitor)
+    if sparse is None:
+        X = _decode_rows(stored.rows, count, columns, monitor)
+    else:
+        X = sparse.restore(columns).matrix
+        require(X.shape[0] == count, "`sparse_rows` and `labels` differ in length")
     return Dataset(X, np.array(stored.labels, np.intp), classes, features, stored.label, **extras)
 
 

@@ -10,6 +10,7 @@ from svmstudio.base.errors import NoSolutionError, NotSeparableError, StudioErro
 from svmstudio.base.parameters import effective
 from svmstudio.base.wording import listing
 from svmstudio.data.scaling import SCALE
+from svmstudio.data.sparse import same_values
 from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS
 from svmstudio.learners.predictor import UNSCORED, Predictor, score_rows
 from svmstudio.svm.fit import Fit
@@ -84,7 +85,7 @@ class Result:
     @property
     def support_count(self) -> int | None:
         support = self.predictor.support if self.predictor else None
-        return None if support is None else len(support.vectors)
+        return None if support is None else support.count
 
     @property
     def margin_width(self) -> float | None:
@@ -152,7 +153,7 @@ def from_failure(document: Document, error: StudioError) -> Result:
         )
     witness = document.training_rows[error.witness]
     named, X = _name_rows(witness), document.data.X[witness]
-    if len(witness) == 2 and np.array_equal(X[0], X[1]):
+    if len(witness) == 2 and same_values(X[:1], X[1:]):
         cause = f"{named} lie at the same place but differ in class. Move one, or lower C."
     elif document.settings[KERNEL] == "linear":
         cause = (

@@ -10,6 +10,7 @@ from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.wording import typed_number
 from svmstudio.data.dataset import Feature, class_letters
+from svmstudio.data.sparse import dense, with_rows
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 
@@ -18,12 +19,11 @@ def set_value(document: Document, row: int, feature: int, text: str) -> Document
     data = document.data
     values = _encoded(data.features[feature], text.strip())
     start = sum(len(earlier.columns) for earlier in data.features[:feature])
-    place = np.s_[row, start : start + len(values)]
-    if np.array_equal(data.X[place], values):
+    edited, place = dense(data.X[[row]]), np.s_[0, start : start + len(values)]
+    if np.array_equal(edited[place], values):
         return document
-    X = data.X.copy()
-    X[place] = values
-    return replace(document, data=replace(data, X=X))
+    edited[place] = values
+    return replace(document, data=replace(data, X=with_rows(data.X, [row], edited)))
 
 
 def add_typed_rows(document: Document, text: str, default_label: int) -> Document:

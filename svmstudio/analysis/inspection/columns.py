@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmstudio.analysis.inspection.readings import PointState, Readings, machine_name
-from svmstudio.base.arrays import Ints
+from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import significant, with_minus
 from svmstudio.data.dataset import feature_spans
+from svmstudio.data.sparse import Matrix, dense
 from svmstudio.workspace.document import Document
 
 STATES = {
@@ -120,14 +121,18 @@ def _of(array: NDArray[Any]) -> Callable[[Rows], NDArray[Any]]:
 
 def _feature_columns(document: Document) -> Iterator[Column]:
     for index, (feature, span) in enumerate(feature_spans(document.data.features)):
-        block = document.data.X[:, span]
-        values = partial(_categories, block) if feature.categories else _of(block[:, 0])
+        values = partial(_categories if feature.categories else _numbers, document.data.X, span)
         name = feature.name
         yield Column(name, name, name, values, feature.categories or None, feature=index)
 
 
-def _categories(block: NDArray[np.float64], rows: Rows) -> Ints:
-    return np.where(block[rows].max(axis=1) > 0, block[rows].argmax(axis=1), -1)
+def _numbers(X: Matrix, span: slice, rows: Rows) -> Floats:
+    return dense(X[rows, span])[:, 0]
+
+
+def _categories(X: Matrix, span: slice, rows: Rows) -> Ints:
+    block = dense(X[rows, span])
+    return np.where(block.max(axis=1) > 0, block.argmax(axis=1), -1)
 
 
 def _reading_columns(readings: Readings) -> Iterator[Column]:

@@ -11,6 +11,7 @@ from svmstudio.base.arrays import Floats
 from svmstudio.base.parameters import in_force
 from svmstudio.base.wording import counted, significant
 from svmstudio.data.dataset import column_names
+from svmstudio.data.sparse import Matrix, column_ranges, same_values
 from svmstudio.learners import PARAMETERS
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.kernels.standard import Polynomial
@@ -67,7 +68,7 @@ def comparison(loaded: Scene, fitted: Readings) -> list[Fact]:
     before, after = loaded.result, fitted.result
     if before.predictions is None or after.predictions is None or after.accuracy is None:
         return []
-    if not np.array_equal(loaded.document.data.X, fitted.document.data.X, equal_nan=True):
+    if not same_values(loaded.document.data.X, fitted.document.data.X):
         return []
     if loaded.document.data.classes != fitted.document.data.classes:
         return []
@@ -139,8 +140,9 @@ def _cleaned(value: float) -> float:
 def _weight_facts(model: Model, machine: Machine, w: Floats) -> Iterator[Fact]:
     """A short w as a vector; a long one by feature, the most influential first."""
     vectors, scaled = model.support_vectors[machine.support], model.scaling.rescales
-    effects = np.abs(w * model.scaling.spread) * (np.ptp(vectors, axis=0) if len(vectors) else 1)
-    sizes = np.abs(w) * np.abs(model.scaling.undo(vectors)).max(axis=0, initial=0)
+    spans = np.ptp(column_ranges(vectors), axis=0) if len(vectors) else 1
+    effects = np.abs(w * model.scaling.spread) * spans
+    sizes = np.abs(w) * _magnitudes(model.scaling.undo(vectors))
     w = np.where(sizes < 1e-12 * sizes.max(), 0.0, w)
     own, seen = w.tolist(), (w * model.scaling.spread).tolist()
     if len(w) <= _LONGEST_VECTOR:
@@ -158,6 +160,11 @@ def _weight_facts(model: Model, machine: Machine, w: Floats) -> Iterator[Fact]:
         yield Fact(f"w{str(column + 1).translate(_SUBSCRIPTS)} {short}", value, tip)
 
 
+def _magnitudes(X: Matrix) -> Floats:
+    """The largest absolute value in each column."""
+    return np.abs(column_ranges(X)).max(axis=0) if X.shape[0] else np.zeros(X.shape[1])
+
+
 def _vector(values: list[float]) -> str:
     return f"({', '.join(significant(value, _DIGITS) for value in values)})"
 
@@ -168,7 +175,7 @@ def discriminant(readings: Readings, model: Model, index: int) -> list[str]:
     if plane := model.hyperplane(machine):
         w, b = plane
         terms = [(weight, f"x_{{{n}}}") for n, weight in enumerate(w.tolist(), 1)]
-        sizes = np.abs(model.scaling.undo(model.support_vectors)).max(axis=0, initial=0)
+        sizes = _magnitudes(model.scaling.undo(model.support_vectors))
         return _equation(_significant([*terms, (b, "")], [*sizes, 1.0]))
     is_plain = model.support_vectors.shape[1] == 2 and not model.scaling.rescales
     if is_plain and isinstance(kernel, Polynomial) and kernel.degree <= _MOST_EXPANDED_DEGREE:

@@ -10,6 +10,7 @@ import numpy as np
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.preparation import row_weights
+from svmstudio.data.sparse import Matrix, is_sparse, rows_where
 from svmstudio.learners.predictor import Predictor, score_rows
 from svmstudio.svm.fit import MachineFit
 from svmstudio.svm.model import Machine, Model
@@ -80,21 +81,21 @@ def machine_name(model: Model, index: int) -> str:
     return f"{model.classes[machine.positive]} against {other}"
 
 
-def machine_scores(model: Model, machine: Machine, X: Floats, monitor: Monitor) -> Floats:
+def machine_scores(model: Model, machine: Machine, X: Matrix, monitor: Monitor) -> Floats:
     """One machine's f, at the cost of its own support vectors only."""
     alone = replace(
         model,
         support_vectors=model.support_vectors[machine.support],
         machines=(replace(machine, support=np.arange(len(machine.support))),),
     )
-    scores = np.empty(len(X))
+    scores = np.empty(X.shape[0])
     step = max(1, _VALUES_PER_STEP // max(1, alone.support_vectors.size))
-    for start in range(0, len(X), step):
+    for start in range(0, len(scores), step):
         monitor.check()
         with np.errstate(all="ignore"):
             scores[start : start + step] = alone.scores(X[start : start + step])[:, 0]
     if model.scaling.fill is None:
-        scores[np.isnan(X).any(axis=1)] = np.nan
+        scores[rows_where(X, np.isnan)] = np.nan
     return scores
 
 
@@ -243,13 +244,17 @@ def locate_support(model: Model, document: Document) -> Ints:
     from scipy.spatial import KDTree
 
     located = np.full(len(model.support_vectors), -1)
-    scaled = model.scaling.apply(document.data.X)
+    scaled, vectors = model.scaling.apply(document.data.X), model.support_vectors
+    if is_sparse(scaled) or is_sparse(vectors):
+        # Rows that agree in a few random mixtures of their columns are the same.
+        mixtures = np.random.default_rng(0).normal(size=(scaled.shape[1], 4))
+        scaled, vectors = scaled @ mixtures, vectors @ mixtures
     complete = np.flatnonzero(np.isfinite(scaled).all(axis=1))
     if not len(complete) or not len(located):
         return located
-    sizes = np.abs(model.support_vectors).max(axis=0)
+    sizes = np.abs(vectors).max(axis=0)
     sizes[sizes == 0] = 1.0
-    rows, vectors = scaled[complete] / sizes, model.support_vectors / sizes
+    rows, vectors = scaled[complete] / sizes, vectors / sizes
     nearby = KDTree(rows).query_ball_point(vectors, _ROUNDING, p=np.inf)
     labels = [document.data.classes.index(name) for name in model.classes]
     own_classes = np.array([*labels, -1])[support_classes(model)]

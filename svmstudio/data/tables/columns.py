@@ -69,7 +69,7 @@ def counts_rows(column: Column) -> bool:
 def _profile(table: Table, position: int) -> Profile:
     column = table.columns[position]
     if table.sparse and not np.count_nonzero(column.numbers) and column.declared:
-        return Profile(column, True, len(table), 1, True, None)  # There can be a million such.
+        return Profile(column, True, len(table), 1, True, None)
     is_number = ~np.isnan(column.numbers)
     count, values = int(is_number.sum()), np.unique(column.numbers[is_number])
     whole = bool((values == np.round(values)).all())

@@ -11,6 +11,7 @@ from svmstudio.base.messages import Message, Option, sentences
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import caseless, counted, listing, shown
 from svmstudio.data.dataset import Dataset, Feature, feature_spans
+from svmstudio.data.sparse import count_in_rows, is_sparse
 from svmstudio.data.tables.categories import ABSENT, Categories, categories_of, one_hot
 from svmstudio.data.tables.columns import (
     Profile,
@@ -20,6 +21,7 @@ from svmstudio.data.tables.columns import (
     read_classes,
     stray_notes,
 )
+from svmstudio.data.tables.sparse import spelt_out
 from svmstudio.data.tables.table import ROLE_NAMES, Table, check_table_size
 from svmstudio.data.tables.writing import unescape
 
@@ -57,6 +59,8 @@ def to_dataset(
 ) -> Imported:
     """`profiles` saves looking at the columns again when only the selection has changed."""
     selection, monitor = selection or Selection(), monitor or Monitor()
+    if any(column.block for column in table.columns) and _names_others(table, selection):
+        table, profiles = spelt_out(table), None
     profiles = profiles or profile_columns(table, monitor)
     label, roles, chosen, notes = _choose(table, profiles, selection)
     classes, remarks = read_classes(table, label, selection.label_case)
@@ -69,8 +73,13 @@ def to_dataset(
     labelled = classes.codes != ABSENT
     if weights is not None:
         labelled &= ~np.isnan(weights)
-    rows = _usable_rows(table, labelled, values, selection.impute, notes)
-    features, X = _encode(table, chosen, values, rows, monitor)
+    if block := chosen[0].column.block:  # It is then the table's only feature.
+        gaps = count_in_rows(block.matrix, np.isnan)
+        rows = _usable_rows(table, labelled, gaps, len(block.names), selection.impute, notes)
+        features, X = tuple(map(Feature, block.names)), block.matrix[rows]
+    else:
+        rows = _usable_rows(table, labelled, _gaps(values), len(values), selection.impute, notes)
+        features, X = _encode(table, chosen, values, rows, monitor)
     if encoded := [feature.name for feature in features if feature.categories]:
         notes.append(f"One-hot encoded as categories: {listing(encoded, most=12)}.")
     classes = classes.take(rows)
@@ -92,6 +101,13 @@ def to_dataset(
     )
 
 
+def _names_others(table: Table, selection: Selection) -> bool:
+    """Whether the selection names a column that the table does not list."""
+    values = [value for key, value in vars(selection).items() if key != "label_case"]
+    names = [n for value in values for n in (value if isinstance(value, tuple) else [value])]
+    return any(isinstance(name, str) and table.find(name) is None for name in names)
+
+
 def declared_for(role: str, profiles: Sequence[Profile]) -> Profile | None:
     """The column that the file itself gives one of ROLE_NAMES' roles."""
     return next((p for p in profiles if p.column.role == role or p.name == ROLE_NAMES[role]), None)
@@ -106,7 +122,8 @@ def _ids(profile: Profile, rows: Ints) -> Texts:
 
 def scaling_advice(data: Dataset) -> str | None:
     """A sentence, if the ranges of the features differ so widely that scaling is called for."""
-    if not len(data):
+    # The range of a sparse column mostly tells how rare it is.
+    if not len(data) or is_sparse(data.X):
         return None
     with np.errstate(over="ignore"):
         ranges = np.fmax.reduce(data.X, axis=0) - np.fmin.reduce(data.X, axis=0)
@@ -208,17 +225,16 @@ def _weights(table: Table, profile: Profile) -> Floats:
     return weights
 
 
+def _gaps(values: Sequence[Floats | Categories]) -> Ints:
+    """How many values each row lacks."""
+    missing = (v.codes == ABSENT if isinstance(v, Categories) else np.isnan(v) for v in values)
+    return np.asarray(sum(missing))
+
+
 def _usable_rows(
-    table: Table,
-    labelled: Bools,
-    values: Sequence[Floats | Categories],
-    impute: bool,
-    notes: list[str],
+    table: Table, labelled: Bools, gaps: Ints, width: int, impute: bool, notes: list[str]
 ) -> Ints:
-    gaps = np.zeros(len(table), dtype=np.intp)
-    for value in values:
-        gaps += value.codes == ABSENT if isinstance(value, Categories) else np.isnan(value)
-    usable = labelled & (gaps < len(values) if impute else gaps == 0)
+    usable = labelled & (gaps < width if impute else gaps == 0)
     unlabelled = np.setdiff1d(np.flatnonzero(~labelled), table.empty_rows)
     incomplete = np.flatnonzero(labelled & ~usable)
     filling = Option("missing", "impute")

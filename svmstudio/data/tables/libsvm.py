@@ -6,11 +6,13 @@ from itertools import islice
 
 import numpy as np
 
-from svmstudio.base.arrays import TEXT, Floats
+from svmstudio.base.arrays import TEXT
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import shown
+from svmstudio.data.sparse import Sparse, dense, from_entries, suits_sparse
 from svmstudio.data.tables.numerals import is_missing_number, is_number, parse_number
+from svmstudio.data.tables.sparse import block_column
 from svmstudio.data.tables.table import (
     Column,
     ReadOptions,
@@ -50,21 +52,21 @@ def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
         top = max(row, default=0)
         if top > highest or len(labels) % _ROWS_BETWEEN_CHECKS == 0:
             highest = max(highest, top)
-            check_table_size(f"{name}, by line {number},", len(labels), highest)
+            check_table_size(f"{name}, by line {number},", len(labels), highest, len(values))
         lines.append(number)
         counts.append(len(row))
         indices.extend(row)
         values.extend(row.values())
     if not labels:
         raise no_rows(name)
-    check_table_size(name, len(labels), highest)
-    by_index = np.zeros((highest + 1, len(labels)))
-    by_index[np.asarray(indices), np.repeat(np.arange(len(labels)), counts)] = values
-    by_index[np.isinf(by_index)] = np.nan
+    check_table_size(name, len(labels), highest, len(values))
     first = 0 if indices and np.asarray(indices).min() == 0 else 1
+    numbers = np.where(np.isinf(values), np.nan, values)
+    starts = np.append(0, np.cumsum(counts))
+    matrix = from_entries(numbers, np.asarray(indices) - first, starts, highest + 1 - first)
     return Table(
         name=name,
-        columns=(_label_column(name, labels, lines), *_feature_columns(by_index, first)),
+        columns=(_label_column(name, labels, lines), *_feature_columns(matrix, first)),
         lines=np.array(lines, dtype=np.intp),
         sparse=True,
     )
@@ -105,8 +107,10 @@ def _label_column(name: str, labels: list[str], lines: "array[int]") -> Column:
     return Column("class", numbers, np.array(labels, dtype=TEXT), role="label")
 
 
-def _feature_columns(by_index: Floats, first: int) -> list[Column]:
-    return [
-        Column(f"x{index}", by_index[index], declared="numbers")
-        for index in range(first, len(by_index))
-    ]
+def _feature_columns(matrix: Sparse, first: int) -> list[Column]:
+    rows, width = matrix.shape
+    names = [f"x{index}" for index in range(first, first + width)]
+    if suits_sparse(rows, width, matrix.nnz):
+        return [block_column(matrix, names)]
+    pairs = zip(names, np.ascontiguousarray(dense(matrix.T)), strict=True)
+    return [Column(name, numbers, declared="numbers") for name, numbers in pairs]

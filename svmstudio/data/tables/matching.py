@@ -13,8 +13,10 @@ from svmstudio.base.limits import check_class_count
 from svmstudio.base.messages import Option, sentences
 from svmstudio.base.wording import bare, counted, find_name, find_names, listing, shown
 from svmstudio.data.dataset import Dataset, Feature, column_names
+from svmstudio.data.sparse import Matrix, count_in_rows
 from svmstudio.data.tables.categories import ABSENT, Categories, categories_of, one_hot
 from svmstudio.data.tables.columns import counts_rows, profile_columns, stray_notes
+from svmstudio.data.tables.sparse import by_index
 from svmstudio.data.tables.table import LABEL_NAMES, Column, Table, check_table_size
 
 _INDEXED = re.compile(r"x\d+")
@@ -36,7 +38,7 @@ class Schema(Protocol):
 class Matched:
     table: Table
     schema: Schema
-    X: Floats  # one row for each row of the table; NaN where a value is missing
+    X: Matrix  # one row for each row of the table; NaN where a value is missing
     scorable: Bools
     labels: Categories | None  # the schema's classes, then any that it does not know
     label_name: str | None  # the column that they came from
@@ -82,31 +84,40 @@ class Matched:
 
 def match_rows(table: Table, schema: Schema, impute: bool) -> Matched:
     """With `impute`, the model fills in missing values, so rows that have some can be scored."""
-    width = len(column_names(schema.features))
-    check_table_size(table.name, len(table), width)
-    pairing = _pair_columns(table, schema)
-    numeric = [column for feature, column in pairing.sources if not feature.categories]
-    notes = [*table.notes, *pairing.notes, *stray_notes(table, numeric)]
-    X, start = np.empty((len(table), width)), 0
-    for feature, column in pairing.sources:
-        block = _encode(table, feature, column, notes)
-        X[:, start : start + block.shape[1]] = block
-        start += block.shape[1]
-    gaps = np.isnan(X)
-    scorable: Bools = ~np.asarray(gaps.all(axis=1) if impute else gaps.any(axis=1))
+    names, label = column_names(schema.features), None
+    if table.sparse:
+        X, notes = by_index(table, names)
+        label = next(column for column in table.columns if column.role == "label")
+    else:
+        check_table_size(table.name, len(table), len(names))
+        X, label, notes = _by_columns(table, schema)
+    notes = [*table.notes, *notes]
+    gaps = count_in_rows(X, np.isnan)
+    scorable: Bools = gaps < len(names) if impute else gaps == 0
     if len(rows := np.flatnonzero(~scorable)):
         notes.append(
             f"{counted(len(rows), 'row')} of {table.name} cannot be scored for missing values: "
             f"{table.where(rows)}."
         )
-    if filled := np.count_nonzero(gaps.any(axis=1) & scorable):
+    if filled := np.count_nonzero(gaps * scorable):
         notes.append(
             f"In {counted(int(filled), 'row')} of {table.name}, missing values were filled with "
             "the means of the training data."
         )
-    labels = categories_of(pairing.label).among(schema.classes) if pairing.label else None
-    label_name = pairing.label.name if pairing.label else None
-    return Matched(table, schema, X, scorable, labels, label_name, tuple(notes))
+    labels = categories_of(label).among(schema.classes) if label else None
+    return Matched(table, schema, X, scorable, labels, label.name if label else None, tuple(notes))
+
+
+def _by_columns(table: Table, schema: Schema) -> tuple[Floats, Column | None, list[str]]:
+    pairing = _pair_columns(table, schema)
+    numeric = [column for feature, column in pairing.sources if not feature.categories]
+    notes = [*pairing.notes, *stray_notes(table, numeric)]
+    X, start = np.empty((len(table), len(column_names(schema.features)))), 0
+    for feature, column in pairing.sources:
+        block = _encode(table, feature, column, notes)
+        X[:, start : start + block.shape[1]] = block
+        start += block.shape[1]
+    return X, pairing.label, notes
 
 
 def _encode(table: Table, feature: Feature, column: Column, notes: list[str]) -> Floats:
@@ -132,8 +143,6 @@ class _Pairing:
 
 def _pair_columns(table: Table, schema: Schema) -> _Pairing:
     """Which column stands for each feature, and which for the label."""
-    if table.sparse:
-        return _by_index(table, schema)
     names = [feature.name for feature in schema.features]
     found = find_names(names, [column.name for column in table.columns])
     present = [table.columns[index] for index in found if index is not None]
@@ -159,32 +168,6 @@ def _pair_columns(table: Table, schema: Schema) -> _Pairing:
 
 def _all_match(pattern: re.Pattern[str], names: Sequence[str]) -> bool:
     return all(map(pattern.fullmatch, names))
-
-
-def _by_index(table: Table, schema: Schema) -> _Pairing:
-    label, *columns = table.columns
-    given = {column.name: column for column in columns}
-    names, notes = list(column_names(schema.features)), []
-    if not _all_match(_INDEXED, names):
-        first = 0 if "x0" in given else 1
-        notes.append(
-            f"{table.name} names no columns, so its indices from {first} were taken as "
-            f"{listing(names)}, in that order."
-        )
-        names = [f"x{index}" for index in range(first, first + len(names))]
-    elif "x0" in given and "x0" not in names and f"x{len(names)}" not in given:
-        raise InputError(
-            f"{table.name} counts its indices from 0, but the model's data counted from 1. "
-            "Save both files in the same way."
-        )
-    zeros = Column("absent", np.zeros(len(table)))
-    sources = [(Feature(name), given.pop(name, zeros)) for name in names]
-    if extra := [name[1:] for name, column in given.items() if column.numbers.any()]:
-        notes.append(
-            f"{table.name} has values at indices that the model does not use, "
-            f"which were ignored: {listing(extra, quote='')}."
-        )
-    return _Pairing(sources, label, notes)
 
 
 def _by_position(table: Table, schema: Schema) -> _Pairing:

@@ -12,6 +12,7 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_COLUMNS, check_shape
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import find_name, listing, places
+from svmstudio.data.sparse import Sparse
 
 LABEL_NAMES = frozenset(
     ["class", "classes", "classlabel", "classname", "label", "labels", "target", "outcome"]
@@ -26,6 +27,7 @@ Role = Literal["label", "weights", "id", "groups", "ignored"]
 Declared = Literal["numbers", "categories", "text"]
 
 _BLOCK = 1 << 17
+_ENTRIES_SHOWN = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,6 +43,19 @@ class ReadOptions:
 
 
 @dataclass(frozen=True, eq=False)
+class Block:
+    """Many columns of numbers that are mostly 0."""
+
+    matrix: Sparse
+    names: tuple[str, ...]
+
+    def text(self, row: int) -> str:
+        entries = self.matrix[[row]]
+        pairs = zip(entries.indices[:_ENTRIES_SHOWN], entries.data, strict=False)
+        return " ".join(f"{self.names[column]}:{value:g}" for column, value in pairs)
+
+
+@dataclass(frozen=True, eq=False)
 class Column:
     name: str
     numbers: Floats  # NaN where a cell is not a finite number
@@ -49,8 +64,11 @@ class Column:
     declared: Declared | None = None
     role: Role | None = None
     decimal: str = "."
+    block: Block | None = None  # the features that this column stands for; `numbers` is then 0
 
     def texts(self, rows: slice = slice(None)) -> Texts:
+        if self.block is not None:
+            return np.array([*map(self.block.text, range(len(self.numbers))[rows])], dtype=TEXT)
         if self.cells is not None:
             return self.cells[rows]
         numbers = self.numbers[rows]
@@ -95,8 +113,8 @@ class Table:
         return places(self.unit, lines)
 
 
-def check_table_size(name: str, rows: int, features: int) -> None:
-    check_shape(name, rows, features)
+def check_table_size(name: str, rows: int, features: int, nonzeros: int | None = None) -> None:
+    check_shape(name, rows, features, nonzeros)
     if features > MAX_COLUMNS:
         raise InputError(
             f"{name} has {features:,} features, past the limit of {MAX_COLUMNS:,}. "

@@ -14,13 +14,15 @@ from svmstudio.base.arrays import TEXT, Texts
 from svmstudio.base.files import atomic_writer
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Dataset, feature_spans
+from svmstudio.data.sparse import dense, is_sparse
 from svmstudio.data.tables.numerals import MISSING
+from svmstudio.data.tables.sparse import block_column
 from svmstudio.data.tables.table import ROLE_NAMES, Column, Role, Table
 
 Rows = Iterable[Iterable[object]]
 
 _SIGNED_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_BLOCK = 10_000
+_VALUES_PER_BLOCK = 500_000
 
 
 def escape(text: str) -> str:
@@ -56,8 +58,9 @@ def write_dataset(path: Path, data: Dataset, monitor: Monitor | None = None) -> 
 
 def decoded_columns(data: Dataset) -> Iterator[list[float] | list[str]]:
     """The values of each feature, with one-hot columns turned back into categories."""
+    X = dense(data.X)
     for feature, span in feature_spans(data.features):
-        block = data.X[:, span]
+        block = X[:, span]
         if feature.categories:
             names = (*feature.categories, "")
             codes = np.where(np.isnan(block).any(axis=1), -1, block.argmax(axis=1))
@@ -67,9 +70,10 @@ def decoded_columns(data: Dataset) -> Iterator[list[float] | list[str]]:
 
 
 def _decoded_rows(data: Dataset, monitor: Monitor) -> Iterator[Iterable[object]]:
-    for start in range(0, len(data), _BLOCK):
+    step = 1 + _VALUES_PER_BLOCK // data.X.shape[1]
+    for start in range(0, len(data), step):
         monitor.step(start / len(data), "Writing rows")
-        part = data.take(np.arange(start, min(start + _BLOCK, len(data))))
+        part = data.take(np.arange(start, min(start + step, len(data))))
         extras = [values.tolist() for values in _extras(part).values()]
         labels = [data.classes[index] for index in part.y]
         yield from zip(*decoded_columns(part), *extras, labels, strict=True)
@@ -101,12 +105,8 @@ def _cell(value: object) -> object:
 
 
 def table_of(name: str, data: Dataset) -> Table:
-    columns = [
-        _text_column(feature.name, values)
-        if feature.categories
-        else Column(feature.name, np.array(values, dtype=np.float64), declared="numbers")
-        for feature, values in zip(data.features, decoded_columns(data), strict=True)
-    ]
+    is_block = is_sparse(data.X) and not any(feature.categories for feature in data.features)
+    columns = [block_column(data.X, data.columns)] if is_block else _feature_columns(data)
     taken = {data.label_name, *(feature.name for feature in data.features)}
     if data.ids is not None:
         title = ROLE_NAMES["id"] if data.id_name in taken else data.id_name
@@ -118,7 +118,17 @@ def table_of(name: str, data: Dataset) -> Table:
         title = ROLE_NAMES["weights"]
         columns.append(Column(title, data.weights, declared="numbers", role="weights"))
     columns.append(_text_column(data.label_name, [data.classes[i] for i in data.y], "label"))
-    return Table(name=name, columns=tuple(columns), lines=np.arange(len(data)) + 1, unit="row")
+    lines = np.arange(len(data)) + 1
+    return Table(name=name, columns=tuple(columns), lines=lines, unit="row", sparse=is_block)
+
+
+def _feature_columns(data: Dataset) -> list[Column]:
+    return [
+        _text_column(feature.name, values)
+        if feature.categories
+        else Column(feature.name, np.array(values, dtype=np.float64), declared="numbers")
+        for feature, values in zip(data.features, decoded_columns(data), strict=True)
+    ]
 
 
 def _text_column(name: str, values: list[float] | list[str], role: Role | None = None) -> Column:

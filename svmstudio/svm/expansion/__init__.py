@@ -6,8 +6,10 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats
 from svmstudio.data.projection import Plane
+from svmstudio.data.sparse import Points, SparsePoints, dense, is_sparse
 from svmstudio.svm.expansion.chebyshev import Interval, interpolate_at_points, is_tame
 from svmstudio.svm.expansion.direct import sum_directly, sum_on_grid, sum_one
+from svmstudio.svm.expansion.sparse import seen_from, sum_sparse
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.kernels.kernel import Sums
 from svmstudio.svm.kernels.standard import normal_vector
@@ -16,20 +18,26 @@ from svmstudio.svm.kernels.standard import normal_vector
 _CENTRES_FOR_INTERPOLATION = 100
 
 
-def expand(kernel: Kernel, centres: Floats, coefficients: Floats, points: Floats) -> Floats:
+def expand(kernel: Kernel, centres: Points, coefficients: Floats, points: Points) -> Floats:
     """One expansion at each of `points`."""
-    values = _shortcut(kernel, centres, coefficients, points)
-    return sum_one(kernel, centres, coefficients, points) if values is None else values
+    if (values := _shortcut(kernel, centres, coefficients, points)) is not None:
+        return values
+    if is_sparse(centres) or is_sparse(points):
+        return sum_sparse(
+            kernel, centres, [(np.arange(len(centres)), coefficients)], points
+        ).ravel()
+    return sum_one(kernel, centres, coefficients, points)
 
 
-def expand_several(kernel: Kernel, centres: Floats, sums: Sums, points: Floats) -> Floats:
+def expand_several(kernel: Kernel, centres: Points, sums: Sums, points: Points) -> Floats:
     """One row for each of `sums`, one column for each point."""
     rows = []
     for support, coefficients in sums:
         values = _shortcut(kernel, centres[support], coefficients, points)
         if values is None:
             # Summed together, the expansions share their kernel values.
-            return sum_directly(kernel, centres, sums, points)
+            method = sum_sparse if is_sparse(centres) or is_sparse(points) else sum_directly
+            return method(kernel, centres, sums, points)
         rows.append(values)
     return np.array(rows)
 
@@ -40,7 +48,7 @@ def _shortcut(
     if kernel.is_linear:
         return points @ normal_vector(centres, coefficients)
     if points.shape[1] == 2:
-        return interpolate_at_points(kernel, centres, coefficients, points)
+        return interpolate_at_points(kernel, dense(centres), coefficients, dense(points))
     return None
 
 
@@ -48,6 +56,8 @@ def expand_on_grid(
     kernel: Kernel, centres: Floats, sums: Sums, plane: Plane, xs: Floats, ys: Floats
 ) -> Floats:
     """The field that the canvas draws, on a grid in any plane, with the axes (sum, y, x)."""
+    if isinstance(centres, SparsePoints):
+        plane, centres = seen_from(plane, kernel, centres)
     lengths = np.linalg.norm([plane.across, plane.up], axis=1)
     is_square = abs(plane.across @ plane.up) < 1e-13 * lengths.prod()
     is_separable = kernel.is_product_over_axes and is_square

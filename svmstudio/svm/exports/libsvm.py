@@ -11,6 +11,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_size_to_write
+from svmstudio.data.sparse import dense
 from svmstudio.data.tables.table import check_table_size
 from svmstudio.data.tables.writing import csv_text
 from svmstudio.svm.exports.literals import number
@@ -145,14 +146,16 @@ def _coefficients_by_class(machines: list[Machine], count: int) -> list[dict[int
 
 
 def _vector_lines(model: Model, groups: list[dict[int, Floats]]) -> Iterator[str]:
-    order, indices = np.argsort(_indices(model)), sorted(_indices(model))
-    last, size = indices[-1], 0
-    check_table_size("LIBSVM's file", sum(map(len, groups)), last + (indices[0] == 0))
+    order, indices = np.argsort(_indices(model)), np.sort(_indices(model))
+    vectors, last, size = model.support_vectors, int(indices[-1]), 0
+    is_outer = (indices == 0) | (indices == last)
+    check_table_size("LIBSVM's file", sum(map(len, groups)), last + (indices[0] == 0), vectors.size)
     for group in groups:
         for vector in sorted(group):
-            values = zip(indices, model.support_vectors[vector][order].tolist(), strict=True)
+            row = dense(vectors[vector : vector + 1])[0, order]
             # The outer features are written even where they are 0, so the file shows its width.
-            entries = [f"{i}:{number(value)}" for i, value in values if value or i in (0, last)]
+            used = (is_outer | (row != 0)).nonzero()[0]
+            entries = [f"{indices[place]}:{number(row[place])}" for place in used.tolist()]
             line = " ".join([*map(number, group[vector]), *entries])
             check_size_to_write("model", size := size + len(line) + 1)
             yield line

@@ -15,6 +15,7 @@ from svmstudio import __version__
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import import_extra
 from svmstudio.data.dataset import column_names
+from svmstudio.data.sparse import dense
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.model import TIE_TOLERANCE, Model
 
@@ -86,7 +87,7 @@ def _scaled_rows(graph: _Graph, model: Model) -> str:
 
 def _similarities(graph: _Graph, model: Model, rows: str) -> str:
     """K, with the axes (row, support vector)."""
-    vectors, kernel = model.support_vectors, model.kernel
+    vectors, kernel = dense(model.support_vectors), model.kernel
     if not len(vectors):
         vectors = np.zeros((1, vectors.shape[1]))
     if kernel.uses_distance:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from string import Template
 
 from svmstudio.data.dataset import column_names
+from svmstudio.data.sparse import dense
 from svmstudio.svm.exports.literals import listed, number
 from svmstudio.svm.model import TIE_TOLERANCE, Model
 
@@ -132,7 +133,7 @@ def python_source(model: Model) -> str:
         tables = [
             _table("_SUPPORT", [machine.support for machine in machines]),
             _table("_COEFFICIENTS", [machine.coefficients for machine in machines]),
-            _table("_SUPPORT_VECTORS", model.support_vectors.tolist()),
+            _table("_SUPPORT_VECTORS", dense(model.support_vectors).tolist()),
         ]
     return _MODULE.substitute(
         kernel_title=model.kernel.title,

@@ -10,6 +10,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.parameters import Number
+from svmstudio.data.sparse import Points, SparsePoints, is_sparse
 
 if TYPE_CHECKING:
     from svmstudio.svm.loops import NativeKernel
@@ -102,14 +103,20 @@ class Kernel(ABC):
         """A copy leaves `native` behind, whose address holds only in this process."""
         return partial(type(self), **self.values), ()
 
-    def diagonal(self, points: Floats) -> Floats:
+    def diagonal(self, points: Points) -> Floats:
         """K(x, x) for each point."""
         if self.uses_distance:
             return np.full(len(points), self._at_zero)
+        if isinstance(points, SparsePoints):
+            return self.profile(points.squared_norms)
         return self.profile(np.einsum("ij,ij->i", points, points))
 
-    def matrix(self, a: Floats, b: Floats) -> Floats:
+    def matrix(self, a: Points, b: Points) -> Floats:
         """K between every row of `a` and every row of `b`."""
+        if is_sparse(a) or is_sparse(b):
+            from svmstudio.svm.expansion.sparse import Index
+
+            return Index(self, SparsePoints.of(b)).between(SparsePoints.of(a))
         if not self.uses_distance:
             return self.profile(a @ b.T)
         distances = np.zeros((len(a), len(b)))

@@ -9,14 +9,19 @@ import numpy as np
 from svmstudio.base.arrays import Floats
 from svmstudio.base.parameters import Alias, Number, Slider, Sweep
 from svmstudio.data.scaling import learn_scaling
+from svmstudio.data.sparse import Points, column_moments, is_sparse
 from svmstudio.svm.kernels.kernel import Kernel, exp_of_negative
 
 _MAX_DEGREE = 100
 _MAX_MONOMIALS = 2_000
 
 
-def _gamma_by_variance(points: Floats) -> float:
-    variance = float(points.var())
+def _gamma_by_variance(points: Points) -> float:
+    if is_sparse(points):
+        means, variances = column_moments(points)
+        variance = float(variances.mean() + means.var())
+    else:
+        variance = float(points.var())
     return 1 / (points.shape[1] * variance) if variance > 1e-300 else 1.0
 
 
@@ -27,7 +32,7 @@ def _gamma_by_width(points: Floats) -> float:
 def _least_gamma(points: Floats) -> float:
     """A nearly linear boundary, in the units of the data. A search goes on from it to islands."""
     # Not the variance of all values together, which columns far from each other would inflate.
-    variance = float(points.var(axis=0).sum())
+    variance = float(column_moments(points)[1].sum())
     typical = 1 / variance if 1e-200 < variance < 1e200 else 1.0
     return 10 ** ((round(2 * math.log10(typical)) - 5) / 2)
 
@@ -86,8 +91,10 @@ class Linear(Kernel):
         return learn_scaling(points, "minmax").apply(points)
 
 
-def normal_vector(centres: Floats, coefficients: Floats) -> Floats:
+def normal_vector(centres: Points, coefficients: Floats) -> Floats:
     """w = Σ cⱼzⱼ, accurate even where the centres lie far from the origin."""
+    if is_sparse(centres):
+        return np.asarray(coefficients @ centres)
     # Where the coefficients add up to 0, any centre may serve as the origin.
     is_balanced = abs(coefficients.sum()) < 1e-12 * abs(coefficients).sum()
     w: Floats = coefficients @ (centres - centres[0] if is_balanced else centres)

@@ -1,0 +1,77 @@
+"""Tables whose features are one sparse block: LIBSVM data, and the projects made from it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from svmstudio.base.errors import InputError
+from svmstudio.base.wording import listing
+from svmstudio.data.sparse import Matrix, Sparse, as_sparse, compact, from_entries
+from svmstudio.data.tables.table import Block, Column, Table, check_table_size
+
+_INDEXED = re.compile(r"x\d+")
+
+
+def block_column(matrix: Sparse, names: Sequence[str]) -> Column:
+    """All of the features as one column, since there can be a million."""
+    block = Block(matrix, tuple(names))
+    title = f"{names[0]} to {names[-1]}"
+    return Column(title, np.zeros(matrix.shape[0]), declared="numbers", block=block)
+
+
+def spelt_out(table: Table) -> Table:
+    """With a column for each feature of a block, so that the user can name it."""
+    columns: list[Column] = []
+    for column in table.columns:
+        if column.block is None:
+            columns.append(column)
+            continue
+        check_table_size(table.name, len(table), len(column.block.names))
+        pairs = zip(column.block.names, column.block.matrix.T.toarray(order="C"), strict=True)
+        columns += [Column(name, numbers, declared="numbers") for name, numbers in pairs]
+    return replace(table, columns=tuple(columns))
+
+
+def feature_names(table: Table) -> list[str]:
+    columns = (column for column in table.columns if column.role is None)
+    return [name for c in columns for name in (c.block.names if c.block else [c.name])]
+
+
+def by_index(table: Table, names: Sequence[str]) -> tuple[Matrix, list[str]]:
+    """A sparse table's rows with these columns, and notes. An absent column is all zeros."""
+    given, notes = {name: place for place, name in enumerate(feature_names(table))}, []
+    if not all(map(_INDEXED.fullmatch, names)) and list(given) != list(names):
+        first = 0 if "x0" in given else 1
+        notes.append(
+            f"{table.name} names no columns, so its indices from {first} were taken as "
+            f"{listing(names)}, in that order."
+        )
+        names = [f"x{index}" for index in range(first, first + len(names))]
+    elif "x0" in given and "x0" not in names and f"x{len(names)}" not in given:
+        raise InputError(
+            f"{table.name} counts its indices from 0, but the model's data counted from 1. "
+            "Save both files in the same way."
+        )
+    matrix, places = _matrix_of(table), np.full(len(given), -1)
+    for place, name in enumerate(names):
+        if name in given:
+            places[given[name]] = place
+    is_kept = places[matrix.indices] >= 0
+    if len(extra := np.unique(matrix.indices[~is_kept & (matrix.data != 0)])):
+        indices = [name[1:] for name in np.array(list(given))[extra].tolist()]
+        notes.append(
+            f"{table.name} has values at indices that the model does not use, "
+            f"which were ignored: {listing(indices, quote='')}."
+        )
+    starts = np.append(0, is_kept.cumsum())[matrix.indptr]
+    kept = from_entries(matrix.data[is_kept], places[matrix.indices[is_kept]], starts, len(names))
+    return compact(kept), notes
+
+
+def _matrix_of(table: Table) -> Sparse:
+    columns = [column for column in table.columns if column.role is None]
+    if columns and columns[0].block:
+        return columns[0].block.matrix
+    return as_sparse(np.array([c.numbers for c in columns]).reshape(-1, len(table)).T)
