@@ -203,7 +203,7 @@ MODEL_FORMAT = VersionedFormat("model", 2, StoredModel)
 def save_model(model: Model, path: Path) -> None:
     if model.kernel.is_linear and model.support_vectors.size > _MOST_NUMBERS_TO_LOOK_AT:
         model = model.without_support()
-    _refuse_early(model.normals if model.kernel.is_linear else model.support_vectors)
+    _refuse_early(model.normals if model.kernel.is_linear else stored_values(model.support_vectors))
     MODEL_FORMAT.write(path, StoredModel.of(model))
 
 

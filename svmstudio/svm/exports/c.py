@@ -7,6 +7,7 @@ from string import Template
 from svmstudio.base.errors import InputError
 from svmstudio.base.wording import shown
 from svmstudio.data.dataset import column_names
+from svmstudio.data.sparse import dense
 from svmstudio.svm.exports.literals import listed, number
 from svmstudio.svm.kernels.kernel import terms_by_centre
 from svmstudio.svm.model import TIE_TOLERANCE, Model
@@ -176,7 +177,7 @@ def _linear_terms(model: Model, p: str) -> str:
 
 
 def _kernel_terms(model: Model, p: str) -> str:
-    kernel, vectors = model.kernel, model.support_vectors
+    kernel, vectors = model.kernel, dense(model.support_vectors)
     starts, owners, weights = terms_by_centre(model.sums, len(vectors))
     tables = (
         _array(f"long {p}_first_term", starts),
