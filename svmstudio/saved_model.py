@@ -12,7 +12,7 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.wording import find_names, listing
 from svmstudio.data.dataset import Feature, column_names
 from svmstudio.data.sparse import Matrix, Sparse, as_sparse, dense, from_entries
-from svmstudio.data.tables.categories import categories_of, one_hot
+from svmstudio.data.tables.categories import categories_among, one_hot
 from svmstudio.data.tables.table import Column
 from svmstudio.learners.predictor import UNSCORED, Scored, score_rows
 from svmstudio.learners.svm import SvmPredictor
@@ -108,7 +108,7 @@ def _one_hot(feature: Feature, values: NDArray[Any]) -> Floats:
     """Spellings are matched as they are in a file."""
     texts: Texts = np.array(["" if value is None else str(value) for value in values], dtype=TEXT)
     column = Column(feature.name, np.full(len(texts), np.nan), texts)
-    return one_hot(categories_of(column).among(feature.categories).codes, len(feature.categories))
+    return one_hot(categories_among(column, feature.categories).codes, len(feature.categories))
 
 
 def load_model(path: str | os.PathLike[str]) -> Classifier:

@@ -27,12 +27,12 @@ from svmstudio.data.tables import (
     to_dataset,
 )
 from svmstudio.data.tables.matching import Schema
-from svmstudio.data.tables.table import DECIMAL_MARKS, SEPARATORS
+from svmstudio.data.tables.table import DECIMAL_MARKS, ROLE_NAMES, SEPARATORS, WAYS, column_list
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.project import is_project_path, load_project
 
 # The keywords of `load_table`, which are also the commands' flags.
-READING_OPTIONS = ("separator", "header", "decimal", "encoding", "sheet")
+READING_OPTIONS = ("separator", "header", "decimal", "encoding", "sheet", "transpose")
 DATA_OPTIONS = ("missing", *(f.name for f in fields(Selection) if f.name != "impute"))
 
 Note = Callable[..., None]
@@ -55,7 +55,7 @@ def read_inputs(
     reading = ReadOptions(**{name: options[name] for name in READING_OPTIONS if name in options})
     chosen = {name: options[name] for name in DATA_OPTIONS if name in options}
     missing = chosen.pop("missing", None)
-    selection = Selection(**chosen, impute=missing == "impute")
+    selection = Selection(**chosen, impute=None if missing is None else missing == "impute")
     if is_project_path(path):
         project = load_project(path, monitor)
         if missing is None:
@@ -65,7 +65,7 @@ def read_inputs(
         imported = load_dataset(path, selection, reading, monitor)
         note(*imported.notes)
         inputs = Inputs(
-            imported.dataset, None, imported.skipped_rows, selection.impute, imported.lines
+            imported.dataset, None, imported.skipped_rows, imported.impute, imported.lines
         )
     if test is None:
         return inputs
@@ -91,7 +91,7 @@ def _from_project(
     data, lines, skipped = project.data, np.arange(len(project)) + 1, 0
     if not len(data):
         raise InputError(f"{name} has no points. Open it in the window and add some.")
-    impute = selection.impute
+    impute = bool(selection.impute)
     if selection != Selection(impute=impute) or (
         not impute and np.isnan(stored_values(data.X)).any()
     ):
@@ -124,13 +124,14 @@ def load_table(
     """Read a table or a project as `svmstudio fit` does. The keywords are its data flags."""
     if unknown := sorted(options.keys() - {*READING_OPTIONS, *DATA_OPTIONS}):
         raise TypeError(f"load_table() got an unexpected keyword argument {unknown[0]!r}")
-    if options.get("missing") not in (None, "drop", "impute"):
-        raise InputError(f"missing cannot be {options['missing']!r}. Use 'drop' or 'impute'.")
-    given = {
-        name: tuple(value) if isinstance(value, list) else value
-        for name, value in options.items()
-        if value is not None
-    }
+    given = {name: value for name, value in options.items() if value is not None}
+    for name, value in given.items():
+        if name in WAYS and value not in (ways := WAYS[name]):
+            raise InputError(f"{name} cannot be {value!r}. Use {' or '.join(map(repr, ways))}.")
+        if name in ("features", "ignore", "categorical"):
+            given[name] = column_list(value) if isinstance(value, str) else tuple(map(str, value))
+        elif name in ("label", *ROLE_NAMES):
+            given[name] = str(value)
     for name, words in (("separator", SEPARATORS), ("decimal", DECIMAL_MARKS)):
         if name in given:
             given[name] = words.get(options[name], options[name])

@@ -1,7 +1,7 @@
 """From a table of new rows to a table of predictions, for the window and the command."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import counted
 from svmstudio.data.tables import Matched, ReadOptions, match_rows, read_table
 from svmstudio.data.tables.categories import ABSENT
+from svmstudio.data.tables.matching import expecting
 from svmstudio.data.tables.sparse import feature_names
 from svmstudio.learners.predictor import UNSCORED, Predictor, Scored, score_rows
 from svmstudio.learners.svm import SvmPredictor
@@ -49,8 +50,7 @@ def read_new_rows(
     monitor: Monitor | None = None,
 ) -> tuple[Predictor, Matched]:
     """The file's rows and the predictor that takes them, which may be wider than the one given."""
-    names, model = tuple(feature.name for feature in predictor.features), predictor.model
-    table = read_table(path, replace(options or ReadOptions(), expected_names=names), monitor)
+    table, model = read_table(path, expecting(predictor, options), monitor), predictor.model
     if table.sparse and model is not None and is_from_libsvm(model):
         predictor = SvmPredictor.of(spanning(model, feature_names(table)))
     return predictor, match_rows(table, predictor, impute=predictor.scaling.fill is not None)

@@ -47,6 +47,12 @@ def sentences(*texts: str) -> Message:
     return Message(*[part for text in texts for part in (" ", text)][1:])
 
 
+def options_in(text: str | Option) -> list[Option]:
+    if isinstance(text, Message):
+        return [option for part in text.parts for option in options_in(part)]
+    return [text] if isinstance(text, Option) else []
+
+
 def spelt(text: str | Option, spelling: Spelling) -> str:
     """Plain text, with any options in this spelling."""
     if isinstance(text, Message):

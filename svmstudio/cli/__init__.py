@@ -39,6 +39,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except StudioError as error:
         print(f"svmstudio: {error}", file=sys.stderr)
         return EXIT_NO_SOLUTION if isinstance(error, NoSolutionError) else EXIT_BAD_INPUT
+    except MemoryError:
+        print("svmstudio: there is not enough memory. Use fewer rows or features.", file=sys.stderr)
+        return EXIT_BAD_INPUT
     except (KeyboardInterrupt, Cancelled):
         print("svmstudio: interrupted.", file=sys.stderr)
         return EXIT_INTERRUPTED

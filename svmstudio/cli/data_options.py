@@ -1,19 +1,17 @@
 """The flags that say how to read data."""
 
 import argparse
-import csv
 from pathlib import Path
 from typing import Any
 
 from svmstudio.analysis.inputs import DATA_OPTIONS, READING_OPTIONS
-from svmstudio.data.tables.columns import LABEL_CASES
-from svmstudio.data.tables.table import DECIMAL_MARKS, SEPARATORS
+from svmstudio.data.tables.table import DECIMAL_MARKS, SEPARATORS, WAYS, column_list
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", type=Path, help="a table or a .svmstudio project")
     add = parser.add_argument_group(
-        "data", "A column is a name, or a position from 1."
+        "data", "A column is a name, or a position from 1. A list may hold ranges, such as 2-10."
     ).add_argument
     add("--label", metavar="COLUMN", help="the classes (default: the declared or evident column)")
     add(
@@ -22,10 +20,12 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
         metavar="A,B,...",
         help="default: all other columns but identifiers, dates and free text",
     )
+    add("--ignore", type=_names, metavar="A,B,...", help="columns to leave out")
     add(
         "--missing",
-        choices=("drop", "impute"),
-        help="skip rows with missing values (default), or fill them with the column's mean",
+        choices=WAYS["missing"],
+        help="skip rows with missing values, or fill in the column's mean (default: skip, unless "
+        "that loses over half the rows or a class)",
     )
     add(
         "--categorical",
@@ -36,7 +36,9 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     add("--weights", metavar="COLUMN", help="multiplies C for each row")
     add("--id", metavar="COLUMN", help="names each row (default: an evident identifier)")
     add("--groups", metavar="COLUMN", help="rows that share a value stay together in every split")
-    add("--label-case", choices=LABEL_CASES, help="for labels that differ only by letter case")
+    add("--label-case", choices=WAYS["label_case"], help="for labels that differ only by case")
+    add("--na", choices=WAYS["na"], help="what NA is in a column of words")
+    add("--numerals", choices=WAYS["numerals"], help="for classes or codes such as 1.1 and 1.10")
     add_reading_options(parser)
 
 
@@ -47,6 +49,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
     add("--encoding", metavar="NAME", help="such as utf-8, cp1252 or shift_jis")
     add("--sheet", metavar="NAME", help="of a workbook")
+    add("--transpose", action="store_true", default=None, help="each column is a sample")
 
 
 def given_options(args: argparse.Namespace) -> dict[str, Any]:
@@ -55,9 +58,7 @@ def given_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _names(text: str) -> tuple[str, ...]:
-    """A name that holds a comma goes in double quotes, as in CSV."""
-    cells = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
-    if names := tuple(filter(None, map(str.strip, cells))):
+    if names := column_list(text):
         return names
     raise argparse.ArgumentTypeError("no column is named. Write the names like width,height.")
 

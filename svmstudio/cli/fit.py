@@ -13,8 +13,8 @@ from svmstudio.cli.data_options import add_data_options
 from svmstudio.cli.model_options import add_model_options
 from svmstudio.cli.output import emit_json, note, progress, say_facts
 from svmstudio.cli.results import add_result_options, fit_chart, load_inputs, outputs, write_files
+from svmstudio.data.preparation import scaling_advice
 from svmstudio.data.scaling import SCALE
-from svmstudio.data.tables import scaling_advice
 from svmstudio.learners import LEARNER, PARAMETERS, summary, train
 from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.export import save_chart

@@ -20,7 +20,6 @@ from svmstudio.base.parameters import (
 from svmstudio.cli.output import note
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.preparation import CLASS_WEIGHT, ClassWeights
-from svmstudio.data.scaling import IMPUTE
 from svmstudio.learners import PARAMETERS
 
 
@@ -56,8 +55,7 @@ def settings_from(args: argparse.Namespace, defaults: Settings, data: Dataset) -
     """The flags that were given, over `defaults`. Notes any that the model does not read."""
     given = given_values(args)
     _check_weighted_classes(given.get(CLASS_WEIGHT.name), data)
-    imputation = {} if args.missing is None else {IMPUTE.name: args.missing == "impute"}
-    settings = changed(PARAMETERS, defaults, given | imputation)
+    settings = changed(PARAMETERS, defaults, given)
     parameters = in_force(PARAMETERS, settings)
     # The deepest choice that was made is the one that leaves the flag out: "the linear kernel".
     choice = [p for p in parameters if isinstance(p, Choice) and p.option(settings[p])][-1]

@@ -14,6 +14,7 @@ from svmstudio.cli.data_options import given_options
 from svmstudio.cli.model_options import settings_from
 from svmstudio.cli.output import check_outputs, note, progress
 from svmstudio.data.dataset import Dataset
+from svmstudio.data.scaling import IMPUTE
 from svmstudio.learners import LEARNER, LEARNERS
 from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.export import figure_format
@@ -47,7 +48,7 @@ def load_inputs(args: argparse.Namespace, defaults: Settings) -> tuple[Inputs, S
     with progress(f"Reading {args.data.name}") as monitor:
         inputs = read_inputs(args.data, args.test, given_options(args), note, monitor)
     defaults = defaults if inputs.project is None else inputs.project.settings
-    settings = settings_from(args, defaults, inputs.training)
+    settings = settings_from(args, defaults | {IMPUTE.name: inputs.impute}, inputs.training)
     if args.output and not LEARNERS[settings[LEARNER]].has_model_file:
         raise InputError(
             f"Only an SVM can be saved with -o, and the learner is {settings[LEARNER]}. "

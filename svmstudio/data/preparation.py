@@ -12,10 +12,15 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_class_count
 from svmstudio.base.parameters import MORE_SETTINGS, Parameter, Settings
+from svmstudio.base.wording import shown
 from svmstudio.data.dataset import Dataset, Target, sorted_classes
 from svmstudio.data.scaling import IMPUTE, SCALE, Scaling, learn_scaling
 from svmstudio.data.sparse import Matrix, Points, compact, is_sparse, stored_values
 
+# A feature whose range is this many times another's all but hides it from an unscaled kernel.
+_WIDE_RATIO = 20
+# γ is taken from the variance of all values together, which columns so far apart inflate.
+_FAR_RATIO = 10
 # A class's name may itself hold "=" or ",", as in "<=50K".
 _ONE_WEIGHT = re.compile(r"(.+?)=([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?:,|\Z)", re.DOTALL)
 
@@ -123,6 +128,33 @@ def class_weights(data: Dataset, settings: Settings) -> Floats:
         return balanced
     by_name = dict(settings[CLASS_WEIGHT] or ())
     return np.array([by_name.get(name, 1.0) for name in data.classes], dtype=np.float64)
+
+
+def scaling_advice(data: Dataset) -> str | None:
+    """A sentence, if the features differ so widely in range or in place that scaling is needed."""
+    # The range of a sparse column mostly tells how rare it is.
+    if not len(data) or is_sparse(data.X):
+        return None
+    with np.errstate(over="ignore", invalid="ignore"):
+        lowest = np.fmin.reduce(data.X, axis=0)
+        ranges = np.fmax.reduce(data.X, axis=0) - lowest
+    if not len(varying := np.flatnonzero(ranges > 0)):
+        return None
+    widest, narrowest = varying[ranges[varying].argmax()], varying[ranges[varying].argmin()]
+    high, low = np.nanargmax(lowest), np.nanargmin(lowest)
+
+    def named(column: np.intp) -> str:
+        return f"'{shown(data.columns[column])}'"
+
+    if ranges[widest] / _WIDE_RATIO >= ranges[narrowest]:
+        cause = f"The ranges of the features differ widely: {named(widest)} spans "
+        cause += f"{ranges[widest]:,.6g} and {named(narrowest)} {ranges[narrowest]:,.6g}"
+    elif lowest[high] / _FAR_RATIO - lowest[low] / _FAR_RATIO >= ranges[widest]:
+        cause = f"The features lie far apart for their ranges: {named(high)} starts at "
+        cause += f"{lowest[high]:,.7g} and {named(low)} at {lowest[low]:,.7g}"
+    else:
+        return None
+    return f"{cause}. Standardising is advised."
 
 
 def _check_values(X: Matrix, impute: bool) -> None:

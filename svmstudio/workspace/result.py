@@ -9,6 +9,7 @@ from svmstudio.base.arrays import Bools, Ints
 from svmstudio.base.errors import NoSolutionError, NotSeparableError, StudioError
 from svmstudio.base.parameters import effective
 from svmstudio.base.wording import listing
+from svmstudio.data.preparation import scaling_advice
 from svmstudio.data.scaling import SCALE
 from svmstudio.data.sparse import same_values
 from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS
@@ -126,12 +127,14 @@ def from_predictor(document: Document, predictor: Predictor, *, interim: bool = 
     if not interim:
         outcome, message = _verdict(document, predictor, predictions[rows])
     is_stopped = predictor.status == Status.STOPPED and not interim
+    suggests_scaling = outcome == Outcome.UNCONFIRMED and not is_stopped and _can_scale(document)
+    suggests_scaling |= outcome == Outcome.ONE_CLASS_WINS and bool(_scaling_remedy(document))
     support = predictor.support
     free, bounded = (support.free, support.bounded) if support else (None, None)
     return Result(
         outcome=outcome,
         message=message,
-        suggests_scaling=outcome == Outcome.UNCONFIRMED and not is_stopped and _can_scale(document),
+        suggests_scaling=suggests_scaling,
         is_stopped=is_stopped,
         predictor=predictor,
         free_support=_no_rows() if free is None else rows[free],
@@ -169,6 +172,10 @@ def _can_scale(document: Document) -> bool:
     return effective(PARAMETERS, document.settings).get(SCALE.name) == "none"
 
 
+def _scaling_remedy(document: Document) -> str | None:
+    return scaling_advice(document.training_data) if _can_scale(document) else None
+
+
 def _verdict(document: Document, predictor: Predictor, predictions: Ints) -> tuple[Outcome, str]:
     if predictor.status is not None and not predictor.is_finished:
         return Outcome.UNCONFIRMED, predictor.status.explanation
@@ -183,7 +190,7 @@ def _verdict(document: Document, predictor: Predictor, predictions: Ints) -> tup
             "Spread the points out, or choose another learner."
         )
     if predictions.min() == predictions.max():
-        remedy = LEARNERS[document.settings[LEARNER]].remedy
+        remedy = _scaling_remedy(document) or LEARNERS[document.settings[LEARNER]].remedy
         name = document.data.classes[predictions[0]]
         return Outcome.ONE_CLASS_WINS, f"Everything is predicted {name}. {remedy}".strip()
     return Outcome.SOLVED, predictor.caveat

@@ -4,7 +4,7 @@
 and `matching` into rows for a model that exists already. Messages name options as `Option`s.
 """
 
-from svmstudio.data.tables.datasets import Imported, Selection, scaling_advice, to_dataset
+from svmstudio.data.tables.datasets import Imported, to_dataset
 from svmstudio.data.tables.matching import Matched, match_rows
 from svmstudio.data.tables.reading import (
     load_dataset,
@@ -13,7 +13,7 @@ from svmstudio.data.tables.reading import (
     read_text,
     table_patterns,
 )
-from svmstudio.data.tables.table import ReadOptions, Table
+from svmstudio.data.tables.table import ReadOptions, Selection, Table
 from svmstudio.data.tables.writing import csv_text, table_of, write_csv, write_dataset
 
 __all__ = [
@@ -28,7 +28,6 @@ __all__ = [
     "read_rows",
     "read_table",
     "read_text",
-    "scaling_advice",
     "table_of",
     "table_patterns",
     "to_dataset",

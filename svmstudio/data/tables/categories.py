@@ -2,23 +2,25 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.base.wording import caseless
+from svmstudio.base.messages import Message, Option
+from svmstudio.base.wording import caseless, listing, shown
 from svmstudio.data.dataset import sorted_classes
-from svmstudio.data.tables.numerals import MISSING, with_leading_minus
+from svmstudio.data.tables.cells import MISSING, NA_WORDS, spellings
+from svmstudio.data.tables.numerals import with_leading_minus
 from svmstudio.data.tables.table import Column
 from svmstudio.data.tables.writing import unescape
 
 ABSENT = -1
 
 _NUMERAL = re.compile(r"[-+−]?(\d{1,40}\.?\d{0,40}|\.\d{1,40})([eE][-+]?\d{1,2})?", re.ASCII)
-_CHUNK = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,16 +32,19 @@ class Categories:
     def counts(self) -> Ints:
         return np.bincount(self.codes[self.codes != ABSENT], minlength=len(self.names))
 
-    def recoded(self, names: Sequence[str], new_codes: Sequence[int]) -> "Categories":
+    def renamed(self, names: Sequence[str | None], order: Iterable[str] = ()) -> "Categories":
+        """Equal new names become one, and None is ABSENT. Those of `order` come first."""
+        kept = tuple(dict.fromkeys([*order, *(name for name in names if name is not None)]))
+        position: dict[str | None, int] = {name: index for index, name in enumerate(kept)}
         # ABSENT indexes the last entry.
-        return Categories(tuple(names), np.array([*new_codes, ABSENT], dtype=np.intp)[self.codes])
+        codes = np.array([position.get(name, ABSENT) for name in (*names, None)], dtype=np.intp)
+        return Categories(kept, codes[self.codes])
 
     def take(self, rows: Ints) -> "Categories":
         """These rows only, with the names that they use, sorted."""
         taken = Categories(self.names, self.codes[rows])
-        names = sorted_classes(n for n, used in zip(self.names, taken.counts, strict=True) if used)
-        position = {name: index for index, name in enumerate(names)}
-        return taken.recoded(names, [position.get(name, ABSENT) for name in self.names])
+        names = [n if used else None for n, used in zip(self.names, taken.counts, strict=True)]
+        return taken.renamed(names, sorted_classes(name for name in names if name is not None))
 
     def alike(self, key: Callable[[str], str]) -> list[list[str]]:
         """The groups of names that share a key, each with its commonest name first."""
@@ -48,42 +53,72 @@ class Categories:
             groups.setdefault(key(self.names[index]), []).append(self.names[index])
         return [group for group in groups.values() if len(group) > 1]
 
-    def merged(self, groups: Sequence[Sequence[str]]) -> "Categories":
+    def merged(self, groups: Iterable[Sequence[str]]) -> "Categories":
         """Each group under its first name."""
         leader = {name: group[0] for group in groups for name in group}
-        names = [name for name in self.names if leader.get(name, name) == name]
-        position = {name: index for index, name in enumerate(names)}
-        return self.recoded(names, [position[leader.get(name, name)] for name in self.names])
-
-    def among(self, known: Sequence[str]) -> "Categories":
-        """The same rows coded by the `known` names, which are followed by any new ones."""
-        names = list(known)
-        spellings: tuple[Callable[[str], str], ...] = (str, by_value, _loosely)
-        lookups = [(spell, _unique_keys(known, spell)) for spell in spellings]
-        codes = []
-        for name in self.names:
-            hits = (keys.get(spell(name)) for spell, keys in lookups)
-            code = next((hit for hit in hits if hit is not None), len(names))
-            if code == len(names):
-                names.append(name)
-            codes.append(code)
-        return self.recoded(names, codes)
+        return self.renamed([leader.get(name, name) for name in self.names])
 
 
-def categories_of(column: Column) -> Categories:
-    spelt: dict[str, int] = {}
-    codes = np.empty(len(column.numbers), dtype=np.intp)
-    for start in range(0, len(codes), _CHUNK):
-        rows = slice(start, start + _CHUNK)
-        codes[rows] = [spelt.setdefault(cell, len(spelt)) for cell in column.texts(rows).tolist()]
-    names: dict[str, int] = {}
-    new_codes = [
-        ABSENT if cell in MISSING else names.setdefault(_name(cell, column.decimal), len(names))
-        for cell in _with_plain_signs(list(spelt))
+def categories_of(column: Column, values: Iterable[str] = ()) -> Categories:
+    """As they are spelt. Any of `values` is one, even if it looks like a missing value."""
+    words, codes = spellings(column.texts() if column.cells is None else column.cells)
+    missing = column.missing.difference(values)
+    plain = _with_plain_signs(words)
+    names = [None if word in missing else _name(word, column.decimal) for word in plain]
+    return Categories(tuple(words), codes).renamed(names)
+
+
+def categories_among(column: Column, known: Sequence[str]) -> Categories:
+    """The column coded by the `known` names, which are followed by any new ones."""
+    found = categories_of(column, known)
+    lookups = [(spell, _unique_keys(known, spell)) for spell in (str, by_value, _loosely)]
+    names = [
+        next((hit for spell, keys in lookups if (hit := keys.get(spell(name)))), by_value(name))
+        for name in found.names
     ]
-    found = Categories(tuple(spelt), codes).recoded(list(names), new_codes)
-    padded = any(name.startswith("0") and name[1:2].isdecimal() for name in names)
-    return found.merged(found.alike(by_value)) if padded else found
+    return found.renamed(names, known)
+
+
+def read_categories(
+    column: Column, na: str | None, numerals: str | None, is_label: bool = False
+) -> tuple[Categories, dict[str, str]]:
+    """With NA and numerals settled as the user says, or else by a guess; and notes by topic."""
+    place, notes = f"In column '{shown(column.name)}', ", dict[str, str]()
+    words = column.words()
+    word = max(sorted(NA_WORDS & column.missing), key=words.__getitem__, default="")
+    has_na = bool(word and words[word]) and not MISSING.issuperset(words)
+    is_name = na == "name" if na else has_na and is_na_a_name(column, words, is_label)
+    if has_na and na is None and (is_name or is_label):
+        read, other = ("a name", "missing") if is_name else ("a missing value", "name")
+        guess = f"{place}'{word}' was read as {read}. If that is wrong, use "
+        notes["na"] = Message(guess, Option("na", other), ".")
+    found = categories_of(column, (NA_WORDS if na else [word]) if is_name else ())
+    twins = found.alike(by_value)
+    apart = numerals == "keep" if numerals else column.quoted or column.declared == "categories"
+    if twins and numerals is None and column.declared != "categories":
+        read, other = ("different values", "merge") if apart else ("one value", "keep")
+        guess = f"{place}{listing(twins[0])} were read as {read}. If that is wrong, use "
+        notes["numerals"] = Message(guess, Option("numerals", other), ".")
+    if twins and apart:
+        return found, notes
+    found = found.merged(sorted(group, key=_is_padded) for group in twins)
+    return found.renamed([n if _is_padded(n) else by_value(n) for n in found.names]), notes
+
+
+def is_na_a_name(column: Column, words: Counter[str], is_label: bool) -> bool:
+    """It must be about as common as the other words, and in a feature stand among two capitals."""
+    count = max(words[word] for word in ("NA", "na", "NULL", "null")[: 4 if is_label else 1])
+    others = {word: n for word, n in words.items() if word not in column.missing}
+    if not (count and others and np.isnan(column.numbers).all()):
+        return False
+    usual = np.median(list(others.values()))
+    common = count >= usual or count >= max(usual / 2, 3)
+    return bool(common) and (is_label or all(re.fullmatch("[A-Z]{2}", word) for word in others))
+
+
+def _is_padded(name: str) -> bool:
+    """As the code 007 is."""
+    return len(name) > 1 and name.startswith("0") and name.isdecimal()
 
 
 def by_value(name: str) -> str:
@@ -104,11 +139,8 @@ def _with_plain_signs(cells: list[str]) -> list[str]:
 
 
 def _name(cell: str, decimal: str) -> str:
-    if cell.startswith("0") and cell.isdecimal():  # a code such as 007
-        return cell
-    numeral = cell.replace(decimal, ".")
-    if _NUMERAL.fullmatch(numeral):
-        return by_value(numeral)
+    if _NUMERAL.fullmatch(numeral := cell.replace(decimal, ".")):
+        return numeral
     return " ".join(unicodedata.normalize("NFC", unescape(cell)).split())
 
 
@@ -116,10 +148,10 @@ def _loosely(name: str) -> str:
     return caseless(by_value(name)).rstrip(".")
 
 
-def _unique_keys(names: Sequence[str], key: Callable[[str], str]) -> dict[str, int | None]:
-    keys: dict[str, int | None] = {}
-    for index, name in enumerate(names):
-        keys[key(name)] = None if key(name) in keys else index
+def _unique_keys(names: Sequence[str], key: Callable[[str], str]) -> dict[str, str | None]:
+    keys: dict[str, str | None] = {}
+    for name in names:
+        keys[key(name)] = None if key(name) in keys else name
     return keys
 
 

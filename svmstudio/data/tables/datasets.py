@@ -11,36 +11,20 @@ from svmstudio.base.messages import Message, Option, sentences
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import caseless, counted, listing, shown
 from svmstudio.data.dataset import Dataset, Feature, feature_spans
-from svmstudio.data.sparse import count_in_rows, is_sparse
-from svmstudio.data.tables.categories import ABSENT, Categories, categories_of, one_hot
-from svmstudio.data.tables.columns import (
-    Profile,
-    evident_label,
-    label_note,
-    profile_columns,
-    read_classes,
-    stray_notes,
-)
+from svmstudio.data.sparse import count_in_rows
+from svmstudio.data.tables.categories import ABSENT, Categories, one_hot, read_categories
+from svmstudio.data.tables.columns import IS_TEXT, Profile, profile_columns, stray_notes
+from svmstudio.data.tables.labels import evident_label, label_note, read_classes
 from svmstudio.data.tables.sparse import spelt_out
-from svmstudio.data.tables.table import ROLE_NAMES, Table, check_table_size
+from svmstudio.data.tables.table import (
+    ROLE_NAMES,
+    WAYS,
+    Selection,
+    Table,
+    check_table_size,
+    condensed,
+)
 from svmstudio.data.tables.writing import unescape
-
-# A feature whose spread is this many times another's all but hides it from an unscaled kernel.
-_WIDE_RATIO = 20
-
-
-@dataclass(frozen=True, kw_only=True)
-class Selection:
-    """What to take from a table. Whatever is None is found from the table."""
-
-    label: str | None = None
-    features: tuple[str, ...] | None = None
-    categorical: tuple[str, ...] = ()  # columns of numbers that are codes
-    impute: bool = False
-    weights: str | None = None
-    label_case: str | None = None
-    id: str | None = None
-    groups: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +33,7 @@ class Imported:
     skipped_rows: int
     notes: tuple[str, ...]
     lines: Ints  # where each row of the dataset is in the file
+    impute: bool  # whether the model is to fill in missing values
 
 
 def to_dataset(
@@ -63,22 +48,34 @@ def to_dataset(
         table, profiles = spelt_out(table), None
     profiles = profiles or profile_columns(table, monitor)
     label, roles, chosen, notes = _choose(table, profiles, selection)
-    classes, remarks = read_classes(table, label, selection.label_case)
+    classes, remarks = read_classes(table, label, selection)
     notes += remarks + stray_notes(table, [p.column for p in chosen if p.numeric])
     values: list[Floats | Categories] = []
+    topics: dict[str, dict[str, str]] = {}
     for profile in chosen:
         monitor.check()
-        values.append(profile.column.numbers if profile.numeric else _categories(profile, notes))
+        if profile.numeric:
+            values.append(profile.column.numbers)
+            continue
+        categories, guesses = _categories(profile, selection)
+        values.append(categories)
+        for topic, note in guesses.items():
+            topics.setdefault(topic, {})[profile.name] = note
+    notes += [note for by_column in topics.values() for note in condensed(by_column)]
     weights = _weights(table, roles["weights"]) if "weights" in roles else None
     labelled = classes.codes != ABSENT
     if weights is not None:
         labelled &= ~np.isnan(weights)
-    if block := chosen[0].column.block:  # It is then the table's only feature.
-        gaps = count_in_rows(block.matrix, np.isnan)
-        rows = _usable_rows(table, labelled, gaps, len(block.names), selection.impute, notes)
+    block = chosen[0].column.block  # It is then the table's only feature.
+    gaps = count_in_rows(block.matrix, np.isnan) if block else _gaps(values)
+    fillable = labelled & (gaps < len(block.names if block else values))
+    if (impute := selection.impute) is None:
+        impute = _is_worth_imputing(classes.take(np.flatnonzero(fillable)), gaps[fillable], notes)
+    rows = np.flatnonzero(fillable if impute else labelled & (gaps == 0))
+    notes += _row_notes(table, labelled, rows, gaps, impute)
+    if block:
         features, X = tuple(map(Feature, block.names)), block.matrix[rows]
     else:
-        rows = _usable_rows(table, labelled, _gaps(values), len(values), selection.impute, notes)
         features, X = _encode(table, chosen, values, rows, monitor)
     if encoded := [feature.name for feature in features if feature.categories]:
         notes.append(f"One-hot encoded as categories: {listing(encoded, most=12)}.")
@@ -90,20 +87,16 @@ def to_dataset(
     if ids := roles.get("id"):
         data = replace(data, ids=_ids(ids, rows), id_name=ids.name)
     if groups := roles.get("groups"):
-        found = categories_of(groups.column)
+        found, _ = read_categories(groups.column, selection.na, selection.numerals)
         names = np.array([*found.names, ""], dtype=TEXT)[found.codes[rows]]
         data = replace(data, groups=names, group_name=groups.name)
-    return Imported(
-        data,
-        len(table) - len(table.empty_rows) - len(rows),
-        (*table.notes, *notes),
-        table.lines[rows],
-    )
+    skipped = len(table) - len(table.empty_rows) - len(rows)
+    return Imported(data, skipped, (*table.notes, *notes), table.lines[rows], impute)
 
 
 def _names_others(table: Table, selection: Selection) -> bool:
     """Whether the selection names a column that the table does not list."""
-    values = [value for key, value in vars(selection).items() if key != "label_case"]
+    values = [value for key, value in vars(selection).items() if key not in WAYS]
     names = [n for value in values for n in (value if isinstance(value, tuple) else [value])]
     return any(isinstance(name, str) and table.find(name) is None for name in names)
 
@@ -120,26 +113,6 @@ def _ids(profile: Profile, rows: Ints) -> Texts:
     return texts
 
 
-def scaling_advice(data: Dataset) -> str | None:
-    """A sentence, if the ranges of the features differ so widely that scaling is called for."""
-    # The range of a sparse column mostly tells how rare it is.
-    if not len(data) or is_sparse(data.X):
-        return None
-    with np.errstate(over="ignore"):
-        ranges = np.fmax.reduce(data.X, axis=0) - np.fmin.reduce(data.X, axis=0)
-    varying = np.flatnonzero(ranges > 0)
-    if not len(varying):
-        return None
-    widest, narrowest = varying[ranges[varying].argmax()], varying[ranges[varying].argmin()]
-    if ranges[widest] / _WIDE_RATIO < ranges[narrowest]:
-        return None
-    return (
-        f"The ranges of the features differ widely: '{shown(data.columns[widest])}' spans "
-        f"{ranges[widest]:,.6g} and '{shown(data.columns[narrowest])}' {ranges[narrowest]:,.6g}. "
-        "Standardising is advised."
-    )
-
-
 def _choose(
     table: Table, profiles: Sequence[Profile], selection: Selection
 ) -> tuple[Profile, dict[str, Profile], list[Profile], list[str]]:
@@ -149,7 +122,12 @@ def _choose(
     def named(name: str) -> Profile:
         return by_name.get(name) or by_name[table.column(name).name]
 
+    def listed(names: Sequence[str]) -> list[Profile]:
+        return list(dict.fromkeys(by_name[column.name] for column in table.listed(names)))
+
     notes: list[str] = []
+    ignored = set(listed(selection.ignore))
+    profiles = [profile for profile in profiles if profile not in ignored]
     roles: dict[str, Profile] = {}
     for role in ROLE_NAMES:
         if (name := getattr(selection, role)) is not None:
@@ -159,14 +137,13 @@ def _choose(
     weight = roles.get("weights")
     if weight is not None and selection.weights is None:
         notes.append(f"The rows are weighted by column '{shown(weight.name)}'.")
-    wanted = list(dict.fromkeys(map(named, selection.features or ())))
+    wanted = [profile for profile in listed(selection.features or ()) if profile not in ignored]
     if selection.label is not None:
         label = named(selection.label)
     else:
         spoken_for = {*roles.values(), *(p for p in wanted if p.column.role != "label")}
-        label = evident_label(table, [p for p in profiles if p not in spoken_for])
-        if not table.sparse:
-            notes.append(label_note(label.name))
+        label, doubts = evident_label(table, [p for p in profiles if p not in spoken_for])
+        notes += [] if table.sparse else [label_note(label.name), *doubts]
     if label in wanted or label is weight:
         raise InputError(
             f"Column '{shown(label.name)}' is the label, so it cannot also be a feature or the "
@@ -176,7 +153,10 @@ def _choose(
     if selection.features is None:
         others = [p for p in profiles if p is not label and p not in roles.values()]
         wanted = [p for p in others if p.unfit is None]
-        left_out = _left_out([p for p in others if p.unfit and (p.present or p.column.named)])
+        if not wanted:  # The file's word then outranks a guess.
+            wanted = [p for p in others if p.column.declared == "categories" and not p.column.role]
+        unused = {*others} - {*wanted}
+        left_out = _left_out([p for p in others if p in unused and (p.present or p.column.named)])
     if not wanted:
         fault = f"{table.name} has no column to use as a feature beside the label"
         remedy = Message(
@@ -187,30 +167,48 @@ def _choose(
     # A column that has a name says more than the index that pandas writes.
     if found := [p for p in profiles if p.identifies and p is not label]:
         roles.setdefault("id", max(found, key=lambda p: p.column.named))
-    coded = set(map(named, selection.categorical))
-    return label, roles, [replace(p, numeric=False) if p in coded else p for p in wanted], notes
+    coded = set(listed(selection.categorical))
+    if texts := [p.name for p in wanted if p.unfit == IS_TEXT and p not in coded]:
+        fault = f"Column '{shown(texts[0])}' {IS_TEXT}, and each text would become a category. "
+        raise InputError(fault, "Leave it out, or insist with ", Option("categorical"), ".")
+    if names := [p.name for p in wanted if p.identifies and not p.numeric]:
+        notes.append(f"Hardly any value of {listing(names)} repeats, so new rows will not match.")
+    return label, roles, [_as_codes(p) if p in coded else p for p in wanted], notes
+
+
+def _as_codes(profile: Profile) -> Profile:
+    if profile.numeric:
+        return replace(profile, numeric=False)
+    return replace(profile, column=replace(profile.column, declared="categories"))
 
 
 def _left_out(profiles: Sequence[Profile]) -> list[str]:
     by_reason: dict[str | None, list[str]] = {}
     for profile in profiles:
         by_reason.setdefault(profile.unfit, []).append(profile.name)
-    return [
+    notes = [
         f"Left out {listing(names)}: {'it' if len(names) == 1 else 'each'} {reason}."
         for reason, names in by_reason.items()
     ]
+    remedy = Message(" To use such a column, name it in ", Option("features"), ".")
+    return [*notes[:-1], Message(notes[-1], remedy)] if notes else []
 
 
-def _categories(profile: Profile, notes: list[str]) -> Categories:
-    categories = categories_of(profile.column)
-    if profile.column.declared:
-        return categories
-    # Single letters are codes, in which case often matters.
-    alike = categories.alike(lambda name: caseless(name).rstrip("."))
-    twins = [group for group in alike if len(group[0]) > 1]
-    if twins:
-        notes.append(f"In column '{shown(profile.name)}', {listing(twins[0])} count as one value.")
-    return categories.merged(twins)
+def _categories(profile: Profile, selection: Selection) -> tuple[Categories, dict[str, str]]:
+    """With notes by topic. A rare spelling of a common word is taken for a slip."""
+    categories, notes = read_categories(profile.column, selection.na, selection.numerals)
+    counts = dict(zip(categories.names, categories.counts.tolist(), strict=True))
+    place, slips = f"In column '{shown(profile.name)}', ", []
+    alike = [] if profile.column.declared else categories.alike(lambda n: caseless(n).rstrip("."))
+    for usual, *others in (group for group in alike if len(group[0]) > 1):  # not single letters
+        most = min(counts[usual] / 2, max(2, counts[usual] / 100))
+        if rare := [other for other in others if counts[other] <= most]:
+            slips.append([usual, *rare])
+            guess = f"{place}{listing(slips[0])} count as one value. To keep them apart, use "
+            notes["slips"] = Message(guess, Option("categorical"), ".")
+        else:
+            notes["apart"] = f"{place}{listing([usual, *others])} count as different values."
+    return categories.merged(slips), notes
 
 
 def _weights(table: Table, profile: Profile) -> Floats:
@@ -231,14 +229,27 @@ def _gaps(values: Sequence[Floats | Categories]) -> Ints:
     return np.asarray(sum(missing))
 
 
-def _usable_rows(
-    table: Table, labelled: Bools, gaps: Ints, width: int, impute: bool, notes: list[str]
-) -> Ints:
-    usable = labelled & (gaps < width if impute else gaps == 0)
+def _is_worth_imputing(classes: Categories, gaps: Ints, notes: list[str]) -> bool:
+    """Whether skipping the rows with gaps would lose over half of them, or a whole class."""
+    kept = classes.take(np.flatnonzero(gaps == 0))
+    lost = [name for name in classes.names if name not in kept.names]
+    if 2 * len(kept.codes) < len(gaps):
+        loss = f"{len(gaps) - len(kept.codes):,} of the {len(gaps):,} rows"
+    elif lost:
+        loss = f"every row of {listing(lost)}"
+    else:
+        return False
+    guess = f"Missing values are imputed, because skipping would lose {loss}. To skip, use "
+    notes.append(Message(guess, Option("missing", "drop"), "."))
+    return True
+
+
+def _row_notes(table: Table, labelled: Bools, rows: Ints, gaps: Ints, impute: bool) -> list[str]:
+    """On the rows that are skipped or filled. Raises if no row is left."""
     unlabelled = np.setdiff1d(np.flatnonzero(~labelled), table.empty_rows)
-    incomplete = np.flatnonzero(labelled & ~usable)
-    filling = Option("missing", "impute")
-    if not usable.any():
+    incomplete = np.setdiff1d(np.flatnonzero(labelled & (gaps > 0)), rows, assume_unique=True)
+    filling, notes = Option("missing", "impute"), list[str]()
+    if not len(rows):
         fault = f"Every row of {table.name} has "
         if not len(incomplete):
             raise InputError(fault, "no label. Check ", Option("label"), ".")
@@ -252,9 +263,9 @@ def _usable_rows(
         skipped = f"Skipped {counted(len(incomplete), 'row')} with missing values"
         remedy = "" if impute else Message(" To keep such rows, use ", filling, ".")
         notes.append(Message(f"{skipped}: {table.where(incomplete)}.", remedy))
-    if imputed := int(gaps[usable].sum()):
+    if imputed := int(gaps[rows].sum()):
         notes.append(f"{counted(imputed, 'missing value')} will be filled with the column's mean.")
-    return np.flatnonzero(usable)
+    return notes
 
 
 def _encode(

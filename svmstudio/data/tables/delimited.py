@@ -2,8 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice, pairwise
 from typing import TYPE_CHECKING
 
@@ -11,10 +12,20 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_FILE_BYTES
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import places
-from svmstudio.data.tables.grid import Row, build_table
+from svmstudio.data.tables.cells import Cells, regular_cells
+from svmstudio.data.tables.grid import build_table
 from svmstudio.data.tables.heading import usual_length
 from svmstudio.data.tables.numerals import is_number
-from svmstudio.data.tables.table import SEPARATORS, WHITESPACE, ReadOptions, Table, lines_of
+from svmstudio.data.tables.table import (
+    SEPARATORS,
+    WHITESPACE,
+    ReadOptions,
+    Row,
+    Table,
+    blocks_of,
+    check_table_size,
+    lines_of,
+)
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -28,6 +39,7 @@ _QUOTED_ROW = re.compile(r'^"((?:[^"\n]|"")*)"$', re.MULTILINE)
 _SINGLY_QUOTED = re.compile(r"(^|[\t;,|] ?)'[^'=+@][^']*'([\t;,|]|$)")
 # No text holds this, because decoding removes it.
 _END = "\x00"
+_LARGE = 1 << 20  # characters; a smaller file is read before pyarrow would be imported
 _LINES_JUDGED = 80
 _CHARACTERS_JUDGED = 500_000
 
@@ -47,8 +59,13 @@ def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
     quote = _find_quote(sample)
     separator = separator or _find_separator(sample, quote)
     spanning: list[int] = []
-    rows = split_rows(name, lines_of(text, monitor.part(0, 0.6)), separator, quote, spanning)
-    table = build_table(name, rows, options, monitor.part(0.6, 1), separator=separator[0])
+    rows = _rows(name, lines_of(text, monitor.part(0, 0.6)), separator, quote, spanning)
+    shortcut = partial(_regular_body, name, text, separator, quote, monitor.part(0, 0.6))
+    table = build_table(name, rows, options, monitor.part(0.6, 1), "line", separator[0], shortcut)
+    table = replace(table, sideways=text.startswith(("#1.2", "#1.3")) and not options.transpose)
+    if quoted := set(re.findall(f"{quote}([^{quote}\n]*){quote}", "".join(sample))):
+        marked = (replace(c, quoted={*c.texts(slice(3))} <= quoted) for c in table.columns)
+        table = replace(table, columns=tuple(marked))
     if not spanning:
         return table
     note = (
@@ -58,12 +75,35 @@ def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
     return replace(table, notes=(*table.notes, note))
 
 
-def split_rows(
+def _regular_body(
     name: str,
-    lines: Iterable[str],
+    text: str,
     separator: str,
-    quote: str = '"',
-    spanning: list[int] | None = None,
+    quote: str,
+    monitor: Monitor,
+    first_line: int,
+    width: int,
+    header: Sequence[str] | None,
+) -> list[Cells] | None:
+    if len(text) < _LARGE or len(separator.encode()) > 1:
+        return None
+    odd = ("  ", "\t", "\n ", " \n", quote)  # pyarrow takes each space for a separator
+    if separator == WHITESPACE and (" " in text[0] + text[-1] or any(o in text for o in odd)):
+        return None
+
+    def blocks() -> Iterator[str]:
+        start, count = sum(map(len, islice(lines_of(text), first_line - 1))), 0
+        for block in blocks_of(text, monitor, start, _LARGE):
+            start += len(block)
+            yield (block := block.rstrip("\n") if start == len(text) else block[:-1])
+            count += block.count("\n") + 1
+            check_table_size(name, count - 1, width - 1)
+
+    return regular_cells(blocks(), separator, quote, width, header)
+
+
+def _rows(
+    name: str, lines: Iterable[str], separator: str, quote: str, spanning: list[int]
 ) -> Iterator[Row]:
     """The rows. The first line of each that takes several is added to `spanning`."""
     if separator in (WHITESPACE, _GAPS):
@@ -79,7 +119,7 @@ def split_rows(
                 f"{name}, line {start}: a quote is opened and never closed. "
                 f"Close it, or write it twice ({quote * 2}) inside a quoted value."
             )
-        if reader.line_num > start and spanning is not None:
+        if reader.line_num > start:
             spanning.append(start)
         yield start, cells
         start = reader.line_num + 1

@@ -2,35 +2,26 @@
 
 import unicodedata
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, zip_longest
 
 import numpy as np
 
-from svmstudio.base.arrays import TEXT, Texts
+from svmstudio.base.arrays import TEXT, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.messages import Message, Option
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import caseless, counted, places, shown
+from svmstudio.data.tables import orange
+from svmstudio.data.tables.cells import Cells, spellings
 from svmstudio.data.tables.heading import find_heading, usual_length
-from svmstudio.data.tables.numerals import (
-    decimal_marks,
-    is_missing_number,
-    is_number,
-    mend_other_mark,
-    parse_numbers,
-)
-from svmstudio.data.tables.table import (
-    Column,
-    ReadOptions,
-    Table,
-    check_table_size,
-    no_rows,
-)
+from svmstudio.data.tables.numerals import is_missing_number, is_number, read_columns
+from svmstudio.data.tables.table import ReadOptions, Row, Table, check_table_size, no_rows
 from svmstudio.data.tables.writing import unescape
 
-Row = tuple[int, list[str]]  # the line on which it starts, and its cells
+# Reads the body at once if it is regular, given its first line, its width and the header.
+Shortcut = Callable[[int, int, Sequence[str] | None], list[Cells] | None]
 
 _ROWS_JUDGED = 120
 _MOST_PEEKED = 5_000
@@ -44,59 +35,102 @@ def build_table(
     rows: Iterable[Row],
     options: ReadOptions,
     monitor: Monitor,
-    *,
+    unit: str = "line",
     separator: str | None = None,
-    sheets: tuple[str, ...] = (),
-    header: Sequence[str] | None = None,
+    shortcut: Shortcut | None = None,
 ) -> Table:
-    """With `header`, the format has already said where the data starts."""
-    rows = iter(rows)
-    unit = "row" if sheets else "line"
+    """Finds the header and the data among titles, remarks and gaps."""
     notes: list[str] = []
-    if header is None:
-        header, rows, notes = _split_heading(name, rows, options, unit)
-    start, rows = _peek(rows, keep_empty=header is not None)
-    if not start:
-        raise no_rows(name)
+    if options.transpose:
+        rows, unit, shortcut = _transposed(name, iter(rows), notes), "column", None
+    header, declarations, rows = _split_heading(name, iter(rows), options, unit, notes)
+    start, rows = _peek(name, rows, keep_empty=header is not None)
     samples = [cells for _, cells in start]
-    if header is not None:
-        header = _align(header, samples)
-    body = _Body(name, unit, header, usual_length(samples) if header is None else len(header))
-    footer: list[int] = []
-    body.read(_without_footer(rows, body.width, footer))
-    kept, cells = body.finish()
-    if footer:
-        notes.append(f"Text below the data in {name} was passed over: {places(unit, footer)}.")
-    names = _column_names(header, kept)
-    if options.decimal:
-        marks = [options.decimal] * len(cells)
+    header = header and _align(header, samples)
+    body = _Body(name, unit, header, len(header) if header else usual_length(samples), notes)
+    first = next(rows)
+    if shortcut and (cells := shortcut(first[0], body.width, header)):
+        lines = np.arange(len(cells[0])) + first[0]
     else:
-        marks, guesses = decimal_marks(
-            name, list(zip(names, cells, strict=True)), separator, monitor
-        )
-        notes += guesses
-    columns = []
-    for index, (position, mark) in enumerate(zip(kept, marks, strict=True)):
-        monitor.step(index / len(kept), "Reading numbers")
-        numbers = parse_numbers(cells[index], mark, monitor)
-        if not options.decimal and (mended := mend_other_mark(cells[index], numbers, mark)):
-            notes.append(f"Column '{shown(names[index])}' mixes decimal marks, as in {mended}.")
-        named = header is not None and position < len(header) and bool(header[position])
-        columns.append(Column(names[index], numbers, cells[index], named, decimal=mark))
+        lines, cells = _gather(name, body.rows(chain([first], rows)), body.width)
+    used = [at for at, column in enumerate(cells) if any(column[:9]) or any(spellings(column)[0])]
+    if (count := body.rows_above_totals(cells[used[0]], lines)) < len(lines):
+        lines, cells = lines[:count], [column[:count] for column in cells]
+    check_table_size(name, count, len(used) - 1)
+    given = header or [""] * (used[-1] + 1)
+    # Position is all that a column has without a header, so there the gaps stay.
+    kept = sorted({*used, *(at for at, title in enumerate(given) if title or not header)})
+    names = column_names(given)
+    named = [(names[at], cells[at]) for at in kept]
+    columns, remarks = read_columns(name, named, options.decimal, separator, monitor)
+    fields = dict(enumerate(declarations))
     return Table(
         name=name,
-        columns=tuple(columns),
-        lines=np.array(body.lines, dtype=np.intp),
+        columns=tuple(
+            replace(column, named=bool(given[at]), **fields.get(at, {}))
+            for at, column in zip(kept, columns, strict=True)
+        ),
+        lines=lines,
         unit=unit,
-        notes=(*notes, *body.notes),
+        notes=(*notes, *remarks),
         has_header=header is not None,
         separator=separator,
-        sheets=sheets,
-        empty_rows=np.array(body.empty_rows, dtype=np.intp),
+        empty_rows=np.array([row for row in body.empty_rows if row < count], dtype=np.intp),
     )
 
 
-def _peek(rows: Iterator[Row], keep_empty: bool = False) -> tuple[list[Row], Iterator[Row]]:
+def table_of_rows(
+    name: str, header: Sequence[str], rows: Iterable[Row], options: ReadOptions, monitor: Monitor
+) -> Table:
+    """For a format that leaves no doubt about its layout."""
+    lines, cells = _gather(name, rows, len(header))
+    check_table_size(name, len(lines), len(header) - 1)
+    named = list(zip(column_names(header), cells, strict=True))
+    columns, notes = read_columns(name, named, options.decimal, None, monitor)
+    return Table(name=name, columns=tuple(columns), lines=lines, notes=tuple(notes))
+
+
+def column_names(header: Sequence[str]) -> list[str]:
+    names: dict[str, None] = {}
+    repeats: dict[str, int] = {}
+    for position, given in enumerate(header, 1):
+        plain = unicodedata.normalize("NFC", unescape(" ".join(given.split())))
+        name = stem = plain or f"column {position}"
+        while name in names:
+            repeats[stem] = repeats.get(stem, 1) + 1
+            name = f"{stem} ({repeats[stem]})"
+        names[name] = None
+    return list(names)
+
+
+def cell_text(value: object) -> str:
+    if not isinstance(value, float):
+        return "" if value is None else str(value).strip()
+    text = repr(value).removesuffix(".0")
+    # A fourth decimal keeps a true number such as 1.234 from being taken for grouped digits.
+    return f"{text}0" if text[-4:-3] == "." and "e" not in text else text
+
+
+def _gather(name: str, rows: Iterable[Row], width: int) -> tuple[Ints, list[Cells]]:
+    """The lines and the columns, packed a block at a time to spare memory."""
+    lines, blocks, block = array("q"), [], list[str]()
+    for line, cells in rows:
+        lines.append(line)
+        block += cells
+        if len(block) >= _CELLS_IN_BLOCK:
+            check_table_size(name, len(lines) - 1, width - 1)  # One may be a row of totals.
+            blocks.append(np.array(block, dtype=TEXT))
+            block.clear()
+    if not lines or not width:
+        raise no_rows(name)
+    blocks.append(np.array(block, dtype=TEXT))
+    columns = [np.concatenate([part[at::width] for part in blocks]) for at in range(width)]
+    return np.array(lines, dtype=np.intp), list(columns)
+
+
+def _peek(
+    name: str, rows: Iterator[Row], keep_empty: bool = False
+) -> tuple[list[Row], Iterator[Row]]:
     """The first rows that hold anything, stripped; and all rows, less any empty ones on top."""
     seen: list[Row] = []
     filled = []
@@ -108,28 +142,59 @@ def _peek(rows: Iterator[Row], keep_empty: bool = False) -> tuple[list[Row], Ite
             seen.append((line, cells))
         if len(filled) == _ROWS_JUDGED or len(seen) > _MOST_PEEKED:
             break
+    if not filled:
+        raise no_rows(name)
     return filled, chain(seen, rows)
 
 
+def _transposed(name: str, rows: Iterator[Row], notes: list[str]) -> Iterator[Row]:
+    start, rows = _peek(name, rows)
+    samples = [cells for _, cells in start]
+    width = usual_length(samples)
+    top = next((at for at, cells in enumerate(samples) if sum(map(bool, cells)) >= width - 1), 0)
+    if samples[0][0] in ("#1.2", "#1.3") and len(samples) > 2:  # GCT: a version, then the sizes
+        top = 2
+    turned = []
+    for cells in (cells for line, cells in rows if line >= start[top][0] and any(cells)):
+        turned.append(np.array(cells, dtype=TEXT))
+        check_table_size(name, len(cells) - 1, len(turned) - 2)
+    if len(turned) > 1 and len(turned[0]) == len(turned[1]) - 1:  # as R writes row names
+        turned[0] = np.append("", turned[0])
+    in_data = not any(is_number(cells[-1]) for cells in samples)  # A table of words is all data.
+    for number, column in enumerate(zip_longest(*turned, fillvalue=""), 1):
+        in_data = in_data or (number > 1 and any(is_number(cell.strip()) for cell in column))
+        if number == 1 or in_data:
+            yield number, list(column)
+        elif any(column):
+            notes.append(f"Column {number} of {name} describes the rows, and was passed over.")
+
+
 def _split_heading(
-    name: str, rows: Iterator[Row], options: ReadOptions, unit: str
-) -> tuple[list[str] | None, Iterator[Row], list[str]]:
-    start, rows = _peek(rows)
-    if not start:
-        raise no_rows(name)
+    name: str, rows: Iterator[Row], options: ReadOptions, unit: str, notes: list[str]
+) -> tuple[list[str] | None, list[orange.Declaration], Iterator[Row]]:
+    start, rows = _peek(name, rows)
     check_table_size(name, 1, max(len(cells) for _, cells in start) - 1)
-    names_at, data_at = find_heading([cells for _, cells in start], options)
-    above = start[:data_at]
-    skipped = [line for index, (line, _) in enumerate(above) if index != names_at]
-    notes: list[str] = []
-    if skipped:
+    names_at: int | None
+    if options.header is not False and (found := orange.find_declarations(start)):
+        names_at, data_at, declarations = found
+        header, above = start[names_at][1], start[:names_at]
+    else:
+        names_at, data_at = find_heading([cells for _, cells in start], options)
+        header, declarations = orange.without_flags([] if names_at is None else start[names_at][1])
+        above = [row for at, row in enumerate(start[:data_at]) if at != names_at]
+    if skipped := [line for line, _ in above]:
         notes.append(f"Text above the data in {name} was passed over: {places(unit, skipped)}.")
-    if names_at is None and options.header is None:
+    if options.header is None and not header:
         guess = f"{name} seems to have no header."
         notes.append(Message(guess, " If it has one, use ", Option("header", True), "."))
-    last_above = above[-1][0] if above else 0
-    header = None if names_at is None else start[names_at][1]
-    return header, (row for row in rows if row[0] > last_above), notes
+    elif options.header is None and 2 * sum(map(is_number, header[:50])) > len(header[:50]):
+        guess = f"The numbers at the top of {name} were taken as the columns' names."
+        notes.append(Message(guess, " If they are data, use ", Option("header", False), "."))
+    last_above = start[data_at - 1][0] if data_at else 0
+    rows = (row for row in rows if row[0] > last_above)
+    if declarations and data_at == (names_at or 0) + 2:  # The blank row of roles is no data.
+        rows = (row for row in rows if row[0] > last_above + 1 or any(row[1]))
+    return header or None, declarations, rows
 
 
 def _align(header: Sequence[str], samples: Sequence[list[str]]) -> list[str]:
@@ -146,107 +211,78 @@ def _align(header: Sequence[str], samples: Sequence[list[str]]) -> list[str]:
     return names
 
 
-def _column_names(header: Sequence[str] | None, positions: Sequence[int]) -> list[str]:
-    names: dict[str, None] = {}
-    repeats: dict[str, int] = {}
-    for position in positions:
-        given = " ".join(header[position].split()) if header else ""
-        name = stem = unicodedata.normalize("NFC", unescape(given)) or f"column {position + 1}"
-        while name in names:
-            repeats[stem] = repeats.get(stem, 1) + 1
-            name = f"{stem} ({repeats[stem]})"
-        names[name] = None
-    return list(names)
-
-
-def _without_footer(rows: Iterable[Row], width: int, footer: list[int]) -> Iterator[Row]:
-    """All but the remarks that follow a gap at the end, whose lines are added to `footer`."""
-    held: list[Row] = []
-    after_gap = False
-    for row in rows:
-        cells = row[1]
-        if not (cells and cells[0]) and not any(cells):
-            after_gap = width > 1
-            if not held:
-                yield row
-        elif after_gap and len(held) < _LONGEST_FOOTER and _is_remark(cells, width):
-            held.append(row)
-        else:
-            yield from held
-            yield row
-            held, after_gap = [], False
-    footer += [line for line, _ in held]
-
-
-def _is_remark(cells: list[str], width: int) -> bool:
-    words = [cell for cell in map(str.strip, cells) if not is_missing_number(cell)]
-    return (
-        bool(words) and (len(words) == 1 or len(cells) != width) and not any(map(is_number, words))
-    )
-
-
 @dataclass
 class _Body:
-    """Gathers the rows of data into compact columns."""
+    """Tells the rows of data from what stands among and below them."""
 
     name: str
     unit: str
     header: Sequence[str] | None
     width: int
-    lines: list[int] = field(default_factory=list)
+    notes: list[str]
     empty_rows: list[int] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
     _short: list[int] = field(default_factory=list)
-    _blocks: list[Texts] = field(default_factory=list)
 
-    def read(self, rows: Iterable[Row]) -> None:
-        block: list[str] = []
-        empty = array("q")
-        for line, written in rows:
+    def rows(self, rows: Iterable[Row]) -> Iterator[Row]:
+        count, empty = 0, array("q")
+        for line, written in self._without_footer(rows):
             cells = list(map(str.strip, written))
-            if len(cells) != self.width and not self._fit(line, cells):
-                continue
-            if cells == self.header:  # files joined end to end repeat it
+            # Files joined end to end repeat the header.
+            if (len(cells) != self.width and not self._fit(line, cells)) or cells == self.header:
                 continue
             if not any(cells):
                 # Held back, because a spreadsheet may end its file with a million of them.
                 empty.append(line)
                 continue
             if empty:
-                check_table_size(self.name, len(self.lines) + len(empty), self.width - 1)
-                self.empty_rows += range(len(self.lines), len(self.lines) + len(empty))
-                self.lines += empty
-                block += [""] * (self.width * len(empty))
+                self.empty_rows += range(count, count := count + len(empty))
+                yield from ((gap, [""] * self.width) for gap in empty)
                 del empty[:]
-            self.lines.append(line)
-            block += cells
-            if len(block) >= _CELLS_IN_BLOCK:
-                self._store(block)
-        self._store(block)
-
-    def finish(self) -> tuple[list[int], list[Texts]]:
-        """The positions and the cells of the columns worth keeping."""
-        if not self.lines:
-            raise no_rows(self.name)
-        columns = [
-            np.concatenate([block[:, index] for block in self._blocks])
-            for index in range(self.width)
-        ]
-        self._blocks.clear()
-        used = [index for index, cells in enumerate(columns) if (cells != "").any()]
-        self._drop_totals(columns[used[0]])
-        check_table_size(self.name, len(self.lines), len(used) - 1)
+            count += 1
+            yield line, cells
         if self._short:
             self.notes.append(
                 f"{self.name} has {counted(len(self._short), 'row')} with fewer than {self.width} "
-                f"values ({places(self.unit, self._short)}). "
-                "The last values count as missing."
+                f"values ({places(self.unit, self._short)}). The last values count as missing."
             )
-        if self.header is None:  # Position is all that such a column has, so gaps stay.
-            kept = list(range(used[-1] + 1))
-        else:
-            kept = sorted({*used, *(index for index, name in enumerate(self.header) if name)})
-        return kept, [columns[index][: len(self.lines)] for index in kept]
+
+    def rows_above_totals(self, first_column: Cells, lines: Ints) -> int:
+        count, word = len(lines), first_column[-1:][0]
+        if count < 3 or caseless(word).rstrip(":") not in _TOTALS or word in first_column[:-1]:
+            return count
+        self.notes.append(
+            f"The last row, '{shown(word)}' ({self.unit} {lines[-1]}), "
+            "sums up the others and was passed over."
+        )
+        count -= 1
+        while self.empty_rows and self.empty_rows[-1] == count - 1:
+            count = self.empty_rows.pop()
+        return count
+
+    def _without_footer(self, rows: Iterable[Row]) -> Iterator[Row]:
+        """All but the remarks that follow a gap at the end."""
+        held: list[Row] = []
+        after_gap = False
+        for row in rows:
+            cells = row[1]
+            if not (cells and cells[0]) and not any(cells):
+                after_gap = self.width > 1
+                if not held:
+                    yield row
+            elif after_gap and len(held) < _LONGEST_FOOTER and self._is_remark(cells):
+                held.append(row)
+            else:
+                yield from held
+                yield row
+                held, after_gap = [], False
+        if held:
+            where = places(self.unit, [line for line, _ in held])
+            self.notes.append(f"Text below the data in {self.name} was passed over: {where}.")
+
+    def _is_remark(self, cells: list[str]) -> bool:
+        words = [cell for cell in map(str.strip, cells) if not is_missing_number(cell)]
+        out_of_shape = len(words) == 1 or len(cells) != self.width
+        return bool(words) and out_of_shape and not any(map(is_number, words))
 
     def _fit(self, line: int, cells: list[str]) -> bool:
         """Bring a row to the table's width in place. False if it is no row of the table."""
@@ -265,24 +301,3 @@ class _Body:
             self._short.append(line)
         cells[:] = cells[: self.width] + [""] * (self.width - len(cells))
         return True
-
-    def _store(self, block: list[str]) -> None:
-        # The exact check follows once a row of totals has been set aside.
-        check_table_size(self.name, len(self.lines) - 1, self.width - 1)
-        self._blocks.append(np.array(block, dtype=TEXT).reshape(-1, self.width))
-        block.clear()
-
-    def _drop_empty_end(self) -> None:
-        while self.empty_rows and self.empty_rows[-1] == len(self.lines) - 1:
-            self.empty_rows.pop()
-            self.lines.pop()
-
-    def _drop_totals(self, first_column: Texts) -> None:
-        word = first_column[-1]
-        alone = len(self.lines) > 2 and np.count_nonzero(first_column == word) == 1
-        if alone and caseless(word).rstrip(":") in _TOTALS:
-            self.notes.append(
-                f"The last row, '{shown(word)}' ({self.unit} {self.lines.pop()}), "
-                "sums up the others and was passed over."
-            )
-            self._drop_empty_end()

@@ -5,8 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
+
+from svmstudio.base.arrays import Floats
 from svmstudio.base.wording import bare, find_names
-from svmstudio.data.tables.numerals import is_missing_number, is_number
+from svmstudio.data.tables.numerals import is_missing_number, is_number, parse_number
 from svmstudio.data.tables.table import LABEL_NAMES, ReadOptions
 
 Cells = Sequence[str]
@@ -24,6 +27,8 @@ def find_heading(rows: Sequence[Cells], options: ReadOptions) -> tuple[int | Non
     numeric = _numeric_columns(rows)
     first = _first_full_row(rows, numeric)
     if options.header is False:
+        return None, first
+    if not options.header and not numeric and options.expected_values.intersection(rows[first]):
         return None, first
     header = _lowest_header(rows, first, numeric)
     if options.header or _is_header(rows[header], rows[header + 1 :], numeric):
@@ -146,7 +151,40 @@ def _is_header(row: Cells, below: Sequence[Cells], numeric: Sequence[int]) -> bo
     fractional = any(not other[numeric[0]].lstrip("-").isdecimal() for other in below)
     if counting and (not row[0] or words or len(names) > 4 or (len(names) > 2 and fractional)):
         return True  # pandas numbers the columns that have no name
-    return _are_wavelengths(names) and (words > 0 or len(names) < _filled(row))
+    if len(names) == _filled(row):
+        return False
+    columns = [[other[column] for other in below] for column in numeric]
+    is_axis = _is_axis(names) and not any(map(_is_axis, zip(*columns, strict=True)))
+    return is_axis or _are_wavelengths(names) or _stands_apart(row, below, numeric)
+
+
+def _values(cells: Cells) -> Floats:
+    values = np.array([parse_number(cell.replace(",", ".")) for cell in cells])
+    finite: Floats = values[np.abs(values) < 1e100]
+    return finite
+
+
+def _is_axis(cells: Cells) -> bool:
+    """Large numbers in nearly even steps, as a spectrometer names its columns."""
+    if len(values := _values(cells)) < 3 or values.min() < 100:
+        return False
+    step = np.median(steps := np.diff(values))
+    return bool(np.mean(np.abs(steps - step) < abs(step) / 10) > 0.9)
+
+
+def _stands_apart(row: Cells, below: Sequence[Cells], numeric: Sequence[int]) -> bool:
+    """Whether ordered numbers lie far from all those below them, beside a word that is alone."""
+    names = _values([row[column] for column in numeric])
+    if len(below) < 4 or len(names) < max(len(numeric), 2) or len({*np.sign(np.diff(names))}) > 1:
+        return False
+    words = [column for column in range(len(row)) if column not in numeric and row[column]]
+    if not any(2 * len({other[column] for other in below}) <= len(below) for column in words):
+        return False
+    columns = (_values([other[column] for other in below]) for column in numeric)
+    return all(
+        len(values) and abs(name - values.mean()) > 10 * np.ptp(values) > 0
+        for name, values in zip(names, columns, strict=True)
+    )
 
 
 def _are_wavelengths(names: Cells) -> bool:

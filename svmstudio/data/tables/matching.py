@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -14,10 +14,23 @@ from svmstudio.base.messages import Option, sentences
 from svmstudio.base.wording import bare, counted, find_name, find_names, listing, shown
 from svmstudio.data.dataset import Dataset, Feature, column_names
 from svmstudio.data.sparse import Matrix, count_in_rows
-from svmstudio.data.tables.categories import ABSENT, Categories, categories_of, one_hot
+from svmstudio.data.tables.categories import (
+    ABSENT,
+    Categories,
+    categories_among,
+    categories_of,
+    one_hot,
+)
 from svmstudio.data.tables.columns import counts_rows, profile_columns, stray_notes
 from svmstudio.data.tables.sparse import by_index
-from svmstudio.data.tables.table import LABEL_NAMES, Column, Table, check_table_size
+from svmstudio.data.tables.table import (
+    LABEL_NAMES,
+    Column,
+    ReadOptions,
+    Table,
+    check_table_size,
+    condensed,
+)
 
 _INDEXED = re.compile(r"x\d+")
 _NUMBERED = re.compile(r"column \d+")
@@ -82,6 +95,13 @@ class Matched:
         return Dataset(self.X[rows], y, self.labels.names, schema.features, schema.label_name)
 
 
+def expecting(schema: Schema, options: ReadOptions | None) -> ReadOptions:
+    """With what tells the header of a new file from its data."""
+    names = tuple(feature.name for feature in schema.features)
+    values = frozenset(value for feature in schema.features for value in feature.categories)
+    return replace(options or ReadOptions(), expected_names=names, expected_values=values)
+
+
 def match_rows(table: Table, schema: Schema, impute: bool) -> Matched:
     """With `impute`, the model fills in missing values, so rows that have some can be scored."""
     names, label = column_names(schema.features), None
@@ -104,7 +124,7 @@ def match_rows(table: Table, schema: Schema, impute: bool) -> Matched:
             f"In {counted(int(filled), 'row')} of {table.name}, missing values were filled with "
             "the means of the training data."
         )
-    labels = categories_of(label).among(schema.classes) if label else None
+    labels = categories_among(label, schema.classes) if label else None
     return Matched(table, schema, X, scorable, labels, label.name if label else None, tuple(notes))
 
 
@@ -113,20 +133,21 @@ def _by_columns(table: Table, schema: Schema) -> tuple[Floats, Column | None, li
     numeric = [column for feature, column in pairing.sources if not feature.categories]
     notes = [*pairing.notes, *stray_notes(table, numeric)]
     X, start = np.empty((len(table), len(column_names(schema.features)))), 0
+    unseen: dict[str, str] = {}
     for feature, column in pairing.sources:
-        block = _encode(table, feature, column, notes)
+        block = _encode(table, feature, column, unseen)
         X[:, start : start + block.shape[1]] = block
         start += block.shape[1]
-    return X, pairing.label, notes
+    return X, pairing.label, notes + condensed(unseen)
 
 
-def _encode(table: Table, feature: Feature, column: Column, notes: list[str]) -> Floats:
+def _encode(table: Table, feature: Feature, column: Column, notes: dict[str, str]) -> Floats:
     if not feature.categories:
         return column.numbers[:, None]
     known = len(feature.categories)
-    values = categories_of(column).among(feature.categories)
+    values = categories_among(column, feature.categories)
     if unseen := values.names[known:]:
-        notes.append(
+        notes[column.name] = (
             f"Column '{shown(column.name)}' has values that the training data did not: "
             f"{listing(unseen, most=3)} in {table.where(np.flatnonzero(values.codes >= known))}. "
             "Each counts as missing."
@@ -220,7 +241,7 @@ def _label_by_values(columns: Sequence[Column], schema: Schema) -> Column | None
 
 
 def _share_of_classes(column: Column, schema: Schema) -> float:
-    sample = Column("", column.numbers[:2000], column.texts(slice(2000)), decimal=column.decimal)
-    codes = categories_of(sample).among(schema.classes).codes
+    sample = replace(column, numbers=column.numbers[:2000], cells=column.texts(slice(2000)))
+    codes = categories_among(sample, schema.classes).codes
     codes = codes[codes != ABSENT]
     return float(np.mean(codes < len(schema.classes))) if len(codes) else 0.0

@@ -7,34 +7,34 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from decimal import Decimal
+from itertools import pairwise
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats, Texts
+from svmstudio.base.arrays import Bools, Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.messages import Message, Option
 from svmstudio.base.monitor import Monitor
-from svmstudio.base.wording import shown
-from svmstudio.data.tables.table import DECIMAL_MARKS
+from svmstudio.base.wording import listing, shown
+from svmstudio.data.tables.cells import MISSING, ArrowCells, Cells, spellings
+from svmstudio.data.tables.table import DECIMAL_MARKS, Column, condensed
 
-# Exact spellings, because "Na", "None" and "-" are ordinary names of classes.
-MISSING = frozenset(
-    ["", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "nan", "NaN", "NAN", "NULL", "null"]
-)
 _MISSING_NUMBER = {word.lower() for word in MISSING} | {"none", "n.a.", "-", "--", ".", "–", "—"}
+_MISSING_NUMBER |= {"~", "<null>"}  # Orange's and KEEL's
 _PLAIN = re.compile(r"-?\d{1,20}([.,]\d{1,20})?", re.ASCII)
+_POINTED = re.compile(r"-?\d+\.?\d*", re.ASCII)
 _CURRENCY = re.compile(r"^([-+]?)[$€£¥₹] ?| ?[$€£¥₹]$")
-_CHUNK = 20_000
+_CHUNK = 50_000
 _LONGEST = 400  # the largest float, written in full with its digits grouped
 _TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 
 _ENOUGH_VOTES = 25
 _ENOUGH_WORDS = 500
-_CELLS_WEIGHED = 2_000  # at a time
+_CELLS_WEIGHED_FIRST = 500
+_DOUBTFUL = re.compile(r"-?[1-9]\d?\d?[.,]\d{3}", re.ASCII)
 _OTHER = {".": ",", ",": "."}
 _MARK_OPTIONS = {mark: Option("decimal", word) for word, mark in DECIMAL_MARKS.items()}
 
@@ -88,83 +88,89 @@ def is_missing_number(text: str) -> bool:
     return text.lower() in _MISSING_NUMBER
 
 
-def parse_numbers(cells: Texts, decimal: str, monitor: Monitor) -> Floats:
-    numbers = np.empty(len(cells))
+def parse_numbers(cells: Cells, decimal: str, monitor: Monitor) -> tuple[Floats, Bools]:
+    """The numbers, and which of them were written as percentages."""
+    numbers, percentages = np.empty(len(cells)), np.zeros(len(cells), dtype=np.bool_)
     for start in range(0, len(cells), _CHUNK):
         monitor.check()
-        chunk = slice(start, start + _CHUNK)
-        numbers[chunk] = _parse_chunk(cells[chunk].tolist(), decimal)
+        rows = slice(start, start + _CHUNK)
+        plain = cells.plain_numbers(rows, decimal) if isinstance(cells, ArrowCells) else None
+        if plain is None:
+            words, codes = spellings(cells, rows)
+            plain = np.array(_parse_chunk(words, decimal))[codes]
+            percentages[rows] = np.array([word[-1:] == "%" for word in words])[codes]
+        numbers[rows] = plain
     numbers[np.isinf(numbers)] = np.nan
-    return numbers
+    return numbers, percentages & ~np.isnan(numbers)
 
 
 def _parse_chunk(cells: list[str], decimal: str) -> list[float]:
     joined = "".join(cells)
     # `float` is many times quicker, but would read 1_000, and 1.000 where the point groups digits.
-    if "_" in joined or (decimal == "," and "." in joined):
-        values = {cell: parse_number(cell, decimal) for cell in set(cells)}
-        return [values[cell] for cell in cells]
-    plain = [cell.replace(",", ".") for cell in cells] if decimal == "," else cells
-    with suppress(ValueError):
-        return list(map(float, plain))
-    values = {}
-    for cell, spelling in dict(zip(cells, plain, strict=True)).items():
-        try:
-            values[cell] = math.nan if cell[:1].isalpha() else float(spelling)
-        except ValueError:
-            values[cell] = parse_number(cell, decimal)
-    return [values[cell] for cell in cells]
+    if "_" not in joined and not (decimal == "," and "." in joined):
+        with suppress(ValueError):
+            return [math.nan if c in MISSING else float(c.replace(decimal, ".")) for c in cells]
+    return [
+        float(cell) if decimal == "." and _POINTED.fullmatch(cell) else parse_number(cell, decimal)
+        for cell in cells
+    ]
 
 
 class AmbiguousNumber(InputError):
     """The user must name the decimal mark."""
 
 
-@dataclass(frozen=True)
-class _Evidence:
-    mark: str | None  # what the cells that can be read in one way only say
-    doubtful: str | None  # a cell that can be read in two ways
+def read_columns(
+    name: str,
+    named: Sequence[tuple[str, Cells]],
+    decimal: str | None,
+    separator: str | None,
+    monitor: Monitor,
+) -> tuple[list[Column], list[str]]:
+    """The columns with their numbers, and notes. One that leaves its mark open follows the rest."""
+    evidence = [(decimal, None) if decimal else _weigh(cells, monitor) for _, cells in named]
+    seen = {mark for mark, _ in evidence if mark}
+    columns, percent = list[Column](), []
+    guesses: dict[str, str] = {}
+    mixtures: dict[str, str] = {}
+    for (title, cells), (mark, cell) in zip(named, evidence, strict=True):
+        monitor.step(len(columns) / len(named), "Reading numbers")
+        place = f"In column '{shown(title)}'"
+        if mark is None and cell is not None:
+            mark = next(iter(seen)) if len(seen) == 1 else _customary(cell, separator, bool(seen))
+            if mark is None:
+                raise AmbiguousNumber(
+                    f"{place} of {name}, {cell} could be "
+                    f"{parse_number(cell, '.'):g} or {parse_number(cell, ','):g}. ",
+                    Message("Say which with ", _MARK_OPTIONS["."], " or ", _MARK_OPTIONS[","], "."),
+                )
+            if mark not in cell or (not seen and separator == ";"):
+                guess = (
+                    f"{place}, {cell} was read as {parse_number(cell, mark):g}. If that is wrong"
+                )
+                guesses[title] = Message(guess, ", use ", _MARK_OPTIONS[_OTHER[mark]], ".")
+        numbers, percentages = parse_numbers(cells, mark := mark or ".", monitor)
+        if not decimal and (mended := _mend_other_mark(cells, numbers, mark)):
+            mixtures[title] = f"Column '{shown(title)}' mixes decimal marks, as in {mended}."
+        if percentages.any() and (np.abs(numbers[~percentages]) > 0).any():
+            percent.append(title)
+        columns.append(Column(title, numbers, cells, decimal=mark))
+    mixed = (
+        f"Only some numbers of {listing(percent)} end in %. Those were divided by 100, and the "
+        "others were not: check that this is meant."
+    )
+    return columns, condensed(guesses) + condensed(mixtures) + [mixed] * bool(percent)
 
 
-def decimal_marks(
-    name: str, columns: Sequence[tuple[str, Texts]], separator: str | None, monitor: Monitor
-) -> tuple[list[str], list[str]]:
-    """The mark of each column, and notes. A column that leaves it open follows the others."""
-    evidence = [_weigh(cells, monitor) for _, cells in columns]
-    seen = {found.mark for found in evidence if found.mark}
-    marks: list[str] = []
-    notes: list[str] = []
-    for (column, _), found in zip(columns, evidence, strict=True):
-        if found.mark or found.doubtful is None:
-            marks.append(found.mark or ".")
-            continue
-        cell = found.doubtful
-        mark = next(iter(seen)) if len(seen) == 1 else _customary(cell, separator, bool(seen))
-        if mark is None:
-            raise AmbiguousNumber(
-                f"In column '{shown(column)}' of {name}, {cell} could be "
-                f"{parse_number(cell, '.'):g} or {parse_number(cell, ','):g}. ",
-                Message("Say which with ", _MARK_OPTIONS["."], " or ", _MARK_OPTIONS[","], "."),
-            )
-        marks.append(mark)
-        if mark not in cell or (not seen and separator == ";"):
-            guess = f"In column '{shown(column)}', {cell} was read as {parse_number(cell, mark):g}."
-            notes.append(
-                Message(guess, " If that is wrong, use ", _MARK_OPTIONS[_OTHER[mark]], ".")
-            )
-    return marks, notes
-
-
-def mend_other_mark(cells: Texts, numbers: Floats, mark: str) -> str | None:
+def _mend_other_mark(cells: Cells, numbers: Floats, mark: str) -> str | None:
     """Fill in the numbers that were typed with the other mark. Returns the first, if any."""
     rows = np.flatnonzero(np.isnan(numbers))
-    if len(rows) == len(numbers):
+    if len(rows) in (0, len(numbers)):
         return None
-    other = _OTHER[mark]
-    rows = rows[np.strings.find(cells[rows], other) >= 0]
-    numbers[rows] = [parse_number(cell, other) for cell in cells[rows].tolist()]
-    mended = rows[~np.isnan(numbers[rows])]
-    return str(cells[mended[0]]) if len(mended) else None
+    words, codes = spellings(cells, rows)
+    values = np.array([parse_number(word, _OTHER[mark]) for word in words])
+    numbers[rows] = values[codes]
+    return next((words[index] for index in np.flatnonzero(~np.isnan(values))), None)
 
 
 def _customary(cell: str, separator: str | None, file_has_both: bool) -> str | None:
@@ -175,25 +181,28 @@ def _customary(cell: str, separator: str | None, file_has_both: bool) -> str | N
     return "," if separator == ";" else None
 
 
-def _weigh(cells: Texts, monitor: Monitor) -> _Evidence:
+def _weigh(cells: Cells, monitor: Monitor) -> tuple[str | None, str | None]:
+    """The mark that the cells with one reading show, and a cell that has two readings."""
     votes: Counter[str] = Counter()
     doubtful, words = None, 0
-    for start in range(0, len(cells), _CELLS_WEIGHED):
-        monitor.check()
-        chunk = cells[start : start + _CELLS_WEIGHED]
-        marked = (np.strings.find(chunk, ",") >= 0) | (np.strings.find(chunk, ".") >= 0)
-        for cell in dict.fromkeys(chunk[marked].tolist()):
-            fits = [mark for mark in ".," if not math.isnan(parse_number(cell, mark))]
-            if len(fits) == 1:
-                votes[fits[0]] += 1
-            elif fits:
-                doubtful = doubtful or cell
-            else:
-                words += 1
-            if votes.total() >= _ENOUGH_VOTES:
-                break
+    for cell in _marked(cells, monitor):
+        if doubtful and _DOUBTFUL.fullmatch(cell):
+            continue
+        fits = [mark for mark in ".," if not math.isnan(parse_number(cell, mark))]
+        if len(fits) == 1:
+            votes[fits[0]] += 1
+        elif fits:
+            doubtful = doubtful or cell
+        else:
+            words += 1
         if votes.total() >= _ENOUGH_VOTES or words >= _ENOUGH_WORDS:
             break
     if words > votes.total() and doubtful is None:  # prose, with a number here and there
-        return _Evidence(None, None)
-    return _Evidence(votes.most_common(1)[0][0] if votes else None, doubtful)
+        return None, None
+    return votes.most_common(1)[0][0] if votes else None, doubtful
+
+
+def _marked(cells: Cells, monitor: Monitor) -> Iterator[str]:
+    for start, stop in pairwise([0, *range(_CELLS_WEIGHED_FIRST, len(cells), _CHUNK), len(cells)]):
+        monitor.check()
+        yield from (c for c in spellings(cells, slice(start, stop))[0] if "." in c or "," in c)

@@ -1,17 +1,18 @@
-"""Orange's .tab: a table under three rows of names, types and roles."""
+"""Orange's headers: rows of types and roles under the names, or flags before them as in cD#y."""
 
 import re
-from dataclasses import replace
-from itertools import islice
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import Any
 
-from svmstudio.base.monitor import Monitor
-from svmstudio.data.tables.delimited import split_rows
-from svmstudio.data.tables.grid import build_table
+from svmstudio.data.tables.cells import MISSING
 from svmstudio.data.tables.numerals import is_number
-from svmstudio.data.tables.table import Declared, ReadOptions, Role, Table, lines_of, no_rows
+from svmstudio.data.tables.table import Declared, Role, Row
+
+Declaration = dict[str, Any]  # fields of a Column
 
 _TYPES: dict[str, Declared | None] = {
-    **dict.fromkeys(["c", "continuous", "numeric"], "numbers"),
+    **dict.fromkeys(["c", "continuous", "n", "numeric"], "numbers"),
     **dict.fromkeys(["d", "discrete", "categorical"], "categories"),
     **dict.fromkeys(["s", "string", "text", "t", "time"], "text"),
     "": None,
@@ -21,56 +22,53 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(["m", "meta", "i", "ignore"], "ignored"),
     **dict.fromkeys(["w", "weight"], "weights"),
 }
-_UNESCAPED_SPACE = re.compile(r"(?<!\\) ")
-_LINES_SEARCHED = 12
+_WORD = re.compile(r"(?:\\ |\S)+")
+_FLAGGED = re.compile(r"(?:(?=[^#])([cmiw]?)([CDNST]?)([cmiw]?)#(?=\S))?(.*)", re.DOTALL)
+_ROWS_SEARCHED = 10
 
 
-def recognises(text: str) -> bool:
-    return _find_heading(text) is not None
-
-
-def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
-    if (found := _find_heading(text)) is None:
-        raise no_rows(name)
-    separator, (names, types, roles), last_line = found
-    every_row = split_rows(name, lines_of(text, monitor.part(0, 0.6)), separator)
-    rows = (row for row in every_row if row[0] > last_line)
-    # Every column is given a name, so that none is dropped and the three rows stay aligned.
-    header = [given or f"column {position}" for position, given in enumerate(names, 1)]
-    table = build_table(name, rows, options, monitor.part(0.6, 1), header=header)
-    padding = [""] * len(table.columns)
-    columns = [
-        replace(column, declared=_TYPES.get(kind, "categories"), role=_role(flags))
-        for column, kind, flags in zip(
-            table.columns, types + padding, roles + padding, strict=False
-        )
-    ]
-    return replace(table, columns=tuple(columns))
-
-
-def _find_heading(text: str) -> tuple[str, list[list[str]], int] | None:
-    """The separator, the three rows, and the line of the last."""
-    lines = list(enumerate(islice(lines_of(text), _LINES_SEARCHED), 1))
-    for separator in "\t,;":
-        rows = [(n, [cell.strip(' "\n') for cell in line.split(separator)]) for n, line in lines]
-        rows = [(n, cells) for n, cells in rows if len(cells) > 1 or cells[0]]
-        for (_, names), (_, types), (line, roles) in zip(rows, rows[1:], rows[2:], strict=False):
-            if any(map(is_number, types)):
-                break
-            if len(names) > 1 and _are_declarations(types, roles):
-                return separator, [names, types, roles], line
+def find_declarations(rows: Sequence[Row]) -> tuple[int, int, list[Declaration]] | None:
+    """Among rows that hold anything: where the names and the data are, and what is declared."""
+    for at in range(min(len(rows) - 2, _ROWS_SEARCHED)):
+        (line, names), (second_line, second), (third_line, third) = rows[at : at + 3]
+        if any(map(is_number, second)):
+            break
+        if len(names) < 2:
+            continue
+        # Rows of letters such as c, d and m could be data, so each form needs more evidence.
+        if len(second) > 1 and all(kind in _TYPES or " " in kind for kind in second):
+            kinds, below = list(map(_TYPES.get, second)), zip(second, third, strict=False)
+            evident = any(len(kind) > 1 and kind in _TYPES for kind in second)
+            if _are_roles(third) and ("class" in third or evident or ("" in third and any(kinds))):
+                return at, at + 3, _declared(names, second, third)
+            evident |= any(_TYPES.get(kind) and is_number(cell) for kind, cell in below)
+            gap = third_line - second_line > second_line - line
+            if any(kinds) and (gap or (evident and "" not in second)):
+                return at, at + 2, _declared(names, second, [])
+        gap = second_line - line > third_line - second_line
+        if gap and _are_roles(second) and ("" in second or len(second) < len(names)):
+            return at, at + 2, _declared(names, [], second)
     return None
 
 
-def _are_declarations(types: list[str], roles: list[str]) -> bool:
-    flags = [flag for cell in roles for flag in _UNESCAPED_SPACE.split(cell) if flag]
-    if not all(flag in _ROLES or "=" in flag for flag in flags):
-        return False
-    if len(types) < 2 or not all(kind in _TYPES or " " in kind for kind in types):
-        return False
-    # Rows of letters such as c, d and m could be data, but not with gaps among the roles.
-    return any(types) and ("class" in flags or ("" in roles and any(map(_TYPES.get, types))))
+def without_flags(names: Sequence[str]) -> tuple[list[str], list[Declaration]]:
+    parts = [match.groups("") for name in names if (match := _FLAGGED.fullmatch(name))]
+    if not any(part[0] or part[1] for part in parts):
+        return list(names), []
+    types, roles = [part[1].lower() for part in parts], [part[0] or part[2] for part in parts]
+    return [part[3] for part in parts], _declared(names, types, roles)
 
 
-def _role(flags: str) -> Role | None:
-    return next((_ROLES[flag] for flag in flags.split() if flag in _ROLES), None)
+def _are_roles(cells: list[str]) -> bool:
+    return all(flag in _ROLES or "=" in flag for cell in cells for flag in _WORD.findall(cell))
+
+
+def _declared(names: Sequence[str], types: list[str], roles: list[str]) -> list[Declaration]:
+    return [
+        {
+            "declared": _TYPES.get(kind, "categories"),  # as a list of values is
+            "role": next((_ROLES[flag] for flag in flags.split() if flag in _ROLES), None),
+            "missing": (MISSING | {"~", "."}) - set(_WORD.findall(kind)),
+        }
+        for _, kind, flags in zip_longest(names, types, roles, fillvalue="")
+    ]

@@ -1,30 +1,38 @@
 """The one reader that the window and the commands share. A file's content decides its format."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
+import math
 import re
+import zipfile
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from svmstudio.base.errors import InputError
+from charset_normalizer import from_bytes
+
+from svmstudio.base.errors import Cancelled, InputError
 from svmstudio.base.files import read_bytes
 from svmstudio.base.limits import check_file_size
 from svmstudio.base.messages import Message, Option
 from svmstudio.base.monitor import Monitor
-from svmstudio.data.tables import delimited, libsvm, orange, spreadsheet, weka
-from svmstudio.data.tables.datasets import Imported, Selection, to_dataset
-from svmstudio.data.tables.matching import Matched, Schema, match_rows
-from svmstudio.data.tables.table import ReadOptions, Table, check_table_size
+from svmstudio.base.wording import listing
+from svmstudio.data.tables import binary, delimited, libsvm, records, spreadsheet, weka
+from svmstudio.data.tables.datasets import Imported, to_dataset
+from svmstudio.data.tables.grid import build_table
+from svmstudio.data.tables.matching import Matched, Schema, expecting, match_rows
+from svmstudio.data.tables.table import ReadOptions, Selection, Table, check_table_size
 
-_OTHER_SUFFIXES = ("xlsx", "xlsm", "xls", "ods", "gz", "bz2", "xz")
+_PATTERNS = (
+    "*.csv *.tsv *.txt *.dat *.data *.libsvm *.svm *.t *.tab *.gct *.arff *.json *.jsonl *.ndjson "
+    "*.xlsx *.xlsm *.xls *.ods *.parquet *.npz *.mat *.gz *.bz2 *.xz *.zip"
+)
 _NOT_TABLES = {
-    r'\s*(\{\s*"|\[\s*[\[{])': "JSON, such as a model or a project",
     r"(?i)\s*<(\?xml|!doctype|html|svg)": "a web page or XML",
     r"svm_type \w+": "a LIBSVM model",
     r"%PDF-": "a PDF document",
@@ -36,36 +44,36 @@ _PACKINGS: dict[bytes, Callable[[io.BytesIO], Any]] = {
     rb"BZh[1-9]1AY&SY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
-# UTF-32 comes first because its little-endian mark starts with UTF-16's.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
+_ZIP = b"PK\x03\x04"
+_NO_DATA = re.compile(r"(?i)/$|(^|/)(__MACOSX|\.|readme|licen[cs]e)")
 _CONTROLS = re.compile(r"[\x01-\x08\x0e-\x19]")
 
+# The library judges text as prose, and so can prefer a garbled reading of a table to valid UTF-8.
+# It is shown too little to judge, except where it must tell one byte order from the other.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_NARROW: dict[str, Any] = {"cp_isolation": _ENCODINGS, "chunk_size": 1}
+_WIDE: dict[str, Any] = {"cp_isolation": [*_ENCODINGS, "utf_16_le", "utf_16_be"], "chunk_size": 64}
 
-@dataclass(frozen=True)
-class TextFormat:
-    suffixes: tuple[str, ...]
-    recognises: Callable[[str], bool]
-    read: Callable[[str, str, ReadOptions, Monitor], Table]
-
-
-# The first that recognises a text reads it.
-TEXT_FORMATS = (
-    TextFormat(("arff",), weka.recognises, weka.read),
-    TextFormat(("tab",), orange.recognises, orange.read),
-    TextFormat(("libsvm", "svm", "t"), libsvm.recognises, libsvm.read),
-    TextFormat(("csv", "tsv", "txt", "dat", "data"), lambda text: True, delimited.read),
-)
+# By how a file starts: its reader, and the words for one that the reader's library refuses.
+BINARY_FORMATS = {
+    rb"PAR1\x15": (binary.read_parquet, "Parquet: it is damaged. Save it again"),
+    rb"MATLAB \d": (binary.read_mat, "MATLAB data: it is damaged, or -v7.3. Save it with -v7"),
+    rb"(?s)PK\x03\x04.{26}[\w .-]+?\.npy": (
+        binary.read_npz,
+        "numpy arrays: it is damaged, or holds Python objects. Save numbers and text only",
+    ),
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": (
+        spreadsheet.read,
+        "a spreadsheet: it is damaged, protected by a password, or another kind of archive. "
+        "Save it again as xlsx, ods or CSV",
+    ),
+}
+# The first that recognises a text reads it, and any other text is delimited.
+TEXT_FORMATS = (records, weka, libsvm)
 
 
 def table_patterns() -> str:
-    suffixes = [suffix for known in reversed(TEXT_FORMATS) for suffix in known.suffixes]
-    return " ".join(f"*.{suffix}" for suffix in (*suffixes, *_OTHER_SUFFIXES))
+    return _PATTERNS
 
 
 def read_table(
@@ -73,9 +81,16 @@ def read_table(
 ) -> Table:
     options, monitor = options or ReadOptions(), monitor or Monitor()
     monitor.step(0, f"Reading {path.name}")
-    content = _unpack(path.name, read_bytes(path), monitor)
-    if spreadsheet.recognises(content):
-        return spreadsheet.read(path.name, content, options, monitor)
+    content = _unpack(path.name, _unzip(path.name, read_bytes(path)), monitor)
+    for start, (read, fault) in BINARY_FORMATS.items():
+        if re.match(start, content):
+            try:
+                table = read(path.name, content, options, monitor)
+            except (InputError, Cancelled, KeyboardInterrupt, MemoryError):
+                raise
+            except BaseException as error:  # A panic in a library's Rust code is no Exception.
+                raise InputError(f"{path.name} cannot be opened as {fault}.") from error
+            return _turned(table, options, monitor) if read is binary.read_parquet else table
     text, notes = _decode(path.name, content, options.encoding)
     del content
     table = read_text(path.name, text, options, monitor)
@@ -93,10 +108,14 @@ def read_text(
                 f"{name} is not a table: it holds {what}. "
                 "Use a CSV, spreadsheet, LIBSVM, ARFF or Orange file of rows."
             )
-    first_line_end = text.find("\n") % (len(text) + 1)
-    check_table_size(name, 1, max(text.count(mark, 0, first_line_end) for mark in ",;\t|:"))
-    known = next(known for known in TEXT_FORMATS if known.recognises(text))
-    return known.read(name, text, options or ReadOptions(), monitor or Monitor())
+    options, monitor = options or ReadOptions(), monitor or Monitor()
+    if not records.recognises(text):
+        first_line_end = text.find("\n") % (len(text) + 1)
+        check_table_size(name, 1, max(text.count(mark, 0, first_line_end) for mark in ",;\t|:"))
+    for known in TEXT_FORMATS:
+        if known.recognises(text):
+            return _turned(known.read(name, text, options, monitor), options, monitor)
+    return delimited.read(name, text, options, monitor)
 
 
 def load_dataset(
@@ -118,9 +137,39 @@ def read_rows(
     monitor: Monitor | None = None,
 ) -> Matched:
     """The rows of a file, encoded for the model or the training data `schema`."""
-    names = tuple(feature.name for feature in schema.features)
-    options = replace(options or ReadOptions(), expected_names=names)
-    return match_rows(read_table(path, options, monitor), schema, impute)
+    return match_rows(read_table(path, expecting(schema, options), monitor), schema, impute)
+
+
+def _turned(table: Table, options: ReadOptions, monitor: Monitor) -> Table:
+    """Transposed if that is asked for, where the format's own reader cannot do it."""
+    if not options.transpose:
+        return table
+    if table.sparse:
+        fault = f"{table.name} is LIBSVM data, which has a label on each line. Do without "
+        raise InputError(fault, Option("transpose"), ".")
+    columns = sorted(table.columns, key=lambda column: column.role != "id")
+    rows = ((n, [c.name, *c.texts().tolist()]) for n, c in enumerate(columns, 1))
+    return build_table(table.name, rows, replace(options, transpose=False), monitor, "column")
+
+
+def _unzip(name: str, content: bytes) -> bytes:
+    """The one table in a zip file. A workbook, an .npz or any other file is left as it is."""
+    if not content.startswith(_ZIP):
+        return content
+    with suppress(zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, UnicodeError):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        check_file_size(f"{name}, once unpacked,", sum(one.file_size for one in archive.infolist()))
+        files = [file for file in archive.namelist() if not _NO_DATA.search(file)]
+        if not any(re.search(r"\.(xml|npy)$", file) for file in files):
+            tables = [
+                file for file in files if f"*{Path(file).suffix.lower()}" in _PATTERNS.split()
+            ]
+            if len(tables := tables or files) == 1:
+                return archive.read(tables[0])
+            raise InputError(
+                f"{name} holds {listing(tables) or 'no table'}. Unpack it, and open one table."
+            )
+    return content
 
 
 def _unpack(name: str, content: bytes, monitor: Monitor) -> bytes:
@@ -143,19 +192,22 @@ def _unpack(name: str, content: bytes, monitor: Monitor) -> bytes:
 def _decode(name: str, content: bytes, encoding: str | None) -> tuple[str, list[str]]:
     """The text, and notes for the user."""
     notes: list[str] = []
-    chosen = encoding or _evident_encoding(content)
     try:
-        text = content.decode(chosen or "utf-8")
+        if encoding is None:
+            choices = _WIDE if b"\0" in content[:100] else _NARROW
+            found = from_bytes(content, steps=1, threshold=math.inf, **choices)[0]
+            text, encoding = str(found), found.encoding
+            if encoding in ("cp1252", "latin_1"):
+                guess = f"{name} is not UTF-8 and was read as Windows-1252. If its letters look"
+                notes.append(Message(guess, " wrong, set ", Option("encoding"), "."))
+        else:
+            text = content.decode(encoding)
     except (UnicodeError, LookupError) as error:
-        if chosen:
-            raise InputError(
-                f"{name} cannot be read as {chosen} text. Give the right encoding with ",
-                Option("encoding"),
-                ", such as utf-8, cp1252 or shift_jis.",
-            ) from error
-        text = content.decode("cp1252", errors="replace")
-        guess = f"{name} is not UTF-8 and was read as Windows-1252."
-        notes.append(Message(guess, " If its letters look wrong, set ", Option("encoding"), "."))
+        raise InputError(
+            f"{name} cannot be read as {encoding or 'UTF-8'} text. Give the right encoding with ",
+            Option("encoding"),
+            ", such as utf-8, cp1252 or shift_jis.",
+        ) from error
     start = text[:4096]
     if len(_CONTROLS.findall(start)) > len(start) / 50:
         raise InputError(f"{name} is not a table: it holds binary data. Save it as CSV or xlsx.")
@@ -167,17 +219,6 @@ def _tidy(text: str) -> str:
     for stray in "\ufeff\u200b\x00\x1a":
         text = text.replace(stray, "")
     # Python's csv module writes the first of these on Windows unless it is told not to.
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _evident_encoding(content: bytes) -> str | None:
-    for mark, encoding in _MARKS.items():
-        if content.startswith(mark):
-            return encoding
-    # Without a mark, UTF-16 shows as a zero beside each digit and separator.
-    even, odd = content[0:400:2], content[1:400:2]
-    if odd.count(0) > len(odd) / 2 and even.count(0) < len(even) / 10:
-        return "utf-16-le"
-    if even.count(0) > len(even) / 2 and odd.count(0) < len(odd) / 10:
-        return "utf-16-be"
-    return None
+    for ending in ("\r\r\n", "\r\n", "\r") if "\r" in text else ():
+        text = text.replace(ending, "\n")
+    return text

@@ -7,19 +7,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from svmstudio.base.errors import Cancelled, InputError
-from svmstudio.base.limits import check_file_size
+from svmstudio.base.errors import InputError
 from svmstudio.base.messages import Message, Option
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import find_name, listing, shown
-from svmstudio.data.tables.grid import Row, build_table
-from svmstudio.data.tables.table import ReadOptions, Table, check_table_size, no_rows
+from svmstudio.data.tables.grid import build_table, cell_text
+from svmstudio.data.tables.table import ReadOptions, Row, Table, check_table_size, no_rows
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
-
-_ZIP = b"PK\x03\x04"
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 _BLOCK = 1 << 19
 # Titles and a header stand above the rows that count.
@@ -29,28 +25,17 @@ _ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)([\s/][
 _ODS_REPEAT = re.compile(rb"""-repeated=["'](\d{1,18})""")
 
 
-def recognises(content: bytes) -> bool:
-    return content.startswith((_ZIP, _OLD_EXCEL))
-
-
 def read(name: str, content: bytes, options: ReadOptions, monitor: Monitor) -> Table:
     from python_calamine import CalamineWorkbook
 
-    try:
-        if content.startswith(_ZIP):  # An xls sheet ends at 65,536 × 256, within the limits.
-            _check_workbook(name, content, monitor.part(0, 0.15))
-        monitor.step(None, f"Opening {name}")
-        with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
-            sheet, others = _choose_sheet(name, workbook, options.sheet)
-    except (InputError, Cancelled, KeyboardInterrupt):
-        raise
-    except BaseException as error:  # A panic in the library's Rust code is no Exception.
-        raise InputError(
-            f"{name} cannot be opened as a spreadsheet: it is damaged, protected by a password, "
-            "or another kind of archive. Save it again as xlsx, ods or CSV."
-        ) from error
+    if content.startswith(b"PK"):  # An xls sheet ends at 65,536 × 256, within the limits.
+        _check_workbook(name, content, monitor.part(0, 0.15))
+    monitor.step(None, f"Opening {name}")
+    with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
+        sheet, others = _choose_sheet(name, workbook, options.sheet)
     rows = _rows(sheet, monitor.part(0.4, 0.8))
-    table = build_table(name, rows, options, monitor.part(0.8, 1), sheets=(sheet.name, *others))
+    table = build_table(name, rows, options, monitor.part(0.8, 1), "row")
+    table = replace(table, sheets=(sheet.name, *others))
     if not others or options.sheet:
         return table
     choice = f"Read sheet '{shown(sheet.name)}'."
@@ -90,23 +75,13 @@ def _rows(sheet: "CalamineSheet", monitor: Monitor) -> Iterator[Row]:
     for number, values in enumerate(sheet.iter_rows(), 1):
         if number % 1000 == 0:
             monitor.step(number / last, "Reading rows")
-        yield number, list(map(_text, values))
-
-
-def _text(value: object) -> str:
-    if not isinstance(value, float):
-        return str(value)
-    text = repr(value).removesuffix(".0")
-    # A fourth decimal keeps a true number such as 1.234 from being taken for grouped digits.
-    return f"{text}0" if text[-4:-3] == "." and "e" not in text else text
+        yield number, list(map(cell_text, values))
 
 
 def _check_workbook(name: str, content: bytes, monitor: Monitor) -> None:
     """The parser holds a sheet as a rectangle, so two distant cells could take all the memory."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        members = archive.infolist()
-        check_file_size(f"{name}, once unpacked,", sum(member.file_size for member in members))
-        for member in members:
+        for member in archive.infolist():
             blocks = _blocks(archive, member, monitor)
             if member.filename == "content.xml":
                 _check_ods(name, blocks)

@@ -1,7 +1,10 @@
 """A table as it was read, before any column is chosen as the label or a feature."""
 
+import csv
 import io
-from collections.abc import Iterable, Iterator
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -10,9 +13,11 @@ import numpy as np
 from svmstudio.base.arrays import TEXT, Floats, Ints, Texts
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_COLUMNS, check_shape
+from svmstudio.base.messages import Message
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import find_name, listing, places
 from svmstudio.data.sparse import Sparse
+from svmstudio.data.tables.cells import MISSING, Cells, spellings
 
 LABEL_NAMES = frozenset(
     ["class", "classes", "classlabel", "classname", "label", "labels", "target", "outcome"]
@@ -22,8 +27,16 @@ ROLE_NAMES = {"id": "instance id", "groups": "instance group", "weights": "insta
 WHITESPACE = " "
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": WHITESPACE}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
+# The options that take one of a few words.
+WAYS = {
+    "missing": ("drop", "impute"),
+    "label_case": ("merge", "keep"),
+    "na": ("name", "missing"),
+    "numerals": ("merge", "keep"),
+}
 
-Role = Literal["label", "weights", "id", "groups", "ignored"]
+Row = tuple[int, list[str]]  # the line on which it starts, and its cells
+Role = Literal["label", "feature", "weights", "id", "groups", "ignored"]
 Declared = Literal["numbers", "categories", "text"]
 
 _BLOCK = 1 << 17
@@ -39,7 +52,26 @@ class ReadOptions:
     decimal: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    transpose: bool = False
     expected_names: tuple[str, ...] = ()  # a row that holds all of these is the header
+    expected_values: frozenset[str] = frozenset()  # otherwise, a row with one of these is data
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selection:
+    """What to take from a table. Whatever is None is found from the table."""
+
+    label: str | None = None
+    features: tuple[str, ...] | None = None
+    ignore: tuple[str, ...] = ()
+    categorical: tuple[str, ...] = ()  # columns whose values are codes, to be taken as written
+    impute: bool | None = None
+    weights: str | None = None
+    id: str | None = None
+    groups: str | None = None
+    label_case: str | None = None
+    na: str | None = None
+    numerals: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,12 +91,21 @@ class Block:
 class Column:
     name: str
     numbers: Floats  # NaN where a cell is not a finite number
-    cells: Texts | None = None  # as written; None where the format holds numbers only
+    cells: Cells | None = None  # as written; None where the format holds numbers only
     named: bool = True  # False if the file gives no name and `name` is made up
     declared: Declared | None = None
     role: Role | None = None
     decimal: str = "."
     block: Block | None = None  # the features that this column stands for; `numbers` is then 0
+    quoted: bool = False  # the file marks its values as text, though it declares no type
+    missing: frozenset[str] = MISSING
+
+    def words(self) -> Counter[str]:
+        """The cells that are no numbers."""
+        if self.cells is None or not len(rows := np.flatnonzero(np.isnan(self.numbers))):
+            return Counter()
+        words, codes = spellings(self.cells, rows)
+        return Counter(dict(zip(words, np.bincount(codes).tolist(), strict=True)))
 
     def texts(self, rows: slice = slice(None)) -> Texts:
         if self.block is not None:
@@ -73,6 +114,8 @@ class Column:
             return self.cells[rows]
         numbers = self.numbers[rows]
         texts: Texts = numbers.astype(TEXT)
+        whole = (np.abs(numbers) < 1e15) & (numbers == np.round(numbers))
+        texts[whole] = numbers[whole].astype(np.int64).astype(TEXT)
         texts[np.isnan(numbers)] = ""
         return texts
 
@@ -86,6 +129,7 @@ class Table:
     notes: tuple[str, ...] = ()
     has_header: bool = True
     sparse: bool = False  # LIBSVM: column x7 is index 7, and an absent column is all zeros
+    sideways: bool = False  # the format holds one column for each sample
     separator: str | None = None
     sheets: tuple[str, ...] = ()  # of a workbook, the one that was read first
     # Rows with no value at all. They are kept so that predictions line up with the file.
@@ -107,10 +151,31 @@ class Table:
         names = listing([column.name for column in self.columns], most=30)
         raise InputError(f"{self.name} has no column '{name}'. Use one of: {names}.")
 
+    def listed(self, names: Iterable[str]) -> list[Column]:
+        """The columns of a list that may hold ranges, such as 2-10 or width-depth."""
+        exact = {column.name: column for column in self.columns}
+        found: list[Column] = []
+        for name in names:
+            ends = re.fullmatch(r"(.+?) ?(?:[-–:]|\.\.) ?(.+)", name)
+            # Names are compared without punctuation, which would make 1-2 the column named 12.
+            is_name = name in exact or (self.find(name) and not name[0].isdecimal())
+            if not ends or is_name or not (ends[1].isdecimal() or self.find(ends[1])):
+                found.append(exact.get(name) or self.column(name))
+            else:
+                first, last = sorted(self.columns.index(self.column(end)) for end in ends.groups())
+                found += self.columns[first : last + 1]
+        return found
+
     def where(self, rows: Iterable[int] | Ints) -> str:
         """Such as "lines 4, 9 and 12"."""
         lines = self.lines[np.fromiter(rows, dtype=np.intp)].tolist()
         return places(self.unit, lines)
+
+
+def column_list(text: str) -> tuple[str, ...]:
+    """Names and ranges between commas. A name that holds one goes in double quotes, as in CSV."""
+    cells = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
+    return tuple(filter(None, map(str.strip, cells)))
 
 
 def check_table_size(name: str, rows: int, features: int, nonzeros: int | None = None) -> None:
@@ -126,12 +191,27 @@ def no_rows(name: str) -> InputError:
     return InputError(f"{name} has no rows of data. Check that it was saved or exported whole.")
 
 
-def lines_of(text: str, monitor: Monitor | None = None) -> Iterator[str]:
-    """Each line with its ending, a block at a time, so that the text is never copied whole."""
-    start = 0
+def condensed(notes: Mapping[str, str]) -> list[str]:
+    """Notes of one kind, by the column that each is about. Many become one."""
+    if len(notes) < 3:
+        return list(notes.values())
+    first, *others = notes
+    return [Message(notes[first], f" The like holds for {listing(others)}.")]
+
+
+def blocks_of(
+    text: str, monitor: Monitor | None, start: int = 0, size: int = _BLOCK
+) -> Iterator[str]:
+    """Whole lines a block at a time, so that the text is never copied whole."""
     while start < len(text):
         if monitor is not None:
             monitor.step(start / len(text), "Reading rows")
-        end = text.find("\n", start + _BLOCK) + 1 or len(text)
-        yield from io.StringIO(text[start:end], newline="\n")
+        end = text.find("\n", start + size) + 1 or len(text)
+        yield text[start:end]
         start = end
+
+
+def lines_of(text: str, monitor: Monitor | None = None) -> Iterator[str]:
+    """Each line with its ending."""
+    for block in blocks_of(text, monitor):
+        yield from io.StringIO(block, newline="\n")

@@ -1,32 +1,36 @@
-"""Weka's ARFF. The last attribute is the class unless another is named so."""
+"""Weka's ARFF, and KEEL's dialect of it."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
-from svmstudio.base.wording import bare, shown
-from svmstudio.data.tables.grid import Row, build_table
-from svmstudio.data.tables.table import (
-    LABEL_NAMES,
-    ROLE_NAMES,
-    Column,
-    Declared,
-    ReadOptions,
-    Table,
-    lines_of,
-)
+from svmstudio.base.wording import shown
+from svmstudio.data.tables.grid import table_of_rows
+from svmstudio.data.tables.table import ROLE_NAMES, Declared, ReadOptions, Row, Table, lines_of
 
 _START = re.compile(r"\s*@(relation|attribute)\s", re.IGNORECASE)
-_DATE = re.compile(r"""(?i)^(@attribute\s+(?:'.*?'|".*?"|\S+)\s+)date\b.*""")
-_COMMENT = re.compile(r"""^((?:[^'"%]|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")*)(?<!\S)%.*""")
-# KEEL's files add a range to a numeric attribute, and lines that name the inputs and outputs.
-_RANGE = re.compile(r"(?i)\b(real|integer|numeric) ?\[[^\[\]]*\]$")
-_NOT_ARFF = ("@input", "@output", "```")
-_KEYWORD = re.compile(r"^(@\w+)\s+")
-_WEIGHT = re.compile(r",\s*\{\s*([^{}\s,]+)\s*\}$")
+_TOKEN = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|%.*|[,{}]|[^\s,{}]+""")
+_NOT_PLAIN = re.compile(r"""['"%{]""")
+_TYPE = re.compile(r"(?i)(numeric|real|integer)|string|date")
+_NUMBER = re.compile(r"(?i)[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?|nan)")
+_WEIGHTED = re.compile(r"(?m)^[ \t]*[^@%\s].*\{ *[\d.eE+-]+ *\}[ \t]*(%.*)?$")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+_MISSING = frozenset(["", "?", "<null>"])
+
+
+@dataclass(frozen=True)
+class _Attribute:
+    name: str
+    kind: Declared
+    values: frozenset[str] = frozenset()
+    absent: str = "0"  # what a sparse row leaves out
+
+    def takes(self, cell: str) -> bool:
+        if cell in self.values or cell in _MISSING or self.kind == "text":
+            return True
+        return self.kind == "numbers" and bool(_NUMBER.fullmatch(cell))
 
 
 def recognises(text: str) -> bool:
@@ -35,67 +39,114 @@ def recognises(text: str) -> bool:
 
 
 def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
-    import arff
+    stripped = enumerate(map(str.strip, lines_of(text, monitor.part(0, 0.8))), 1)
+    lines = ((number, line) for number, line in stripped if line[:1] not in "%`")
+    attributes, listed = _read_header(name, lines)
+    weighted = "}" in text and bool(_WEIGHTED.search(text))
+    header = [attribute.name for attribute in attributes] + [ROLE_NAMES["weights"]] * weighted
+    rows = (_row(name, number, line, attributes, weighted) for number, line in lines)
+    table = table_of_rows(name, header, rows, ReadOptions(decimal="."), monitor.part(0.8, 1))
+    last = attributes[-1]
+    outputs = listed.get("@output", [last.name] if last.kind == "categories" else [])
+    columns = list(table.columns)
+    for at, attribute in enumerate(attributes):
+        missing = _MISSING - attribute.values
+        columns[at] = replace(columns[at], declared=attribute.kind, missing=missing)
+        if attribute.name in outputs:
+            columns[at] = replace(columns[at], role="label")
+        elif attribute.name not in listed.get("@input", [attribute.name]):
+            columns[at] = replace(columns[at], role="ignored")
+    return replace(table, columns=tuple(columns))
 
-    source = _Source(text, monitor.part(0, 0.8))
-    weighted = bool(re.search(_WEIGHT.pattern.replace("$", r"[ \t]*$"), text, re.MULTILINE))
+
+def _read_header(
+    name: str, lines: Iterator[tuple[int, str]]
+) -> tuple[list[_Attribute], dict[str, list[str]]]:
+    """The attributes, and the names that KEEL lists as @input and @output."""
+    attributes: list[_Attribute] = []
+    listed: dict[str, list[str]] = {}
+    for number, line in lines:
+        keyword, *tokens = _tokens(line)
+        keyword = keyword.lower().removesuffix("s")
+        if keyword.startswith("@data") and attributes:
+            known = {attribute.name for attribute in attributes}
+            return attributes, {key: names for key, names in listed.items() if known >= {*names}}
+        if keyword in ("@input", "@output") and tokens:
+            listed[keyword] = _words(tokens)
+        elif keyword == "@attribute" and tokens[1:2] == ["{"] and "}" in tokens:
+            inner = tokens[2 : tokens.index("}")]
+            fields, words = _fields(inner), _words(inner)
+            first = fields[0] if "," in inner or not words else words[0]
+            values = frozenset(fields + words) - {""}
+            attributes.append(_Attribute(_unquoted(tokens[0]), "categories", values, first))
+        elif keyword == "@attribute" and (kind := _TYPE.match("".join(tokens[1:2]))):
+            attributes.append(_Attribute(_unquoted(tokens[0]), "numbers" if kind[1] else "text"))
+        elif keyword != "@relation":
+            raise InputError(
+                f"{name}, line {number}: '{shown(line)}' is not valid ARFF here. Before @data, "
+                "write @attribute, a name, and numeric, string, date or values in braces."
+            )
+    raise InputError(f"{name} has no @data line. Check that it was saved whole.")
+
+
+def _row(name: str, number: int, line: str, attributes: list[_Attribute], weighted: bool) -> Row:
+    weight = "1"
+    if _NOT_PLAIN.search(line):
+        tokens = _tokens(line)
+        if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
+            weight, tokens = tokens[-2], tokens[: -4 if tokens[-4] == "," else -3]
+        if tokens[:1] == ["{"]:
+            readings = [_sparse_row(_words(tokens[1:-1]), attributes) * (tokens[-1] == "}")]
+        else:
+            readings = [_fields(tokens), _words(tokens)]
+    else:
+        readings = [list(map(str.strip, line.split(","))), line.replace(",", " ").split()]
+    for cells in readings:
+        if len(cells) == len(attributes) and all(map(_Attribute.takes, attributes, cells)):
+            return number, cells + [weight] * weighted
+    fault = f"'{shown(line)}' does not give one value for each of the {len(attributes)} attributes"
+    for cells in (cells for cells in readings if len(cells) == len(attributes)):
+        odd, cell = next((a, c) for a, c in zip(attributes, cells, strict=True) if not a.takes(c))
+        fault = f"'{shown(cell)}' is no value of attribute '{shown(odd.name)}'"
+    raise InputError(f"{name}, line {number}: {fault}. Check it against the @attribute lines.")
+
+
+def _sparse_row(words: list[str], attributes: list[_Attribute]) -> list[str]:
+    cells = [attribute.absent for attribute in attributes]
     try:
-        content = arff.load(iter(source), return_type=arff.DENSE_GEN)
-        attributes = content["attributes"]
-        header = [attribute for attribute, _ in attributes] + [ROLE_NAMES["weights"]] * weighted
-        rows = _rows(content["data"], source, weighted)
-        options = ReadOptions(decimal=".")
-        table = build_table(name, rows, options, monitor.part(0.8, 1), header=header)
-    except InputError:
-        raise
-    except (arff.ArffException, ValueError, IndexError, OverflowError) as error:
-        raise InputError(
-            f"{name}, line {source.line}: '{shown(source.text)}' is not valid ARFF here. "
-            "Check it against the @attribute lines, and that @relation and @data are there."
-        ) from error
-    columns = [
-        replace(column, declared=_declared(kind))
-        for column, (_, kind) in zip(table.columns, attributes, strict=False)
-    ]
-    weights = [replace(table.columns[-1], role="weights")] * weighted
-    return replace(table, columns=(*_with_label(columns), *weights))
+        for index, value in zip(words[::2], words[1::2], strict=True):
+            cells[int(index.replace("-", "?"))] = value
+    except (ValueError, IndexError):
+        return []
+    return cells
 
 
-class _Source:
-    """Feeds the parser, keeps count of the lines, and takes out the forms that it rejects."""
-
-    def __init__(self, text: str, monitor: Monitor) -> None:
-        self._lines = lines_of(text, monitor)
-        self.line, self.text, self.weight = 0, "", "1"
-
-    def __iter__(self) -> Iterator[str]:
-        for number, line in enumerate(self._lines, 1):
-            self.line, self.text = number, line.strip()
-            plain = _COMMENT.sub(r"\1", self.text).rstrip() if "%" in self.text else self.text
-            if plain.lower().startswith(_NOT_ARFF):
-                continue
-            if plain.startswith("@"):
-                yield _DATE.sub(r"\1string", _KEYWORD.sub(r"\1 ", _RANGE.sub(r"\1", plain)))
-            else:
-                weight = _WEIGHT.search(plain)
-                self.weight = weight[1] if weight else "1"
-                yield plain[: weight.start()] if weight else plain
+def _tokens(line: str) -> list[str]:
+    return [token for token in _TOKEN.findall(line) if token[0] != "%"]
 
 
-def _rows(data: Iterator[list[Any]], source: _Source, weighted: bool) -> Iterator[Row]:
-    for values in data:
-        cells = ["?" if value is None else str(value) for value in values]
-        yield source.line, cells + [source.weight] * weighted
+def _words(tokens: list[str]) -> list[str]:
+    """As Weka reads: commas count as spaces, and % starts a remark even within a word."""
+    words: list[str] = []
+    for token in tokens:
+        if "%" in token and token[0] not in "'\"":
+            return [*words, token.partition("%")[0]]
+        words += [_unquoted(token)] * (token != ",")
+    return words
 
 
-def _declared(kind: str | list[str]) -> Declared:
-    if isinstance(kind, list):
-        return "categories"
-    return "text" if kind == "STRING" else "numbers"
+def _fields(tokens: list[str]) -> list[str]:
+    """As other programs write: only commas separate, so New York and 5% need no quotes."""
+    fields: list[list[str]] = [[]]
+    for token in tokens:
+        if token == ",":
+            fields.append([])
+        else:
+            fields[-1].append(_unquoted(token))
+    return list(map(" ".join, fields))
 
 
-def _with_label(columns: list[Column]) -> list[Column]:
-    named = [column for column in columns if bare(column.name) in LABEL_NAMES]
-    if named or columns[-1].declared != "categories":
-        return columns
-    return [*columns[:-1], replace(columns[-1], role="label")]
+def _unquoted(token: str) -> str:
+    if len(token) < 2 or token[0] not in "'\"" or token[-1] != token[0]:
+        return token
+    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token[1:-1])

@@ -15,7 +15,7 @@ from svmstudio.base.files import atomic_writer
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Dataset, feature_spans
 from svmstudio.data.sparse import dense, is_sparse
-from svmstudio.data.tables.numerals import MISSING
+from svmstudio.data.tables.cells import MISSING
 from svmstudio.data.tables.sparse import block_column
 from svmstudio.data.tables.table import ROLE_NAMES, Column, Role, Table
 
@@ -124,13 +124,13 @@ def table_of(name: str, data: Dataset) -> Table:
 
 def _feature_columns(data: Dataset) -> list[Column]:
     return [
-        _text_column(feature.name, values)
+        _text_column(feature.name, values, "feature")
         if feature.categories
-        else Column(feature.name, np.array(values, dtype=np.float64), declared="numbers")
+        else Column(feature.name, np.array(values, np.float64), declared="numbers", role="feature")
         for feature, values in zip(data.features, decoded_columns(data), strict=True)
     ]
 
 
-def _text_column(name: str, values: list[float] | list[str], role: Role | None = None) -> Column:
+def _text_column(name: str, values: list[float] | list[str], role: Role) -> Column:
     cells = np.array([escape(str(value)) for value in values], dtype=TEXT)
     return Column(name, np.full(len(cells), np.nan), cells, declared="categories", role=role)

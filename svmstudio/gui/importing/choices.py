@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 from svmstudio.base.wording import shown
 from svmstudio.data.scaling import SCALE
 from svmstudio.data.tables import ReadOptions, Selection
-from svmstudio.data.tables.columns import LabelsDifferByCase
 from svmstudio.data.tables.datasets import declared_for
-from svmstudio.data.tables.table import DECIMAL_MARKS, ROLE_NAMES, SEPARATORS
+from svmstudio.data.tables.table import DECIMAL_MARKS, ROLE_NAMES, SEPARATORS, WAYS
 from svmstudio.gui.importing.draft import Draft
 from svmstudio.gui.widgets.basic import named, narrow
 from svmstudio.gui.widgets.layouts import line_up
@@ -34,6 +33,8 @@ _ENCODINGS = {
 }
 _SCALINGS = {SCALE.text(name): name for name in SCALE.options}
 _ROLES = {"label": "Label", "weights": "Weights", "id": "Identifier", "groups": "Groups"}
+# These lists are shown only where the file raises the question.
+_DOUBTS = {"label_case": "Letter case", "na": "NA", "numerals": "Numerals"}
 _COLUMNS_AT_EACH_END = 250
 
 
@@ -55,6 +56,8 @@ class Choices(QWidget):
         self._add("Separator", "What stands between a row's values", _named(SEPARATORS))
         headers = [_AUTOMATIC, ("Yes", True), ("No", False)]
         self._add("Header", "Whether a row names the columns", headers)
+        turned = [("In rows", False), ("In columns", True)]
+        self._add("Samples", "Transposes a table that has a row for each feature", turned)
         self._new_column()
         self._add("Decimal mark", "Whether a half is 0.5 or 0,5", _named(DECIMAL_MARKS))
         self._add(
@@ -62,6 +65,12 @@ class Choices(QWidget):
         )
         for box in self.boxes.values():
             box.activated.connect(self.reading_changed)
+        for option, tip in (
+            ("na", "Whether NA in a column of words is a name or a missing value"),
+            ("numerals", "Whether classes such as 1.1 and 1.10 are merged or kept apart"),
+        ):
+            box = self._add(_DOUBTS[option], tip, _named({way: way for way in WAYS[option]}))
+            box.activated.connect(self.selection_changed)
 
         self._new_column()
         label = self._add("Label", "The column that holds the classes", [])
@@ -70,7 +79,7 @@ class Choices(QWidget):
         cases = [("Choose…", None), ("One class", "merge"), ("Different classes", "keep")]
         case = self._add("Letter case", "For labels such as Yes and yes", cases)
         self._new_column()
-        ways = [("Skip the row", False), ("Fill with the mean", True)]
+        ways = [_AUTOMATIC, ("Skip the row", False), ("Fill with the mean", True)]
         missing = self._add("Missing values", "What becomes of a row with a gap", ways)
         scale = self._add(
             "Scaling", "Learned from the rows and kept in the model", _SCALINGS.items()
@@ -92,6 +101,7 @@ class Choices(QWidget):
             decimal=self.boxes["Decimal mark"].currentData(),
             encoding=self.boxes["Encoding"].currentData(),
             sheet=self.boxes["Sheet"].currentData(),
+            transpose=self.boxes["Samples"].currentData(),
         )
 
     def applied_to(self, selection: Selection) -> Selection:
@@ -102,7 +112,7 @@ class Choices(QWidget):
             **roles,
             features=features and tuple(name for name in features if name not in roles.values()),
             impute=self.boxes["Missing values"].currentData(),
-            label_case=self.boxes["Letter case"].currentData(),
+            **{option: self.boxes[title].currentData() for option, title in _DOUBTS.items()},
         )
 
     def show_draft(self, draft: Draft) -> None:
@@ -112,9 +122,12 @@ class Choices(QWidget):
         self._select("Decimal mark", options.decimal)
         self._select("Encoding", options.encoding)
         self._select("Missing values", selection.impute)
-        self._select("Letter case", selection.label_case)
-        asks_case = isinstance(draft.problem, LabelsDifferByCase)
-        self._show("Letter case", asks_case or selection.label_case is not None)
+        self._select("Samples", options.transpose)
+        way = "fill" if draft.impute else "skip"
+        self._say_found("Missing values", way if selection.impute is None else None)
+        for option, title in _DOUBTS.items():
+            self._select(title, getattr(selection, option))
+            self._show(title, draft.asks_about(option))
         if table is not None:
             self._fill("Sheet", [(shown(sheet), sheet) for sheet in table.sheets])
             found = {mark: name for name, mark in SEPARATORS.items()}.get(table.separator or "")

@@ -4,27 +4,32 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from svmstudio.base.errors import InputError
-from svmstudio.base.messages import Option, spelt
+from svmstudio.base.messages import Option, options_in, spelt
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import counted, listing, shown
-from svmstudio.data.tables import ReadOptions, Selection, Table, scaling_advice, to_dataset
-from svmstudio.data.tables.columns import LabelsDifferByCase, Profile, label_note, profile_columns
+from svmstudio.data.preparation import scaling_advice
+from svmstudio.data.tables import ReadOptions, Selection, Table, to_dataset
+from svmstudio.data.tables.columns import Profile, profile_columns
+from svmstudio.data.tables.labels import LabelsDifferByCase, label_note
 from svmstudio.workspace.document import Document
 
 # The preview's words for the readers' options and their values, where they are other words.
 _TITLES = {
     "label_case": "Letter case",
     "id": "Identifier",
+    "na": "NA",
+    "transpose": "Samples: In columns",
     "categorical": "Categories",
     "missing": "Missing values",
     "decimal": "Decimal mark",
 }
-_ITEMS = {
+_ITEMS: dict[object, str] = {
     True: "Yes",
     False: "No",
-    "merge": "One class",
-    "keep": "Different classes",
+    ("label_case", "merge"): "One class",
+    ("label_case", "keep"): "Different classes",
     "impute": "Fill",
+    "drop": "Skip",
 }
 
 
@@ -45,6 +50,7 @@ class Draft:
     problem: InputError | None = None  # why there is no document
     notes: tuple[str, ...] = ()
     advice: str | None = None  # on scaling
+    impute: bool = False  # as the selection says, or as was found best
 
     @property
     def label(self) -> str | None:
@@ -53,6 +59,12 @@ class Draft:
         if isinstance(self.problem, LabelsDifferByCase):
             return self.problem.label
         return self.selection.label
+
+    def asks_about(self, option: str) -> bool:
+        """Whether the option has been set, or a note or the problem names it."""
+        texts = (*self.notes, self.problem.message if self.problem else "")
+        named = {found.name for text in texts for found in options_in(text)}
+        return option in named or getattr(self.selection, option) is not None
 
     @property
     def is_routine(self) -> bool:
@@ -86,7 +98,9 @@ def work_out(draft: Draft, monitor: Monitor) -> Draft:
         return replace(draft, problem=error, notes=draft.table.notes if draft.table else ())
     document = Document.of_data(imported.dataset, source=draft.source.name)
     advice = scaling_advice(imported.dataset)
-    return replace(draft, document=document, notes=imported.notes, advice=advice)
+    return replace(
+        draft, document=document, notes=imported.notes, advice=advice, impute=imported.impute
+    )
 
 
 def for_the_window(message: str) -> str:
@@ -97,4 +111,5 @@ def _as_control(option: Option) -> str:
     title = _TITLES.get(option.name, option.name.capitalize())
     if option.value is None:
         return f"“{title}”"
-    return f"“{title}: {_ITEMS.get(option.value, str(option.value).capitalize())}”"
+    item = _ITEMS.get((option.name, option.value)) or _ITEMS.get(option.value)
+    return f"“{title}: {item or str(option.value).capitalize()}”"

@@ -12,14 +12,17 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QHBoxLayout,
     QHeaderView,
+    QLineEdit,
     QPlainTextEdit,
     QPushButton,
     QTableView,
     QWidget,
 )
 
+from svmstudio.base.errors import InputError
 from svmstudio.base.wording import shown
 from svmstudio.data.tables import Selection
+from svmstudio.data.tables.table import column_list
 from svmstudio.gui.importing.choices import Choices
 from svmstudio.gui.importing.draft import Draft, for_the_window, work_out
 from svmstudio.gui.jobs import LatestJob
@@ -133,9 +136,14 @@ class FeaturesModel(_DraftModel):
         self._choose(names | {name} if ticked else names - {name}, index.column())
         return True
 
-    def choose_all(self, wanted: bool) -> None:
-        names = {profile.name for profile in self.draft.profiles if wanted and profile.present}
-        self._choose(names - self.taken, _NAME)
+    def choose_listed(self, text: str, wanted: bool) -> None:
+        """Tick or clear the columns of a list that may hold ranges; with no list, all of them."""
+        names = {profile.name for profile in self.draft.profiles if profile.present or not wanted}
+        if (listed := column_list(text)) and self.draft.table is not None:
+            names = {column.name for column in self.draft.table.listed(listed)}
+        self._choose(
+            (self.features | names if wanted else self.features - names) - self.taken, _NAME
+        )
 
     def _choose(self, names: set[str], column: int) -> None:
         ordered = tuple(profile.name for profile in self.draft.profiles if profile.name in names)
@@ -158,6 +166,8 @@ class Preview(QDialog):
         self.choices = Choices()
         self.features = FeaturesModel(draft, self)
         self.rows = RowsModel(draft, self)
+        tip = "Names, positions and ranges, such as age, 2-10"
+        self.listed = named(QLineEdit(placeholderText="All, or 2-10"), "Columns", tip)
         self.summary = PlainLabel(wrap=True)
         self.notes = named(
             QPlainTextEdit(readOnly=True, tabChangesFocus=True), "Notes on the import"
@@ -181,9 +191,15 @@ class Preview(QDialog):
     def accept(self) -> None:
         draft = self.draft
         if draft.document is not None:
-            settings = {"scale": self.choices.scale, "impute": draft.selection.impute}
+            settings = {"scale": self.choices.scale, "impute": draft.impute}
             super().accept()
             self.imported.emit(draft, edits.change_settings(draft.document, **settings))
+
+    def choose_listed(self, wanted: bool) -> None:
+        try:
+            self.features.choose_listed(self.listed.text(), wanted)
+        except InputError as error:
+            self.summary.setText(str(error))
 
     def _read_again(self) -> None:
         old = self.draft
@@ -232,14 +248,16 @@ class Preview(QDialog):
         self._rows_view = _view("The first rows of the table", self.rows)
         self._rows_view.horizontalHeader().setResizeContentsPrecision(20)
         ticks = QHBoxLayout()
-        for text, wanted in (("All", True), ("None", False)):
+        ticks.addWidget(self.listed)
+        for text, wanted in (("Use", True), ("Ignore", False)):
             ticks.addWidget(button := QPushButton(text, autoDefault=False))
-            button.setToolTip(f"Use {'every' if wanted else 'no'} column as a feature")
-            button.clicked.connect(partial(self.features.choose_all, wanted))
+            button.setToolTip(f"{text} the columns that are typed here, or else all of them")
+            button.clicked.connect(partial(self.choose_listed, wanted))
         middle = QGridLayout()
         middle.addWidget(features, 0, 0)
         middle.addLayout(ticks, 1, 0)
         middle.addWidget(self._rows_view, 0, 1, 2, 1)
+        middle.setColumnStretch(1, 1)
 
         font = self.summary.font()
         font.setBold(True)

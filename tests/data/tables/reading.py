@@ -4,7 +4,7 @@ import numpy as np
 
 from svmstudio.data.tables import ReadOptions, Selection, read_text, to_dataset
 
-READING = ("separator", "header", "decimal")
+READING = ("separator", "header", "decimal", "transpose")
 
 
 def imported(text, **choices):

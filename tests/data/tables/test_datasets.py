@@ -3,8 +3,8 @@ import pytest
 
 from svmstudio.base.errors import InputError
 from svmstudio.data.dataset import Feature
-from svmstudio.data.tables import scaling_advice
-from svmstudio.data.tables.columns import LabelNotEvident
+from svmstudio.data.preparation import scaling_advice
+from svmstudio.data.tables.labels import LabelNotEvident
 from tests.data.tables.reading import imported, labels, says
 
 ROWS = 40
@@ -49,9 +49,9 @@ def test_an_evident_label_is_taken_and_reported(text, label):
 @pytest.mark.parametrize(
     ("text", "candidates"),
     [
-        (table(species="AB", a=real, sex="mmff"), ("species", "sex")),
+        (table(breed="AB", a=real, sex="mmff"), ("breed", "sex")),
         (table(a=real, sex="mmff", bought="01"), ("sex", "bought")),
-        (table(survived="01", a=real, rooms="12345"), ("survived", "rooms")),
+        (table(sold="01", a=real, rooms="12345"), ("sold", "rooms")),
         (table(a=real, label="AB", target="01"), ("label", "target")),
         (table(a=real, b=real), ()),
     ],
@@ -118,7 +118,7 @@ GAPS = "a,b,class\n1,2,A\n,3,B\nNA,4,A\n5,?,B\n6,nan,A\n7,8,\n9,10,B\n2,2,B\nNA,
 
 
 def test_rows_with_missing_values_are_dropped_and_counted():
-    result = imported(GAPS)
+    result = imported(GAPS, impute=False)
     assert result.dataset.X.tolist() == [[1, 2], [9, 10], [2, 2]]
     assert result.dataset.classes == ("A", "B")
     assert result.skipped_rows == 6
@@ -187,7 +187,7 @@ def test_weights_are_no_feature():
 def test_scaling_is_advised_only_where_ranges_differ_widely():
     wide = imported("a,b,c,class\n1000,0,7,A\n3000,1,7,B\n").dataset
     assert "'a' spans 2,000 and 'b' 1" in scaling_advice(wide)
-    assert scaling_advice(imported("a,b,c,class\n1000,0,7,A\n1003,1,7,B\n").dataset) is None
+    assert scaling_advice(imported("a,b,c,class\n10,0,7,A\n13,1,7,B\n").dataset) is None
 
 
 def test_a_unit_in_every_cell_is_named_as_the_reason_for_leaving_a_column_out():

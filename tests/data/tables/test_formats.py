@@ -73,7 +73,7 @@ ARFF = """\
 
 
 def test_arff_with_dates_strings_sparse_rows_and_weights():
-    result = imported(ARFF)
+    result = imported(ARFF, impute=False)
     data = result.dataset
     assert data.features == (Feature("wind speed"), Feature("deck", ("1", "2")))
     assert data.X.tolist() == [[1.5, 1, 0], [2.5, 0, 1]]

@@ -3,12 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.io import arff
+from scipy.io import arff, loadmat
 from sklearn.datasets import load_svmlight_file
 
 from svmstudio.data.tables import Selection, load_dataset, read_rows
-from svmstudio.data.tables.columns import LabelNotEvident
-from tests.data.tables.reading import assert_same_rows, labels
+from tests.data.tables.reading import assert_same_rows, labels, says
 
 CSV_LABELS = {
     "banana.csv": "Class",
@@ -90,6 +89,19 @@ def test_the_orange_file_agrees_with_pandas(data_dir):
     assert labels(data) == frame["iris"].tolist()
 
 
-def test_the_penguins_label_is_asked_for(data_dir):
-    with pytest.raises(LabelNotEvident, match="'species', 'island', 'sex' and 'year'"):
-        load_dataset(data_dir / "penguins.csv")
+def test_the_penguins_open_with_no_flag_and_the_doubt_is_noted(data_dir):
+    result = load_dataset(data_dir / "penguins.csv")
+    assert (result.dataset.classes, len(result.dataset)) == (("Adelie", "Chinstrap", "Gentoo"), 333)
+    assert says(result.notes, "'island', 'sex' and 'year' could be the label", "--label")
+
+
+def test_the_patient_number_is_no_feature(data_dir):
+    result = load_dataset(data_dir / "breast-cancer-wisconsin.data")
+    assert (result.dataset.X.shape, result.dataset.ids[0]) == ((683, 9), "1000025")
+    assert says(result.notes, "Left out 'column 1'", "identifier")
+
+
+def test_the_matlab_file_agrees_with_scipy(data_dir):
+    arrays, data = loadmat(data_dir / "cardio.mat"), load_dataset(data_dir / "cardio.mat").dataset
+    np.testing.assert_array_equal(data.X, arrays["X"])
+    np.testing.assert_array_equal(data.y, arrays["y"].ravel())

@@ -1,0 +1,167 @@
+"""Parquet, JSON, arrays and zip files; encodings; and large files, which pyarrow reads."""
+
+import io
+import json
+import zipfile
+from random import Random
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from scipy import sparse
+from scipy.io import savemat
+
+from svmstudio.base.errors import InputError
+from svmstudio.data.tables import ReadOptions, delimited, load_dataset, read_table, read_text
+from svmstudio.data.tables.cells import ArrowCells
+from tests.data.tables.reading import labels
+from tests.data.tables.test_delimited import SAVINGS
+from tests.data.tables.test_properties import damaged_text
+
+X, Y = np.array([[1.234, 2], [-0.1, 3000], [1e-9, 4]]), ["cat", "bird", "cat"]
+FRAME = pd.DataFrame({"x1": X[:, 0], "x2": X[:, 1].astype(int), "y": Y})
+RECORDS = FRAME.to_dict("records")
+
+
+def zipped(members):
+    def write(stream):
+        with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in members.items():
+                archive.writestr(name, content)
+
+    return write
+
+
+def written(text):
+    return lambda stream: stream.write(text.encode())
+
+
+def saved(folder, write):
+    write(stream := io.BytesIO())
+    (path := folder / "t").write_bytes(stream.getvalue())
+    return path
+
+
+WRITERS = {
+    "Parquet": FRAME.to_parquet,
+    "Parquet, categories and an index": FRAME.astype({"y": "category"})
+    .set_axis([7, 3, 5])
+    .to_parquet,
+    "records": written(json.dumps(RECORDS, indent=1)),
+    "lines": written("".join(json.dumps(record) + "\r\n\n" for record in RECORDS)),
+    "wrapped records": written(json.dumps({"count": 3, "data": RECORDS})),
+    "a list for each column": written(json.dumps(FRAME.to_dict("list"))),
+    "pandas' own JSON": written(FRAME.to_json()),
+    "npz": lambda stream: np.savez_compressed(stream, X=X, y=Y),
+    "npz, unnamed": lambda stream: np.savez(stream, X, np.array(Y, dtype="S")),
+    "mat, padded text": lambda stream: savemat(stream, {"X": X, "y": Y}),
+    "mat, cells": lambda stream: savemat(stream, {"X": X.T, "Y": np.array(Y, dtype=object)}),
+    "mat, sparse": lambda stream: savemat(stream, {"X": sparse.csc_array(X), "y": Y}),
+    "zip": zipped({"d/t.csv": FRAME.to_csv(), "README.txt": "Hello", "__MACOSX/._t.csv": ""}),
+    "zip of Parquet": zipped({"t.parquet": FRAME.to_parquet(), "t.names": "x1"}),
+}
+
+
+@pytest.mark.parametrize("write", WRITERS.values(), ids=WRITERS)
+def test_every_format_gives_the_same_rows(tmp_path, write):
+    data = load_dataset(saved(tmp_path, write)).dataset
+    np.testing.assert_array_equal(data.X.toarray() if sparse.issparse(data.X) else data.X, X)
+    assert (data.columns, labels(data)) == (("x1", "x2"), Y)
+
+
+@pytest.mark.parametrize(
+    ("write", "cause"),
+    [
+        (lambda stream: np.savez(stream, X=X, y=np.array(Y, dtype=object)), "Python objects"),
+        (lambda stream: np.savez(stream, rows=X), "named X, only 'rows'"),
+        (lambda stream: np.savez(stream, X=X, y=[1] * 5), "3 rows but y has 5"),
+        (written("MATLAB 7.3 MAT-file".ljust(124) + "\0\2IM"), "-v7"),
+        (lambda stream: stream.write(FRAME.to_parquet()[:-20]), "as Parquet"),
+        (zipped({"a.csv": "1", "b.csv": "2"}), "'a.csv' and 'b.csv'"),
+        (written('{"a": 1}\n{"a": 2}\n{"a": }\n'), "line 3: this is not valid JSON"),
+        (written('[{"a": 1},\n{"a": 2}'), "line 2: this is not valid JSON"),
+        (written("[[1, 2], [3, 4]]"), "no list of records"),
+    ],
+)
+def test_a_file_that_cannot_be_used_says_why(tmp_path, write, cause):
+    with pytest.raises(InputError, match=cause):
+        read_table(saved(tmp_path, write))
+
+
+def test_parquet_types_outrank_guesses(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "zip": ["01", "2", "01", "2"],
+            "day": pd.date_range("2024", periods=4),
+            "count": pd.array([1, 2, 3, None], "Int64"),
+            "class": ["NA", "1.1", "1.10", "NA"],
+        }
+    )
+    data = load_dataset(saved(tmp_path, frame.to_parquet)).dataset
+    assert (data.columns, labels(data)) == (("zip=01", "zip=2", "count"), ["NA", "1.1", "1.10"])
+
+
+def test_nested_absent_and_null_json_values():
+    table = read_text("t", '{"at": {"x": 1, "y": NaN}, "v": [2, 3]}\n{"v": [4, null], "k": true}')
+    assert {column.name: column.texts().tolist() for column in table.columns} == {
+        "at.x": ["1", ""],
+        "at.y": ["nan", ""],
+        "v.1": ["2", "4"],
+        "v.2": ["3", ""],
+        "k": ["", "True"],
+    }
+
+
+def test_a_workbook_can_have_oranges_heading_or_lie_sideways(tmp_path):
+    orange = [["fate", "a", "b"], ["d", "c", "c"], ["class", None, "meta"], [1, 2, 3], [0, 4, 5]]
+    for turned, rows in ((False, orange), (True, [["class", 1, 0], ["a", 2, 4]])):
+        workbook = openpyxl.Workbook()
+        for row in rows:
+            workbook.active.append(row)
+        path = saved(tmp_path, workbook.save)
+        data = load_dataset(path, None, ReadOptions(transpose=turned)).dataset
+        assert (data.X.tolist(), labels(data)) == ([[2], [4]], ["1", "0"])
+
+
+@pytest.mark.parametrize("word", ["É", "½", "€", "–", "Größe", "чай", "猫", "−1", "≤5", "😀"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+def test_short_tables_are_decoded_rightly(tmp_path, word, encoding):
+    word = word.encode(encoding, errors="replace").decode(encoding)
+    for text in (f"{word}\tb\n1\t{word}\n", f"length,b\r\n1,{word}\r\n22,{word}"):
+        (path := tmp_path / "t").write_bytes(text.encode(encoding))
+        table = read_table(path, ReadOptions(header=True))
+        assert table.columns[1].texts()[0] == word
+
+
+def test_bytes_that_windows_1252_lacks_are_still_read(tmp_path):
+    (path := tmp_path / "t").write_bytes("a,class\n1,ťa\n2,b\n".encode("cp1250"))
+    assert len(load_dataset(path).dataset.classes) == 2
+
+
+def outcome(text):
+    try:
+        table = read_text("t", text)
+    except InputError as error:
+        return str(error), False
+    columns = [(c.name, c.texts().tolist(), repr(c.numbers.tolist())) for c in table.columns]
+    facts = columns, table.lines.tolist(), table.empty_rows.tolist(), table.notes
+    return facts, isinstance(table.columns[0].cells, ArrowCells)
+
+
+def test_pyarrow_reads_a_body_as_the_plain_reader_does(monkeypatch):
+    texts = [*SAVINGS.values(), *(damaged_text(Random(seed)) for seed in range(400))]
+    expected = [outcome(text)[0] for text in texts]
+    monkeypatch.setattr(delimited, "_LARGE", 12)
+    outcomes = list(map(outcome, texts))
+    for text, plain, (facts, _) in zip(texts, expected, outcomes, strict=True):
+        assert facts == plain, text
+    assert sum(by_pyarrow for _, by_pyarrow in outcomes) > 60
+
+
+def test_an_error_deep_in_a_large_file_names_its_line():
+    rows = [f"{row / 7},{row},{'ab'[row % 2]}\n" for row in range(50_000)]
+    assert outcome("x,n,class\n" + "".join(rows[:45_000]))[1]
+    rows[49_000] = "1,2,3,a\n"
+    with pytest.raises(InputError, match="line 49002: 4 values"):
+        read_text("t", "x,n,class\n" + "".join(rows))
