@@ -166,9 +166,9 @@ def percent(share: float | None, spread: float | None = None) -> str:
     return f"{share:.1%}" + ("" if spread is None else f" ± {100 * spread:.1f}")
 
 
-def accuracy_text(assessment: Assessment | None, name: str, with_spread: bool = True) -> str:
+def accuracy_text(assessment: Assessment | None, name: str) -> str:
     validation = assessment.validation if assessment and name == VALIDATION else None
-    spread = validation.spread if validation and with_spread else None
+    spread = validation.spread if validation else None
     return percent(assessment.accuracy(name) if assessment else None, spread)
 
 

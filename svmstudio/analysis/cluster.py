@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from svmstudio import __version__
-from svmstudio.analysis.runners import Batch
+from svmstudio.analysis.runners import Batch, repeatable
 from svmstudio.base.errors import InputError, import_extra
 from svmstudio.base.monitor import Monitor
-from svmstudio.base.threads import one_blas_thread
 
 _POLL_SECONDS = 0.1
 
@@ -118,7 +117,7 @@ def _share(parcel: _Parcel) -> Batch:
 
 
 def _do_on_worker(batch: Batch, index: int) -> Any:
-    with one_blas_thread():
+    with repeatable():
         return batch.do(batch.tasks[index], Monitor())
 
 

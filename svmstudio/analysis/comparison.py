@@ -1,157 +1,262 @@
-"""Models side by side: the ghosts of their boundaries, and their scores on the same folds.
+"""Runs the leaderboard's entries, all on the same folds, and proposes a set of them."""
 
-An entry is a model that the user has pinned, or a rival that is trained on the points as they are.
-"""
-
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import math
+import time
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import cached_property
 
-import numpy as np
+from msgspec.structs import replace as amended
 
-from svmstudio.analysis.assessment import (
-    TEST,
-    TRAINING,
-    VALIDATION,
-    Assessment,
-    TextTable,
-    accuracy_text,
-    assess,
-    same_rows,
-)
-from svmstudio.analysis.scoring import UNKNOWN
-from svmstudio.base.errors import InputError
+from svmstudio.analysis.grid import Grid, make_grid, searched
+from svmstudio.analysis.nested import Nesting
+from svmstudio.analysis.runners import Runner, Threads, repeatable
+from svmstudio.analysis.scoring import METRICS, Metric, choose_metric, keyed_scores, task_metrics
+from svmstudio.analysis.search import PathScores, score_path
+from svmstudio.base.errors import Cancelled, InputError, NoSolutionError, StudioError
 from svmstudio.base.monitor import Monitor
-from svmstudio.learners import summary, train
+from svmstudio.base.parameters import Settings, changed, declared, effective, in_force
+from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
+from svmstudio.data.tasks import Task
+from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS, learner_for, same_settings, summary
 from svmstudio.learners.predictor import Predictor
-from svmstudio.plot.contours import Viewport
-from svmstudio.plot.field import field_layers
-from svmstudio.plot.marks import Dash, Ink, Lines
-from svmstudio.theory.pictures import ellipses
-from svmstudio.theory.risk import BayesClassifier
+from svmstudio.learners.svm import SvmPredictor
+from svmstudio.svm.settings import KERNEL
+from svmstudio.theory.risk import true_risk
+from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.edits import shown_distribution
+from svmstudio.workspace.entries import Entry, Record
 
-_PIN_INKS: tuple[Ink, ...] = ("accent", "second", "third")
-_PIN_DASHES: tuple[Dash, ...] = ("solid", "dotted")
-MAX_PINS = len(_PIN_INKS) * len(_PIN_DASHES)
+# Kinds of model, simplest first: a kernel's name, or else a learner's. Any other comes last.
+_SIMPLEST_FIRST = (
+    *("majority", "naive-bayes", "lda", "logistic", "linear", "perceptron", "tree", "knn"),
+    *("poly", "rbf", "laplacian", "forest", "mlp"),
+)
+# Tried only by name: they find the same models as the learners with C.
+_TWINS = ("nu-svm", "nu-svr")
 
-CURRENT, NEIGHBOURS, PERCEPTRON, BAYES = "Current", "k-NN", "Perceptron", "Bayes"
-RIVALS = (NEIGHBOURS, PERCEPTRON, BAYES)
+_Task = tuple[int, int, int]  # an entry, a row of its grid, and a split
+
+
+def complexity(settings: Settings) -> int:
+    kind = settings[KERNEL] if _has_kernel(settings) else settings[LEARNER]
+    return _SIMPLEST_FIRST.index(kind) if kind in _SIMPLEST_FIRST else len(_SIMPLEST_FIRST)
+
+
+def ranking_metric(document: Document) -> Metric:
+    suited = task_metrics(document.task)
+    return next((metric for metric in suited if metric.name == document.metric), suited[0])
+
+
+def is_in_use(entry: Entry, document: Document) -> bool:
+    if entry.model is not None or document.model is not None:
+        return entry.model is document.model
+    return same_settings(edits.use_entry(document, entry).settings, document.settings)
+
+
+def suited_kernels(document: Document) -> list[str]:
+    """Those with a single optimum, which need nothing from the user."""
+    return [name for name in _SIMPLEST_FIRST if name in KERNEL.options]
+
+
+def candidates(document: Document, learners: Collection[str] = ()) -> list[Entry]:
+    """An entry for each learner that suits the task, or that is named, and for each of its kernels.
+
+    They are standardised, and take the document's other minor settings, such as class weights.
+    """
+    suited = [name for name, learner in LEARNERS.items() if learner.task == document.task]
+    if unsuited := [name for name in learners if name not in suited]:
+        raise InputError(
+            f"{unsuited[0]!r} is not a learner for {document.task}. Use: {', '.join(suited)}."
+        )
+    minor = {parameter.name for parameter in declared(PARAMETERS) if parameter.is_minor}
+    kept = Settings(**{name: v for name, v in document.settings.items() if name in minor})
+    entries = []
+    for name in dict.fromkeys(learners) or [name for name in suited if name not in _TWINS]:
+        base = kept | {LEARNER.name: name, "scale": "standard"}
+        for kernel in suited_kernels(document) if _has_kernel(base) else [KERNEL.default]:
+            settings = effective(PARAMETERS, changed(PARAMETERS, base, {KERNEL.name: kernel}))
+            is_tuned = bool(searched(settings))
+            entries.append(Entry(name=_title(settings), settings=settings, is_tuned=is_tuned))
+    return sorted(entries, key=lambda entry: complexity(entry.settings))
+
+
+def current_entry(document: Document, grid: Grid | None = None) -> Entry:
+    """The document's own model. Pass the `grid` whose search chose its settings, if one did."""
+    settings = effective(PARAMETERS, document.settings)
+    for entry in document.entries:
+        if is_in_use(entry, document):
+            return entry
+    if document.model is not None:
+        name = "Loaded model"
+    elif grid is not None:
+        name = f"{_title(settings)}, from Tune"
+    else:
+        name = summary(settings)
+    taken = {entry.name for entry in document.entries}
+    names = (name, *(f"{name} ({number})" for number in range(2, len(taken) + 2)))
+    return Entry(
+        name=next(free for free in names if free not in taken),
+        settings=settings,
+        is_tuned=grid is not None,
+        grid=grid.values if grid else {},
+        model=document.model,
+    )
+
+
+def _has_kernel(settings: Settings) -> bool:
+    return any(parameter.name == KERNEL.name for parameter in in_force(PARAMETERS, settings))
+
+
+def _title(settings: Settings) -> str:
+    title = LEARNER.text(settings[LEARNER])
+    return f"{title}, {KERNEL.text(settings[KERNEL])}" if _has_kernel(settings) else title
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
-    name: str
-    document: Document  # with the settings that gave the predictor
-    predictor: Predictor
-    ink: Ink = "text"
-    dash: Dash = "solid"
-    legend: str = ""  # of its ghost, where that says more than the name
+class _Finished:
+    task: _Task
+    path: PathScores
+    seconds: float
+    failure: str = ""
 
-    @property
-    def summary(self) -> str:
-        loaded = ", loaded" * (self.document.model is not None)
-        return f"{self.name}: {summary(self.predictor.settings)}{loaded}"
 
-    def ghost(self, document: Document, viewport: Viewport, draft: bool = False) -> list[Lines]:
-        """Its boundary on the plane that `document` shows, if that has the same columns."""
-        if self.document.data.columns != document.data.columns:
-            return []
-        predictor = self.predictor
-        layers = field_layers(predictor, document.projection, predictor.classes, viewport, draft)
-        legend = (self.legend or self.name) + " (not settled)" * (not predictor.is_settled)
+@dataclass(frozen=True, eq=False)
+class _Fits:
+    """A `Batch` of all the paths of all the entries."""
+
+    nesting: Nesting
+    grids: dict[int, Grid]
+    names: list[str]
+
+    @cached_property
+    def tasks(self) -> list[_Task]:
         return [
-            Lines(mark.points, self.ink, 2.0, self.dash, opacity=0.7, legend=legend)
-            for mark in layers["boundary"]
-            if isinstance(mark, Lines)
+            (index, row, split)
+            for index, grid in self.grids.items()
+            for row in range(grid.shape[0])
+            for split in self.nesting.splits_for(grid)
         ]
 
+    def describe(self, task: _Task) -> str:
+        return self.names[task[0]]
 
-def new_pin(pins: Collection[Entry], document: Document, predictor: Predictor) -> Entry:
-    """With the first name and stroke that no other pin has."""
-    for index in range(MAX_PINS):
-        name, (dash, ink) = f"Pin {index + 1}", divmod(index, len(_PIN_INKS))
-        if all(pin.name != name for pin in pins):
-            return Entry(name, document, predictor, _PIN_INKS[ink], _PIN_DASHES[dash])
-    raise InputError(f"At most {MAX_PINS} models can be pinned. Unpin one first.")
-
-
-def rivals(document: Document, names: Collection[str], k: int, monitor: Monitor) -> Iterator[Entry]:
-    """Those of the named `RIVALS` that apply to the document."""
-    if BAYES in names and document.distribution is not None:
-        bayes = BayesClassifier.of(document.distribution)
-        yield Entry(BAYES, document, bayes, "good", legend="Bayes boundary")
-    if _obstacle_to_rivals(document):
-        return
-
-    def trained(**choice: object) -> tuple[Document, Predictor]:
-        own = replace(document, settings=document.settings | choice, model=None)
-        return own, train(own.training_data, own.settings, monitor)
-
-    if NEIGHBOURS in names:
-        legend = f"{min(k, len(document.training_rows))}-NN"
-        yield Entry(NEIGHBOURS, *trained(learner="knn", neighbours=k), "accent", legend=legend)
-    if PERCEPTRON in names:
-        yield Entry(PERCEPTRON, *trained(learner="perceptron"), "bad", "dashed")
+    def do(self, task: _Task, monitor: Monitor) -> _Finished:
+        (index, row, place), data, began = task, self.nesting.data, time.perf_counter()
+        grid, split = self.grids[index], self.nesting.splits[place]
+        held_out = [data.take(rows) for rows in split.held_out]
+        try:
+            path = score_path(grid, row, data.take(split.training), held_out, monitor)
+        except Cancelled:
+            raise
+        except Exception as error:  # One learner's failure must cost only its own row.
+            return _Finished(task, PathScores.blank(grid, held_out), 0.0, _explained(error))
+        return _Finished(task, path, time.perf_counter() - began)
 
 
-def rival_marks(
+def run_entries(
     document: Document,
-    viewport: Viewport,
-    draft: bool,
-    names: Collection[str],
-    k: int,
+    entries: Sequence[Entry],
     monitor: Monitor,
-) -> list[Lines]:
-    known = shown_distribution(document)
-    if known is None:
-        names = [name for name in names if name != BAYES]
-    marks = list(ellipses(known, document.data.classes)) if known and BAYES in names else []
-    for rival in rivals(document, names, k, monitor):
-        marks += rival.ghost(document, viewport, draft)
-    return marks
+    runner: Runner | None = None,
+    folds: int = DEFAULT_FOLDS,
+    seed: int = 0,
+) -> Iterator[Entry]:
+    """Yields each entry with its record, as soon as it has one. Test rows choose nothing."""
+    monitor.step(None, "Making the folds")
+    data, blank = document.training_data, Record(fingerprint=document.fingerprint)
+    metric = choose_metric(ranking_metric(document).name, data.target)
+    grids: dict[int, Grid] = {}
+    for index, entry in enumerate(entries):
+        try:
+            settings = edits.use_entry(document, entry).settings
+            if entry.model is not None:
+                yield _score_loaded(document, entry, SvmPredictor.of(entry.model), monitor)
+            elif entry.is_tuned:
+                grids[index] = make_grid(data, settings, entry.grid, brief=True)
+            else:
+                grids[index] = Grid(settings, {})
+        except StudioError as error:
+            yield replace(entry, record=amended(blank, failure=str(error)))
+    if not grids:
+        return
+    nesting = Nesting.of(data, make_folds(data, folds, seed))
+    fits = _Fits(nesting, grids, [entry.name for entry in entries])
+    expected = Counter(index for index, _, _ in fits.tasks)
+    done: dict[int, list[_Finished]] = {index: [] for index in grids}
+    with closing((runner or Threads())(fits, monitor)) as results:
+        for result in results:
+            done[index := result.task[0]].append(result)
+            if len(done[index]) == expected[index]:
+                parts = document, entries[index], nesting, grids[index], metric, done.pop(index)
+                try:
+                    finished = _conclude(*parts, monitor.silent())
+                except Cancelled:
+                    raise
+                except Exception as error:
+                    record = amended(blank, failure=_explained(error))
+                    finished = replace(entries[index], record=record)
+                yield finished
 
 
-def compare_with_rivals(
-    document: Document, predictor: Predictor | None, k: int, monitor: Monitor
-) -> Iterator[dict[Entry, Assessment]]:
-    if obstacle := _obstacle_to_rivals(document):
-        raise InputError(obstacle)
-    current = [] if predictor is None else [Entry(CURRENT, document, predictor)]
-    return assess_all([*rivals(document, RIVALS, k, monitor), *current], monitor)
-
-
-def _obstacle_to_rivals(document: Document) -> str:
-    if document.projection.is_slice:
-        return "The comparison needs data of two features. Train on the two that are shown first."
-    if np.count_nonzero(document.training_data.class_counts) < 2:
-        return "Add points of two classes to compare the classifiers."
-    return ""
-
-
-def assess_all(entries: Iterable[Entry], monitor: Monitor) -> Iterator[dict[Entry, Assessment]]:
-    """Each result holds the earlier ones, since the window may see only the newest."""
-    scores: dict[Entry, Assessment] = {}
-    for entry in entries:
-        for assessment in assess(entry.document, entry.predictor, monitor):
-            yield (scores := scores | {entry: assessment})
-
-
-def comparison_table(
-    current: Assessment | None,
-    pins: Iterable[Entry],
-    scores: Mapping[Entry, Assessment],
+def _conclude(
     document: Document,
-) -> TextTable:
-    """A pin keeps the scores that it had. They are stale once the points differ from its own."""
-
-    def row(name: str, assessment: Assessment | None) -> tuple[str, ...]:
-        sets, support = (TRAINING, VALIDATION, TEST), assessment and assessment.predictor.support
-        count = f"{support.count:,}" if support else UNKNOWN
-        return name, *(accuracy_text(assessment, s, with_spread=False) for s in sets), count
-
-    pinned = (
-        row(pin.name + ("" if same_rows(pin.document, document) else " (stale)"), scores.get(pin))
-        for pin in pins
+    entry: Entry,
+    nesting: Nesting,
+    grid: Grid,
+    metric: Metric,
+    results: list[_Finished],
+    monitor: Monitor,
+) -> Entry:
+    """Chooses the settings, and trains them on all the training rows."""
+    began, outer = time.perf_counter(), nesting.folds.count
+    failures = sorted((r.task, r.failure) for r in results if r.failure and r.task[2] < outer)
+    if failures:
+        raise NoSolutionError(failures[0][1])
+    scores, cell, tuned_for = nesting.outcome(grid, metric, {r.task[1:]: r.path for r in results})
+    settings = effective(PARAMETERS, grid.settings_at(cell))
+    with repeatable():
+        predictor = learner_for(settings, threads=1).fit(nesting.data, settings, monitor)
+    monitor.check()
+    if predictor.status is not None and not predictor.is_finished:
+        raise NoSolutionError(predictor.status.explanation)
+    by_fold = {
+        each.key: [None if math.isnan(score) else score for score in column]
+        for each, column in zip(METRICS.values(), scores.T.tolist(), strict=True)
+        if not all(map(math.isnan, column))
+    }
+    record = amended(
+        record_of(document, predictor, monitor),
+        by_fold=by_fold,
+        seconds=sum(result.seconds for result in results) + time.perf_counter() - began,
+        tuned_for=tuned_for.name if entry.is_tuned else "",
+        fold_notes=nesting.folds.notes,
     )
-    return TextTable(("Model", "Training", "CV", "Test", "SVs"), (row(CURRENT, current), *pinned))
+    return replace(entry, settings=settings, record=record)
+
+
+def _score_loaded(document: Document, entry: Entry, model: Predictor, monitor: Monitor) -> Entry:
+    caveat = "A loaded model may have seen these points, so it is neither validated nor ranked."
+    return replace(entry, record=amended(record_of(document, model, monitor), caveat=caveat))
+
+
+def record_of(document: Document, predictor: Predictor, monitor: Monitor) -> Record:
+    """All that can be said of a model without training it again."""
+    known = document.distribution if document.task == Task.CLASSIFICATION else None
+    return Record(
+        fingerprint=document.fingerprint,
+        training=keyed_scores(predictor, document.training_data),
+        test=keyed_scores(predictor, document.test_data),
+        true_risk=true_risk(known, predictor, monitor).value if known else None,
+        caveat=predictor.caveat,
+    )
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, StudioError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this learner. Use fewer rows."
+    return f"It met an unexpected fault: {type(error).__name__}: {error}"

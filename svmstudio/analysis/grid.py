@@ -92,9 +92,13 @@ def searched(settings: Settings) -> dict[Number, Sweep]:
 
 
 def make_grid(
-    data: Dataset, settings: Settings, chosen: Mapping[str, Iterable[float]] | None = None
+    data: Dataset,
+    settings: Settings,
+    chosen: Mapping[str, Iterable[float]] | None = None,
+    *,
+    brief: bool = False,
 ) -> Grid:
-    """The usual ranges, except for the parameters whose values are `chosen`."""
+    """The usual ranges, or a `brief` part of them, except where values are `chosen`."""
     sweeps, chosen, values = searched(settings), chosen or {}, {}
     names = [parameter.name for parameter in sweeps]
     if others := [name for name in chosen if name not in names]:
@@ -105,7 +109,9 @@ def make_grid(
             values[parameter.name] = tuple(sorted({*map(parameter.check, chosen[parameter.name])}))
         else:
             usual = sweep.alone if sweep.alone and len(sweeps) == 1 else sweep
-            values[parameter.name] = _usual_values(usual, data, effective(PARAMETERS, settings))
+            steps = _usual_values(usual, data, effective(PARAMETERS, settings))
+            places = (usual.brief or range(0, len(steps), 2)) if brief else range(len(steps))
+            values[parameter.name] = tuple(steps[place] for place in places)
     return Grid(settings, values)
 
 

@@ -20,6 +20,7 @@ from svmstudio.analysis.assessment import (
     confusion_table,
 )
 from svmstudio.analysis.charts import search_chart
+from svmstudio.analysis.leaderboard import KEY, Leaderboard
 from svmstudio.analysis.scoring import choose_metric
 from svmstudio.analysis.search import Search
 from svmstudio.base.files import resource_path
@@ -28,7 +29,7 @@ from svmstudio.base.parameters import Choice, in_force
 from svmstudio.data.dataset import feature_spans
 from svmstudio.data.folds import DEFAULT_FOLDS
 from svmstudio.data.sparse import count_in_rows
-from svmstudio.learners import LEARNER, PARAMETERS, summary
+from svmstudio.learners import LEARNER, PARAMETERS, same_settings, summary
 from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.export import chart_bytes
 from svmstudio.plot.marks import Chart
@@ -55,6 +56,7 @@ def report_page(
     folds = (search.folds.count, search.folds.seed) if search else (DEFAULT_FOLDS, 0)
     steps = assess(document, predictor, monitor.part(0.0, 0.7), *folds)
     assessment = deque(steps, maxlen=1).pop()
+    leaderboard = Leaderboard.of(document, monitor.silent())
     monitor.step(0.7, "Drawing the figures")
     title = ": ".join(
         filter(None, [f"{LEARNER.text(predictor.settings[LEARNER])} report", document.source])
@@ -63,7 +65,7 @@ def report_page(
         _element("h1", title),
         _element("p", summary(predictor.settings), "lead"),
         _table(accuracy_table(assessment)),
-        *_notes(_caveats(assessment, search)),
+        *_notes(_caveats(assessment, search, leaderboard)),
         _image(figure, "The data and the model's boundary", _WIDE) if figure else "",
         _element("h2", "Data"),
         _facts(data_facts(document)),
@@ -71,6 +73,7 @@ def report_page(
         _element("h2", "Settings"),
         _facts(model_facts(predictor)),
         *_search_section(search),
+        *_leaderboard_section(leaderboard),
         *_metrics_section(assessment),
         _element("h2", "Reproduce"),
         _element("p", before_command) if before_command else "",
@@ -91,7 +94,9 @@ def report_page(
     return page.encode(errors="backslashreplace").decode()
 
 
-def _caveats(assessment: Assessment, search: Search | None) -> Iterator[str]:
+def _caveats(
+    assessment: Assessment, search: Search | None, leaderboard: Leaderboard
+) -> Iterator[str]:
     if assessment.validation is not None:
         folds = assessment.validation.folds
         yield (
@@ -100,6 +105,13 @@ def _caveats(assessment: Assessment, search: Search | None) -> Iterator[str]:
         )
     if search is not None:
         yield "The same folds chose the settings, so their score is a little optimistic."
+    for standing in leaderboard.standings:
+        entry = standing.entry
+        if entry.is_tuned and same_settings(entry.settings, assessment.document.settings):
+            yield (
+                "These points chose the settings, so that score is a little optimistic. "
+                f"The leaderboard below has a fair one, under {entry.name}."
+            )
     if assessment.predictor.caveat:
         yield assessment.predictor.caveat
     if assessment.risks:
@@ -115,6 +127,19 @@ def _search_section(search: Search | None) -> Iterator[str]:
     yield _element("p", f"The best of {search.scores.size} settings, starred below: {best}.")
     yield from _notes(note for note in search.notes if note not in search.folds.notes)
     yield _image(search_chart(search), "The cross-validated score of each setting", _WIDE)
+
+
+def _leaderboard_section(board: Leaderboard) -> Iterator[str]:
+    if not board.standings:
+        return
+    yield _element("h2", f"Leaderboard, by {board.metric.title}")
+    yield _table(board.table())
+    yield from _notes([KEY, *board.notes])
+    yield _image(board.chart(), "Each model's cross-validated score", _WIDE)
+    yield _facts(
+        (standing.entry.name, " ".join([*standing.details(board.metric), standing.entry.note]))
+        for standing in board.standings
+    )
 
 
 def _metrics_section(assessment: Assessment) -> Iterator[str]:

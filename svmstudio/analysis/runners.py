@@ -1,6 +1,7 @@
 """Work that falls into independent tasks, and the threads that run it. See also `cluster`."""
 
 from collections.abc import Callable, Generator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
 from typing import Any, Protocol
@@ -28,6 +29,13 @@ class Batch(Protocol):
 Runner = Callable[[Batch, Monitor], Generator[Any, None, None]]
 
 
+def repeatable() -> AbstractContextManager[None]:
+    """BLAS threads would compete with ours, and make rounding depend on the number of cores."""
+    import scipy.linalg  # noqa: F401 (SciPy's own BLAS can be limited only once it is loaded)
+
+    return one_blas_thread()
+
+
 @dataclass(frozen=True)
 class Threads:
     jobs: int | None = None  # None: one for each core
@@ -46,8 +54,7 @@ class Threads:
             advance(1.0)
             return result
 
-        # BLAS threads would compete with ours, and make rounding depend on the number of cores.
         # This pool's threads are daemons, so quitting never waits for a search.
         threads = max(1, min(self.jobs or usable_cores(), len(tasks)))
-        with one_blas_thread(), ThreadPool(threads) as pool:
+        with repeatable(), ThreadPool(threads) as pool:
             yield from pool.imap_unordered(run, range(len(tasks)))

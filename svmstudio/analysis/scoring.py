@@ -15,6 +15,7 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.wording import significant
 from svmstudio.data.dataset import Dataset, Target
+from svmstudio.data.tasks import Task
 from svmstudio.learners.predictor import Predictor
 
 UNKNOWN = "–"
@@ -161,6 +162,11 @@ def metrics_for(target: Target) -> list[Metric]:
     return [metric for metric in METRICS.values() if metric.target == target]
 
 
+def task_metrics(task: Task) -> list[Metric]:
+    """Those of rows that are posed for this task, if they have labels."""
+    return metrics_for(Target.NUMBERS if task == Task.REGRESSION else Target.CLASSES)
+
+
 def choose_metric(name: str | None, target: Target) -> Metric:
     """Without a name, the usual one for such data."""
     suited = metrics_for(target)
@@ -184,6 +190,12 @@ def measure_all(predictor: Predictor, data: Dataset) -> tuple[Floats, Ints]:
         return scores, np.zeros(len(data.classes), np.intp)
     right = predictions.truth[predictions.truth == predictions.predicted]
     return scores, data.class_counts - np.bincount(right, minlength=len(data.classes))
+
+
+def keyed_scores(predictor: Predictor, data: Dataset) -> dict[str, float]:
+    """Those that exist, by their metrics' keys."""
+    scores = zip(METRICS.values(), measure_all(predictor, data)[0].tolist(), strict=True)
+    return {metric.key: score for metric, score in scores if math.isfinite(score)}
 
 
 def _with_probabilities(found: Predictions, predictor: Predictor, data: Dataset) -> Predictions:

@@ -40,16 +40,19 @@ class PathScores:
     scores: Floats  # (column, held-out set, metric); NaN where the solver found no optimum
     errors: Ints  # (column, held-out set, class)
 
+    @classmethod
+    def blank(cls, grid: Grid, held_out: Sequence[Dataset]) -> "PathScores":
+        shape, classes = (grid.shape[1], len(held_out)), len(held_out[0].classes)
+        return cls(np.full((*shape, len(METRICS)), np.nan), np.zeros((*shape, classes), np.intp))
+
 
 def score_path(
     grid: Grid, row: int, training: Dataset, held_out: Sequence[Dataset], monitor: Monitor
 ) -> PathScores:
     """Each fit sees `training` only, and learns its scaling, imputation and γ from it."""
-    shape = grid.shape[1], len(held_out)
-    scores = np.full((*shape, len(METRICS)), np.nan)
-    errors = np.zeros((*shape, len(training.classes)), np.intp)
+    path, columns = PathScores.blank(grid, held_out), grid.shape[1]
     learner = learner_for(grid.base, threads=1)
-    for column in range(shape[0]):
+    for column in range(columns):
         try:
             predictor = learner.fit(training, grid.settings_at((row, column)), monitor.silent())
         except NoSolutionError:
@@ -58,9 +61,9 @@ def score_path(
         if not predictor.is_finished:
             break  # A larger C is harder still, and would only spend the whole budget again.
         for place, part in enumerate(held_out):
-            scores[column, place], errors[column, place] = measure_all(predictor, part)
-        monitor.step((column + 1) / shape[0])
-    return PathScores(scores, errors)
+            path.scores[column, place], path.errors[column, place] = measure_all(predictor, part)
+        monitor.step((column + 1) / columns)
+    return path
 
 
 @dataclass(frozen=True, eq=False)

@@ -173,6 +173,7 @@ class Sweep:
     count: int = 10
     steps: Sequence[float] = HALF_DECADES
     larger_is_simpler: bool = False
+    brief: tuple[int, ...] = ()  # the places of those that a comparison tries; else every other
     alone: "Sweep | None" = None  # a wider one, where no other parameter is searched
 
     def around(self, value: float, before: int, count: int) -> tuple[float, ...]:

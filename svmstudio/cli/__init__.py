@@ -16,6 +16,7 @@ COMMANDS = {
     "predict": "classify the rows of a table with a saved model",
     "export": "convert a model to ONNX, LIBSVM, Python or C",
     "tune": "choose a learner's parameters by cross-validation",
+    "compare": "tune many learners, and rank them on the same folds",
     "lessons": "list the lessons",
     "detector": "train, run and evaluate an object detector",
 }

@@ -1,4 +1,4 @@
-"""What `fit` and `tune` share: reading their inputs, and writing the files that they offer."""
+"""What the commands that train share: reading their inputs, and writing their files."""
 
 import argparse
 from dataclasses import replace
@@ -40,13 +40,18 @@ def outputs(args: argparse.Namespace) -> list[Path | None]:
     return [args.output, args.plot, args.report, args.script]
 
 
-def load_inputs(args: argparse.Namespace, defaults: Settings) -> tuple[Inputs, Settings]:
-    """What can be refused before any fit is refused here."""
-    check_outputs(outputs(args), inputs=[args.data, args.test])
+def read_data(args: argparse.Namespace, written: list[Path | None]) -> Inputs:
+    """Once it is clear that the files can be `written`."""
+    check_outputs(written, inputs=[args.data, args.test])
     if args.plot:
         figure_format(args.plot)
     with progress(f"Reading {args.data.name}") as monitor:
-        inputs = read_inputs(args.data, args.test, given_options(args), note, monitor)
+        return read_inputs(args.data, args.test, given_options(args), note, monitor)
+
+
+def load_inputs(args: argparse.Namespace, defaults: Settings) -> tuple[Inputs, Settings]:
+    """What can be refused before any fit is refused here."""
+    inputs = read_data(args, outputs(args))
     defaults = defaults if inputs.project is None else inputs.project.settings
     settings = settings_from(args, defaults | {IMPUTE.name: inputs.impute}, inputs.training)
     if args.output and not LEARNERS[settings[LEARNER]].has_model_file:

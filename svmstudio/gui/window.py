@@ -38,6 +38,7 @@ EXTENSIONS = (
     "svmstudio.gui.models.predicting",
     "svmstudio.gui.panels.inspector",
     "svmstudio.gui.panels.evaluation",
+    "svmstudio.gui.panels.comparison",
     "svmstudio.gui.panels.theory",
     "svmstudio.gui.lessons.controller",
     "svmstudio.gui.commands.layout",

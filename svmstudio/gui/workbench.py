@@ -73,12 +73,14 @@ class Workbench(QObject):
     def document(self) -> Document:
         return self.history.document
 
-    def apply(self, document: Document, label: str, gesture: object = None) -> None:
-        """Make an edit. Edits in a row with the same `gesture` are one undo step."""
+    def apply(
+        self, document: Document, label: str, gesture: object = None, *, draft: bool = True
+    ) -> None:
+        """Make an edit. Edits in a row with one `gesture` are one undo step, drawn as a `draft`."""
         before = self.document
         self.history.apply(document, label, gesture)
         if document is not before:
-            self._announce(before, draft=gesture is not None)
+            self._announce(before, draft=draft and gesture is not None)
 
     def edit(
         self,

@@ -5,11 +5,11 @@ from typing import Any
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.monitor import Monitor
-from svmstudio.base.parameters import Settings, Slider
+from svmstudio.base.parameters import Settings, Slider, Sweep
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.data.scaling import IMPUTE
 from svmstudio.learners.learner import SEED, Estimator, ScikitLearner
-from svmstudio.learners.tree import DEPTH, LEAF
+from svmstudio.learners.tree import DEPTH, DEPTHS, LEAF
 
 _ROWS_PER_STEP = 50_000  # over all the trees that are grown between two looks at the monitor
 
@@ -23,7 +23,7 @@ TREES = Slider(
     span=(1, 200),
     tooltip="How many trees vote",
 )
-FOREST_DEPTH = replace(DEPTH, default=15)
+FOREST_DEPTH = replace(DEPTH, default=15, sweep=Sweep(1, steps=DEPTHS, brief=(4, 8)))
 
 
 class Forest(ScikitLearner):

@@ -16,7 +16,7 @@ NEURONS = Slider(
     high=500,
     whole=True,
     span=(1, 64),
-    sweep=Sweep(2, 4, (1, 2, 5, 10, 20, 50, 100, 200, 500)),
+    sweep=Sweep(2, 4, (1, 2, 5, 10, 20, 50, 100, 200, 500), brief=(2,)),
     tooltip="How many neurons the hidden layer has",
 )
 DECAY = Slider(
@@ -26,7 +26,7 @@ DECAY = Slider(
     low=POSITIVE,
     log=True,
     span=(1e-4, 100),
-    sweep=Sweep(0.03, 5, larger_is_simpler=True),
+    sweep=Sweep(0.03, 5, larger_is_simpler=True, brief=(2, 4)),
     tooltip="The price of large weights: more gives a smoother boundary",
 )
 

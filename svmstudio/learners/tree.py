@@ -5,6 +5,8 @@ from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.data.scaling import IMPUTE
 from svmstudio.learners.learner import SEED, Estimator, ScikitLearner
 
+DEPTHS = (1, 2, 3, 4, 5, 6, 8, 11, 15, 20, 30, 50, 100)
+
 DEPTH = Slider(
     "depth",
     "Depth",
@@ -13,7 +15,7 @@ DEPTH = Slider(
     high=100,
     whole=True,
     span=(1, 20),
-    sweep=Sweep(1, steps=(1, 2, 3, 4, 5, 6, 8, 11, 15, 20, 30, 50, 100)),
+    sweep=Sweep(1, steps=DEPTHS),
     tooltip="The most questions that a tree asks of a point",
 )
 LEAF = Number(

@@ -32,7 +32,7 @@ COST = Slider(
     infinity="Hard margin",
     log=True,
     span=(1e-3, 1e5),
-    sweep=Sweep(0.1, alone=Sweep(0.001, 13)),
+    sweep=Sweep(0.1, brief=(0, 2, 4, 6), alone=Sweep(0.001, 13, brief=(2, 4, 6, 8, 10))),
     section="Margin",
     tooltip="The price of a point inside the margin: a small C gives a wide margin, "
     "a large C few mistakes",

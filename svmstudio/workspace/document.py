@@ -1,9 +1,11 @@
 """Everything the user works on, as one immutable value."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -16,6 +18,7 @@ from svmstudio.learners import task_of
 from svmstudio.plot.contours import Viewport
 from svmstudio.svm.model import Model
 from svmstudio.theory.distribution import Distribution
+from svmstudio.workspace.entries import Entry, data_digest
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,6 +32,8 @@ class Document:
     distribution: Distribution | None = None  # what the points were drawn from, where known
     model: Model | None = None  # a loaded model, drawn in place of a fit until the next refit
     source: str = ""  # the name of the table that the rows came from
+    entries: tuple[Entry, ...] = ()  # of the leaderboard, in the order in which they came
+    metric: str = ""  # the name of the one that ranks them; by default the task's usual one
 
     @classmethod
     def of_data(
@@ -111,3 +116,10 @@ class Document:
     @cached_property
     def test_data(self) -> Dataset:
         return self.posed_data.take(self.is_test)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes with anything, but for the settings, on which a model's scores depend."""
+        known = msgspec.json.encode([self.task, self.distribution], enc_hook=np.generic.item)
+        parts = data_digest(self.data), self.is_test.tobytes(), known
+        return hashlib.sha256(b"".join(parts)).hexdigest()[:32]

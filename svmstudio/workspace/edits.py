@@ -5,6 +5,7 @@ An edit that cannot be made raises `InputError`.
 """
 
 import itertools
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -19,12 +20,13 @@ from svmstudio.data.dataset import Dataset, Feature, class_letters
 from svmstudio.data.folds import hold_out
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.data.projection import default_projection, onto_columns, onto_components
-from svmstudio.data.scaling import SCALE
+from svmstudio.data.scaling import IMPUTE, SCALE
 from svmstudio.data.sparse import Matrix, check_rows, dense, dense_columns, with_rows
 from svmstudio.learners import PARAMETERS
 from svmstudio.svm.model import Model
 from svmstudio.theory.distribution import Distribution
 from svmstudio.workspace.document import Document
+from svmstudio.workspace.entries import MAX_ENTRIES, Entry
 
 Rows = Ints | Bools | list[int]
 
@@ -115,11 +117,10 @@ def rename_class(document: Document, label: int, name: str) -> Document:
     classes.insert(label, _new_class_name(name, tuple(classes)))
     if classes[label] == old:
         return document
-    settings = _carry_class_weight(document.settings, old, classes[label])
+    document = _carry_class_weights(document, old, classes[label])
     known = document.distribution
     return replace(
         _with_data(document, classes=tuple(classes)),
-        settings=settings,
         model=None,
         distribution=None if known is None else known.renamed(old, classes[label]),
     )
@@ -131,11 +132,11 @@ def remove_class(document: Document, label: int) -> Document:
     if len(classes) <= 2:
         raise InputError("A project needs two classes. Add another before removing this one.")
     name = classes.pop(label)
-    settings = _carry_class_weight(document.settings, name, None)
+    document = _carry_class_weights(document, name, None)
     known = None if document.distribution is None else document.distribution.without(name)
     rest = remove_points(document, document.data.y == label)
     rest = _with_data(rest, y=rest.data.y - (rest.data.y > label), classes=tuple(classes))
-    return replace(rest, settings=settings, model=None, distribution=known)
+    return replace(rest, model=None, distribution=known)
 
 
 def change_settings(document: Document, /, **changes: Any) -> Document:
@@ -190,6 +191,44 @@ def refit(document: Document) -> Document:
     return document if document.model is None else replace(document, model=None)
 
 
+def put_entry(document: Document, entry: Entry) -> Document:
+    """Add it to the leaderboard. A namesake gives it its place, its note and its ghost."""
+    entries = {each.name: each for each in document.entries}
+    if old := entries.get(entry.name):
+        entry = replace(entry, note=old.note, has_ghost=old.has_ghost)
+    elif len(entries) >= MAX_ENTRIES:
+        raise InputError(f"The leaderboard holds at most {MAX_ENTRIES} models. Remove some first.")
+    return replace(document, entries=tuple((entries | {entry.name: entry}).values()))
+
+
+def change_entries(document: Document, names: Collection[str], /, **changes: Any) -> Document:
+    entries = tuple(replace(e, **changes) if e.name in names else e for e in document.entries)
+    if len({entry.name for entry in entries} - {""}) < len(entries):
+        raise InputError("Each model on the leaderboard needs a name of its own. Choose another.")
+    return replace(document, entries=entries)
+
+
+def remove_entries(document: Document, names: Collection[str]) -> Document:
+    return replace(document, entries=tuple(e for e in document.entries if e.name not in names))
+
+
+def use_entry(document: Document, entry: Entry) -> Document:
+    """Take up its settings, or its loaded model."""
+    if (model := entry.model) is not None:
+        if model is document.model:
+            return document
+        used = use_model(document, model)
+        if used.data.classes != document.data.classes:
+            raise InputError("The data has lost a class of this model. Open the model again.")
+        return replace(used, data=document.data)
+    # Whether gaps are filled belongs to the data, which may have changed.
+    chosen = {name: value for name, value in entry.settings.items() if name != IMPUTE.name}
+    settings = document.settings | chosen
+    return refit(
+        document if settings == document.settings else replace(document, settings=settings)
+    )
+
+
 def use_distribution(document: Document, distribution: Distribution | None) -> Document:
     return replace(document, distribution=distribution)
 
@@ -214,8 +253,13 @@ def _new_class_name(name: str, others: tuple[str, ...]) -> str:
     return name
 
 
-def _carry_class_weight(settings: Settings, old: str, new: str | None) -> Settings:
+def _carry_class_weights(document: Document, old: str, new: str | None) -> Document:
     """Weights are held by class name, so they follow a renaming and go with a removal."""
+    entries = (replace(e, settings=_carried(e.settings, old, new)) for e in document.entries)
+    return replace(document, settings=_carried(document.settings, old, new), entries=tuple(entries))
+
+
+def _carried(settings: Settings, old: str, new: str | None) -> Settings:
     if not isinstance(settings[CLASS_WEIGHT], tuple):
         return settings
     renamed = ((new if name == old else name, weight) for name, weight in settings[CLASS_WEIGHT])
@@ -235,7 +279,9 @@ def draw_sample(
         # With the same projection the view stays where it is, and a drag can go on.
         is_test = document.is_test if count == len(document) else drawn.is_test
         drawn = replace(drawn, projection=document.projection, is_test=is_test)
-    return replace(drawn, distribution=distribution)
+    return replace(
+        drawn, distribution=distribution, entries=document.entries, metric=document.metric
+    )
 
 
 def shown_distribution(document: Document) -> Distribution | None:

@@ -28,6 +28,7 @@ from svmstudio.svm.stored import (
 )
 from svmstudio.theory.distribution import Distribution
 from svmstudio.workspace.document import Document
+from svmstudio.workspace.entries import StoredEntry, restore_entries, store_entries
 
 PROJECT_SUFFIX = ".svmstudio"
 
@@ -48,6 +49,8 @@ class StoredProject(msgspec.Struct, kw_only=True):
     equal_scales: bool = True
     distribution: Distribution | None = None
     model: StoredModel | None = None
+    entries: list[StoredEntry] = []
+    metric: str = ""
     test_rows: list[Index] = []
     weights: list[Annotated[float, msgspec.Meta(ge=0)]] | None = None
     id_name: str = "id"
@@ -92,6 +95,8 @@ def _store(document: Document, monitor: Monitor) -> StoredProject:
             Distribution | None,
         ),
         model=None if document.model is None else StoredModel.of(document.model),
+        entries=store_entries(document.entries),
+        metric=document.metric,
         test_rows=np.flatnonzero(document.is_test).tolist(),
         **{name: None if (v := getattr(data, name)) is None else v.tolist() for name in _PER_ROW},
         id_name=data.id_name,
@@ -121,6 +126,8 @@ def _restore(stored: StoredProject, monitor: Monitor) -> Document:
         distribution=stored.distribution,
         model=model,
         source=stored.source,
+        entries=restore_entries(stored.entries),
+        metric=stored.metric,
     )
 
 

@@ -1,5 +1,6 @@
 """Every cluster here is started by the test itself, on loopback and with no dashboard."""
 
+import json
 import logging
 import os
 import socket
@@ -65,6 +66,21 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_scores_as_threads(problem)
         assert share_done < 1
         assert address not in cluster.scheduler.workers
     assert np.array_equal(result.fold_scores, expected, equal_nan=True)
+
+
+def test_compare_gives_the_same_with_and_without_a_scheduler(tmp_path, capsys):
+    write_dataset(tmp_path / "moons.csv", moons(60))
+
+    def models(*flags):
+        learners = "--learners", "svm,knn", "--folds", "3"
+        assert main(["compare", str(tmp_path / "moons.csv"), *learners, "--json", *flags]) == 0
+        return [model | {"seconds": 0} for model in json.loads(capsys.readouterr().out)["models"]]
+
+    with local_cluster(1) as cluster:
+        remote = models("--scheduler", cluster.scheduler_address)
+        (worker,) = cluster.workers.values()
+        assert worker.state.executed_count > 50
+    assert remote == models("--jobs", "1") == models("--jobs", "3")
 
 
 def test_tune_prints_the_same_with_and_without_a_scheduler(tmp_path, capsys):

@@ -1,81 +1,227 @@
+import csv
+import io
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from sklearn.model_selection import PredefinedSplit, cross_val_score
-from sklearn.neighbors import KNeighborsClassifier
+from scipy import stats
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 
-from svmstudio.analysis.assessment import TEST, TRAINING, VALIDATION
-from svmstudio.analysis.comparison import RIVALS, compare_with_rivals, rival_marks
-from svmstudio.base.errors import InputError
+from svmstudio.analysis.comparison import candidates, current_entry, run_entries
+from svmstudio.analysis.grid import make_grid
+from svmstudio.analysis.leaderboard import BAYES, Leaderboard, differs
+from svmstudio.analysis.runners import Threads
+from svmstudio.base.errors import Cancelled, InputError
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Settings
 from svmstudio.data.folds import make_folds
-from svmstudio.plot.contours import Viewport
-from svmstudio.theory.distribution import THREE_CLASSES, TWO_GAUSSIANS
+from svmstudio.learners import LEARNERS, train
+from svmstudio.theory.distribution import TWO_GAUSSIANS
 from svmstudio.workspace import edits
-from svmstudio.workspace.builder import SceneBuilder
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.edits import draw_sample
+from svmstudio.workspace.entries import Entry, Record
+from svmstudio.workspace.project import load_project, save_project
+from tests.analysis.examples import blobs, dataset, moons
 
-VIEW = Viewport((-4.0, 4.0), (-3.0, 3.0))
-
-
-def compared(document, k=5):
-    predictor = SceneBuilder(1).solve(document).predictor
-    *_, scores = compare_with_rivals(document, predictor, k, Monitor())
-    return {entry.name: assessment for entry, assessment in scores.items()}
+QUICK = ("lda", "tree", "majority")
 
 
-def boundaries(document, k=1):
-    marks = rival_marks(document, VIEW, False, RIVALS, k, Monitor())
-    return {mark.legend: mark.points[~np.isnan(mark.points[:, 0])] for mark in marks}
+def compared(document, entries=None, folds=3):
+    entries = entries or candidates(document, QUICK)
+    for entry in run_entries(document, entries, Monitor(), Threads(1), folds):
+        document = edits.put_entry(document, entry)
+    return document
 
 
-def test_the_errors_of_k_nn_are_scikit_learns_with_the_same_scaling_and_folds():
-    sample = THREE_CLASSES.sample(200)
-    document = Document.of_points(sample.X * [1, 50], sample.y)
-    document = edits.change_settings(edits.mark_test(document, np.arange(40)), scale="standard")
-    train, test = document.training_data, document.test_data
-    peer = make_pipeline(StandardScaler(), KNeighborsClassifier(1)).fit(train.X, train.y)
-    folds = PredefinedSplit(make_folds(train).assignment)
-    scores = compared(document, k=1)["k-NN"]
-    assert scores.accuracy(TEST) == pytest.approx(peer.score(test.X, test.y))
-    validated = cross_val_score(peer, train.X, train.y, cv=folds).mean()
-    assert scores.accuracy(VALIDATION) == pytest.approx(validated)
+def board(document):
+    return Leaderboard.of(document, Monitor())
 
 
-def test_no_rival_beats_bayes_and_an_unsettled_perceptron_is_named():
-    result = compared(draw_sample(Document.of_points(), TWO_GAUSSIANS, 100))
-    true = {name: assessment.true_risk.value for name, assessment in result.items()}
-    assert true.pop("Bayes") == pytest.approx(0.15866, abs=1e-4)
-    assert min(true.values()) > 0.15866
-    assert "not settled" in result["Perceptron"].predictor.caveat
-    assert len(true) == 3
+def simplest_best(results):
+    """Of equals the lower C wins, and then the lower γ, which is the order of the cells."""
+    return int(np.argmax(results["mean_test_score"].round(9)))
 
 
-def test_too_few_points_are_explained():
-    result = compared(Document.of_points([(0, 0), (2, 0)], [0, 1]))
-    assert result["Perceptron"].accuracy(TRAINING) == 1
-    assert "cross-validate" in result["Perceptron"].notes[0]
-    with pytest.raises(InputError, match="two classes"):
-        compared(Document.of_points([(0, 0)], [0]))
+@pytest.mark.parametrize("count", [2, 4])
+def test_a_tuned_score_is_that_of_scikit_learns_nested_search(count):
+    data, grid = moons(96, noise=0.35), {"C": (0.3, 3.0, 30.0), "gamma": (0.1, 1.0, 10.0)}
+    settings = Settings(scale="standard", tol=1e-8)
+    entry = Entry(name="RBF", settings=settings, is_tuned=True, grid=grid)
+    (found,) = compared(Document.of_data(data), [entry], count).entries
+
+    def peer(rows, assignment):
+        pipeline = make_pipeline(StandardScaler(), SVC(tol=1e-8))
+        axes = {f"svc__{name}": values for name, values in grid.items()}
+        search = GridSearchCV(pipeline, axes, cv=PredefinedSplit(assignment), refit=simplest_best)
+        return search.fit(data.X[rows], data.y[rows])
+
+    folds, expected = make_folds(data, count), []
+    for fold in range(count):
+        rows, held_out = folds.training_rows(fold), folds.validation_rows(fold)
+        inner = folds.assignment[rows] if count > 2 else make_folds(data.take(rows), 4).assignment
+        expected.append(peer(rows, inner).score(data.X[held_out], data.y[held_out]))
+    assert found.record.by_fold["accuracy"] == pytest.approx(expected)
+    final = peer(slice(None), folds.assignment).best_params_
+    assert {f"svc__{name}": found.settings[name] for name in grid} == final
 
 
-def test_the_bayes_boundary_moves_with_the_prior_as_the_closed_form_says():
-    document = draw_sample(Document.of_points(), TWO_GAUSSIANS.with_prior(0, 0.8), 20)
-    line = boundaries(document)["Bayes boundary"]
-    assert line[:, 0] == pytest.approx(np.log(4) / 2)
-    assert (line[:, 1].min(), line[:, 1].max()) == VIEW.y_range
+def test_on_pure_noise_no_learner_looks_better_than_chance():
+    """Each row comes twice, which any learner with a memory would profit from."""
+    rng = np.random.default_rng(0)
+    data = dataset(rng.normal(size=(60, 5)), np.arange(60) % 2).take(np.arange(120) % 60)
+    result = board(compared(document := Document.of_data(data), candidates(document)))
+    assert {s.entry.settings["learner"] for s in result.standings} >= {
+        "svm",
+        "knn",
+        "forest",
+        "mlp",
+    }
+    scores = np.array([standing.score(result.metric)[0] for standing in result.standings])
+    assert scores.max() < 0.5 + 2.5 * 0.5 / np.sqrt(60)
+    assert result.preferred.entry.name == "Majority class"
+    assert "No model is measurably better" in result.notes[0]
 
 
-def test_borders_of_three_classes_lie_where_the_two_best_posteriors_are_equal():
-    line = boundaries(draw_sample(Document.of_points(), THREE_CLASSES, 20))["Bayes boundary"]
-    posteriors = THREE_CLASSES.posteriors(line)
-    assert set(posteriors.argmin(axis=1)) == {0, 1, 2}
-    assert np.diff(np.sort(posteriors)[:, 1:]).max() < 0.01
+def test_choosing_among_many_settings_gains_nothing_on_noise():
+    """The best cell's own score would lie well above a half."""
+    nested = []
+    for seed in range(12):
+        data = dataset(np.random.default_rng(seed).normal(size=(36, 3)), np.arange(36) % 2)
+        grid = {"C": (1.0, 10.0, 100.0), "gamma": (0.1, 1.0, 10.0)}
+        entry = Entry(name="RBF", settings=Settings(), is_tuned=True, grid=grid)
+        nested += compared(Document.of_data(data), [entry]).entries[0].record.by_fold["accuracy"]
+    assert np.mean(nested) < 0.54
 
 
-def test_one_nn_bisects_two_points_and_the_perceptron_parts_them():
-    found = boundaries(Document.of_points([(-1, 0), (2, 0)], [0, 1]))
-    assert found["1-NN"][:, 0] == pytest.approx(0.5, abs=0.03)
-    assert -1 < found["Perceptron"][:, 0].min() <= found["Perceptron"][:, 0].max() < 2
+def test_the_paired_test_is_nadeau_and_bengios():
+    noise = np.array([-2, -1, 0, 1, 2]) / 100
+    least = stats.t.ppf(0.975, 4) * np.sqrt((1 / 5 + 1 / 4) * 2.5e-4)
+    base = np.array([0.5, 0.9, 0.7, 0.6, 0.8])
+    assert differs(base + noise + 1.01 * least, base)
+    assert not differs(base + noise + 0.99 * least, base)
+    assert stats.ttest_rel(base + noise + 0.99 * least, base).pvalue < 0.05
+    assert not differs(base, base)
+
+
+def test_the_simplest_of_those_that_tie_with_the_best_is_preferred():
+    document = Document.of_data(blobs([5, 5]))
+
+    def entry(learner, scores, fingerprint=document.fingerprint):
+        losses = [1 - score for score in scores]
+        record = Record(fingerprint=fingerprint, by_fold={"accuracy": scores, "log_loss": losses})
+        return Entry(name=learner, settings=Settings(learner=learner), record=record)
+
+    entries = (
+        entry("majority", [0.5, 0.5, 0.5]),
+        entry("tree", [1.0, 1.0, 1.0], "other data"),
+        entry("logistic", [0.92, 0.86, 0.89]),
+        entry("forest", [0.9, 0.91, 0.9]),
+    )
+    for metric in ("accuracy", "log-loss"):
+        table = board(replace(document, entries=entries, metric=metric)).table()
+        names = [row[0] for row in table.rows]
+        assert names == ["≈ forest", "★ logistic", "majority", "tree (stale)"]
+
+
+def test_one_learners_failure_costs_only_its_row(monkeypatch):
+    monkeypatch.setattr(LEARNERS["tree"], "build", lambda *_: 1 / 0)
+    hard = Entry(name="Hard", settings=Settings(kernel="linear", C=np.inf))
+    document = Document.of_data(moons(40))
+    result = board(compared(document, [hard, *candidates(document, QUICK)]))
+    failures = {s.entry.name: s.record.failure for s in result.standings if s.record.failure}
+    assert failures.keys() == {"Hard", "Decision tree"}
+    assert "ZeroDivisionError" in failures["Decision tree"]
+    assert [row[1] == "failed" for row in result.table().rows] == [False, False, True, True]
+
+
+def test_entries_come_as_they_finish_and_cancelling_ends_the_rest():
+    document, monitor = Document.of_data(moons(40)), Monitor()
+    steps = run_entries(document, candidates(document), monitor, Threads(1))
+    assert next(steps).name == "Majority class"
+    monitor.cancel()
+    with pytest.raises(Cancelled):
+        list(steps)
+
+
+def test_test_rows_are_scored_and_choose_nothing():
+    document = edits.mark_test(Document.of_data(moons(80)), np.arange(20))
+    flipped = edits.relabel_points(document, np.arange(20), 0)
+    for one, other in zip(compared(document).entries, compared(flipped).entries, strict=True):
+        assert (one.settings, one.record.by_fold) == (other.settings, other.record.by_fold)
+        predicted = train(document.training_data, one.settings).classify(document.test_data.X)
+        assert one.record.test["accuracy"] == np.mean(predicted == document.test_data.y)
+
+
+def test_a_table_of_four_points_is_compared():
+    document = Document.of_data(blobs([2, 2], apart=20))
+    result = board(compared(document, candidates(document, ["svm"]), folds=5))
+    assert not any(standing.record.failure for standing in result.standings)
+
+
+def test_no_entry_beats_the_bayes_classifier():
+    document = edits.draw_sample(Document.of_points(), TWO_GAUSSIANS, 60)
+    result = board(compared(document))
+    assert result.bayes.true_risk == pytest.approx(0.15866, abs=1e-4)
+    assert min(standing.record.true_risk for standing in result.standings) > 0.15866
+    assert result.table().rows[-1][:3] == (BAYES, "–", "15.9%")
+
+
+@pytest.fixture(scope="module")
+def recorded():
+    """With a tuned entry, a weighted one and a loaded model, on three features and classes."""
+    data = blobs([12, 12, 12])
+    data = dataset(np.column_stack([data.X, data.X[::-1, 1]]), data.y)
+    data.X[0, 0] = -0.0
+    weighted = Document.of_data(data, Settings(class_weight=(("A", 2.0),)))
+    document = compared(weighted, [current_entry(weighted), *candidates(weighted, ["lda"])])
+    loaded = edits.use_model(document, train(data, Settings()).model)
+    document = edits.refit(compared(loaded, [current_entry(loaded)]))
+    document = edits.change_entries(document, ["LDA"], note="=best?", has_ghost=True)
+    return replace(document, metric="f1")
+
+
+def test_entries_come_back_from_a_project_whole_and_fresh(recorded, tmp_path):
+    save_project(recorded, tmp_path / "work.svmstudio")
+    again = load_project(tmp_path / "work.svmstudio")
+    assert board(again).csv() == board(recorded).csv()
+    assert [entry.record for entry in again.entries] == [e.record for e in recorded.entries]
+    assert [entry.has_ghost for entry in again.entries] == [False, True, False]
+    rows = {row["name"]: row for row in csv.DictReader(io.StringIO(board(again).csv()))}
+    assert (rows["LDA"]["note"], rows["LDA"]["stale"]) == ("'=best?", "False")
+    assert rows["Loaded model"]["cv_accuracy"] == ""
+    assert edits.use_entry(again, again.entries[2]).model is not None
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda document: edits.move_points(document, [0], (1e-9, 0)),
+        lambda document: edits.mark_test(document, [0]),
+        lambda document: edits.rename_class(document, 0, "Z"),
+        lambda document: edits.remove_class(document, 0),
+        edits.keep_shown_features,
+        lambda document: edits.draw_sample(document, TWO_GAUSSIANS, 30),
+    ],
+)
+def test_entries_survive_an_edit_as_stale_and_can_run_again(recorded, edit, tmp_path):
+    save_project(edit(recorded), tmp_path / "work.svmstudio")
+    edited = load_project(tmp_path / "work.svmstudio")
+    assert [standing.is_stale for standing in board(edited).standings] == [True] * 3
+    again = compared(edited, edited.entries)
+    assert not any(standing.is_stale for standing in board(again).standings)
+    assert all(entry.record.by_fold for entry in again.entries[:2])
+    assert again.entries[1].note == "=best?"
+    still_fits = (edited.data.classes, edited.data.columns) == (("A", "B", "C"), ("x1", "x2", "x3"))
+    assert bool(again.entries[2].record.failure) != still_fits
+
+
+def test_settings_make_nothing_stale_and_a_model_is_entered_once(recorded):
+    changed = edits.change_settings(recorded, C=5.0)
+    assert not any(standing.is_stale for standing in board(changed).standings)
+    assert current_entry(edits.use_entry(changed, recorded.entries[1])) is recorded.entries[1]
+    assert current_entry(changed, make_grid(changed.data, changed.settings)).is_tuned
+    with pytest.raises(InputError, match="a name of its own"):
+        edits.change_entries(recorded, ["LDA"], name="Loaded model")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from svmstudio.data.tables import table_patterns
 from svmstudio.plot.export import FIGURE_FORMATS
@@ -34,6 +34,16 @@ def message_box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageB
     box.setText(text)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return box
+
+
+def text_dialog(parent: QWidget, title: str, question: str, text: str) -> QInputDialog:
+    """Asks for a line of text, once it is opened. It deletes itself once it is closed."""
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText(question)
+    dialog.setTextValue(text)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return dialog
 
 
 def remember_folder(path: Path) -> None:

@@ -52,7 +52,7 @@ GAMMA = Slider(
     rule_tooltip="γ = 1 / (number of features × variance of the data)",
     log=True,
     span=(1e-3, 1e3),
-    sweep=Sweep(_least_gamma),
+    sweep=Sweep(_least_gamma, brief=(3, 4, 5, 6, 7)),
     tooltip="The kernel's scale: a larger γ lets the boundary bend more sharply",
 )
 SIGMA = Number("sigma", "σ", low=1e-150, high=1e150, tooltip="The width of the bell: γ = 1 / (2σ²)")
@@ -65,7 +65,7 @@ DEGREE = Number(
     low=0,
     high=_MAX_DEGREE,
     whole=True,
-    sweep=Sweep(1, 5, range(1, _MAX_DEGREE + 1)),
+    sweep=Sweep(1, 5, range(1, _MAX_DEGREE + 1), brief=(1, 2)),
     tooltip="The polynomial's degree",
 )
 COEF0 = Number("coef0", "Constant r", symbol="r", default=0.0, tooltip="The kernel's constant term")

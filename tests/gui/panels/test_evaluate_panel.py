@@ -1,15 +1,12 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from svmstudio.data.scaling import SCALE
 from svmstudio.data.tables import write_dataset
 from svmstudio.gui.panels.evaluation.holdout import SplitDialog
-from svmstudio.learners import same_settings
-from svmstudio.plot.contours import Viewport
 from svmstudio.svm.settings import COST
 from svmstudio.theory.distribution import Component, Distribution, Mixture
 from svmstudio.workspace import edits
@@ -142,50 +139,6 @@ def test_the_learning_curve_goes_stale_and_is_updated_on_request(window):
     assert (page.curve.sizes[-1], page.stale) == (72, False)
 
 
-def ghosts(window):
-    return {mark.legend: mark.points for mark in window.workbench.overlay_marks}
-
-
-def test_a_pin_keeps_its_boundary_and_scores_through_edits_and_pans(window):
-    panel, bench = open_panel(window, kernel="linear"), window.workbench
-    pinned, scores = bench.scene.model, accuracies(panel)
-    window.action("Pin This Model").trigger()
-    change(window, kernel="rbf", C=10)
-    bench.set_viewport(Viewport((-20, 20), (-20, 20), 400, 400))
-    settle(window)
-    ghost = ghosts(window)["Pin 1"]
-    assert pinned.scores(ghost) == pytest.approx(0, abs=1e-6)
-    assert np.ptp(ghost[:, 0]) > 30
-    current, pin = panel.comparison.table.table.rows
-    assert pin[:2] == ("Pin 1", scores["Training"])
-    assert current[1] == accuracies(panel)["Training"] != pin[1]
-
-    bench.apply(edits.remove_points(bench.document, [0]), "Delete")
-    settle(window)
-    assert panel.comparison.table.table.rows[1] == ("Pin 1 (stale)", *pin[1:])
-    panel.comparison.table.selectRow(1)
-    panel.comparison.restore.click()
-    assert same_settings(bench.document.settings, pinned.settings)
-    panel.comparison.unpin.click()
-    assert ghosts(window) == {}
-
-
-def test_pins_wait_out_a_lesson_and_go_with_their_project(window):
-    open_panel(window)
-    bench = window.workbench
-    window.action("Pin This Model").trigger()
-    shown = []
-    for step in (
-        lambda: bench.borrow(bench.document),
-        bench.give_back,
-        lambda: bench.open(bench.document),
-    ):
-        step()
-        settle(window)
-        shown.append(list(ghosts(window)))
-    assert shown == [[], ["Pin 1"], []]
-
-
 def test_a_hint_offers_its_remedy_and_stays_away_once_dismissed(window):
     data = moons()
     load(window, data.X * [1000, 1], data.y)
@@ -215,16 +168,14 @@ def test_the_one_class_hint_stays_away_once_dismissed_until_other_work_is_opened
     assert "Everything is predicted A" in window.hint_line.text
 
 
-def test_a_loaded_model_is_scored_pinned_and_reported_but_not_cross_validated(window, tmp_path):
+def test_a_loaded_model_is_scored_and_reported_but_not_cross_validated(window, tmp_path):
     panel, bench = open_panel(window), window.workbench
     trained = accuracies(panel)["Training"]
     foreign = replace(bench.scene.model, settings=None)
     bench.apply(edits.use_model(bench.document, foreign), "Load")
-    window.action("Pin This Model").trigger()
     window.extensions["evaluation"].export_report(tmp_path / "report.html")
     settle(window)
     assert "Refit" in panel.notes.text()
-    assert panel.comparison.table.table.rows[1][:3] == ("Pin 1", trained, "–")
     assert trained in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from svmstudio.theory.distribution import TWO_GAUSSIANS
-from svmstudio.workspace.document import Document
-from tests.gui.driving import drag, load, settle, type_into
+from svmstudio.theory.risk import bayes_risk
+from tests.gui.driving import drag, settle, type_into
 
 
 @pytest.fixture
@@ -27,15 +27,13 @@ def legends(window):
     return {mark.legend for mark in window.workbench.overlay_marks} - {""}
 
 
-def test_a_sample_brings_the_bayes_boundary_and_true_risks_and_undo_takes_them_away(window, panel):
+def test_a_sample_brings_the_bayes_boundary_and_undo_takes_it_away(window, panel):
     before = window.workbench.document
     assert draw(window, panel).distribution == TWO_GAUSSIANS
     assert legends(window) == {"Bayes boundary"}
-    assert panel.table.cells["Bayes", "True"].text() == "15.9%"
     window.workbench.undo()
     assert window.workbench.document is before
     assert not legends(window)
-    assert not panel.table.cells["Bayes", "True"].isVisible()
 
 
 def test_dragging_a_gaussian_moves_its_points_in_one_undo_step_and_not_the_view(window, panel):
@@ -58,7 +56,8 @@ def test_typed_numbers_change_the_distribution_and_impossible_ones_are_put_back(
     settle(window)
     assert len(window.workbench.document) == 60
     assert [field(panel, name).text() for name in ("σ along", "Seed")] == ["1", "1"]
-    assert panel.table.cells["Bayes", "True"].text() == "22.7%"  # 0.1 + 0.8 × 0.15866
+    risk = bayes_risk(window.workbench.document.distribution).value
+    assert risk == pytest.approx(0.1 + 0.8 * 0.15866, abs=1e-3)
 
 
 def test_classes_and_gaussians_are_added_and_removed(window, panel):
@@ -76,18 +75,16 @@ def test_classes_and_gaussians_are_added_and_removed(window, panel):
     assert window.workbench.document.distribution is None
 
 
-def test_rivals_stay_on_the_canvas_without_the_panel_but_keep_out_of_lessons(window, panel):
-    load(window, [(0, 0), (0, 1), (0, 2), (3, 0), (3, 1), (3, 2)], [0, 0, 0, 1, 1, 1])
-    panel.table.boxes["k-NN"].click()
-    panel.table.k.setValue(3)
-    window.action("Perceptron Boundary").trigger()
-    assert panel.table.boxes["Perceptron"].isChecked()
+def test_the_bayes_boundary_stays_without_the_panel_but_keeps_out_of_lessons(window, panel):
+    document = draw(window, panel)
     window.hide_panel()
-    assert legends(window) == {"3-NN", "Perceptron"}
-    window.workbench.borrow(Document.of_points([(0, 0), (1, 1)], [0, 1]))
+    assert legends(window) == {"Bayes boundary"}
+    window.workbench.borrow(document)
     assert not legends(window)
     window.workbench.give_back()
-    assert legends(window) == {"3-NN", "Perceptron"}
+    assert legends(window) == {"Bayes boundary"}
+    window.action("Bayes Boundary").trigger()
+    assert not legends(window)
 
 
 def test_a_closed_panel_leaves_no_handles(window, panel):

@@ -1,6 +1,5 @@
-"""The test set, the Evaluate and Tune panels, pinned models, hints and the report."""
+"""The test set, the Evaluate and Tune panels, hints and the report."""
 
-from functools import partial
 from pathlib import Path
 from typing import cast
 
@@ -12,7 +11,6 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.gui.panels.evaluation.adviser import Adviser
 from svmstudio.gui.panels.evaluation.evaluate_panel import EvaluatePanel
 from svmstudio.gui.panels.evaluation.holdout import HoldoutMenu
-from svmstudio.gui.panels.evaluation.pins import Pinboard
 from svmstudio.gui.panels.evaluation.tune_panel import TunePanel
 from svmstudio.gui.widgets.dialogs import ask_save_path
 from svmstudio.gui.window import Extension, MainWindow
@@ -32,13 +30,12 @@ class EvaluationController(Extension):
         super().__init__(window)
         self._tuner: TunePanel | None = None
         self.holdout = HoldoutMenu(window)
-        self.pinboard = Pinboard(window.workbench)
-        Adviser(window, self.tune, lambda: self._applied_search() is not None)
+        Adviser(window, self.tune, lambda: self.applied_search() is not None)
         window.add_panel(
             EVALUATE,
-            lambda: EvaluatePanel(window, self.holdout, self.pinboard),
+            lambda: EvaluatePanel(window, self.holdout),
             icon="mdi6.clipboard-check-outline",
-            tip="Test and cross-validated scores, confusion matrix, curves and pinned models",
+            tip="Test and cross-validated scores, confusion matrix and curves",
             shortcut="Ctrl+Shift+V",
         )
         window.add_panel(
@@ -53,14 +50,9 @@ class EvaluationController(Extension):
     def tune(self) -> None:
         cast(TunePanel, self._window.show_panel(TUNE)).start()
 
-    def pin(self) -> None:
-        panel = cast(EvaluatePanel, self._window.show_panel(EVALUATE))
-        panel.tabs.setCurrentWidget(panel.comparison)
-        panel.comparison.pin()
-
     def export_report(self, path: Path | None = None) -> None:
         """Without a path, ask for one."""
-        window, workbench, search = self._window, self._workbench, self._applied_search()
+        window, workbench, search = self._window, self._workbench, self.applied_search()
         saved_as = None if workbench.history.modified else workbench.history.path
         stem = workbench.history.name
         path = path or ask_save_path(window, "Export the report", f"{stem}.html", _HTML_KIND)
@@ -84,7 +76,7 @@ class EvaluationController(Extension):
 
         workbench.when_settled(lambda scene: window.attempt(lambda: write(scene)))
 
-    def _applied_search(self) -> Search | None:
+    def applied_search(self) -> Search | None:
         return self._tuner.applied_search if self._tuner else None
 
     def _build_tuner(self) -> TunePanel:
@@ -92,29 +84,15 @@ class EvaluationController(Extension):
         return self._tuner
 
     def _add_actions(self) -> None:
-        add = partial(self._window.add_action, "Model", group="evaluation")
-        add(
+        self._window.add_action(
+            "Model",
             "Search for the &Best Settings",
             self.tune,
             tip="Cross-validate a grid of the learner's main parameters",
             icon="mdi6.magnify",
             shortcut="Ctrl+Shift+T",
+            group="evaluation",
         )
-        add(
-            "P&in This Model",
-            self.pin,
-            tip="Keep this boundary as a ghost, and its scores for comparison",
-            icon="mdi6.pin-outline",
-            shortcut="Ctrl+Shift+P",
-        )
-        unpin = add(
-            "&Unpin All Models",
-            self.pinboard.clear,
-            tip="Remove every ghost boundary",
-            icon="mdi6.pin-off-outline",
-        )
-        unpin.setEnabled(False)
-        self.pinboard.changed.connect(lambda: unpin.setEnabled(bool(self.pinboard.pins)))
         self._window.add_action(
             "File",
             "Export Report…",

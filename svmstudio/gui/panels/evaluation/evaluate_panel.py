@@ -10,7 +10,6 @@ from svmstudio.analysis.assessment import Assessment, accuracy_table, assess, sa
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.evaluation.holdout import HoldoutMenu
 from svmstudio.gui.panels.evaluation.pages import ClassesPage, CurvesPage, LearningPage
-from svmstudio.gui.panels.evaluation.pins import ComparisonPage, Pinboard
 from svmstudio.gui.widgets.basic import Note, PlainLabel, named, push_button
 from svmstudio.gui.widgets.layouts import row_of, stack
 from svmstudio.gui.widgets.progress import JobProgress
@@ -24,7 +23,7 @@ _PATIENCE_MS = 400
 
 
 class EvaluatePanel(QWidget):
-    def __init__(self, window: MainWindow, holdout: HoldoutMenu, pinboard: Pinboard) -> None:
+    def __init__(self, window: MainWindow, holdout: HoldoutMenu) -> None:
         super().__init__()
         self._workbench = window.workbench
         self.assessment: Assessment | None = None
@@ -47,12 +46,10 @@ class EvaluatePanel(QWidget):
         self.risks, self.notes = Note(muted=False), Note()
         self.classes, self.curves = ClassesPage(self._workbench), CurvesPage()
         self.learning = LearningPage(self._workbench)
-        self.comparison = ComparisonPage(window, pinboard)
         self.tabs = named(QTabWidget(documentMode=True), "Details")
         self.tabs.addTab(self.classes, "Classes")
         self.tabs.addTab(self.curves, "Curves")
         self.tabs.addTab(self.learning, "Learning")
-        self.tabs.addTab(self.comparison, "Compare")
 
         heading = row_of(self.status, test_set, stretch=self.status)
         parts = heading, self.summary, self.risks, self.notes, self.tabs, JobProgress(self.job)
@@ -116,7 +113,6 @@ class EvaluatePanel(QWidget):
         self.risks.say(assessment.risks if assessment else "")
         self.risks.setEnabled(not self.stale)
         self.notes.say(*(assessment.notes if assessment else ()))
-        self.comparison.show_current(None if self.stale else assessment)
         self._show_details()
 
     def _choose_set(self) -> None:

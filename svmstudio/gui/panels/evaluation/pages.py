@@ -11,11 +11,9 @@ from PySide6.QtWidgets import QWidget
 from svmstudio.analysis import charts
 from svmstudio.analysis.assessment import Scorecard, class_table, same_training_rows
 from svmstudio.analysis.charts import learning_chart
-from svmstudio.analysis.scoring import METRICS, Metric, metrics_for
+from svmstudio.analysis.scoring import METRICS, Metric, task_metrics
 from svmstudio.analysis.validation import LearningCurve, learning_curve_steps
-from svmstudio.data.dataset import Target
 from svmstudio.data.folds import make_folds
-from svmstudio.data.tasks import Task
 from svmstudio.gui.canvas.keyboard import ARROW_STEPS
 from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.jobs import LatestJob
@@ -65,8 +63,7 @@ class MetricChoice(DropDown):
         return METRICS[self.currentData()]
 
     def _follow_target(self) -> None:
-        is_regression = self._workbench.document.task == Task.REGRESSION
-        suited = metrics_for(Target.NUMBERS if is_regression else Target.CLASSES)
+        suited = task_metrics(self._workbench.document.task)
         if self.findData(suited[0].name) < 0:
             with QSignalBlocker(self):
                 self.clear()

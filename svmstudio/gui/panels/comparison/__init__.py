@@ -1,0 +1,120 @@
+"""The leaderboard, the ghosts of its entries, and models side by side."""
+
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+from svmstudio.analysis.comparison import candidates, current_entry
+from svmstudio.analysis.leaderboard import Leaderboard
+from svmstudio.base.errors import InputError
+from svmstudio.base.files import write_text
+from svmstudio.base.monitor import Monitor
+from svmstudio.gui.panels.comparison.ghosts import GhostOverlay
+from svmstudio.gui.panels.comparison.panel import ComparePanel
+from svmstudio.gui.panels.comparison.runs import EntryRuns
+from svmstudio.gui.panels.evaluation import EvaluationController
+from svmstudio.gui.widgets.dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path, text_dialog
+from svmstudio.gui.window import Extension, MainWindow
+from svmstudio.plot.export import save_chart
+
+PANEL = "Compare"
+
+
+def install(window: MainWindow) -> None:
+    window.extensions["comparison"] = ComparisonController(window)
+
+
+class ComparisonController(Extension):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self.runs = EntryRuns(window)
+        GhostOverlay(window)
+        window.add_panel(
+            PANEL,
+            self._build_panel,
+            icon="mdi6.podium",
+            tip="Rank many models on the same folds, and keep the record",
+            shortcut="Ctrl+B",
+        )
+        add = partial(window.add_action, "Model", group="evaluation")
+        add(
+            "Compare &Models",
+            self.compare,
+            tip="Tune and validate every learner that suits the data",
+            icon="mdi6.podium",
+            shortcut="Ctrl+Shift+B",
+        )
+        add(
+            "Add to the &Leaderboard",
+            self.add_current,
+            tip="Keep this model's settings, and score it on the same folds as the others",
+            icon="mdi6.playlist-plus",
+            shortcut="Ctrl+Shift+P",
+        )
+        self._cluster = add(
+            "Compare on a Cluster…",
+            self._ask_for_scheduler,
+            tip="Send the leaderboard's work, with the data, to a Dask scheduler",
+        )
+        self._export = window.add_action(
+            "File",
+            "Export Leaderboard…",
+            self.export,
+            tip="Save the leaderboard as CSV, or its scores as a figure",
+            group="export",
+        )
+        self._workbench.document_changed.connect(self._enable_export)
+        self._enable_export()
+
+    def compare(self) -> None:
+        self._window.show_panel(PANEL)
+        self.runs.run("Compare Models", candidates(self._workbench.document))
+
+    def add_current(self) -> None:
+        self._window.show_panel(PANEL)
+        document = self._workbench.document
+        search = cast(EvaluationController, self._window.extensions["evaluation"]).applied_search()
+        entry = current_entry(document, search.grid if search else None)
+        if entry in document.entries:
+            self._window.show_note(f"This model is on the leaderboard already, as {entry.name}.")
+        else:
+            self.runs.run("Add to the Leaderboard", [entry], list_first=True)
+
+    def export(self, path: Path | None = None) -> None:
+        """As CSV or as a figure, by the name's ending. Without a path, ask for one."""
+        document, name = self._workbench.document, f"{self._workbench.history.name}-leaderboard.csv"
+        if not document.entries:
+            raise InputError("The leaderboard is empty. Compare models first.")
+        kinds = CSV_KIND | FIGURE_KINDS
+        target = path or ask_save_path(self._window, "Export the leaderboard", name, kinds)
+        if target is None:
+            return
+
+        def write(monitor: Monitor) -> None:
+            board = Leaderboard.of(document, monitor)
+            if target.suffix.lower() in CSV_KIND:
+                write_text(target, board.csv())
+            else:
+                save_chart(board.chart(), target)
+
+        self._window.write_file(target, write)
+
+    def _build_panel(self) -> ComparePanel:
+        return ComparePanel(self._window, self.runs, [self._export, self._cluster])
+
+    def _enable_export(self) -> None:
+        self._export.setEnabled(bool(self._workbench.document.entries))
+
+    def _ask_for_scheduler(self) -> None:
+        question = (
+            "The Dask scheduler's address, as tcp://HOST:PORT. The data is sent to it.\n"
+            "Leave it empty to work on this computer."
+        )
+        dialog = text_dialog(self._window, "Compare on a cluster", question, self.runs.scheduler)
+
+        def use() -> None:
+            self.runs.scheduler = address = dialog.textValue().strip()
+            self._window.show_note(f"Compare now runs on {address or 'this computer'}.")
+
+        dialog.accepted.connect(use)
+        dialog.open()
