@@ -29,6 +29,15 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
+def file_stamp(path: Path) -> str:
+    """Changes whenever the file is written. Empty where there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ""
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
+
+
 @contextmanager
 def atomic_writer(path: Path) -> Iterator[BinaryIO]:
     """A stream whose content replaces `path` only once all of it is on the disk."""

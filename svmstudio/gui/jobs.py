@@ -86,6 +86,9 @@ class LatestJob(QObject):
     It starts once nothing newer has come for `rest_ms`. Newer work cancels and silences the
     running work at once; with `patience_ms` the running work gets that long to finish first,
     and whatever it gives is delivered.
+
+    A job belongs to the document that is open in its parent's window, and is cancelled when
+    another is opened. Only one that `outlives_document` goes on, until the window closes.
     """
 
     result = Signal(object)
@@ -93,8 +96,16 @@ class LatestJob(QObject):
     failed = Signal(str)  # the message of a StudioError
     busy_changed = Signal(bool)
 
-    def __init__(self, parent: QObject, rest_ms: int = 0, patience_ms: int | None = None) -> None:
+    def __init__(
+        self,
+        parent: QObject,
+        rest_ms: int = 0,
+        patience_ms: int | None = None,
+        *,
+        outlives_document: bool = False,
+    ) -> None:
         super().__init__(parent)
+        self.outlives_document = outlives_document
         self._courier = _courier()
         self._waiting: Work | None = None
         self._running: _Run | None = None
@@ -215,6 +226,12 @@ class LatestJob(QObject):
 
 class OverlayJob(LatestJob):
     """Its results are drawn on the canvas. They follow the scene, so an export waits for both."""
+
+
+def end_document_jobs(window: QObject) -> None:
+    for job in window.findChildren(LatestJob):
+        if isValid(job) and job.busy and not job.outlives_document:
+            job.cancel()
 
 
 def busy_overlay_job(window: QObject) -> OverlayJob | None:

@@ -1,25 +1,27 @@
-"""Saving the project, and never leaving it unsaved without asking."""
+"""Saving work, and never leaving it unsaved without asking."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
 
+from svmstudio.base.files import file_stamp
+from svmstudio.base.monitor import Monitor
 from svmstudio.gui.widgets.dialogs import Answer, Role, ask_save_path
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.history import History
-from svmstudio.workspace.project import PROJECT_SUFFIX, save_project
+from svmstudio.workspace.work import Work
 
 Step = Callable[[], object]
 
 
 class Projects(Extension):
-    saved = Signal(object)  # the path
+    saved = Signal(object)  # the path of a project
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
@@ -27,7 +29,7 @@ class Projects(Extension):
         self._saving = False
         self._after_save: deque[Step] = deque()
         window.close_guards.append(self._guard_close)
-        self._workbench.document_changed.connect(self._show_title)
+        self._workbench.work_changed.connect(self._show_title)
         self._show_title()
 
     def add_actions(self) -> None:
@@ -48,17 +50,30 @@ class Projects(Extension):
             shortcut="Ctrl+Shift+S",
         )
 
-    def save(self, history: History, then: Step | None = None) -> None:
-        if history.path is None:
-            self.save_as(history, then)
+    def save(self, work: Work[Any], then: Step | None = None) -> None:
+        if self._saving:
+            # One at a time, or an older save could finish after a newer one.
+            self._after_save.append(partial(self.save, work, then))
+        elif work.path is None:
+            self.save_as(work, then)
+        elif work.changed_on_disk:
+            self._window.ask(
+                f"{work.path.name} has changed since it was opened or saved here.\n\n"
+                "Another window or program has written it. Replacing it loses those changes.",
+                Answer("Save &As…", Role.AcceptRole, partial(self.save_as, work, then)),
+                Answer(
+                    "&Replace", Role.DestructiveRole, partial(self._write, work, work.path, then)
+                ),
+                Answer("Cancel", Role.RejectRole),
+            )
         else:
-            self._write(history, history.path, then)
+            self._write(work, work.path, then)
 
-    def save_as(self, history: History, then: Step | None = None) -> None:
-        suggestion = history.path or history.name + PROJECT_SUFFIX
-        kinds = {PROJECT_SUFFIX: "SVM Studio project"}
-        if path := ask_save_path(self._window, "Save the project", suggestion, kinds):
-            self._write(history, path.absolute(), then)
+    def save_as(self, work: Work[Any], then: Step | None = None) -> None:
+        suggestion = work.path or work.name + work.suffix
+        kinds = {work.suffix: f"SVM Studio {work.kind}"}
+        if path := ask_save_path(self._window, f"Save the {work.kind}", suggestion, kinds):
+            self._write(work, path.absolute(), then)
 
     def replace(self, history: History, then: Step | None = None) -> None:
         """Put another project on the canvas, once the user has agreed to leave this one."""
@@ -74,30 +89,33 @@ class Projects(Extension):
             if then is not None:
                 then()
 
-        self._leave(go_on)
+        self._leave([own], go_on)
 
-    def _leave(self, then: Step) -> None:
-        history = self._workbench.own_history
-        if not history.modified:
+    def _leave(self, works: Sequence[Work[Any]], then: Step) -> None:
+        """Ask about each of these that is unsaved. `then` follows unless the user cancels."""
+        if not (unsaved := [work for work in works if work.unsaved]):
             then()
             return
-        where = " from before the lesson" if self._workbench.borrowed else ""
-        # The question is asked again if the points were edited while they were being saved.
-        save = partial(self.save, history, partial(self._leave, then))
+        work, *others = unsaved
+        is_set_aside = self._workbench.borrowed and work is self._workbench.own_history
+        where = " from before the lesson" if is_set_aside else ""
+        what = f"changes to “{work.name}”{where}" if isinstance(work, History) else work.kind
+        # The question is asked again if the work was edited while it was being saved.
+        save = partial(self.save, work, partial(self._leave, unsaved, then))
         self._window.ask(
-            f"Save the changes to “{history.name}”{where}?\n\nOtherwise they will be lost.",
+            f"Save the {what}?\n\nOtherwise this work will be lost.",
             Answer("&Save", Role.AcceptRole, save),
-            Answer("&Discard", Role.DestructiveRole, then),
+            Answer("&Discard", Role.DestructiveRole, partial(self._leave, others, then)),
             Answer("Cancel", Role.RejectRole),
         )
 
     def _guard_close(self) -> bool:
-        if self._may_close or not self._workbench.own_history.modified:
+        if self._may_close or not (self._saving or self._workbench.unsaved_work):
             return True
         if self._saving:
             self._after_save.append(self._window.close)
         else:
-            self._leave(self._close)
+            self._leave(self._workbench.unsaved_work, self._close)
         return False
 
     def _close(self) -> None:
@@ -105,26 +123,28 @@ class Projects(Extension):
         self._window.close()
         self._may_close = False
 
-    def _write(self, history: History, path: Path, then: Step | None) -> None:
+    def _write(self, work: Work[Any], path: Path, then: Step | None) -> None:
         if self._saving:
-            # One at a time, or an older save could finish after a newer one.
-            self._after_save.append(partial(self._write, history, path, then))
+            self._after_save.append(partial(self._write, work, path, then))
             return
-        document = history.document
+        state = work.state
 
-        def finish(_: None) -> None:
-            history.path = path
-            history.mark_saved(document)
-            self._show_title()
+        def write(monitor: Monitor) -> str:
+            work.write(state, path, monitor)
+            return file_stamp(path)
+
+        def finish(stamp: str) -> None:
+            work.path, work.stamp = path, stamp
+            work.mark_saved(state)
+            self._workbench.work_changed.emit()
             self._window.show_note(f"Saved {path}")
-            self.saved.emit(path)
+            if isinstance(work, History):
+                self.saved.emit(path)
             if then is not None:
                 then()
 
         self._saving = True
-        task = self._window.run_task(
-            f"Saving {path.name}", partial(save_project, document, path), finish
-        )
+        task = self._window.run_task(f"Saving {path.name}", write, finish, outlives_document=True)
         task.job.busy_changed.connect(self._end_save)
 
     def _end_save(self) -> None:
@@ -133,14 +153,12 @@ class Projects(Extension):
             self._after_save.popleft()()
 
     def _show_title(self) -> None:
-        history = self._workbench.history
-        is_lesson = self._workbench.borrowed and history.path is None
         # Qt reads a doubled placeholder as the text itself.
-        name = "Lesson" if is_lesson else history.name.replace("[*]", "[*][*]")
+        name = self._workbench.history.name.replace("[*]", "[*][*]")
         title = f"{name}[*] — SVM Studio"
         if title != self._window.windowTitle():
             self._window.setWindowTitle(title)
-        if (modified := history.modified and not is_lesson) != self._window.isWindowModified():
+        if (modified := bool(self._workbench.unsaved_work)) != self._window.isWindowModified():
             self._window.setWindowModified(modified)
 
 

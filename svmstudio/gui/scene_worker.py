@@ -146,7 +146,7 @@ class SceneWorker(QObject):
             if request.document is self._wanted.document:
                 self._waiters.append((request, callback))
                 continue
-            job = LatestJob(self)
+            job = LatestJob(self, outlives_document=True)
             job.result.connect(callback)
             job.failed.connect(self.failed)
             job.submit(partial(SceneBuilder().build, request.document, request.viewport))

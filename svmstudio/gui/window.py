@@ -18,6 +18,7 @@ from svmstudio.gui.shell.hint_line import Hint, HintLine
 from svmstudio.gui.shell.menus import Menus, Shortcut
 from svmstudio.gui.shell.side_areas import ControlsColumn, SideArea
 from svmstudio.gui.shell.status_bar import StatusBar
+from svmstudio.gui.widgets.basic import commit_typing
 from svmstudio.gui.widgets.dialogs import Answer, Role, message_box
 from svmstudio.gui.widgets.layouts import line_up, stack
 from svmstudio.gui.widgets.progress import Task
@@ -64,7 +65,7 @@ class MainWindow(QMainWindow):
         self.lesson_opener: Callable[[str], object] | None = None
 
         self.workbench = Workbench(document, self)
-        self.menus = Menus(self, self.attempt)
+        self.menus = Menus(self, self.command)
         self.add_action, self.add_submenu = self.menus.add_action, self.menus.add_submenu
         self.action = self.menus.action
         self.controls = ControlsColumn()
@@ -81,6 +82,7 @@ class MainWindow(QMainWindow):
         self.canvas.cursor_moved.connect(self.status.show_position)
         self.canvas.pointer.refused.connect(self.show_error)
         self.workbench.worker.failed.connect(self.show_error)
+        self.workbench.slow_edits.job.failed.connect(self.show_error)
         for module in EXTENSIONS:
             importlib.import_module(module).install(self)
         self.canvas.setFocus()
@@ -173,8 +175,20 @@ class MainWindow(QMainWindow):
         except StudioError as error:
             self.show_error(error)
 
-    def run_task(self, title: str, work: Work, on_done: Callable[[Any], object]) -> Task:
-        return Task(self, title, work, on_done, self.show_error)
+    def command(self, step: Callable[[], object]) -> None:
+        """Attempt a step once the document holds all that the user has typed or asked for."""
+        commit_typing(self)
+        self.workbench.slow_edits.when_done(partial(self.attempt, step))
+
+    def run_task(
+        self,
+        title: str,
+        work: Work,
+        on_done: Callable[[Any], object],
+        *,
+        outlives_document: bool = False,
+    ) -> Task:
+        return Task(self, title, work, on_done, self.show_error, outlives_document)
 
     def write_file(self, path: Path, write: Callable[[Monitor], Sequence[str] | None]) -> Task:
         """`write` runs as a task, and may return notes for the user."""
@@ -182,6 +196,7 @@ class MainWindow(QMainWindow):
             f"Writing {path.name}",
             lambda monitor: write(monitor) or (),
             partial(self.show_outcome, f"Saved {path.name}."),
+            outlives_document=True,
         )
 
     def open_path(self, path: Path) -> None:
@@ -189,7 +204,7 @@ class MainWindow(QMainWindow):
             if not any(handler(path) for handler in self.drop_handlers):
                 self.show_error(f"{path.name} is not a project, a table or a model. Open another.")
 
-        self.attempt(offer)
+        self.command(offer)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_files(event):
@@ -204,6 +219,11 @@ class MainWindow(QMainWindow):
                 self.show_note(f"One file opens at a time: {paths[0].name} was taken.")
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        commit_typing(self)
+        if self.workbench.slow_edits.job.busy:
+            self.workbench.slow_edits.when_done(self.close)
+            event.ignore()
+            return
         if not all(guard() for guard in self.close_guards):
             event.ignore()
             return

@@ -2,25 +2,28 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Concatenate, ParamSpec
+from typing import Any, Concatenate, ParamSpec
 
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QObject, Signal
 
 from svmstudio.base.arrays import Ints
-from svmstudio.gui.jobs import delay_timer
+from svmstudio.gui.jobs import delay_timer, end_document_jobs
 from svmstudio.gui.scene_worker import SceneWorker
+from svmstudio.gui.slow_edits import SlowEdits
 from svmstudio.plot.contours import Viewport
 from svmstudio.plot.marks import Area, Heatmap, Mark, Picture
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.history import History
 from svmstudio.workspace.layers import point_marks
 from svmstudio.workspace.scene import LAYERS, Scene
+from svmstudio.workspace.work import Work
 
 Arguments = ParamSpec("Arguments")
 
 _READING_MS = 100
+_POINTS_WITHIN_A_FRAME = 10_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +48,7 @@ class Display:
 class Workbench(QObject):
     document_changed = Signal()
     history_replaced = Signal()  # just before the `document_changed` that goes with it
+    work_changed = Signal()  # any work has been edited, saved, declared or given up
     scene_changed = Signal()  # every frame
     figures_changed = Signal()  # the same, but in a drag no faster than numbers can be read
     scene_settled = Signal()  # the scene is the final one of the current document
@@ -63,6 +67,9 @@ class Workbench(QObject):
         self.display = Display()
         self._overlays: dict[str, tuple[Mark, ...]] = {}
         self._set_aside: History | None = None
+        self._declared: list[Work[Any]] = []
+        self.document_changed.connect(self.work_changed)
+        self.slow_edits = SlowEdits(self, lambda: self.document)
         self._announcing = False
         self._reading = delay_timer(self, _READING_MS, self.figures_changed.emit)
         self.scene_changed.connect(self._pace_figures)
@@ -93,9 +100,18 @@ class Workbench(QObject):
         """Apply one of the functions in `edits` to the document, as an undo step of its own."""
         self.apply(change(self.document, *arguments, **options), label)
 
+    def make_points(
+        self, count: int, make: Callable[[Document], Document], apply: Callable[[Document], object]
+    ) -> None:
+        """`make` a document of `count` new points and `apply` it, without holding up a frame."""
+        if count <= _POINTS_WITHIN_A_FRAME and not self.slow_edits.job.busy:
+            apply(make(self.document))
+        else:
+            self.slow_edits.submit(make, apply)
+
     def end_gesture(self) -> None:
-        self.history.end_gesture()
-        self.worker.finish()
+        self.slow_edits.when_done(self.history.end_gesture)
+        self.slow_edits.when_done(self.worker.finish)
 
     def undo(self) -> None:
         self._travel(self.history.undo)
@@ -105,16 +121,30 @@ class Workbench(QObject):
 
     def open(self, document: Document) -> None:
         """Start afresh from `document`, with nothing to undo."""
-        self._set_aside = None
+        self._set_aside, self._declared = None, []
         self.replace_history(History(document))
 
     def mark_unsaved(self) -> None:
         self.history.mark_saved(None)
         self.document_changed.emit()
 
+    @property
+    def unsaved_work(self) -> list[Work[Any]]:
+        """All that the title marks, that quitting asks about and that the autosave copies."""
+        works = dict.fromkeys([self.own_history, self.history, *self._declared])
+        return [work for work in works if work.unsaved]
+
+    def declare(self, work: Work[Any]) -> None:
+        """Count work that is not on the canvas as unsaved, if it is. Call again after a change."""
+        self._declared = [w for w in self._declared if w.unsaved and w is not work] + [work]
+        self.work_changed.emit()
+
     def replace_history(self, history: History) -> None:
+        self.slow_edits.cancel()
+        end_document_jobs(self.parent() or self)
         old, self.history = self.history, history
-        self.worker.job.cancel()
+        if old.is_lesson and old.unsaved and old not in self._declared:
+            self._declared.append(old)
         self.scene = None
         self.select(())
         self.set_current_class(0)
@@ -132,7 +162,9 @@ class Workbench(QObject):
     def borrow(self, work: Document | History) -> None:
         """Set the user's work aside, undo steps included, and show other work."""
         self._set_aside = self.own_history
-        self.replace_history(work if isinstance(work, History) else History(work))
+        history = work if isinstance(work, History) else History(work)
+        history.is_lesson = True
+        self.replace_history(history)
 
     def give_back(self) -> None:
         own, self._set_aside = self._set_aside, None

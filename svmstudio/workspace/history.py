@@ -4,8 +4,11 @@ from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
 
+from svmstudio.base.monitor import Monitor
 from svmstudio.data.sparse import memory_of
 from svmstudio.workspace.document import Document
+from svmstudio.workspace.project import PROJECT_SUFFIX, save_project
+from svmstudio.workspace.work import Work
 
 MAX_STEPS = 500
 MAX_BYTES = 256_000_000
@@ -19,15 +22,18 @@ class _Step:
     label: str
 
 
-class History:
+class History(Work[Document]):
     """The documents of one project, oldest first. The oldest are forgotten to bound memory."""
+
+    kind = "project"
+    suffix = PROJECT_SUFFIX
 
     def __init__(
         self, document: Document, path: Path | None = None, *, max_bytes: int = MAX_BYTES
     ) -> None:
-        self.path = path  # the project file, once there is one
+        super().__init__(document, path)
+        self.is_lesson = False
         self._document = document
-        self._saved: Document | None = document
         self._past: deque[_Step] = deque(maxlen=MAX_STEPS)
         self._future: list[_Step] = []
         self._gesture: object = None
@@ -40,11 +46,24 @@ class History:
     @property
     def name(self) -> str:
         """What the work is called: after its file, or else after the table that it came from."""
-        return (self.path or Path(self._document.source)).stem or "Untitled"
+        unnamed = "Lesson" if self.is_lesson else "Untitled"
+        return (self.path or Path(self._document.source)).stem or unnamed
 
     @property
-    def modified(self) -> bool:
-        return self._document is not self._saved
+    def state(self) -> Document:
+        return self._document
+
+    @property
+    def size(self) -> int:
+        return self._document.data.X.size
+
+    @property
+    def unsaved(self) -> bool:
+        """A lesson's points are there to be played with, until they are saved as a project."""
+        return self.modified and not (self.is_lesson and self.path is None)
+
+    def write(self, state: Document, path: Path, monitor: Monitor) -> None:
+        save_project(state, path, monitor)
 
     @property
     def undo_label(self) -> str | None:
@@ -77,9 +96,8 @@ class History:
     def redo(self) -> None:
         self._travel(self._future, self._past)
 
-    def mark_saved(self, document: Document | None) -> None:
-        """Record what is on the disk: None for nothing. Saving may end after further edits."""
-        self._saved = document
+    def mark_saved(self, state: Document | None) -> None:
+        super().mark_saved(state)
         self.end_gesture()
 
     def _travel(

@@ -120,10 +120,15 @@ class GeneratorDialog(QDialog):
         if isinstance(settings[CLASS_WEIGHT], tuple):
             settings = settings | Settings(class_weight=None)
         choices = self.count.value(), self.noise.value(), self.seed.value()
-        self._shown = generate(self.shape.currentData(), *choices, settings)
-        workbench.apply(self._shown, _LABEL, self._visit)
+        make = partial(generate, self.shape.currentData(), *choices, settings)
+        workbench.make_points(self.count.value(), lambda _: make(), self._show)
+
+    def _show(self, document: Document) -> None:
+        self._shown = document
+        self._window.workbench.apply(document, _LABEL, self._visit)
 
     def _take_back(self) -> None:
+        self._window.workbench.slow_edits.cancel()
         if self._window.workbench.document is self._shown:
             self._window.workbench.undo()
 

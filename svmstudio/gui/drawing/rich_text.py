@@ -40,7 +40,7 @@ class RichText(QTextEdit):
         super().__init__()
         self.text = ""
         self._outlines: dict[str, Outline] = {}
-        self._job = LatestJob(self)
+        self._job = LatestJob(self, outlives_document=True)
         self._job.result.connect(self._receive)
         self.setReadOnly(True)
         self.setFrameShape(QFrame.Shape.NoFrame)

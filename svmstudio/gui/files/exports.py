@@ -98,6 +98,7 @@ class Exports(Extension):
                 f"Writing {path.name}",
                 partial(write_dataset, path, data),
                 lambda _: self._window.show_note(f"Wrote {len(data):,} points to {path}"),
+                outlives_document=True,
             )
 
 

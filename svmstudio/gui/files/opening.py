@@ -6,6 +6,7 @@ from typing import cast
 
 from PySide6.QtGui import QKeySequence
 
+from svmstudio.base.files import file_stamp
 from svmstudio.data.tables import table_patterns
 from svmstudio.gui.importing.importer import Importer
 from svmstudio.gui.models.files import open_model
@@ -80,10 +81,15 @@ class Opener(Extension):
             self._projects.replace(history, partial(self._window.show_note, note))
             return
 
-        def show(document: Document) -> None:
-            self._projects.replace(History(document, path), partial(self.recent.add, path))
+        stamp = file_stamp(path)  # Before the reading, during which the file could change.
 
-        self._window.run_task(f"Opening {path.name}", partial(load_project, path), show)
+        def show(document: Document) -> None:
+            history = History(document, path)
+            history.stamp = stamp
+            self._projects.replace(history, partial(self.recent.add, path))
+
+        load = partial(load_project, path)
+        self._window.run_task(f"Opening {path.name}", load, show, outlives_document=True)
 
 
 class RecentFiles(Extension):

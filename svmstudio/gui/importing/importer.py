@@ -99,7 +99,8 @@ class Importer(Extension):
 
     def _read(self, draft: Draft, preview: bool) -> None:
         title = f"Reading {draft.source.name}"
-        self._window.run_task(title, partial(work_out, draft), partial(self._offer, preview))
+        offer = partial(self._offer, preview)
+        self._window.run_task(title, partial(work_out, draft), offer, outlives_document=True)
 
     def _offer(self, preview: bool, draft: Draft) -> None:
         if draft.table is None and not preview and not isinstance(draft.problem, AmbiguousNumber):

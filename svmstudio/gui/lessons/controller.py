@@ -40,7 +40,7 @@ class LessonController(QObject):
         self._panel: LessonPanel | None = None
         self._as_left: dict[str, tuple[History, Values]] = {}  # by the lesson's name
         self._restarting = False
-        self._loader = LatestJob(self)
+        self._loader = LatestJob(self, outlives_document=True)
         self._loader.result.connect(self._enter)
         self._loader.failed.connect(window.show_error)
 

@@ -26,16 +26,18 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.detector.annotations import read_annotated
 from svmstudio.detector.images import IMAGE_SUFFIXES, AnnotatedImage, read_folder, read_image
-from svmstudio.detector.model import Layout, save_detector
+from svmstudio.detector.model import Detector, Layout, save_detector
 from svmstudio.detector.training import Recipe, Trained, train_on_crops, train_on_images
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.lessons.controller import LessonController
+from svmstudio.gui.projects import Projects
 from svmstudio.gui.widgets.basic import PlainLabel, named, push_button
-from svmstudio.gui.widgets.dialogs import ask_open_path, ask_save_path, ask_table_path
+from svmstudio.gui.widgets.dialogs import ask_open_path, ask_table_path
 from svmstudio.gui.widgets.layouts import line_up, stack
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.window import MainWindow
 from svmstudio.lessons.lesson import Change
+from svmstudio.workspace.work import Work
 
 _BUTTONS = Qt.MouseButton.LeftButton | Qt.MouseButton.RightButton
 _HINT = "detector"
@@ -45,6 +47,24 @@ _HINT = "detector"
 class TrainingResult:
     trained: Trained
     example: AnnotatedImage | None  # one of the user's scenes, to show the detector on
+
+
+class DetectorWork(Work[Detector]):
+    """The last detector that the user has trained in a window."""
+
+    kind = name = "detector"
+    suffix = ".json"
+
+    def __init__(self, detector: Detector) -> None:
+        super().__init__(None)
+        self.detector = detector
+
+    @property
+    def state(self) -> Detector:
+        return self.detector
+
+    def write(self, state: Detector, path: Path, monitor: Monitor) -> None:
+        save_detector(state, path)
 
 
 class PathField(QWidget):
@@ -223,12 +243,16 @@ class DetectorPanel(QWidget):
         return is_image
 
     def _ask_to_save(self) -> None:
-        if path := ask_save_path(self, "Save the detector", "detector.json", {".json": "Detector"}):
-            detector = self._active.values["trained"].detector
-            self._window.write_file(path, lambda _: save_detector(detector, path))
+        extensions = self._window.extensions
+        cast(Projects, extensions["projects"]).save_as(cast(DetectorWork, extensions["detector"]))
 
     def _use(self, result: TrainingResult) -> None:
         self.save.setEnabled(True)
+        detector = result.trained.detector
+        work = self._window.extensions.setdefault("detector", DetectorWork(detector))
+        assert isinstance(work, DetectorWork)
+        work.detector = detector
+        self._window.workbench.declare(work)
         photograph = result.example or self._active.values["photograph"]
         self._show(trained=result.trained, photograph=photograph, threshold=0.0)
 

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtWidgets import QInputDialog
+
 from svmstudio.analysis.predicting import read_new_rows
 from svmstudio.analysis.script import script_text
 from svmstudio.base.errors import InputError
@@ -23,6 +25,7 @@ from svmstudio.learners import LEARNER, LEARNERS
 from svmstudio.learners.predictor import Predictor
 from svmstudio.learners.svm import SvmPredictor
 from svmstudio.svm.exports import EXPORTS, export_model
+from svmstudio.svm.exports.c import DEFAULT_PREFIX, check_prefix
 from svmstudio.svm.loading import read_model
 from svmstudio.svm.model import Model
 from svmstudio.svm.stored import save_model
@@ -53,6 +56,12 @@ def install(window: MainWindow) -> None:
             partial(_choose_and_export, window, name),
             tip=f"Export {export.description}",
         )
+    window.add_action(
+        menu,
+        "C &with a Prefix…",
+        partial(_choose_prefix, window),
+        tip="Export C with names of its own, so that one program can hold several models",
+    )
     add(
         "Export Scri&pt…",
         partial(_choose_and_write_script, window),
@@ -168,9 +177,19 @@ def _choose_and_save(window: MainWindow) -> None:
     _choose_and_write(window, "Save Model", "SVM Studio model", ".json", save_model)
 
 
-def _choose_and_export(window: MainWindow, to: str) -> None:
+def _choose_prefix(window: MainWindow) -> None:
+    check_model(window)
+    prefix, accepted = QInputDialog.getText(
+        window, "Export Model to C", "Prefix, as in NAME_predict:", text=DEFAULT_PREFIX
+    )
+    if accepted:
+        check_prefix(prefix.strip())
+        _choose_and_export(window, "c", prefix=prefix.strip())
+
+
+def _choose_and_export(window: MainWindow, to: str, **options: str) -> None:
     def write(model: Model, path: Path) -> list[str]:
-        return export_model(model, path, to)
+        return export_model(model, path, to, **options)
 
     export = EXPORTS[to]
     _choose_and_write(window, f"Export Model to {export.title}", export.title, export.suffix, write)

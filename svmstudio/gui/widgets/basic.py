@@ -11,11 +11,14 @@ import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QPalette
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
     QCheckBox,
     QComboBox,
     QDialog,
     QDialogButtonBox,
     QLabel,
+    QLineEdit,
+    QPlainTextEdit,
     QPushButton,
     QToolButton,
     QWidget,
@@ -133,3 +136,12 @@ class DropDown(QComboBox):
 
     def show_value(self, value: str) -> None:
         self.setCurrentIndex(self.findData(value))
+
+
+def commit_typing(window: QWidget) -> None:
+    """Every kind of field takes its text on losing the focus, which a shortcut does not move."""
+    field = window.focusWidget()
+    if isinstance(field, QLineEdit | QAbstractSpinBox | QPlainTextEdit) and field.hasFocus():
+        field.clearFocus()
+        if field.isVisible():  # A table's editor closes.
+            field.setFocus()

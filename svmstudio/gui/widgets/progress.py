@@ -76,6 +76,7 @@ class Task(QDialog):
         work: Work,
         on_done: Callable[[Any], object],
         on_error: Callable[[str], object],
+        outlives_document: bool = False,
     ) -> None:
         super().__init__(parent)
         self._on_done = on_done
@@ -83,7 +84,7 @@ class Task(QDialog):
         self.setWindowTitle("SVM Studio")
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.setMinimumWidth(460)
-        self.job = LatestJob(self)
+        self.job = LatestJob(self, outlives_document=outlives_document)
         stack(self, PlainLabel(title, wrap=True), progress := JobProgress(self.job), margins=None)
 
         self._delay = QTimer(self, singleShot=True, interval=SHOW_AFTER_MS)

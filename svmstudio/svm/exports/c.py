@@ -136,12 +136,16 @@ static void ${p}_add_terms(const double *x, double *f)
 }""")
 
 
-def c_source(model: Model, prefix: str = DEFAULT_PREFIX) -> str:
+def check_prefix(prefix: str) -> None:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", prefix):
         raise InputError(
             f"'{shown(prefix)}' cannot start a name in C. "
             "Use a letter, followed by letters, digits or underscores."
         )
+
+
+def c_source(model: Model, prefix: str = DEFAULT_PREFIX) -> str:
+    check_prefix(prefix)
     columns = column_names(model.features)
     return _FILE.substitute(
         p=prefix,

@@ -5,7 +5,6 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent
 
-from svmstudio.gui import projects
 from svmstudio.gui.files.opening import MOST_FILES
 from svmstudio.gui.projects import open_document
 from svmstudio.svm.stored import save_model
@@ -105,7 +104,7 @@ def test_saves_keep_their_order_and_closing_waits_for_them(opened, saved, monkey
             disk_is_ready.wait()
         save_project(document, path, monitor)
 
-    monkeypatch.setattr(projects, "save_project", slow_save)
+    monkeypatch.setattr("svmstudio.workspace.history.save_project", slow_save)
     opened.action("Save").trigger()
     add_point(opened, 3, 3)
     opened.action("Save").trigger()

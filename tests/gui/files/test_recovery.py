@@ -15,12 +15,13 @@ import os, sys
 from pathlib import Path
 from svmstudio.base.monitor import Monitor
 from svmstudio.gui.files import recovery
+from svmstudio.workspace.history import History
 from svmstudio.workspace.samples import generate
 
 recovery.autosave_root = lambda: Path(sys.argv[1])
 copies = {int(size): recovery.Autosave.create() for size in sys.argv[3:]}
 for size, copy in copies.items():
-    copy.write(generate("xor", size), Path(sys.argv[2]), Monitor())
+    copy.writer(History(generate("xor", size), Path(sys.argv[2])))(Monitor())
 os._exit(0)
 """
 

@@ -5,7 +5,7 @@ from svmstudio.detector.model import load_detector
 from svmstudio.plot.marks import Heatmap
 from tests.detector import figures
 from tests.gui.driving import click, settle
-from tests.gui.files.answering import choose_file
+from tests.gui.files.answering import answer, choose_file, question
 from tests.gui.lessons.driving import controller, open_lesson, press, readouts, set_control
 
 
@@ -73,10 +73,15 @@ def test_training_on_the_users_own_images(window, tmp_path, monkeypatch):
 
     choose_file(monkeypatch, tmp_path / "d.json")
     controller(window).leave()
+    assert window.isWindowModified()
+    assert not window.close()
+    assert "Save the detector?" in question(window).text()
+    answer(window, "Cancel")
     active = open_lesson(window, "detector")  # The user's detector outlasts leaving.
     controller(window).panel.page.own_panel.save.click()
     settle(window)
     assert load_detector(tmp_path / "d.json").bias == active.values["trained"].detector.bias
+    assert not window.isWindowModified()
 
     Image.new("RGB", (20, 20)).save(tmp_path / "tiny.png")
     window.open_path(tmp_path / "tiny.png")

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QDialogButtonBox, QMessageBox
+from PySide6.QtWidgets import QDialogButtonBox, QInputDialog, QMessageBox
 
 from svmstudio import load_model
 from svmstudio.gui.models.files import open_model
@@ -54,6 +54,13 @@ def test_an_export_is_that_of_the_command(pair, choose, tmp_path, to):
     assert exported.read_bytes() == (tmp_path / "expected").read_bytes()
     boxes = [box.text() for box in pair.findChildren(QMessageBox)]
     assert any("m.model.labels.csv" in text for text in boxes) == (to == "libsvm")
+
+
+def test_a_c_export_takes_a_prefix(pair, choose, tmp_path, monkeypatch):
+    path = choose(tmp_path / "m.c")
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: (" iris ", True))
+    trigger(pair, "C with a Prefix")
+    assert "int iris_predict(" in path.read_text()
 
 
 def test_refusals_are_one_message_each(window, choose, tmp_path):

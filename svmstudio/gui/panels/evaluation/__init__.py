@@ -72,7 +72,7 @@ class EvaluationController(Extension):
                 parts = scene.document, predictor, command, figure, search
                 write_text(path, report_page(*parts, monitor, f"{how} run:"))
 
-            window.run_task("Writing the report", work, lambda _: window.show_note(f"Wrote {path}"))
+            window.write_file(path, work)
 
         workbench.when_settled(lambda scene: window.attempt(lambda: write(scene)))
 

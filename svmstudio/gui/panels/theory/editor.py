@@ -24,6 +24,7 @@ from svmstudio.theory.distribution import (
     Distribution,
 )
 from svmstudio.theory.pictures import Grip, grips
+from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import (
     DEFAULT_COUNT,
     draw_sample,
@@ -84,6 +85,7 @@ class DistributionEditor(QWidget):
         self._workbench = window.workbench
         self._places: list[tuple[int, int]] = []  # of each entry in the list of components
         self._chosen = (0, 0)
+        self._drawing: tuple[Distribution, int] | None = None  # the last asked for, and its size
         self._guide = PlainLabel(wrap=True, muted=True)
         self.presets = self._presets_button()
         self.forget = push_button(
@@ -138,8 +140,15 @@ class DistributionEditor(QWidget):
         return form
 
     @property
+    def _sample(self) -> tuple[Distribution | None, int]:
+        """A change builds on the one before it, even while that is still being drawn."""
+        if self._drawing is not None and self._workbench.slow_edits.job.busy:
+            return self._drawing
+        return self._workbench.document.distribution, len(self._workbench.document)
+
+    @property
     def _distribution(self) -> Distribution:
-        distribution = self._workbench.document.distribution
+        distribution = self._sample[0]
         assert distribution is not None  # Without one the fields are hidden.
         return distribution
 
@@ -148,7 +157,7 @@ class DistributionEditor(QWidget):
         distribution, (mixture, position) = self._distribution, self._chosen
         component = distribution.mixtures[mixture].components[position]
         return {
-            "count": len(self._workbench.document),
+            "count": self._sample[1],
             "seed": distribution.seed,
             "noise": distribution.noise,
             "prior": float(distribution.priors[mixture]),
@@ -170,6 +179,7 @@ class DistributionEditor(QWidget):
         handles = [Handle(_HANDLES, g.at, partial(self._dragged, g), ink=g.ink) for g in found]
         self._window.canvas.pointer.set_handles(_HANDLES, handles)
         if distribution is not None:
+            distribution = self._distribution
             self._list_components(distribution)
             self.remove.setEnabled(distribution.without_component(*self._chosen) is not None)
             for name, value in self._values().items():
@@ -191,19 +201,26 @@ class DistributionEditor(QWidget):
         self._chosen = self._places[entry]
         self._refresh()
 
-    def _draw(self, distribution: Distribution, count: int = 0, gesture: object = None) -> None:
-        drawn = draw_sample(self._workbench.document, distribution, count)
-        self._workbench.apply(drawn, "Draw from the distribution", gesture)
+    def _draw(
+        self, distribution: Distribution, count: int = 0, gesture: object = None, fit: bool = False
+    ) -> None:
+        def show(drawn: Document) -> None:
+            self._workbench.apply(drawn, "Draw from the distribution", gesture)
+            if fit:
+                self._window.canvas.fit_view()
+
+        count = count or self._sample[1]
+        self._drawing = distribution, count
+        self._workbench.make_points(count, lambda d: draw_sample(d, distribution, count), show)
 
     def _start_from(self, distribution: Distribution) -> None:
-        self._draw(distribution, 0 if self._workbench.document.distribution else DEFAULT_COUNT)
-        self._window.canvas.fit_view()
+        self._draw(distribution, 0 if self._sample[0] else DEFAULT_COUNT, fit=True)
 
     def _forget(self) -> None:
         self._workbench.edit("Forget the distribution", use_distribution, None)
 
     def _typed(self, name: str, value: float) -> None:
-        if (distribution := self._workbench.document.distribution) is None:
+        if (distribution := self._sample[0]) is None:
             return
         values = self._values() | {name: value}
         if name == "prior":
