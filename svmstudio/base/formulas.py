@@ -58,6 +58,8 @@ _LOGIC: dict[type[ast.AST], tuple[str, np.ufunc]] = {
 }
 OPERATORS: dict[str, np.ufunc] = FUNCTIONS | dict([*_ARITHMETIC.values(), *_LOGIC.values()])
 
+_SUM, _PRODUCT, _FACTOR, _ATOM = range(4)  # how tightly a typeset part binds
+
 # Python's ^ binds more loosely than +, so it is respelt before parsing. The rest come from pasting.
 _SPELLINGS = {"^": "**", "²": "**2", "³": "**3", "−": "-", "×": "*", "·": "*", "γ": "gamma"}
 _SPELLINGS |= {"≤": "<=", "≥": ">=", "≠": "!="}
@@ -98,6 +100,55 @@ def names_in(term: Term) -> set[str]:
     if isinstance(term, Operation):
         return {name for operand in term.operands for name in names_in(operand)}
     return {term} if isinstance(term, str) else set()
+
+
+def with_values(term: Term, values: Mapping[str, float]) -> Term:
+    """With these numbers for their names, and every part that is then constant worked out."""
+    if not isinstance(term, Operation):
+        return float(values[term]) if isinstance(term, str) and term in values else term
+    term = Operation(term.operator, tuple(with_values(each, values) for each in term.operands))
+    is_constant = all(isinstance(each, float) for each in term.operands)
+    return float(evaluate(term, {})) if is_constant else term
+
+
+def latex_of(term: Term, symbols: Mapping[str, str]) -> str:
+    """For matplotlib's mathtext. `symbols` has the LaTeX of each name."""
+    return _latex(term, symbols, _SUM)
+
+
+def _latex(term: Term, symbols: Mapping[str, str], least: int) -> str:
+    """In brackets, if it binds less tightly than `least`."""
+
+    def part(index: int, binding: int = _SUM) -> str:
+        assert isinstance(term, Operation)
+        return _latex(term.operands[index], symbols, binding)
+
+    if isinstance(term, str):
+        # A symbol such as x·z is itself a product.
+        text, binding = symbols[term], _FACTOR if " " in symbols[term] else _ATOM
+    elif not isinstance(term, Operation):
+        digits, _, power = f"{term:.10g}".partition("e")
+        text, binding = (
+            (rf"{digits} \times 10^{{{int(power)}}}", _PRODUCT) if power else (digits, _ATOM)
+        )
+    elif term.operator in ("+", "-"):
+        text, binding = f"{part(0)} {term.operator} {part(1, _PRODUCT)}", _SUM
+    elif term.operator == "negative":
+        text, binding = f"-{part(0, _PRODUCT)}", _SUM
+    elif term.operator == "*":
+        is_negated = isinstance(left := term.operands[0], Operation) and left.operator == "negative"
+        sign = r"\times" if (right := part(1, _PRODUCT))[0].isdigit() else r"\,"
+        binding = _SUM if is_negated else _PRODUCT
+        text = f"{part(0, binding)} {sign} {right}"
+    elif term.operator == "/":
+        text, binding = f"{part(0, _PRODUCT)} / {part(1, _ATOM)}", _PRODUCT
+    elif term.operator == "^":
+        text, binding = f"{{{part(0, _ATOM)}}}^{{{part(1)}}}", _FACTOR
+    else:
+        inside = ", ".join(map(part, range(len(term.operands))))
+        shapes = {"sqrt": rf"\sqrt{{{inside}}}", "abs": f"|{inside}|"}
+        text, binding = shapes.get(term.operator, rf"\{term.operator}({inside})"), _ATOM
+    return text if binding >= least else f"({text})"
 
 
 def _joined(operator: str, terms: list[Term]) -> Term:

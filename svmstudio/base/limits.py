@@ -10,6 +10,11 @@ MAX_CLASSES = 100
 MAX_PIXELS = 50_000_000
 MAX_FORMULA_LENGTH = 500
 MAX_FORMULA_DEPTH = 40
+MAX_TEXT_LENGTH = 100_000  # of a text or a sequence, in characters
+MAX_TREE_NODES = 1_000
+MAX_TREE_DEPTH = 200
+MAX_GRAM_ROWS = 10_000  # where the whole Gram matrix is held
+MAX_COMPARISONS = 50_000_000_000  # of two symbols or nodes, for one matrix of a string kernel
 
 
 def check_file_size(name: str, size: int) -> None:

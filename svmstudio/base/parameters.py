@@ -10,11 +10,12 @@ import numbers
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Protocol
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
+from svmstudio.base.formulas import Term, parse
 
 POSITIVE = math.ulp(0.0)  # as a lower limit
 MORE_SETTINGS = "More settings"
@@ -73,6 +74,7 @@ class Parameter:
     has_flag: bool = True
     shown_if: Mapping[str, Any] = field(default_factory=dict)  # other parameters' values
     disabled_if: Mapping[str, Any] = field(default_factory=dict)
+    used_if: Callable[[Settings], bool] | None = None  # otherwise it is not in force
     link: Link | None = None  # for a lesson's control
 
     @property
@@ -260,13 +262,35 @@ class Slider(Number):
     span: tuple[float, float] | None = None  # of the slider, where the limits lie further out
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FormulaText(Parameter):
+    symbols: Mapping[str, str]  # the names that it may use, each with its LaTeX
+    examples: Mapping[str, str]  # to start from, by title
+
+    def term(self, value: Any) -> Term:
+        if not isinstance(value, str):
+            raise self.refusal(value, f"a formula such as {self.default}")
+        return _parsed(value, tuple(self.symbols))
+
+    def check(self, value: Any) -> str:
+        self.term(value)
+        return " ".join(value.split())
+
+    def phrase(self, value: Any, digits: int = 6) -> str:
+        return f"K = {value}"
+
+
+_parsed = lru_cache(maxsize=32)(parse)
+
+
 def in_force(roots: Iterable[Parameter], settings: Settings) -> list[Parameter]:
     """The roots, then the parameters of the options that are chosen, and so on down."""
-    found = list(roots)
+    found = [p for p in roots if p.used_if is None or p.used_if(settings)]
     for parameter in found:
         if isinstance(parameter, Choice):
             option = parameter.option(parameter.check(settings[parameter]))
-            found += option.parameters if option else ()
+            own = option.parameters if option else ()
+            found += (p for p in own if p.used_if is None or p.used_if(settings))
     return found
 
 

@@ -9,6 +9,7 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.parameters import (
     Alias,
     Choice,
+    FormulaText,
     Number,
     Parameter,
     Settings,
@@ -87,6 +88,8 @@ def _add_flag(group: Any, parameter: Parameter, text: str) -> None:
         case Number():
             words = ["inf"] * bool(parameter.infinity) + list(parameter.rules)
             reading["metavar"] = "|".join(["N" if parameter.whole else "NUMBER", *words])
+        case FormulaText():
+            reading["metavar"] = "TEXT"
         case ClassWeights():
             reading["metavar"] = "balanced|none|CLASS=W,..."
     help_text = text.replace("%", "%%")

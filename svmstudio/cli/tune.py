@@ -104,7 +104,9 @@ def _train_best(data: Dataset, settings: Settings, result: Search) -> Predictor:
 def _figures(result: Search, predictor: Predictor, test: Dataset | None) -> dict[str, Any]:
     """The keys are public."""
     best, settings = result.require_best(), predictor.settings
-    named = [p for p in in_force(PARAMETERS, settings)[1:] if not p.is_minor or p is SCALE]
+    named = [
+        p for p in in_force(PARAMETERS, settings)[1:] if not p.is_minor or p.name == SCALE.name
+    ]
     values = {p.name: p.store(settings[p]) for p in sorted(named, key=lambda p: p.is_minor)}
     if KERNEL.name in values:
         values.setdefault(GAMMA.name, None)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from svmstudio.base.arrays import Bools, Floats, Ints, Texts
 from svmstudio.data.sparse import Matrix, entry_bytes, is_sparse, stacked
 
-_BLANKS = {"weights": 1.0, "ids": "", "lines": 0, "groups": ""}
+_BLANKS = {"weights": 1.0, "ids": "", "lines": 0, "groups": "", "own_columns": -1}
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,7 @@ class Dataset:
     ids: Texts | None = None
     lines: Ints | None = None  # where it starts in its file, from 1
     groups: Texts | None = None  # rows of one group belong on one side of a split
+    own_columns: Ints | None = None  # if X is a Gram matrix, the column that is the row's, or −1
     id_name: str = "id"
     group_name: str = "group"
 

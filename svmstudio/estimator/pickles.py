@@ -13,7 +13,7 @@ from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset, numbered_features
 from svmstudio.data.scaling import Scaling
 from svmstudio.data.sparse import SparsePoints, is_sparse
-from svmstudio.svm.kernels import KERNELS
+from svmstudio.svm.kernels import ALL_KERNELS
 from svmstudio.svm.model import Machine, Model
 from svmstudio.svm.training import Trainer
 
@@ -109,7 +109,7 @@ def _restored_model(plain: State) -> Model:
         features=numbered_features(columns),
         label_name="class",
         scaling=Scaling.identity(columns),
-        kernel=KERNELS[kernel](**values),
+        kernel=ALL_KERNELS[kernel](**values),
         support_vectors=SparsePoints.of(vectors) if is_sparse(vectors) else vectors,
         machines=tuple(Machine(*fields) for fields in plain["machines"]),
     )

@@ -20,7 +20,7 @@ NEURONS = Slider(
     tooltip="How many neurons the hidden layer has",
 )
 DECAY = Slider(
-    "decay",
+    "weight_decay",
     "Weight decay",
     default=0.1,
     low=POSITIVE,

@@ -17,7 +17,7 @@ from svmstudio.data.sparse import Matrix
 from svmstudio.learners.learner import Estimator, Learner
 from svmstudio.learners.predictor import Predictor, Support
 from svmstudio.svm.fit import Fit, MachineFit
-from svmstudio.svm.kernels import KERNELS
+from svmstudio.svm.kernels import ALL_KERNELS
 from svmstudio.svm.model import Model
 from svmstudio.svm.settings import (
     COST,
@@ -68,7 +68,7 @@ class Svm(Learner):
 
     @classmethod
     def estimator(cls, settings: Settings) -> Estimator:
-        names = (KERNEL, COST, *KERNELS[settings[KERNEL]].parameters, TOLERANCE)
+        names = (KERNEL, COST, *ALL_KERNELS[settings[KERNEL]].parameters, TOLERANCE)
         arguments = {parameter.name: settings[parameter] for parameter in names}
         own = {p.name: settings[p] for p in (LOSS, MULTICLASS) if settings[p] != p.default}
         if not own and not is_hard_margin(settings):
@@ -97,6 +97,7 @@ class SvmPredictor(Predictor):
             settings=Settings(learner=Svm.name, kernel=kernel.name) | known | kernel.values,
             seconds=fit.seconds if fit else None,
             status=report.status if report else None,
+            caveat="" if kernel.satisfies_mercer else kernel.remark,
             is_draft=fit is not None and fit.is_draft,
             score_count=len(model.machines),
             row_cost=model.in_fewest_terms.support_vectors.size,
@@ -192,6 +193,8 @@ class SvmPredictor(Predictor):
         support, report, figures = self.support, self.model.report, self.figures()
         if report is not None:
             yield "Status", f"{report.status} (iterations: {report.iterations:,})"
+        if self.model.kernel.remark:
+            yield "Kernel", self.model.kernel.remark
         if support is not None:
             bounded = "" if support.bounded is None else f" ({len(support.bounded):,} bounded)"
             yield "Support vectors", f"{support.count:,}{bounded}"

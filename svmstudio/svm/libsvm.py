@@ -15,6 +15,7 @@ from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError, StudioError
 from svmstudio.base.files import read_bytes
 from svmstudio.base.limits import check_class_count
+from svmstudio.base.parameters import Number
 from svmstudio.base.versioned import require
 from svmstudio.data.dataset import Feature, sorted_classes
 from svmstudio.data.scaling import Scaling
@@ -284,7 +285,7 @@ def _kernel(header: _Header, name: str) -> Kernel:
         )
     kind = by_type[kernel_type]
     values = {p.name: header.numbers(p.name)[0] for p in kind.parameters}
-    for parameter in kind.parameters:
+    for parameter in (p for p in kind.parameters if isinstance(p, Number)):
         is_allowed = parameter.allows(values[parameter.name])
         require(is_allowed, f"`{parameter.name}` is not {parameter.expected}")
     return kind(**values)

@@ -15,7 +15,7 @@ from svmstudio.base.arrays import Floats
 from svmstudio.base.compiling import compiled, compiled_part, compiled_sums
 from svmstudio.svm.kernels.kernel import exp_of_negative
 
-_OPTIONS = {"fastmath": {"contract"}, "error_model": "numpy"}
+OPTIONS = {"fastmath": {"contract"}, "error_model": "numpy"}
 _SIGNATURE = "void(CPointer(float64), intp, CPointer(float64))"
 _LOCK = threading.Lock()
 
@@ -24,7 +24,7 @@ _INDEX_MASK = (1 << INDEX_BITS) - 1
 _MAGNITUDE_MASK = (1 << 63) - 1
 LOWEST_RANK = -_MAGNITUDE_MASK
 
-register_jitable(forceinline=True, **_OPTIONS)(exp_of_negative)
+register_jitable(forceinline=True, **OPTIONS)(exp_of_negative)
 
 
 class NativeKernel(NamedTuple):
@@ -43,9 +43,9 @@ def address_of(transform: Callable[..., None]) -> int:
 @cache
 def _compile(transform: Callable[..., None]) -> Any:
     try:
-        return numba.cfunc(_SIGNATURE, cache=True, **_OPTIONS)(transform)
+        return numba.cfunc(_SIGNATURE, cache=True, **OPTIONS)(transform)
     except RuntimeError:  # No folder for the cache is writable.
-        return numba.cfunc(_SIGNATURE, **_OPTIONS)(transform)
+        return numba.cfunc(_SIGNATURE, **OPTIONS)(transform)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -7,18 +7,20 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.base.parameters import Settings, effective
+from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Number, Settings, effective, in_force
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.preparation import Prepared, prepare_rows
 from svmstudio.data.sparse import SparsePoints, is_sparse, row_keys
 from svmstudio.svm.fit import Fit, MachineFit
 from svmstudio.svm.formulations import Formulation, formulation_for
-from svmstudio.svm.kernels import KERNELS, Kernel
+from svmstudio.svm.kernels import ALL_KERNELS, Kernel
 from svmstudio.svm.kernels.standard import normal_vector
 from svmstudio.svm.model import ClassPair, Machine, Model, class_pairs
+from svmstudio.svm.pairwise_source import PairwiseRows
 from svmstudio.svm.settings import COST, KERNEL, MULTICLASS, SVM_PARAMETERS
 from svmstudio.svm.solver.problem import EPSILON, Solution
-from svmstudio.svm.sources import DenseRows, KernelSource
+from svmstudio.svm.sources import DenseRows, GivenMatrix, KernelSource
 from svmstudio.svm.sparse_source import SparseRows
 
 _NEGLIGIBLE = 1e-6  # beside the margins at f = ±1
@@ -29,6 +31,7 @@ class Preparation(Prepared):
     """All that is settled before solving."""
 
     kernel: Kernel
+    gram: Floats | None = None
     is_draft: bool = False  # the kernel is that of the fit before, and not quite this data's
 
     @property
@@ -38,6 +41,10 @@ class Preparation(Prepared):
     @cached_property
     def source(self) -> KernelSource:
         """Over all rows. Each machine takes its own from it."""
+        if self.gram is not None:
+            return GivenMatrix(self.gram, self.kernel.satisfies_mercer)
+        if self.kernel.is_pairwise:
+            return PairwiseRows(self.kernel, self.points)
         if isinstance(self.points, SparsePoints):
             return SparseRows(self.kernel, self.points)
         return DenseRows(self.kernel, self.points)
@@ -52,7 +59,7 @@ class Preparation(Prepared):
         if not source.satisfies_mercer:
             # Among many local optima, an order fixed by the values always leads to the same one.
             points = self.points[rows]
-            keys = [row_keys(points)] if is_sparse(points) else points.T
+            keys = [row_keys(points)] if is_sparse(points) or self.gram is not None else points.T
             rows = rows[np.lexsort((weights[rows], labels[rows], *keys))]
         # With no row left out or reordered, nothing needs copying.
         if len(rows) < len(labels) or not source.satisfies_mercer:
@@ -61,23 +68,30 @@ class Preparation(Prepared):
         return rows, formulation_for(self.settings).of(source, signs, weights, self.settings)
 
 
-def prepare(data: Dataset, settings: Settings, last: Preparation | None = None) -> Preparation:
+def prepare(
+    data: Dataset,
+    settings: Settings,
+    last: Preparation | None = None,
+    monitor: Monitor | None = None,
+) -> Preparation:
     """Where only C differs from the `last` preparation, that one serves again."""
     settings = effective(SVM_PARAMETERS, settings)
     if last and last.data is data and last.settings | {COST.name: settings[COST]} == settings:
         return replace(last, settings=settings)
     rows = prepare_rows(data, settings)
     values = {}
-    for parameter in KERNELS[settings[KERNEL]].parameters:
-        rule = parameter.rules.get(value := settings[parameter])
+    for parameter in in_force(ALL_KERNELS[settings[KERNEL]].parameters, settings):
+        value = settings[parameter]
+        rule = parameter.rules.get(value) if isinstance(parameter, Number) else None
         values[parameter.name] = rule(rows.points[rows.counted]) if rule else value
-    return Preparation(**vars(rows), kernel=_shared_kernel(KERNELS[settings[KERNEL]], **values))
+    kernel = _shared_kernel(settings[KERNEL], **values).on(rows)
+    return Preparation(**vars(rows), kernel=kernel, gram=kernel.gram(rows, monitor or Monitor()))
 
 
 @lru_cache(maxsize=16)
-def _shared_kernel(kind: type[Kernel], **values: float) -> Kernel:
+def _shared_kernel(name: str, /, **values: float | str) -> Kernel:
     """A kernel caches what compiled code needs of it, so refits share one."""
-    return kind(**values)
+    return ALL_KERNELS[name](**values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +111,7 @@ def assemble(preparation: Preparation, machines: Sequence[Solved], seconds: floa
     for fit in fits:
         is_support[fit.rows[fit.is_support]] = True
     support = is_support.nonzero()[0]
-    vectors = preparation.points.take(support, axis=0)
+    vectors = preparation.kernel.centres(preparation.points, data).take(support, axis=0)
     model = Model(
         classes=preparation.classes,
         features=data.features,

@@ -195,7 +195,8 @@ class Model:
                 points = self.scaling.apply(rows)
                 return finish(self._sums_at(points) + self._intercepts)
 
-        needs_sparse = is_sparse(self.support_vectors) and not self.kernel.is_linear
+        takes_dense = self.kernel.is_linear or self.kernel.takes_raw_rows
+        needs_sparse = is_sparse(self.support_vectors) and not takes_dense
         stays_sparse = needs_sparse or is_sparse(X := compact(X))
         count, width = X.shape[0], X.size // max(X.shape[0], 1)
         size = max(256, min(_ROWS_PER_BLOCK, _VALUES_PER_BLOCK // (len(self.machines) + width)))

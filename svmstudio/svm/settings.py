@@ -1,6 +1,7 @@
 """The parameters of a support vector machine. Each kernel declares its own."""
 
 import math
+from dataclasses import replace
 
 from svmstudio.base.parameters import (
     MORE_SETTINGS,
@@ -13,12 +14,12 @@ from svmstudio.base.parameters import (
 )
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.data.scaling import IMPUTE, SCALE
-from svmstudio.svm.kernels import KERNELS
+from svmstudio.svm.kernels import ALL_KERNELS
 
 KERNEL = Choice(
     "kernel",
     "Kernel",
-    options=KERNELS,
+    options=ALL_KERNELS,
     default="rbf",
     section="Kernel",
     tooltip="How the similarity of two points is measured",
@@ -60,7 +61,14 @@ TOLERANCE = Number(
     section=None,
     tooltip="The largest violation of the KKT conditions",
 )
-SVM_PARAMETERS = (KERNEL, COST, SCALE, LOSS, MULTICLASS, CLASS_WEIGHT, IMPUTE, TOLERANCE)
+
+
+def takes_vectors(settings: Settings) -> bool:
+    return not ALL_KERNELS[KERNEL.check(settings[KERNEL])].takes_raw_rows
+
+
+_SCALE = replace(SCALE, used_if=takes_vectors)
+SVM_PARAMETERS = (KERNEL, COST, _SCALE, LOSS, MULTICLASS, CLASS_WEIGHT, IMPUTE, TOLERANCE)
 
 
 def is_hard_margin(settings: Settings) -> bool:

@@ -17,7 +17,7 @@ from svmstudio.data.dataset import Feature, column_names
 from svmstudio.data.scaling import Scaling
 from svmstudio.data.sparse import Points, is_sparse, stored_values
 from svmstudio.data.stored_sparse import StoredSparse
-from svmstudio.svm.kernels import KERNELS, Kernel
+from svmstudio.svm.kernels import ALL_KERNELS, Kernel
 from svmstudio.svm.model import Machine, Model, class_pairs
 from svmstudio.svm.report import Report, Status
 from svmstudio.svm.settings import SVM_PARAMETERS
@@ -168,10 +168,13 @@ class StoredModel(msgspec.Struct, kw_only=True):
 
     def _kernel(self) -> Kernel:
         name = str(self.kernel.get("name"))
-        require(name in KERNELS, f"the kernel {name!r} is unknown")
-        for parameter in KERNELS[name].parameters:
-            require(parameter.name in self.kernel, f"the kernel has no `{parameter.name}`")
-        return KERNELS[name](**{p.name: self.kernel[p.name] for p in KERNELS[name].parameters})
+        require(name in ALL_KERNELS, f"the kernel {name!r} is unknown")
+        kind = ALL_KERNELS[name]
+        given = (p.name for p in kind.parameters if p.name in self.kernel)
+        kernel = kind(**{each: self.kernel[each] for each in given})
+        for parameter in kernel.values:
+            require(parameter in self.kernel, f"the kernel has no `{parameter}`")
+        return kernel
 
     def _check_classes(self) -> None:
         count = len(self.classes)

@@ -54,7 +54,7 @@ class Trainer:
         """
         began = time.perf_counter()
         last = self._last[0] if self._last else None
-        preparation = prepare(data, settings, None if last and last.is_draft else last)
+        preparation = prepare(data, settings, None if last and last.is_draft else last, monitor)
         if draft and last and _has_barely_drifted(last, preparation):
             preparation = replace(preparation, kernel=last.kernel, is_draft=True)
         starts = warm_starts(*self._last, preparation) if self._last else None
@@ -87,7 +87,7 @@ def _stopped(preparation: Preparation, pair: ClassPair, beta: Floats | None = No
 def _has_barely_drifted(old: Preparation, new: Preparation) -> bool:
     if old.settings != new.settings or old.kernel == new.kernel:
         return False
-    pairs = zip(old.kernel.values.values(), new.kernel.values.values(), strict=True)
+    pairs = zip(old.kernel.numbers.values(), new.kernel.numbers.values(), strict=True)
     return all(abs(after - before) <= _GAMMA_DRIFT * abs(before) for before, after in pairs)
 
 
@@ -130,6 +130,8 @@ class _Run:
             with np.errstate(all="ignore"):
                 problem.check()
                 solution = solve(problem, tolerance, self._machines_monitor, last, observe)
+                if not np.isfinite(solution.product).all():
+                    self._preparation.kernel.explain_non_finite()
                 if solution.report.status.is_failure:
                     problem.explain_failure(solution)
         except NotSeparableError as error:

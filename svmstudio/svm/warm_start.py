@@ -9,6 +9,7 @@ from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.parameters import Number
 from svmstudio.data.scaling import IMPUTE, SCALE
 from svmstudio.data.sparse import is_sparse, row_keys
+from svmstudio.svm.kernels.formula import FORMULA
 from svmstudio.svm.machines import Preparation, Solved
 from svmstudio.svm.model import ClassPair
 from svmstudio.svm.report import Status
@@ -69,12 +70,12 @@ def _comparable(preparation: Preparation) -> Floats:
 
 def _are_close(old: Preparation, new: Preparation) -> bool:
     if old.classes != new.classes or any(
-        old.settings[each] != new.settings[each] for each in (KERNEL, LOSS, SCALE)
+        old.settings[each] != new.settings[each] for each in (KERNEL, FORMULA, LOSS, SCALE)
     ):
         return False
-    before, after = old.kernel.values, new.kernel.values
+    before, after = old.kernel.numbers, new.kernel.numbers
     return _is_near(COST, old.settings[COST], new.settings[COST]) and all(
-        _is_near(p, before[p.name], after[p.name]) for p in new.kernel.parameters
+        _is_near(p, before[p], after[p]) for p in after
     )
 
 

@@ -71,7 +71,10 @@ def test_the_number_of_threads_changes_nothing():
 
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_every_kernel_finds_a_good_cell_on_its_default_grid(kernel):
-    result = search(problem(blobs([20, 20], apart=6), Settings(kernel=kernel), {}, folds=2))
+    data = blobs([20, 20], apart=6)
+    if kernel == "cosine":  # It sees only directions, and one blob surrounds the origin.
+        data.X[:, 0] -= 3
+    result = search(problem(data, Settings(kernel=kernel), {}, folds=2))
     assert result.scores[result.best] > 0.95
 
 

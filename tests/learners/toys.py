@@ -64,7 +64,7 @@ class NearestCentroid(Learner):
 class Cauchy(Kernel):
     name, title, caption = "cauchy", "Cauchy", "K(x, z) = 1 / (1 + ‖x − z‖² / reach²)"
     latex = r"1 / (1 + \Vert x - z \Vert^2 / \rho^2)"
-    source = "1 / (1 + s / (reach * reach))"
+    formula = "1 / (1 + sqdist / reach^2)"
     parameters = (REACH,)
     uses_distance = True
 

@@ -27,6 +27,13 @@ def gram(kernel, a, b):
         return np.exp(-kernel.gamma * ((a[:, None] - b) ** 2).sum(axis=2))
     if kernel.name == "linear":
         return a.dot(b.T)
+    if kernel.name == "laplacian":
+        return np.exp(-kernel.gamma * abs(a[:, None] - b).sum(axis=2))
+    if kernel.name == "cosine":
+        return a.dot(b.T) / np.maximum(np.sqrt(np.outer((a * a).sum(1), (b * b).sum(1))), 1e-300)
+    if kernel.name == "formula":  # the one that it starts with
+        distances = ((a[:, None] - b) ** 2).sum(axis=2)
+        return 1 / math.prod([1 + kernel.gamma * distances / kernel.degree] * kernel.degree)
     inner = kernel.gamma * a.dot(b.T) + kernel.coef0
     # Products are many times faster than a power, in extended precision.
     return math.prod([inner] * kernel.degree) if kernel.name == "poly" else np.tanh(inner)

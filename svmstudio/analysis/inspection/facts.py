@@ -198,11 +198,8 @@ def latex_number(value: float) -> str:
 
 
 def _kernel_lines(kernel: Kernel) -> list[str]:
-    values = (
-        f"{p.latex or p.short_label} = {latex_number(kernel.values[p.name])}"
-        for p in kernel.parameters
-    )
-    return [f"K(x, z) = {kernel.latex}", r",\quad ".join(values)][: 1 + bool(kernel.parameters)]
+    values = [f"{p.latex or p.short_label} = {latex_number(v)}" for p, v in kernel.numbers.items()]
+    return [f"K(x, z) = {kernel.latex}", r",\quad ".join(values)][: 1 + bool(values)]
 
 
 def _monomials(kernel: Polynomial, model: Model, machine: Machine) -> list[Term]:

@@ -7,10 +7,13 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QSpinBox, QWidget
 
-from svmstudio.base.parameters import Choice, Number, Parameter, Slider, Toggle
+from svmstudio.base.formulas import FormulaError, latex_of
+from svmstudio.base.parameters import Choice, FormulaText, Number, Parameter, Slider, Toggle
 from svmstudio.data.preparation import ClassWeights
+from svmstudio.gui.drawing.rich_text import RichText
 from svmstudio.gui.widgets.basic import (
     DropDown,
+    Note,
     PlainLabel,
     named,
     narrow,
@@ -19,6 +22,7 @@ from svmstudio.gui.widgets.basic import (
 )
 from svmstudio.gui.widgets.layouts import row_of, stack
 from svmstudio.gui.widgets.numbers import LinearSlider, LogSlider, NumberEdit, number_edit
+from svmstudio.gui.widgets.text_box import TextBox
 
 _LONGEST_INLINE = 2  # letters of a caption that leaves a slider room beside it
 _MOST_SPUN = 2**31 - 1
@@ -64,6 +68,8 @@ def make_field(parameter: Parameter) -> Field:
             return NumberField(parameter)
         case Toggle():
             return ToggleField(parameter)
+        case FormulaText():
+            return FormulaField(parameter)
         case ClassWeights():
             return WeightsField(parameter)
     raise NotImplementedError(f"{type(parameter).__name__} has no control")
@@ -224,6 +230,60 @@ class SliderField(Field):
     def _release(self) -> None:
         self._drag = object()
         self.released.emit()
+
+
+class FormulaField(Field):
+    """Each valid state of the text is announced. One spell of typing is one gesture."""
+
+    parameter: FormulaText
+    widget: TextBox
+
+    def __init__(self, parameter: FormulaText) -> None:
+        super().__init__(parameter)
+        self._value, self._typing = "", object()
+        titles = {"": "Start from…"} | {text: title for title, text in parameter.examples.items()}
+        self.examples = narrow(DropDown("Starting formulas", titles), 10)
+        self.examples.activated.connect(self._start_from_example)
+        self.widget = TextBox(parameter.label, lines=2)
+        self.widget.textChanged.connect(self._read)
+        self.widget.finished.connect(self._finish)
+        self.mistake, self.typeset, self.remark = Note(muted=False), RichText(), Note()
+        for widget in (self.examples, self.widget):
+            self.add_row(widget)
+        for line in (self.mistake, self.typeset, self.remark):
+            self._rows.addWidget(line)
+
+    def show_value(self, value: str) -> None:
+        if value != self._value:
+            self.widget.show_text(value)
+            self._accept(value)
+
+    def _accept(self, value: str) -> None:
+        self._value = value
+        self.widget.mark_mistake(None)
+        self.mistake.say()
+        self.examples.setCurrentIndex(max(0, self.examples.findData(value)))
+        self.typeset.set_text(f"$${latex_of(self.parameter.term(value), self.parameter.symbols)}$$")
+
+    def _read(self) -> None:
+        try:
+            value = self.parameter.check(self.widget.toPlainText())
+        except FormulaError as error:
+            self.widget.mark_mistake(error)
+            self.mistake.say(error.reason)
+            return
+        self._accept(value)
+        self.changed.emit(value, self._typing)
+
+    def _finish(self) -> None:
+        self._typing = object()
+        self.released.emit()
+
+    def _start_from_example(self) -> None:
+        if text := self.examples.currentData():
+            self.widget.show_text(text)
+            self._accept(text)
+            self.choose(text)
 
 
 class WeightsField(Field):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from svmstudio.base.parameters import MORE_SETTINGS, Parameter, Settings, declared, in_force
 from svmstudio.gui.controls.classes import ClassControls
-from svmstudio.gui.controls.fields import Field, WeightsField, make_field
+from svmstudio.gui.controls.fields import Field, FormulaField, WeightsField, make_field
 from svmstudio.gui.shell.side_areas import ControlsColumn
 from svmstudio.gui.widgets.layouts import stack
 from svmstudio.gui.window import Extension, MainWindow
@@ -105,3 +105,6 @@ class SettingsControls(Extension):
         used = scene.predictor.settings if scene and scene.predictor else Settings()
         for name, field in self.fields.items():
             field.show_used(used.get(name))
+            if isinstance(field, FormulaField):
+                model = scene.predictor.model if scene and scene.predictor else None
+                field.remark.say(model.kernel.remark if model else "")

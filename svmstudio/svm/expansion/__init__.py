@@ -1,25 +1,29 @@
 """Kernel expansions Σⱼ cⱼ K(zⱼ, x), each by the cheapest method that is exact to rounding."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats
 from svmstudio.data.projection import Plane
-from svmstudio.data.sparse import Points, SparsePoints, dense, is_sparse
+from svmstudio.data.sparse import Points, SparsePoints, compact, dense, from_entries, is_sparse
 from svmstudio.svm.expansion.chebyshev import Interval, interpolate_at_points, is_tame
 from svmstudio.svm.expansion.direct import sum_directly, sum_on_grid, sum_one
 from svmstudio.svm.expansion.sparse import seen_from, sum_sparse
 from svmstudio.svm.kernels import Kernel
-from svmstudio.svm.kernels.kernel import Sums
+from svmstudio.svm.kernels.kernel import Sums, terms_by_centre
 from svmstudio.svm.kernels.standard import normal_vector
 
 # Below this many centres a separable sum costs less than interpolating it.
 _CENTRES_FOR_INTERPOLATION = 100
+_VALUES_PER_BLOCK = 100_000
 
 
 def expand(kernel: Kernel, centres: Points, coefficients: Floats, points: Points) -> Floats:
     """One expansion at each of `points`."""
+    if kernel.is_pairwise:
+        return _sum_pairwise(kernel, centres, coefficients, points)
     if (values := _shortcut(kernel, centres, coefficients, points)) is not None:
         return values
     if is_sparse(centres) or is_sparse(points):
@@ -31,6 +35,8 @@ def expand(kernel: Kernel, centres: Points, coefficients: Floats, points: Points
 
 def expand_several(kernel: Kernel, centres: Points, sums: Sums, points: Points) -> Floats:
     """One row for each of `sums`, one column for each point."""
+    if kernel.is_pairwise:
+        return _sum_pairwise(kernel, centres, _as_columns(sums, len(centres)), points).T
     rows = []
     for support, coefficients in sums:
         values = _shortcut(kernel, centres[support], coefficients, points)
@@ -40,6 +46,23 @@ def expand_several(kernel: Kernel, centres: Points, sums: Sums, points: Points) 
             return method(kernel, centres, sums, points)
         rows.append(values)
     return np.array(rows)
+
+
+def _as_columns(sums: Sums, count: int) -> Any:
+    """Each centre's coefficient in each sum. With many classes, most are 0."""
+    starts, outputs, coefficients = terms_by_centre(sums, count)
+    return compact(from_entries(coefficients, outputs, starts, len(sums)))
+
+
+def _sum_pairwise(kernel: Kernel, centres: Points, weights: Any, points: Points) -> Floats:
+    totals = np.zeros((len(points), *weights.shape[1:]))
+    # Strings and sparse centres are indexed anew for each block, which a large one repays.
+    is_plain = not (kernel.takes_strings or is_sparse(centres))
+    step = max(128, _VALUES_PER_BLOCK * (1 if is_plain else 20) // max(1, len(centres)))
+    for first in range(0, len(points) if len(centres) else 0, step):
+        block = slice(first, first + step)
+        totals[block] = kernel.matrix(points[block], centres) @ weights
+    return totals
 
 
 def _shortcut(
@@ -56,6 +79,8 @@ def expand_on_grid(
     kernel: Kernel, centres: Floats, sums: Sums, plane: Plane, xs: Floats, ys: Floats
 ) -> Floats:
     """The field that the canvas draws, on a grid in any plane, with the axes (sum, y, x)."""
+    if kernel.is_pairwise:
+        return _by_rows(kernel, centres, sums, plane, xs, ys)
     if isinstance(centres, SparsePoints):
         plane, centres = seen_from(plane, kernel, centres)
     lengths = np.linalg.norm([plane.across, plane.up], axis=1)

@@ -8,7 +8,8 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.wording import shown
 from svmstudio.data.dataset import column_names
 from svmstudio.data.sparse import dense
-from svmstudio.svm.exports.literals import listed, number
+from svmstudio.svm.exports.formulas import c_kernel
+from svmstudio.svm.exports.literals import listed
 from svmstudio.svm.kernels.kernel import terms_by_centre
 from svmstudio.svm.model import TIE_TOLERANCE, Model
 
@@ -116,10 +117,7 @@ $tables
 
 static double ${p}_kernel(const double *x, const double *z)
 {
-$parameters    double s = 0;
-    for (long i = 0; i < ${p}_column_count; i++)
-        s += $term;
-    return $kernel;
+$kernel
 }
 
 /* f(x) = sum of alpha * y * K(support vector, x), plus b */
@@ -193,11 +191,7 @@ def _kernel_terms(model: Model, p: str) -> str:
         p=p,
         tables="\n\n".join(tables),
         vector_count=len(vectors),
-        parameters="".join(
-            f"    const double {name} = {number(value)};\n" for name, value in kernel.values.items()
-        ),
-        term="(x[i] - z[i]) * (x[i] - z[i])" if kernel.uses_distance else "x[i] * z[i]",
-        kernel=kernel.source,
+        kernel=c_kernel(kernel, f"{p}_column_count"),
     )
 
 

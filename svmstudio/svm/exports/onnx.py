@@ -4,8 +4,9 @@ ONNX's own SVMClassifier holds only float32, and has no one-vs-rest. The graph h
 Transpose: before 1.26, onnxruntime fuses one with a MatMul into an operator that lacks float64.
 """
 
-import ast
 import json
+import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,14 +15,15 @@ from numpy.typing import ArrayLike
 from svmstudio import __version__
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import import_extra
+from svmstudio.base.formulas import Operation, Term, names_in
 from svmstudio.data.dataset import column_names
 from svmstudio.data.sparse import dense
-from svmstudio.svm.kernels import Kernel
+from svmstudio.svm.kernels.kernel import MEASURES
 from svmstudio.svm.model import TIE_TOLERANCE, Model
 
 _OPSET = 13
 _IR_VERSION = 8
-_OPERATORS = {ast.Add: "Add", ast.Sub: "Sub", ast.Mult: "Mul", ast.Div: "Div", ast.USub: "Neg"}
+_OPERATORS = {"+": "Add", "-": "Sub", "*": "Mul", "/": "Div", "^": "Pow", "negative": "Neg"}
 # ‖x‖² − 2x·z + ‖z‖² errs by about ε‖z‖². Up to this γ‖z‖², the kernel keeps ten digits.
 _LARGEST_SAFE_EXPANSION = 1e5
 
@@ -88,13 +90,23 @@ def _scaled_rows(graph: _Graph, model: Model) -> str:
 def _similarities(graph: _Graph, model: Model, rows: str) -> str:
     """K, with the axes (row, support vector)."""
     vectors, kernel = dense(model.support_vectors), model.kernel
+    used = names_in(kernel.term)
     if not len(vectors):
         vectors = np.zeros((1, vectors.shape[1]))
-    if kernel.uses_distance:
-        s = _squared_distances(graph, vectors, rows, kernel.steepness)
-    else:
-        s = graph.add("MatMul", rows, graph.constant(vectors.T))
-    return _translate(graph, ast.parse(kernel.source, mode="eval").body, kernel, s)
+    values = {name: graph.constant(value) for name, value in kernel.values.items() if name in used}
+    if "dot" in used:
+        values["dot"] = graph.add("MatMul", rows, graph.constant(vectors.T))
+    if "sqdist" in used:
+        values["sqdist"] = _squared_distances(graph, vectors, rows, kernel.steepness)
+    if "l1" in used:
+        values["l1"] = _by_features(graph, vectors, rows, lambda gap: graph.add("Abs", gap))
+    if "norms" in used:
+        own = graph.add("Sqrt", graph.sum(graph.add("Mul", rows, rows), axis=1))
+        values["norms"] = graph.add("Mul", own, graph.constant(np.linalg.norm(vectors, axis=1)))
+    if used.isdisjoint(MEASURES):  # A constant needs the shape of K all the same.
+        zeros = graph.add("MatMul", rows, graph.constant(np.zeros_like(vectors.T)))
+        return graph.add("Add", zeros, _translate(graph, kernel.term, values))
+    return _translate(graph, kernel.term, values)
 
 
 def _squared_distances(graph: _Graph, vectors: Floats, rows: str, steepness: float) -> str:
@@ -104,31 +116,29 @@ def _squared_distances(graph: _Graph, vectors: Floats, rows: str, steepness: flo
         centred = graph.add("Sub", rows, graph.constant(centre))
         products = graph.add("MatMul", centred, graph.constant(-2 * (vectors - centre).T))
         own_norms = graph.sum(graph.add("Mul", centred, centred), axis=1)
-        return graph.add("Add", graph.add("Add", products, graph.constant(norms)), own_norms)
+        total = graph.add("Add", graph.add("Add", products, graph.constant(norms)), own_norms)
+        return graph.add("Abs", total)  # Rounding can leave it below 0, where it has no root.
+    return _by_features(graph, vectors, rows, lambda gap: graph.add("Mul", gap, gap))
+
+
+def _by_features(graph: _Graph, vectors: Floats, rows: str, term: Callable[[str], str]) -> str:
+    """The sum of a term for each feature's difference."""
     total = graph.constant(0.0)
     for index, values in enumerate(vectors.T):
         column = graph.add("Gather", rows, graph.constant([index], np.int64), axis=1)
         difference = graph.add("Sub", graph.constant(values), column)
-        total = graph.add("Add", total, graph.add("Mul", difference, difference))
+        total = graph.add("Add", total, term(difference))
     return total
 
 
-def _translate(graph: _Graph, node: ast.expr, kernel: Kernel, s: str) -> str:
+def _translate(graph: _Graph, term: Term, values: dict[str, str]) -> str:
     """The kernel's own formula as operators, so that a new kernel needs no change here."""
-    match node:
-        case ast.Name(name):
-            return s if name == "s" else graph.constant(kernel.values[name])
-        case ast.Constant(int() | float() as value):
-            return graph.constant(value)
-        case ast.UnaryOp(op, operand):
-            operator, operands = _OPERATORS[type(op)], [operand]
-        case ast.BinOp(left, op, right):
-            operator, operands = _OPERATORS[type(op)], [left, right]
-        case ast.Call(ast.Name(function), operands):
-            operator = function.capitalize()
-        case _:
-            raise NotImplementedError(ast.unparse(node))
-    return graph.add(operator, *(_translate(graph, part, kernel, s) for part in operands))
+    if not isinstance(term, Operation):
+        return values[term] if isinstance(term, str) else graph.constant(term)
+    operands = [_translate(graph, operand, values) for operand in term.operands]
+    if term.operator == "cos":  # onnxruntime has only the sine in float64.
+        return graph.add("Sin", graph.add("Add", *operands, graph.constant(math.pi / 2)))
+    return graph.add(_OPERATORS.get(term.operator, term.operator.capitalize()), *operands)
 
 
 def _sums(graph: _Graph, model: Model, rows: str) -> str:

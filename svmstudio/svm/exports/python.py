@@ -1,11 +1,11 @@
 """A model as a Python module that needs only the standard library."""
 
-import re
 from collections.abc import Iterable
 from string import Template
 
 from svmstudio.data.dataset import column_names
 from svmstudio.data.sparse import dense
+from svmstudio.svm.exports.formulas import python_kernel
 from svmstudio.svm.exports.literals import listed, number
 from svmstudio.svm.model import TIE_TOLERANCE, Model
 
@@ -108,16 +108,12 @@ def _sums(x):
     return [sum(weight * value for weight, value in zip(w, x)) for w in _WEIGHTS]'''
 
 _KERNEL_SUMS = Template('''\
-def _kernel(x, z):
 $kernel
 
 
 def _sums(x):
     """The sum of alpha * y * K(support vector, x) for each machine."""
-    try:
-        k = [_kernel(x, vector) for vector in _SUPPORT_VECTORS]
-    except OverflowError:
-        k = [math.nan] * len(_SUPPORT_VECTORS)
+    k = [_kernel(x, vector) for vector in _SUPPORT_VECTORS]
     return [
         sum(weight * k[index] for index, weight in zip(support, weights))
         for support, weights in zip(_SUPPORT, _COEFFICIENTS)
@@ -129,7 +125,7 @@ def python_source(model: Model) -> str:
     if model.kernel.is_linear:
         sums, tables = _LINEAR_SUMS, [_table("_WEIGHTS", model.normals.tolist())]
     else:
-        sums = _KERNEL_SUMS.substitute(kernel=_kernel_body(model))
+        sums = _KERNEL_SUMS.substitute(kernel=python_kernel(model.kernel))
         tables = [
             _table("_SUPPORT", [machine.support for machine in machines]),
             _table("_COEFFICIENTS", [machine.coefficients for machine in machines]),
@@ -151,15 +147,6 @@ def python_source(model: Model) -> str:
         ),
         tables="\n\n".join(tables),
     )
-
-
-def _kernel_body(model: Model) -> str:
-    kernel = model.kernel
-    term = "(a - b) * (a - b)" if kernel.uses_distance else "a * b"
-    lines = [f"{name} = {number(value)}" for name, value in kernel.values.items()]
-    lines.append(f"s = sum({term} for a, b in zip(x, z))")
-    lines.append("return " + re.sub(r"\w+\(", r"math.\g<0>", kernel.source))
-    return "\n".join(f"    {line}" for line in lines)
 
 
 def _table(name: str, rows: Iterable[Iterable[float]]) -> str:

@@ -1,47 +1,60 @@
 """What every kernel offers, and helpers for its loop and its sums. This imports no numba."""
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.base.parameters import Number
+from svmstudio.base.formulas import Term, parse
+from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Number, Parameter, Settings, in_force
+from svmstudio.data.dataset import Dataset
+from svmstudio.data.preparation import Prepared
 from svmstudio.data.sparse import Points, SparsePoints, is_sparse
 
 if TYPE_CHECKING:
     from svmstudio.svm.loops import NativeKernel
 
+MEASURES = ("dot", "sqdist", "l1", "norms")  # of x and z; the last is ‖x‖·‖z‖
+_MERCER_ROWS = 256
+
 # For each of several machines: the support vectors that it uses, and their coefficients.
 Sums = Sequence[tuple[Ints, Floats]]
 
 
-class Kernel(ABC):
+class Kernel:
     """K(x, z) as a function of one number s: the dot product, or the squared distance.
 
     A new kernel needs the descriptions, its `parameters` and `transform`. The rest only makes it
-    faster. An instance never changes, and has an attribute for each parameter.
+    faster. One that `is_pairwise` has no such s, and gives its `matrix` and `diagonal` instead.
+    An instance never changes, and has an attribute for each parameter.
     """
 
     name: ClassVar[str]
     title: ClassVar[str]
     caption: ClassVar[str]  # the formula, in plain Unicode text
-    latex: ClassVar[str]  # its right side for matplotlib's mathtext, without the dollars
-    source: ClassVar[str]  # K in terms of s and the parameters, valid in Python and in C
-    parameters: ClassVar[tuple[Number, ...]] = ()
-    uses_distance: ClassVar[bool] = False
+    latex: str  # its right side for matplotlib's mathtext, without the dollars
+    formula: str  # for the exports: K as a user would type it, in terms of `MEASURES`
+    parameters: ClassVar[tuple[Parameter, ...]] = ()
+    uses_distance = False
+    is_pairwise = False
+    takes_raw_rows: ClassVar[bool] = False  # which are neither scaled nor turned into TF-IDF
+    takes_strings: ClassVar[bool] = False
+    remark = ""  # on Mercer's condition, where that had to be tested
     is_linear: ClassVar[bool] = False
     is_product_over_axes: ClassVar[bool] = False
     grid_cost: ClassVar[int] = 20  # in products, of one term at one node of a grid
 
     def __init__(self, **values: Any) -> None:
-        """Takes a number for each of its own parameters, and ignores any others."""
-        self.values = {p.name: p.check(values.get(p.name, p.default)) for p in self.parameters}
-        for parameter in self.parameters:
-            if isinstance(value := self.values[parameter.name], str):
+        """Takes a value for each of its own parameters, and ignores any others."""
+        used = in_force(self.parameters, given := Settings(**values))
+        self.values = {p.name: p.check(given[p]) for p in used}
+        for parameter in used:
+            value = self.values[parameter.name]
+            if isinstance(parameter, Number) and isinstance(value, str):
                 raise parameter.refusal(value, parameter.expected)
             setattr(self, parameter.name, value)
 
@@ -55,9 +68,32 @@ class Kernel(ABC):
         return f"{type(self).__name__}(**{self.values})"
 
     @staticmethod
-    @abstractmethod
     def transform(values: Floats, count: int, parameters: Floats) -> None:
         """Replace the first `count` values of s by K. numba compiles this loop."""
+
+    @property
+    def numbers(self) -> dict[Number, float]:
+        used = (p for p in self.parameters if isinstance(p, Number) and p.name in self.values)
+        return {parameter: self.values[parameter.name] for parameter in used}
+
+    @cached_property
+    def term(self) -> Term:
+        return parse(self.formula, [*MEASURES, *self.values])
+
+    def on(self, rows: Prepared) -> Self:
+        """With what is known of it on these rows. Raises if it cannot take them."""
+        return self
+
+    def gram(self, rows: Prepared, monitor: Monitor) -> Floats | None:
+        """All of K, where its values are too dear for the solver to ask for twice."""
+        return None
+
+    def centres(self, points: Points, data: Dataset) -> Points:
+        """The scaled rows of `data`, as support vectors and as the second argument of `matrix`."""
+        return points
+
+    def explain_non_finite(self) -> None:
+        """Raise, if the likely cause of a NaN in the solution lies with the kernel."""
 
     @property
     def steepness(self) -> float:
@@ -123,6 +159,41 @@ class Kernel(ABC):
         for feature in range(a.shape[1]):
             distances += np.subtract.outer(a[:, feature], b[:, feature]) ** 2
         return self.profile(distances)
+
+
+class Unproven(Kernel):
+    """One that may or may not satisfy Mercer's condition, which is tested on some of the rows."""
+
+    rounding: ClassVar[float] = 1e-12  # of its values, beside the largest
+    _has_passed = False
+
+    @property
+    def satisfies_mercer(self) -> bool:
+        return self._has_passed
+
+    def sample(self, rows: Prepared, chosen: Ints) -> Floats:
+        points = rows.points[chosen]
+        with np.errstate(all="ignore"):
+            return self.matrix(points, self.centres(points, rows.data.take(chosen)))
+
+    def on(self, rows: Prepared) -> Self:
+        total = len(rows.data)
+        count = min(total, _MERCER_ROWS)
+        matrix = self.sample(rows, np.arange(count) * total // count)
+        matrix.flat[:: count + 1] += self.rounding * count * np.abs(matrix).max() + 1e-300
+        where = "these points" if count == total else f"{count} of these {total:,} points"
+        tested = object.__new__(type(self))
+        vars(tested).update(vars(self))
+        try:
+            np.linalg.cholesky(matrix)
+        except np.linalg.LinAlgError:
+            tested.remark = (
+                "This kernel fails Mercer's condition on these points: its Gram matrix has a "
+                "negative eigenvalue. The result may be only a local optimum."
+            )
+        else:
+            tested._has_passed, tested.remark = True, f"Mercer's condition holds on {where}."
+        return tested
 
 
 # Adding this leaves the nearest integer in a float's last bits.

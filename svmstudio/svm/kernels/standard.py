@@ -76,13 +76,9 @@ class Linear(Kernel):
     title = "Linear"
     caption = "K(x, z) = x·z"
     latex = r"x \cdot z"
-    source = "s"
+    formula = "dot"
     is_linear = True
     grid_cost = 0
-
-    @staticmethod
-    def transform(values: Floats, count: int, parameters: Floats) -> None:
-        """K is s itself."""
 
     def interpolation_nodes(self, half_width: float, reach: float) -> float:
         return 2
@@ -106,7 +102,7 @@ class Polynomial(Kernel):
     title = "Polynomial"
     caption = "K(x, z) = (γ x·z + r)ᵈ"
     latex = r"(\gamma\, x \cdot z + r)^d"
-    source = "pow(gamma * s + coef0, degree)"
+    formula = "(gamma * dot + coef0) ^ degree"
     # The textbook's polynomial has r = 1. A search varies the degree, which matters more than γ.
     parameters = (replace(GAMMA, sweep=None), DEGREE, replace(COEF0, default=1.0))
     grid_cost = 1
@@ -152,7 +148,7 @@ class Rbf(Kernel):
     title = "RBF"
     caption = "K(x, z) = exp(−γ‖x − z‖²)"
     latex = r"\exp(-\gamma \Vert x - z \Vert^2)"
-    source = "exp(-gamma * s)"
+    formula = "exp(-gamma * sqdist)"
     parameters = (replace(GAMMA, alias=Alias(SIGMA, lambda s: 1 / (2 * s**2), sigma_from_gamma)),)
     uses_distance = True
     is_product_over_axes = True
@@ -180,7 +176,7 @@ class Sigmoid(Kernel):
     title = "Sigmoid"
     caption = "K(x, z) = tanh(γ x·z + r)"
     latex = r"\tanh(\gamma\, x \cdot z + r)"
-    source = "tanh(gamma * s + coef0)"
+    formula = "tanh(gamma * dot + coef0)"
     parameters = (GAMMA, COEF0)
 
     gamma: float

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
+from svmstudio.base.parameters import Settings, in_force
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.gui.controls.fields import Field
 from svmstudio.gui.widgets.numbers import NumberEdit
@@ -26,7 +27,7 @@ def test_only_the_chosen_kernels_parameters_are_shown(window, kernel):
     choose(control(window, "kernel").widget, kernel.title)
     section = window.controls.sections["kernel"]
     shown = [field.parameter for field in section.findChildren(Field) if field.isVisible()]
-    assert shown == [KERNEL, *kernel.parameters]
+    assert shown == [KERNEL, *in_force(kernel.parameters, Settings())]
     edits = [edit.accessibleName() for edit in section.findChildren(NumberEdit) if edit.isVisible()]
     assert ("σ" in edits) == (kernel.name == "rbf")
     assert control(window, "kernel").caption.text() == kernel.caption

@@ -9,6 +9,7 @@ from svmstudio.base.errors import InputError, NoSolutionError
 from svmstudio.data.dataset import Feature
 from svmstudio.svm.exports import EXPORTS, export_model
 from svmstudio.svm.kernels import KERNELS
+from svmstudio.svm.libsvm import KERNEL_TYPES
 from tests.svm.files.consumers import CONSUMERS, onnx_session, run_bare_python, run_c
 from tests.svm.files.examples import (
     AWKWARD_NAMES,
@@ -32,6 +33,10 @@ def predicted(to, model, rows, folder):
 @pytest.mark.parametrize("classes", [2, 7])
 def test_the_consumer_predicts_as_we_do(to, kernel, classes, tmp_path):
     model, (X, _) = cloud_model(kernel, classes), clouds(classes, 300, seed=2)
+    if to == "libsvm" and kernel not in KERNEL_TYPES:
+        with pytest.raises(InputError, match="LIBSVM has no"):
+            predicted(to, model, X, tmp_path)
+        return
     expected = model.classify(X).tolist()
     assert len(set(expected)) == classes
     assert classes == 2 or tied_rows(model, X) > 0
@@ -43,6 +48,23 @@ def test_the_consumer_predicts_as_we_do(to, kernel, classes, tmp_path):
 def test_one_vs_rest(to, kernel, tmp_path):
     model, (X, _) = cloud_model(kernel, 4, "ovr"), clouds(4, 200, seed=2)
     assert predicted(to, model, X, tmp_path) == model.classify(X).tolist()
+
+
+@all_but_libsvm
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "(1 + sqrt(3*gamma*sqdist)) * exp(-sqrt(3*gamma*sqdist)) + 1/2*dot",
+        "cos(l1)/9 - tanh(-dot)^degree + max(0, min(1, coef0 - l1/4)) - log(1 + abs(dot))/9",
+        "1 - exp(-1/sqdist) + 2^-l1 + (1 + l1)^(-1.3 - l1)",
+    ],
+)
+def test_a_typed_formula(to, formula, tmp_path):
+    (X, y), rows = clouds(3, 60, seed=1), clouds(3, 200, seed=2)[0]
+    model = fitted(X, y, kernel="formula", formula=formula, scale="standard")
+    expected = model.classify(rows := np.vstack([X, rows])).tolist()
+    assert len(set(expected)) == 3
+    assert predicted(to, model, rows, tmp_path) == expected
 
 
 @all_but_libsvm
