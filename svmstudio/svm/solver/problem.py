@@ -121,6 +121,7 @@ class Start:
     residuals: Floats | None = None  # a guess of those at the optimum
     mostly_free: bool = False  # most variables are expected to end up free, so none rests
     block: Block | None = None  # of the whole of this K, from the solve before
+    fallback: tuple[Floats, Bias] | None = None  # β and b of a sample's boundary, for an early stop
 
 
 @dataclass(frozen=True, eq=False)

@@ -89,6 +89,7 @@ class Rounds:
     ) -> None:
         self._problem, self._effort, self._observer = problem, effort, observer
         self._shrinker = Shrinker(problem, start, effort.limits.cache_megabytes)
+        self._fallback = start.fallback
         self._beta, self._drift, self._block = start.beta, start.drift, start.block
         self._product = np.zeros(len(problem)) if start.product is None else start.product
         # The β that `_product` stands for. It lags behind only until the first round has ended.
@@ -101,6 +102,11 @@ class Rounds:
         while True:
             solution = self._reach(aim, tolerance)
             report = solution.report
+            if report.status == Status.STOPPED and self._fallback is not None:
+                # Early steps pass through boundaries that are far worse than the sample's.
+                beta, bias = self._fallback
+                rough = self._solution(beta, self._times_kernel(beta), bias, Status.STOPPED)
+                return min(solution, rough, key=lambda each: each.report.primal_objective)
             # At large C, violations within the tolerance can add up to a large duality gap.
             gap, allowed = report.duality_gap, tolerance * abs(report.dual_objective)
             if gap <= allowed or report.status != Status.CONVERGED or aim <= _FINEST_TOLERANCE:

@@ -8,7 +8,7 @@ import numpy as np
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.monitor import Monitor
 from svmstudio.svm.report import Status
-from svmstudio.svm.solver.problem import EPSILON, Problem, Solution, Start, bias_of
+from svmstudio.svm.solver.problem import EPSILON, Bias, Problem, Solution, Start, bias_of
 from svmstudio.svm.solver.rounds import Effort, Rounds
 
 # A larger problem starts from a rough solution for every fourth row. A small class is kept whole.
@@ -25,17 +25,25 @@ def cold(problem: Problem, effort: Effort) -> Start:
         return _from_zero(problem)
     rows, sample = _stratified_sample(problem)
     rough = Rounds(sample, cold(sample, effort), effort).solve(_SAMPLE_TOLERANCE)
-    if rough.report.status != Status.CONVERGED:
-        return _from_zero(problem)
-    if np.mean((rough.beta > sample.lower) & (rough.beta < sample.upper)) > 0.5:
-        # The sample was learnt by heart, which says little about the other rows.
-        return replace(_from_zero(problem), mostly_free=True)
     beta = np.zeros(len(problem))
     beta[rows] = rough.beta
     # The sample keeps the parts in order, so each variable takes the bias of its first or last.
     bias = bias_of(rough.bias, np.where(problem.upper > 0, 0, -1)) if problem.split else rough.bias
+    fallback = _shrunk(problem, beta, bias)
+    if rough.report.status != Status.CONVERGED:
+        return replace(_from_zero(problem), fallback=fallback)
+    if np.mean((rough.beta > sample.lower) & (rough.beta < sample.upper)) > 0.5:
+        # The sample was learnt by heart, which says little about the other rows.
+        return replace(_from_zero(problem), mostly_free=True, fallback=fallback)
     residuals = problem.linear - problem.source.times(beta) - bias
-    return Start(_balanced(problem, problem.beta_for(residuals), residuals), residuals=residuals)
+    guess = _balanced(problem, problem.beta_for(residuals), residuals)
+    return Start(guess, residuals=residuals, fallback=fallback)
+
+
+def _shrunk(problem: Problem, beta: Floats, bias: Bias) -> tuple[Floats, Bias]:
+    """A sample's f, scaled down until β is within the bounds. That keeps its boundary."""
+    excess = max(1.0, float((np.abs(beta) / (problem.upper - problem.lower)).max()))
+    return _balanced(problem, beta / excess, problem.linear), bias / excess
 
 
 def _from_zero(problem: Problem) -> Start:
