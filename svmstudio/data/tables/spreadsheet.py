@@ -3,13 +3,17 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.messages import Message, Option
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.processes import in_own_process
 from svmstudio.base.wording import find_name, listing, shown
 from svmstudio.data.tables.grid import build_table, cell_text
 from svmstudio.data.tables.table import ReadOptions, Row, Table, check_table_size, no_rows
@@ -18,6 +22,8 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 _BLOCK = 1 << 19
+# The library parses a sheet in one call, which nothing can interrupt.
+_BYTES_FOR_OWN_PROCESS = 1_000_000
 # Titles and a header stand above the rows that count.
 _SPARE_ROWS = 100
 _XLSX_CELL = re.compile(rb"""c\s(?:[^<>]*?\s)?r=["']([A-Za-z]{1,9})(\d{1,18})["'][^<>/]*>(?!</)""")
@@ -26,19 +32,19 @@ _ODS_REPEAT = re.compile(rb"""-repeated=["'](\d{1,18})""")
 
 
 def read(name: str, content: bytes, options: ReadOptions, monitor: Monitor) -> Table:
-    from python_calamine import CalamineWorkbook
-
     if content.startswith(b"PK"):  # An xls sheet ends at 65,536 × 256, within the limits.
         _check_workbook(name, content, monitor.part(0, 0.15))
     monitor.step(None, f"Opening {name}")
-    with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
-        sheet, others = _choose_sheet(name, workbook, options.sheet)
-    rows = _rows(sheet, monitor.part(0.4, 0.8))
-    table = build_table(name, rows, options, monitor.part(0.8, 1), "row")
-    table = replace(table, sheets=(sheet.name, *others))
+    work = partial(_parse, name, content, options.sheet)
+    is_large = len(content) > _BYTES_FOR_OWN_PROCESS
+    with closing(in_own_process(work, monitor) if is_large else work()) as parts:
+        sheet, others, height = next(parts)
+        rows = _rows(parts, height, monitor.part(0.4, 0.8))
+        table = build_table(name, rows, options, monitor.part(0.8, 1), "row")
+    table = replace(table, sheets=(sheet, *others))
     if not others or options.sheet:
         return table
-    choice = f"Read sheet '{shown(sheet.name)}'."
+    choice = f"Read sheet '{shown(sheet)}'."
     note = Message(choice, " Use ", Option("sheet"), f" for {listing(others)}.")
     return replace(table, notes=(note, *table.notes))
 
@@ -69,13 +75,23 @@ def _choose_sheet(
     return best, [other for other in names if other != best.name]
 
 
-def _rows(sheet: "CalamineSheet", monitor: Monitor) -> Iterator[Row]:
-    last = sheet.end[0] + 1 if sheet.end else 1
+def _parse(name: str, content: bytes, wanted: str | None) -> Generator[Any, None, None]:
+    """First the sheet's name, the other sheets and its height; then its rows, in batches."""
+    from python_calamine import CalamineWorkbook
+
+    with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
+        sheet, others = _choose_sheet(name, workbook, wanted)
+    yield sheet.name, others, sheet.end[0] + 1 if sheet.end else 1
     # The library gives the empty rows above the data here, so the count is the sheet's own.
-    for number, values in enumerate(sheet.iter_rows(), 1):
-        if number % 1000 == 0:
-            monitor.step(number / last, "Reading rows")
-        yield number, list(map(cell_text, values))
+    rows = enumerate((list(map(cell_text, values)) for values in sheet.iter_rows()), 1)
+    while batch := list(islice(rows, 1 + 20_000 // sheet.width)):
+        yield batch
+
+
+def _rows(batches: Iterator[list[Row]], height: int, monitor: Monitor) -> Iterator[Row]:
+    for batch in batches:
+        monitor.step(batch[0][0] / height, "Reading rows")
+        yield from batch
 
 
 def _check_workbook(name: str, content: bytes, monitor: Monitor) -> None:

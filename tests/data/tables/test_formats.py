@@ -118,7 +118,10 @@ def test_true_numbers_are_never_taken_for_grouped_digits(tmp_path):
     assert load_dataset(path).dataset.X.tolist() == [[1.234, 0.5], [2.345, 1.5]]
 
 
-def test_sheets_dates_truth_values_and_error_cells(tmp_path):
+@pytest.mark.parametrize("in_own_process", [False, True])
+def test_sheets_dates_truth_values_and_error_cells(in_own_process, tmp_path, monkeypatch):
+    if in_own_process:
+        monkeypatch.setattr("svmstudio.data.tables.spreadsheet._BYTES_FOR_OWN_PROCESS", 0)
     workbook = openpyxl.Workbook()
     workbook.active.append(["Read me first"])
     day = datetime.date(2024, 1, 1)
