@@ -1,5 +1,7 @@
 """A seeded user who does anything, in any order, and seldom waits for the solver.
 
+A seed always gives the same edits. Only how far each solve has come differs between runs.
+
 For a long run: SVMSTUDIO_STEPS=5000 SVMSTUDIO_SEED=3 scripts/test -s --timeout 0 -k random_actions
 """
 
@@ -10,8 +12,9 @@ import sys
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QMessageBox
+from shiboken6 import isValid
 
 from svmstudio.data.generators import GENERATORS
 from svmstudio.gui.jobs import LatestJob
@@ -33,6 +36,7 @@ from tests.gui.driving import (
     press,
     settle,
     type_into,
+    wait_until,
 )
 
 STEPS = int(os.environ.get("SVMSTUDIO_STEPS", "125"))
@@ -63,6 +67,10 @@ class RandomUser:
     def __init__(self, window, folder):
         self.window, self.folder = window, folder
         self.random = random.Random(SEED)
+        # Hints come when their jobs end, and would resize the canvas. The spray goes by a clock.
+        window.canvas.setFixedSize(480, 400)
+        for clock in window.canvas.pointer.findChildren(QTimer):
+            clock.setInterval(10**9)
 
     def act(self):
         weights = {
@@ -78,7 +86,6 @@ class RandomUser:
             self.cancel_work: 0.5,
         }
         self.random.choices(list(weights), list(weights.values()))[0]()
-        QApplication.processEvents()
         self.answer_dialogs()
 
     def place(self):
@@ -144,15 +151,29 @@ class RandomUser:
             if job is not self.window.workbench.worker.job:
                 job.cancel()
 
+    def wait_for_edits(self):
+        """For every job whose end changes the document or a dialog, and so the next action."""
+        window = self.window
+        owners = [window.workbench.slow_edits, *window.findChildren(QDialog)]
+        jobs = [job for owner in owners for job in owner.findChildren(LatestJob)]
+        jobs += window.extensions["lessons"].findChildren(LatestJob)
+        was_busy = any(job.busy for job in jobs)
+        wait_until(lambda: not any(isValid(job) and job.busy for job in jobs))
+        if was_busy:
+            self.wait_for_edits()
+
     def answer_dialogs(self):
         """Never "Save", whose file dialog would wait for a person."""
-        for dialog in filter(QDialog.isVisible, self.window.findChildren(QDialog)):
+        self.wait_for_edits()
+        while dialogs := list(filter(QDialog.isVisible, self.window.findChildren(QDialog))):
+            dialog = dialogs[-1]
             if isinstance(dialog, QMessageBox):
                 buttons = dialog.buttons()
                 drop = [b for b in buttons if dialog.buttonRole(b) == QMessageBox.DestructiveRole]
                 drop[0].click() if drop else dialog.close()
             else:
                 dialog.accept() if self.random.random() < 0.7 else dialog.reject()
+            self.wait_for_edits()
         self.window.activateWindow()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
@@ -183,6 +204,19 @@ def memory_in_use():
     """Python's blocks, and Qt's widgets, each with the undo steps and panels then alive."""
     gc.collect()
     return sys.getallocatedblocks(), len(QApplication.allWidgets())
+
+
+def test_a_seed_replays_however_fast_the_solver_is(make_window, tmp_path):
+    def trail(is_patient):
+        user = RandomUser(window := make_window(), tmp_path)
+        for _ in range(STEPS // 3):
+            if is_patient:
+                settle(window)
+            user.act()
+            document = window.workbench.document
+            yield document.points.tolist(), document.data.y.tolist(), dict(document.settings)
+
+    assert list(trail(is_patient=False)) == list(trail(is_patient=True))
 
 
 def test_random_actions(window, tmp_path):

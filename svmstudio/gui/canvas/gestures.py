@@ -129,7 +129,7 @@ class Spray(Gesture):
     slack = 0.0
 
     def press(self) -> None:
-        self._random = np.random.default_rng()
+        self._random = np.random.default_rng(len(self._document))
         self._at = self.start
         self.tick()
 
