@@ -19,6 +19,7 @@ from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 from svmstudio.data.tables import load_dataset
 
 FEATURES = 10
+KINDS = ("CSV", "CSV, decimal commas", "CSV, words and gaps", "CSV, one short row", "LIBSVM")
 # macOS counts the peak in bytes, Linux in kilobytes.
 _PEAK_UNIT = 1 if sys.platform == "darwin" else 1024
 
@@ -29,22 +30,32 @@ def write(kind: str, rows: int, path: Path) -> None:
     frame = pd.DataFrame(X).add_prefix("x").assign(label=y)
     if kind == "LIBSVM":
         dump_svmlight_file(X, y, str(path), zero_based=False)
-    elif kind == "CSV":
-        frame.to_csv(path, index=False)
-    else:
-        frame.to_csv(path, index=False, sep=";", decimal=",")
+        return
+    if "words" in kind:
+        frame["x0"] = frame["x0"].mask(random.random(rows) < 0.01)
+        frame["x1"] = (1e6 * frame["x1"]).astype(int)
+        for name in ("x2", "x3", "label"):
+            frame[name] = random.choice(["north", "east", "south"], rows)
+    frame.to_csv(path, index=False, **dialect(kind))
+    if "short" in kind:  # The file is then not regular, and pyarrow leaves it to us.
+        head, last = path.read_bytes().rstrip().rsplit(b"\n", 1)
+        path.write_bytes(head + b"\n" + last.rpartition(b",")[0])
+
+
+def dialect(kind: str) -> dict[str, str]:
+    return {"sep": ";", "decimal": ","} if "commas" in kind else {}
 
 
 def ours(kind: str, path: Path) -> int:
-    return len(load_dataset(path).dataset)
+    imported = load_dataset(path)
+    return len(imported.dataset) + imported.skipped_rows
 
 
 def peer(kind: str, path: Path) -> int:
     """The peer is told the format; our reader has to find it."""
     if kind == "LIBSVM":
         return len(load_svmlight_file(path)[0].toarray())
-    options = {} if kind == "CSV" else {"sep": ";", "decimal": ","}
-    return len(pd.read_csv(path, **options).to_numpy())
+    return len(pd.read_csv(path, **dialect(kind)))
 
 
 def measure(load: Callable[[str, Path], int], kind: str, path: Path) -> tuple[int, float, float]:
@@ -58,14 +69,16 @@ def measure(load: Callable[[str, Path], int], kind: str, path: Path) -> tuple[in
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="a smoke run on small files")
-    sizes = (2_000,) if parser.parse_args().quick else (100_000, 1_000_000)
+    parser.add_argument("--rows", type=int, help="one size, in place of the two")
+    args = parser.parse_args()
+    sizes = (args.rows,) if args.rows else (2_000,) if args.quick else (100_000, 1_000_000)
     print(f"{'':<20}{'rows':>10}{'file MB':>9}{'s':>7}{'MB':>7}{'peer s':>8}{'MB':>7}{'× peer':>8}")
     with (
         tempfile.TemporaryDirectory() as folder,
         multiprocessing.get_context("forkserver").Pool(1, maxtasksperchild=1) as fresh,
     ):
         path = Path(folder) / "table"
-        for kind in ("CSV", "CSV, decimal commas", "LIBSVM"):
+        for kind in KINDS:
             for size in sizes:
                 fresh.apply(write, (kind, size, path))
                 rows, seconds, memory = fresh.apply(measure, (ours, kind, path))

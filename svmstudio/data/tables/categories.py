@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 import numpy as np
 
@@ -28,9 +29,9 @@ class Categories:
     names: tuple[str, ...]
     codes: Ints  # for each row, an index into `names`, or ABSENT
 
-    @property
+    @cached_property
     def counts(self) -> Ints:
-        return np.bincount(self.codes[self.codes != ABSENT], minlength=len(self.names))
+        return np.bincount(self.codes - ABSENT, minlength=len(self.names) + 1)[1:]
 
     def renamed(self, names: Sequence[str | None], order: Iterable[str] = ()) -> "Categories":
         """Equal new names become one, and None is ABSENT. Those of `order` come first."""

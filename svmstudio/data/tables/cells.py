@@ -1,13 +1,13 @@
 """A column's cells as they are written. Those of a large file stay in pyarrow's memory."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from svmstudio.base.arrays import TEXT, Floats, Ints, Texts
+from svmstudio.base.limits import check_shape
 
 # Exact spellings, because "Na", "None" and "-" are ordinary names of classes.
 NA_WORDS = frozenset(["NA", "na", "N/A", "n/a", "NULL", "null"])
@@ -34,14 +34,31 @@ class ArrowCells:
 
         part = self.part(rows)
         if decimal == ",":
-            if pc.any(pc.match_substring(part, ".")).as_py():
-                return None
-            part = pc.replace_substring(part, ",", ".")
-        part = pc.if_else(pc.is_in(part, pa.array(list(MISSING))), None, part)
-        with suppress(pa.ArrowInvalid):
-            part[:20].cast("float64")  # A cast that fails is slow, and words fail here.
-            return np.asarray(part.cast("float64"))
-        return None
+            part = pa.chunked_array(map(_with_marks_swapped, part.chunks), part.type)
+        # A cast is slow to fail, so words are turned away by their first few cells.
+        for cells in (part[:20], part):
+            try:
+                numbers = cells.cast("float64")
+            except pa.ArrowInvalid:
+                try:
+                    gaps = pc.is_in(cells, pa.array(list(MISSING)))
+                    numbers = pc.if_else(gaps, None, cells).cast("float64")
+                except pa.ArrowInvalid:
+                    return None
+        return np.asarray(numbers)
+
+    def lacks_marks(self, rows: slice) -> bool:
+        """A quick test that none of these cells holds a point or a comma."""
+        content = b"".join(chunk.buffers()[2] for chunk in self.part(rows).chunks)
+        return b"." not in content and b"," not in content
+
+
+def _with_marks_swapped(chunk: Any) -> Any:
+    import pyarrow as pa
+
+    _, starts, content = chunk.buffers()
+    swapped = pa.py_buffer(content.to_pybytes().translate(bytes.maketrans(b".,", b",.")))
+    return chunk.from_buffers(len(chunk), starts, swapped, offset=chunk.offset)
 
 
 Cells = Texts | ArrowCells
@@ -58,7 +75,12 @@ def spellings(cells: Cells, rows: slice | Ints = slice(None)) -> tuple[list[str]
 
 
 def regular_cells(
-    blocks: Iterable[str], separator: str, quote: str, width: int, header: Sequence[str] | None
+    name: str,
+    blocks: Iterable[str],
+    separator: str,
+    quote: str,
+    width: int,
+    header: Sequence[str] | None,
 ) -> list[Cells] | None:
     """The columns, or None unless each line is one full row of data. Blocks end between lines."""
     import pyarrow as pa
@@ -68,7 +90,7 @@ def regular_cells(
     names = list(map(str, range(width)))
     parsing = csv.ParseOptions(delimiter=separator, quote_char=quote, ignore_empty_lines=False)
     converting = csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, "string"))
-    parts = []
+    parts, count = [], 0
     for block in blocks:
         if quote in block and (block.count(quote) % 2 or f"{separator} {quote}" in block):
             return None
@@ -80,12 +102,15 @@ def regular_cells(
             return None
         if len(part) != block.count("\n") + 1:
             return None
-        parts.append(pa.table(list(map(pc.utf8_trim_whitespace, part.columns)), names))
+        if not block.isascii() or any(s in block for s in " \t\v\f" if s != separator):
+            part = pa.table(list(map(pc.utf8_trim_whitespace, part.columns)), names)
+        parts.append(part)
+        check_shape(name, (count := count + len(part)) - 1, width - 1)  # One may hold totals.
     table = pa.concat_tables(parts)
     for no_data in filter(None, ([""] * width, header)):
         same = table
-        for name, cell in zip(names, no_data, strict=True):
-            if not len(same := same.filter(pc.equal(same[name], cell))):
+        for column, cell in zip(names, no_data, strict=True):
+            if not len(same := same.filter(pc.equal(same[column], cell))):
                 break
         else:
             return None

@@ -23,7 +23,6 @@ from svmstudio.data.tables.table import (
     Row,
     Table,
     blocks_of,
-    check_table_size,
     lines_of,
 )
 
@@ -90,16 +89,12 @@ def _regular_body(
     odd = ("  ", "\t", "\n ", " \n", quote)  # pyarrow takes each space for a separator
     if separator == WHITESPACE and (" " in text[0] + text[-1] or any(o in text for o in odd)):
         return None
-
-    def blocks() -> Iterator[str]:
-        start, count = sum(map(len, islice(lines_of(text), first_line - 1))), 0
-        for block in blocks_of(text, monitor, start, _LARGE):
-            start += len(block)
-            yield (block := block.rstrip("\n") if start == len(text) else block[:-1])
-            count += block.count("\n") + 1
-            check_table_size(name, count - 1, width - 1)
-
-    return regular_cells(blocks(), separator, quote, width, header)
+    start = sum(map(len, islice(lines_of(text), first_line - 1)))
+    blocks = (
+        block.rstrip("\n") if (start := start + len(block)) == len(text) else block[:-1]
+        for block in blocks_of(text, monitor, start, _LARGE)
+    )
+    return regular_cells(name, blocks, separator, quote, width, header)
 
 
 def _rows(

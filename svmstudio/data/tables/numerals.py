@@ -205,4 +205,6 @@ def _weigh(cells: Cells, monitor: Monitor) -> tuple[str | None, str | None]:
 def _marked(cells: Cells, monitor: Monitor) -> Iterator[str]:
     for start, stop in pairwise([0, *range(_CELLS_WEIGHED_FIRST, len(cells), _CHUNK), len(cells)]):
         monitor.check()
-        yield from (c for c in spellings(cells, slice(start, stop))[0] if "." in c or "," in c)
+        rows = slice(start, stop)
+        if not (isinstance(cells, ArrowCells) and cells.lacks_marks(rows)):
+            yield from (c for c in spellings(cells, rows)[0] if "." in c or "," in c)

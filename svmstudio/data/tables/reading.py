@@ -217,7 +217,7 @@ def _decode(name: str, content: bytes, encoding: str | None) -> tuple[str, list[
 def _tidy(text: str) -> str:
     """Without invisible marks, and with every line ending in a line feed."""
     for stray in "\ufeff\u200b\x00\x1a":
-        text = text.replace(stray, "")
+        text = text.replace(stray, "") if stray in text else text  # The search is quicker.
     # Python's csv module writes the first of these on Windows unless it is told not to.
     for ending in ("\r\r\n", "\r\n", "\r") if "\r" in text else ():
         text = text.replace(ending, "\n")

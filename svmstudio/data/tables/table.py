@@ -104,7 +104,8 @@ class Column:
         """The cells that are no numbers."""
         if self.cells is None or not len(rows := np.flatnonzero(np.isnan(self.numbers))):
             return Counter()
-        words, codes = spellings(self.cells, rows)
+        every = len(rows) == len(self.numbers)
+        words, codes = spellings(self.cells, slice(None) if every else rows)
         return Counter(dict(zip(words, np.bincount(codes).tolist(), strict=True)))
 
     def texts(self, rows: slice = slice(None)) -> Texts:
