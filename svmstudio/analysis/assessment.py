@@ -19,6 +19,7 @@ from svmstudio.analysis.validation import Validation, cross_validate
 from svmstudio.base.arrays import Ints
 from svmstudio.base.errors import NotSeparableError, StudioError
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.wording import covering
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
 from svmstudio.data.sparse import same_values
@@ -74,6 +75,11 @@ class Assessment:
         if name == VALIDATION and self.validation:
             return self.validation.accuracy
         return self.cards[name].predictions.accuracy if name in self.cards else None
+
+    def coverage(self, name: str) -> str:
+        """The number of rows that a score rests on: "11 of 1,595"."""
+        scored, total = len(self.cards[name].predictions), self.document.rows_offered(name == TEST)
+        return covering(scored, total).rpartition(" ")[0]
 
     @property
     def fairest(self) -> str | None:
@@ -179,10 +185,11 @@ def accuracy_table(assessment: Assessment | None) -> TextTable:
             name,
             accuracy_text(assessment, name),
             percent(cards[name].predictions.balanced_accuracy) if name in cards else UNKNOWN,
+            assessment.coverage(name) if assessment and name in cards else UNKNOWN,
         )
         for name in (TRAINING, VALIDATION, TEST)
     )
-    return TextTable(("", "Accuracy", "Balanced"), rows)
+    return TextTable(("", "Accuracy", "Balanced", "Rows"), rows)
 
 
 def class_table(metrics: ClassMetrics) -> TextTable:

@@ -15,7 +15,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings, effective
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.folds import make_folds
-from svmstudio.data.preparation import CLASS_WEIGHT
+from svmstudio.data.preparation import CLASS_WEIGHT, offset_advice
 from svmstudio.data.scaling import SCALE
 from svmstudio.data.sparse import is_sparse
 from svmstudio.learners import PARAMETERS
@@ -92,7 +92,9 @@ def _unscaled(case: _Case) -> Advice | None:
     wide, narrow = varying[spreads[varying].argmax()], varying[spreads[varying].argmin()]
     ratio = spreads[wide] / spreads[narrow]
     if ratio < SPREAD_RATIO:
-        return None
+        # Map coordinates, for one, have like spreads but lie far apart.
+        advice = offset_advice(data) if KERNEL.name in case.settings else None
+        return Advice(advice, "Standardise", {SCALE.name: "standard"}) if advice else None
     return Advice(
         f"{data.columns[wide]} varies {ratio:,.0f} times as much as {data.columns[narrow]}, "
         f"so it dominates the {'kernel' if KERNEL.name in case.settings else 'model'}.",

@@ -100,8 +100,11 @@ def _from_project(
         lines, skipped = imported.lines, imported.skipped_rows
         data = replace(imported.dataset, lines=data.take(lines - 1).lines)
     is_test = project.is_test[lines - 1]
-    test = data.take(is_test) if is_test.any() else None
-    return Inputs(data.take(~is_test), test, skipped, impute, lines[~is_test], project)
+    training, test = (
+        replace(data.take(rows), skipped=project.rows_offered(held) - int(rows.sum()))
+        for held, rows in ((False, ~is_test), (True, is_test))
+    )
+    return Inputs(training, test or None, skipped, impute, lines[~is_test], project)
 
 
 @dataclass(frozen=True, eq=False)

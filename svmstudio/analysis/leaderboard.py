@@ -14,6 +14,7 @@ from svmstudio.analysis.scoring import METRICS, UNKNOWN, Metric, mean_and_spread
 from svmstudio.base.arrays import Floats
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import stored
+from svmstudio.base.wording import covering
 from svmstudio.data.tables import csv_text
 from svmstudio.data.tasks import Task
 from svmstudio.learners import LEARNER, PARAMETERS, summary
@@ -94,6 +95,7 @@ class Leaderboard:
     metric: Metric
     standings: tuple[Standing, ...]  # best first; then the stale; then those with no score
     bayes: Record | None = None  # where the distribution is known
+    coverage: tuple[str, ...] = ()  # notes on scores that leave out rows of the file
 
     @classmethod
     def of(cls, document: Document, monitor: Monitor) -> "Leaderboard":
@@ -123,7 +125,13 @@ class Leaderboard:
         bayes = (
             record_of(document, BayesClassifier.of(known), monitor) if known and standings else None
         )
-        return cls(metric, tuple(marked), bayes)
+        sizes = ((len(document.training_rows), False), (len(document.test_data), True))
+        coverage = tuple(
+            f"The {'test' if test else 'validated'} scores rest on {covering(count, total)}."
+            for count, test in sizes
+            if count != (total := document.rows_offered(test))
+        )
+        return cls(metric, tuple(marked), bayes, coverage)
 
     @property
     def preferred(self) -> Standing | None:
@@ -138,7 +146,7 @@ class Leaderboard:
         notes = [note for s in self.standings if not s.is_stale for note in s.record.fold_notes]
         if any(s.is_tied and s.entry.settings[LEARNER] == "majority" for s in self.standings):
             notes.insert(0, "No model is measurably better than always naming the largest class.")
-        return tuple(dict.fromkeys(notes))
+        return (*self.coverage, *dict.fromkeys(notes))
 
     def table(self) -> TextTable:
         """With a last row for the Bayes classifier, if it is known."""

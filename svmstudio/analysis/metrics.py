@@ -104,6 +104,12 @@ def predict(predictor: Predictor, data: Dataset, known: Floats | None = None) ->
     return Predictions(classes, rows, data.y[rows], predicted, confidence, data.target)
 
 
+def coverage_figures(predictions: Predictions, test: Dataset) -> dict[str, int]:
+    """How many rows of the test file a score rests on, under public keys."""
+    scored = len(predictions)
+    return {"test_scored": scored, "test_unscored": len(test) + test.skipped - scored}
+
+
 @dataclass(frozen=True, eq=False)
 class ClassMetrics:
     """The arrays run in parallel with `labels`. A ratio of 0 to 0 is NaN, and shown as a dash."""

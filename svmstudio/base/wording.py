@@ -60,6 +60,11 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def covering(scored: int, total: int, noun: str = "row") -> str:
+    """What a score rests on, to stand beside it: "11 of 1,595 rows"."""
+    return f"{scored:,} of " * (scored != total) + counted(total, noun)
+
+
 def with_minus(text: str) -> str:
     """With the typographic minus sign, which is as wide as a plus."""
     return text.replace("-", "−")

@@ -67,7 +67,9 @@ def run(args: argparse.Namespace) -> int:
         raise NoSolutionError("No learner could be trained on these rows. The notes say why.")
     # Printed first, so that a file that cannot be written does not cost the whole comparison.
     if args.json:
-        emit_json({"metric": metric.name, "models": list(map(board.figures, board.standings))})
+        test = inputs.test
+        rows = {"test_scored": len(test), "test_unscored": test.skipped} if test else {}
+        emit_json({"metric": metric.name, "models": [*map(board.figures, board.standings)]} | rows)
     else:
         _say_table(board)
     if args.output:

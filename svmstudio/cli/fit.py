@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from svmstudio.analysis.inputs import Inputs
-from svmstudio.analysis.metrics import predict
+from svmstudio.analysis.metrics import coverage_figures, predict
 from svmstudio.base.errors import NoSolutionError, NotSeparableError
 from svmstudio.base.parameters import Settings, effective
-from svmstudio.base.wording import listing
+from svmstudio.base.wording import covering, listing
 from svmstudio.cli.data_options import add_data_options
 from svmstudio.cli.model_options import add_model_options
-from svmstudio.cli.output import emit_json, note, progress, say_facts
+from svmstudio.cli.output import emit_json, note, progress, rows_tested, say_facts
 from svmstudio.cli.results import add_result_options, fit_chart, load_inputs, outputs, write_files
 from svmstudio.data.preparation import scaling_advice
 from svmstudio.data.scaling import SCALE
@@ -81,7 +81,8 @@ def _figures(inputs: Inputs, predictor: Predictor, accuracy: float | None) -> di
         "train_accuracy": accuracy,
     }
     if inputs.test is not None:
-        figures["test_accuracy"] = predict(predictor, inputs.test).accuracy
+        tested = predict(predictor, inputs.test)
+        figures |= {"test_accuracy": tested.accuracy} | coverage_figures(tested, inputs.test)
     figures |= dict.fromkeys(["status", "n_support", "dual_objective", "duality_gap"])
     return figures | predictor.figures()
 
@@ -92,7 +93,9 @@ def _lines_for_people(predictor: Predictor, figures: dict[str, Any]) -> Iterator
     yield "Features", f"{figures['n_features']:,}"
     yield "Classes", ", ".join(figures["classes"])
     yield "Model", summary(predictor.settings, digits=6)
-    for name, key in (("Training accuracy", "train_accuracy"), ("Test accuracy", "test_accuracy")):
-        if figures.get(key) is not None:
-            yield name, f"{100 * figures[key]:.5g}%"
+    if (accuracy := figures["train_accuracy"]) is not None:
+        rows = covering(figures["n_samples"], figures["n_samples"] + skipped)
+        yield "Training accuracy", f"{100 * accuracy:.5g}% ({rows})"
+    if (accuracy := figures.get("test_accuracy")) is not None:
+        yield "Test accuracy", f"{100 * accuracy:.5g}% ({rows_tested(figures)})"
     yield from predictor.facts()

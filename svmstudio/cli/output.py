@@ -6,11 +6,13 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor, ProgressListener
+from svmstudio.base.wording import covering
 
 # Where standard error is a log and not a terminal, progress is one line this often.
 _SECONDS_BETWEEN_LOG_LINES = 10.0
@@ -25,6 +27,10 @@ def say(text: str) -> None:
     """Print a line for people. What the terminal cannot show is escaped, not an error."""
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def rows_tested(figures: dict[str, Any]) -> str:
+    return covering(figures["test_scored"], figures["test_scored"] + figures["test_unscored"])
 
 
 def say_facts(facts: Iterable[tuple[str, str]]) -> None:

@@ -5,13 +5,15 @@ from typing import Any
 
 from svmstudio.analysis.charts import search_chart
 from svmstudio.analysis.grid import make_grid, searched
+from svmstudio.analysis.metrics import coverage_figures, predict
 from svmstudio.analysis.scoring import choose_metric, mean_and_spread, measure_all
 from svmstudio.analysis.search import Plan, Search, search
 from svmstudio.base.errors import InputError, NoSolutionError
 from svmstudio.base.parameters import Settings, in_force
+from svmstudio.base.wording import covering
 from svmstudio.cli import data_options
 from svmstudio.cli.model_options import add_model_options, flag_of, given_values
-from svmstudio.cli.output import emit_json, note, progress, say_facts
+from svmstudio.cli.output import emit_json, note, progress, rows_tested, say_facts
 from svmstudio.cli.results import add_result_options, load_inputs, write_files
 from svmstudio.cli.search_options import add_search_options, runner_from
 from svmstudio.data.dataset import Dataset
@@ -56,7 +58,8 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         emit_json(figures)
     else:
-        say_facts(_lines_for_people(result, figures))
+        count = len(inputs.training)
+        say_facts(_lines_for_people(result, figures, covering(count, count + inputs.skipped_rows)))
     write_files(args, inputs, settings, predictor, result)
     if args.plot:
         save_chart(search_chart(result), args.plot)
@@ -122,10 +125,11 @@ def _figures(result: Search, predictor: Predictor, test: Dataset | None) -> dict
     figures[f"cv_{result.metric.key}"] = result.scores[best]
     if test is not None:
         figures[f"test_{usual.key}"] = measure_all(predictor, test)[0][usual.column]
+        figures |= coverage_figures(predict(predictor, test), test)
     return figures
 
 
-def _lines_for_people(result: Search, figures: dict[str, Any]) -> list[tuple[str, str]]:
+def _lines_for_people(result: Search, figures: dict[str, Any], rows: str) -> list[tuple[str, str]]:
     chosen = {} if figures["learner"] == LEARNER.default else {LEARNER.name: figures["learner"]}
     values = (chosen | figures["best"]).items()
     flags = (f"{flag_of(name)} {value}" for name, value in values if value is not None)
@@ -134,12 +138,14 @@ def _lines_for_people(result: Search, figures: dict[str, Any]) -> list[tuple[str
     lines = [
         ("Settings tried", f"{result.scores.size}, each on {result.folds.count} folds"),
         ("Best", " ".join(flags)),
-        (f"Cross-validated {usual.title}", validated),
+        (f"Cross-validated {usual.title}", f"{validated} ({rows})"),
     ]
     if metric != usual:
         lines.append((metric.heading, metric.text(figures[f"cv_{metric.key}"], decimals=2)))
     if (tested := figures.get(f"test_{usual.key}")) is not None:
-        lines.append((f"Test {usual.title}", usual.text(tested, decimals=2)))
+        lines.append(
+            (f"Test {usual.title}", f"{usual.text(tested, decimals=2)} ({rows_tested(figures)})")
+        )
     return lines
 
 

@@ -55,6 +55,7 @@ class Dataset:
     own_columns: Ints | None = None  # if X is a Gram matrix, the column that is the row's, or −1
     id_name: str = "id"
     group_name: str = "group"
+    skipped: int = 0  # rows of the file that could not be used; a score says so beside its figure
 
     def __len__(self) -> int:
         return len(self.y)

@@ -135,26 +135,35 @@ def scaling_advice(data: Dataset) -> str | None:
     # The range of a sparse column mostly tells how rare it is.
     if not len(data) or is_sparse(data.X):
         return None
-    with np.errstate(over="ignore", invalid="ignore"):
-        lowest = np.fmin.reduce(data.X, axis=0)
-        ranges = np.fmax.reduce(data.X, axis=0) - lowest
+    _, ranges = _extents(data.X)
     if not len(varying := np.flatnonzero(ranges > 0)):
         return None
     widest, narrowest = varying[ranges[varying].argmax()], varying[ranges[varying].argmin()]
+    if ranges[widest] / _WIDE_RATIO < ranges[narrowest]:
+        return offset_advice(data)
+    return (
+        f"The ranges of the features differ widely: '{shown(data.columns[widest])}' spans "
+        f"{ranges[widest]:,.6g} and '{shown(data.columns[narrowest])}' {ranges[narrowest]:,.6g}. "
+        "Standardising is advised."
+    )
+
+
+def offset_advice(data: Dataset) -> str | None:
+    """A sentence, if dense features that vary lie far apart for their ranges."""
+    lowest, ranges = _extents(data.X)
     high, low = np.nanargmax(lowest), np.nanargmin(lowest)
-
-    def named(column: np.intp) -> str:
-        return f"'{shown(data.columns[column])}'"
-
-    if ranges[widest] / _WIDE_RATIO >= ranges[narrowest]:
-        cause = f"The ranges of the features differ widely: {named(widest)} spans "
-        cause += f"{ranges[widest]:,.6g} and {named(narrowest)} {ranges[narrowest]:,.6g}"
-    elif lowest[high] / _FAR_RATIO - lowest[low] / _FAR_RATIO >= ranges[widest]:
-        cause = f"The features lie far apart for their ranges: {named(high)} starts at "
-        cause += f"{lowest[high]:,.7g} and {named(low)} at {lowest[low]:,.7g}"
-    else:
+    if lowest[high] / _FAR_RATIO - lowest[low] / _FAR_RATIO < np.nanmax(ranges):
         return None
-    return f"{cause}. Standardising is advised."
+    return (
+        f"The features lie far apart for their ranges: '{shown(data.columns[high])}' starts at "
+        f"{lowest[high]:,.7g} and '{shown(data.columns[low])}' at {lowest[low]:,.7g}. "
+        "Standardising is advised."
+    )
+
+
+def _extents(X: Floats) -> tuple[Floats, Floats]:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return (lowest := np.fmin.reduce(X, axis=0)), np.fmax.reduce(X, axis=0) - lowest
 
 
 def _check_values(X: Matrix, impute: bool) -> None:

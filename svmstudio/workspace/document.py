@@ -32,6 +32,7 @@ class Document:
     distribution: Distribution | None = None  # what the points were drawn from, where known
     model: Model | None = None  # a loaded model, drawn in place of a fit until the next refit
     source: str = ""  # the name of the table that the rows came from
+    skipped_tests: int = 0  # rows of the test file that could not be used
     entries: tuple[Entry, ...] = ()  # of the leaderboard, in the order in which they came
     metric: str = ""  # the name of the one that ranks them; by default the task's usual one
 
@@ -103,6 +104,11 @@ class Document:
     def posed_data(self) -> Dataset:
         """All the rows, with the features and the `y` of the task."""
         return posed(self.data, self.task)
+
+    def rows_offered(self, test: bool) -> int:
+        """The test or the training rows, with those of their file that could not be used."""
+        count = np.count_nonzero(self.is_test == test)
+        return int(count and count + (self.skipped_tests if test else self.data.skipped))
 
     @cached_property
     def training_rows(self) -> Ints:

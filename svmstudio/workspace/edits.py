@@ -91,7 +91,7 @@ def mark_test(document: Document, rows: Rows, test: bool = True) -> Document:
         return document
     is_test = document.is_test.copy()
     is_test[rows] = test
-    return replace(document, is_test=is_test)
+    return replace(document, is_test=is_test, skipped_tests=_skipped_tests(document))
 
 
 def clear(document: Document) -> Document:
@@ -99,7 +99,7 @@ def clear(document: Document) -> Document:
     if not len(document) and document.model is None and document.distribution is None:
         return document
     emptied = remove_points(document, np.arange(len(document)))
-    return replace(emptied, model=None, distribution=None, source="")
+    return replace(_with_data(emptied, skipped=0), model=None, distribution=None, source="")
 
 
 def add_class(document: Document, name: str | None = None) -> Document:
@@ -292,7 +292,7 @@ def shown_distribution(document: Document) -> Distribution | None:
 
 def split_off_test_rows(document: Document, fraction: float, seed: int) -> Document:
     """Replace the test set by a stratified sample of all the rows."""
-    return replace(document, is_test=hold_out(document.data, fraction, seed))
+    return replace(document, is_test=hold_out(document.data, fraction, seed), skipped_tests=0)
 
 
 def append_test_rows(document: Document, test: Dataset) -> Document:
@@ -302,4 +302,10 @@ def append_test_rows(document: Document, test: Dataset) -> Document:
     check_class_count("The data with its test rows", len(classes))
     labels = np.array([classes.index(name) for name in test.classes], np.intp)[test.y]
     widened = replace(document, data=replace(document.data, classes=classes))
-    return add_rows(widened, test.X, labels, test=True)
+    skipped = _skipped_tests(document) + test.skipped
+    return replace(add_rows(widened, test.X, labels, test=True), skipped_tests=skipped)
+
+
+def _skipped_tests(document: Document) -> int:
+    """The count lapses once the test set that it belongs to is gone."""
+    return document.skipped_tests if document.is_test.any() else 0

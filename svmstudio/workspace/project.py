@@ -53,6 +53,8 @@ class StoredProject(msgspec.Struct, kw_only=True):
     metric: str = ""
     test_rows: list[Index] = []
     weights: list[Annotated[float, msgspec.Meta(ge=0)]] | None = None
+    skipped_rows: Index = 0
+    skipped_tests: Index = 0
     id_name: str = "id"
     ids: list[str] | None = None
     group_name: str = "group"
@@ -99,6 +101,8 @@ def _store(document: Document, monitor: Monitor) -> StoredProject:
         metric=document.metric,
         test_rows=np.flatnonzero(document.is_test).tolist(),
         **{name: None if (v := getattr(data, name)) is None else v.tolist() for name in _PER_ROW},
+        skipped_rows=data.skipped,
+        skipped_tests=document.skipped_tests,
         id_name=data.id_name,
         group_name=data.group_name,
         labels=data.y.tolist(),
@@ -126,6 +130,7 @@ def _restore(stored: StoredProject, monitor: Monitor) -> Document:
         distribution=stored.distribution,
         model=model,
         source=stored.source,
+        skipped_tests=stored.skipped_tests,
         entries=restore_entries(stored.entries),
         metric=stored.metric,
     )
@@ -141,6 +146,7 @@ def _restore_data(stored: StoredProject, monitor: Monitor) -> Dataset:
     require(len(set(classes)) == len(classes) > 0, "`classes` is empty or repeats a name")
     require(max(stored.labels, default=-1) < len(classes), "`labels` names a class it lacks")
     extras: dict[str, Any] = {"id_name": stored.id_name, "group_name": stored.group_name}
+    extras["skipped"] = stored.skipped_rows
     for name, kind in _PER_ROW.items():
         if (values := getattr(stored, name)) is not None:
             require(len(values) == count, f"`{name}` and `labels` differ in length")

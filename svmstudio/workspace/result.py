@@ -55,6 +55,8 @@ class Result:
     witness: Ints = field(default_factory=_no_rows)  # the rows that rule out a hard margin
     accuracy: float | None = None  # on the training rows
     test_accuracy: float | None = None
+    coverage: tuple[int, int] = (0, 0)  # the training rows that were scored, and those on offer
+    test_coverage: tuple[int, int] = (0, 0)
 
     def judged(self, document: Document, predictions: Ints) -> "Result":
         """With these predictions, and how they compare with the labels."""
@@ -65,8 +67,14 @@ class Result:
             count = np.count_nonzero(rows & scored)
             return float((count - np.count_nonzero(rows & wrong)) / count) if count else None
 
+        def coverage(test: bool) -> tuple[int, int]:
+            count = np.count_nonzero(scored & (document.is_test == test))
+            return int(count), document.rows_offered(test)
+
         return replace(
             self,
+            coverage=coverage(False),
+            test_coverage=coverage(True),
             predictions=predictions,
             misclassified=np.flatnonzero(wrong),
             accuracy=accuracy(~document.is_test),

@@ -91,7 +91,9 @@ def to_dataset(
         names = np.array([*found.names, ""], dtype=TEXT)[found.codes[rows]]
         data = replace(data, groups=names, group_name=groups.name)
     skipped = len(table) - len(table.empty_rows) - len(rows)
-    return Imported(data, skipped, (*table.notes, *notes), table.lines[rows], impute)
+    return Imported(
+        replace(data, skipped=skipped), skipped, (*table.notes, *notes), table.lines[rows], impute
+    )
 
 
 def _names_others(table: Table, selection: Selection) -> bool:
@@ -271,11 +273,12 @@ def _row_notes(table: Table, labelled: Bools, rows: Ints, gaps: Ints, impute: bo
 def _encode(
     table: Table,
     chosen: Sequence[Profile],
-    values: Sequence[Floats | Categories],
+    values: list[Floats | Categories],
     rows: Ints,
     monitor: Monitor,
 ) -> tuple[tuple[Feature, ...], Floats]:
-    values = [value.take(rows) if isinstance(value, Categories) else value for value in values]
+    for at, value in enumerate(values):  # In place, so that each column's old codes are freed.
+        values[at] = value.take(rows) if isinstance(value, Categories) else value
     features = tuple(
         Feature(
             profile.name,

@@ -92,7 +92,8 @@ class Matched:
         if not rows.any():
             raise InputError(sentences(f"No labelled row of {name} can be scored.", *self.notes))
         y = self.labels.codes[rows]
-        return Dataset(self.X[rows], y, self.labels.names, schema.features, schema.label_name)
+        data = Dataset(self.X[rows], y, self.labels.names, schema.features, schema.label_name)
+        return replace(data, skipped=len(self.table) - len(self.table.empty_rows) - len(y))
 
 
 def expecting(schema: Schema, options: ReadOptions | None) -> ReadOptions:

@@ -101,6 +101,8 @@ def parse_numbers(cells: Cells, decimal: str, monitor: Monitor) -> tuple[Floats,
             percentages[rows] = np.array([word[-1:] == "%" for word in words])[codes]
         numbers[rows] = plain
     numbers[np.isinf(numbers)] = np.nan
+    if np.isnan(numbers).all():  # A column of words then takes no memory for its numbers.
+        numbers = np.broadcast_to(np.nan, len(numbers))
     return numbers, percentages & ~np.isnan(numbers)
 
 

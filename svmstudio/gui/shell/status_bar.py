@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
-from svmstudio.base.wording import counted, with_minus
+from svmstudio.base.wording import counted, covering, with_minus
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.widgets.basic import PlainLabel
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED
@@ -91,6 +91,10 @@ def _describe_result(result: Result) -> dict[str, str]:
         texts["accuracy"] = f"Accuracy {result.accuracy:.1%}"
     if result.test_accuracy is not None:
         texts["test"] = f"Test accuracy {result.test_accuracy:.1%}"
+    for name, (scored, total) in (("accuracy", result.coverage), ("test", result.test_coverage)):
+        # The training points are all on the canvas, so their number is news only if some are not.
+        if name in texts and (scored != total or name == "test"):
+            texts[name] += f" ({covering(scored, total)})"
     if (count := result.support_count) is not None:
         texts["support"] = counted(count, "support vector")
     if result.margin_width is not None:

@@ -138,7 +138,7 @@ def test_test_points_are_scored_but_not_trained_on(window, bench):
     click(window, 1.8, 1)
     scene = settle(window)
     assert scene.result.margin_width == pytest.approx(2, abs=0.01)
-    assert window.status.figures["test"].text() == "Test accuracy 0.0%"
+    assert window.status.figures["test"].text() == "Test accuracy 0.0% (1 row)"
     click(window, 1.8, 1)
     press(window, Key.Key_T, SHIFT)
     assert not bench.document.is_test.any()

@@ -24,7 +24,7 @@ def open_panel(window, data=None, **settings):
 
 
 def accuracies(panel):
-    return {name: accuracy for name, accuracy, _ in panel.summary.table.rows}
+    return {name: accuracy for name, accuracy, *_ in panel.summary.table.rows}
 
 
 def change(window, **settings):
