@@ -55,7 +55,8 @@ def test_the_page_holds_its_own_figures_and_the_right_scores(report):
     # Of the four test points, one of class A lies on B's side.
     test = dataset([[20, 0], [0, 0], [0, 1], [19, 0]], [0, 1, 1, 1], classes="BA")
     page = report(blobs([10, 10], apart=20), test=test)
-    assert page.after("Cross-validated", 5) == ["100.0% ± 0.0", "100.0%", "Test", "75.0%", "83.3%"]
+    assert page.after("Cross-validated", 3) == ["100.0% ± 0.0", "100.0%", "20"]
+    assert page.after("Cross-validated", 7)[3:] == ["Test", "75.0%", "83.3%", "4"]
     assert page.after("True \\ predicted", 8) == ["A", "B", "A", "2", "1", "B", "0", "1"]
     assert page.after("Kernel", 3) == ["Linear: K(x, z) = x·z", "C", "10"]
     assert len(page.links) == 3
