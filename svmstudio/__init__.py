@@ -4,11 +4,11 @@ import importlib
 from typing import Any
 
 __version__ = "0.1.0"
-__all__ = ["SVC", "NotSeparableError", "load_model", "load_table"]
+__all__ = ["SVC", "SVR", "NotSeparableError", "NuSVC", "NuSVR", "OneClassSVM", "load_model", "load_table"]
 
 # Loaded on first use, so that the window can show before scikit-learn and numba are imported.
 _HOMES = {
-    "SVC": "svmstudio.estimator",
+    **dict.fromkeys(["SVC", "NuSVC", "OneClassSVM", "SVR", "NuSVR"], "svmstudio.estimator"),
     "NotSeparableError": "svmstudio.base.errors",
     "load_model": "svmstudio.saved_model",
     "load_table": "svmstudio.analysis.inputs",

@@ -29,6 +29,8 @@ class NoSolutionError(StudioError):
 class NotSeparableError(NoSolutionError):
     """No hard margin exists. `witness` lists the rows, counted from 0, that prove it."""
 
+    sides: tuple[object, ...] = ()  # the two classes, where they are known
+
     def __init__(self, message: str, witness: Iterable[int] = ()) -> None:
         super().__init__(message)
         self.witness = sorted(int(row) for row in witness)

@@ -211,6 +211,8 @@ class Number(Parameter):
     @cached_property
     def expected(self) -> str:
         kind = "whole number" if self.whole else "number"
+        if self.high < math.inf and self.low == POSITIVE:
+            return f"a positive {kind} up to {self.high:g}"
         if self.high < math.inf:
             return f"a {kind} from {self.low:g} to {self.high:g}"
         if self.low == POSITIVE:
@@ -324,11 +326,18 @@ def checked(roots: Sequence[Parameter], settings: Settings) -> Settings:
 
 
 def changed(roots: Sequence[Parameter], settings: Settings, changes: Mapping[str, Any]) -> Settings:
-    """A value that stood at its default moves to the default of a newly chosen option."""
+    """A value moves to the default of a newly chosen option if it stood at its own default.
+
+    So does an infinity that the option does not allow.
+    """
     if (now := settings | effective(roots, settings)) | changes == now:
         return settings
     untouched = {p.name for p in in_force(roots, settings) if settings.get(p.name) == p.default}
-    moved = {p.name: p.default for p in in_force(roots, settings | changes) if p.name in untouched}
+    moved = {
+        p.name: p.default
+        for p in in_force(roots, settings | changes)
+        if p.name in untouched or (settings[p] == math.inf and not getattr(p, "infinity", ""))
+    }
     return checked(roots, settings | moved | changes)
 
 

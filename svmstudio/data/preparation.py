@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_class_count
 from svmstudio.base.parameters import MORE_SETTINGS, Parameter, Settings
@@ -16,6 +16,7 @@ from svmstudio.base.wording import shown
 from svmstudio.data.dataset import Dataset, Target, sorted_classes
 from svmstudio.data.scaling import IMPUTE, SCALE, Scaling, learn_scaling
 from svmstudio.data.sparse import Matrix, Points, compact, is_sparse, stored_values
+from svmstudio.data.tasks import NOVELTY_CLASSES, Task
 
 # A feature whose range is this many times another's all but hides it from an unscaled kernel.
 _WIDE_RATIO = 20
@@ -71,7 +72,7 @@ class Prepared:
     data: Dataset
     settings: Settings
     classes: tuple[str, ...]  # those that take part, sorted
-    labels: Ints  # indices into `classes`; −1 for a row of weight zero
+    labels: Ints  # indices into `classes`, or all 1 for another task; −1 for a row of weight zero
     weights: Floats
     scaling: Scaling
     points: Points  # scaled
@@ -82,11 +83,30 @@ class Prepared:
         return slice(None) if self.labels.min() >= 0 else np.flatnonzero(self.labels >= 0)
 
 
-def prepare_rows(data: Dataset, settings: Settings) -> Prepared:
+def prepare_rows(data: Dataset, settings: Settings, task: Task = Task.CLASSIFICATION) -> Prepared:
+    weights = row_weights(data, settings)
+    if task == Task.REGRESSION:
+        weights = weights * _has_target(data)
+    counted = weights > 0
+    if task == Task.CLASSIFICATION:
+        classes, labels = _classes_among(data, counted)
+    elif counted.any():
+        classes, labels = (NOVELTY_CLASSES if task == Task.ONE_CLASS else ()), 2 * counted - 1
+    else:
+        raise InputError(f"The data has no rows{' with a weight above zero' * bool(len(data))}.")
+
+    X = compact(data.X)
+    if not is_sparse(X):
+        # numba would compile its loops again for a read-only array.
+        X = np.require(X, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY", "ALIGNED"])
+    _check_values(X, settings[IMPUTE])
+    scaling = learn_scaling(X if counted.all() else X[counted], settings[SCALE], settings[IMPUTE])
+    return Prepared(data, settings, classes, labels, weights, scaling, scaling.apply(X))
+
+
+def _classes_among(data: Dataset, counted: Bools) -> tuple[tuple[str, ...], Ints]:
     if data.target != Target.CLASSES:
         raise InputError("The data has no classes to learn. Choose a column of class labels.")
-    weights = row_weights(data, settings)
-    counted = weights > 0
     present = np.bincount(data.y[counted], minlength=len(data.classes)).nonzero()[0]
     classes = tuple(sorted_classes(data.classes[index] for index in present))
     if len(classes) < 2:
@@ -95,15 +115,19 @@ def prepare_rows(data: Dataset, settings: Settings) -> Prepared:
         raise InputError(f"The data has {found}{weighed}. Training needs two classes or more.")
     check_class_count("The data", len(classes))
     position = np.array([classes.index(name) if name in classes else -1 for name in data.classes])
+    return classes, np.where(counted, position[data.y], -1)
 
-    X = compact(data.X)
-    if not is_sparse(X):
-        # numba would compile its loops again for a read-only array.
-        X = np.require(X, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY", "ALIGNED"])
-    _check_values(X, settings[IMPUTE])
-    scaling = learn_scaling(X if counted.all() else X[counted], settings[SCALE], settings[IMPUTE])
-    labels = np.where(counted, position[data.y], -1)
-    return Prepared(data, settings, classes, labels, weights, scaling, scaling.apply(X))
+
+def _has_target(data: Dataset) -> Bools:
+    if data.target != Target.NUMBERS:
+        raise InputError(
+            "A regression needs a column of numbers to predict, and another to predict it from. "
+            "Choose such a column as the label."
+        )
+    if (np.abs(data.y) >= 1e150).any():
+        raise InputError(f"{data.label_name} is infinite or beyond 1e150. Correct or rescale it.")
+    known: Bools = ~np.isnan(data.y)
+    return known
 
 
 def row_weights(data: Dataset, settings: Settings) -> Floats:

@@ -14,15 +14,20 @@ from svmstudio.svm.report import Report, combine_reports
 
 @dataclass(frozen=True, eq=False)
 class MachineFit:
-    """One binary problem and its solution. The arrays run in parallel with `rows`."""
+    """One machine's solution. The arrays run in parallel with `rows`.
+
+    The margins and the slack are a classifier's.
+    """
 
     rows: Ints  # the dataset's rows that this machine trained on, ascending
-    signs: Floats  # y: +1 or −1
+    signs: Floats  # y: +1 or −1; in a regression, +1 above f
     alpha: Floats
     upper: Floats  # the bound on α: infinite for the squared hinge and the hard margin
     scores: Floats  # f(x)
     weight_norm: float  # ‖w‖ in the kernel's feature space, after scaling
     report: Report
+    intercept: float  # b, for the points as the solver measured them
+    tube: float | None = None  # a regression's ε
 
     @property
     def is_support(self) -> Bools:

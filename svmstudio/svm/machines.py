@@ -12,13 +12,14 @@ from svmstudio.base.parameters import Number, Settings, effective, in_force
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.preparation import Prepared, prepare_rows
 from svmstudio.data.sparse import SparsePoints, is_sparse, row_keys
+from svmstudio.data.tasks import Task
 from svmstudio.svm.fit import Fit, MachineFit
-from svmstudio.svm.formulations import Formulation, formulation_for
+from svmstudio.svm.formulations import Formulation, check_nu, formulation_for
 from svmstudio.svm.kernels import ALL_KERNELS, Kernel
 from svmstudio.svm.kernels.standard import normal_vector
 from svmstudio.svm.model import ClassPair, Machine, Model, class_pairs
 from svmstudio.svm.pairwise_source import PairwiseRows
-from svmstudio.svm.settings import COST, KERNEL, MULTICLASS, SVM_PARAMETERS
+from svmstudio.svm.settings import COST, KERNEL, MULTICLASS, NU, NU_SVC, TUBE, machine_settings, variant_of
 from svmstudio.svm.solver.problem import EPSILON, Solution
 from svmstudio.svm.sources import DenseRows, GivenMatrix, KernelSource
 from svmstudio.svm.sparse_source import SparseRows
@@ -56,6 +57,8 @@ class Preparation(Prepared):
             labels >= 0 if negative is None else (labels == positive) | (labels == negative)
         )
         rows, source = takes_part.nonzero()[0], self.source
+        is_regression = variant_of(self.settings).task == Task.REGRESSION
+        labels = self.data.y if is_regression else labels
         if not source.satisfies_mercer:
             # Among many local optima, an order fixed by the values always leads to the same one.
             points = self.points[rows]
@@ -64,8 +67,18 @@ class Preparation(Prepared):
         # With no row left out or reordered, nothing needs copying.
         if len(rows) < len(labels) or not source.satisfies_mercer:
             source, labels, weights = source.take(rows), labels[rows], weights[rows]
-        signs = np.where(labels == positive, 1.0, -1.0)
-        return rows, formulation_for(self.settings).of(source, signs, weights, self.settings)
+        targets = labels.astype(float) if is_regression else np.where(labels == positive, 1.0, -1.0)
+        return rows, formulation_for(self.settings).of(source, targets, weights, self.settings)
+
+    def check(self) -> None:
+        """Refuse a ν that any of the machines cannot have."""
+        if variant_of(self.settings) is NU_SVC:
+            sizes = np.bincount(self.labels[self.counted], self.weights[self.counted])
+            sides = [
+                (sizes[own], sizes.sum() - sizes[own] if other is None else sizes[other])
+                for own, other in self.pairs
+            ]
+            check_nu(self.settings[NU], np.array(sides))
 
 
 def prepare(
@@ -74,11 +87,12 @@ def prepare(
     last: Preparation | None = None,
     monitor: Monitor | None = None,
 ) -> Preparation:
-    """Where only C differs from the `last` preparation, that one serves again."""
-    settings = effective(SVM_PARAMETERS, settings)
-    if last and last.data is data and last.settings | {COST.name: settings[COST]} == settings:
+    """Where only C, ν or ε differs from the `last` preparation, that one serves again."""
+    settings = machine_settings(settings)
+    prices = {p.name: settings[p] for p in (COST, NU, TUBE) if p.name in settings}
+    if last and last.data is data and last.settings | prices == settings:
         return replace(last, settings=settings)
-    rows = prepare_rows(data, settings)
+    rows = prepare_rows(data, settings, variant_of(settings).task)
     values = {}
     for parameter in in_force(ALL_KERNELS[settings[KERNEL]].parameters, settings):
         value = settings[parameter]
@@ -113,6 +127,7 @@ def assemble(preparation: Preparation, machines: Sequence[Solved], seconds: floa
     support = is_support.nonzero()[0]
     vectors = preparation.kernel.centres(preparation.points, data).take(support, axis=0)
     model = Model(
+        task=variant_of(preparation.settings).task,
         classes=preparation.classes,
         features=data.features,
         label_name=data.label_name,
@@ -124,6 +139,7 @@ def assemble(preparation: Preparation, machines: Sequence[Solved], seconds: floa
             for solved, fit in zip(machines, fits, strict=True)
         ),
         settings=preparation.settings,
+        tube=fits[0].tube,
     )
     return Fit(data, model, fits, support, seconds, preparation.is_draft)
 
@@ -144,7 +160,7 @@ def _machine(solved: Solved, fit: MachineFit, support: Ints, vectors: Floats) ->
     own = fit.is_support.nonzero()[0]
     positions = support.searchsorted(fit.rows[own])
     coefficients = fit.signs[own] * fit.alpha[own]
-    intercept = float(solved.solution.bias)
+    intercept = fit.intercept
     if (origin := solved.problem.source.origin) is not None:
         intercept -= float(normal_vector(vectors[positions], coefficients) @ origin)
     return Machine(*solved.pair, positions, coefficients, intercept, fit.report)

@@ -1,4 +1,4 @@
-"""A trained classifier: all that is needed to score new rows."""
+"""A trained machine: all that is needed to score new rows."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -16,6 +16,7 @@ from svmstudio.data.dataset import Feature
 from svmstudio.data.projection import Plane
 from svmstudio.data.scaling import Scaling
 from svmstudio.data.sparse import Matrix, Points, as_sparse, compact, dense, is_sparse
+from svmstudio.data.tasks import Task
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.kernels.kernel import Sums
 from svmstudio.svm.kernels.standard import normal_vector
@@ -33,8 +34,11 @@ _VALUES_PER_BLOCK = 4_000_000
 
 
 def class_pairs(count: int, one_vs_rest: bool) -> list[ClassPair]:
-    """The machines of a model of `count` classes, ordered and signed as in scikit-learn."""
-    if count == 2:
+    """The machines of a model of `count` classes, ordered and signed as in scikit-learn.
+
+    A regression has no classes, and one machine.
+    """
+    if count <= 2:
         return [(1, 0)]
     return [(c, None) for c in range(count)] if one_vs_rest else list(combinations(range(count), 2))
 
@@ -56,7 +60,8 @@ class Machine:
 class Model:
     """Its methods take encoded rows in the data's own units, and scale them."""
 
-    classes: tuple[str, ...]  # sorted
+    task: Task = Task.CLASSIFICATION
+    classes: tuple[str, ...]  # sorted; none for a regression, and `NOVELTY_CLASSES` for one class
     features: tuple[Feature, ...]
     label_name: str
     scaling: Scaling
@@ -65,6 +70,7 @@ class Model:
     machines: tuple[Machine, ...]  # in the order of `class_pairs`
     settings: Settings | None = None  # None for a model that another program trained
     tie_order: tuple[int, ...] = ()  # classes, tie winners first; empty means sorted order
+    tube: float | None = None  # a regression's ε, where it is known
 
     @property
     def one_vs_rest(self) -> bool:
@@ -123,7 +129,7 @@ class Model:
 
     def class_scores(self, scores: Floats) -> Floats:
         """scikit-learn's decision function: f for two classes, else one column for each class."""
-        if len(self.classes) == 2:
+        if len(self.classes) <= 2:
             return scores[..., 0]
         if self.one_vs_rest:
             return scores

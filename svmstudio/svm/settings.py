@@ -1,19 +1,22 @@
-"""The parameters of a support vector machine. Each kernel declares its own."""
+"""The five machines and their parameters. Each kernel declares its own."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from svmstudio.base.parameters import (
     MORE_SETTINGS,
     POSITIVE,
     Choice,
     Number,
+    Parameter,
     Settings,
     Slider,
     Sweep,
+    effective,
 )
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.data.scaling import IMPUTE, SCALE
+from svmstudio.data.tasks import Task
 from svmstudio.svm.kernels import ALL_KERNELS
 
 KERNEL = Choice(
@@ -69,6 +72,74 @@ def takes_vectors(settings: Settings) -> bool:
 
 _SCALE = replace(SCALE, used_if=takes_vectors)
 SVM_PARAMETERS = (KERNEL, COST, _SCALE, LOSS, MULTICLASS, CLASS_WEIGHT, IMPUTE, TOLERANCE)
+
+_SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8)
+NU = Slider(
+    "nu",
+    "ν",
+    symbol="ν",
+    latex=r"\nu",
+    default=0.5,
+    low=POSITIVE,
+    high=1.0,
+    span=(0.01, 1.0),
+    sweep=Sweep(_SHARES[0], steps=_SHARES, larger_is_simpler=True),
+    section="Margin",
+    tooltip="At most this share of the points break the margin, the outline or the tube, "
+    "and at least this share are support vectors",
+)
+TUBE = Slider(
+    "epsilon",
+    "ε",
+    symbol="ε",
+    latex=r"\varepsilon",
+    default=0.1,
+    low=0.0,
+    log=True,
+    span=(1e-3, 1e2),
+    section="Margin",
+    tooltip="Half the height of the tube, in the target's units: a smaller error costs nothing",
+)
+_TUBE_COST = replace(
+    COST,
+    infinity="Hard tube",
+    sweep=Sweep(0.03, 8, alone=Sweep(0.001, 11)),
+    tooltip="The price of a point outside the tube, in proportion to its distance from it",
+)
+_COMMON = (_SCALE, IMPUTE, TOLERANCE)
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """One of the family. Its name is that of its learner."""
+
+    name: str
+    task: Task
+    parameters: tuple[Parameter, ...]
+
+
+C_SVC = Variant("svm", Task.CLASSIFICATION, SVM_PARAMETERS)
+NU_SVC = Variant("nu-svm", Task.CLASSIFICATION, (KERNEL, NU, MULTICLASS, CLASS_WEIGHT, *_COMMON))
+ONE_CLASS = Variant("one-class", Task.ONE_CLASS, (KERNEL, NU, *_COMMON))
+SVR = Variant("svr", Task.REGRESSION, (KERNEL, _TUBE_COST, TUBE, *_COMMON))
+NU_SVR = Variant(
+    "nu-svr",
+    Task.REGRESSION,
+    (KERNEL, replace(_TUBE_COST, infinity=""), replace(NU, sweep=None), *_COMMON),
+)
+VARIANTS = {variant.name: variant for variant in (C_SVC, NU_SVC, ONE_CLASS, SVR, NU_SVR)}
+
+
+def variant_of(settings: Settings) -> Variant:
+    """The classic machine, unless the settings name another."""
+    return VARIANTS.get(settings.get("learner", ""), C_SVC)
+
+
+def machine_settings(settings: Settings) -> Settings:
+    """Those in force for the machine, checked."""
+    variant = variant_of(settings)
+    own = effective(variant.parameters, settings)
+    return own if variant is C_SVC else own | {"learner": variant.name}
 
 
 def is_hard_margin(settings: Settings) -> bool:

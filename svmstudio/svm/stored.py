@@ -11,16 +11,17 @@ import numpy as np
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import NoSolutionError
 from svmstudio.base.limits import check_class_count, check_size_to_write
-from svmstudio.base.parameters import Settings, checked, stored
+from svmstudio.base.parameters import Choice, Parameter, Settings, checked, stored
 from svmstudio.base.versioned import VersionedFormat, require
 from svmstudio.data.dataset import Feature, column_names
 from svmstudio.data.scaling import Scaling
 from svmstudio.data.sparse import Points, is_sparse, stored_values
 from svmstudio.data.stored_sparse import StoredSparse
+from svmstudio.data.tasks import NOVELTY_CLASSES, Task
 from svmstudio.svm.kernels import ALL_KERNELS, Kernel
 from svmstudio.svm.model import Machine, Model, class_pairs
 from svmstudio.svm.report import Report, Status
-from svmstudio.svm.settings import SVM_PARAMETERS
+from svmstudio.svm.settings import VARIANTS, variant_of
 
 # A linear model needs only w and b. A few support vectors are kept as well, to be looked at.
 _MOST_NUMBERS_TO_LOOK_AT = 1_000
@@ -113,7 +114,14 @@ class StoredMachine(msgspec.Struct):
         )
 
 
+def _parameters(settings: Settings) -> tuple[Parameter, ...]:
+    """Only the classic machine's settings do not name it."""
+    learner = Choice("learner", "Learner", options=tuple(VARIANTS), tooltip="")
+    return (*[learner] * (learner.name in settings), *variant_of(settings).parameters)
+
+
 class StoredModel(msgspec.Struct, kw_only=True):
+    task: Task = Task.CLASSIFICATION
     classes: list[str]
     label: str
     features: list[StoredFeature]
@@ -121,6 +129,7 @@ class StoredModel(msgspec.Struct, kw_only=True):
     settings: dict[str, Any] | None = None
     scaling: StoredScaling
     tie_order: list[int] = []
+    tube: Annotated[float, msgspec.Meta(ge=0)] | None = None
     machines: list[StoredMachine]
     support_vectors: list[list[float]]
     sparse_vectors: StoredSparse | None = None  # in place of `support_vectors`, which is then empty
@@ -132,13 +141,17 @@ class StoredModel(msgspec.Struct, kw_only=True):
         normals = list(model.normals) if kernel.is_linear else [None] * len(model.machines)
         fill = None if scaling.fill is None else scaling.fill.tolist()
         return cls(
+            task=model.task,
             classes=list(model.classes),
             label=model.label_name,
             features=store_features(model.features),
             kernel={"name": kernel.name, **kernel.values},
-            settings=None if model.settings is None else stored(SVM_PARAMETERS, model.settings),
+            settings=None
+            if model.settings is None
+            else stored(_parameters(model.settings), model.settings),
             scaling=StoredScaling(scaling.offset.tolist(), scaling.spread.tolist(), fill),
             tie_order=list(model.tie_order),
+            tube=model.tube,
             machines=list(map(StoredMachine.of, model.machines, normals)),
             support_vectors=[] if is_sparse(vectors) else vectors.tolist(),
             sparse_vectors=StoredSparse.of(vectors) if is_sparse(vectors) else None,
@@ -153,6 +166,7 @@ class StoredModel(msgspec.Struct, kw_only=True):
         require(lengths <= {columns}, "`w` does not have one number for each column")
         vectors = self._vectors(columns)
         return Model(
+            task=self.task,
             classes=tuple(self.classes),
             features=features,
             label_name=self.label,
@@ -160,11 +174,15 @@ class StoredModel(msgspec.Struct, kw_only=True):
             kernel=kernel,
             support_vectors=vectors,
             machines=tuple(m.restore(len(vectors)) for m in self.machines),
-            settings=None
-            if self.settings is None
-            else checked(SVM_PARAMETERS, Settings(**self.settings)),
+            settings=None if self.settings is None else self._checked(Settings(**self.settings)),
             tie_order=tuple(self.tie_order),
+            tube=self.tube,
         )
+
+    def _checked(self, settings: Settings) -> Settings:
+        settings = checked(_parameters(settings), settings)
+        require(variant_of(settings).task == self.task, "its `settings` are for another `task`")
+        return settings
 
     def _kernel(self) -> Kernel:
         name = str(self.kernel.get("name"))
@@ -179,7 +197,11 @@ class StoredModel(msgspec.Struct, kw_only=True):
     def _check_classes(self) -> None:
         count = len(self.classes)
         check_class_count("the model", count)
-        require(len(set(self.classes)) == count >= 2, "it needs two or more different classes")
+        if self.task == Task.CLASSIFICATION:
+            require(len(set(self.classes)) == count >= 2, "it needs two or more different classes")
+        else:
+            fixed = NOVELTY_CLASSES if self.task == Task.ONE_CLASS else ()
+            require(tuple(self.classes) == fixed, "its `classes` do not suit its `task`")
         layouts = class_pairs(count, one_vs_rest=False), class_pairs(count, one_vs_rest=True)
         sides = [(machine.positive, machine.negative) for machine in self.machines]
         require(sides in layouts, "its machines do not match its classes")

@@ -1,7 +1,7 @@
 """The one path from data to a model, for the window, the commands and the estimator."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +17,8 @@ from svmstudio.svm.machines import Preparation, Solved, assemble, prepare
 from svmstudio.svm.model import ClassPair
 from svmstudio.svm.settings import TOLERANCE
 from svmstudio.svm.solver import solution_at, solve
-from svmstudio.svm.solver.problem import Solution
+from svmstudio.svm.solver.problem import Limits, Solution
+from svmstudio.svm.solver.starts import WarmStart
 from svmstudio.svm.warm_start import WarmStarts, warm_starts
 
 _SECONDS_BETWEEN_INTERIMS = 0.25
@@ -36,6 +37,7 @@ class Trainer:
 
     def __init__(self, threads: int | None = None) -> None:
         self.threads = threads  # None: all cores
+        self.limits = Limits()  # for each machine
         self._last: tuple[Preparation, list[Solved]] | None = None
 
     def fit(
@@ -55,10 +57,11 @@ class Trainer:
         began = time.perf_counter()
         last = self._last[0] if self._last else None
         preparation = prepare(data, settings, None if last and last.is_draft else last, monitor)
+        preparation.check()
         if draft and last and _has_barely_drifted(last, preparation):
             preparation = replace(preparation, kernel=last.kernel, is_draft=True)
         starts = warm_starts(*self._last, preparation) if self._last else None
-        run = _Run(preparation, starts, monitor or Monitor(), on_interim)
+        run = _Run(preparation, starts, self.limits, monitor or Monitor(), on_interim)
         solved = run.solve_all(self.threads)
         self._last = preparation, solved
         return assemble(preparation, solved, time.perf_counter() - began)
@@ -98,10 +101,11 @@ class _Run:
         self,
         preparation: Preparation,
         starts: WarmStarts | None,
+        limits: Limits,
         monitor: Monitor,
         on_interim: Callable[[Fit], None] | None,
     ) -> None:
-        self._preparation, self._starts = preparation, starts
+        self._preparation, self._starts, self._limits = preparation, starts, limits
         self._monitor, self._on_interim = monitor, on_interim
         # A failure in one machine stops the others, but must not cancel the caller's monitor.
         self._machines_monitor = monitor.silent()
@@ -111,7 +115,7 @@ class _Run:
         self._began = self._last_interim = time.perf_counter()
 
     def solve_all(self, threads: int | None) -> list[Solved]:
-        share = 1 if self._pairs[0][1] is None else 2 / len(self._preparation.classes)
+        share = 1 if self._pairs[0][1] is None else 2 / max(2, len(self._preparation.classes))
         is_large = share * len(self._preparation.data) >= _ROWS_FOR_THREADS
         return map_in_threads(
             self._solve, self._pairs, threads if is_large else 1, self._machines_monitor.cancel
@@ -119,23 +123,34 @@ class _Run:
 
     def _solve(self, pair: ClassPair) -> Solved:
         rows, problem = self._preparation.problem_of(pair)
-        last = self._starts.of(pair, rows) if self._starts else None
+        last = self._starts.of(pair, rows, problem) if self._starts else None
 
         def observe(solution_so_far: Callable[[], Solution]) -> None:
             if time.perf_counter() - self._last_interim > _SECONDS_BETWEEN_INTERIMS:
                 self._show(lambda: Solved(pair, rows, problem, solution_so_far()))
 
+        spent = 0
+
+        def solver(aim: float, start: WarmStart | None) -> Solution:
+            """A formulation may solve again, more finely, and the iterations add up."""
+            nonlocal spent
+            left = replace(self._limits, iterations=self._limits.iterations - spent)
+            found = solve(problem, aim, self._machines_monitor, start, observe, left)
+            before, spent = spent, spent + found.report.iterations
+            return replace(found, report=replace(found.report, iterations=spent)) if before else found
+
         tolerance = self._preparation.settings[TOLERANCE]
         try:
             with np.errstate(all="ignore"):
                 problem.check()
-                solution = solve(problem, tolerance, self._machines_monitor, last, observe)
+                solution = problem.solved_by(solver, tolerance, last)
                 if not np.isfinite(solution.product).all():
                     self._preparation.kernel.explain_non_finite()
                 if solution.report.status.is_failure:
                     problem.explain_failure(solution)
         except NotSeparableError as error:
-            raise self._not_separable(pair, rows[error.witness]) from None
+            sides = [None if c is None else self._preparation.classes[c] for c in pair]
+            raise not_separable(sides, rows[error.witness]) from None
         if len(self._pairs) > 1 and solution.block:
             solution = replace(solution, block=None)  # One for each pair would fill the memory.
         problem.source.release()
@@ -155,13 +170,16 @@ class _Run:
             # However long an interim fit takes to show, most of the time goes to solving.
             self._last_interim = now + 3 * (time.perf_counter() - now)
 
-    def _not_separable(self, pair: ClassPair, witness: Ints) -> NotSeparableError:
-        classes = self._preparation.classes
-        first, second = sorted("the rest" if c is None else repr(classes[c]) for c in pair)
-        numbers = [str(row + 1) for row in np.sort(witness)]
-        listed = ", ".join(numbers[:12]) + (", …" if len(numbers) > 12 else "")
-        return NotSeparableError(
-            f"Classes {first} and {second} are not separable with this kernel: rows {listed} "
-            "(counting from 1) overlap. Use a finite C, or another kernel.",
-            witness,
-        )
+
+def not_separable(sides: Sequence[object], witness: Iterable[int]) -> NotSeparableError:
+    """`sides` are two classes, of which None stands for all the rest."""
+    first, second = sorted("the rest" if side is None else repr(side) for side in sides)
+    numbers = [str(row + 1) for row in sorted(witness)]
+    listed = ", ".join(numbers[:12]) + (", …" if len(numbers) > 12 else "")
+    error = NotSeparableError(
+        f"Classes {first} and {second} are not separable with this kernel: rows {listed} "
+        "(counting from 1) overlap. Use a finite C, or another kernel.",
+        witness,
+    )
+    error.sides = tuple(sides)
+    return error

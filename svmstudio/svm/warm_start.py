@@ -10,10 +10,11 @@ from svmstudio.base.parameters import Number
 from svmstudio.data.scaling import IMPUTE, SCALE
 from svmstudio.data.sparse import is_sparse, row_keys
 from svmstudio.svm.kernels.formula import FORMULA
+from svmstudio.svm.formulations import Formulation
 from svmstudio.svm.machines import Preparation, Solved
 from svmstudio.svm.model import ClassPair
 from svmstudio.svm.report import Status
-from svmstudio.svm.settings import COST, KERNEL, LOSS
+from svmstudio.svm.settings import COST, KERNEL, LOSS, NU, variant_of
 from svmstudio.svm.solver.starts import WarmStart
 
 # A larger jump in C or gamma leaves little of the last solution worth keeping.
@@ -29,7 +30,7 @@ class WarmStarts:
     origins: Ints
     unmoved: Bools
 
-    def of(self, pair: ClassPair, rows: Ints) -> WarmStart | None:
+    def of(self, pair: ClassPair, rows: Ints, problem: Formulation) -> WarmStart | None:
         solved = self.solved.get(pair)
         if solved is None or solved.solution.report.status == Status.BELOW_PRECISION:
             return None
@@ -41,7 +42,18 @@ class WarmStarts:
             positions = np.full(self.old_count + 1, -1)
             positions[solved.rows] = np.arange(len(solved.rows))
             origins = positions[origins]
-        return WarmStart(solved.problem, solved.solution, origins, unmoved)
+        old = solved.problem
+        if old.owners is not None and problem.owners is not None:
+            # A row's variables differ in sign. Again the last entry is for an origin of −1.
+            variables = np.full((2, len(solved.rows) + 1), -1)
+            variables[_sides(old), old.owners] = np.arange(len(old))
+            origins = variables[_sides(problem), origins[problem.owners]]
+            unmoved = unmoved[problem.owners]
+        return WarmStart(old, solved.solution, origins, unmoved)
+
+
+def _sides(problem: Formulation) -> Ints:
+    return (problem.upper > 0).astype(np.intp)
 
 
 def warm_starts(old: Preparation, solved: Sequence[Solved], new: Preparation) -> WarmStarts | None:
@@ -69,12 +81,14 @@ def _comparable(preparation: Preparation) -> Floats:
 
 
 def _are_close(old: Preparation, new: Preparation) -> bool:
+    if variant_of(old.settings) is not variant_of(new.settings):
+        return False
     if old.classes != new.classes or any(
         old.settings[each] != new.settings[each] for each in (KERNEL, FORMULA, LOSS, SCALE)
     ):
         return False
     before, after = old.kernel.numbers, new.kernel.numbers
-    return _is_near(COST, old.settings[COST], new.settings[COST]) and all(
+    return all(_is_near(p, old.settings[p], new.settings[p]) for p in (COST, NU)) and all(
         _is_near(p, before[p], after[p]) for p in after
     )
 
