@@ -4,7 +4,16 @@ import importlib
 from typing import Any
 
 __version__ = "0.1.0"
-__all__ = ["SVC", "SVR", "NotSeparableError", "NuSVC", "NuSVR", "OneClassSVM", "load_model", "load_table"]
+__all__ = [
+    "SVC",
+    "SVR",
+    "NotSeparableError",
+    "NuSVC",
+    "NuSVR",
+    "OneClassSVM",
+    "load_model",
+    "load_table",
+]
 
 # Loaded on first use, so that the window can show before scikit-learn and numba are imported.
 _HOMES = {

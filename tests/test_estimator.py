@@ -1,6 +1,8 @@
+import inspect
 import pickle
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,12 +12,16 @@ from scipy import sparse
 from sklearn import svm
 from sklearn.datasets import load_iris, make_blobs, make_moons
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import estimator_checks
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from svmstudio import SVC, NotSeparableError
+from svmstudio import SVC, SVR, NotSeparableError, NuSVC, NuSVR, OneClassSVM
+
+ESTIMATORS = [SVC, NuSVC, OneClassSVM, SVR, NuSVR]
 
 # scikit-learn declares the same for its own SVC: gamma="scale" ignores the weights.
 EXPECTED_FAILURES = {
@@ -24,10 +30,97 @@ EXPECTED_FAILURES = {
 }
 
 
+def expected_failures(estimator):
+    """It declares this one for its `NuSVC` as well."""
+    infeasible = {"check_class_weight_classifiers": "no ν suits weights of 1000 to 0.0001"}
+    return EXPECTED_FAILURES | (infeasible if isinstance(estimator, NuSVC) else {})
+
+
 @pytest.mark.filterwarnings("ignore")
-@parametrize_with_checks([SVC()], expected_failed_checks=lambda _: EXPECTED_FAILURES)
+@parametrize_with_checks([kind() for kind in ESTIMATORS], expected_failed_checks=expected_failures)
 def test_scikit_learns_conventions(estimator, check):
     check(estimator)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("kind", ESTIMATORS)
+def test_with_a_fixed_gamma_a_weight_is_that_many_copies(kind):
+    estimator = kind(gamma=0.1, tol=1e-9, **{"nu": 0.3} if kind is NuSVC else {})
+    estimator_checks.check_sample_weight_equivalence_on_dense_data(kind.__name__, estimator)
+
+
+@pytest.mark.parametrize("kind", ESTIMATORS)
+def test_every_keyword_of_the_namesake_is_taken(kind):
+    theirs = getattr(svm, kind.__name__)().get_params()
+    assert kind(**theirs).get_params().items() >= theirs.items()
+    theirs.pop("probability", None)
+    assert kind().get_params().items() >= theirs.items()
+
+
+def test_the_released_positional_parameters_keep_their_order():
+    parameters = inspect.signature(SVC).parameters.values()
+    assert " ".join(p.name for p in parameters if p.kind != p.KEYWORD_ONLY) == (
+        "C kernel degree gamma coef0 tol class_weight loss multiclass warm_start"
+    )
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+@pytest.mark.parametrize("kind", ESTIMATORS[1:])
+def test_the_other_machines_match_scikit_learn(kind, kernel):
+    X, y = make_blobs([30, 25, 20], 3, cluster_std=3, random_state=0)
+    X, weights = X / 5 + 1, np.random.default_rng(0).uniform(0.5, 2, len(y))
+    ours = kind(kernel=kernel, tol=1e-8).fit(X, y, weights)
+    theirs = getattr(svm, kind.__name__)(kernel=kernel, tol=1e-8).fit(X, y, weights)
+    for name in ("support_", "support_vectors_", "n_support_"):
+        assert_array_equal(getattr(ours, name), getattr(theirs, name))
+    for name in ("dual_coef_", "intercept_", "coef_", "offset_"):
+        assert hasattr(ours, name) == hasattr(theirs, name)
+        assert_allclose(getattr(ours, name, 0), getattr(theirs, name, 0), atol=1e-3)
+    assert np.shape(ours.n_iter_) == np.shape(theirs.n_iter_)
+    revived = pickle.loads(pickle.dumps(ours))
+    assert_allclose(revived.predict(X + 0.1), theirs.predict(X + 0.1), atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", ESTIMATORS)
+def test_the_attributes_are_sparse_only_on_request(kind):
+    X, y = load_iris(return_X_y=True)
+    plain = kind(kernel="linear").fit(sparse.csr_array(X), y)
+    asked = kind(kernel="linear", sparse_output=True).fit(sparse.csr_array(X), y)
+    for name in ("support_vectors_", "dual_coef_", "coef_"):
+        assert type(getattr(plain, name)) is np.ndarray
+        assert_array_equal(getattr(asked, name).toarray(), getattr(plain, name))
+        assert type(getattr(kind(**asked.get_params()).fit(X, y), name)) is np.ndarray
+
+
+@pytest.mark.parametrize("kind", ESTIMATORS)
+def test_max_iter_ends_a_fit_with_a_warning(kind):
+    X, y = make_moons(200, noise=0.3, random_state=0)
+    with pytest.warns(ConvergenceWarning, match="max_iter=3"):
+        assert kind(max_iter=3).fit(X, y).n_iter_ == 3
+
+
+@pytest.mark.parametrize("kind", ESTIMATORS)
+def test_a_gram_matrix_or_a_function_gives_the_model_of_its_kernel(kind):
+    X, y = make_moons(60, noise=0.3, random_state=0)
+    new, kernel = X[:20] + 0.1, partial(rbf_kernel, gamma=2)
+    expected = kind(gamma=2).fit(X, y).predict(new)
+    given = pickle.loads(pickle.dumps(kind(kernel="precomputed").fit(kernel(X), y)))
+    assert_allclose(given.predict(kernel(new, X)), expected, atol=1e-7)
+    assert_allclose(kind(kernel=kernel).fit(X.tolist(), y).predict(new), expected, atol=1e-7)
+
+
+def test_a_small_cache_gives_the_same_model():
+    X, y = make_blobs(1500, 10, centers=2, cluster_std=20, random_state=0)
+    scores = [SVC(gamma=1e-3, cache_size=size).fit(X, y).decision_function(X) for size in (1, 200)]
+    assert_allclose(*scores, atol=5e-3)
+
+
+def test_break_ties_follows_the_scores():
+    X, y = make_blobs(60, centers=4, cluster_std=4, random_state=0)
+    rows = np.random.default_rng(0).uniform(-10, 10, (3000, 2))
+    voted, scored = (SVC(kernel="linear", break_ties=on).fit(X, y) for on in (False, True))
+    assert (voted.predict(rows) != scored.predict(rows)).any()
+    assert_array_equal(scored.predict(rows), scored.decision_function(rows).argmax(axis=1))
 
 
 @pytest.mark.parametrize("classes", [2, 4])
@@ -98,6 +191,19 @@ def test_the_witness_names_the_callers_rows():
     with pytest.raises(NotSeparableError) as raised:
         SVC(C=np.inf, kernel="linear").fit(X, ["c", "a", "a", "b", "c"], [1, 1, 1, 1, 0])
     assert pickle.loads(pickle.dumps(raised.value)).witness == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("labels", "multiclass", "named"),
+    [
+        (["cat", "cat", "dog", "dog"], "ovo", "'cat' and 'dog'"),
+        ([5, 5, 7, 7], "ovo", "5 and 7"),
+        (["cat", "cat", "dog", "eel"], "ovr", "'cat' and the rest"),
+    ],
+)
+def test_the_error_names_the_callers_labels(labels, multiclass, named):
+    with pytest.raises(NotSeparableError, match=f"Classes {named} are not"):
+        SVC(np.inf, "linear", multiclass=multiclass).fit([[0, 0], [1, 1], [0, 1], [1, 0]], labels)
 
 
 @pytest.mark.parametrize("name", ["C", "kernel", "degree", "gamma", "tol", "loss", "multiclass"])

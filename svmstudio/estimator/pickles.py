@@ -10,9 +10,10 @@ from typing import Any
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.parameters import Settings
-from svmstudio.data.dataset import Dataset, numbered_features
+from svmstudio.data.dataset import Dataset, Target, numbered_features
 from svmstudio.data.scaling import Scaling
 from svmstudio.data.sparse import SparsePoints, is_sparse
+from svmstudio.data.tasks import Task
 from svmstudio.svm.kernels import ALL_KERNELS
 from svmstudio.svm.model import Machine, Model
 from svmstudio.svm.training import Trainer
@@ -67,7 +68,8 @@ def packed(state: State) -> State:
         state["_trainer"] = None
         if saved := trainer.saved():
             data, settings, betas = saved
-            state["_trainer"] = (data.X, data.y, data.classes, data.weights, dict(settings), betas)
+            rows = data.X, data.y, data.classes, data.weights, data.target.value
+            state["_trainer"] = (*rows, data.own_columns, dict(settings), betas)
     return state
 
 
@@ -82,8 +84,11 @@ def unpacked(state: State) -> State:
     if plain := state.get("_model"):
         state["_model"] = _restored_model(plain)
     if saved := state.get("_trainer"):
-        X, y, classes, weights, settings, betas = saved
-        data = Dataset(X, y, classes, numbered_features(X.shape[1]), weights=weights)
+        X, y, classes, weights, target, own, settings, betas = saved
+        features = numbered_features(X.shape[1])
+        data = Dataset(
+            X, y, classes, features, weights=weights, target=Target(target), own_columns=own
+        )
         state["_trainer"] = Trainer()
         state["_trainer"].restore(data, Settings(**settings), betas)
     return state
@@ -91,6 +96,7 @@ def unpacked(state: State) -> State:
 
 def _plain_model(model: Any, kernel: str, values: dict[str, float]) -> State:
     return {
+        "task": getattr(model, "task", Task.CLASSIFICATION).value,
         "classes": model.classes,
         "kernel": (kernel, values),
         # Sparse vectors are kept as their SciPy matrix. An estimator never shifts them.
@@ -105,6 +111,7 @@ def _restored_model(plain: State) -> Model:
     (kernel, values), vectors = plain["kernel"], plain["support_vectors"]
     columns = vectors.shape[1]
     return Model(
+        task=Task(plain["task"]),
         classes=plain["classes"],
         features=numbered_features(columns),
         label_name="class",

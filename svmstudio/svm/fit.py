@@ -7,9 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats, Ints
+from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset
 from svmstudio.svm.model import Model
-from svmstudio.svm.report import Report, combine_reports
+from svmstudio.svm.report import Report, Status, combine_reports
+from svmstudio.svm.settings import NU, NU_SVC, ONE_CLASS, variant_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +65,20 @@ class Fit:
     @cached_property
     def report(self) -> Report:
         return combine_reports(machine.report for machine in self.machines)
+
+    @property
+    def explanation(self) -> str:
+        """Of the status, with a remedy that this machine has."""
+        status, settings = self.report.status, self.model.settings or Settings()
+        variant = variant_of(settings)
+        if variant is NU_SVC and status == Status.BELOW_PRECISION:
+            return (
+                f"At ν = {settings[NU]:.3g} there is no margin beyond rounding error: to this "
+                "kernel, more than that share of the points overlap. Raise ν, scale the features, "
+                "or try another kernel."
+            )
+        remedy = "raise ν" if variant in (NU_SVC, ONE_CLASS) else "lower C"
+        return status.explanation.replace("lower C", remedy)
 
     @cached_property
     def dataset_classes(self) -> Ints:

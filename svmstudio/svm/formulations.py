@@ -179,15 +179,11 @@ class NuHinge(Formulation):
             if aim <= tolerance * margin:
                 break
             if margin + aim <= least or aim <= tolerance * least:
-                raise self._no_margin()
+                report = replace(solution.report, status=Status.BELOW_PRECISION)
+                return replace(solution, report=report)
             aim = max(tolerance * max(margin, least) / 2, aim / 100)
             solution = solver(aim, WarmStart(self, solution, everything, everything >= 0))
         return solution
-
-    def explain_failure(self, solution: Solution) -> None:
-        super().explain_failure(solution)
-        if abs(_parted_biases(solution)[1]) <= _LEAST_MARGIN * self.source.largest:
-            raise self._no_margin()
 
     def read(self, solution: Solution, rows: Ints) -> MachineFit:
         order, (bias, half_gap) = np.argsort(rows[self.owners]), _parted_biases(solution)
@@ -205,12 +201,6 @@ class NuHinge(Formulation):
                 dual_objective=cost**2 * report.dual_objective,
             ),
             intercept=cost * bias,
-        )
-
-    def _no_margin(self) -> NoSolutionError:
-        return NoSolutionError(
-            f"At ν = {2 * self.split_total / self.costs.sum():.3g} there is no margin: to this "
-            "kernel, more than that share of the points overlap. Raise ν, or try another kernel."
         )
 
 

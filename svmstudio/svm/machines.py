@@ -8,7 +8,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.monitor import Monitor
-from svmstudio.base.parameters import Number, Settings, effective, in_force
+from svmstudio.base.parameters import Number, Settings, in_force
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.preparation import Prepared, prepare_rows
 from svmstudio.data.sparse import SparsePoints, is_sparse, row_keys
@@ -19,7 +19,16 @@ from svmstudio.svm.kernels import ALL_KERNELS, Kernel
 from svmstudio.svm.kernels.standard import normal_vector
 from svmstudio.svm.model import ClassPair, Machine, Model, class_pairs
 from svmstudio.svm.pairwise_source import PairwiseRows
-from svmstudio.svm.settings import COST, KERNEL, MULTICLASS, NU, NU_SVC, TUBE, machine_settings, variant_of
+from svmstudio.svm.settings import (
+    COST,
+    KERNEL,
+    MULTICLASS,
+    NU,
+    NU_SVC,
+    TUBE,
+    machine_settings,
+    variant_of,
+)
 from svmstudio.svm.solver.problem import EPSILON, Solution
 from svmstudio.svm.sources import DenseRows, GivenMatrix, KernelSource
 from svmstudio.svm.sparse_source import SparseRows

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import NotSeparableError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
@@ -137,7 +137,9 @@ class _Run:
             left = replace(self._limits, iterations=self._limits.iterations - spent)
             found = solve(problem, aim, self._machines_monitor, start, observe, left)
             before, spent = spent, spent + found.report.iterations
-            return replace(found, report=replace(found.report, iterations=spent)) if before else found
+            return (
+                replace(found, report=replace(found.report, iterations=spent)) if before else found
+            )
 
         tolerance = self._preparation.settings[TOLERANCE]
         try:

@@ -9,8 +9,8 @@ from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.parameters import Number
 from svmstudio.data.scaling import IMPUTE, SCALE
 from svmstudio.data.sparse import is_sparse, row_keys
-from svmstudio.svm.kernels.formula import FORMULA
 from svmstudio.svm.formulations import Formulation
+from svmstudio.svm.kernels.formula import FORMULA
 from svmstudio.svm.machines import Preparation, Solved
 from svmstudio.svm.model import ClassPair
 from svmstudio.svm.report import Status

@@ -8,7 +8,12 @@ import numpy as np
 from svmstudio.base.arrays import Floats
 from svmstudio.data.projection import Plane
 from svmstudio.data.sparse import Points, SparsePoints, compact, dense, from_entries, is_sparse
-from svmstudio.svm.expansion.chebyshev import Interval, interpolate_at_points, is_tame
+from svmstudio.svm.expansion.chebyshev import (
+    Interval,
+    interpolate_at_points,
+    interpolate_on_line,
+    is_tame,
+)
 from svmstudio.svm.expansion.direct import sum_directly, sum_on_grid, sum_one
 from svmstudio.svm.expansion.sparse import seen_from, sum_sparse
 from svmstudio.svm.kernels import Kernel
@@ -70,6 +75,8 @@ def _shortcut(
 ) -> Floats | None:
     if kernel.is_linear:
         return points @ normal_vector(centres, coefficients)
+    if points.shape[1] == 1:
+        return interpolate_on_line(kernel, centres, coefficients, points)
     if points.shape[1] == 2:
         return interpolate_at_points(kernel, dense(centres), coefficients, dense(points))
     return None

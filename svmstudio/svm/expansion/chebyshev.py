@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebval
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.compiling import compiled
@@ -90,6 +91,22 @@ def interpolate_at_points(
     values = np.zeros(len(points))
     _sum_series(series, across.to_unit(xs), up.to_unit(ys), values)
     return values
+
+
+def interpolate_on_line(
+    kernel: Kernel, centres: Floats, coefficients: Floats, points: Floats
+) -> Floats | None:
+    """The same for a single feature, as a regression on drawn points has."""
+    direct_cost = len(points) * len(centres)
+    if direct_cost < 2 * _OVERHEAD:
+        return None
+    line = Interval.covering(kernel, points[:, 0], float(np.abs(centres).max()))
+    if line is None or line.count * (len(points) + len(centres)) + _OVERHEAD > direct_cost:
+        return None
+    at_nodes = sum_one(kernel, centres, coefficients, line.nodes.reshape(-1, 1))
+    if not is_tame(at_nodes, kernel, centres, coefficients):
+        return None
+    return np.asarray(chebval(line.to_unit(points[:, 0]), line.to_coefficients @ at_nodes), float)
 
 
 def is_tame(at_nodes: Floats, kernel: Kernel, centres: Floats, coefficients: Floats) -> bool:
