@@ -12,6 +12,7 @@ import numpy as np
 
 from svmstudio.base.arrays import TEXT, Texts
 from svmstudio.base.files import atomic_writer
+from svmstudio.base.limits import check_size_to_write
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Dataset, feature_spans
 from svmstudio.data.sparse import dense, is_sparse
@@ -40,20 +41,22 @@ def csv_text(header: Sequence[str], rows: Rows) -> str:
     return stream.getvalue()
 
 
-def write_csv(path: Path, header: Sequence[str], rows: Rows) -> None:
+def write_csv(path: Path, header: Sequence[str], rows: Rows, *, to_read: bool = False) -> None:
     with atomic_writer(path) as stream:
         text = io.TextIOWrapper(stream, encoding="utf-8", newline="")
         try:
             _write(text, header, rows)
         finally:
             text.detach()
+        if to_read and stream.seekable():
+            check_size_to_write("table", stream.tell())
 
 
 def write_dataset(path: Path, data: Dataset, monitor: Monitor | None = None) -> None:
     """One column for each feature, then any ids, groups and weights, then the label."""
     extras = [ROLE_NAMES[role] for role in _extras(data)]
     header = [*(feature.name for feature in data.features), *extras, data.label_name]
-    write_csv(path, header, _decoded_rows(data, monitor or Monitor()))
+    write_csv(path, header, _decoded_rows(data, monitor or Monitor()), to_read=True)
 
 
 def decoded_columns(data: Dataset) -> Iterator[list[float] | list[str]]:

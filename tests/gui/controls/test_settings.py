@@ -124,3 +124,9 @@ def test_a_lesson_shows_only_the_controls_it_names(window):
     assert not window.controls.isVisible()
     window.controls.show_only(None)
     assert [widget.isVisible() for widget in widgets] == [True, True, False, False]
+
+
+def test_the_sigmoid_starts_with_the_r_of_the_commands(window):
+    for title in ("Polynomial", "Sigmoid"):
+        choose(control(window, "kernel").widget, title)
+    assert settle(window).model.kernel.values["coef0"] == 0

@@ -15,6 +15,7 @@ from svmstudio.base import limits
 from svmstudio.base.errors import InputError
 from svmstudio.cli import main
 from svmstudio.data.dataset import Dataset, Feature
+from svmstudio.data.tables import write_dataset
 from svmstudio.svm.exports import EXPORTS, export_model
 from svmstudio.svm.loading import read_model
 from svmstudio.svm.stored import save_model
@@ -109,6 +110,14 @@ def test_a_model_too_large_to_read_back_is_not_written(to, tmp_path, monkeypatch
     model, path = cloud_model("rbf", 7), tmp_path / "model"
     with pytest.raises(InputError, match="could not be opened again"):
         save_model(model, path) if to == "json" else export_model(model, path, to)
+    assert not list(tmp_path.iterdir())
+
+
+def test_nor_are_points_that_are_too_many_to_read_back(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 1000)
+    data = Document.of_points(np.ones((200, 2)), [0] * 200).data
+    with pytest.raises(InputError, match="could not be opened again"):
+        write_dataset(tmp_path / "points.csv", data)
     assert not list(tmp_path.iterdir())
 
 
