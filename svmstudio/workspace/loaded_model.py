@@ -53,7 +53,7 @@ def over_support_vectors(model: Model, file_name: str) -> Document:
         X = dense(X)
         X[:, is_category] = X[:, is_category].round()
     data = Dataset(X, labels[known], model.classes, model.features, model.label_name)
-    return over_rows(data, model, SUPPORT_VECTORS + file_name)
+    return over_rows(data, model, SUPPORT_VECTORS + file_name if len(data) else file_name)
 
 
 def support_classes(model: Model) -> Ints:

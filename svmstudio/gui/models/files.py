@@ -164,8 +164,8 @@ def _show_hint(window: MainWindow) -> None:
     document, hint = window.workbench.document, partial(window.set_hint, source="loaded model")
     if document.model is None:
         hint("")
-    elif document.source.startswith(loaded_model.SUPPORT_VECTORS):
-        over = "drawn over its own support vectors" if len(document) else "whose file has no points"
+    elif not len(document) or document.source.startswith(SUPPORT_VECTORS):
+        over = "drawn over its own support vectors" if len(document) else "with no points under it"
         text = f"This is a loaded model, {over}. Open data to judge it."
         hint(text, "Open data…", partial(_choose_data, window))
     else:
