@@ -16,13 +16,14 @@ from svmstudio.base.parameters import Settings, changed, in_force
 from svmstudio.cli import data_options
 from svmstudio.cli.model_options import flag_of
 from svmstudio.cli.output import emit_json, note, progress, say
-from svmstudio.cli.results import fit_chart, read_data
+from svmstudio.cli.results import fit_scene, read_data
 from svmstudio.cli.search_options import add_search_options, runner_from
 from svmstudio.data.scaling import IMPUTE
 from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS, train
 from svmstudio.plot.export import save_chart
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
+from svmstudio.workspace.scene import scene_chart
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -132,7 +133,7 @@ def _write_report(
     document = edits.use_entry(document, best.entry)
     with progress("Writing the report") as monitor:
         predictor = train(document.training_data, document.settings, monitor.silent())
-        figure = fit_chart(inputs, document.settings, predictor)
+        figure = scene_chart(fit_scene(args, inputs, document.settings, predictor))
         command = ["svmstudio", "compare", *args.words]
         page = report_page(document, predictor, command, figure, None, monitor)
     write_text(args.report, page)

@@ -16,11 +16,11 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     add("--label", metavar="COLUMN", help="the classes (default: the declared or evident column)")
     add(
         "--features",
-        type=_names,
+        type=name_list,
         metavar="A,B,...",
         help="default: all other columns but identifiers, dates and free text",
     )
-    add("--ignore", type=_names, metavar="A,B,...", help="columns to leave out")
+    add("--ignore", type=name_list, metavar="A,B,...", help="columns to leave out")
     add(
         "--missing",
         choices=WAYS["missing"],
@@ -29,7 +29,7 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--categorical",
-        type=_names,
+        type=name_list,
         metavar="A,B,...",
         help="columns whose numbers are codes, to be one-hot encoded",
     )
@@ -57,7 +57,7 @@ def given_options(args: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(args, name, None)) is not None}
 
 
-def _names(text: str) -> tuple[str, ...]:
+def name_list(text: str) -> tuple[str, ...]:
     if names := column_list(text):
         return names
     raise argparse.ArgumentTypeError("no column is named. Write the names like width,height.")

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from svmstudio.analysis.inputs import Inputs
@@ -9,17 +10,27 @@ from svmstudio.analysis.metrics import coverage_figures, predict
 from svmstudio.base.errors import NoSolutionError, NotSeparableError
 from svmstudio.base.parameters import Settings, effective
 from svmstudio.base.wording import covering, listing
-from svmstudio.cli.data_options import add_data_options
+from svmstudio.cli.data_options import add_data_options, name_list
 from svmstudio.cli.model_options import add_model_options
 from svmstudio.cli.output import emit_json, note, progress, rows_tested, say_facts
-from svmstudio.cli.results import add_result_options, fit_chart, load_inputs, outputs, write_files
+from svmstudio.cli.results import (
+    add_result_options,
+    fit_scene,
+    is_table_path,
+    load_inputs,
+    outputs,
+    write_files,
+)
 from svmstudio.data.preparation import scaling_advice
 from svmstudio.data.scaling import SCALE
+from svmstudio.data.tables import write_csv
 from svmstudio.learners import LEARNER, PARAMETERS, summary, train
 from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.export import save_chart
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.result import from_predictor
+from svmstudio.workspace.scene import Scene, scene_chart, scene_numbers
+from svmstudio.workspace.views import COMPONENTS, VIEWS, view_name
 
 _MOST_NAMED = 30
 
@@ -28,6 +39,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_data_options(parser)
     add_model_options(parser, Settings())
     add_result_options(parser, plotted="the model")
+    add = parser.add_argument_group("picture", "--plot FILE.csv writes its numbers.").add_argument
+    add("--view", choices=(*VIEWS, COMPONENTS), help="default: margin for two classes, else map")
+    add("--pair", type=name_list, metavar="A,B", help="the two classes of the margin view")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -39,13 +53,14 @@ def run(args: argparse.Namespace) -> int:
 
     predictor = _train(inputs, settings, args.data.name)
     result = from_predictor(Document.of_data(inputs.training, settings), predictor)
+    picture: dict[str, Any] = {}
     if predictor.is_finished:
         note(*filter(None, dict.fromkeys([result.message, predictor.caveat])))
-        write_files(args, inputs, settings, predictor)
-        if args.plot:
-            with progress("Drawing"):
-                save_chart(fit_chart(inputs, settings, predictor), args.plot)
-    figures = _figures(inputs, predictor, result.accuracy)
+        scene = fit_scene(args, inputs, settings, predictor) if args.plot else None
+        write_files(args, inputs, settings, predictor, scene=scene)
+        if scene is not None:
+            picture = _plot(scene, args.plot)
+    figures = _figures(inputs, predictor, result.accuracy) | picture
     if args.json:
         emit_json(figures)
     else:
@@ -53,6 +68,17 @@ def run(args: argparse.Namespace) -> int:
     if not predictor.is_finished:
         raise NoSolutionError(result.message + " No file was written." * any(outputs(args)))
     return 0
+
+
+def _plot(scene: Scene, path: Path) -> dict[str, Any]:
+    rows = scene.document.training_rows
+    if is_table_path(path):
+        write_csv(path, *scene_numbers(scene, rows))
+    else:
+        with progress("Drawing"):
+            save_chart(scene_chart(scene), path)
+    agreement = scene.placement.agreement(scene.result, rows)
+    return {"view": view_name(scene.document), "view_agreement": agreement}
 
 
 def _train(inputs: Inputs, settings: Settings, name: str) -> Predictor:

@@ -4,12 +4,14 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from svmstudio.analysis.explanation.features import on_important_features
 from svmstudio.analysis.inputs import Inputs, read_inputs
 from svmstudio.analysis.script import script_text
 from svmstudio.analysis.search import Search
 from svmstudio.base.errors import InputError
 from svmstudio.base.files import write_text
 from svmstudio.base.parameters import Settings
+from svmstudio.base.wording import find_names, listing
 from svmstudio.cli.data_options import given_options
 from svmstudio.cli.model_options import settings_from
 from svmstudio.cli.output import check_outputs, note, progress
@@ -18,12 +20,12 @@ from svmstudio.data.scaling import IMPUTE
 from svmstudio.learners import LEARNER, LEARNERS
 from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.export import figure_format
-from svmstudio.plot.marks import Chart
 from svmstudio.svm.stored import save_model
 from svmstudio.workspace import edits
 from svmstudio.workspace.builder import scene_of_predictor
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.scene import scene_chart
+from svmstudio.workspace.scene import Scene, scene_chart
+from svmstudio.workspace.views import COMPONENTS, view_name
 
 
 def add_result_options(parser: argparse.ArgumentParser, *, plotted: str) -> None:
@@ -36,6 +38,10 @@ def add_result_options(parser: argparse.ArgumentParser, *, plotted: str) -> None
     add("--json", action="store_true", help="print one JSON object")
 
 
+def is_table_path(path: Path) -> bool:
+    return path.suffix.lower() == ".csv"
+
+
 def outputs(args: argparse.Namespace) -> list[Path | None]:
     return [args.output, args.plot, args.report, args.script]
 
@@ -43,7 +49,7 @@ def outputs(args: argparse.Namespace) -> list[Path | None]:
 def read_data(args: argparse.Namespace, written: list[Path | None]) -> Inputs:
     """Once it is clear that the files can be `written`."""
     check_outputs(written, inputs=[args.data, args.test])
-    if args.plot:
+    if args.plot and not (hasattr(args, "view") and is_table_path(args.plot)):
         figure_format(args.plot)
     with progress(f"Reading {args.data.name}") as monitor:
         return read_inputs(args.data, args.test, given_options(args), note, monitor)
@@ -62,19 +68,41 @@ def load_inputs(args: argparse.Namespace, defaults: Settings) -> tuple[Inputs, S
     return inputs, settings
 
 
-def fit_chart(inputs: Inputs, settings: Settings, predictor: Predictor) -> Chart:
-    """A project is drawn as its window showed it, unless the flags changed its rows or columns.
-
-    Otherwise more than two features are shown by their principal components.
-    """
+def fit_document(inputs: Inputs, settings: Settings, source: str) -> Document:
+    """A project is drawn as its window showed it, unless the flags changed its rows or columns."""
     project, data = inputs.project, inputs.training
     if project is not None and _same_rows(project.training_data, data):
-        document = replace(project, settings=settings, model=None)
+        document = replace(project, settings=settings, model=None, source=source)
+        document = edits.remove_points(document, document.is_test)
     else:
-        document = Document.of_data(data, settings)
-        if document.projection.is_slice:
+        document = Document.of_data(data, settings, source=source)
+    return document if inputs.test is None else edits.append_test_rows(document, inputs.test)
+
+
+def fit_scene(
+    args: argparse.Namespace, inputs: Inputs, settings: Settings, predictor: Predictor
+) -> Scene:
+    """In the view that `--view` names, where the command has that flag."""
+    document, view = fit_document(inputs, settings, args.data.name), getattr(args, "view", None)
+    with progress("Drawing") as monitor:
+        if view == COMPONENTS:
             document = edits.show_components(document)
-    return scene_chart(scene_of_predictor(document, predictor))
+        elif view == "slice" and document.projection.is_slice and view_name(document) != view:
+            document = on_important_features(document, predictor, monitor)
+        elif view is not None:
+            document = edits.show_view(document, view)
+        if pair := getattr(args, "pair", None):
+            document = edits.show_pair(document, *_pair_among(pair, predictor.classes))
+        if view is not None and view != view_name(document):
+            note(f"--view {view} does not apply to this model, so {view_name(document)} is drawn.")
+        return scene_of_predictor(document, predictor, monitor)
+
+
+def _pair_among(names: tuple[str, ...], classes: tuple[str, ...]) -> tuple[str, str]:
+    found = [index for index in find_names(names, classes) if index is not None]
+    if len(names) != 2 or len(found) != 2:
+        raise InputError(f"--pair takes two of the classes, which are {listing(classes)}.")
+    return classes[found[0]], classes[found[1]]
 
 
 def write_files(
@@ -83,6 +111,7 @@ def write_files(
     settings: Settings,
     predictor: Predictor,
     search: Search | None = None,
+    scene: Scene | None = None,
 ) -> None:
     """All but the figure, which each command draws in its own way."""
     if args.output and predictor.model is not None:
@@ -94,12 +123,10 @@ def write_files(
     if args.report:
         from svmstudio.analysis.report import report_page
 
-        document = Document.of_data(inputs.training, settings, source=args.data.name)
-        if inputs.test is not None:
-            document = edits.append_test_rows(document, inputs.test)
+        scene = scene or fit_scene(args, inputs, settings, predictor)
         command = ["svmstudio", "fit" if search is None else "tune", *args.words]
         with progress("Writing the report") as monitor:
-            figure = fit_chart(inputs, settings, predictor)
+            document, figure = scene.document, scene_chart(scene)
             page = report_page(document, predictor, command, figure, search, monitor)
         write_text(args.report, page)
 

@@ -49,6 +49,8 @@ class Projection:
     columns: tuple[int, ...]  # the columns on the axes; empty for principal components
     equal_scales: bool = True
     scale: str | None = None  # the scaling under which principal components were found
+    through: Floats | None = None  # a row that the plane holds in place of the centre
+    through_name: str = ""
 
     @cached_property
     def is_slice(self) -> bool:
@@ -106,6 +108,14 @@ def onto_components(data: Dataset, scale: str = "none") -> Projection:
     reader = (leading / scaling.spread).T
     equal_scales = _spreads_are_alike(centred @ leading.T)
     return Projection(plane, reader, centre, (across, up), (), equal_scales, scale)
+
+
+def through_row(projection: Projection, row: Floats, name: str) -> Projection:
+    """The parallel plane that holds this row. Every point keeps its position."""
+    row, plane = _filled(row, projection.centre), projection.plane
+    x, y = projection.points(row[np.newaxis])[0]
+    plane = replace(plane, origin=row - x * plane.across - y * plane.up)
+    return replace(projection, plane=plane, through=row, through_name=name)
 
 
 def _sample(X: Matrix) -> Floats:

@@ -14,7 +14,6 @@ class Sample:
     loader: str  # in sklearn.datasets
     label_name: str
     scale: str = "none"
-    on_components: bool = False  # where no two features show the classes
 
     def load(self) -> Dataset:
         from sklearn import datasets
@@ -39,11 +38,5 @@ SAMPLES = (
         "diagnosis",
         "standard",
     ),
-    Sample(
-        "Digits",
-        "1,797 handwritten digits, 8 × 8 pixels",
-        "load_digits",
-        "digit",
-        on_components=True,
-    ),
+    Sample("Digits", "1,797 handwritten digits, 8 × 8 pixels", "load_digits", "digit"),
 )

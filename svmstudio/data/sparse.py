@@ -210,6 +210,18 @@ def with_rows(X: Matrix, rows: Any, values: Floats) -> Matrix:
     return stacked(X, values)[order]
 
 
+def with_columns(X: Matrix, columns: slice, values: Floats) -> Matrix:
+    """A copy in which these columns have other values: one row of them for all, or one for each."""
+    if isinstance(X, np.ndarray):
+        changed = X.copy()
+        changed[:, columns] = values
+        return changed
+    from scipy.sparse import hstack
+
+    middle = as_sparse(np.broadcast_to(values, (X.shape[0], columns.stop - columns.start)))
+    return as_sparse(hstack([X[:, : columns.start], middle, X[:, columns.stop :]], format="csr"))
+
+
 def same_values(first: Matrix, second: Matrix) -> bool:
     """NaN counts as equal to itself."""
     if first.shape != second.shape:

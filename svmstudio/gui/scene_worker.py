@@ -11,12 +11,12 @@ from functools import cache, partial
 from PySide6.QtCore import QObject, Signal
 
 from svmstudio.base.monitor import Monitor
-from svmstudio.gui.jobs import LatestJob, delay_timer
+from svmstudio.gui.jobs import LatestJob, OverlayJob, delay_timer
 from svmstudio.learners import LEARNER, LEARNERS
 from svmstudio.plot.contours import Viewport
 from svmstudio.workspace.builder import SceneBuilder, draw_scene
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.result import Outcome
+from svmstudio.workspace.result import Outcome, Result
 from svmstudio.workspace.scene import Scene
 
 # A solve that newer edits have waited this long for is cut short; its progress is kept.
@@ -32,6 +32,7 @@ class _Request:
     draft: bool = False
     stopped: bool = False  # the user has stopped the training of this document
     attempt: int = 0  # counts how often the user has asked for it to go on
+    layout: object = None  # the last that was found in the background
 
 
 class SceneWorker(QObject):
@@ -45,6 +46,10 @@ class SceneWorker(QObject):
         self.job = LatestJob(self, patience_ms=_PATIENCE_MS)
         self.job.result.connect(self._deliver)
         self.job.failed.connect(self.failed)
+        self.layout_job = OverlayJob(self)
+        self.layout_job.result.connect(self._use_layout)
+        self.layout_job.failed.connect(self.failed)
+        self._laid_out: Result | None = None
         self._builder = SceneBuilder()
         self._wanted = _Request(document, viewport)
         self._submitted: Document | None = None
@@ -55,7 +60,9 @@ class SceneWorker(QObject):
     def expect(self, document: Document, viewport: Viewport, *, draft: bool = False) -> None:
         """A request for this document is about to come, so no older scene is final any more."""
         stopped = self._wanted.stopped and document is self._wanted.document
-        self._wanted = _Request(document, viewport, draft, stopped, self._wanted.attempt)
+        self._wanted = replace(
+            self._wanted, document=document, viewport=viewport, draft=draft, stopped=stopped
+        )
 
     def request(self, document: Document, viewport: Viewport, *, draft: bool) -> None:
         self.expect(document, viewport, draft=draft)
@@ -93,10 +100,21 @@ class SceneWorker(QObject):
         self._wanted = replace(self._wanted, stopped=False, attempt=self._wanted.attempt + 1)
         self._repeat()
 
+    def lay_out(self, scene: Scene) -> None:
+        """Find the best layout for this scene's model, while frames keep coming in the old one."""
+        if scene.placement.lay_out is not None:
+            self._laid_out = scene.result
+            self.layout_job.submit(scene.placement.lay_out)
+
+    def _use_layout(self, layout: object) -> None:
+        self._wanted = replace(self._wanted, layout=layout)
+        self.request(self._wanted.document, self._wanted.viewport, draft=self._wanted.draft)
+
     def is_final(self, scene: Scene) -> bool:
         wanted = self._wanted
         is_wanted = scene.document is wanted.document and scene.viewport == wanted.viewport
         is_draft = scene.draft or wanted.draft
+        is_wanted = is_wanted and scene.offered is wanted.layout
         return is_wanted and not is_draft and scene.result.outcome != Outcome.SOLVING
 
     def when_final(self, callback: Callable[[Scene], object]) -> None:
@@ -117,13 +135,14 @@ class SceneWorker(QObject):
             on_interim=self._publish,
             keep_stopped=request.stopped,
             attempt=request.attempt,
+            layout=request.layout,
         )
 
     def _publish(self, scene: Scene) -> None:
         """The view may have moved since a long solve began."""
         wanted = self._wanted
         if wanted.document is scene.document and wanted.viewport != scene.viewport:
-            scene = draw_scene(scene.document, scene.result, wanted.viewport, draft=True)
+            scene = draw_scene(scene.document, scene.result, scene.placement, wanted.viewport, True)
         self.job.publish(scene)
 
     def _deliver(self, scene: Scene) -> None:
@@ -135,6 +154,9 @@ class SceneWorker(QObject):
             )
         self.built.emit(scene)
         if self.is_final(scene):
+            is_new = scene.result is not self._laid_out and not self.layout_job.busy
+            if scene.placement.wants_layout and is_new:
+                self.lay_out(scene)
             waiters, self._waiters = self._waiters, []
             for _, callback in waiters:
                 callback(scene)

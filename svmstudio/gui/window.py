@@ -34,7 +34,7 @@ EXTENSIONS = (
     "svmstudio.gui.controls.settings",
     "svmstudio.gui.files",
     "svmstudio.gui.importing.importer",
-    "svmstudio.gui.controls.slice_bar",
+    "svmstudio.gui.controls.view_bar",
     "svmstudio.gui.models.files",
     "svmstudio.gui.models.predicting",
     "svmstudio.gui.panels.inspector",
@@ -46,6 +46,7 @@ EXTENSIONS = (
 )
 
 _NOTE_MS = 8000
+_NOT_EDITABLE = "In this view a place stands for no row. Choose Slice to add or move points."
 
 
 class MainWindow(QMainWindow):
@@ -79,7 +80,10 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
 
         self.side_area.changed.connect(self._follow_panel)
-        self.canvas.cursor_moved.connect(self.status.show_position)
+        self.canvas.cursor_moved.connect(
+            lambda at: self.status.show_position(at, self.canvas.pointer.row_at)
+        )
+        self.canvas.pointer.declined.connect(partial(self.show_note, _NOT_EDITABLE))
         self.canvas.pointer.refused.connect(self.show_error)
         self.workbench.worker.failed.connect(self.show_error)
         self.workbench.slow_edits.job.failed.connect(self.show_error)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QObject, Signal
 
-from svmstudio.base.arrays import Ints
+from svmstudio.base.arrays import Floats, Ints
 from svmstudio.gui.jobs import delay_timer, end_document_jobs
 from svmstudio.gui.scene_worker import SceneWorker
 from svmstudio.gui.slow_edits import SlowEdits
@@ -18,6 +18,8 @@ from svmstudio.workspace.document import Document
 from svmstudio.workspace.history import History
 from svmstudio.workspace.layers import point_marks
 from svmstudio.workspace.scene import LAYERS, Scene
+from svmstudio.workspace.views import same_axes, view_of
+from svmstudio.workspace.views.view import Placement, projected
 from svmstudio.workspace.work import Work
 
 Arguments = ParamSpec("Arguments")
@@ -79,6 +81,27 @@ class Workbench(QObject):
     @property
     def document(self) -> Document:
         return self.history.document
+
+    @property
+    def is_editable(self) -> bool:
+        """Whether places on the canvas stand for rows."""
+        return view_of(self.document).is_editable
+
+    @property
+    def placement(self) -> Placement:
+        """Where the canvas has the rows. In an editable view they never wait for a scene."""
+        if self.is_editable:
+            return projected(self.document)
+        if self.scene is None:
+            return Placement(points=np.empty((0, 2)), labels=("", ""), has_units=False)
+        return self.scene.placement
+
+    @property
+    def points(self) -> Floats:
+        """The position of each of the document's rows; NaN for one that is not shown."""
+        points = self.placement.points
+        count = len(self.document)
+        return points if len(points) == count else np.full((count, 2), np.nan)
 
     def apply(
         self, document: Document, label: str, gesture: object = None, *, draft: bool = True
@@ -210,6 +233,9 @@ class Workbench(QObject):
 
     @property
     def overlay_marks(self) -> tuple[Mark, ...]:
+        """They lie in the projection's plane, so no other view shows them."""
+        if not (self._overlays and self.is_editable):
+            return ()
         return tuple(mark for marks in self._overlays.values() for mark in marks)
 
     def set_display(self, **changes: bool) -> None:
@@ -221,7 +247,7 @@ class Workbench(QObject):
     def marks(self, scene: Scene | None, points: Iterable[Mark] | None = None) -> tuple[Mark, ...]:
         """All that is drawn, in order. The points are the scene's own unless others are given."""
         if points is None:
-            points = point_marks(scene.document if scene else self.document)
+            points = point_marks(scene.document, scene.placement.points) if scene else ()
         hidden, overlays = self.display.hidden, self.overlay_marks
         return (
             *(scene.marks_under_points(hidden) if scene else ()),
@@ -241,7 +267,7 @@ class Workbench(QObject):
         if len(self.document) != len(before):
             self.select(())  # The rows' numbers may have shifted.
         self.set_current_class(self.current_class)
-        if self.document.projection is not before.projection:
+        if not same_axes(self.document, before):
             self.scene = None  # It was drawn on other axes.
         # Listeners may move the view; one request then serves both changes.
         self._announcing = True
@@ -264,7 +290,7 @@ class Workbench(QObject):
             self._reading.start()
 
     def _show_scene(self, scene: Scene) -> None:
-        if scene.document.projection is not self.document.projection:
+        if not same_axes(scene.document, self.document):
             return
         self.scene = scene
         self.scene_changed.emit()

@@ -10,12 +10,13 @@ import numpy as np
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
-from svmstudio.data.dataset import Feature
+from svmstudio.data.dataset import Dataset, Feature
 from svmstudio.data.projection import Plane
 from svmstudio.data.scaling import Scaling
 from svmstudio.data.sparse import Matrix, rows_where
 from svmstudio.data.tasks import Task
 from svmstudio.svm.fit import Fit
+from svmstudio.svm.kernels.standard import Linear
 from svmstudio.svm.model import Model
 from svmstudio.svm.report import Status
 
@@ -115,6 +116,12 @@ class Predictor(ABC):
         lines = max(1, _VALUES_PER_STEP // (len(xs) * len(plane.origin)))
         blocks = (plane.grid_rows(xs, ys[top : top + lines]) for top in range(0, len(ys), lines))
         return np.concatenate(list(map(self.scores, blocks))).reshape(len(ys), len(xs), -1)
+
+    def kernel_matrix(self, X: Matrix, others: Dataset) -> Floats:
+        """K between the rows of X and the others. Without a kernel, that of the scaled features."""
+        kernel = Linear() if self.model is None else self.model.kernel
+        centres = kernel.centres(self.scaling.apply(others.X), others)
+        return kernel.matrix(self.scaling.apply(X), centres)
 
     @property
     def training_scores(self) -> Floats | None:

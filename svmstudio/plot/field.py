@@ -53,13 +53,40 @@ def field_layers(
                 for ink, values in zip(inks, by_class, strict=True)
                 for level in predictor.margin_levels
             ]
+        if not mesh.is_even:
+            even = np.ix_(mesh.even_rows, mesh.even_columns)
+            winners, confidence = winners[even], confidence[even]
         regions = _shade(mesh, winners, confidence, inks)
+    return _layers(regions, boundary, margins)
+
+
+def straight_layers(viewport: Viewport, inks: list[int], has_margins: bool) -> Layers:
+    """For a picture whose horizontal axis is f itself."""
+    mesh = Mesh(_even(viewport.x_range, viewport.width / 2), np.array(viewport.y_range))
+    f = np.tile(mesh.xs, (2, 1))
+    # Past the edges, so that a pan does not uncover the ends before the next frame.
+    ends = mesh.ys + np.ptp(mesh.ys) * np.array([-1, 1])
+    left, boundary, right = (np.column_stack([[x, x], ends]) for x in (-1.0, 0.0, 1.0))
+    margins = [_margin(left, inks[0]), _margin(right, inks[1])] if has_margins else []
+    return _layers(_shade(mesh, (f > 0).astype(np.intp), np.abs(f), inks), boundary, margins)
+
+
+def fading_layers(mesh: Mesh, scores: Floats, strength: Floats, inks: list[int]) -> Layers:
+    """Regions of the top score, which fade out where `strength` falls from 1 to 0."""
+    winners = scores.argmax(axis=2)
+    regions = _shade(mesh, winners, np.full(mesh.shape, 0.75), inks)
+    regions.pixels[..., 3] = regions.pixels[..., 3] * strength
+    known = np.where(strength[..., np.newaxis] > 0.1, scores, np.nan)
+    return _layers(regions, mesh.borders(known, winners), [], width=1.2)
+
+
+def _layers(regions: Picture, boundary: Floats, margins: list[Lines], width: float = 2.0) -> Layers:
     if margins:
         margins.append(Lines(_NO_POINTS, "muted", _MARGIN_WIDTH, "dashed", legend="Margin, f = ±1"))
     return {
         "regions": (regions,),
         "margins": tuple(margins),
-        "boundary": (Lines(boundary, "text", 2.0, legend="Boundary"),),
+        "boundary": (Lines(boundary, "text", width, legend="Boundary"),),
     }
 
 
@@ -152,11 +179,8 @@ def _with_peaks(lines: Floats, centres: Floats, deviation: float, spare: int) ->
     return np.union1d(lines, lines[:-1] / 2 + lines[1:] / 2) if len(lines) <= spare else lines
 
 
-def _shade(mesh: FieldMesh, winners: Ints, confidence: Floats, inks: list[int]) -> Picture:
+def _shade(mesh: Mesh, winners: Ints, confidence: Floats, inks: list[int]) -> Picture:
     """The colours are translucent, so one picture suits light and dark backgrounds."""
-    if not mesh.is_even:
-        even = np.ix_(mesh.even_rows, mesh.even_columns)
-        winners, confidence = winners[even], confidence[even]
     entries = (confidence.clip(0, 1) * (_SHADES - 1)).astype(np.int32)
     entries += np.multiply(winners, _SHADES, dtype=np.int32, casting="unsafe")
     packed = _colour_table(tuple(inks)).take(entries, mode="clip")

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -107,7 +108,8 @@ def build_figure(chart: Chart, palette: Palette, size: tuple[float, float]) -> F
     figure = Figure(figsize=(width, height))
     FigureCanvasAgg(figure)
     axes = figure.add_axes((0, 0, 1, 1))
-    axes.set(xlim=x.range, ylim=y.range, title=chart.title, autoscale_on=False)
+    axes.set(xlim=x.range, ylim=y.range, autoscale_on=False)
+    _add_titles(axes, chart, palette, width)
     for order, mark in enumerate(marks):
         if artist := draw(axes, mark, palette):
             artist.set(zorder=1 + order / len(marks), in_layout=False)
@@ -121,6 +123,22 @@ def build_figure(chart: Chart, palette: Palette, size: tuple[float, float]) -> F
     if entries:
         _add_legend(axes, entries, palette, size[0], _LEGEND_SHARE * size[1])
     return figure
+
+
+def _add_titles(axes: Axes, chart: Chart, palette: Palette, width: float) -> None:
+    lines = textwrap.wrap(chart.subtitle, max(30, round(width / 0.058)))
+    axes.set_title(chart.title, pad=6 + 1.15 * TEXT_SIZE * len(lines))
+    if lines:
+        axes.annotate(
+            "\n".join(lines),
+            (0, 1),
+            (0, 4),
+            "axes fraction",
+            "offset points",
+            color=palette.colour("muted"),
+            fontsize=0.88 * TEXT_SIZE,
+            verticalalignment="bottom",
+        )
 
 
 def _label_axes(axes: Axes, x: Scale, y: Scale, width: float, height: float) -> None:

@@ -130,6 +130,7 @@ class Chart:
     title: str = ""
     equal_scales: bool = False
     show_axes: bool = True
+    subtitle: str = ""  # only an exported figure has room for it
 
 
 def segments(starts: Floats, ends: Floats) -> Floats:

@@ -19,10 +19,11 @@ _CLASS_COLOURS = (
     "#12a077",
     "#e58bc4",
     "#6cc9f2",
-    "#c2431f",
+    "#8c5a1e",
     "#e0d65a",
     "#8a4a9e",
     "#6b7078",
+    "#86c440",
 )
 _FIXED = {"black": "#000000", "white": "#ffffff"}
 _GOLDEN_TURN = 0.381966  # steps round the colour wheel that never come back to the same hue

@@ -21,6 +21,11 @@ def _plus(arm: float, half_width: float) -> Floats:
     return np.column_stack([corners.real, corners.imag])
 
 
+def _box(width: float, height: float) -> Floats:
+    x, y = width / 2, height / 2
+    return np.array([[x, y], [-x, y], [-x, -y], [x, -y]])
+
+
 _EIGHTH_TURN = np.sqrt(0.5) * np.array([[1.0, 1.0], [-1.0, 1.0]])
 
 # For a marker of size 1, with y upwards. The radii make the shapes look equally heavy.
@@ -30,11 +35,14 @@ OUTLINES: dict[str, Floats] = {
     "triangle": _polygon(3, 0.68),
     "diamond": _polygon(4, 0.63),
     "down": _polygon(3, 0.68, turn=270),
-    "plus": _plus(0.58, 0.21),
+    "bar": _box(1.3, 0.55),
     "star": _polygon(10, 1.0) * np.tile([0.72, 0.35], 5)[:, np.newaxis],
-    "hexagon": _polygon(6, 0.55),
+    "pillar": _box(0.55, 1.3),
     "left": _polygon(3, 0.68, turn=180),
     "right": _polygon(3, 0.68, turn=0),
+    # Small, these are easily taken for a circle or for the flag, so they come late.
+    "hexagon": _polygon(6, 0.55),
+    "plus": _plus(0.58, 0.21),
     "cross": _plus(0.58, 0.21) @ _EIGHTH_TURN,
     "x": _plus(0.6, 0.085) @ _EIGHTH_TURN,
 }

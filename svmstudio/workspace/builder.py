@@ -9,7 +9,6 @@ from svmstudio.learners.learner import Learner
 from svmstudio.learners.predictor import Predictor
 from svmstudio.learners.svm import SvmPredictor
 from svmstudio.plot.contours import Viewport
-from svmstudio.plot.field import field_layers
 from svmstudio.svm.settings import KERNEL
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.layers import hull_marks, point_layers
@@ -22,6 +21,8 @@ from svmstudio.workspace.result import (
     invitation,
 )
 from svmstudio.workspace.scene import Scene
+from svmstudio.workspace.views import same_axes, view_of
+from svmstudio.workspace.views.view import Placement, View, projected
 
 
 class SceneBuilder:
@@ -31,6 +32,8 @@ class SceneBuilder:
         self._threads = threads
         self._learner: Learner | None = None
         self._last: tuple[Document, int, Result] | None = None
+        self._views: dict[type[View], View] = {}
+        self._placed: Scene | None = None
 
     def build(
         self,
@@ -42,17 +45,45 @@ class SceneBuilder:
         on_interim: Callable[[Scene], None] | None = None,
         keep_stopped: bool = False,
         attempt: int = 0,
+        layout: object = None,
     ) -> Scene:
         """A failure is not raised: it is the scene's outcome and message."""
 
         def show(predictor: Predictor) -> None:
             if on_interim is not None:
                 result = from_predictor(document, predictor, interim=True)
-                on_interim(draw_scene(document, result, viewport, draft=True))
+                on_interim(self.draw(document, result, viewport, True, layout))
 
         shown = show if on_interim else None
         result = self.solve(document, monitor, shown, draft, keep_stopped, attempt)
-        return draw_scene(document, result, viewport, draft)
+        return self.draw(document, result, viewport, draft, layout)
+
+    def draw(
+        self,
+        document: Document,
+        result: Result,
+        viewport: Viewport | None = None,
+        draft: bool = False,
+        layout: object = None,
+    ) -> Scene:
+        """Without a viewport, all the points are in sight. See `Placement` for the `layout`."""
+        last = self._placed
+        if (
+            last is not None
+            and last.result is result
+            and last.offered is layout
+            and (draft or not last.draft)
+            and same_axes(last.document, document)
+        ):
+            return draw_scene(document, result, last.placement, viewport, draft, layout)
+        kind, predictor = view_of(document), result.predictor
+        if predictor is None or result.outcome == Outcome.NO_BOUNDARY:
+            placement = projected(document)
+        else:
+            view = self._views.get(kind) or self._views.setdefault(kind, kind())
+            placement = view.place(document, result, predictor, draft, layout)
+        self._placed = draw_scene(document, result, placement, viewport, draft, layout)
+        return self._placed
 
     def solve(
         self,
@@ -108,16 +139,41 @@ def _still_holds(
 
 
 def draw_scene(
-    document: Document, result: Result, viewport: Viewport, draft: bool = False
+    document: Document,
+    result: Result,
+    placement: Placement,
+    viewport: Viewport | None = None,
+    draft: bool = False,
+    offered: object = None,
 ) -> Scene:
-    layers, classes = dict(point_layers(document, result)), document.data.classes
-    if result.predictor is not None and result.outcome != Outcome.NO_BOUNDARY:
-        layers |= field_layers(result.predictor, document.projection, classes, viewport, draft)
+    viewport = viewport or placement.viewport()
+    layers = {
+        **point_layers(document, result, placement, viewport),
+        **placement.layers(viewport, draft),
+    }
     if len(result.witness) and document.settings[KERNEL] == "linear":
         layers["hulls"] = hull_marks(document, result.witness)
-    return Scene(document=document, viewport=viewport, result=result, layers=layers, draft=draft)
+    return Scene(
+        document=document,
+        viewport=viewport,
+        result=result,
+        placement=placement,
+        layers=layers,
+        draft=draft,
+        offered=offered,
+    )
 
 
-def scene_of_predictor(document: Document, predictor: Predictor) -> Scene:
-    """A model of the document's training rows, over all of its points."""
-    return draw_scene(document, from_predictor(document, predictor), document.viewport())
+def scene_of_predictor(
+    document: Document, predictor: Predictor, monitor: Monitor | None = None
+) -> Scene:
+    """A model of the document's training rows, over all of its points, in its best layout."""
+    return laid_out(SceneBuilder().draw(document, from_predictor(document, predictor)), monitor)
+
+
+def laid_out(scene: Scene, monitor: Monitor | None = None) -> Scene:
+    """The scene itself, unless its view has a better layout to find. That takes seconds."""
+    lay_out = scene.placement.lay_out
+    if lay_out is None or not scene.placement.wants_layout:
+        return scene
+    return SceneBuilder().draw(scene.document, scene.result, layout=lay_out(monitor or Monitor()))

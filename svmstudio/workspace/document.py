@@ -31,6 +31,8 @@ class Document:
     settings: Settings = field(default_factory=Settings)  # the learner and its parameters
     distribution: Distribution | None = None  # what the points were drawn from, where known
     model: Model | None = None  # a loaded model, drawn in place of a fit until the next refit
+    view: str = ""  # one of `VIEWS`; empty, or one that does not apply, leaves the choice open
+    pair: tuple[str, str] | None = None  # of several classes, those that the margin view shows
     source: str = ""  # the name of the table that the rows came from
     skipped_tests: int = 0  # rows of the test file that could not be used
     entries: tuple[Entry, ...] = ()  # of the leaderboard, in the order in which they came
@@ -89,7 +91,7 @@ class Document:
 
     @cached_property
     def points(self) -> Floats:
-        """Where each row lies on the canvas."""
+        """Where each row lies on the projection's plane."""
         return self.projection.points(self.data.X)
 
     def viewport(self, width: int = 800, height: int = 600) -> Viewport:

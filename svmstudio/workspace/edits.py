@@ -19,7 +19,7 @@ from svmstudio.base.parameters import Settings, changed
 from svmstudio.data.dataset import Dataset, Feature, class_letters
 from svmstudio.data.folds import hold_out
 from svmstudio.data.preparation import CLASS_WEIGHT
-from svmstudio.data.projection import default_projection, onto_columns, onto_components
+from svmstudio.data.projection import default_projection, onto_columns, onto_components, through_row
 from svmstudio.data.scaling import IMPUTE, SCALE
 from svmstudio.data.sparse import Matrix, check_rows, dense, dense_columns, with_rows
 from svmstudio.learners import PARAMETERS
@@ -27,6 +27,7 @@ from svmstudio.svm.model import Model
 from svmstudio.theory.distribution import Distribution
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.entries import MAX_ENTRIES, Entry
+from svmstudio.workspace.rows import row_name
 
 Rows = Ints | Bools | list[int]
 
@@ -147,16 +148,51 @@ def change_settings(document: Document, /, **changes: Any) -> Document:
     return replace(document, settings=settings, model=None)
 
 
+def show_view(document: Document, name: str) -> Document:
+    """Choose one of `VIEWS`."""
+    return document if name == document.view else replace(document, view=name)
+
+
+def show_pair(document: Document, first: str, second: str) -> Document:
+    """The margin view of these two classes."""
+    if first == second:
+        raise InputError("Both sides would show the same class. Choose two different ones.")
+    if document.view == "margin" and {first, second} == {*(document.pair or ())}:
+        return document
+    return replace(document, view="margin", pair=(first, second))
+
+
+def slice_through(document: Document, row: int) -> Document:
+    """Move the slice so that it holds this row."""
+    values, name = dense(document.data.X[[row]])[0], row_name(document.data, row)
+    return replace(
+        document, projection=through_row(document.projection, values, name), view="slice"
+    )
+
+
+def slice_through_centre(document: Document) -> Document:
+    columns = document.projection.columns
+    return show_columns(document, *columns) if columns else show_components(document)
+
+
+def show_slice(document: Document) -> Document:
+    """A slice along two features, for when there is no model to choose them by."""
+    if document.projection.columns:
+        return show_view(document, "slice")
+    return replace(document, projection=default_projection(document.data), view="slice")
+
+
 def show_columns(document: Document, across: int, up: int) -> Document:
     """Put two of `data.columns` on the axes."""
     if across == up:
         raise InputError("Both axes would show the same feature. Choose two different ones.")
-    return replace(document, projection=onto_columns(document.data, across, up))
+    return replace(document, projection=onto_columns(document.data, across, up), view="slice")
 
 
 def show_components(document: Document) -> Document:
     """Put the first two principal components on the axes."""
-    return replace(document, projection=onto_components(document.data, document.settings[SCALE]))
+    projection = onto_components(document.data, document.settings[SCALE])
+    return replace(document, projection=projection, view="slice")
 
 
 def keep_shown_features(document: Document) -> Document:

@@ -6,9 +6,12 @@ import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.data.sparse import dense
+from svmstudio.plot.contours import Viewport
 from svmstudio.plot.marks import Area, Ink, Layers, Lines, Mark, Markers
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.result import Result
+from svmstudio.workspace.rows import matching_rows
+from svmstudio.workspace.views.view import Placement
 
 CROWD = 1_000  # points
 # Markers shrink as points grow in number, so that a crowd still shows its shape.
@@ -16,17 +19,23 @@ _COUNTS = (300, 1_000, 3_000, 20_000)
 _SIZES = (9.0, 8.0, 6.0, 4.5, 3.0)
 _RING = 1.9  # times a marker's size
 _MOST_STRONG_RINGS = 600
+# Of a table's or a crowd's flags in sight, more than these are thinned out.
+_MOST_RINGS, _MOST_CROSSES = 120, 150
 
 
 def marker_size(document: Document) -> float:
     return _SIZES[int(np.searchsorted(_COUNTS, len(document)))]
 
 
-def point_marks(document: Document) -> tuple[Markers, ...]:
-    """One mark for each class that has points. Test points are hollow."""
-    points, y, size = document.points, document.data.y, marker_size(document)
-    is_test = document.is_test
-    present = np.flatnonzero(document.data.class_counts).tolist()
+def point_marks(document: Document, points: Floats | None = None) -> tuple[Markers, ...]:
+    """One mark for each class that has points, by default on the plane. Test points are hollow."""
+    y, is_test, size = document.data.y, document.is_test, marker_size(document)
+    if points is None or points is document.points:
+        points = document.points
+    else:
+        is_shown = ~np.isnan(points[:, 0])
+        points, y, is_test = points[is_shown], y[is_shown], is_test[is_shown]
+    present = np.flatnonzero(np.bincount(y)).tolist()
     marks = [
         Markers(points.compress((y == label) & ~is_test, axis=0), label, size=size, legend=name)
         for label in present
@@ -38,24 +47,41 @@ def point_marks(document: Document) -> tuple[Markers, ...]:
     return tuple(marks)
 
 
-def point_layers(document: Document, result: Result) -> Layers:
+def point_layers(
+    document: Document, result: Result, placement: Placement, viewport: Viewport
+) -> Layers:
     """Rings on support vectors and on the witness, and crosses on misclassified points."""
-    points, size = document.points, marker_size(document)
+    points, size = placement.points, marker_size(document)
+    is_crowd, is_table = len(document) > CROWD, document.projection.is_slice
     ring = _RING * size
-    strength, cross = (0.55, 1.2 * size) if len(document) > CROWD else (0.9, 2.1 * size)
-    support = result.predictor.support if result.predictor else None
-    if support is not None and support.free is None:
-        # A loaded model's support vectors need not be among the points.
-        free, free_name = document.projection.points(support.vectors), "Support vector"
-    else:
-        free, free_name = points[result.free_support], "Free support vector"
-    bounded = points.take(result.bounded_support, axis=0)
-    wrong, witness = points.take(result.misclassified, axis=0), points[result.witness]
+    strength, cross = (0.55, 1.2 * size) if is_crowd else (0.9, 2.1 * size)
+    free, bounded, free_name = _support_points(document, result, placement)
+    errors, strays = result.misclassified, points[:0]
+    if placement.classes_shown is not None and result.predictions is not None:
+        # Their fault lies with another machine, so they may well be on the right side of this one.
+        is_stray = ~np.isin(result.predictions[errors], placement.classes_shown)
+        errors, strays = errors[~is_stray], points[errors[is_stray]]
+    wrong, witness = points.take(errors, axis=0), points[result.witness]
+    rings_note = crosses_note = ""
+    if is_table:
+        free, bounded, wrong, strays = (
+            each[~np.isnan(each[:, 0])] for each in (free, bounded, wrong, strays)
+        )
+        ring, strength, cross = 0.9 * ring, 0.6, min(cross, 1.6 * size)
+    if is_table or is_crowd:
+        kept = _thinned(np.vstack([free, bounded]), viewport, 3 * ring, _MOST_RINGS)
+        free, bounded = free[kept[: len(free)]], bounded[kept[len(free) :]]
+        crossed = _thinned(wrong, viewport, 4 * cross, _MOST_CROSSES)
+        wrong = wrong[crossed]
+        rings_note, crosses_note = ("" if each.all() else " (some)" for each in (kept, crossed))
     # Rings that merge into a mass of the boundary's colour would hide it.
-    ink: Ink = "text" if len(free) + len(bounded) <= _MOST_STRONG_RINGS else "muted"
+    is_mass = rings_note or len(free) + len(bounded) > _MOST_STRONG_RINGS
+    ink: Ink = "muted" if is_mass else "text"
     layers = {
         "support": (
-            Markers(free, ink, size=ring, hollow=True, opacity=strength, legend=free_name),
+            Markers(
+                free, ink, size=ring, hollow=True, opacity=strength, legend=free_name + rings_note
+            ),
             Markers(
                 bounded,
                 ink,
@@ -63,10 +89,13 @@ def point_layers(document: Document, result: Result) -> Layers:
                 hollow=True,
                 dash="dotted",
                 opacity=strength,
-                legend="Bounded support vector",
+                legend="Bounded support vector" + rings_note,
             ),
         ),
-        "misclassified": (Markers(wrong, "bad", "x", size=cross, legend="Misclassified"),),
+        "misclassified": (
+            Markers(wrong, "bad", "x", size=cross, legend="Misclassified" + crosses_note),
+            Markers(strays, "bad", "diamond", 1.1 * ring, True, legend="Given to a third class"),
+        ),
         "witness": (
             Markers(witness, "bad", size=26.0, opacity=0.25),
             Markers(witness, "bad", size=26.0, hollow=True, legend="Prevents separation"),
@@ -75,6 +104,46 @@ def point_layers(document: Document, result: Result) -> Layers:
     return {
         name: tuple(mark for mark in marks if len(mark.points)) for name, marks in layers.items()
     }
+
+
+def _support_points(
+    document: Document, result: Result, placement: Placement
+) -> tuple[Floats, Floats, str]:
+    """Where the free and the bounded support vectors lie, and the name of the first kind."""
+    points, free, bounded = placement.points, result.free_support, result.bounded_support
+    support = result.predictor.support if result.predictor else None
+    if support is not None and support.free is None:
+        # A loaded model's support vectors need not be among the points.
+        if points is document.points:
+            return document.projection.points(support.vectors), points[:0], "Support vector"
+        rows = matching_rows(document.data.X, support.vectors)
+        return points[rows[rows >= 0]], points[:0], "Support vector"
+    if placement.machine is not None and result.fit is not None:
+        machine = result.fit.machines[placement.machine]
+        rows = document.training_rows[machine.rows]
+        free, bounded = rows[machine.is_support & ~machine.is_bounded], rows[machine.is_bounded]
+    return points.take(free, axis=0), points.take(bounded, axis=0), "Free support vector"
+
+
+def _thinned(points: Floats, viewport: Viewport, spacing: float, most: int) -> Bools:
+    """Which to keep: all, or with too many in sight, the first in each square of `spacing` pixels.
+
+    Those that stand alone are always kept, and zooming in brings the others back.
+    """
+    kept = np.ones(len(points), np.bool_)
+    if len(points) <= most:
+        return kept
+    (left, right), (bottom, top) = viewport.x_range, viewport.y_range
+    with np.errstate(all="ignore"):
+        xs, ys = (points[:, 0] - left) / (right - left), (points[:, 1] - bottom) / (top - bottom)
+    seen = np.flatnonzero((xs >= 0) & (xs <= 1) & (ys >= 0) & (ys <= 1))
+    if len(seen) > most:
+        across, up = (max(pixels, 1) / spacing for pixels in (viewport.width, viewport.height))
+        cells = (xs[seen] * across).astype(np.intp) * int(up + 2) + (ys[seen] * up).astype(np.intp)
+        first = np.full(cells.max() + 1, -1)
+        first[cells[::-1]] = seen[::-1]
+        kept[seen] = first[cells] == seen
+    return kept
 
 
 def hull_marks(document: Document, witness: Ints) -> tuple[Mark, ...]:

@@ -15,7 +15,7 @@ from svmstudio.base.limits import check_class_count, check_shape, check_size_to_
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.versioned import VersionedFormat, require
 from svmstudio.data.dataset import Dataset, column_names
-from svmstudio.data.projection import Projection, onto_columns, onto_components
+from svmstudio.data.projection import Projection, onto_columns, onto_components, through_row
 from svmstudio.data.scaling import SCALE
 from svmstudio.data.sparse import is_sparse
 from svmstudio.data.stored_sparse import StoredSparse
@@ -47,6 +47,10 @@ class StoredProject(msgspec.Struct, kw_only=True):
     settings: dict[str, Any]
     axes: list[Index]  # the columns shown; empty for principal components
     equal_scales: bool = True
+    view: str = "slice"  # which was the only one in version 1
+    pair: tuple[str, str] | None = None
+    through: list[float] | None = None  # the row that the slice holds
+    through_name: str = ""
     distribution: Distribution | None = None
     model: StoredModel | None = None
     entries: list[StoredEntry] = []
@@ -92,6 +96,10 @@ def _store(document: Document, monitor: Monitor) -> StoredProject:
         settings=parameters.stored(PARAMETERS, document.settings),
         axes=[int(column) for column in document.projection.columns],
         equal_scales=document.projection.equal_scales,
+        view=document.view,
+        pair=document.pair,
+        through=None if (row := document.projection.through) is None else row.tolist(),
+        through_name=document.projection.through_name,
         distribution=msgspec.convert(
             msgspec.to_builtins(document.distribution, enc_hook=np.generic.item),
             Distribution | None,
@@ -129,6 +137,8 @@ def _restore(stored: StoredProject, monitor: Monitor) -> Document:
         settings=settings,
         distribution=stored.distribution,
         model=model,
+        view=stored.view,
+        pair=stored.pair,
         source=stored.source,
         skipped_tests=stored.skipped_tests,
         entries=restore_entries(stored.entries),
@@ -167,6 +177,9 @@ def _restore_projection(stored: StoredProject, data: Dataset, scale: str) -> Pro
         projection = onto_columns(data, *axes)
     else:
         projection = onto_components(data, scale)
+    if stored.through is not None:
+        require(len(stored.through) == columns, "`through` is not one of its rows")
+        projection = through_row(projection, np.array(stored.through), stored.through_name)
     return replace(projection, equal_scales=stored.equal_scales)
 
 

@@ -1,10 +1,9 @@
 """One finished picture of a document, with the numbers that go with it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
-import numpy as np
-
+from svmstudio.base.wording import counted
 from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.contours import Viewport
 from svmstudio.plot.marks import Axis, Chart, Layers, Mark
@@ -13,6 +12,7 @@ from svmstudio.svm.model import Model
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.layers import CROWD, point_marks
 from svmstudio.workspace.result import Result
+from svmstudio.workspace.views.view import Placement, Probe
 
 # In drawing order. The lines come last, so that no crowd of points can bury them.
 LAYERS = ("regions", "hulls", "misclassified", "support", "witness", "margins", "boundary")
@@ -21,22 +21,15 @@ _CROWDED_LAYERS = ("regions", "hulls", "support", "misclassified", "witness", "m
 _UNDER_POINTS = 3  # of either order
 
 
-@dataclass(frozen=True)
-class Probe:
-    """What the model says at one place."""
-
-    prediction: str
-    f: float  # with several classes, the score that decides how near the boundary is
-    probability: float | None
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scene:
     document: Document
     viewport: Viewport
     result: Result
+    placement: Placement
     layers: Layers = field(default_factory=dict)  # all but the points; see `point_marks`
     draft: bool = False  # drawn on the coarse grid that a drag uses
+    offered: object = None  # the layout that its view was offered
 
     @property
     def predictor(self) -> Predictor | None:
@@ -57,17 +50,11 @@ class Scene:
         return self._marks(self._order[_UNDER_POINTS:], hidden)
 
     def probe(self, x: float, y: float) -> Probe | None:
-        predictor, row = self.predictor, self.document.plane.rows(np.array([[x, y]]))
-        if predictor is None:
-            return None
-        with np.errstate(all="ignore"):
-            scores, probabilities = predictor.scores(row), predictor.probabilities(row)
-        if not np.isfinite(scores).all():
-            return None
-        winner = predictor.decide(scores)[0]
-        f = scores[0, 0] if scores.size == 1 else predictor.confidences(scores)[winner, 0]
-        probability = None if probabilities is None else float(probabilities[0, winner])
-        return Probe(predictor.classes[winner], float(f), probability)
+        return self.placement.probe(x, y)
+
+    @property
+    def agreement_words(self) -> str:
+        return self.placement.agreement_words(self.result)
 
     @property
     def _order(self) -> tuple[str, ...]:
@@ -84,7 +71,7 @@ def scene_chart(
     """`hidden` names layers to leave out."""
     marks = (
         *scene.marks_under_points(hidden),
-        *point_marks(scene.document),
+        *point_marks(scene.document, scene.placement.points),
         *scene.marks_over_points(hidden),
         *overlays,
     )
@@ -92,14 +79,46 @@ def scene_chart(
 
 
 def framed(scene: Scene, marks: Iterable[Mark], title: str = "") -> Chart:
-    """Any marks within the scene's axes. A slice says so, since a figure travels alone."""
-    projection = scene.document.projection
-    if not title and projection.is_slice and scene.predictor is not None:
-        title = f"A slice of the model, through the centre of {len(projection.centre)} dimensions"
+    """Any marks within the scene's axes. A figure travels alone, so it says what it shows."""
+    placement, subtitle = scene.placement, ""
+    if not title and placement.title:
+        title = placement.title
+        parts = _error_count(scene), scene.agreement_words, placement.caution
+        subtitle = " ".join(filter(None, parts))
+    ticks = None if placement.has_units else ()
     return Chart(
         tuple(marks),
-        Axis(projection.labels[0], scene.viewport.x_range),
-        Axis(projection.labels[1], scene.viewport.y_range),
+        Axis(placement.labels[0], scene.viewport.x_range, ticks=ticks),
+        Axis(placement.labels[1], scene.viewport.y_range, ticks=ticks),
         title,
-        equal_scales=projection.equal_scales,
+        equal_scales=placement.equal_scales,
+        subtitle=subtitle,
     )
+
+
+def _error_count(scene: Scene) -> str:
+    """Of the whole model, whatever part of it is drawn."""
+    if scene.result.predictions is None:
+        return ""
+    is_test, wrong = scene.document.is_test, scene.result.misclassified
+    counts = [
+        f"{(is_test[wrong] == held_out).sum():,} of {counted(int(total), noun)}"
+        for held_out, noun in ((False, "training point"), (True, "test point"))
+        if (total := (is_test[scene.result.predictions >= 0] == held_out).sum())
+    ]
+    return f"The model misclassifies {' and '.join(counts)}." if counts else ""
+
+
+def scene_numbers(scene: Scene, rows: Iterable[int]) -> tuple[list[str], Iterator[list[object]]]:
+    """The header, and a line for each of these rows. A row that is not shown has no position."""
+    data, placement, predictions = scene.document.data, scene.placement, scene.result.predictions
+    names = (*data.classes, "")  # The last is where UNSCORED points.
+
+    def line(number: int, row: int) -> list[object]:
+        classes = (data.y, predictions, placement.regions)
+        words = ["" if each is None else names[each[row]] for each in classes]
+        identity = [] if data.ids is None else [str(data.ids[row])]
+        return [number, *placement.points[row].tolist(), *words, *identity]
+
+    header = ["row", "x", "y", "class", "prediction", "region", *["id"] * (data.ids is not None)]
+    return header, (line(number, row) for number, row in enumerate(rows, 1))

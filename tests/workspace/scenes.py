@@ -1,5 +1,7 @@
 """Short ways to make documents and scenes, and to read what a scene draws."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from svmstudio.base.parameters import Settings
@@ -23,7 +25,7 @@ def table_document(**settings):
     island = np.eye(2)[(np.arange(60) % 4 > 0).astype(int)]
     features = (Feature("island", ("north", "south")), *map(Feature, ["bill", "mass", "wing"]))
     data = Dataset(np.hstack([island, numbers]), y, ("<=50K", "R&D", "_é"), features, "kind")
-    return Document.of_data(data, Settings(**settings), source="birds.csv")
+    return replace(Document.of_data(data, Settings(**settings), source="birds.csv"), view="slice")
 
 
 def scene_of(document, viewport=None, **options):

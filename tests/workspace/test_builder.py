@@ -16,7 +16,8 @@ from svmstudio.workspace import edits
 from svmstudio.workspace.builder import SceneBuilder
 from svmstudio.workspace.result import Outcome
 from svmstudio.workspace.samples import first_sample, generate
-from svmstudio.workspace.scene import Probe, scene_chart
+from svmstudio.workspace.scene import scene_chart
+from svmstudio.workspace.views.view import Probe
 from tests.workspace.scenes import document_of, drawn, scene_of, shade_at, table_document
 
 XOR = [(0, 0), (1, 1)], [(0, 1), (1, 0)]
@@ -247,7 +248,7 @@ def test_a_crowds_rings_lie_under_its_points(count, rings_on_top):
     scene = scene_of(document_of(*np.random.default_rng(0).normal(size=(2, count, 2))))
     on_top = {getattr(mark, "legend", "") for mark in scene.marks_over_points()}
     assert ("Bounded support vector" in on_top) == rings_on_top
-    assert ("Misclassified" in on_top) != rings_on_top
+    assert any(name.startswith("Misclassified") for name in on_top) != rings_on_top
 
 
 def test_a_drag_holds_an_automatic_gamma_only_while_it_is_close_and_only_in_drafts():

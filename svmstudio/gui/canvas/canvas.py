@@ -10,17 +10,22 @@ from svmstudio.base.arrays import Floats
 from svmstudio.gui.canvas.keyboard import Keyboard
 from svmstudio.gui.canvas.pointer import Pointer
 from svmstudio.gui.canvas.view import PlaneView
+from svmstudio.gui.drawing.frame import image_markup
 from svmstudio.gui.drawing.legend import LegendStrip
 from svmstudio.gui.drawing.painting import MarksItem
 from svmstudio.gui.widgets.basic import plain_tooltip
 from svmstudio.gui.widgets.numbers import format_position
 from svmstudio.gui.workbench import Workbench
 from svmstudio.plot.marks import Mark, Markers
-from svmstudio.workspace.document import Document
 from svmstudio.workspace.layers import point_marks
+from svmstudio.workspace.rows import describe_row, row_image
+from svmstudio.workspace.views import same_axes
+from svmstudio.workspace.views.view import Placement
 
 # A dragged point waits this long for its boundary, so that one painting can serve both.
 _WAIT_FOR_SCENE_MS = 14
+# While points flow, the view is fitted again only once they fill less of it than this.
+_LEAST_FILLED = 0.5
 _ZOOM_PER_NOTCH = 1.2
 _NOTCH = 120  # in Qt's eighths of a degree
 
@@ -29,9 +34,10 @@ class Canvas(PlaneView):
     cursor_moved = Signal(object)  # (x, y), or None when the mouse leaves
 
     def __init__(self, workbench: Workbench) -> None:
-        super().__init__(workbench.document)
+        super().__init__(workbench.placement)
         self._workbench = workbench
-        self._points = workbench.document, point_marks(workbench.document)
+        self._document = workbench.document
+        self._points: tuple[object, tuple[Markers, ...]] = None, ()
         self.drawn: tuple[Mark, ...] = ()
         self.pointer = Pointer(workbench, self)
         self.keyboard = Keyboard(workbench, self, self.pointer)
@@ -61,6 +67,7 @@ class Canvas(PlaneView):
         workbench.document_changed.connect(self._follow_document)
         workbench.display_changed.connect(self._show_legend)
         workbench.selection_changed.connect(self._draw_guides)
+        workbench.scene_changed.connect(self._follow_placement)
         for signal in (
             workbench.scene_changed,
             workbench.overlays_changed,
@@ -70,11 +77,12 @@ class Canvas(PlaneView):
         self._draw_picture()
 
     def fit_view(self) -> None:
-        self.fit_document(self._workbench.document)
+        self.fit_to(self._workbench.placement)
 
     def reveal(self, rows: ArrayLike) -> None:
         """Move the view, if it must, to bring these points into sight."""
-        points = self._workbench.document.points[np.asarray(rows, dtype=np.intp)]
+        points = self._workbench.points[np.asarray(rows, dtype=np.intp)]
+        points = points[~np.isnan(points[:, 0])]
         if not self.contains(points):
             self.pan((points.min(axis=0) + points.max(axis=0)) / 2 - self.centre)
         if not self.contains(points):
@@ -115,10 +123,20 @@ class Canvas(PlaneView):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
-            text = self.describe(self.to_data(event.pos().toPointF()))
-            QToolTip.showText(event.globalPos(), plain_tooltip(text) if text else "", self)
+            QToolTip.showText(
+                event.globalPos(), self.tooltip(self.to_data(event.pos().toPointF())), self
+            )
             return True
         return bool(super().viewportEvent(event))
+
+    def tooltip(self, at: Floats) -> str:
+        """As markup, with the image of a row whose columns are pixels."""
+        text, row = self.describe(at), self.pointer.row_at(at)
+        pixels = None if row is None else row_image(self._workbench.document.data, row)
+        markup = plain_tooltip(text) if text else ""
+        return (
+            markup if pixels is None else markup.replace("<qt>", f"<qt>{image_markup(pixels)}<br>")
+        )
 
     def describe(self, at: Floats) -> str:
         """The tooltip of the handle or the point at this position."""
@@ -126,7 +144,10 @@ class Canvas(PlaneView):
             return handle.tooltip
         if (row := self.pointer.row_at(at)) is None:
             return ""
-        document = self._workbench.document
+        document, scene = self._workbench.document, self._workbench.scene
+        if document.projection.is_slice or document.source:
+            result = scene.result if scene and scene.document is document else None
+            return "\n".join(describe_row(document, result, row))
         kind = "Test point" if document.is_test[row] else "Point"
         name = document.data.classes[document.data.y[row]]
         return f"{kind} {row + 1}, class {name}\n{format_position(*document.points[row])}"
@@ -145,28 +166,52 @@ class Canvas(PlaneView):
     def _resized(self) -> None:
         super()._resized()
         # The view was fitted to earlier points, and must not crop those added since.
-        fitted = isinstance(self._target, Document) and not self.pointer.pressed
-        if fitted and not self.contains(self._workbench.document.points):
+        fitted = isinstance(self._target, Placement) and not self.pointer.pressed
+        if fitted and not self.contains(self._workbench.placement.extent):
             self.fit_view()
 
     def _report_cursor(self, at: Floats | None) -> None:
         self.cursor_moved.emit(None if at is None else tuple(at.tolist()))
 
     def _follow_document(self) -> None:
-        document = self._workbench.document
-        if document.projection is not self._projection:
+        before, self._document = self._document, self._workbench.document
+        if not same_axes(before, self._document):
             self._start_afresh()
         if not self.pointer.pressed:
             self._draw_picture()
         elif not self._waiting.isActive():
             self._waiting.start()
 
+    def _follow_placement(self) -> None:
+        """Where positions come with the scene, the view follows them until the user moves it."""
+        scene, old = self._workbench.scene, self._fitted
+        if scene is None or scene.placement is old or self._workbench.is_editable:
+            return
+        new = scene.placement
+        if (new.labels, new.has_units, new.layout) != (old.labels, old.has_units, old.layout):
+            self.fit_to(new, moving=scene.draft)
+            self._style_axes()
+        elif isinstance(self._target, Placement):
+            wanted, shown = new.viewport(self.shown.width, self.shown.height), self.shown
+            filled = np.ptp([wanted.x_range, wanted.y_range], axis=1) / np.ptp(
+                self._corners, axis=0
+            )
+            will_do = scene.draft and self.contains(new.extent) and filled.min() > _LEAST_FILLED
+            if wanted != shown and not will_do:
+                self.fit_to(new, moving=scene.draft)
+
     def _draw_picture(self) -> None:
         workbench = self._workbench
         self._waiting.stop()
-        # The points come from the document, so that they follow the mouse however slow the solve.
-        if self._points[0] is not workbench.document:
-            self._points = workbench.document, point_marks(workbench.document)
+        document, scene = workbench.document, workbench.scene
+        if workbench.is_editable:
+            # They come from the document, so that they follow the mouse however slow the solve.
+            if self._points[0] is not document:
+                self._points = document, point_marks(document)
+        elif scene is None:
+            self._points = None, ()
+        elif self._points[0] is not scene.placement:
+            self._points = scene.placement, point_marks(scene.document, scene.placement.points)
         self.drawn = workbench.marks(workbench.scene, self._points[1])
         self._picture.set_marks(self.drawn)
         # In a drag the legend would flicker as kinds of ring come and go.
@@ -180,7 +225,7 @@ class Canvas(PlaneView):
             return
         marks = [*self.keyboard.marks(), *self.pointer.marks()]
         if len(rows := self._workbench.selection):
-            chosen = self._workbench.document.points[rows]
+            chosen = self._workbench.points[rows]
             marks.insert(0, Markers(chosen, "accent", "square", size=21.0, hollow=True))
         if marks or self._has_guides:
             self._guides.set_marks(marks)

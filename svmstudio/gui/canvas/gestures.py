@@ -111,7 +111,7 @@ class SelectBox(Gesture):
 
     def drag(self, at: Floats) -> None:
         self._end = at
-        points = self.workbench.document.points
+        points = self.workbench.points
         inside = (points >= np.minimum(self.start, at)) & (points <= np.maximum(self.start, at))
         self.workbench.select(np.append(self.kept, np.flatnonzero(inside.all(axis=1))))
 

@@ -74,7 +74,9 @@ class Keyboard:
     def _move(self, shift: Floats) -> None:
         workbench = self._workbench
         rows = workbench.selection
-        if len(rows):
+        if len(rows) and not workbench.is_editable:
+            self._pointer.declined.emit()
+        elif len(rows):
             moved = edits.move_points(workbench.document, rows, shift)
             # A run of key presses on the same points is one undo step.
             workbench.apply(moved, "Move Points", gesture=("keys", rows.tobytes()))
@@ -94,13 +96,13 @@ class Keyboard:
             self._let_go()
             return
         at, handles = self._visible_crosshair(), self._pointer.handles
-        places = np.vstack([*(handle.at for handle in handles), workbench.document.points])
-        if not len(places):
+        places = np.vstack([*(handle.at for handle in handles), workbench.points])
+        if np.isnan(places).all():
             return
         # As for the mouse, a handle within reach lies on top of the points.
         on_top = self._pointer.handle_at(at)
         distances = self._view.pixel_distances(places, at)
-        nearest = handles.index(on_top) if on_top else int(distances.argmin())
+        nearest = handles.index(on_top) if on_top else int(np.nanargmin(distances))
         if nearest < len(handles):
             self._held = nearest
         else:

@@ -83,6 +83,7 @@ class Pointer(QObject):
     changed = Signal()  # something that `marks` or `cursor` shows
     tool_changed = Signal()
     refused = Signal(str)
+    declined = Signal()  # an edit was tried in a view whose places stand for no rows
 
     def __init__(self, workbench: Workbench, view: PlaneView) -> None:
         super().__init__(view)
@@ -104,6 +105,8 @@ class Pointer(QObject):
 
     @property
     def handles(self) -> list[Handle]:
+        if not self._workbench.is_editable:
+            return []
         return [handle for group in self._handles.values() for handle in group]
 
     def set_handles(self, name: str, handles: Iterable[Handle]) -> None:
@@ -153,6 +156,9 @@ class Pointer(QObject):
             self.changed.emit()
 
     def add_point(self, at: Floats, label: int) -> None:
+        if not self._workbench.is_editable:
+            self.declined.emit()
+            return
         test = self.paints_test_points
         step = "Add Test Point" if test else "Add Point"
         self._workbench.edit(step, edits.add_points, at, label, test=test)
@@ -160,7 +166,7 @@ class Pointer(QObject):
     def row_at(self, at: Floats | None) -> int | None:
         if at is None or not self._workbench.display.points:
             return None
-        return self._nearest(self._workbench.document.points, at, _POINT_REACH)
+        return self._nearest(self._workbench.points, at, _POINT_REACH)
 
     def cursor(self) -> Qt.CursorShape:
         if isinstance(self._gesture, gestures.Pan | gestures.MovePoints | gestures.MoveHandle):
@@ -170,6 +176,8 @@ class Pointer(QObject):
             return Qt.CursorShape.ArrowCursor
         if self._gesture is None and not self.tool.has_brush and self.at is not None:
             grips = self.handle_at(self.at), self.row_at(self.at)
+            if grips != (None, None) and not self._workbench.is_editable:
+                return Qt.CursorShape.PointingHandCursor
             if grips != (None, None):
                 return Qt.CursorShape.OpenHandCursor
         return Qt.CursorShape.CrossCursor
@@ -193,6 +201,9 @@ class Pointer(QObject):
         label = (workbench.current_class + right) % len(workbench.document.data.classes)
         if left and (handle := self.handle_at(at)):
             return gestures.MoveHandle(*place, handle)
+        if self.tool.has_brush and not workbench.is_editable:
+            self.declined.emit()
+            return gestures.Pan(*place)
         if self.tool is SPRAY and (left or right):
             return gestures.Spray(*place, self.brush_radius, label, self.paints_test_points)
         if self.tool is ERASER and left:
@@ -201,6 +212,8 @@ class Pointer(QObject):
         if left and extending:
             toggled = np.setxor1d(workbench.selection, np.array([] if row is None else [row], int))
             return gestures.SelectBox(*place, toggled)
+        if row is not None and not workbench.is_editable:
+            return gestures.SelectBox(*place, np.array([row]))
         if row is not None:
             return gestures.MovePoints(*place, row)
         if self.tool is SELECT and left:

@@ -15,7 +15,7 @@ from svmstudio.gui.drawing.painting import reporting_faults
 from svmstudio.plot.axes import linear_ticks
 from svmstudio.plot.contours import Viewport
 from svmstudio.plot.marks import Range, Ticks
-from svmstudio.workspace.document import Document
+from svmstudio.workspace.views.view import Placement
 
 # Zooming stops before neighbouring pixels share one float, and before squares overflow.
 _LEAST_RELATIVE_SPAN = 1e-9
@@ -31,6 +31,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         # Otherwise its text is drawn again with every frame of a drag.
         self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
         self._texts: dict[float, str] = {}
+        self.has_units = True
 
     def paint(self, *arguments: Any) -> None:
         with reporting_faults():
@@ -38,7 +39,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
 
     def ticks_for(self, low: float, high: float, pixels: float) -> Ticks:
         most = int(pixels / (self._pixels_per_tick * appearance().look.scale))
-        return linear_ticks(low, high, max(most, 6))
+        return linear_ticks(low, high, max(most, 6)) if self.has_units else ()
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
         self._texts = dict(self.ticks_for(low, high, pixels))
@@ -53,25 +54,26 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
 
     view_changed = Signal(bool)  # whether more changes are likely to follow at once
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, placement: Placement) -> None:
         super().__init__(enableMenu=False, axisItems={s: _Axis(s) for s in ("bottom", "left")})
         self.view_box = self.getViewBox()
         self.view_box.disableAutoRange()
         self.view_box.setMouseEnabled(False, False)
         self.plotItem.hideButtons()
         self.plotItem.layout.setContentsMargins(8, 2, 12, 2)
-        self.shown = document.viewport()
-        self._projection = document.projection
+        self.shown = placement.viewport()
+        self._fitted = placement
         # What must stay in sight when the canvas is resized.
-        self._target: Document | tuple[Range, Range] = document
+        self._target: Placement | tuple[Range, Range] = placement
         self.view_box.sigResized.connect(self._resized)
         appearance().changed.connect(self._style_axes)
         self._style_axes()
 
-    def fit_document(self, document: Document) -> None:
-        self._target, self._projection = document, document.projection
-        self._show_target(moving=False)
-        self._style_axes()
+    def fit_to(self, placement: Placement, *, moving: bool = False) -> None:
+        old, self._target, self._fitted = self._fitted, placement, placement
+        self._show_target(moving)
+        if not moving or old.labels != placement.labels:
+            self._style_axes()
 
     def set_view(self, x_range: Range, y_range: Range, *, moving: bool = False) -> None:
         """Show at least these ranges. One of them grows where the scales must be equal."""
@@ -137,13 +139,13 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
     def _show_target(self, moving: bool) -> None:
         width = max(1, round(self.view_box.width()))
         height = max(1, round(self.view_box.height()))
-        if isinstance(self._target, Document):
+        if isinstance(self._target, Placement):
             with np.errstate(all="ignore"):
                 shown = self._target.viewport(width, height)
         else:
             shown = Viewport(*self._target, width, height)
         shown = Viewport(_drawable(shown.x_range), _drawable(shown.y_range), width, height)
-        if self._projection.equal_scales:
+        if self._fitted.equal_scales:
             shown = _with_equal_scales(shown)
         self.shown = shown
         self.view_box.setRange(xRange=shown.x_range, yRange=shown.y_range, padding=0)
@@ -155,8 +157,9 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
         self.setBackground(look.colour("paper"))
         self.view_box.setBorder(pg.mkPen(look.colour("muted", 0.7)))
         metrics = QFontMetrics(look.font())
-        for side, label in zip(("bottom", "left"), self._projection.labels, strict=True):
+        for side, label in zip(("bottom", "left"), self._fitted.labels, strict=True):
             axis = self.getAxis(side)
+            axis.has_units = self._fitted.has_units
             axis.enableAutoSIPrefix(False)
             axis.setStyle(tickFont=look.font(), tickLength=4, maxTickLevel=0, tickTextOffset=4)
             axis.setPen(look.colour("paper", 0.0))  # The view's border is the axis line.
@@ -164,7 +167,7 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
             axis.setTextPen(look.colour("muted"))
             axis.label.setFont(look.font(1.08))
             axis.setLabel(html.escape(label), color=look.palette.colour("text"))
-        self.getAxis("bottom").setHeight(2 * metrics.height() + 14)
+        self.getAxis("bottom").setHeight(2 * metrics.height() + 14 if self._fitted.has_units else 8)
         self._room_for_numbers = 0
         self._make_room_for_numbers()
 
@@ -175,7 +178,7 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
         widest = max(map(metrics.horizontalAdvance, ("−0.00", *(text for _, text in ticks))))
         if widest > self._room_for_numbers:
             self._room_for_numbers = widest
-            axis.setWidth(widest + metrics.height() + 16)
+            axis.setWidth(widest + metrics.height() + 16 if self._fitted.has_units else 4)
 
 
 def _drawable(span: Range) -> Range:

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtGui import QActionGroup, QGuiApplication, QKeySequence
 
-from svmstudio.gui.canvas.pointer import TOOLS
+from svmstudio.gui.canvas.pointer import POINT, SELECT, TOOLS
 from svmstudio.gui.shell.menus import LAST_GROUP
 from svmstudio.gui.widgets.basic import plain_caption
 from svmstudio.gui.window import Extension, MainWindow
@@ -119,6 +119,18 @@ def _add_tools(window: MainWindow) -> None:
         action.setChecked(tool is pointer.tool)
         exclusive.addAction(action)
         window.menus.add_to_toolbar(action, "Tools")
+    is_ours = False
+
+    def suit_work() -> None:
+        """A stray click must not add a row of invented values to a table."""
+        nonlocal is_ours
+        document = window.workbench.document
+        is_table = bool(document.source) or document.projection.is_slice
+        if is_table or (is_ours and pointer.tool is SELECT):
+            exclusive.actions()[TOOLS.index(SELECT if is_table else POINT)].trigger()
+        is_ours = is_table
+
+    window.workbench.history_replaced.connect(suit_work)
     test_points = window.add_action(
         "Edit",
         "Add as &Test Points",

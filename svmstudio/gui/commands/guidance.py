@@ -17,6 +17,7 @@ from svmstudio.workspace.result import Outcome
 # These fits are sound, however poor, so their message is only advice.
 _SOUND = (Outcome.ONE_CLASS_WINS, Outcome.SOLVED)
 _TEST_POINTS = "New points are test points: scored, but not trained on. Press T to go back."
+_SELECTING = "Hover over a point to see its row. Click to select it, and scroll to zoom."
 
 _GESTURES = (
     ("Click, right-click", "Add a point of the current class, or of the next"),
@@ -63,12 +64,14 @@ class _Hints(Extension):
         workbench.figures_changed.connect(self._show_outcome)
         workbench.display_changed.connect(self._show_outcome)
         window.canvas.pointer.tool_changed.connect(self._show_tool)
+        workbench.scene_settled.connect(self._show_tool)
         self._show_tool()
 
     def _show_tool(self) -> None:
         pointer = self._window.canvas.pointer
         adds_tests = pointer.paints_test_points and pointer.tool.adds_points
-        self._window.set_hint(_TEST_POINTS if adds_tests else pointer.tool.hint, source=TOOL)
+        text = _TEST_POINTS if adds_tests else pointer.tool.hint
+        self._window.set_hint(text if self._workbench.is_editable else _SELECTING, source=TOOL)
 
     def _show_outcome(self) -> None:
         scene = self._workbench.scene

@@ -1,12 +1,13 @@
 """Where data lands on the screen, and numpy arrays as Qt's types."""
 
+import base64
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QBuffer, QRectF, Qt
 from PySide6.QtGui import QImage, QPolygonF
 
 from svmstudio.base.arrays import Floats
@@ -64,3 +65,14 @@ def image_of(rgba: NDArray[np.uint8]) -> QImage:
     pixels = np.ascontiguousarray(rgba)
     borrowed = QImage(pixels.data, columns, rows, 4 * columns, QImage.Format.Format_RGBA8888)
     return borrowed.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
+def enlarged(rgba: NDArray[np.uint8], side: int) -> QImage:
+    """With sharp pixels."""
+    return image_of(rgba).scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio)
+
+
+def image_markup(rgba: NDArray[np.uint8], side: int = 96) -> str:
+    buffer = QBuffer()
+    enlarged(rgba, side).save(buffer, "PNG")  # type: ignore[call-overload]
+    return f'<img src="data:image/png;base64,{base64.b64encode(buffer.data().data()).decode()}">'

@@ -3,18 +3,19 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 
 from svmstudio.base.errors import InputError
 from svmstudio.data.dataset import Dataset
-from svmstudio.data.tables import write_dataset
+from svmstudio.data.tables import write_csv, write_dataset
 from svmstudio.gui.drawing.chart_view import copy_chart, export_chart
 from svmstudio.gui.jobs import busy_overlay_job
 from svmstudio.gui.widgets.dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.plot.marks import Chart, Label, Mark, Picture
-from svmstudio.workspace.scene import Scene, framed
+from svmstudio.workspace.scene import Scene, framed, scene_numbers
 
 
 class Exports(Extension):
@@ -25,7 +26,7 @@ class Exports(Extension):
         add(
             "&Export Plot…",
             self._export_plot,
-            tip="Save the plot as PNG, SVG or PDF",
+            tip="Save the plot as PNG, SVG or PDF, or its numbers as CSV",
             icon="mdi6.image-outline",
             shortcut="Ctrl+E",
             toolbar=True,
@@ -65,8 +66,16 @@ class Exports(Extension):
 
     def _export_plot(self) -> None:
         name = self._workbench.history.name
-        if path := ask_save_path(self._window, "Export the plot", name, FIGURE_KINDS):
+        path = ask_save_path(self._window, "Export the plot", name, FIGURE_KINDS | CSV_KIND)
+        if path and path.suffix.lower() == ".csv":
+            self._with_chart(lambda _: self._export_numbers(path))
+        elif path:
             self._with_chart(lambda chart: export_chart(self._window, chart, path))
+
+    def _export_numbers(self, path: Path) -> None:
+        if (scene := self._workbench.scene) is not None:
+            table = scene_numbers(scene, range(len(scene.document)))
+            self._window.write_file(path, lambda _: write_csv(path, *table))
 
     def _with_chart(self, use: Callable[[Chart], object]) -> None:
         """The scene on screen may be a draft, or of an earlier document, so it is not used."""

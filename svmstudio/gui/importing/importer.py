@@ -20,7 +20,7 @@ from svmstudio.gui.importing.preview import Preview
 from svmstudio.gui.projects import open_document
 from svmstudio.gui.widgets.dialogs import Answer, Role, ask_table_path
 from svmstudio.gui.window import Extension, MainWindow
-from svmstudio.workspace import edits, loaded_model
+from svmstudio.workspace import loaded_model
 from svmstudio.workspace.document import Document
 
 _HINTS = "import"
@@ -88,8 +88,7 @@ class Importer(Extension):
     def open_sample(self, sample: Sample) -> None:
         def load(monitor: Monitor) -> Document:
             settings = Settings(scale=sample.scale)
-            document = Document.of_data(sample.load(), settings, source=sample.title)
-            return edits.show_components(document) if sample.on_components else document
+            return Document.of_data(sample.load(), settings, source=sample.title)
 
         def show(document: Document) -> None:
             hint = f"{sample.title}: {sample.description}."

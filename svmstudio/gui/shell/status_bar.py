@@ -1,8 +1,12 @@
 """The figures of the current fit, the value of f under the cursor, and a long solve's progress."""
 
+from collections.abc import Callable
+
+import numpy as np
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
+from svmstudio.base.arrays import Floats
 from svmstudio.base.wording import counted, covering, with_minus
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.widgets.basic import PlainLabel
@@ -11,7 +15,9 @@ from svmstudio.gui.widgets.numbers import format_position
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.workbench import Workbench
 from svmstudio.workspace.result import Outcome, Result
+from svmstudio.workspace.rows import row_verdict
 from svmstudio.workspace.scene import Scene
+from svmstudio.workspace.views import view_of
 
 Position = tuple[float, float]
 
@@ -29,6 +35,7 @@ class StatusBar(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self._workbench = workbench
         self._position: Position | None = None
+        self._row: int | None = None  # of a table, under the cursor
         self.readout = PlainLabel()
         self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.addWidget(self.readout, 1)
@@ -51,8 +58,12 @@ class StatusBar(QStatusBar):
         workbench.scene_settled.connect(self._refresh_readout)
         workbench.display_changed.connect(self._refresh_readout)
 
-    def show_position(self, position: Position | None) -> None:
+    def show_position(
+        self, position: Position | None, row_at: Callable[[Floats], int | None]
+    ) -> None:
+        is_table = self._workbench.document.projection.is_slice
         self._position = position
+        self._row = row_at(np.array(position)) if position and is_table else None
         self._refresh_readout()
 
     def sizeHint(self) -> QSize:
@@ -66,10 +77,13 @@ class StatusBar(QStatusBar):
         workbench, position = self._workbench, self._position
         scene = workbench.scene
         if position and scene and workbench.settled and workbench.display.model:
-            self._probe.submit(lambda _: _describe_position(position, scene))
+            row = self._row
+            self._probe.submit(lambda _: _describe_position(position, row, scene))
         else:
             self._probe.cancel()
-            self.readout.setText(format_position(*position) if position else "")
+            self.readout.setText(
+                format_position(*position) if position and workbench.is_editable else ""
+            )
 
     def _show_figures(self) -> None:
         scene = self._workbench.scene
@@ -106,10 +120,14 @@ def _describe_result(result: Result) -> dict[str, str]:
     return texts
 
 
-def _describe_position(position: Position, scene: Scene) -> str:
-    found = scene.probe(*position)
-    parts = [format_position(*position)]
+def _describe_position(position: Position, row: int | None, scene: Scene) -> str:
+    """A table's row lies off the picture, so the whole model speaks for it."""
+    if row is not None and row < len(scene.document):
+        return row_verdict(scene.document, scene.result, row)
+    found, is_editable = scene.probe(*position), view_of(scene.document).is_editable
+    parts = [format_position(*position)] if is_editable else []
     if found is not None:
-        parts += [f"f(x) = {with_minus(f'{found.f:+.3f}')}", found.prediction]
+        parts += [] if found.f is None else [f"f(x) = {with_minus(f'{found.f:+.3f}')}"]
+        parts += [f"Region of {found.prediction}" if scene.placement.title else found.prediction]
         parts += [] if found.probability is None else [f"P = {found.probability:.2f}"]
     return "    ".join(parts)

@@ -155,10 +155,9 @@ class Kernel:
             return Index(self, SparsePoints.of(b)).between(SparsePoints.of(a))
         if not self.uses_distance:
             return self.profile(a @ b.T)
-        distances = np.zeros((len(a), len(b)))
-        for feature in range(a.shape[1]):
-            distances += np.subtract.outer(a[:, feature], b[:, feature]) ** 2
-        return self.profile(distances)
+        from scipy.spatial.distance import cdist
+
+        return self.profile(cdist(a, b, "sqeuclidean"))
 
 
 class Unproven(Kernel):

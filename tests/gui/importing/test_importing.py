@@ -65,7 +65,7 @@ def test_a_plain_table_opens_at_once_and_says_its_label(window, open_text):
     document = window.workbench.document
     assert (document.points.tolist(), document.source) == ([[0, 0], [2, 1]], "table.csv")
     assert "'colour'" in window.hint_line.text
-    assert not window.extensions["slice bar"].isVisible()
+    assert not window.extensions["view bar"].isVisible()
 
 
 def test_the_preview_asks_for_the_label_and_takes_every_choice(window, open_text):
@@ -191,7 +191,9 @@ def test_the_samples_open_on_axes_that_show_something(window, title, shape):
 
 def test_the_canvas_shows_any_two_features_or_the_components(window):
     window.action("Iris").trigger()
-    X, bar = settle(window).document.data.X, window.extensions["slice bar"]
+    X, bar = settle(window).document.data.X, window.extensions["view bar"]
+    pick(window, bar.view, "Slice")
+    assert {bar.across.currentText()[:5], bar.up.currentText()[:5]} == {"petal"}
     pick(window, bar.across, "petal length (cm)")
     pick(window, bar.up, "petal width (cm)")
     np.testing.assert_array_equal(window.workbench.document.points, X[:, 2:])
@@ -200,11 +202,11 @@ def test_the_canvas_shows_any_two_features_or_the_components(window):
     pick(window, bar.up, "petal length (cm)")
     assert window.workbench.document.projection.columns == (3, 2)
 
-    bar.components.click()
+    pick(window, bar.view, "Principal components")
     assert settle(window).document.projection.labels[0].startswith("PC1 (92%")
     assert window.action("Principal Components").isChecked()
     window.workbench.undo()
-    assert not bar.components.isChecked()
+    assert bar.view.currentText() == "Slice"
 
     bar.train.click()
     assert [f.name for f in settle(window).model.features] == [

@@ -14,6 +14,7 @@ from svmstudio.gui.panels.evaluation.holdout import HoldoutMenu
 from svmstudio.gui.panels.evaluation.tune_panel import TunePanel
 from svmstudio.gui.widgets.dialogs import ask_save_path
 from svmstudio.gui.window import Extension, MainWindow
+from svmstudio.workspace.builder import laid_out
 from svmstudio.workspace.project import PROJECT_SUFFIX
 from svmstudio.workspace.scene import Scene, scene_chart
 
@@ -65,10 +66,11 @@ class EvaluationController(Extension):
             predictor = scene.predictor
             if predictor is None:
                 raise InputError(f"There is no model to report on. {scene.result.message}")
-            figure = scene_chart(scene, overlays=workbench.overlay_marks)
+            overlays = workbench.overlay_marks
             command = reproducing_command(name, scene.document, search)
 
             def work(monitor: Monitor) -> None:
+                figure = scene_chart(laid_out(scene, monitor), overlays=overlays)
                 parts = scene.document, predictor, command, figure, search
                 write_text(path, report_page(*parts, monitor, f"{how} run:"))
 

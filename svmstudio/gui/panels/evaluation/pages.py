@@ -24,7 +24,9 @@ from svmstudio.gui.widgets.tables import TextTableView
 from svmstudio.gui.workbench import Workbench
 from svmstudio.learners import same_settings
 from svmstudio.plot.marks import Chart
+from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
+from svmstudio.workspace.views import view_name
 
 _READING = "While the cross-validated curve still rises, more points would help."
 _STALE = "The points or the settings have changed since."
@@ -127,8 +129,17 @@ class ClassesPage(Page):
         if self._card is not None and not self._stale:
             row, column = np.clip([row, column], 0, len(self._card.by_class.names) - 1).tolist()
             self._workbench.select(self._card.rows_in_cell(row, column))
+            self._show_pair(*(self._card.by_class.names[index] for index in (row, column)))
             self._cell = row, column
             self._draw()
+
+    def _show_pair(self, truth: str, predicted: str) -> None:
+        """The margin view of two classes shows how their rows came to be confused."""
+        workbench = self._workbench
+        document = workbench.document
+        has_pairs = np.count_nonzero(document.data.class_counts) > 2
+        if truth != predicted and has_pairs and view_name(document) in ("margin", "map"):
+            workbench.apply(edits.show_pair(document, truth, predicted), "Change View", "pair")
 
     def _step(self, right: int, up: int) -> None:
         self._select(*((self._cell[0] - up, self._cell[1] + right) if self._cell else (0, 0)))

@@ -107,7 +107,8 @@ class PointsPage(QWidget):
             self._workbench.apply(document, "Add Point")
             self.entry.clear()
             self._workbench.select(range(len(before), len(document)))
-            if not self._window.canvas.contains(document.points[len(before) :]):
+            is_seen = self._window.canvas.contains(document.points[len(before) :])
+            if self._workbench.is_editable and not is_seen:
                 self._window.canvas.fit_view()
 
     def _list_classes(self) -> None:

@@ -89,7 +89,9 @@ class ReadingsWorker(QObject):
         self.readings, overlays = result
         for name in self._overlays & overlays.keys():
             self._draw(name, overlays[name])
-            if name in self._unseen and not overlays[name]:
+            if name in self._unseen and not self._workbench.is_editable:
+                self.declined.emit("Overlays are drawn on a slice. Choose that view to see them.")
+            elif name in self._unseen and not overlays[name]:
                 self.declined.emit(OVERLAYS[name].needs)
         self._unseen -= overlays.keys()
         self.changed.emit()
