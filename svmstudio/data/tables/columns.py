@@ -112,7 +112,7 @@ def _objection(table: Table, position: int, profile: Profile, texts: list[str]) 
     if profile.numeric:
         return None
     hardly_repeats = distinct == present > 2 or distinct > max(20, present / 2)
-    if column.declared and not hardly_repeats:
+    if column.declared and (present < 5 or not hardly_repeats):
         return None
     if (texts := texts[:50]) and all(map(_DATE.fullmatch, texts)):
         return "holds dates or times"
@@ -158,7 +158,8 @@ def _is_serial(table: Table, profile: Profile) -> bool:
         return False
     size = float(np.nanmedian(profile.column.numbers))
     others = (column.numbers for column in table.columns if column is not profile.column)
-    return size >= 1e4 and not any((np.abs(numbers) > size / 100).any() for numbers in others)
+    least = 1e4 if table.has_header or (np.diff(profile.column.numbers) > 0).all() else 1e5
+    return size >= least and not any((np.abs(numbers) > size / 100).any() for numbers in others)
 
 
 def stray_notes(table: Table, columns: Sequence[Column]) -> list[str]:

@@ -63,7 +63,7 @@ def build_table(
     names = column_names(given)
     named = [(names[at], cells[at]) for at in kept]
     columns, remarks = read_columns(name, named, options.decimal, separator, monitor)
-    fields = dict(enumerate(declarations))
+    fields = dict(enumerate(declarations, max(len(given) - len(declarations), 0)))  # past row names
     return Table(
         name=name,
         columns=tuple(

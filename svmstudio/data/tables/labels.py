@@ -54,7 +54,7 @@ def evident_label(table: Table, profiles: Sequence[Profile]) -> tuple[Profile, l
     named = [p for p in profiles if bare(p.name) in LABEL_NAMES]
     if len(declared) == 1:
         return declared[0], _doubt(named)
-    sideways = len(profiles) > 3 and _is_sideways(table, profiles)
+    sideways = len(profiles) > 3 and set(named) <= {profiles[0]} and _is_sideways(table, profiles)
     if table.sideways or (sideways and _has_row_of_classes(profiles)):
         fault = f"{table.name} seems to have its samples in columns. "
         raise InputError(fault, _TRANSPOSE, ". Otherwise choose ", Option("label"), ".")
@@ -168,9 +168,12 @@ def _by_position(
     table: Table, profiles: Sequence[Profile], candidates: Sequence[Profile]
 ) -> Profile | None:
     """The label of a table that does not name it, if custom leaves no real doubt."""
+    numbered = not table.has_header and profiles[0].identifies and profiles[0].numeric
     profiles = [profile for profile in profiles if profile.unfit is None or profile in candidates]
     first, last = profiles[0], profiles[-1]
     texts = [profile for profile in candidates if not profile.numeric]
+    if numbered and last in candidates and (last in texts or not texts):
+        return last
     if len(candidates) == 1:
         # Many counts before a last column of measurements are more likely a regression's feature.
         only = candidates[0]

@@ -41,9 +41,9 @@ def find_declarations(rows: Sequence[Row]) -> tuple[int, int, list[Declaration]]
             evident = any(len(kind) > 1 and kind in _TYPES for kind in second)
             if _are_roles(third) and ("class" in third or evident or ("" in third and any(kinds))):
                 return at, at + 3, _declared(names, second, third)
-            evident |= any(_TYPES.get(kind) and is_number(cell) for kind, cell in below)
+            evident |= any(kind in ("c", "d", "n") and is_number(cell) for kind, cell in below)
             gap = third_line - second_line > second_line - line
-            if any(kinds) and (gap or (evident and "" not in second)):
+            if any(kinds) and (gap or (evident and all(kinds))):
                 return at, at + 2, _declared(names, second, [])
         gap = second_line - line > third_line - second_line
         if gap and _are_roles(second) and ("" in second or len(second) < len(names)):

@@ -11,14 +11,16 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.data.tables.grid import cell_text, table_of_rows
 from svmstudio.data.tables.table import ReadOptions, Table, check_table_size
 
+_REMARK = re.compile(r"(?m)^[ \t]*(```|//|#).*")
 _NEXT = re.compile(r"[^\s,]")
 
 
 def recognises(text: str) -> bool:
-    return bool(re.match(r'\s*(\{\s*"|\[\s*[\[\]{])', text))
+    return bool(re.match(r'\s*(\{\s*"|\[\s*[\[\]{])', _REMARK.sub("", text[:9999])))
 
 
 def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
+    text = _REMARK.sub("", text)
     # Decoded twice, for the names and then the values, so that the records are never all held.
     quoted: dict[str, bool] = {}
     for count, (_, record) in enumerate(_records(name, text, monitor.part(0, 0.4)), 1):

@@ -152,8 +152,9 @@ def test_orange_roles_under_a_blank_row_of_types():
     assert (data.columns, labels(data)) == (("a",), ["u", "v"])
 
 
-def test_rows_of_letters_are_no_orange_heading():
-    assert len(imported("p,q,class\nc,d,s\nn,c,t\nc,d,s\nn,d,t\n").dataset) == 4
+@pytest.mark.parametrize("rows", ["c,d,s\nn,c,t\n", "text,hi there,not ok\ncall,bye,ok\n"])
+def test_rows_of_words_are_no_orange_heading(rows):
+    assert len(imported(f"p,q,class\n{rows * 2}").dataset) == 4
 
 
 def test_whole_messages_are_no_categories():

@@ -50,6 +50,7 @@ WRITERS = {
     .to_parquet,
     "records": written(json.dumps(RECORDS, indent=1)),
     "lines": written("".join(json.dumps(record) + "\r\n\n" for record in RECORDS)),
+    "records in a code fence": written(f"```json\n// mine\n{json.dumps(RECORDS)}\n```"),
     "wrapped records": written(json.dumps({"count": 3, "data": RECORDS})),
     "a list for each column": written(json.dumps(FRAME.to_dict("list"))),
     "pandas' own JSON": written(FRAME.to_json()),
