@@ -47,8 +47,9 @@ class SceneWorker(QObject):
         self.job.result.connect(self._deliver)
         self.job.failed.connect(self.failed)
         self.layout_job = OverlayJob(self)
-        self.layout_job.result.connect(self._use_layout)
+        self.layout_job.result.connect(self.use_layout)
         self.layout_job.failed.connect(self.failed)
+        self.lays_out = True  # False where the layout comes from another worker
         self._laid_out: Result | None = None
         self._builder = SceneBuilder()
         self._wanted = _Request(document, viewport)
@@ -106,7 +107,7 @@ class SceneWorker(QObject):
             self._laid_out = scene.result
             self.layout_job.submit(scene.placement.lay_out)
 
-    def _use_layout(self, layout: object) -> None:
+    def use_layout(self, layout: object) -> None:
         self._wanted = replace(self._wanted, layout=layout)
         self.request(self._wanted.document, self._wanted.viewport, draft=self._wanted.draft)
 
@@ -155,7 +156,7 @@ class SceneWorker(QObject):
         self.built.emit(scene)
         if self.is_final(scene):
             is_new = scene.result is not self._laid_out and not self.layout_job.busy
-            if scene.placement.wants_layout and is_new:
+            if scene.placement.wants_layout and is_new and self.lays_out:
                 self.lay_out(scene)
             waiters, self._waiters = self._waiters, []
             for _, callback in waiters:

@@ -23,6 +23,7 @@ from svmstudio.gui.widgets.dialogs import Answer, Role, message_box
 from svmstudio.gui.widgets.layouts import line_up, stack
 from svmstudio.gui.widgets.progress import Task
 from svmstudio.gui.workbench import Workbench
+from svmstudio.plot.marks import Chart
 from svmstudio.workspace.document import Document
 
 # The parts that plug into the window. Each module has `install(window)`.
@@ -49,6 +50,24 @@ _NOTE_MS = 8000
 _NOT_EDITABLE = "In this view a place stands for no row. Choose Slice to add or move points."
 
 
+class Stage(QWidget):
+    """Takes the canvas's place, and with it the commands that act on the picture."""
+
+    def fit_view(self) -> None:
+        raise NotImplementedError
+
+    def zoom(self, factor: float) -> None:
+        raise NotImplementedError
+
+    def with_charts(self, use: Callable[[Sequence[Chart]], object]) -> None:
+        """Hand over its pictures, once they are final."""
+        raise NotImplementedError
+
+    def dismiss(self) -> None:
+        """It has left the window for good."""
+        raise NotImplementedError
+
+
 class MainWindow(QMainWindow):
     started = Signal()  # once in a real launch, after the FILE argument has been handed on
     closing = Signal()
@@ -72,6 +91,7 @@ class MainWindow(QMainWindow):
         self.controls = ControlsColumn()
         self.hint_line = HintLine()
         self.canvas = Canvas(self.workbench)
+        self.stage: Stage | None = None
         self.side_area = SideArea()
         self.status = StatusBar(self.workbench)
         self._panel_actions: dict[str, QAction] = {}
@@ -125,7 +145,16 @@ class MainWindow(QMainWindow):
         return self.side_area.current
 
     def add_bar(self, widget: QWidget) -> None:
-        self._middle.insertWidget(self._middle.indexOf(self.canvas), widget)
+        self._middle.insertWidget(self._middle.indexOf(self._plot), widget)
+
+    def set_stage(self, stage: Stage | None) -> None:
+        """None brings the canvas back."""
+        old, self.stage = self.stage, stage
+        if old is not None:
+            old.dismiss()
+        if stage is not None:
+            self._middle.addWidget(stage, 1)
+        self._plot.setVisible(stage is None)
 
     def set_hint(
         self,
@@ -241,8 +270,10 @@ class MainWindow(QMainWindow):
     def _lay_out(self) -> None:
         middle = QWidget()
         middle.setObjectName("stage")
-        parts = self.hint_line, self.canvas, self.canvas.legend
-        self._middle = stack(middle, *parts, stretch=self.canvas, margins=(1, 0, 0, 0), spacing=0)
+        self._plot = QWidget()
+        stack(self._plot, self.canvas, self.canvas.legend, stretch=self.canvas, spacing=0)
+        parts = self.hint_line, self._plot
+        self._middle = stack(middle, *parts, stretch=self._plot, margins=(1, 0, 0, 0), spacing=0)
         self.splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         self.splitter.addWidget(middle)
         self.splitter.addWidget(self.side_area)

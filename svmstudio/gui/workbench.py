@@ -72,6 +72,7 @@ class Workbench(QObject):
         self._declared: list[Work[Any]] = []
         self.document_changed.connect(self.work_changed)
         self.slow_edits = SlowEdits(self, lambda: self.document)
+        self.is_drafting = False  # the last edit is part of a drag
         self._announcing = False
         self._reading = delay_timer(self, _READING_MS, self.figures_changed.emit)
         self.scene_changed.connect(self._pace_figures)
@@ -264,6 +265,7 @@ class Workbench(QObject):
             self._announce(before, draft=False)
 
     def _announce(self, before: Document, *, draft: bool, replaced: bool = False) -> None:
+        self.is_drafting = draft
         if len(self.document) != len(before):
             self.select(())  # The rows' numbers may have shifted.
         self.set_current_class(self.current_class)

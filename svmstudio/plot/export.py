@@ -1,8 +1,10 @@
 """Charts as PNG, SVG or PDF, and formulas as outlines. matplotlib is imported on first use."""
 
+import math
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -31,18 +33,29 @@ def figure_format(path: Path) -> str:
     return suffix
 
 
+def grid_columns(count: int) -> int:
+    """In which so many charts stand side by side."""
+    return math.ceil(math.sqrt(count))
+
+
 def chart_bytes(
-    chart: Chart,
+    chart: Chart | Sequence[Chart],
     file_format: str,
     palette: Palette = LIGHT,
     size: tuple[float, float] = (7.0, 5.0),
     dpi: float = 300,
 ) -> bytes:
-    """`size` is the room for the figure in inches; what it does not use is cropped."""
-    with MATPLOTLIB_LOCK:
-        from svmstudio.plot.figure import render
+    """`size` is the room for the figure in inches; what it does not use is cropped.
 
-        return render(chart, file_format, palette, size, dpi)
+    Several charts make a grid over one legend, and each gets a smaller room of its own.
+    """
+    with MATPLOTLIB_LOCK:
+        from svmstudio.plot.figure import build_figure, build_grid, render
+
+        if isinstance(chart, Chart):
+            return render(partial(build_figure, chart, palette, size), file_format, palette, dpi)
+        grid = partial(build_grid, chart, palette, grid_columns(len(chart)))
+        return render(grid, file_format, palette, dpi)
 
 
 def save_chart(

@@ -4,7 +4,7 @@ import io
 import logging
 import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -38,6 +38,7 @@ _FALLBACK_FONTS = (
 # Without dates, the same chart always gives the same file.
 _METADATA: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _LONGEST_NAME = 60
+_CELL, _CELL_GAP = 3.2, 0.75  # inches, in a grid of charts
 _LEGEND_SHARE = 0.45  # of the figure's height, at most
 _LEGEND_ROW = 0.18  # inches
 _LEGEND_SCALES = (1.0, 0.85, 0.7)
@@ -46,12 +47,10 @@ _LEGEND_SCALES = (1.0, 0.85, 0.7)
 logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
 
 
-def render(
-    chart: Chart, file_format: str, palette: Palette, size: tuple[float, float], dpi: float
-) -> bytes:
+def render(build: Callable[[], Figure], file_format: str, palette: Palette, dpi: float) -> bytes:
     stream = io.BytesIO()
     with house_style(palette):
-        build_figure(chart, palette, size).savefig(
+        build().savefig(
             stream,
             format=file_format,
             dpi=dpi,
@@ -108,6 +107,40 @@ def build_figure(chart: Chart, palette: Palette, size: tuple[float, float]) -> F
     figure = Figure(figsize=(width, height))
     FigureCanvasAgg(figure)
     axes = figure.add_axes((0, 0, 1, 1))
+    _draw_chart(axes, chart, palette, width, height)
+    if heatmap is not None:
+        _add_colour_bar(axes, heatmap, palette, width)
+    if entries:
+        _add_legend(axes, entries, palette, size[0], _LEGEND_SHARE * size[1])
+    return figure
+
+
+def build_grid(charts: Sequence[Chart], palette: Palette, columns: int) -> Figure:
+    """The charts have the same axes, which only the outer ones name."""
+    _, x, y = linearise(charts[0])
+    shape = (x.span, y.span) if charts[0].equal_scales else (1.0, 0.8)
+    width, height = (max(_CELL * side / max(shape), 0.01) for side in shape)
+    figure = Figure(figsize=(width, height))  # of one cell: saving widens it to hold them all
+    FigureCanvasAgg(figure)
+    across, down = 1 + _CELL_GAP / 3 / width, 1 + _CELL_GAP / height
+    for index, chart in enumerate(charts):
+        row, column = divmod(index, columns)
+        axes = figure.add_axes((column * across, -row * down, 1, 1))
+        _draw_chart(axes, chart, palette, width, height)
+        if column:
+            axes.set(ylabel="", yticklabels=[])
+        if index + columns < len(charts):
+            axes.set(xlabel="", xticklabels=[])
+    if entries := legend_entries(mark for chart in charts for mark in chart.marks):
+        span, is_named = (columns - 1) * across + 1, bool(charts[0].x.label)
+        foot = figure.add_axes((0, -row * down - is_named * 0.45 / height, span, 0.01))
+        foot.set_axis_off()
+        _add_legend(foot, entries, palette, span * width, _LEGEND_SHARE * _CELL)
+    return figure
+
+
+def _draw_chart(axes: Axes, chart: Chart, palette: Palette, width: float, height: float) -> None:
+    marks, x, y = linearise(chart)
     axes.set(xlim=x.range, ylim=y.range, autoscale_on=False)
     _add_titles(axes, chart, palette, width)
     for order, mark in enumerate(marks):
@@ -118,11 +151,6 @@ def build_figure(chart: Chart, palette: Palette, size: tuple[float, float]) -> F
         axes.grid(wants_grid(marks))
     else:
         axes.set_axis_off()
-    if heatmap is not None:
-        _add_colour_bar(axes, heatmap, palette, width)
-    if entries:
-        _add_legend(axes, entries, palette, size[0], _LEGEND_SHARE * size[1])
-    return figure
 
 
 def _add_titles(axes: Axes, chart: Chart, palette: Palette, width: float) -> None:

@@ -23,19 +23,21 @@ _LAYERS = {
 
 
 def install(window: MainWindow) -> None:
-    canvas = window.canvas
+    def zoom(factor: float) -> None:
+        (window.stage or window.canvas).zoom(factor)
+
     add = partial(window.add_action, "View", group="zoom")
     add(
         "&Fit to View",
-        canvas.fit_view,
+        lambda: (window.stage or window.canvas).fit_view(),
         tip="Bring every point into view",
         icon="mdi6.fit-to-screen-outline",
         shortcut="F",
         toolbar=True,
     )
-    zoom_in = add("Zoom &In", partial(canvas.zoom, _ZOOM_STEP), tip="Magnify", shortcut="+")
+    zoom_in = add("Zoom &In", partial(zoom, _ZOOM_STEP), tip="Magnify", shortcut="+")
     zoom_in.setShortcuts([zoom_in.shortcut(), QKeySequence("=")])
-    add("Zoom &Out", partial(canvas.zoom, 1 / _ZOOM_STEP), tip="See more", shortcut="-")
+    add("Zoom &Out", partial(zoom, 1 / _ZOOM_STEP), tip="See more", shortcut="-")
     _LayerMenu(window)
     _AppearanceMenu(window)
 

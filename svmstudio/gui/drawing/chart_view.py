@@ -1,6 +1,6 @@
 """A side plot: shows a chart, reports the mouse in its coordinates, and exports it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -154,7 +154,10 @@ class ChartView(QWidget):
 
 
 def export_chart(
-    parent: QWidget, chart: Chart, path: Path | None = None, size: Size = (7.0, 5.0)
+    parent: QWidget,
+    chart: Chart | Sequence[Chart],
+    path: Path | None = None,
+    size: Size = (7.0, 5.0),
 ) -> None:
     """Save as a figure or as CSV, by the name's ending. Without a path, ask for one."""
     path = path or ask_save_path(parent, "Export chart", "chart.png", FIGURE_KINDS | CSV_KIND)
@@ -162,7 +165,7 @@ def export_chart(
         return
 
     def work(monitor: Monitor) -> None:
-        if path.suffix.lower() == ".csv":
+        if path.suffix.lower() == ".csv" and isinstance(chart, Chart):
             content = csv_text(*chart_numbers(chart)).encode()
         else:
             content = chart_bytes(chart, figure_format(path), size=size)
@@ -172,7 +175,7 @@ def export_chart(
     _run(parent, f"Exporting {path.name}", work, lambda _: f"Saved {path.name}")
 
 
-def copy_chart(parent: QWidget, chart: Chart, size: Size = (7.0, 5.0)) -> None:
+def copy_chart(parent: QWidget, chart: Chart | Sequence[Chart], size: Size = (7.0, 5.0)) -> None:
     def work(monitor: Monitor) -> QImage:
         return QImage.fromData(chart_bytes(chart, "png", size=size, dpi=200))
 

@@ -1,6 +1,6 @@
 """The plot as a figure, and the points as a table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -66,7 +66,8 @@ class Exports(Extension):
 
     def _export_plot(self) -> None:
         name = self._workbench.history.name
-        path = ask_save_path(self._window, "Export the plot", name, FIGURE_KINDS | CSV_KIND)
+        kinds = FIGURE_KINDS if self._window.stage else FIGURE_KINDS | CSV_KIND
+        path = ask_save_path(self._window, "Export the plot", name, kinds)
         if path and path.suffix.lower() == ".csv":
             self._with_chart(lambda _: self._export_numbers(path))
         elif path:
@@ -77,8 +78,11 @@ class Exports(Extension):
             table = scene_numbers(scene, range(len(scene.document)))
             self._window.write_file(path, lambda _: write_csv(path, *table))
 
-    def _with_chart(self, use: Callable[[Chart], object]) -> None:
+    def _with_chart(self, use: Callable[[Chart | Sequence[Chart]], object]) -> None:
         """The scene on screen may be a draft, or of an earlier document, so it is not used."""
+        if self._window.stage is not None:
+            self._window.stage.with_charts(use)
+            return
 
         def finish(scene: Scene) -> None:
             if job := busy_overlay_job(self._window):

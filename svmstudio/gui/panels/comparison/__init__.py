@@ -1,21 +1,26 @@
 """The leaderboard, the ghosts of its entries, and models side by side."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import cast
 
 from svmstudio.analysis.comparison import candidates, current_entry
 from svmstudio.analysis.leaderboard import Leaderboard
+from svmstudio.analysis.side_by_side import sweep_of_cost, sweep_of_gamma, sweep_of_kernels
 from svmstudio.base.errors import InputError
 from svmstudio.base.files import write_text
 from svmstudio.base.monitor import Monitor
 from svmstudio.gui.panels.comparison.ghosts import GhostOverlay
 from svmstudio.gui.panels.comparison.panel import ComparePanel
 from svmstudio.gui.panels.comparison.runs import EntryRuns
+from svmstudio.gui.panels.comparison.side_by_side import SideBySide
 from svmstudio.gui.panels.evaluation import EvaluationController
 from svmstudio.gui.widgets.dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path, text_dialog
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.plot.export import save_chart
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.entries import Entry
 
 PANEL = "Compare"
 
@@ -51,6 +56,13 @@ class ComparisonController(Extension):
             icon="mdi6.playlist-plus",
             shortcut="Ctrl+Shift+P",
         )
+        self._sweeps = window.add_submenu("Model", "Side b&y Side", "evaluation")
+        for text, sweep, tip in (
+            ("Sweep &C", sweep_of_cost, "Six values of C, from a wide margin to few mistakes"),
+            ("Sweep γ", sweep_of_gamma, "Six RBF kernels, from nearly a line to islands"),
+            ("Sweep the &Kernels", sweep_of_kernels, "The same points under different kernels"),
+        ):
+            window.add_action(self._sweeps, text, partial(self._sweep, sweep), tip=tip)
         self._cluster = add(
             "Compare on a Cluster…",
             self._ask_for_scheduler,
@@ -80,6 +92,15 @@ class ComparisonController(Extension):
         else:
             self.runs.run("Add to the Leaderboard", [entry], list_first=True)
 
+    def show_side_by_side(self, entries: Sequence[Entry]) -> None:
+        self._window.set_stage(SideBySide(self._window, entries))
+
+    def _sweep(self, sweep: Callable[[Document], list[Entry]]) -> None:
+        document = self._workbench.document
+        self._window.run_task(
+            "Choosing the values", lambda _: sweep(document), self.show_side_by_side
+        )
+
     def export(self, path: Path | None = None) -> None:
         """As CSV or as a figure, by the name's ending. Without a path, ask for one."""
         document, name = self._workbench.document, f"{self._workbench.history.name}-leaderboard.csv"
@@ -100,7 +121,8 @@ class ComparisonController(Extension):
         self._window.write_file(target, write)
 
     def _build_panel(self) -> ComparePanel:
-        return ComparePanel(self._window, self.runs, [self._export, self._cluster])
+        more = [self._export, self._cluster, self._sweeps.menuAction()]
+        return ComparePanel(self._window, self.runs, self.show_side_by_side, more)
 
     def _enable_export(self) -> None:
         self._export.setEnabled(bool(self._workbench.document.entries))

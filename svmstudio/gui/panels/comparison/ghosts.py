@@ -41,7 +41,8 @@ class GhostOverlay(Extension):
         self._bayes.setEnabled(is_known)
         # A lesson draws the distribution by itself.
         with_bayes = is_known and self._bayes.isChecked() and not workbench.borrowed
-        if not (with_bayes or any(entry.has_ghost for entry in document.entries)):
+        is_wanted = with_bayes or any(entry.has_ghost for entry in document.entries)
+        if not (is_wanted and workbench.is_editable):
             self._remove()
             return
         draft = workbench.scene is not None and workbench.scene.draft

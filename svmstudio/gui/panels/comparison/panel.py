@@ -37,6 +37,7 @@ from svmstudio.workspace import edits
 from svmstudio.workspace.entries import Entry
 
 _REST_MS = 60
+_USUAL_PANES = 4
 _INVITATION = (
     "Compare tunes every learner and scores it on points that it has not seen, on the same folds "
     "for all. Add current enters the model on the canvas. The list is saved with the project."
@@ -76,12 +77,17 @@ class _Table(TextTableView):
 
 
 class ComparePanel(QWidget):
-    side_by_side_wanted = Signal(list)  # the entries' names
-
-    def __init__(self, window: MainWindow, runs: EntryRuns, more: Sequence[QAction]) -> None:
+    def __init__(
+        self,
+        window: MainWindow,
+        runs: EntryRuns,
+        side_by_side: Callable[[Sequence[Entry]], None],
+        more: Sequence[QAction],
+    ) -> None:
         """`more` are the actions of the panel's menu."""
         super().__init__()
         self._window, self._workbench, self._runs = window, window.workbench, runs
+        self._side_by_side = side_by_side
         self.board: Leaderboard | None = None
         self._asked: tuple[object, ...] = ()
         self._noted = ""  # the entry whose note is in the field
@@ -157,7 +163,9 @@ class ComparePanel(QWidget):
         return push_button(text, tip, partial(self._window.attempt, step))
 
     def _lay_out(self, more: Sequence[QAction]) -> None:
-        menu_button = icon_button("mdi6.dots-horizontal", "More", "Export, or use a cluster")
+        menu_button = icon_button(
+            "mdi6.dots-horizontal", "More", "Export, use a cluster, or sweep a parameter"
+        )
         menu_button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         menu_button.setStyleSheet("::menu-indicator { image: none }")
         menu_button.setMenu(menu := QMenu(menu_button, toolTipsVisible=True))
@@ -221,6 +229,8 @@ class ComparePanel(QWidget):
                 self.table.selectionModel().select(self.table.model().index(row, 0), flags)
         muted = self.palette().brush(QPalette.ColorRole.PlaceholderText)
         for row, standing in enumerate(board.standings if board else ()):
+            if not standing.mark:
+                self._item(row, 0).setText(f"\N{EM SPACE}{standing.label}")  # in line with the rest
             for column in range(self.table.columnCount() if standing.is_stale else 0):
                 self._item(row, column).setForeground(muted)
         self._mark_loaded()
@@ -281,6 +291,8 @@ class ComparePanel(QWidget):
             self.ghost.setChecked(False)
             raise InputError(f"At most {MAX_GHOSTS} ghosts can be drawn. Hide one first.")
         self._change("Show Ghosts" if wanted else "Hide Ghosts", names, has_ghost=wanted)
+        if wanted and not self._workbench.is_editable:
+            self._window.show_note("Ghosts are drawn in a slice. Here, use Side by side.")
 
     def _ask_for_name(self) -> None:
         old = self.chosen[0].name
@@ -297,7 +309,10 @@ class ComparePanel(QWidget):
             self._workbench.edit("Remove from the Leaderboard", edits.remove_entries, names)
 
     def _show_side_by_side(self) -> None:
-        chosen = [entry.name for entry in self.chosen]
-        self.side_by_side_wanted.emit(
-            chosen if len(chosen) > 1 else [*dict.fromkeys(chosen + self._names)][:4]
-        )
+        """Fewer than two chosen are joined by the best."""
+        document, entries = self._workbench.document, self.chosen
+        if len(entries) < 2:
+            by_name = {e.name: e for e in document.entries if task_of(e.settings) == document.task}
+            best = (by_name[name] for name in self._names if name in by_name)
+            entries = [*dict.fromkeys([*entries, *best])][:_USUAL_PANES]
+        self._side_by_side(entries)

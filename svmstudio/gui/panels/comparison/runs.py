@@ -41,6 +41,7 @@ class EntryRuns(Extension):
         self.job.result.connect(self._receive)
         self.job.busy_changed.connect(self._start_next)
         self._workbench.history_replaced.connect(self._forget)
+        window.closing.connect(self._forget)
 
     def run(self, label: str, entries: Sequence[Entry], *, list_first: bool = False) -> None:
         """With `list_first` they join the leaderboard now, and not only once they have scores."""
