@@ -21,7 +21,7 @@ from svmstudio.svm.loading import read_model
 from svmstudio.svm.model import Model
 
 
-class Classifier:
+class SavedModel:
     """Takes rows as the training table had them: unscaled, with categories as they were written.
 
     A data frame's columns are matched by name. Other rows hold one value for each feature, in
@@ -33,14 +33,15 @@ class Classifier:
         self.classes_ = np.array(model.classes)
         self.feature_names_in_ = np.array([feature.name for feature in model.features])
 
-    def predict(self, X: Any) -> NDArray[np.str_]:
-        """The name of each row's class."""
-        return self.classes_[self._score(X).predictions]
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The name of each row's class, "inlier" or "outlier", or a regression's number."""
+        scored = self._score(X)
+        return self.classes_[scored.predictions] if len(self.classes_) else scored.values
 
     def decision_function(self, X: Any) -> Floats:
         """f(x) for two classes, where f > 0 means the second; else one column for each class."""
         scores = self._score(X).scores
-        return scores[:, 0] if len(self.classes_) == 2 else scores
+        return scores[:, 0] if len(self.classes_) <= 2 else scores
 
     def _score(self, rows: Any) -> Scored:
         model = self._model
@@ -111,6 +112,6 @@ def _one_hot(feature: Feature, values: NDArray[Any]) -> Floats:
     return one_hot(categories_among(column, feature.categories).codes, len(feature.categories))
 
 
-def load_model(path: str | os.PathLike[str]) -> Classifier:
+def load_model(path: str | os.PathLike[str]) -> SavedModel:
     """Load a model that SVM Studio or LIBSVM's svm-train saved. Raises ValueError if unusable."""
-    return Classifier(read_model(Path(path)))
+    return SavedModel(read_model(Path(path)))

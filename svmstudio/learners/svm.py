@@ -10,13 +10,14 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.monitor import Monitor
-from svmstudio.base.parameters import Settings, effective
+from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset, column_names
 from svmstudio.data.projection import Plane
 from svmstudio.data.sparse import Matrix
+from svmstudio.data.tasks import Task
 from svmstudio.learners.learner import Estimator, Learner
 from svmstudio.learners.predictor import Predictor, Support
-from svmstudio.svm.fit import Fit, MachineFit
+from svmstudio.svm.fit import Fit, MachineFit, nu_bounds
 from svmstudio.svm.kernels import ALL_KERNELS
 from svmstudio.svm.model import Model
 from svmstudio.svm.settings import (
@@ -27,6 +28,7 @@ from svmstudio.svm.settings import (
     SVM_PARAMETERS,
     TOLERANCE,
     is_hard_margin,
+    machine_settings,
 )
 
 _ROUNDING = 1e-9
@@ -63,6 +65,7 @@ class Svm(Learner):
             if on_interim is not None:
                 on_interim(SvmPredictor.of(fit.model, fit))
 
+        settings = settings | {"learner": self.name}
         fit = self._trainer.fit(data, settings, monitor, show if on_interim else None, draft=draft)
         return SvmPredictor.of(fit.model, fit)
 
@@ -87,14 +90,17 @@ class SvmPredictor(Predictor):
     def of(cls, model: Model, fit: Fit | None = None) -> "SvmPredictor":
         """Without a `fit`, a model from a file."""
         kernel, report = model.kernel, fit.report if fit else None
-        known = {} if model.settings is None else effective(SVM_PARAMETERS, model.settings)
+        known = {} if model.settings is None else machine_settings(model.settings)
         terms = sum(len(machine.support) for machine in model.machines)
         return cls(
+            task=model.task,
             classes=model.classes,
             features=model.features,
             label_name=model.label_name,
             scaling=model.scaling,
-            settings=Settings(learner=Svm.name, kernel=kernel.name) | known | kernel.values,
+            settings=Settings(learner=model.variant.name, kernel=kernel.name)
+            | known
+            | kernel.values,
             seconds=fit.seconds if fit else None,
             status=report.status if report else None,
             caveat="" if kernel.satisfies_mercer else kernel.remark,
@@ -102,8 +108,7 @@ class SvmPredictor(Predictor):
             score_count=len(model.machines),
             row_cost=model.in_fewest_terms.support_vectors.size,
             grid_cost=terms * kernel.grid_cost,
-            # One-vs-rest has a far side of each margin too, with the rest's support vectors.
-            margin_levels=(-1.0, 1.0) if model.one_vs_rest else (1.0,),
+            margin_levels=_margin_levels(model),
             model=model,
             fit=fit,
         )
@@ -112,10 +117,10 @@ class SvmPredictor(Predictor):
         return self.model.scores(X)
 
     def decide(self, scores: Floats) -> Ints:
-        return self.model.decide(scores)
+        return self.model.decide(scores) if self.classes else super().decide(scores)
 
     def class_scores(self, scores: Floats) -> Floats:
-        return scores if len(self.classes) == 2 else self.model.class_scores(scores)
+        return scores if len(self.classes) <= 2 else self.model.class_scores(scores)
 
     def confidences(self, scores: Floats) -> Floats:
         """For each class, the lowest of its machines' scores, counted in its favour."""
@@ -164,7 +169,8 @@ class SvmPredictor(Predictor):
         is_free = np.zeros(len(fit.data), dtype=np.bool_)
         is_free[fit.support] = True
         is_free[fit.bounded_support] = False
-        width = min(machine.margin_width for machine in fit.machines)
+        widths = [machine.margin_width for machine in fit.machines]
+        width = min(widths) if self.task == Task.CLASSIFICATION else math.inf
         return Support(
             vectors, is_free.nonzero()[0], fit.bounded_support, width if width < math.inf else None
         )
@@ -176,6 +182,8 @@ class SvmPredictor(Predictor):
 
     @property
     def is_constant(self) -> bool:
+        if self.task == Task.REGRESSION:  # A constant is then a prediction like any other.
+            return False
         return self.fit is not None and all(map(self._is_flat, self.fit.machines))
 
     def _is_flat(self, machine: MachineFit) -> bool:
@@ -203,6 +211,10 @@ class SvmPredictor(Predictor):
             yield "Duality gap", f"{report.duality_gap:.2g}"
         if self.score_count == 1 and support and support.margin_width is not None:
             yield "Margin width", f"{support.margin_width:.6g}{' (scaled)' * self.scaling.rescales}"
+        if self.model.tube is not None:
+            yield "Tube", f"± {self.model.tube:.6g}"
+        if self.fit is not None and (shares := nu_bounds(self.fit)):
+            yield "ν lies between", shares.text
         if "w" in figures:
             for column, weight in zip(column_names(self.features), figures["w"], strict=True):
                 yield f"w[{column}]", f"{weight + 0:.6g}"
@@ -215,6 +227,15 @@ class SvmPredictor(Predictor):
             figures["status"] = (self.status or report.status).value
             figures["dual_objective"] = report.dual_objective
             figures["duality_gap"] = report.duality_gap
-        if len(self.classes) == 2 and (plane := model.hyperplane(model.machines[0])) is not None:
+        if model.tube is not None:
+            figures["epsilon"] = model.tube
+        if len(self.classes) <= 2 and (plane := model.hyperplane(model.machines[0])) is not None:
             figures["w"], figures["b"] = plane
         return figures
+
+
+def _margin_levels(model: Model) -> tuple[float, ...]:
+    if model.task != Task.CLASSIFICATION:
+        return ()
+    # One-vs-rest has a far side of each margin too, with the rest's support vectors.
+    return (-1.0, 1.0) if model.one_vs_rest else (1.0,)

@@ -9,6 +9,7 @@ import numpy as np
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset
+from svmstudio.data.tasks import Task
 from svmstudio.svm.model import Model
 from svmstudio.svm.report import Report, Status, combine_reports
 from svmstudio.svm.settings import NU, NU_SVC, ONE_CLASS, variant_of
@@ -103,3 +104,36 @@ class Fit:
     @property
     def accuracy(self) -> float:
         return float(np.mean(self.dataset_classes[self.model.decide(self.scores)] == self.data.y))
+
+
+@dataclass(frozen=True)
+class NuBounds:
+    """The shares of a machine's rows, by weight, between which its ν must lie."""
+
+    errors: float  # those with α at its bound, which include all that break the margin
+    nu: float
+    support: float
+    error_name: str
+
+    @property
+    def text(self) -> str:
+        return (
+            f"{self.error_name} {self.errors:.1%} ≤ ν {self.nu:.1%} ≤ "
+            f"support vectors {self.support:.1%}"
+        )
+
+
+def nu_bounds(fit: Fit, index: int | None = None) -> NuBounds | None:
+    """Of one machine, or else of all together. None for a machine without a ν."""
+    settings = fit.model.settings
+    if settings is None or NU.name not in settings or fit.report.status != Status.CONVERGED:
+        return None
+    errors = support = total = 0.0
+    for machine in fit.machines if index is None else [fit.machines[index]]:
+        weights = machine.upper / (machine.upper.sum() / len(machine.upper))
+        errors += float(weights[machine.is_bounded].sum())
+        support += float(weights[machine.is_support].sum())
+        total += len(weights)
+    names = {Task.ONE_CLASS: "outliers", Task.REGRESSION: "outside the tube"}
+    name = names.get(fit.model.task, "margin errors")
+    return NuBounds(errors / total, settings[NU], support / total, name)

@@ -22,15 +22,23 @@ from svmstudio.data.scaling import Scaling
 from svmstudio.data.sparse import Points, Sparse, SparsePoints, compact, from_entries, is_sparse
 from svmstudio.data.tables.table import check_table_size
 from svmstudio.data.tables.writing import unescape
+from svmstudio.data.tasks import NOVELTY_CLASSES, Task
 from svmstudio.svm.kernels import KERNELS, Kernel
 from svmstudio.svm.model import Machine, Model
+from svmstudio.svm.settings import C_SVC, NU_SVC, NU_SVR, ONE_CLASS, SVR
 
 KERNEL_TYPES = {"linear": "linear", "poly": "polynomial", "rbf": "rbf", "sigmoid": "sigmoid"}
+SVM_TYPES = {
+    C_SVC: "c_svc",
+    NU_SVC: "nu_svc",
+    ONE_CLASS: "one_class",
+    SVR: "epsilon_svr",
+    NU_SVR: "nu_svr",
+}
 
 # svm-scale maps a feature that its range file omits to 0. So does this spread, in effect.
 IGNORED = 1e150
 
-_CLASSIFIERS = ("c_svc", "nu_svc")
 _KEYS = {
     *("svm_type", "kernel_type", "degree", "gamma", "coef0", "nr_class", "total_sv"),
     *("rho", "label", "probA", "probB", "prob_density_marks", "nr_sv"),
@@ -117,7 +125,7 @@ def read_libsvm(path: Path, content: bytes, note: Callable[[str], None]) -> Mode
     ranges, labels = companions(path)
     names = _read_label_table(labels) if labels.is_file() else None
     model = decode_libsvm(content, path.name, names)
-    if names is not None:
+    if names is not None and model.task == Task.CLASSIFICATION:
         note(f"The class names are from {labels.name}.")
     if ranges.is_file():
         model = with_range(model, read_bytes(ranges), ranges.name)
@@ -156,6 +164,8 @@ def with_range(model: Model, content: bytes, name: str) -> Model:
 
 
 def _with_range(model: Model, words: list[str]) -> Model:
+    if words[:1] == ["y"] and model.task == Task.REGRESSION:
+        model, words = _with_target_range(model, *map(float, words[1:5])), words[5:]
     require(words[:1] == ["x"], "it does not start with x")
     require(len(words) % 3 == 0, "a line is incomplete")
     lower, upper = map(float, words[1:3])
@@ -173,6 +183,21 @@ def _with_range(model: Model, words: list[str]) -> Model:
         offset[columns] = low[varies] - lower * spread[columns]
     require(np.isfinite(offset).all() and (spread > 0).all(), "a range is not finite")
     return replace(model, scaling=Scaling(offset, spread))
+
+
+def _with_target_range(model: Model, *limits: float) -> Model:
+    """`svm-scale -y` mapped the targets from one range to another, which f now undoes."""
+    require(len(limits) == 4, "a line is incomplete")
+    (lower, upper, low, high), (machine,) = limits, model.machines
+    require(lower < upper and low < high, "a range ends before it starts")
+    stretch = (high - low) / (upper - lower)
+    machine = replace(
+        machine,
+        coefficients=stretch * machine.coefficients,
+        normal=None if machine.normal is None else stretch * machine.normal,
+        intercept=low + stretch * (machine.intercept - lower),
+    )
+    return replace(model, machines=(machine,))
 
 
 @dataclass(frozen=True)
@@ -212,21 +237,47 @@ def decode_libsvm(content: bytes, name: str, names: dict[int, str] | None = None
 
 def _decode(lines: list[str], name: str, names: dict[int, str] | None) -> Model:
     header, header_length = _read_header(lines)
-    class_count = _class_count(header, name)
+    task = _task(header)
+    class_count = _class_count(header, name) if task == Task.CLASSIFICATION else 2
     kernel = _kernel(header, name)
-    labelled = _class_names(header.integers("label", class_count), names)
-    classes = tuple(sorted_classes(labelled))
-    order = [classes.index(label) for label in labelled]
 
     numbered = enumerate(lines[header_length:], start=header_length + 1)
     body = [(number, line) for number, line in numbered if line.strip()]
-    (total,), sizes = header.integers("total_sv"), header.integers("nr_sv", class_count)
+    (total,) = header.integers("total_sv")
     require(len(body) == total, f"it holds {len(body):,} of its {total:,} support vectors")
-    require(min(sizes) >= 0 and sum(sizes) == total, "`nr_sv` does not add up to `total_sv`")
     coefficients, vectors, features = _read_vectors(body, class_count - 1, name)
 
+    if task == Task.CLASSIFICATION:
+        labelled = _class_names(header.integers("label", class_count), names)
+        classes = tuple(sorted_classes(labelled))
+        order = [classes.index(label) for label in labelled]
+        machines = _pair_machines(header, order, coefficients)
+    else:
+        require("label" not in header.words, "it has a `label` line, though it is no classifier")
+        classes, order = NOVELTY_CLASSES if task == Task.ONE_CLASS else (), []
+        machines = [Machine(1, 0, np.arange(total), coefficients[:, 0], -header.numbers("rho")[0])]
+    model = Model(
+        task=task,
+        classes=classes,
+        features=features,
+        label_name="target" if task == Task.REGRESSION else "class",
+        scaling=Scaling.identity(len(features)),
+        kernel=kernel,
+        support_vectors=vectors,
+        machines=tuple(machines),
+        tie_order=tuple(order) if class_count > 2 else (),
+    )
+    # A trained machine has two support vectors or more. A lone one is w, as our export writes it.
+    holds_normals = kernel.is_linear and all(len(machine.support) <= 1 for machine in machines)
+    return model.without_support() if holds_normals else model
+
+
+def _pair_machines(header: _Header, order: list[int], coefficients: Floats) -> list[Machine]:
+    """`order` has our index for each class as the file lists them."""
+    total, sizes = len(coefficients), header.integers("nr_sv", len(order))
+    require(min(sizes) >= 0 and sum(sizes) == total, "`nr_sv` does not add up to `total_sv`")
     groups = np.split(np.arange(total), np.cumsum(sizes)[:-1])
-    pairs = list(combinations(range(class_count), 2))
+    pairs = list(combinations(range(len(order)), 2))
     machines = []
     for (i, j), rho in zip(pairs, header.numbers("rho", len(pairs)), strict=True):
         support = np.concatenate([groups[i], groups[j]])
@@ -234,20 +285,8 @@ def _decode(lines: list[str], name: str, names: dict[int, str] | None) -> Model:
             [coefficients[groups[a], coefficient_column(a, b)] for a, b in ((i, j), (j, i))]
         )
         machine = Machine(order[i], order[j], support[weights != 0], weights[weights != 0], -rho)
-        machines.append(oriented(machine, 1 if class_count == 2 else min(order[i], order[j])))
-    model = Model(
-        classes=classes,
-        features=features,
-        label_name="class",
-        scaling=Scaling.identity(len(features)),
-        kernel=kernel,
-        support_vectors=vectors,
-        machines=tuple(sorted(machines, key=lambda m: (m.positive, m.negative))),
-        tie_order=tuple(order) if class_count > 2 else (),
-    )
-    # A trained machine has two support vectors or more. A lone one is w, as our export writes it.
-    holds_normals = kernel.is_linear and all(len(machine.support) <= 1 for machine in machines)
-    return model.without_support() if holds_normals else model
+        machines.append(oriented(machine, 1 if len(order) == 2 else min(order[i], order[j])))
+    return sorted(machines, key=lambda m: (m.positive, m.negative))
 
 
 def _read_header(lines: list[str]) -> tuple[_Header, int]:
@@ -261,13 +300,14 @@ def _read_header(lines: list[str]) -> tuple[_Header, int]:
     raise ValueError("it ends before its support vectors")
 
 
-def _class_count(header: _Header, name: str) -> int:
+def _task(header: _Header) -> Task:
     (svm_type,) = header.values("svm_type")
-    if svm_type not in _CLASSIFIERS:
-        raise InputError(
-            f"{name} is a LIBSVM model of type {svm_type[:40]}, which is not a classifier. "
-            "Train one with svm-train -s 0 or -s 1."
-        )
+    tasks = {theirs: variant.task for variant, theirs in SVM_TYPES.items()}
+    require(svm_type in tasks, f"its `svm_type` {svm_type[:40]!r} is unknown")
+    return tasks[svm_type]
+
+
+def _class_count(header: _Header, name: str) -> int:
     (count,) = header.integers("nr_class")
     if count < 2:
         raise InputError(f"{name} knows fewer than two classes. Train it on two or more.")

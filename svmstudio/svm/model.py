@@ -21,6 +21,7 @@ from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.kernels.kernel import Sums
 from svmstudio.svm.kernels.standard import normal_vector
 from svmstudio.svm.report import Report, combine_reports
+from svmstudio.svm.settings import VARIANTS, Variant, variant_of
 
 Value = TypeVar("Value", bound=np.generic)
 # A machine's positive class, and its negative class or None for all the rest.
@@ -71,6 +72,13 @@ class Model:
     settings: Settings | None = None  # None for a model that another program trained
     tie_order: tuple[int, ...] = ()  # classes, tie winners first; empty means sorted order
     tube: float | None = None  # a regression's ε, where it is known
+
+    @property
+    def variant(self) -> Variant:
+        """For a model that another program trained, the first that learns its task."""
+        if self.settings is not None:
+            return variant_of(self.settings)
+        return next(variant for variant in VARIANTS.values() if variant.task == self.task)
 
     @property
     def one_vs_rest(self) -> bool:

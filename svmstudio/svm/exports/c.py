@@ -8,8 +8,9 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.wording import shown
 from svmstudio.data.dataset import column_names
 from svmstudio.data.sparse import dense
+from svmstudio.data.tasks import Task
 from svmstudio.svm.exports.formulas import c_kernel
-from svmstudio.svm.exports.literals import listed
+from svmstudio.svm.exports.literals import TITLES, listed
 from svmstudio.svm.kernels.kernel import terms_by_centre
 from svmstudio.svm.model import TIE_TOLERANCE, Model
 
@@ -17,11 +18,12 @@ DEFAULT_PREFIX = "svm"
 
 # Every name outside a function has the prefix, so that one source file can include two exports.
 _FILE = Template("""\
-/* A support vector classifier with the $kernel_title kernel, exported by SVM Studio.
+/* $title with the $kernel_title kernel, exported by SVM Studio.
  *
- * ${p}_predict takes one unscaled number for each of ${p}_columns, and returns an index into
- * ${p}_classes, or -1 if the row cannot be scored. A column named "feature=value" is 1 where the
- * feature has that value, and otherwise 0. Names are UTF-8.
+ * ${p}_predict takes one unscaled number for each of ${p}_columns.
+ * It returns $result, or $failure if the row cannot be scored.
+ * A column named "feature=value" is 1 where the feature has that value, and otherwise 0.
+ * Names are UTF-8.
  *
  * C99 or C++, with C linkage; link with -lm. It allocates nothing, and any thread may call it.
  */
@@ -29,24 +31,18 @@ _FILE = Template("""\
 #include <math.h>
 
 enum {
-    ${p}_class_count = $class_count,
-    ${p}_column_count = $column_count,
+$class_count    ${p}_column_count = $column_count,
     ${p}_machine_count = $machine_count
 };
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-int ${p}_predict(const double *x);
-extern const char *const ${p}_classes[${p}_class_count];
-extern const char *const ${p}_columns[${p}_column_count];
+$type ${p}_predict(const double *x);
+${classes_declared}extern const char *const ${p}_columns[${p}_column_count];
 #ifdef __cplusplus
 }
 #endif
-
-const char *const ${p}_classes[${p}_class_count] = {
-$classes
-};
 
 const char *const ${p}_columns[${p}_column_count] = {
 $columns
@@ -61,6 +57,34 @@ static double ${p}_scaled(const double *x, long i)
 }
 
 $add_terms
+
+$decide
+
+$type ${p}_predict(const double *x)
+{
+    double f[${p}_machine_count] = {0};
+    for (long i = 0; i < ${p}_column_count; i++)
+        if (!isfinite(${p}_scaled(x, i)))
+            return $failure;
+    ${p}_add_terms(x, f);
+    for (int m = 0; m < ${p}_machine_count; m++)
+        f[m] += ${p}_intercept[m];
+    return ${p}_decide(f);
+}
+""")
+
+_DECIDE_NUMBER = Template("""\
+static double ${p}_decide(const double *f)
+{
+    return isfinite(f[0]) ? f[0] : NAN;
+}""")
+
+_DECIDE_CLASS = Template("""\
+const char *const ${p}_classes[${p}_class_count] = {
+$classes
+};
+
+$tables
 
 /* The class with the most votes or the largest score. A tie goes to the earliest. */
 static int ${p}_decide(const double *f)
@@ -80,20 +104,7 @@ static int ${p}_decide(const double *f)
     while (tally[${p}_tie_order[place]] < best - $tie_tolerance)
         place++;
     return ${p}_tie_order[place];
-}
-
-int ${p}_predict(const double *x)
-{
-    double f[${p}_machine_count] = {0};
-    for (long i = 0; i < ${p}_column_count; i++)
-        if (!isfinite(${p}_scaled(x, i)))
-            return -1;
-    ${p}_add_terms(x, f);
-    for (int m = 0; m < ${p}_machine_count; m++)
-        f[m] += ${p}_intercept[m];
-    return ${p}_decide(f);
-}
-""")
+}""")
 
 _LINEAR_TERMS = Template("""\
 /* Each machine's w, for scaled rows. */
@@ -146,18 +157,51 @@ def c_source(model: Model, prefix: str = DEFAULT_PREFIX) -> str:
     check_prefix(prefix)
     columns = column_names(model.features)
     return _FILE.substitute(
+        (_for_numbers if model.task == Task.REGRESSION else _for_classes)(model, prefix),
         p=prefix,
+        title=TITLES[model.task],
         kernel_title=model.kernel.title,
-        class_count=len(model.classes),
         column_count=len(columns),
         machine_count=len(model.machines),
-        classes=_strings(model.classes),
         columns=_strings(columns),
         tables="\n\n".join(_tables(model, prefix)),
         value="x[i]" if model.scaling.fill is None else f"isnan(x[i]) ? {prefix}_fill[i] : x[i]",
         add_terms=(_linear_terms if model.kernel.is_linear else _kernel_terms)(model, prefix),
-        tie_tolerance=TIE_TOLERANCE,
     )
+
+
+def _for_numbers(model: Model, p: str) -> dict[str, str]:
+    return {
+        "type": "double",
+        "result": "the predicted number",
+        "failure": "NAN",
+        "class_count": "",
+        "classes_declared": "",
+        "decide": _DECIDE_NUMBER.substitute(p=p),
+    }
+
+
+def _for_classes(model: Model, p: str) -> dict[str, str]:
+    machines = model.machines
+    tables = (
+        _array(f"int {p}_tie_order", model.tie_order or range(len(model.classes))),
+        "/* Each machine's class for f > 0, and its class for f <= 0 (-1: all the rest). */",
+        _array(f"int {p}_positive", [m.positive for m in machines]),
+        _array(f"int {p}_negative", [-1 if m.negative is None else m.negative for m in machines]),
+    )
+    return {
+        "type": "int",
+        "result": f"an index into {p}_classes",
+        "failure": "-1",
+        "class_count": f"    {p}_class_count = {len(model.classes)},\n",
+        "classes_declared": f"extern const char *const {p}_classes[{p}_class_count];\n",
+        "decide": _DECIDE_CLASS.substitute(
+            p=p,
+            classes=_strings(model.classes),
+            tables="\n\n".join(tables),
+            tie_tolerance=TIE_TOLERANCE,
+        ),
+    }
 
 
 def _tables(model: Model, p: str) -> Iterator[str]:
@@ -166,10 +210,6 @@ def _tables(model: Model, p: str) -> Iterator[str]:
         yield _array(f"double {p}_fill", scaling.fill)
     yield _array(f"double {p}_offset", scaling.offset)
     yield _array(f"double {p}_spread", scaling.spread)
-    yield _array(f"int {p}_tie_order", model.tie_order or range(len(model.classes)))
-    yield "/* Each machine's class for f > 0, its class for f <= 0 (-1: all the rest), and b. */"
-    yield _array(f"int {p}_positive", [m.positive for m in machines])
-    yield _array(f"int {p}_negative", [-1 if m.negative is None else m.negative for m in machines])
     yield _array(f"double {p}_intercept", [m.intercept for m in machines])
 
 

@@ -14,10 +14,12 @@ from svmstudio.base.limits import check_size_to_write
 from svmstudio.data.sparse import dense
 from svmstudio.data.tables.table import check_table_size
 from svmstudio.data.tables.writing import csv_text
+from svmstudio.data.tasks import Task
 from svmstudio.svm.exports.literals import number
 from svmstudio.svm.libsvm import (
     IGNORED,
     KERNEL_TYPES,
+    SVM_TYPES,
     coefficient_column,
     companions,
     first_index,
@@ -37,7 +39,7 @@ def libsvm_files(model: Model, path: Path) -> dict[Path, bytes]:
     # One that an earlier export left must be rewritten, or it would be read with this model.
     if model.scaling.rescales or ranges.exists():
         files[ranges] = range_text(model).encode()
-    if _needs_label_table(model) or labels.exists():
+    if _needs_label_table(model) or (labels.exists() and model.task == Task.CLASSIFICATION):
         rows = zip(libsvm_labels(model), model.classes, strict=True)
         files[labels] = csv_text(_LABELS_HEADER, rows).encode()
     return files
@@ -53,6 +55,8 @@ def libsvm_notes(model: Model, path: Path) -> list[str]:
         )
     if _needs_label_table(model):
         notes.append(f"LIBSVM's labels are integers. {labels.name} gives the class of each.")
+    if model.task == Task.ONE_CLASS:
+        notes.append("svm-predict writes 1 for an inlier, and -1 for an outlier.")
     indices = _indices(model)
     if indices[0] == 0 and model.scaling.rescales:
         notes.append("svm-scale skips index 0 where a row omits it, so write 0:0 in such rows.")
@@ -75,7 +79,8 @@ def _indices(model: Model) -> list[int]:
 
 
 def _needs_label_table(model: Model) -> bool:
-    return tuple(map(str, libsvm_labels(model))) != model.classes
+    is_classifier = model.task == Task.CLASSIFICATION
+    return is_classifier and tuple(map(str, libsvm_labels(model))) != model.classes
 
 
 def range_text(model: Model) -> str:
@@ -93,24 +98,26 @@ def libsvm_text(model: Model) -> str:
     """The support vectors stay scaled: rows must pass through the range file first."""
     _check_expressible(model)
     model = model.in_fewest_terms
-    count, kernel, labels = len(model.classes), model.kernel, libsvm_labels(model)
-    # LIBSVM gives f > 0, and a tie, to the class that it lists first.
-    order = [1, 0] if count == 2 else list(model.tie_order or range(count))
-    by_pair = {frozenset((m.positive, m.negative)): m for m in model.machines}
-    machines = [oriented(by_pair[frozenset(pair)], pair[0]) for pair in combinations(order, 2)]
-    groups = _coefficients_by_class(machines, count)
+    kernel, machines = model.kernel, list(model.machines)
+    if model.task == Task.CLASSIFICATION:
+        count, labels = len(model.classes), libsvm_labels(model)
+        # LIBSVM gives f > 0, and a tie, to the class that it lists first.
+        order = [1, 0] if count == 2 else list(model.tie_order or range(count))
+        by_pair = {frozenset((m.positive, m.negative)): m for m in machines}
+        machines = [oriented(by_pair[frozenset(pair)], pair[0]) for pair in combinations(order, 2)]
+    groups = _coefficients_by_class(machines, max(2, len(model.classes)))
     header = [
-        "svm_type c_svc",
+        f"svm_type {SVM_TYPES[model.variant]}",
         f"kernel_type {KERNEL_TYPES[kernel.name]}",
         *(f"{name} {number(value)}" for name, value in kernel.values.items()),
-        f"nr_class {count}",
+        f"nr_class {len(groups)}",
         f"total_sv {sum(map(len, groups))}",
         "rho " + " ".join(number(-machine.intercept) for machine in machines),
-        "label " + " ".join(str(labels[index]) for index in order),
-        "nr_sv " + " ".join(str(len(group)) for group in groups),
-        "SV",
     ]
-    return "\n".join([*header, *_vector_lines(model, groups), ""])
+    if model.task == Task.CLASSIFICATION:
+        header.append("label " + " ".join(str(labels[index]) for index in order))
+        header.append("nr_sv " + " ".join(str(len(group)) for group in groups))
+    return "\n".join([*header, "SV", *_vector_lines(model, groups), ""])
 
 
 def libsvm_labels(model: Model) -> list[int]:

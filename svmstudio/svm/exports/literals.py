@@ -3,7 +3,15 @@
 import textwrap
 from collections.abc import Iterable
 
+from svmstudio.data.tasks import Task
+
 _LINE_LENGTH = 96
+
+TITLES = {
+    Task.CLASSIFICATION: "A support vector classifier",
+    Task.ONE_CLASS: "A one-class support vector machine",
+    Task.REGRESSION: "A support vector regression",
+}
 
 
 def number(value: float) -> str:

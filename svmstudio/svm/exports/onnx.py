@@ -18,6 +18,7 @@ from svmstudio.base.errors import import_extra
 from svmstudio.base.formulas import Operation, Term, names_in
 from svmstudio.data.dataset import column_names
 from svmstudio.data.sparse import dense
+from svmstudio.data.tasks import Task
 from svmstudio.svm.kernels.kernel import MEASURES
 from svmstudio.svm.model import TIE_TOLERANCE, Model
 
@@ -56,13 +57,19 @@ def onnx_bytes(model: Model) -> bytes:
     rows = _scaled_rows(graph, model)
     intercepts = graph.constant([machine.intercept for machine in model.machines])
     scores = graph.add("Add", _sums(graph, model, rows), intercepts, name="scores")
-    _mark_unscorable(graph, _decision(graph, model, scores), rows, scores)
-
     helper, types = graph.onnx.helper, graph.onnx.TensorProto
+    if model.task == Task.REGRESSION:
+        name, kind, failure = "prediction", types.DOUBLE, graph.constant(np.nan)
+        answer = graph.sum(scores, axis=1, keep_axis=False)
+    else:
+        name, kind, failure = "class_index", types.INT64, graph.constant(-1, np.int64)
+        answer = _decision(graph, model, scores)
+    graph.add("Where", _is_scorable(graph, rows, scores), answer, failure, name=name)
+
     columns = column_names(model.features)
     inputs = [helper.make_tensor_value_info("X", types.DOUBLE, ["rows", len(columns)])]
     outputs = [
-        helper.make_tensor_value_info("class_index", types.INT64, ["rows"]),
+        helper.make_tensor_value_info(name, kind, ["rows"]),
         helper.make_tensor_value_info("scores", types.DOUBLE, ["rows", len(model.machines)]),
     ]
     exported = helper.make_model(
@@ -176,9 +183,8 @@ def _decision(graph: _Graph, model: Model, scores: str) -> str:
     return graph.add("Gather", order, first_best)
 
 
-def _mark_unscorable(graph: _Graph, decision: str, rows: str, scores: str) -> None:
+def _is_scorable(graph: _Graph, rows: str, scores: str) -> str:
     # x − x is 0 for a finite number, and NaN for any other.
     values = graph.add("Concat", rows, scores, axis=1)
     residue = graph.sum(graph.add("Sub", values, values), axis=1, keep_axis=False)
-    finite = graph.add("Equal", residue, graph.constant(0.0))
-    graph.add("Where", finite, decision, graph.constant(-1, np.int64), name="class_index")
+    return graph.add("Equal", residue, graph.constant(0.0))

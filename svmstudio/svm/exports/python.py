@@ -5,29 +5,29 @@ from string import Template
 
 from svmstudio.data.dataset import column_names
 from svmstudio.data.sparse import dense
+from svmstudio.data.tasks import Task
 from svmstudio.svm.exports.formulas import python_kernel
-from svmstudio.svm.exports.literals import listed, number
+from svmstudio.svm.exports.literals import TITLES, listed
 from svmstudio.svm.model import TIE_TOLERANCE, Model
 
 _MODULE = Template('''\
-"""A support vector classifier with the $kernel_title kernel, exported by SVM Studio.
+"""$title with the $kernel_title kernel, exported by SVM Studio.
 
-predict(rows) returns the class of each row. A row holds one unscaled number for each of COLUMNS.
+predict(rows) returns each row's $result. A row holds one unscaled number for each of COLUMNS.
 A column named "feature=value" is 1 where the feature has that value, and otherwise 0.
 A data frame's columns are matched by name, and may hold such a feature's values as they are.
 """
 
 import math
 
-CLASSES = $classes
-COLUMNS = $columns
+${classes}COLUMNS = $columns
 
 
 def predict(rows):
-    """The name of each row's class. Raises ValueError for a row that cannot be scored."""
+    """Each row's $result. Raises ValueError for a row that cannot be scored."""
     if hasattr(rows, "columns"):
         rows = _rows_of_frame(rows)
-    return [CLASSES[_decide(_scores(_prepare(row)))] for row in rows]
+    return [_decide(_scores(_prepare(row))) for row in rows]
 
 
 def _rows_of_frame(frame):
@@ -70,37 +70,46 @@ $sums
 
 
 def _scores(x):
-    scores = [total + b for total, (_, _, b) in zip(_sums(x), _MACHINES)]
+    scores = [total + b for total, b in zip(_sums(x), _INTERCEPTS)]
     if not all(map(math.isfinite, scores)):
         raise ValueError("a row's values are too large for this model")
     return scores
 
 
+$decide
+
+
+_CATEGORIES = $categories
+_FILL = $fill
+_OFFSET = $offset
+_SPREAD = $spread
+_INTERCEPTS = $intercepts
+
+$tables
+''')
+
+_DECIDE_NUMBER = """\
+def _decide(scores):
+    return scores[0]"""
+
+_DECIDE_CLASS = Template('''\
+# Each machine's class for f > 0, and its class for f <= 0 (None: all the rest).
+_MACHINES = [
+$machines
+]
+_TIE_ORDER = $tie_order
+
+
 def _decide(scores):
     """The class with the most votes or the largest score. A tie goes to the earliest."""
     tally = [0] * len(CLASSES)
-    for (positive, negative, _), f in zip(_MACHINES, scores):
+    for (positive, negative), f in zip(_MACHINES, scores):
         if negative is None:
             tally[positive] = f
         else:
             tally[positive if f > 0 else negative] += 1
     enough = max(tally) - $tie_tolerance
-    return next(index for index in _TIE_ORDER if tally[index] >= enough)
-
-
-_CATEGORIES = $categories
-_TIE_ORDER = $tie_order
-_FILL = $fill
-_OFFSET = $offset
-_SPREAD = $spread
-
-# The class for f > 0, the class for f <= 0 (None: all the rest), and b.
-_MACHINES = [
-$machines
-]
-
-$tables
-''')
+    return next(CLASSES[index] for index in _TIE_ORDER if tally[index] >= enough)''')
 
 _LINEAR_SUMS = '''\
 def _sums(x):
@@ -133,19 +142,26 @@ def python_source(model: Model) -> str:
         ]
     return _MODULE.substitute(
         kernel_title=model.kernel.title,
-        classes=_names(model.classes),
+        title=TITLES[model.task],
+        result="predicted number" if model.task == Task.REGRESSION else "class",
+        classes=f"CLASSES = {_names(model.classes)}\n" if model.classes else "",
+        decide=_DECIDE_NUMBER if model.task == Task.REGRESSION else _decide_class(model),
         columns=_names(column_names(model.features)),
         categories=ascii({f.name: f.categories for f in model.features if f.categories}),
         sums=sums,
-        tie_order=_numbers(model.tie_order or range(len(model.classes))),
-        tie_tolerance=TIE_TOLERANCE,
         fill=None if scaling.fill is None else _numbers(scaling.fill),
         offset=_numbers(scaling.offset),
         spread=_numbers(scaling.spread),
-        machines="\n".join(
-            f"    ({m.positive}, {m.negative}, {number(m.intercept)})," for m in machines
-        ),
+        intercepts=_numbers([machine.intercept for machine in machines]),
         tables="\n\n".join(tables),
+    )
+
+
+def _decide_class(model: Model) -> str:
+    return _DECIDE_CLASS.substitute(
+        machines="\n".join(f"    ({m.positive}, {m.negative})," for m in model.machines),
+        tie_order=_numbers(model.tie_order or range(len(model.classes))),
+        tie_tolerance=TIE_TOLERANCE,
     )
 
 

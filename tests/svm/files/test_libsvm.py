@@ -124,7 +124,7 @@ def test_windows_line_endings_and_index_zero():
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("c_svc", "epsilon_svr", "epsilon_svr, which is not a classifier"),
+        ("c_svc", "epsilon_svr", "it is no classifier"),
         ("linear", "precomputed", "precomputed kernel"),
         ("linear", "rbf", "no `gamma` line"),
         ("nr_class 2", "nr_class 1", "fewer than two classes"),
