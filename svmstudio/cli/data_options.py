@@ -36,7 +36,7 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     add("--weights", metavar="COLUMN", help="multiplies C for each row")
     add("--id", metavar="COLUMN", help="names each row (default: an evident identifier)")
     add("--groups", metavar="COLUMN", help="rows that share a value stay together in every split")
-    add("--label-case", choices=WAYS["label_case"], help="for labels that differ only by case")
+    add("--label-case", choices=WAYS["label_case"], help="for words that differ only by case")
     add("--na", choices=WAYS["na"], help="what NA is in a column of words")
     add("--numerals", choices=WAYS["numerals"], help="for classes or codes such as 1.1 and 1.10")
     add_reading_options(parser)

@@ -95,7 +95,9 @@ def regular_cells(
         if quote in block and (block.count(quote) % 2 or f"{separator} {quote}" in block):
             return None
         content = block.encode(errors="replace")
-        reading = csv.ReadOptions(column_names=names, block_size=len(content) + 1)
+        reading = csv.ReadOptions(
+            use_threads=False, column_names=names, block_size=len(content) + 1
+        )
         try:
             part = csv.read_csv(pa.BufferReader(content), reading, parsing, converting)
         except pa.ArrowInvalid:

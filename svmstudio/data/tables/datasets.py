@@ -175,13 +175,7 @@ def _choose(
         raise InputError(fault, "Leave it out, or insist with ", Option("categorical"), ".")
     if names := [p.name for p in wanted if p.identifies and not p.numeric]:
         notes.append(f"Hardly any value of {listing(names)} repeats, so new rows will not match.")
-    return label, roles, [_as_codes(p) if p in coded else p for p in wanted], notes
-
-
-def _as_codes(profile: Profile) -> Profile:
-    if profile.numeric:
-        return replace(profile, numeric=False)
-    return replace(profile, column=replace(profile.column, declared="categories"))
+    return label, roles, [replace(p, numeric=False) if p in coded else p for p in wanted], notes
 
 
 def _left_out(profiles: Sequence[Profile]) -> list[str]:
@@ -200,16 +194,15 @@ def _categories(profile: Profile, selection: Selection) -> tuple[Categories, dic
     """With notes by topic. A rare spelling of a common word is taken for a slip."""
     categories, notes = read_categories(profile.column, selection.na, selection.numerals)
     counts = dict(zip(categories.names, categories.counts.tolist(), strict=True))
-    place, slips = f"In column '{shown(profile.name)}', ", []
-    alike = [] if profile.column.declared else categories.alike(lambda n: caseless(n).rstrip("."))
+    place, slips, case = f"In column '{shown(profile.name)}', ", [], selection.label_case
+    as_written = profile.column.declared or case == "keep"
+    alike = [] if as_written else categories.alike(lambda name: caseless(name).rstrip("."))
     for usual, *others in (group for group in alike if len(group[0]) > 1):  # not single letters
         most = min(counts[usual] / 2, max(2, counts[usual] / 100))
-        if rare := [other for other in others if counts[other] <= most]:
-            slips.append([usual, *rare])
-            guess = f"{place}{listing(slips[0])} count as one value. To keep them apart, use "
-            notes["slips"] = Message(guess, Option("categorical"), ".")
-        else:
-            notes["apart"] = f"{place}{listing([usual, *others])} count as different values."
+        slips.append([usual, *(rare := [n for n in others if case or counts[n] <= most])])
+        read, other = ("one value", "keep") if rare else ("different values", "merge")
+        guess = f"{place}{listing([usual, *(rare or others)])} count as {read}. Otherwise use "
+        notes[other] = Message(guess, Option("label_case", other), ".")
     return categories.merged(slips), notes
 
 

@@ -66,6 +66,7 @@ class Choices(QWidget):
         for box in self.boxes.values():
             box.activated.connect(self.reading_changed)
         for option, tip in (
+            ("label_case", "Whether words such as Yes and yes are merged or kept apart"),
             ("na", "Whether NA in a column of words is a name or a missing value"),
             ("numerals", "Whether classes such as 1.1 and 1.10 are merged or kept apart"),
         ):
@@ -76,8 +77,6 @@ class Choices(QWidget):
         label = self._add("Label", "The column that holds the classes", [])
         weights = self._add("Weights", "A column that multiplies C for each row", [])
         ids = self._add("Identifier", "A column that names each row", [])
-        cases = [("Choose…", None), ("One class", "merge"), ("Different classes", "keep")]
-        case = self._add("Letter case", "For labels such as Yes and yes", cases)
         self._new_column()
         ways = [_AUTOMATIC, ("Skip the row", False), ("Fill with the mean", True)]
         missing = self._add("Missing values", "What becomes of a row with a gap", ways)
@@ -85,7 +84,7 @@ class Choices(QWidget):
             "Scaling", "Learned from the rows and kept in the model", _SCALINGS.items()
         )
         groups = self._add("Groups", "Rows that share a value stay together in every split", [])
-        for box in (label, weights, ids, groups, case, missing):
+        for box in (label, weights, ids, groups, missing):
             box.activated.connect(self.selection_changed)
         scale.activated.connect(self._keep_scale)
 
@@ -167,6 +166,7 @@ class Choices(QWidget):
 
     def _new_column(self) -> None:
         self._form = QFormLayout()
+        self._form.setVerticalSpacing(8)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._columns.addLayout(self._form, 1)
 

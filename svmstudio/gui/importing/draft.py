@@ -23,11 +23,9 @@ _TITLES = {
     "missing": "Missing values",
     "decimal": "Decimal mark",
 }
-_ITEMS: dict[object, str] = {
+_ITEMS = {
     True: "Yes",
     False: "No",
-    ("label_case", "merge"): "One class",
-    ("label_case", "keep"): "Different classes",
     "impute": "Fill",
     "drop": "Skip",
 }
@@ -111,5 +109,4 @@ def _as_control(option: Option) -> str:
     title = _TITLES.get(option.name, option.name.capitalize())
     if option.value is None:
         return f"“{title}”"
-    item = _ITEMS.get((option.name, option.value)) or _ITEMS.get(option.value)
-    return f"“{title}: {item or str(option.value).capitalize()}”"
+    return f"“{title}: {_ITEMS.get(option.value, str(option.value).capitalize())}”"

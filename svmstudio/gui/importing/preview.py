@@ -248,6 +248,7 @@ class Preview(QDialog):
         self._rows_view = _view("The first rows of the table", self.rows)
         self._rows_view.horizontalHeader().setResizeContentsPrecision(20)
         ticks = QHBoxLayout()
+        self.listed.setFixedWidth(100)
         ticks.addWidget(self.listed)
         for text, wanted in (("Use", True), ("Ignore", False)):
             ticks.addWidget(button := QPushButton(text, autoDefault=False))

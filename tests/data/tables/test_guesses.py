@@ -95,7 +95,8 @@ def test_only_a_rare_spelling_is_a_slip():
     text = table(gene=["AA", "Aa", "aa"], sky=["sun"] * 19 + ["Sun"] + ["fog"] * 20, label="uv")
     genes = ("gene=AA", "gene=Aa", "gene=aa")
     assert imported(text).dataset.columns == (*genes, "sky=fog", "sky=sun")
-    assert "sky=Sun" in imported(text, categorical=("sky",)).dataset.columns
+    assert "sky=Sun" in imported(text, label_case="keep").dataset.columns
+    assert len(imported(text, label_case="merge").dataset.columns) == 3
 
 
 @pytest.mark.parametrize("names", ["1801.26,1797.41,1793.55", "12.5,40,41"])

@@ -30,7 +30,7 @@ from tests.data.tables.reading import imported, says
         (
             Option("label_case", "merge"),
             "--label-case merge",
-            "“Letter case: One class”",
+            "“Letter case: Merge”",
             "`label_case='merge'`",
         ),
     ],

@@ -60,6 +60,27 @@ def accept(window, preview):
     return settle(window).document
 
 
+def test_samples_in_columns_ranges_and_doubts_have_controls(window, open_text):
+    preview = open_text("gene,s1,s2,s3,s4\nclass,EU,NA,EU,NA\na,1,2,3,4\nb,2,,,\nc,4,3,2,1\n")
+    boxes = preview.choices.boxes
+    assert "“Samples: In columns”" in preview.summary.text()
+    assert not boxes["NA"].isVisible()
+    pick(window, boxes["Samples"], "In columns")
+    assert (boxes["NA"].isVisible(), boxes["Identifier"].currentText()) == (True, "Auto: gene")
+    for typed, wanted in (("", False), ("3-4", True)):
+        preview.listed.setText(typed)
+        preview.choose_listed(wanted)
+        settle(window)
+    document = accept(window, preview)
+    assert (document.data.columns, document.data.classes) == (("a", "b"), ("EU", "NA"))
+    assert (document.settings[IMPUTE], len(document)) == (True, 4)
+
+
+def test_json_records_open_as_a_table(window, open_text):
+    open_text('[{"x": 0, "y": 0, "class": "u"}, {"x": 2, "y": 1, "class": "v"}]', "rows.json")
+    assert window.workbench.document.points.tolist() == [[0, 0], [2, 1]]
+
+
 def test_a_plain_table_opens_at_once_and_says_its_label(window, open_text):
     assert open_text("x,y,colour\n0,0,red\n2,1,blue\n") is None
     document = window.workbench.document
@@ -115,7 +136,7 @@ def test_separator_header_and_decimal_mark_can_be_changed(window, open_text):
 def test_labels_that_differ_by_case_get_their_own_choice(window, open_text):
     preview = open_text("x,y,class\n0,0,yes\n1,1,Yes\n2,2,no\n3,1,yes\n")
     assert preview.choices.boxes["Label"].currentText() == "class"
-    pick(window, preview.choices.boxes["Letter case"], "One class")
+    pick(window, preview.choices.boxes["Letter case"], "Merge")
     assert accept(window, preview).data.classes == ("no", "yes")
 
 
