@@ -161,9 +161,7 @@ def _choose(
         left_out = _left_out([p for p in others if p in unused and (p.present or p.column.named)])
     if not wanted:
         fault = f"{table.name} has no column to use as a feature beside the label"
-        remedy = Message(
-            "Name some with ", Option("features"), ", or check ", Option("separator"), "."
-        )
+        remedy = Message("Check ", Option("features"), " and ", Option("separator"), ".")
         raise InputError(sentences(f"{fault} '{shown(label.name)}'.", *left_out, remedy))
     notes += left_out
     # A column that has a name says more than the index that pandas writes.

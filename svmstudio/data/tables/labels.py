@@ -54,7 +54,9 @@ def evident_label(table: Table, profiles: Sequence[Profile]) -> tuple[Profile, l
     named = [p for p in profiles if bare(p.name) in LABEL_NAMES]
     if len(declared) == 1:
         return declared[0], _doubt(named)
-    sideways = len(profiles) > 3 and set(named) <= {profiles[0]} and _is_sideways(table, profiles)
+    turned = table.unit == "column"
+    sideways = not turned and len(profiles) > 3 and set(named) <= {profiles[0]}
+    sideways = sideways and _is_sideways(table, profiles)
     if table.sideways or (sideways and _has_row_of_classes(profiles)):
         fault = f"{table.name} seems to have its samples in columns. "
         raise InputError(fault, _TRANSPOSE, ". Otherwise choose ", Option("label"), ".")
@@ -62,7 +64,7 @@ def evident_label(table: Table, profiles: Sequence[Profile]) -> tuple[Profile, l
         raise LabelNotEvident(table, [profile.name for profile in named])
     if named and not _is_continuous(named[0]):
         return named[0], []
-    candidates = _candidates(profiles)
+    candidates = [profile for profile in _candidates(profiles) if not turned or _repeats(profile)]
     names = {bare(profile.name): profile for profile in profiles}
     y = names.get("y")
     # Beside an x, or continuous and followed by more columns, y is a coordinate.
@@ -71,7 +73,7 @@ def evident_label(table: Table, profiles: Sequence[Profile]) -> tuple[Profile, l
     if named and (not candidates or not _is_continuous(named[0])):
         return named[0], []
     if not named and candidates and (label := _by_position(table, profiles, candidates)):
-        return label, [Message(_TRANSPOSE, ".")] * (sideways and label.numeric)
+        return label, [Message(_TRANSPOSE, ".")] * (sideways and label.name[-1].isdecimal())
     likely = [profile for profile in candidates if bare(profile.name) in _LIKELY_NAMES]
     if not named and len(likely) == 1:
         return likely[0], _doubt([profile for profile in candidates if profile not in likely])

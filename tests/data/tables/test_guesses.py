@@ -185,6 +185,11 @@ def test_samples_in_columns(text):
     assert data.X.tolist() == [[0.5, 5, 9], [1.5, 6, 8], [2.5, 7, 7], [3.5, 8, 6.5]]
 
 
+def test_a_transposed_table_without_classes_is_not_given_any():
+    with pytest.raises(InputError, match="No column holds a few repeated values"):
+        imported("gene,s1,s2,s3,s4\ng1,1,2,3,4.5\ng2,5,1,3,4\ng3,1,7,3,0\n", transpose=True)
+
+
 def test_many_numbered_classes_may_be_a_regression():
     assert says(imported(table(a=real, target=lambda row: row)).notes, "40 different", "regression")
     assert not says(imported(table(a=real, target="123")).notes, "regression")
