@@ -1,25 +1,38 @@
 """`SVC` and `NuSVC`: this project's solver behind scikit-learn's interface for classifiers."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
+from sklearn.exceptions import NotFittedError
+from sklearn.utils import check_random_state
 from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError, NotSeparableError
 from svmstudio.base.limits import check_class_count
+from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Dataset, Target
+from svmstudio.data.folds import MAX_SEED
 from svmstudio.estimator.base import KernelChoice, Machines
+from svmstudio.svm.calibration import fit_sigmoids, held_out_scores, machine_scorer, training_scores
 from svmstudio.svm.fit import Fit
+from svmstudio.svm.probability import Sigmoids
 from svmstudio.svm.settings import C_SVC, NU_SVC
 from svmstudio.svm.training import not_separable
 
 _WHOLE = "iub"  # numpy's kinds of labels that are classes for certain
+
+
+def _has_probabilities(estimator: "Classifier") -> bool:
+    """scikit-learn's own default, which programs copy from its estimators, is "deprecated"."""
+    return bool(estimator.probability) and estimator.probability != "deprecated"
 
 
 class Classifier(ClassifierMixin, Machines):  # type: ignore[misc]
@@ -39,6 +52,9 @@ class Classifier(ClassifierMixin, Machines):  # type: ignore[misc]
         self.n_support_ = np.bincount(labels, minlength=len(classes)).astype(np.int32)
         self.n_iter_ = np.array([m.report.iterations for m in fit.machines], dtype=np.int32)
         self._publish(fit, labels.argsort(kind="stable"), _dual_coefficients(fit))
+        self.probA_ = self.probB_ = np.empty(0)
+        if _has_probabilities(self):
+            self._calibrate(fit, self._weights(data.X, sample_weight))
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -66,6 +82,43 @@ class Classifier(ClassifierMixin, Machines):  # type: ignore[misc]
         padded = np.repeat(scores.min(axis=1, keepdims=True) - 1, len(self.classes_), axis=1)
         padded[:, self._trained_classes] = scores
         return padded
+
+    @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Floats:
+        """One column for each class. As in scikit-learn, `predict` goes by f, and may differ."""
+        rows, model = self._rows(X), self._model
+        if not len(getattr(self, "probA_", ())):
+            raise NotFittedError(
+                "predict_proba is not available when fitted with probability=False"
+            )
+        pairs = tuple((machine.positive, machine.negative) for machine in model.machines)
+        sigmoids = Sigmoids(pairs, -self.probA_, self.probB_ * self._offset_sign)
+        table = np.zeros((rows.shape[0], len(self.classes_)))
+        table[:, self._trained_classes] = sigmoids.probabilities(
+            model.scores(rows, self._threads())
+        )
+        return table
+
+    @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
+    def predict_log_proba(self, X: Any) -> Floats:
+        """The logarithm of `predict_proba`."""
+        with np.errstate(divide="ignore"):
+            logarithms: Floats = np.log(self.predict_proba(X))
+        return logarithms
+
+    @property
+    def _offset_sign(self) -> int:
+        """LIBSVM's sigmoid is 1/(1 + exp(A·f + B)), and of two classes it turns f round."""
+        return 1 if len(self._model.classes) == 2 else -1
+
+    def _calibrate(self, fit: Fit, row_weights: Floats | None) -> None:
+        assert fit.model.settings is not None
+        state = check_random_state(0 if self.random_state is None else self.random_state)
+        own, seed = training_scores(fit), int(state.randint(MAX_SEED, dtype=np.int64))
+        scorer = machine_scorer(fit.model.settings, self._threads(), self._limits())
+        held_out = held_out_scores(fit.data, own, scorer, Monitor(), seed)
+        sigmoids = fit_sigmoids(replace(fit.data, weights=row_weights), own, held_out)
+        self.probA_, self.probB_ = -sigmoids.slopes, sigmoids.offsets * self._offset_sign
 
     def _labelled(self, X: Any, y: Any, sample_weight: Any) -> tuple[Dataset, NDArray[Any]]:
         X, y = self._checked(X, y, _WHOLE)

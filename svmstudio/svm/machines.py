@@ -17,8 +17,9 @@ from svmstudio.svm.fit import Fit, MachineFit
 from svmstudio.svm.formulations import Formulation, check_nu, formulation_for
 from svmstudio.svm.kernels import ALL_KERNELS, Kernel
 from svmstudio.svm.kernels.standard import normal_vector
-from svmstudio.svm.model import ClassPair, Machine, Model, class_pairs
+from svmstudio.svm.model import Machine, Model, class_pairs
 from svmstudio.svm.pairwise_source import PairwiseRows
+from svmstudio.svm.probability import ClassPair
 from svmstudio.svm.settings import (
     COST,
     KERNEL,

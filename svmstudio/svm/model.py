@@ -20,12 +20,11 @@ from svmstudio.data.tasks import Task
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.kernels.kernel import Sums
 from svmstudio.svm.kernels.standard import normal_vector
+from svmstudio.svm.probability import ClassPair, Sigmoids, Threshold
 from svmstudio.svm.report import Report, combine_reports
 from svmstudio.svm.settings import VARIANTS, Variant, variant_of
 
 Value = TypeVar("Value", bound=np.generic)
-# A machine's positive class, and its negative class or None for all the rest.
-ClassPair = tuple[int, int | None]
 
 # One-vs-rest scores this close differ only by rounding, as those of constant machines do.
 TIE_TOLERANCE = 1e-8
@@ -72,6 +71,9 @@ class Model:
     settings: Settings | None = None  # None for a model that another program trained
     tie_order: tuple[int, ...] = ()  # classes, tie winners first; empty means sorted order
     tube: float | None = None  # a regression's ε, where it is known
+    # With these, a `Predictor` and the exports go by probability. `decide` only counts votes.
+    calibration: Sigmoids | None = None
+    threshold: Threshold | None = None
 
     @property
     def variant(self) -> Variant:

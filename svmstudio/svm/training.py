@@ -14,7 +14,7 @@ from svmstudio.base.threads import map_in_threads
 from svmstudio.data.dataset import Dataset
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.machines import Preparation, Solved, assemble, prepare
-from svmstudio.svm.model import ClassPair
+from svmstudio.svm.probability import ClassPair
 from svmstudio.svm.settings import TOLERANCE
 from svmstudio.svm.solver import solution_at, solve
 from svmstudio.svm.solver.problem import Limits, Solution

@@ -12,7 +12,7 @@ from svmstudio.data.sparse import is_sparse, row_keys
 from svmstudio.svm.formulations import Formulation
 from svmstudio.svm.kernels.formula import FORMULA
 from svmstudio.svm.machines import Preparation, Solved
-from svmstudio.svm.model import ClassPair
+from svmstudio.svm.probability import ClassPair
 from svmstudio.svm.report import Status
 from svmstudio.svm.settings import COST, KERNEL, LOSS, NU, variant_of
 from svmstudio.svm.solver.starts import WarmStart
