@@ -91,7 +91,7 @@ def caption(scene: Scene) -> str:
     if result.support_count is not None:
         parts.append(counted(result.support_count, "SV"))
     if scene.placement.title and (share := scene.placement.agreement(result)) is not None:
-        parts.append(f"shading true for {math.floor(100 * share)}%")
+        parts.append(f"{view_of(scene.document).title.lower()} true for {math.floor(100 * share)}%")
     if not (scene.predictor.is_finished and scene.predictor.is_settled):
         parts.append("not converged")
     return ", ".join(parts)

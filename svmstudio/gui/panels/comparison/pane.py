@@ -1,5 +1,6 @@
 """One of the small canvases: the window's points under another model."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,9 @@ from svmstudio.workspace.document import Document
 from svmstudio.workspace.entries import Entry
 from svmstudio.workspace.history import History
 from svmstudio.workspace.layers import marker_size
+from svmstudio.workspace.scene import Scene
+
+_SHRINK = 0.7  # of the markers
 
 
 class Mirror(Workbench):
@@ -77,6 +81,12 @@ class Mirror(Workbench):
         marks = Markers(points, "accent", "diamond", size, hollow=True, legend="The two disagree")
         return (marks,) if len(points) else ()
 
+    def marks(self, scene: Scene | None, points: Iterable[Mark] | None = None) -> tuple[Mark, ...]:
+        return tuple(
+            replace(mark, size=_SHRINK * mark.size) if isinstance(mark, Markers) else mark
+            for mark in super().marks(scene, points)
+        )
+
     def _follow_state(self) -> None:
         leader = self._leader
         super().select(leader.selection)
@@ -90,6 +100,9 @@ class LinkedCanvas(Canvas):
     def __init__(self, mirror: Mirror) -> None:
         super().__init__(mirror)
         self.setMinimumSize(120, 100)
+        for side in ("left", "bottom"):
+            self.hideAxis(side)  # The picture needs their room.
+        self.plotItem.layout.setContentsMargins(6, 2, 6, 4)
         self.legend.setParent(self)
         self.legend.hide()  # The panes share one.
 

@@ -41,7 +41,8 @@ class SideBySide(Stage):
         self.disagreement: Disagreement | None = None
         self._ticked = self.panes[:] if len(entries) == 2 else []
         self._layout: object = None
-        self.words = PlainLabel(_INVITATION, wrap=True)
+        self.words = PlainLabel(wrap=True)
+        self.words.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)  # A drag changes them.
         self.select_button = push_button(
             "Select them", "Select the disputed points, as for the table of points", self._select
         )
@@ -175,7 +176,9 @@ class SideBySide(Stage):
         }
         found = Disagreement.between(results) if len(results) == 2 and has_classes else None
         self.disagreement = found
-        self.words.setText(found.words if found else _INVITATION * has_classes)
+        across, up = self.panes[0].mirror.placement.labels
+        axes = f"Across: {across}. Up: {up}. " if across else ""
+        self.words.setText(found.words if found else axes + _INVITATION * has_classes)
         self.select_button.setVisible(found is not None and len(found.rows) > 0)
         for pane in self.panes:
             is_marked = found is not None and pane in self._ticked
