@@ -144,7 +144,7 @@ class _Fits:
         return self.names[task[0]]
 
     def do(self, task: _Task, monitor: Monitor) -> _Finished:
-        (index, row, place), data, began = task, self.nesting.data, time.perf_counter()
+        (index, row, place), data, began = task, self.nesting.data, time.thread_time()
         grid, split = self.grids[index], self.nesting.splits[place]
         held_out = [data.take(rows) for rows in split.held_out]
         try:
@@ -153,7 +153,7 @@ class _Fits:
             raise
         except Exception as error:  # One learner's failure must cost only its own row.
             return _Finished(task, PathScores.blank(grid, held_out), 0.0, _explained(error))
-        return _Finished(task, path, time.perf_counter() - began)
+        return _Finished(task, path, time.thread_time() - began)
 
 
 def run_entries(
@@ -211,7 +211,7 @@ def _conclude(
     monitor: Monitor,
 ) -> Entry:
     """Chooses the settings, and trains them on all the training rows."""
-    began, outer = time.perf_counter(), nesting.folds.count
+    began, outer = time.thread_time(), nesting.folds.count
     failures = sorted((r.task, r.failure) for r in results if r.failure and r.task[2] < outer)
     if failures:
         raise NoSolutionError(failures[0][1])
@@ -230,7 +230,7 @@ def _conclude(
     record = amended(
         record_of(document, predictor, monitor),
         by_fold=by_fold,
-        seconds=sum(result.seconds for result in results) + time.perf_counter() - began,
+        seconds=sum(result.seconds for result in results) + time.thread_time() - began,
         tuned_for=tuned_for.name if entry.is_tuned else "",
         fold_notes=nesting.folds.notes,
     )

@@ -13,7 +13,7 @@ import numpy as np
 from svmstudio.analysis.metrics import Predictions, predict
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
-from svmstudio.base.wording import significant
+from svmstudio.base.wording import significant, with_minus
 from svmstudio.data.dataset import Dataset, Target
 from svmstudio.data.tasks import Task
 from svmstudio.learners.predictor import Predictor
@@ -50,6 +50,9 @@ class Metric:
         if self.is_percent:
             margin = "" if spread is None else f" ± {100 * spread:.{decimals}f}"
             return f"{score:.{decimals}%}{margin}"
+        if 0.01 <= abs(score) < 10:  # With fixed places, so that a column lines up.
+            margin = "" if spread is None else f" ± {spread:.{decimals + 2}f}"
+            return with_minus(f"{score:.{decimals + 2}f}{margin}")
         margin = "" if spread is None else f" ± {significant(spread, decimals + 1)}"
         return significant(score, decimals + 2) + margin
 

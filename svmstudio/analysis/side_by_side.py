@@ -88,12 +88,12 @@ def caption(scene: Scene) -> str:
         parts.append(f"{result.accuracy:.1%} in training")
     if result.test_accuracy is not None:
         parts.append(f"{result.test_accuracy:.1%} on test")
-    if result.support_count is not None:
-        parts.append(counted(result.support_count, "SV"))
     if scene.placement.title and (share := scene.placement.agreement(result)) is not None:
         parts.append(f"{view_of(scene.document).title.lower()} true for {math.floor(100 * share)}%")
     if not (scene.predictor.is_finished and scene.predictor.is_settled):
         parts.append("not converged")
+    if result.support_count is not None:
+        parts.append(counted(result.support_count, "SV"))
     return ", ".join(parts)
 
 

@@ -72,6 +72,7 @@ class MainWindow(QMainWindow):
     started = Signal()  # once in a real launch, after the FILE argument has been handed on
     closing = Signal()
     panel_changed = Signal()
+    stage_changed = Signal()
 
     def __init__(self, document: Document, settings: QSettings) -> None:
         super().__init__()
@@ -155,6 +156,7 @@ class MainWindow(QMainWindow):
         if stage is not None:
             self._middle.addWidget(stage, 1)
         self._plot.setVisible(stage is None)
+        self.stage_changed.emit()
 
     def set_hint(
         self,

@@ -30,7 +30,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     training: dict[str, float] = {}
     test: dict[str, float] = {}
     true_risk: float | None = None
-    seconds: float = 0.0  # of all its fits together
+    seconds: float = 0.0  # of processor time, for all its fits together
     tuned_for: str = ""  # the name of the metric that chose its settings
     fold_notes: tuple[str, ...] = ()
     caveat: str = ""

@@ -14,6 +14,7 @@ from svmstudio.analysis.comparison import candidates, current_entry, run_entries
 from svmstudio.analysis.grid import make_grid
 from svmstudio.analysis.leaderboard import BAYES, Leaderboard, differs
 from svmstudio.analysis.runners import Threads
+from svmstudio.analysis.validation import cross_validate
 from svmstudio.base.errors import Cancelled, InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
@@ -86,14 +87,15 @@ def test_on_pure_noise_no_learner_looks_better_than_chance():
 
 
 def test_choosing_among_many_settings_gains_nothing_on_noise():
-    """The best cell's own score would lie well above a half."""
-    nested = []
+    nested, flattered = [], []
     for seed in range(12):
         data = dataset(np.random.default_rng(seed).normal(size=(36, 3)), np.arange(36) % 2)
         grid = {"C": (1.0, 10.0, 100.0), "gamma": (0.1, 1.0, 10.0)}
         entry = Entry(name="RBF", settings=Settings(), is_tuned=True, grid=grid)
-        nested += compared(Document.of_data(data), [entry]).entries[0].record.by_fold["accuracy"]
-    assert np.mean(nested) < 0.54
+        (found,) = compared(Document.of_data(data), [entry]).entries
+        nested += found.record.by_fold["accuracy"]
+        flattered.append(cross_validate(data, found.settings, make_folds(data, 3)).accuracy)
+    assert np.mean(nested) < 0.54 < np.mean(flattered)
 
 
 def test_the_paired_test_is_nadeau_and_bengios():

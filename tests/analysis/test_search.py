@@ -17,6 +17,7 @@ from svmstudio.base.errors import Cancelled, InputError, NoSolutionError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
 from svmstudio.data.folds import make_folds
+from svmstudio.data.tables import load_dataset
 from svmstudio.learners import train
 from svmstudio.svm.kernels import KERNELS
 from tests.analysis.examples import blobs, dataset, moons, splits
@@ -134,6 +135,12 @@ def test_roc_area_is_scikit_learns_with_tied_scores(sizes, scoring):
         KNeighborsClassifier(), {"n_neighbors": [1, 5]}, cv=splits(task.folds), scoring=scoring
     ).fit(task.data.X, task.data.y)
     assert search(task, "roc").scores[0] == pytest.approx(peer.cv_results_["mean_test_score"])
+
+
+def test_red_wines_copies_no_longer_favour_a_model_that_memorises(data_dir):
+    wine = load_dataset(data_dir / "winequality-red.csv").dataset
+    result = search(problem(wine, axes={"C": [3], "gamma": [0.1, 1]}, folds=5))
+    assert result.scores[1, 0] < 0.58 < result.scores[0, 0]
 
 
 def test_a_gamma_from_the_data_is_a_cell_if_its_number_is():

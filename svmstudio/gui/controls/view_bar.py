@@ -74,6 +74,7 @@ class ViewBar(QFrame):
         self.first.activated.connect(partial(self._choose_class, 0))
         self.second.activated.connect(partial(self._choose_class, 1))
         self.what_if.changed.connect(self._show_sentence)
+        window.stage_changed.connect(self._show_sentence)
         window.add_bar(self)
         self._workbench.document_changed.connect(self._follow)
         self._workbench.figures_changed.connect(self._show_sentence)
@@ -171,7 +172,9 @@ class ViewBar(QFrame):
         document, scene = self._workbench.document, self._workbench.scene
         if not document.projection.is_slice:
             return
-        if scene is None or not scene.draft or scene.agreement_words:
+        if self._window.stage is not None:
+            self._agreement = ""  # It is that of the hidden canvas.
+        elif scene is None or not scene.draft or scene.agreement_words:
             self._agreement = scene.agreement_words if scene else ""
         details = remark = scene.placement.caution if scene else ""
         if self._workbench.is_editable:

@@ -133,6 +133,15 @@ def test_tunes_best_is_entered_with_its_search_and_exported(window, panel, tmp_p
     assert "Leaderboard, by ROC area" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
+def test_a_project_with_entries_opens_on_them(window, panel):
+    panel.add_button.click()
+    before = names(window, panel)
+    window.hide_panel()
+    window.workbench.open(window.workbench.document)
+    assert window.current_panel == "Compare"
+    assert names(window, panel) == before != []
+
+
 def test_too_few_points_are_explained_in_the_panel(window, panel):
     load(window, [(0, 0), (1, 1), (2, 2)], [0, 0, 1])
     panel.start_button.click()

@@ -76,6 +76,7 @@ class ComparisonController(Extension):
             group="export",
         )
         self._workbench.document_changed.connect(self._enable_export)
+        self._workbench.history_replaced.connect(self._show_record)
         self._enable_export()
 
     def compare(self) -> None:
@@ -123,6 +124,10 @@ class ComparisonController(Extension):
     def _build_panel(self) -> ComparePanel:
         more = [self._export, self._cluster, self._sweeps.menuAction()]
         return ComparePanel(self._window, self.runs, self.show_side_by_side, more)
+
+    def _show_record(self) -> None:
+        if self._workbench.document.entries and self._window.current_panel is None:
+            self._window.show_panel(PANEL)
 
     def _enable_export(self) -> None:
         self._export.setEnabled(bool(self._workbench.document.entries))

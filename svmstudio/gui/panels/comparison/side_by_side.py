@@ -61,13 +61,8 @@ class SideBySide(Stage):
         bar = line_up(None, self.words, *buttons, stretch=self.words, margins=(8, 4, 6, 2))
         stack(self, bar, grid, self.legend, stretch=grid, spacing=0)
 
-        # A table's map is laid out once, for one model, so that a row has one place in all panes.
-        first = self.panes[0].mirror
-        shares_view = view_of(self._leader.document) is view_of(first.document)
-        self._source = self._leader if shares_view else first
-        for pane in self.panes:
-            pane.mirror.worker.lays_out = pane.mirror is self._source
-        self._source.scene_changed.connect(self._share_layout)
+        for workbench in (self._leader, self.panes[0].mirror):
+            workbench.scene_changed.connect(self._share_layout)
         self._leader.history_replaced.connect(self.leave)
         self._leader.document_changed.connect(self._follow_document)
         self._leader.display_changed.connect(self._show_legend)
@@ -146,12 +141,16 @@ class SideBySide(Stage):
             pane.canvas.pointer.set_paints_test_points(chosen.paints_test_points)
 
     def _share_layout(self) -> None:
-        scene = self._source.scene
-        if scene is not None and scene.placement.layout not in (None, self._layout):
-            self._layout = scene.placement.layout
-            for pane in self.panes:
-                if pane.mirror is not self._source:
-                    pane.mirror.worker.use_layout(self._layout)
+        """A table's map is laid out for one model, so that a row has one place in all the panes."""
+        first = self.panes[0].mirror
+        is_alike = view_of(self._leader.document) is view_of(first.document)
+        source = self._leader if is_alike else first
+        layout = source.scene.placement.layout if source.scene else None
+        is_new, self._layout = layout not in (None, self._layout), layout or self._layout
+        for pane in self.panes:
+            pane.mirror.worker.lays_out = pane.mirror is source
+            if is_new and pane.mirror is not source:
+                pane.mirror.worker.use_layout(layout)
 
     def _show_legend(self) -> None:
         self.legend.set_marks([mark for pane in self.panes for mark in pane.canvas.drawn])
