@@ -104,7 +104,9 @@ def score_band(
     """The mean over the folds, in a band of one standard deviation."""
     mean, spread = mean_and_spread(_unit(metric) * by_fold)
     xs, mean, spread = (values[~np.isnan(mean)] for values in (xs, mean, spread))
-    least, most = (0, 100) if metric.is_percent else (-np.inf, np.inf)
+    # An error or a share is never negative, and no score of merit passes 1.
+    least = 0 if metric.is_percent or metric.sign < 0 else -np.inf
+    most = _unit(metric) if metric.sign > 0 else np.inf
     lower = np.column_stack([xs, np.maximum(mean - spread, least)])
     upper = np.column_stack([xs, np.minimum(mean + spread, most)])
     points = np.column_stack([xs, mean])

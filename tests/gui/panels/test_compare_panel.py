@@ -142,6 +142,25 @@ def test_a_project_with_entries_opens_on_them(window, panel):
     assert names(window, panel) == before != []
 
 
+def test_the_window_compares_on_a_cluster_that_it_is_given(window, panel):
+    from tests.analysis.test_cluster import local_cluster
+
+    def use_scheduler(address):
+        window.action("Compare on a Cluster").trigger()
+        dialog = next(filter(QInputDialog.isVisible, window.findChildren(QInputDialog)))
+        dialog.setTextValue(address)
+        dialog.accept()
+
+    with local_cluster(1) as cluster:
+        use_scheduler(cluster.scheduler_address)
+        panel.add_button.click()
+        use_scheduler("")
+        assert names(window, panel)
+        (worker,) = cluster.workers.values()
+        assert worker.state.executed_count >= 5
+    assert len(window.workbench.document.entries[0].record.by_fold["accuracy"]) == 5
+
+
 def test_too_few_points_are_explained_in_the_panel(window, panel):
     load(window, [(0, 0), (1, 1), (2, 2)], [0, 0, 1])
     panel.start_button.click()
