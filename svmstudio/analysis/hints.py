@@ -4,7 +4,7 @@ That one class is always predicted is said by the scene's own outcome.
 """
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from svmstudio.svm.kernels.standard import GAMMA
 from svmstudio.svm.settings import KERNEL
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.result import Result
+from svmstudio.workspace.views.components import sample_of
 
 FEWEST_POINTS = 20  # Below this, shares of the points say little.
 SPREAD_RATIO = 10.0
@@ -31,6 +32,8 @@ SUPPORT_SHARE = 0.9
 IMBALANCE_RATIO = 4.0
 POOR_RECALL = 0.8
 LARGE_GAP = 0.15
+LEAST_GAIN = 0.01
+_MOST_ROWS_CHECKED = 2_000
 _LONGEST_FIT_SECONDS = 0.5  # Nobody asked for the validation behind a hint, so it must be cheap.
 
 
@@ -39,6 +42,7 @@ class Advice:
     text: str
     remedy: str = "Tune"  # a button's caption
     changes: Mapping[str, object] = field(default_factory=dict)  # to the settings; none: tune
+    measure: str = "accuracy"  # of the predictions, which the changes promise to raise
 
 
 def first_hint(
@@ -56,7 +60,7 @@ def first_hint(
         data, settings, predictor, predictions[document.training_rows], monitor or Monitor()
     )
     for name, rule in RULES.items():
-        if name not in dismissed and (advice := rule(case)):
+        if name not in dismissed and (advice := rule(case)) and (advice := _checked(case, advice)):
             return name, advice
     return None
 
@@ -77,6 +81,26 @@ class _Case:
     def support_share(self) -> float | None:
         support = self.predictor.support
         return None if support is None else support.count / len(self.data)
+
+
+def _checked(case: _Case, advice: Advice) -> Advice | None:
+    """A remedy is offered only if cross-validation finds that it helps, and then with the gain."""
+    if not advice.changes:
+        return advice
+    data = case.data.take(sample_of(np.arange(len(case.data)), _MOST_ROWS_CHECKED))
+    try:
+        folds = make_folds(data)
+        before, after = (
+            getattr(cross_validate(data, each, folds, case.monitor).predictions, advice.measure)
+            for each in (case.settings, case.settings | advice.changes)
+        )
+    except StudioError:
+        return None
+    if not after - before >= LEAST_GAIN:
+        return None
+    sample = f" on {len(data):,} of the points" * (len(data) < len(case.data))
+    gain = f"{advice.measure.replace('_', ' ')}{sample} would rise from {before:.0%} to {after:.0%}"
+    return replace(advice, text=f"{advice.text} Cross-validated {gain}.")
 
 
 def _unscaled(case: _Case) -> Advice | None:
@@ -115,6 +139,7 @@ def _imbalance(case: _Case) -> Advice | None:
                 f"{recall:.0%} of them are found, which accuracy hides.",
                 "Balance the classes",
                 {CLASS_WEIGHT.name: "balanced"},
+                "balanced_accuracy",
             )
     return None
 

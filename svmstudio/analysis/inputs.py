@@ -14,6 +14,7 @@ from svmstudio.base.limits import MAX_CELLS
 from svmstudio.base.messages import Option, spelt
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Dataset, sorted_classes
+from svmstudio.data.reshaping import merged, parse_merges
 from svmstudio.data.scaling import IMPUTE
 from svmstudio.data.sparse import Matrix, as_sparse, dense, stored_values
 from svmstudio.data.tables import (
@@ -33,7 +34,7 @@ from svmstudio.workspace.project import is_project_path, load_project
 
 # The keywords of `load_table`, which are also the commands' flags.
 READING_OPTIONS = ("separator", "header", "decimal", "encoding", "sheet", "transpose")
-DATA_OPTIONS = ("missing", *(f.name for f in fields(Selection) if f.name != "impute"))
+DATA_OPTIONS = ("missing", "merge", *(f.name for f in fields(Selection) if f.name != "impute"))
 
 Note = Callable[..., None]
 
@@ -54,7 +55,7 @@ def read_inputs(
     """`options` has those of `READING_OPTIONS` and `DATA_OPTIONS` that were given."""
     reading = ReadOptions(**{name: options[name] for name in READING_OPTIONS if name in options})
     chosen = {name: options[name] for name in DATA_OPTIONS if name in options}
-    missing = chosen.pop("missing", None)
+    missing, merges = chosen.pop("missing", None), chosen.pop("merge", ())
     selection = Selection(**chosen, impute=None if missing is None else missing == "impute")
     if is_project_path(path):
         project = load_project(path, monitor)
@@ -67,14 +68,20 @@ def read_inputs(
         inputs = Inputs(
             imported.dataset, None, imported.skipped_rows, imported.impute, imported.lines
         )
+    targets = parse_merges(merges, inputs.training.classes) if merges else {}
     if test is None:
-        return inputs
+        return _with_merges(inputs, targets)
     matched = match_file(
         test, inputs.training, inputs.impute, replace(reading, sheet=None), monitor
     )
     inputs = replace(inputs, test=matched.dataset())
     note(*matched.notes, *matched.label_notes)
-    return inputs
+    return _with_merges(inputs, targets)
+
+
+def _with_merges(inputs: Inputs, targets: dict[str, str]) -> Inputs:
+    test = None if inputs.test is None else merged(inputs.test, targets)
+    return replace(inputs, training=merged(inputs.training, targets), test=test)
 
 
 def match_file(
@@ -133,6 +140,8 @@ def load_table(
             raise InputError(f"{name} cannot be {value!r}. Use {' or '.join(map(repr, ways))}.")
         if name in ("features", "ignore", "categorical"):
             given[name] = column_list(value) if isinstance(value, str) else tuple(map(str, value))
+        elif name == "merge":
+            given[name] = [value] if isinstance(value, str) else [*map(str, value)]
         elif name in ("label", *ROLE_NAMES):
             given[name] = str(value)
     for name, words in (("separator", SEPARATORS), ("decimal", DECIMAL_MARKS)):

@@ -1,6 +1,6 @@
 """From a table of new rows to a table of predictions, for the window and the command."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,8 @@ from svmstudio.data.tables import Matched, ReadOptions, match_rows, read_table
 from svmstudio.data.tables.categories import ABSENT
 from svmstudio.data.tables.matching import expecting
 from svmstudio.data.tables.sparse import feature_names
+from svmstudio.data.tables.table import Column, Table
+from svmstudio.data.tables.writing import unescape
 from svmstudio.learners.predictor import UNSCORED, Predictor, Scored, score_rows
 from svmstudio.learners.svm import SvmPredictor
 from svmstudio.svm.libsvm import is_from_libsvm, spanning
@@ -25,22 +27,41 @@ class Predicted:
     scored: Scored
     notes: tuple[str, ...]
 
-    def header(self, with_scores: bool) -> list[str]:
+    def header(self, with_scores: bool, kept: Sequence[Column] = ()) -> list[str]:
         scores = ["score"] if len(self.classes) == 2 else [f"score_{c}" for c in self.classes]
-        return ["prediction", *scores] if with_scores else ["prediction"]
+        own = ["prediction", *scores] if with_scores else ["prediction"]
+        return own + [f"input {c.name}" if c.name in own else c.name for c in kept]
 
     def prediction(self, row: int) -> str:
         """Empty where the row cannot be scored."""
         index: int = self.scored.predictions[row]
         return "" if index == UNSCORED else self.classes[index]
 
-    def rows(self, with_scores: bool, monitor: Monitor | None = None) -> Iterator[list[object]]:
+    def rows(
+        self, with_scores: bool, kept: Sequence[Column] = (), monitor: Monitor | None = None
+    ) -> Iterator[list[object]]:
         count = len(self.scored.predictions)
-        for row in range(count):
+        for row, cells in enumerate(_kept_cells(kept, count)):
             if monitor is not None and row % _ROWS_BETWEEN_REPORTS == 0:
                 monitor.step(row / count)
             scores = self.scored.scores[row].tolist() if with_scores else []
-            yield [self.prediction(row), *scores]
+            yield [self.prediction(row), *scores, *cells]
+
+
+def kept_columns(table: Table, names: Sequence[str]) -> list[Column]:
+    """A column that is itself named "all" is meant by that word."""
+    if list(names) == ["all"] and table.find("all") is None:
+        return list(table.columns)
+    return list(dict.fromkeys(table.listed(names)))
+
+
+def _kept_cells(kept: Sequence[Column], count: int) -> Iterator[list[str]]:
+    """As they were written, so that an identifier keeps its leading zeros."""
+    for start in range(0, count, _ROWS_BETWEEN_REPORTS):
+        rows = slice(start, min(start + _ROWS_BETWEEN_REPORTS, count))
+        columns = [column.texts(rows).tolist() for column in kept]
+        for row in range(rows.stop - start):
+            yield [unescape(cells[row]) for cells in columns]
 
 
 def read_new_rows(
@@ -70,7 +91,9 @@ def predict_rows(
     if matched.labels is not None:
         truth = matched.labels.codes[answered]
         hits = np.count_nonzero(scored.predictions[answered] == truth)
-        if total := np.count_nonzero(truth != ABSENT):
+        # Labels that the model has never seen, as after a merge, say nothing about it.
+        is_comparable = ((truth != ABSENT) & (truth < len(predictor.classes))).any()
+        if is_comparable and (total := np.count_nonzero(truth != ABSENT)):
             notes.append(
                 f"The predictions match the file's own labels in {hits:,} of {total:,} rows "
                 f"({100 * hits / total:.5g}%)."

@@ -20,20 +20,31 @@ from svmstudio.analysis.assessment import (
     confusion_table,
 )
 from svmstudio.analysis.charts import search_chart
+from svmstudio.analysis.explanation import displays
+from svmstudio.analysis.explanation.features import (
+    candidate_features,
+    feature_effect,
+    permutation_importance,
+)
+from svmstudio.analysis.explanation.reasons import explain_row, list_errors
 from svmstudio.analysis.leaderboard import KEY, Leaderboard
 from svmstudio.analysis.scoring import choose_metric
 from svmstudio.analysis.search import Search
+from svmstudio.base.errors import StudioError
 from svmstudio.base.files import resource_path
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Choice, in_force
 from svmstudio.data.dataset import feature_spans
 from svmstudio.data.folds import DEFAULT_FOLDS
 from svmstudio.data.sparse import count_in_rows
+from svmstudio.data.tasks import Task
 from svmstudio.learners import LEARNER, PARAMETERS, same_settings, summary
 from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.export import chart_bytes
 from svmstudio.plot.marks import Chart
 from svmstudio.workspace.document import Document
+from svmstudio.workspace.result import from_predictor
+from svmstudio.workspace.rows import pixel_grid
 
 _WIDE, _HALF = (7.0, 5.0), (4.0, 3.6)  # inches
 _DPI = 200
@@ -41,6 +52,7 @@ _DPI = 200
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 _MOST_FEATURES_NAMED = 40
+_MOST_ERRORS, _FEATURES_OF_AN_ERROR = 20, 4
 
 
 def report_page(
@@ -54,10 +66,11 @@ def report_page(
 ) -> str:
     """Cross-validates on the search's folds, or else on the default ones."""
     folds = (search.folds.count, search.folds.seed) if search else (DEFAULT_FOLDS, 0)
-    steps = assess(document, predictor, monitor.part(0.0, 0.7), *folds)
+    steps = assess(document, predictor, monitor.part(0.0, 0.4), *folds)
     assessment = deque(steps, maxlen=1).pop()
     leaderboard = Leaderboard.of(document, monitor.silent())
-    monitor.step(0.7, "Drawing the figures")
+    reasons = list(_why_section(document, predictor, monitor.part(0.4, 0.8)))
+    monitor.step(0.8, "Drawing the figures")
     title = ": ".join(
         filter(None, [f"{LEARNER.text(predictor.settings[LEARNER])} report", document.source])
     )
@@ -75,6 +88,7 @@ def report_page(
         *_search_section(search),
         *_leaderboard_section(leaderboard),
         *_metrics_section(assessment),
+        *reasons,
         _element("h2", "Reproduce"),
         _element("p", before_command) if before_command else "",
         _element("pre", shlex.join(command)),
@@ -154,6 +168,40 @@ def _metrics_section(assessment: Assessment) -> Iterator[str]:
         roc = _image(charts.roc_chart(card.curves), "ROC curves", _HALF)
         recall = _image(charts.precision_recall_chart(card.curves), "Precision and recall", _HALF)
         yield f'<div class="pair">{roc}{recall}</div>'
+
+
+def _why_section(document: Document, predictor: Predictor, monitor: Monitor) -> Iterator[str]:
+    if not document.is_table or document.task != Task.CLASSIFICATION:
+        return
+    data, features = document.data, candidate_features(document.data)
+    yield _element("h2", "Which features matter")
+    try:
+        importance = permutation_importance(document, predictor, monitor)
+    except StudioError as error:
+        yield from _notes([str(error)])
+    else:
+        features = importance.features
+        effect = feature_effect(data, predictor, int(features[0]), None, monitor.silent())
+        bars = _image(displays.importance_chart(importance), "Feature importance", _HALF)
+        curve = _image(displays.effect_chart(effect, data.classes), "The first one's effect", _HALF)
+        yield f'<div class="pair">{bars}{curve}</div>'
+    errors = list_errors(document, from_predictor(document, predictor), predictor)
+    yield _element("h2", "Errors")
+    yield _element("p", displays.errors_caption(errors))
+    if not len(errors.rows):
+        return
+    yield _table(displays.errors_table(errors, _MOST_ERRORS, features[:_FEATURES_OF_AN_ERROR]))
+    if pixel_grid(data) is not None:
+        gallery = displays.gallery_chart(data, errors.predictions, errors.rows[:_MOST_ERRORS], "")
+        yield _image(gallery, "The misclassified images", _WIDE)
+    reasons = explain_row(document, predictor, int(errors.rows[0]), monitor.silent())
+    yield _element("h3", "Why the worst one")
+    yield _element("p", displays.verdict(reasons))
+    if reasons.pulls is not None:
+        yield _table(displays.pulls_table(document, reasons.pulls))
+        yield from _notes([displays.pulls_caption(reasons.pulls)])
+    yield _table(displays.changes_table(reasons))
+    yield from _notes([displays.changes_caption(reasons)])
 
 
 def _element(tag: str, text: str, style: str = "") -> str:

@@ -14,6 +14,7 @@ from svmstudio.cli.output import say
 COMMANDS = {
     "fit": "train a model on a table or a project",
     "predict": "classify the rows of a table with a saved model",
+    "explain": "show which features a saved model leans on, and why a row gets its class",
     "export": "convert a model to ONNX, LIBSVM, Python or C",
     "tune": "choose a learner's parameters by cross-validation",
     "compare": "tune many learners, and rank them on the same folds",

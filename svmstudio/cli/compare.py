@@ -15,7 +15,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings, changed, in_force
 from svmstudio.cli import data_options
 from svmstudio.cli.model_options import flag_of
-from svmstudio.cli.output import emit_json, note, progress, say
+from svmstudio.cli.output import emit_json, note, progress, say, say_table
 from svmstudio.cli.results import fit_scene, read_data
 from svmstudio.cli.search_options import add_search_options, runner_from
 from svmstudio.data.scaling import IMPUTE
@@ -103,10 +103,7 @@ def _say_table(board: Leaderboard) -> None:
         for standing, cells in zip(board.standings, table.rows, strict=False)
     ]
     rows += [("", *cells, "") for cells in table.rows[len(rows) :]]
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    for row in (header, *rows):
-        cells = zip(row, widths, "<<" + ">" * (len(row) - 3) + "<", strict=True)
-        say("  ".join(f"{text:{side}{width}}" for text, width, side in cells).rstrip())
+    say_table([header, *rows], "<<" + ">" * (len(header) - 3) + "<")
     say(f"\n{KEY}")
 
 
@@ -131,9 +128,10 @@ def _write_report(
     from svmstudio.analysis.report import report_page
 
     document = edits.use_entry(document, best.entry)
-    with progress("Writing the report") as monitor:
+    with progress("Training the best model") as monitor:
         predictor = train(document.training_data, document.settings, monitor.silent())
-        figure = scene_chart(fit_scene(args, inputs, document.settings, predictor))
+    figure = scene_chart(fit_scene(args, inputs, document.settings, predictor))
+    with progress("Writing the report") as monitor:
         command = ["svmstudio", "compare", *args.words]
         page = report_page(document, predictor, command, figure, None, monitor)
     write_text(args.report, page)

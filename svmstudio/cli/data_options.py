@@ -1,6 +1,7 @@
 """The flags that say how to read data."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +40,13 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
     add("--label-case", choices=WAYS["label_case"], help="for words that differ only by case")
     add("--na", choices=WAYS["na"], help="what NA is in a column of words")
     add("--numerals", choices=WAYS["numerals"], help="for classes or codes such as 1.1 and 1.10")
+    add_merge_option(add)
     add_reading_options(parser)
+
+
+def add_merge_option(add: Callable[..., object]) -> None:
+    help_text = "make one class of these; * is all the others. It can be repeated"
+    add("--merge", action="append", metavar="NEW=A,B,...", help=help_text)
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:

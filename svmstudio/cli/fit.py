@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
         scene = fit_scene(args, inputs, settings, predictor) if args.plot else None
         write_files(args, inputs, settings, predictor, scene=scene)
         if scene is not None:
-            picture = _plot(scene, args.plot)
+            picture = _plot(scene, args.plot, args.id is not None)
     figures = _figures(inputs, predictor, result.accuracy) | picture
     if args.json:
         emit_json(figures)
@@ -70,10 +70,10 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _plot(scene: Scene, path: Path) -> dict[str, Any]:
+def _plot(scene: Scene, path: Path, with_identity: bool) -> dict[str, Any]:
     rows = scene.document.training_rows
     if is_table_path(path):
-        write_csv(path, *scene_numbers(scene, rows))
+        write_csv(path, *scene_numbers(scene, rows, with_identity=with_identity))
     else:
         with progress("Drawing"):
             save_chart(scene_chart(scene), path)

@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,14 @@ def say_facts(facts: Iterable[tuple[str, str]]) -> None:
     width = max(len(name) for name, _ in facts)
     for name, value in facts:
         say(f"{name:<{width}}  {value}")
+
+
+def say_table(lines: Sequence[Sequence[str]], sides: str) -> None:
+    """`sides` has < or > for each column."""
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        cells = zip(line, widths, sides, strict=True)
+        say("  ".join(f"{text:{side}{width}}" for text, width, side in cells).rstrip())
 
 
 def emit(content: bytes) -> None:

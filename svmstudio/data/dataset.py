@@ -13,7 +13,15 @@ from numpy.typing import NDArray
 from svmstudio.base.arrays import Bools, Floats, Ints, Texts
 from svmstudio.data.sparse import Matrix, entry_bytes, is_sparse, stacked
 
-_BLANKS = {"weights": 1.0, "ids": "", "lines": 0, "groups": "", "own_columns": -1}
+_BLANKS = {
+    "weights": 1.0,
+    "ids": "",
+    "lines": 0,
+    "groups": "",
+    "own_columns": -1,
+    "unmerged": "",
+    "idle_X": np.nan,
+}
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,10 @@ class Dataset:
     lines: Ints | None = None  # where it starts in its file, from 1
     groups: Texts | None = None  # rows of one group belong on one side of a split
     own_columns: Ints | None = None  # if X is a Gram matrix, the column that is the row's, or −1
+    unmerged: Texts | None = None  # the class that it had before a merge
+    idle_X: Floats | None = None  # its values of the features that are switched off
+    idle_features: tuple[Feature, ...] = ()
+    feature_order: tuple[str, ...] = ()  # of all of them, while some are switched off
     id_name: str = "id"
     group_name: str = "group"
     skipped: int = 0  # rows of the file that could not be used; a score says so beside its figure
@@ -96,7 +108,9 @@ class Dataset:
     def extended(self, X: Matrix, y: NDArray[Any]) -> "Dataset":
         """With new rows at the end, which weigh 1 and have no id, line or group."""
         extras: dict[str, Any] = {
-            name: np.append(values, np.full(len(y), _BLANKS[name], values.dtype))
+            name: np.concatenate(
+                [values, np.full((len(y), *values.shape[1:]), _BLANKS[name], values.dtype)]
+            )
             for name, values in self._extras()
         }
         return replace(self, X=stacked(self.X, X), y=np.append(self.y, y), **extras)

@@ -253,3 +253,15 @@ def row_keys(rows: Points) -> Floats:
     # A dense matrix product could round two equal rows differently.
     keys: Floats = rows @ weights if is_sparse(rows) else (rows * weights).sum(axis=1)
     return keys
+
+
+def matching_rows(X: Matrix, vectors: Matrix) -> Ints:
+    """For each vector a row of X that equals it but for rounding, or −1."""
+    if not X.shape[0]:
+        return np.full(vectors.shape[0], -1, np.intp)
+    direction = np.random.default_rng(0).normal(size=X.shape[1])
+    keys, wanted = X @ direction, vectors @ direction
+    tolerance = 1e-11 * (abs(vectors) @ np.abs(direction))
+    order = np.argsort(keys)
+    rows = order[np.searchsorted(keys[order], wanted - tolerance).clip(max=len(keys) - 1)]
+    return np.where(np.abs(keys[rows] - wanted) <= tolerance, rows, -1)

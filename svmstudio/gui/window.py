@@ -30,6 +30,7 @@ from svmstudio.workspace.document import Document
 EXTENSIONS = (
     "svmstudio.gui.commands.editing",
     "svmstudio.gui.commands.data",
+    "svmstudio.gui.commands.reshaping",
     "svmstudio.gui.commands.viewing",
     "svmstudio.gui.commands.guidance",
     "svmstudio.gui.controls.settings",
@@ -40,6 +41,7 @@ EXTENSIONS = (
     "svmstudio.gui.models.predicting",
     "svmstudio.gui.panels.inspector",
     "svmstudio.gui.panels.evaluation",
+    "svmstudio.gui.panels.why",
     "svmstudio.gui.panels.comparison",
     "svmstudio.gui.panels.theory",
     "svmstudio.gui.lessons.controller",

@@ -86,6 +86,11 @@ class Document:
         return True
 
     @property
+    def is_table(self) -> bool:
+        """As opposed to points that were drawn or generated."""
+        return bool(self.source) or self.projection.is_slice
+
+    @property
     def plane(self) -> Plane:
         return self.projection.plane
 

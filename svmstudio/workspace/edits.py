@@ -20,6 +20,7 @@ from svmstudio.data.dataset import Dataset, Feature, class_letters
 from svmstudio.data.folds import hold_out
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.data.projection import default_projection, onto_columns, onto_components, through_row
+from svmstudio.data.reshaping import merged, merges_of, unmerged, with_features
 from svmstudio.data.scaling import IMPUTE, SCALE
 from svmstudio.data.sparse import Matrix, check_rows, dense, dense_columns, with_rows
 from svmstudio.learners import PARAMETERS
@@ -83,7 +84,13 @@ def remove_points(document: Document, rows: Rows) -> Document:
 def relabel_points(document: Document, rows: Rows, label: int) -> Document:
     y = document.data.y.copy()
     y[rows] = label
-    return document if np.array_equal(y, document.data.y) else _with_data(document, y=y)
+    if np.array_equal(y, document.data.y):
+        return document
+    first = document.data.unmerged
+    if first is not None:  # Restoring the classes must not undo a relabelling.
+        first = first.copy()
+        first[y != document.data.y] = ""
+    return _with_data(document, y=y, unmerged=first)
 
 
 def mark_test(document: Document, rows: Rows, test: bool = True) -> Document:
@@ -138,6 +145,49 @@ def remove_class(document: Document, label: int) -> Document:
     rest = remove_points(document, document.data.y == label)
     rest = _with_data(rest, y=rest.data.y - (rest.data.y > label), classes=tuple(classes))
     return replace(rest, model=None, distribution=known)
+
+
+def merge_classes(document: Document, names: Collection[str], name: str = "") -> Document:
+    """Make one class of several. By default it is named after them all."""
+    others = tuple(each for each in document.data.classes if each not in names)
+    if len(names) < 2 or not others:
+        raise InputError("Choose two classes or more to merge, and leave at least one out.")
+    name = _new_class_name(name.strip() or " + ".join(names), others)
+    return _with_classes(document, merged(document.data, dict.fromkeys(names, name)))
+
+
+def set_against_rest(document: Document, label: int) -> Document:
+    classes = list(document.data.classes)
+    chosen = classes.pop(label)
+    return merge_classes(document, classes, f"not {chosen}")
+
+
+def restore_classes(document: Document) -> Document:
+    data = unmerged(document.data)
+    return document if data is document.data else _with_classes(document, data)
+
+
+def _with_classes(document: Document, data: Dataset) -> Document:
+    for name in document.data.classes:
+        if name not in data.classes:
+            document = _carry_class_weights(document, name, None)
+    # A view that was chosen for other classes may not suit these, but a slice always does.
+    view = document.view if document.view == "slice" else ""
+    return replace(document, data=data, model=None, distribution=None, view=view, pair=None)
+
+
+def use_features(document: Document, names: Collection[str]) -> Document:
+    """Switch these features on and all others off. A slice keeps its axes if they are left."""
+    if {*names} == {feature.name for feature in document.data.features}:
+        return document
+    data, settings = with_features(document.data, {*names}), document.settings
+    if np.isnan(data.X).any():  # Rows that were added meanwhile lack the values.
+        settings = settings | {IMPUTE.name: True}
+    shown = [data.columns.index(n) for n in document.projection.labels if n in data.columns]
+    projection = onto_columns(data, *shown) if len(shown) == 2 else default_projection(data)
+    return replace(
+        document, data=data, projection=projection, settings=settings, model=None, distribution=None
+    )
 
 
 def change_settings(document: Document, /, **changes: Any) -> Document:
@@ -333,13 +383,21 @@ def split_off_test_rows(document: Document, fraction: float, seed: int) -> Docum
 
 def append_test_rows(document: Document, test: Dataset) -> Document:
     """Add rows that have the document's columns. Classes are matched by name."""
-    classes = document.data.classes
+    test, classes = merged(test, merges_of(document.data)), document.data.classes
     classes += tuple(name for name in test.classes if name not in classes)
     check_class_count("The data with its test rows", len(classes))
     labels = np.array([classes.index(name) for name in test.classes], np.intp)[test.y]
     widened = replace(document, data=replace(document.data, classes=classes))
     skipped = _skipped_tests(document) + test.skipped
-    return replace(add_rows(widened, test.X, labels, test=True), skipped_tests=skipped)
+    joined = add_rows(widened, test.X, labels, test=True)
+    details: dict[str, Any] = {}
+    for name in ("ids", "lines", "unmerged"):
+        own, new = getattr(document.data, name), getattr(test, name)
+        if new is not None:
+            details[name] = np.append(
+                np.zeros(len(document), new.dtype) if own is None else own, new
+            )
+    return replace(_with_data(joined, **details), skipped_tests=skipped)
 
 
 def _skipped_tests(document: Document) -> int:

@@ -126,6 +126,8 @@ class History(Work[Document]):
 def _array_sizes(document: Document) -> dict[int, int]:
     data = document.data
     sizes = {id(array): memory_of(array) for array in (data.X, data.y, document.is_test)}
+    if data.idle_X is not None:
+        sizes[id(data.idle_X)] = data.idle_X.nbytes
     # Each document also caches its own canvas points, and its split where rows are held out.
     split = memory_of(data.X) if document.is_test.any() else 0
     return sizes | {id(document): 24 * len(data) + split}

@@ -10,7 +10,6 @@ from svmstudio.plot.contours import Viewport
 from svmstudio.plot.marks import Area, Ink, Layers, Lines, Mark, Markers
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.result import Result
-from svmstudio.workspace.rows import matching_rows
 from svmstudio.workspace.views.view import Placement
 
 CROWD = 1_000  # points
@@ -116,8 +115,7 @@ def _support_points(
         # A loaded model's support vectors need not be among the points.
         if points is document.points:
             return document.projection.points(support.vectors), points[:0], "Support vector"
-        rows = matching_rows(document.data.X, support.vectors)
-        return points[rows[rows >= 0]], points[:0], "Support vector"
+        return points[result.support_rows(document)], points[:0], "Support vector"
     if placement.machine is not None and result.fit is not None:
         machine = result.fit.machines[placement.machine]
         rows = document.training_rows[machine.rows]

@@ -34,7 +34,13 @@ PROJECT_SUFFIX = ".svmstudio"
 
 # Rows are converted a batch at a time: that bounds memory and lets other threads run between.
 _VALUES_IN_A_BATCH = 50_000
-_PER_ROW: dict[str, Any] = {"weights": np.float64, "ids": TEXT, "groups": TEXT, "lines": np.intp}
+_PER_ROW: dict[str, Any] = {
+    "weights": np.float64,
+    "ids": TEXT,
+    "groups": TEXT,
+    "lines": np.intp,
+    "unmerged": TEXT,
+}
 
 Index = Annotated[int, msgspec.Meta(ge=0)]
 
@@ -64,6 +70,10 @@ class StoredProject(msgspec.Struct, kw_only=True):
     group_name: str = "group"
     groups: list[str] | None = None
     lines: list[Annotated[int, msgspec.Meta(ge=0, lt=2**31)]] | None = None
+    unmerged: list[str] | None = None
+    idle_features: list[StoredFeature] = []
+    feature_order: tuple[str, ...] = ()
+    idle_rows: msgspec.Raw = msgspec.Raw(b"[]")  # as `rows`, for the features that are switched off
     labels: list[Index]
     rows: msgspec.Raw  # a list of numbers for each row, with null for a missing value
     sparse_rows: StoredSparse | None = None  # in place of `rows`, which is then empty
@@ -113,6 +123,9 @@ def _store(document: Document, monitor: Monitor) -> StoredProject:
         skipped_tests=document.skipped_tests,
         id_name=data.id_name,
         group_name=data.group_name,
+        idle_features=store_features(data.idle_features),
+        feature_order=data.feature_order,
+        idle_rows=msgspec.Raw(b"[]") if data.idle_X is None else _encode_rows(data.idle_X, monitor),
         labels=data.y.tolist(),
         rows=msgspec.Raw(b"[]") if is_sparse(data.X) else _encode_rows(data.X, monitor),
         sparse_rows=StoredSparse.of(data.X) if is_sparse(data.X) else None,
@@ -161,6 +174,13 @@ def _restore_data(stored: StoredProject, monitor: Monitor) -> Dataset:
         if (values := getattr(stored, name)) is not None:
             require(len(values) == count, f"`{name}` and `labels` differ in length")
             extras[name] = np.array(values, dtype=kind)
+    if stored.idle_features:
+        idle = restore_features(stored.idle_features)
+        names = [feature.name for feature in (*features, *idle)]
+        require(len({*names}) == len(names), "`idle_features` repeats a name")
+        check_shape("it", count, columns + (width := len(column_names(idle))))
+        extras |= {"idle_features": idle, "feature_order": stored.feature_order}
+        extras["idle_X"] = _decode_rows(stored.idle_rows, count, width, monitor)
     if sparse is None:
         X = _decode_rows(stored.rows, count, columns, monitor)
     else:

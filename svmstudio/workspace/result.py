@@ -11,7 +11,7 @@ from svmstudio.base.parameters import effective
 from svmstudio.base.wording import listing
 from svmstudio.data.preparation import scaling_advice
 from svmstudio.data.scaling import SCALE
-from svmstudio.data.sparse import same_values
+from svmstudio.data.sparse import matching_rows, same_values
 from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS
 from svmstudio.learners.predictor import UNSCORED, Predictor, score_rows
 from svmstudio.svm.fit import Fit
@@ -95,6 +95,14 @@ class Result:
     def support_count(self) -> int | None:
         support = self.predictor.support if self.predictor else None
         return None if support is None else support.count
+
+    def support_rows(self, document: Document) -> Ints:
+        """Those of a loaded model are found by their values, and may not be among the rows."""
+        support = self.predictor.support if self.predictor else None
+        if support is None or support.free is not None:
+            return np.union1d(self.free_support, self.bounded_support)
+        rows = matching_rows(document.data.X, support.vectors)
+        return rows.compress(rows >= 0)
 
     @property
     def margin_width(self) -> float | None:

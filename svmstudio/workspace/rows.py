@@ -8,10 +8,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.arrays import Floats
 from svmstudio.base.wording import shown, significant
 from svmstudio.data.dataset import Dataset
-from svmstudio.data.sparse import Matrix, dense
+from svmstudio.data.sparse import dense
 from svmstudio.data.tables.writing import decoded_columns
 from svmstudio.learners.predictor import UNSCORED
 from svmstudio.workspace.document import Document
@@ -76,18 +76,6 @@ def _classes(document: Document, result: Result | None, row: int) -> str:
         return f"{shown(classes[label])}, cannot be scored"
     outcome = "correctly" if prediction == label else f"as {shown(classes[prediction])}"
     return f"{shown(classes[label])}, predicted {outcome}"
-
-
-def matching_rows(X: Matrix, vectors: Matrix) -> Ints:
-    """For each vector a row of X that equals it but for rounding, or −1."""
-    if not X.shape[0]:
-        return np.full(vectors.shape[0], -1, np.intp)
-    direction = np.random.default_rng(0).normal(size=X.shape[1])
-    keys, wanted = X @ direction, vectors @ direction
-    tolerance = 1e-11 * (abs(vectors) @ np.abs(direction))
-    order = np.argsort(keys)
-    rows = order[np.searchsorted(keys[order], wanted - tolerance).clip(max=len(keys) - 1)]
-    return np.where(np.abs(keys[rows] - wanted) <= tolerance, rows, -1)
 
 
 @lru_cache(maxsize=1)

@@ -109,16 +109,21 @@ def _error_count(scene: Scene) -> str:
     return f"The model misclassifies {' and '.join(counts)}." if counts else ""
 
 
-def scene_numbers(scene: Scene, rows: Iterable[int]) -> tuple[list[str], Iterator[list[object]]]:
+def scene_numbers(
+    scene: Scene, rows: Iterable[int], *, with_identity: bool = True
+) -> tuple[list[str], Iterator[list[object]]]:
     """The header, and a line for each of these rows. A row that is not shown has no position."""
     data, placement, predictions = scene.document.data, scene.placement, scene.result.predictions
     names = (*data.classes, "")  # The last is where UNSCORED points.
 
+    known = {"id": data.ids, "line": data.lines} if with_identity else {}
+    identity = {name: values for name, values in known.items() if values is not None}
+
     def line(number: int, row: int) -> list[object]:
         classes = (data.y, predictions, placement.regions)
         words = ["" if each is None else names[each[row]] for each in classes]
-        identity = [] if data.ids is None else [str(data.ids[row])]
-        return [number, *placement.points[row].tolist(), *words, *identity]
+        details = (values[row] or "" for values in identity.values())
+        return [number, *placement.points[row].tolist(), *words, *details]
 
-    header = ["row", "x", "y", "class", "prediction", "region", *["id"] * (data.ids is not None)]
+    header = ["row", "x", "y", "class", "prediction", "region", *identity]
     return header, (line(number, row) for number, row in enumerate(rows, 1))

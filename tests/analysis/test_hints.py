@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from svmstudio.analysis.hints import first_hint
@@ -51,3 +52,11 @@ def test_a_narrow_kernel_is_blamed_for_its_support_vectors():
 )
 def test_sound_or_tiny_experiments_are_left_in_peace(data, settings):
     assert hint_for(data, settings) is None
+
+
+def test_standardising_is_offered_only_where_validation_shows_a_gain():
+    assert "would rise from" in hint_for(UNSCALED, Settings())[1].text
+    # The wide feature is the telling one, so its dominance does no harm.
+    data = blobs([60, 60], apart=8)
+    X = np.column_stack([100 * data.X.sum(axis=1), np.random.default_rng(0).normal(size=120)])
+    assert hint_for(replace(data, X=X), Settings()) is None

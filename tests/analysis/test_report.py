@@ -59,7 +59,7 @@ def test_the_page_holds_its_own_figures_and_the_right_scores(report):
     assert page.after("Cross-validated", 7)[3:] == ["Test", "75.0%", "83.3%", "4"]
     assert page.after("True \\ predicted", 8) == ["A", "B", "A", "2", "1", "B", "0", "1"]
     assert page.after("Kernel", 3) == ["Linear: K(x, z) = x·z", "C", "10"]
-    assert len(page.links) == 3
+    assert len(page.links) == 5
     for link in page.links:
         content = base64.b64decode(link.removeprefix("data:image/png;base64,"), validate=True)
         assert Image.open(io.BytesIO(content)).width >= 600

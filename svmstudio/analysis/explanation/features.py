@@ -50,8 +50,8 @@ class Importance:
         return spreads
 
 
-def require_classes(document: Document) -> None:
-    if document.task != Task.CLASSIFICATION:
+def require_classes(task: Task) -> None:
+    if task != Task.CLASSIFICATION:
         raise InputError("Only a model of classes can be explained. Choose a classifier.")
 
 
@@ -59,7 +59,7 @@ def permutation_importance(
     document: Document, predictor: Predictor, monitor: Monitor
 ) -> Importance:
     """On the test rows, or else on folds that each get a fit. A loaded model has only its own."""
-    require_classes(document)
+    require_classes(document.task)
     data = document.training_data
     features = candidate_features(document.data)
     if document.is_test.sum() >= _FEWEST_TEST_ROWS or document.model is not None:

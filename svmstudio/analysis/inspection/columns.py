@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmstudio.analysis.inspection.readings import PointState, Readings, machine_name
-from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.arrays import TEXT, Floats, Ints
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import significant, with_minus
-from svmstudio.data.dataset import feature_spans
+from svmstudio.data.dataset import Dataset, feature_spans
 from svmstudio.data.sparse import Matrix, dense
 from svmstudio.workspace.document import Document
 
@@ -68,7 +68,7 @@ class Column:
         cell = self.cells(slice(row, row + 1))[0]
         if isinstance(cell, str):
             return cell
-        if math.isnan(cell):
+        if cell is None or math.isnan(cell):
             return ""
         if digits is None:
             return repr(cell + 0.0).removesuffix(".0")
@@ -79,7 +79,9 @@ class Column:
     def order(self, descending: bool) -> Ints:
         """The rows sorted by this column. Blanks come last, and equal rows keep their order."""
         keys = self.values(slice(None))
-        if self.names is not None:
+        if keys.dtype == TEXT:
+            keys = np.unique(keys, return_inverse=True)[1]
+        elif self.names is not None:
             keys = np.where(keys >= 0, keys, np.nan)
         return np.argsort(-keys if descending else keys, kind="stable")
 
@@ -87,13 +89,24 @@ class Column:
 def table_columns(document: Document, readings: Readings) -> list[Column]:
     """The coordinates and classes are the document's. `readings` has as many rows."""
     data = document.data
-    features = list(_feature_columns(document))
+    features = list(feature_columns(document))
     label = Column(
         data.label_name, "Class", "The point's class", _of(data.y), data.classes, is_label=True
     )
     rest = [c for c in _reading_columns(readings) if readings.has_multipliers or c.name in _OF_ANY]
     # Many features would push the model's numbers out of sight.
-    return [*features, label, *rest] if len(features) <= 2 else [label, *rest, *features]
+    columns = [*features, label, *rest] if len(features) <= 2 else [label, *rest, *features]
+    identity = list(identity_columns(data))
+    first = int(data.ids is not None)
+    return [*identity[:first], *columns, *identity[first:]]
+
+
+def identity_columns(data: Dataset) -> Iterator[Column]:
+    if data.ids is not None:
+        yield Column("id", data.id_name, "The row's identifier", _of(data.ids))
+    if data.lines is not None:
+        lines = np.ma.masked_array(data.lines, data.lines == 0)
+        yield Column("line", "Line", "Where the row starts in its file", _of(lines))
 
 
 def sorted_rows(columns: Sequence[Column], sorting: Sorting) -> Ints:
@@ -119,7 +132,7 @@ def _of(array: NDArray[Any]) -> Callable[[Rows], NDArray[Any]]:
     return lambda rows: array[rows]
 
 
-def _feature_columns(document: Document) -> Iterator[Column]:
+def feature_columns(document: Document) -> Iterator[Column]:
     for index, (feature, span) in enumerate(feature_spans(document.data.features)):
         values = partial(_categories if feature.categories else _numbers, document.data.X, span)
         name = feature.name

@@ -25,6 +25,7 @@ from svmstudio.data.tables.columns import counts_rows, profile_columns, stray_no
 from svmstudio.data.tables.sparse import by_index
 from svmstudio.data.tables.table import (
     LABEL_NAMES,
+    ROLE_NAMES,
     Column,
     ReadOptions,
     Table,
@@ -79,7 +80,19 @@ class Matched:
             )
         return notes
 
-    def dataset(self) -> Dataset:
+    def identifier(self, name: str | None = None) -> Column | None:
+        """The column that names the rows: this one, or else an evident one that is no feature."""
+        if name is not None:
+            return self.table.column(name)
+        used = {self.label_name, *(feature.name for feature in self.schema.features)}
+        spare = tuple(c for c in self.table.columns if c.name not in used and c.block is None)
+        if len(spare) >= len(self.schema.features) and not self.table.has_header:
+            return None  # The features were matched by position, and are among them.
+        profiles = profile_columns(replace(self.table, columns=spare))
+        found = [p.column for p in profiles if p.identifies or p.name == ROLE_NAMES["id"]]
+        return max(found, key=lambda column: column.named, default=None)
+
+    def dataset(self, id_name: str | None = None) -> Dataset:
         """The rows that can be scored and have a label."""
         name, schema = self.table.name, self.schema
         if self.labels is None or not self.labelled:
@@ -93,6 +106,9 @@ class Matched:
             raise InputError(sentences(f"No labelled row of {name} can be scored.", *self.notes))
         y = self.labels.codes[rows]
         data = Dataset(self.X[rows], y, self.labels.names, schema.features, schema.label_name)
+        data = replace(data, lines=self.table.lines[rows])
+        if ids := self.identifier(id_name):
+            data = replace(data, ids=ids.texts()[rows], id_name=ids.name)
         return replace(data, skipped=len(self.table) - len(self.table.empty_rows) - len(y))
 
 

@@ -145,7 +145,7 @@ class Canvas(PlaneView):
         if (row := self.pointer.row_at(at)) is None:
             return ""
         document, scene = self._workbench.document, self._workbench.scene
-        if document.projection.is_slice or document.source:
+        if document.is_table:
             result = scene.result if scene and scene.document is document else None
             return "\n".join(describe_row(document, result, row))
         kind = "Test point" if document.is_test[row] else "Point"

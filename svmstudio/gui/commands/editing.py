@@ -124,8 +124,7 @@ def _add_tools(window: MainWindow) -> None:
     def suit_work() -> None:
         """A stray click must not add a row of invented values to a table."""
         nonlocal is_ours
-        document = window.workbench.document
-        is_table = bool(document.source) or document.projection.is_slice
+        is_table = window.workbench.document.is_table
         if is_table or (is_ours and pointer.tool is SELECT):
             exclusive.actions()[TOOLS.index(SELECT if is_table else POINT)].trigger()
         is_ours = is_table

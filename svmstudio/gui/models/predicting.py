@@ -12,9 +12,11 @@ from svmstudio.analysis.predicting import Predicted, predict_rows, read_new_rows
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import counted, listing
-from svmstudio.data.tables import write_csv
+from svmstudio.data.tables import Table, write_csv
+from svmstudio.data.tables.table import Column
 from svmstudio.gui.models.files import check_model, with_predictor
-from svmstudio.gui.widgets.basic import PlainLabel, named
+from svmstudio.gui.widgets.basic import PlainLabel, named, push_button
+from svmstudio.gui.widgets.check_list import CheckList
 from svmstudio.gui.widgets.dialogs import CSV_KIND, ask_save_path, ask_table_path
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, line_up, stack
 from svmstudio.gui.widgets.tables import SHOWN, FlatTableModel, Index
@@ -40,10 +42,15 @@ def _choose_and_predict(window: MainWindow) -> None:
 
 
 def _predict(window: MainWindow, path: Path, predictor: Predictor) -> None:
-    def work(monitor: Monitor) -> tuple[Predicted, list[str]]:
+    def work(monitor: Monitor) -> tuple[Predicted, list[str], Table, list[Column]]:
         taker, matched = read_new_rows(path, predictor, monitor=monitor.part(0, 0.5))
         predicted = predict_rows(taker, matched, monitor.part(0.5, 1))
-        return predicted, [*matched.notes, *predicted.notes]
+        return (
+            predicted,
+            [*matched.notes, *predicted.notes],
+            matched.table,
+            [*filter(None, [matched.identifier()])],
+        )
 
     window.run_task(
         f"Predicting {path.name}",
@@ -54,7 +61,13 @@ def _predict(window: MainWindow, path: Path, predictor: Predictor) -> None:
 
 class PredictionsDialog(QDialog):
     def __init__(
-        self, window: MainWindow, source: Path, predicted: Predicted, notes: list[str]
+        self,
+        window: MainWindow,
+        source: Path,
+        predicted: Predicted,
+        notes: list[str],
+        table: Table,
+        kept: list[Column],
     ) -> None:
         super().__init__(window)
         self._window, self._source, self._predicted = window, source, predicted
@@ -63,10 +76,10 @@ class PredictionsDialog(QDialog):
         self.summary = PlainLabel("\n".join([_summary(source, predicted), *notes]), wrap=True)
         self.table = named(QTableView(), "Predictions")
         self.table.setTabKeyNavigation(False)
-        self.table.setModel(_PredictionsModel(predicted, self))
-        header = self.table.horizontalHeader()
-        header.setMinimumSectionSize(max(map(header.sectionSizeHint, range(header.count()))))
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self._columns = table.columns
+        self.keep([column.name for column in kept])
+        choose = push_button("Input columns…", "Choose the columns to carry along", self._choose)
+        choose.setAutoDefault(False)
         self.with_scores = QCheckBox("&Include the scores")
         self.with_scores.setToolTip("Save f(x), or a score for each class, beside each prediction")
         standard = QDialogButtonBox.StandardButton
@@ -75,9 +88,21 @@ class PredictionsDialog(QDialog):
         self.buttons.accepted.connect(lambda: window.attempt(self._save))
         self.buttons.rejected.connect(self.reject)
 
-        bottom = line_up(None, self.with_scores, self.buttons, stretch=self.buttons)
+        bottom = line_up(None, self.with_scores, choose, self.buttons, stretch=self.buttons)
         stack(self, self.summary, self.table, bottom, stretch=self.table, margins=None)
         self.resize(620, 520)
+
+    def keep(self, names: list[str]) -> None:
+        self._kept = [column for column in self._columns if column.name in {*names}]
+        self.table.setModel(_PredictionsModel(self._predicted, self._kept, self))
+        header = self.table.horizontalHeader()
+        header.setMinimumSectionSize(max(map(header.sectionSizeHint, range(header.count()))))
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+
+    def _choose(self) -> None:
+        names, kept = ([column.name for column in each] for each in (self._columns, self._kept))
+        prompt = "The ticked columns are saved beside the predictions."
+        CheckList(self, "Input Columns", prompt, names, {*kept}, self.keep).open()
 
     def _save(self) -> None:
         suggested = self._source.with_name(f"{self._source.stem}_predictions.csv")
@@ -86,20 +111,21 @@ class PredictionsDialog(QDialog):
             return
         if path.resolve() == self._source.resolve():
             raise InputError(f"The predictions would replace {path.name}. Choose another name.")
-        predicted, scores = self._predicted, self.with_scores.isChecked()
+        predicted, scores, kept = self._predicted, self.with_scores.isChecked(), self._kept
 
         def write(monitor: Monitor) -> None:
-            write_csv(path, predicted.header(scores), predicted.rows(scores, monitor))
+            write_csv(path, predicted.header(scores, kept), predicted.rows(scores, kept, monitor))
 
         self._window.write_file(path, write).job.result.connect(self.accept)
 
 
 class _PredictionsModel(FlatTableModel):
-    def __init__(self, predicted: Predicted, parent: QObject) -> None:
+    def __init__(self, predicted: Predicted, kept: list[Column], parent: QObject) -> None:
         super().__init__(parent)
         self._predicted, classes = predicted, predicted.classes
         scores = ["f(x)"] if len(classes) == 2 else [f"Score of {name}" for name in classes]
-        self._header = ["Prediction", *scores]
+        self._kept = kept
+        self._header = ["Prediction", *(column.name for column in kept), *scores]
 
     def shape(self) -> tuple[int, int]:
         return len(self._predicted.scored.predictions), len(self._header)
@@ -114,7 +140,10 @@ class _PredictionsModel(FlatTableModel):
             return None
         if not index.column():
             return self._predicted.prediction(index.row())
-        score = self._predicted.scored.scores[index.row(), index.column() - 1]
+        row, column = index.row(), index.column() - 1
+        if column < len(self._kept):
+            return self._kept[column].texts(slice(row, row + 1))[0]
+        score = self._predicted.scored.scores[row, column - len(self._kept)]
         return "" if math.isnan(score) else f"{score:.4f}"
 
 

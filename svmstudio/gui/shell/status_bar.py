@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QStatusBar
 from svmstudio.base.arrays import Floats
 from svmstudio.base.wording import counted, covering, with_minus
 from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.shell.validated import ValidatedAccuracy
 from svmstudio.gui.widgets.basic import PlainLabel
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED
 from svmstudio.gui.widgets.numbers import format_position
@@ -23,6 +24,7 @@ Position = tuple[float, float]
 
 _FIGURES = {
     "accuracy": "The share of the training points that are classified correctly",
+    "validated": "The accuracy on points that were held out of training, over 5 folds",
     "test": "The share of the test points that are classified correctly",
     "support": "The number of points with α > 0",
     "margin": "2/‖w‖ in the kernel's feature space; with several classes, the narrowest",
@@ -53,6 +55,8 @@ class StatusBar(QStatusBar):
         # A model with many support vectors or classes is too slow to score on the GUI thread.
         self._probe = LatestJob(self, patience_ms=0)
         self._probe.result.connect(self.readout.setText)
+        self._validated = ValidatedAccuracy(self, workbench)
+        self._validated.changed.connect(self._show_figures)
         workbench.figures_changed.connect(self._show_figures)
         workbench.display_changed.connect(self._show_figures)
         workbench.scene_settled.connect(self._refresh_readout)
@@ -89,6 +93,11 @@ class StatusBar(QStatusBar):
         scene = self._workbench.scene
         shown = scene is not None and self._workbench.display.model
         texts = _describe_result(scene.result) if scene and shown else {}
+        if scene and "accuracy" in texts and scene.document.is_table:
+            whose = "Training" if scene.document.model is None else "Loaded model's"
+            texts["accuracy"] = f"{whose} {texts['accuracy'].lower()}"
+            if (validated := self._validated.accuracy) is not None:
+                texts["validated"] = f"Cross-validated {validated:.1%}"
         if scene and scene.result.outcome == Outcome.SOLVING:
             texts.pop("margin", None)  # It means little yet, and the Stop button needs the room.
         elif scene and scene.draft and not self.progress.isVisible():

@@ -1,0 +1,185 @@
+"""`svmstudio explain`: which features a saved model leans on, its errors, and why one row."""
+
+import argparse
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from svmstudio.analysis.assessment import TextTable
+from svmstudio.analysis.explanation import displays
+from svmstudio.analysis.explanation.features import (
+    Effect,
+    Importance,
+    feature_effect,
+    permutation_importance,
+    require_classes,
+)
+from svmstudio.analysis.explanation.reasons import Errors, Reasons, explain_row, list_errors
+from svmstudio.base.errors import InputError
+from svmstudio.base.wording import find_name, listing, shown
+from svmstudio.cli import data_options
+from svmstudio.cli.output import check_outputs, emit_json, note, progress, say, say_table
+from svmstudio.cli.predict import read_for_model
+from svmstudio.data.reshaping import merged, parse_merges
+from svmstudio.data.tables import Matched
+from svmstudio.data.tables.categories import Categories
+from svmstudio.learners.predictor import Predictor, score_rows
+from svmstudio.plot.export import figure_format, save_chart
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.loaded_model import over_rows
+from svmstudio.workspace.result import from_predictor
+
+_MOST_FEATURES, _MOST_ERRORS, _FEATURES_OF_AN_ERROR = 20, 10, 3
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", type=Path, metavar="MODEL", help="a JSON or LIBSVM model")
+    add("data", type=Path, metavar="DATA", help="a table or a project, best one held out")
+    add("--row", type=int, metavar="N", help="why this row gets its prediction; from 1")
+    add("--feature", metavar="NAME", help="how the score changes along this feature")
+    add("--plot", type=Path, metavar="FIGURE", help="draw the feature, the row or the importance")
+    add("--json", action="store_true", help="print one JSON object")
+    add("--id", metavar="COLUMN", help="names each row (default: an evident identifier)")
+    data_options.add_merge_option(add)
+    data_options.add_reading_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    check_outputs([args.plot], inputs=[args.model, args.data])
+    if args.plot:
+        figure_format(args.plot)
+    predictor, matched = read_for_model(args)
+    document = _document(args, predictor, matched)
+    if args.row is not None and not 1 <= args.row <= len(document):
+        raise InputError(f"There is no row {args.row}. Use 1 to {len(document):,}.")
+    row = None if args.row is None else args.row - 1
+    index = None if args.feature is None else _feature_index(document, args.feature)
+    with progress("Explaining") as monitor:
+        importance = permutation_importance(document, predictor, monitor)
+        errors = list_errors(document, from_predictor(document, predictor), predictor)
+        reasons = None if row is None else explain_row(document, predictor, row, monitor)
+        effect = None
+        if index is not None:
+            effect = feature_effect(document.data, predictor, index, row, monitor)
+    if args.plot:
+        if effect is not None:
+            chart = displays.effect_chart(effect, document.data.classes, f"Row {args.row}")
+        elif reasons is not None and reasons.pulls is not None:
+            chart = displays.pulls_chart(reasons, reasons.pulls)
+        else:
+            chart = displays.importance_chart(importance)
+        save_chart(chart, args.plot)
+    if args.json:
+        emit_json(_figures(importance, errors, reasons, effect))
+    else:
+        _say_all(importance, errors if matched.labelled else None, reasons, effect)
+    return 0
+
+
+def _document(args: argparse.Namespace, predictor: Predictor, matched: Matched) -> Document:
+    assert predictor.model is not None
+    require_classes(predictor.task)
+    if not matched.labelled:
+        note(f"{args.data.name} has no labels, so the model's own predictions stand in for them.")
+        codes = score_rows(predictor, matched.X, matched.scorable).predictions
+        matched = replace(matched, labels=Categories(names=predictor.classes, codes=codes))
+    data = matched.dataset(args.id)
+    if args.merge:
+        data = merged(data, parse_merges(args.merge, data.classes))
+    elif matched.label_name is not None:
+        note(*matched.label_notes)
+    return over_rows(data, predictor.model, args.data.name)
+
+
+def _feature_index(document: Document, name: str) -> int:
+    names = [feature.name for feature in document.data.features]
+    if (index := find_name(name, names)) is None:
+        raise InputError(f"The model has no feature '{shown(name)}'. Use {listing(names, 30)}.")
+    return index
+
+
+def _figures(
+    importance: Importance, errors: Errors, reasons: Reasons | None, effect: Effect | None
+) -> dict[str, Any]:
+    """The keys are public."""
+    document = errors.document
+    classes = document.data.classes
+    figures: dict[str, Any] = {
+        "importance": dict(zip(importance.names, importance.means.tolist(), strict=True)),
+        "importance_spread": dict(zip(importance.names, importance.spreads.tolist(), strict=True)),
+        "errors": [
+            _identity(document, row)
+            | {"prediction": classes[errors.predictions[row]], "score": errors.leads[row]}
+            for row in errors.rows.tolist()
+        ],
+    }
+    if reasons is not None:
+        figures["row"] = _row_figures(reasons)
+    if effect is not None:
+        means = np.nanmean(effect.leads, axis=1).T
+        figures["effect"] = {
+            "feature": effect.feature.name,
+            "values": effect.feature.categories or effect.values,
+            "scores": dict(zip(effect.classes, means, strict=True)),
+        }
+    return figures
+
+
+def _identity(document: Document, row: int) -> dict[str, Any]:
+    data = document.data
+    if row < 0:
+        return dict.fromkeys(["row", "line", "id", "class"])
+    return {
+        "row": row + 1,
+        "line": None if data.lines is None else data.lines[row],
+        "id": None if data.ids is None else data.ids[row],
+        "class": data.classes[data.y[row]],
+    }
+
+
+def _row_figures(reasons: Reasons) -> dict[str, Any]:
+    document, pulls = reasons.document, reasons.pulls
+    assert pulls is not None
+    names = [feature.name for feature in document.data.features]
+    sources = (
+        [{"feature": name} for name in names]
+        if pulls.rows is None
+        else [_identity(document, row) for row in pulls.rows.tolist()]
+    )
+    order = np.argsort(-np.abs(pulls.terms), kind="stable")
+    return _identity(document, reasons.row) | {
+        "prediction": reasons.prediction,
+        "negative": pulls.sides[0],
+        "positive": pulls.sides[1],
+        "f": pulls.f,
+        "b": pulls.intercept,
+        "terms": [sources[index] | {"term": pulls.terms[index]} for index in order],
+        "changes": [asdict(c) | {"feature": names[c.feature]} for c in reasons.changes],
+    }
+
+
+def _say_all(
+    importance: Importance, errors: Errors | None, reasons: Reasons | None, effect: Effect | None
+) -> None:
+    _say_table(importance.method, displays.importance_table(importance, _MOST_FEATURES))
+    if errors is not None:
+        features = importance.features[:_FEATURES_OF_AN_ERROR]
+        table = displays.errors_table(errors, _MOST_ERRORS, features)
+        _say_table(f"\n{displays.errors_caption(errors)}", table)
+    if effect is not None:
+        _say_table("\nThe mean score of each class.", displays.effect_table(effect))
+    if reasons is not None:
+        say(f"\n{displays.verdict(reasons)}")
+        if (pulls := reasons.pulls) is not None:
+            _say_table(displays.pulls_caption(pulls), displays.pulls_table(reasons.document, pulls))
+        _say_table(f"\n{displays.changes_caption(reasons)}", displays.changes_table(reasons))
+
+
+def _say_table(caption: str, table: TextTable) -> None:
+    say(caption)
+    if table.rows:
+        lines = [[*map(shown, line)] for line in (table.header, *table.rows)]
+        say_table(lines, "<" + ">" * (len(table.header) - 1))

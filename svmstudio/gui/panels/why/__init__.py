@@ -1,0 +1,44 @@
+"""The Why panel: which features matter, the errors, and the reasons for one row."""
+
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from svmstudio.gui.panels.why.lists import ErrorsPage, GalleryPage
+from svmstudio.gui.panels.why.pages import FeaturesPage, RowPage
+from svmstudio.gui.widgets.basic import named
+from svmstudio.gui.widgets.layouts import stack
+from svmstudio.gui.window import MainWindow
+from svmstudio.workspace.rows import pixel_grid
+
+PANEL = "Why"
+
+
+def install(window: MainWindow) -> None:
+    window.add_panel(
+        PANEL,
+        lambda: WhyPanel(window),
+        icon="mdi6.head-question-outline",
+        tip="Which features matter, the worst errors, and why a row gets its prediction",
+        shortcut="Ctrl+Shift+Y",
+    )
+
+
+class WhyPanel(QWidget):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__()
+        self._workbench = window.workbench
+        self.features, self.row = FeaturesPage(window), RowPage(window)
+        self.errors, self.gallery = ErrorsPage(window), GalleryPage(window)
+        self.tabs = named(QTabWidget(documentMode=True), "Explanations")
+        self.tabs.addTab(self.features, "Features")
+        self.tabs.addTab(self.errors, "Errors")
+        self.tabs.addTab(self.row, "This row")
+        self.tabs.addTab(self.gallery, "Images")
+        stack(self, self.tabs, margins=(6, 4, 6, 6))
+        for view in (self.errors.table, self.gallery.list):
+            view.activated.connect(lambda _: self.tabs.setCurrentWidget(self.row))
+        self._workbench.scene_settled.connect(self._offer_gallery)
+        self._offer_gallery()
+
+    def _offer_gallery(self) -> None:
+        has_images = pixel_grid(self._workbench.document.data) is not None
+        self.tabs.setTabVisible(self.tabs.indexOf(self.gallery), has_images)

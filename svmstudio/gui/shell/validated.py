@@ -1,0 +1,61 @@
+"""The cross-validated accuracy of a table's model, worked out unasked for the status bar."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from svmstudio.analysis.validation import cross_validate
+from svmstudio.data.tasks import Task
+from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.workbench import Workbench
+from svmstudio.learners import same_settings
+from svmstudio.workspace.document import Document
+from svmstudio.workspace.result import Outcome
+
+_REST_MS = 400
+_LONGEST_FIT_SECONDS = 10.0  # With longer ones, five more are the user's to ask for.
+
+
+class ValidatedAccuracy(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject, workbench: Workbench) -> None:
+        super().__init__(parent)
+        self.accuracy: float | None = None
+        self._workbench = workbench
+        self._asked: Document | None = None
+        self._job = LatestJob(self, _REST_MS)
+        self._job.result.connect(lambda validation: self._show(validation.accuracy))
+        workbench.scene_settled.connect(self._renew)
+        workbench.history_replaced.connect(self._forget)
+        workbench.document_changed.connect(self._notice_edit)
+
+    def _notice_edit(self) -> None:
+        old, new = self._asked, self._workbench.document
+        if old is not None:
+            same_rows = old.data is new.data and old.is_test is new.is_test
+            if not (same_rows and new.model is None and same_settings(old.settings, new.settings)):
+                self._forget()
+
+    def _forget(self) -> None:
+        self._asked = None
+        self._job.cancel()
+        self._show(None)
+
+    def _renew(self) -> None:
+        scene = self._workbench.scene
+        if scene is None or self._asked is not None:
+            return
+        document, result = scene.document, scene.result
+        is_sound = result.outcome in (Outcome.SOLVED, Outcome.ONE_CLASS_WINS)
+        is_quick = (result.seconds or 0.0) <= _LONGEST_FIT_SECONDS
+        if document.is_table and document.task == Task.CLASSIFICATION and is_sound and is_quick:
+            self._asked = document
+            self._job.submit(
+                partial(cross_validate, document.training_data, document.settings, None)
+            )
+
+    def _show(self, accuracy: float | None) -> None:
+        if accuracy != self.accuracy:
+            self.accuracy = accuracy
+            self.changed.emit()

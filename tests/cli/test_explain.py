@@ -1,0 +1,70 @@
+import csv
+
+import numpy as np
+import pytest
+
+from tests.cli.running import svmstudio, written
+
+
+@pytest.fixture
+def table(tmp_path):
+    """Only `size` and, less so, `shade` bear on the class. Line 4 is mislabelled."""
+    random = np.random.default_rng(0)
+    lines = ["patient_id,noise,size,shade,class"]
+    for row in range(120):
+        size, shade = (3.0, 0) if row == 2 else (random.normal(), random.integers(3))
+        label = "<=50K" if row == 2 or size + 0.6 * (shade - 1) < 0 else "rich"
+        lines.append(f"P{row:03},{random.normal():.3f},{size:.3f},{'rgb'[shade]},{label}")
+    return written(tmp_path / "table.csv", *lines)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+def test_the_terms_add_up_to_the_score_that_predict_gives(capsys, table, tmp_path, kernel):
+    model = tmp_path / "m.json"
+    svmstudio(capsys, "fit", table, f"--kernel {kernel} -o", model)
+    found = svmstudio(capsys, "explain", model, table, "--row 3 --feature size --json").json
+    assert list(found["importance"]) == ["size", "shade", "noise"]
+    assert abs(found["importance"]["noise"]) < 0.05 < found["importance"]["shade"]
+    assert [found["errors"][0][key] for key in ("row", "line", "id")] == [3, 4, "P002"]
+    rows = svmstudio(capsys, "predict", model, table, "--scores --keep patient_id,3-4").rows
+    assert rows[0] == ["prediction", "score", "patient_id", "size", "shade"]
+    assert rows[3][2:] == ["P002", "3.000", "r"]
+    row = found["row"]
+    total = sum(term["term"] for term in row["terms"]) + row["b"]
+    assert total == pytest.approx(float(rows[3][1]), abs=1e-9)
+    change = row["changes"][0]
+    assert (change["feature"], change["prediction"]) == ("size", "<=50K")
+    scores = found["effect"]["scores"]["rich"]
+    assert scores[5] < 0 < scores[-15]
+
+    noise = table.read_text().splitlines()[3].split(",")[1]
+    other = written(tmp_path / "other.csv", "noise,size,shade", f"{noise},{change['other']},r")
+    assert svmstudio(capsys, "predict", model, other).rows[1] == ["<=50K"]
+    assert "no labels" in svmstudio(capsys, "explain", model, other, "--row 1").err
+    said = svmstudio(capsys, "explain", model, table, "--row 3 --plot", tmp_path / "a.svg")
+    assert "Row 3, patient_id P002, line 4: <=50K, predicted as rich." in said.out
+    assert "no row 999" in svmstudio(capsys, "explain", model, table, "--row 999").err
+
+
+@pytest.mark.parametrize("view", ["margin", "map", "slice", "components"])
+def test_the_stated_agreement_is_that_of_the_plots_numbers(capsys, table, tmp_path, view):
+    path = tmp_path / "plot.csv"
+    figures = svmstudio(capsys, "fit", table, f"--view {view} --json --plot", path).json
+    rows = list(csv.DictReader(path.read_text().splitlines()))
+    assert list(rows[0]) == ["row", "x", "y", "class", "prediction", "region"]
+    assert (figures["view"], len(rows)) == (view, 120)
+    assert figures["view_agreement"] == np.mean([r["region"] == r["prediction"] for r in rows])
+    assert figures["train_accuracy"] == np.mean([r["class"] == r["prediction"] for r in rows])
+    assert (figures["view_agreement"] >= 0.99) == (view in ("margin", "map"))
+    if view == "slice":
+        assert float(rows[2]["x"]) == 3.0  # size
+
+
+def test_classes_are_merged_in_the_test_file_too(capsys, tmp_path):
+    lines = [f"{x},{name}" for x, name in enumerate(["<=5", "<=5", "b", "b", "c", "c", "d", "d"])]
+    path = written(tmp_path / "t.csv", "x,class", *lines)
+    test = written(tmp_path / "u.csv", "x,class", "0,<=5", "2,b", "7,d")
+    figures = svmstudio(capsys, "fit", path, "--merge low=<=5,b --merge high=* --json --test", test)
+    assert (figures.json["classes"], figures.json["test_accuracy"]) == (["high", "low"], 1)
+    assert "no class 'z'" in svmstudio(capsys, "fit", path, "--merge a=b,z").err
+    assert "only one class" in svmstudio(capsys, "fit", path, "--merge a=*").err
