@@ -15,6 +15,7 @@ from svmstudio.data.sparse import Matrix, Sparse, as_sparse, dense, from_entries
 from svmstudio.data.tables.categories import categories_among, one_hot
 from svmstudio.data.tables.table import Column
 from svmstudio.learners.predictor import UNSCORED, Scored, score_rows
+from svmstudio.learners.probabilities import NO_PROBABILITIES
 from svmstudio.learners.svm import SvmPredictor
 from svmstudio.svm.libsvm import first_index, is_from_libsvm, widened
 from svmstudio.svm.loading import read_model
@@ -42,6 +43,12 @@ class SavedModel:
         """f(x) for two classes, where f > 0 means the second; else one column for each class."""
         scores = self._score(X).scores
         return scores[:, 0] if len(self.classes_) <= 2 else scores
+
+    def predict_proba(self, X: Any) -> Floats:
+        """One column for each class. `predict` follows these, and any threshold."""
+        if (probabilities := self._score(X).probabilities) is None:
+            raise InputError(NO_PROBABILITIES)
+        return probabilities
 
     def _score(self, rows: Any) -> Scored:
         model = self._model

@@ -23,15 +23,16 @@ class Predictions:
     predicted: NDArray[Any]
     confidence: Floats  # (rows, classes), larger for a likelier class; NaN if the model lacks it
     target: Target = Target.CLASSES  # what `truth` holds
-    probabilities: Floats | None = None  # (rows, classes), where they were asked for and exist
+    probabilities: Floats | None = None  # (rows, classes), where the model has any
 
     @staticmethod
     def pooled(parts: Sequence["Predictions"]) -> "Predictions":
         """Those of several models for different rows of one dataset, in the rows' order."""
         order = np.argsort(np.concatenate([part.rows for part in parts]))
-        arrays: dict[str, Any] = {
-            name: np.concatenate([getattr(part, name) for part in parts])[order]
-            for name in ("rows", "truth", "predicted", "confidence")
+        names = ["rows", "truth", "predicted", "confidence"]
+        names += ["probabilities"] * all(part.probabilities is not None for part in parts)
+        arrays: dict[str, Any] = {"probabilities": None} | {
+            name: np.concatenate([getattr(part, name) for part in parts])[order] for name in names
         }
         return replace(parts[0], **arrays)
 
@@ -50,6 +51,23 @@ class Predictions:
         sizes = np.bincount(self.truth)
         hits = np.bincount(self.truth, weights=self.truth == self.predicted)
         return float(np.mean(hits[sizes > 0] / sizes[sizes > 0]))
+
+    @property
+    def log_loss(self) -> float:
+        if self.probabilities is None or not len(self):
+            return np.nan
+        of_truth = self.probabilities[np.arange(len(self)), self.truth]
+        return float(-np.log(np.maximum(of_truth, np.finfo(float).eps)).mean())
+
+    @property
+    def brier(self) -> float:
+        """The squared error of the probabilities. Of two classes, only one's is counted."""
+        if self.probabilities is None or not len(self):
+            return np.nan
+        errors = self.probabilities.copy()
+        errors[np.arange(len(self)), self.truth] -= 1
+        is_pair = np.count_nonzero(self.probabilities.any(axis=0) | errors.any(axis=0)) <= 2
+        return float((errors**2).sum(axis=1).mean() / (1 + is_pair))
 
     @property
     def residuals(self) -> Floats:
@@ -101,7 +119,14 @@ def predict(predictor: Predictor, data: Dataset, known: Floats | None = None) ->
     scores, confidence = scored.scores[rows], np.full((len(rows), len(classes)), np.nan)
     confidence[:, positions] = np.hstack([-scores, scores]) if len(positions) == 2 else scores
     predicted = positions[scored.predictions[rows]]
-    return Predictions(classes, rows, data.y[rows], predicted, confidence, data.target)
+    found = Predictions(classes, rows, data.y[rows], predicted, confidence, data.target)
+    if scored.probabilities is None:
+        return found
+    probabilities = np.zeros(confidence.shape)
+    probabilities[:, positions] = scored.probabilities[rows]
+    if predictor.goes_by_probability and len(positions) > 2:  # Votes would rank them otherwise.
+        found = replace(found, confidence=np.where(np.isnan(confidence), np.nan, probabilities))
+    return replace(found, probabilities=probabilities)
 
 
 def coverage_figures(predictions: Predictions, test: Dataset) -> dict[str, int]:

@@ -1,7 +1,7 @@
 """From a table of new rows to a table of predictions, for the window and the command."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +30,12 @@ class Predicted:
     def header(self, with_scores: bool, kept: Sequence[Column] = ()) -> list[str]:
         scores = ["score"] if len(self.classes) == 2 else [f"score_{c}" for c in self.classes]
         own = ["prediction", *scores] if with_scores else ["prediction"]
+        if self.scored.probabilities is not None:
+            own += [f"probability_{name}" for name in self.classes]
         return own + [f"input {c.name}" if c.name in own else c.name for c in kept]
+
+    def without_probabilities(self) -> "Predicted":
+        return replace(self, scored=replace(self.scored, probabilities=None))
 
     def prediction(self, row: int) -> str:
         """Empty where the row cannot be scored."""
@@ -40,12 +45,13 @@ class Predicted:
     def rows(
         self, with_scores: bool, kept: Sequence[Column] = (), monitor: Monitor | None = None
     ) -> Iterator[list[object]]:
-        count = len(self.scored.predictions)
+        count, table = len(self.scored.predictions), self.scored.probabilities
         for row, cells in enumerate(_kept_cells(kept, count)):
             if monitor is not None and row % _ROWS_BETWEEN_REPORTS == 0:
                 monitor.step(row / count)
             scores = self.scored.scores[row].tolist() if with_scores else []
-            yield [self.prediction(row), *scores, *cells]
+            probabilities = [] if table is None else table[row].tolist()
+            yield [self.prediction(row), *scores, *probabilities, *cells]
 
 
 def kept_columns(table: Table, names: Sequence[str]) -> list[Column]:

@@ -6,7 +6,7 @@ arguments would cost more than a small fit.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -76,13 +76,6 @@ def _roc_area(predictions: Predictions) -> float:
     return float(np.mean(areas)) if areas else math.nan
 
 
-def _log_loss(predictions: Predictions) -> float:
-    if predictions.probabilities is None:
-        return math.nan
-    of_truth = predictions.probabilities[np.arange(len(predictions)), predictions.truth]
-    return float(-np.log(np.maximum(of_truth, np.finfo(float).eps)).mean())
-
-
 # The first for each kind of target is its default.
 METRICS = {
     metric.name: metric
@@ -125,10 +118,10 @@ METRICS = {
             "log-loss",
             "log loss",
             "log_loss",
-            _log_loss,
+            lambda predictions: predictions.log_loss,
             "How much the probabilities are surprised by the true classes; lower is better",
             sign=-1,
-            needs="Log loss needs probabilities, which this model lacks. Choose another metric.",
+            needs="Log loss needs probabilities. Turn them on, or choose another metric.",
         ),
         Metric(
             "rmse",
@@ -185,7 +178,7 @@ def choose_metric(name: str | None, target: Target) -> Metric:
 
 def measure_all(predictor: Predictor, data: Dataset) -> tuple[Floats, Ints]:
     """A score for each of `METRICS`, or NaN, and the number of errors in each class."""
-    predictions = _with_probabilities(predict(predictor, data), predictor, data)
+    predictions = predict(predictor, data)
     scores = np.full(len(METRICS), np.nan)
     for metric in metrics_for(data.target) if len(predictions) else ():
         scores[metric.column] = metric.measure(predictions)
@@ -199,16 +192,6 @@ def keyed_scores(predictor: Predictor, data: Dataset) -> dict[str, float]:
     """Those that exist, by their metrics' keys."""
     scores = zip(METRICS.values(), measure_all(predictor, data)[0].tolist(), strict=True)
     return {metric.key: score for metric, score in scores if math.isfinite(score)}
-
-
-def _with_probabilities(found: Predictions, predictor: Predictor, data: Dataset) -> Predictions:
-    with np.errstate(all="ignore"):
-        own = predictor.probabilities(data.X[found.rows]) if len(found) else None
-    if own is None:
-        return found
-    probabilities = np.zeros((len(found), len(found.classes)))
-    probabilities[:, [found.classes.index(name) for name in predictor.classes]] = own
-    return replace(found, probabilities=probabilities)
 
 
 def mean_and_spread(by_fold: Floats) -> tuple[Floats, Floats]:

@@ -113,13 +113,14 @@ def _chosen(standing: Standing) -> str:
     if standing.record.failure:
         return ""
     shown = (p for p in in_force(PARAMETERS, settings) if p.has_flag and settings[p] != p.default)
-    return " ".join(f"{flag_of(p.name)} {_word(p.store(settings[p]))}" for p in shown)
+    words = ((flag_of(p.name), p.store(settings[p])) for p in shown)
+    return " ".join(flag if value is True else f"{flag} {_word(value)}" for flag, value in words)
 
 
 def _word(value: object) -> str:
     if isinstance(value, dict):
         return shlex.quote(",".join(f"{name}={weight:g}" for name, weight in value.items()))
-    return f"{value:g}" if isinstance(value, float) else str(value)
+    return f"{value:g}" if isinstance(value, float) else shlex.quote(str(value))
 
 
 def _write_report(

@@ -18,10 +18,13 @@ from svmstudio.base.parameters import (
     declared,
     in_force,
 )
+from svmstudio.base.wording import find_names, listing, shown
 from svmstudio.cli.output import note
-from svmstudio.data.dataset import Dataset
+from svmstudio.data.dataset import Dataset, sorted_classes
 from svmstudio.data.preparation import CLASS_WEIGHT, ClassWeights
-from svmstudio.learners import PARAMETERS
+from svmstudio.data.tasks import Task
+from svmstudio.learners import PARAMETERS, task_of
+from svmstudio.learners.probabilities import DECISION_NAMES, POSITIVE_CLASS, THRESHOLD, ClassName
 
 
 def flag_of(name: str) -> str:
@@ -57,10 +60,15 @@ def settings_from(args: argparse.Namespace, defaults: Settings, data: Dataset) -
     given = given_values(args)
     _check_weighted_classes(given.get(CLASS_WEIGHT.name), data)
     settings = changed(PARAMETERS, defaults, given)
+    settings = _with_positive_class(settings, data)
     parameters = in_force(PARAMETERS, settings)
     # The deepest choice that was made is the one that leaves the flag out: "the linear kernel".
     choice = [p for p in parameters if isinstance(p, Choice) and p.option(settings[p])][-1]
     for name in (name for name in given if all(p.name != name for p in parameters)):
+        if name in DECISION_NAMES:
+            if given[name]:
+                note(f"{flag_of(name)} has an effect only on a classifier.")
+            continue
         typed = name if hasattr(args, name) else _aliases()[name].parameter.name
         note(f"{flag_of(typed)} has no effect on the {settings[choice]} {choice.name}.")
     return settings
@@ -90,6 +98,8 @@ def _add_flag(group: Any, parameter: Parameter, text: str) -> None:
             reading["metavar"] = "|".join(["N" if parameter.whole else "NUMBER", *words])
         case FormulaText():
             reading["metavar"] = "TEXT"
+        case ClassName():
+            reading["metavar"] = "CLASS"
         case ClassWeights():
             reading["metavar"] = "balanced|none|CLASS=W,..."
     help_text = text.replace("%", "%%")
@@ -115,7 +125,28 @@ def _help(namesakes: list[Parameter], defaults: Mapping[str, Any]) -> str:
                     value
                 )
     texts = [f"{str(value).lower()} [{', '.join(names)}]" for value, names in readers.items()]
-    return f"{namesakes[0].tooltip}. Default: {'; '.join(texts) or namesakes[0].default}"
+    default = "; ".join(texts) or namesakes[0].default
+    return namesakes[0].tooltip + (f". Default: {default}" if default else "")
+
+
+def _with_positive_class(settings: Settings, data: Dataset) -> Settings:
+    """Spelt as the data spells it. A threshold must have one, so that every fold has the same."""
+    name, has_threshold = settings[POSITIVE_CLASS], settings[THRESHOLD] is not None
+    if task_of(settings) != Task.CLASSIFICATION or not (name or has_threshold):
+        return settings
+    classes = sorted_classes(data.classes[label] for label in data.class_counts.nonzero()[0])
+    if not name and len(classes) > 2:
+        raise InputError(f"--threshold needs --positive, with one of {listing(classes)}.")
+    if not name and classes:
+        name = classes[-1]
+        note(f"The threshold is for class '{shown(name)}'. --positive chooses another.")
+    (found,) = find_names([name], classes)
+    if found is None:
+        raise InputError(
+            f"--positive names '{shown(name)}', which is not a class. "
+            f"Use one of {listing(classes)}."
+        )
+    return settings | {POSITIVE_CLASS.name: classes[found]}
 
 
 def _check_weighted_classes(weights: object, data: Dataset) -> None:

@@ -91,8 +91,7 @@ class Classifier(ClassifierMixin, Machines):  # type: ignore[misc]
             raise NotFittedError(
                 "predict_proba is not available when fitted with probability=False"
             )
-        pairs = tuple((machine.positive, machine.negative) for machine in model.machines)
-        sigmoids = Sigmoids(pairs, -self.probA_, self.probB_ * self._offset_sign)
+        sigmoids = Sigmoids(model.pairs, -self.probA_, self.probB_ * self._offset_sign)
         table = np.zeros((rows.shape[0], len(self.classes_)))
         table[:, self._trained_classes] = sigmoids.probabilities(
             model.scores(rows, self._threads())

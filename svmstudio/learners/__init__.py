@@ -3,8 +3,10 @@
 Importing this package imports neither numba nor scikit-learn.
 """
 
+from dataclasses import replace
+
 from svmstudio.base.monitor import Monitor
-from svmstudio.base.parameters import Choice, Settings, effective, in_force
+from svmstudio.base.parameters import Choice, Parameter, Settings, effective, in_force
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.tasks import Task
 from svmstudio.learners.forest import Forest
@@ -17,6 +19,12 @@ from svmstudio.learners.mlp import Network
 from svmstudio.learners.naive_bayes import NaiveBayes
 from svmstudio.learners.perceptron import Perceptron
 from svmstudio.learners.predictor import Predictor
+from svmstudio.learners.probabilities import (
+    POSITIVE_CLASS,
+    PROBABILITY,
+    THRESHOLD,
+    asks_for_probabilities,
+)
 from svmstudio.learners.svm import Svm
 from svmstudio.learners.tree import Tree
 
@@ -38,8 +46,20 @@ LEARNERS: dict[str, type[Learner]] = {
 LEARNER = Choice(
     "learner", "Learner", options=LEARNERS, section="Learner", tooltip="The method of learning"
 )
-# The root of all parameters: the learners' own, and their kernels', hang from it.
-PARAMETERS = (LEARNER,)
+
+
+def _for_classifiers(parameter: Parameter) -> Parameter:
+    """One that has no control is in force only once it has been set."""
+
+    def is_used(settings: Settings) -> bool:
+        is_offered = parameter.section is not None or settings[parameter] != parameter.default
+        return is_offered and task_of(settings) == Task.CLASSIFICATION
+
+    return replace(parameter, used_if=is_used)
+
+
+# The roots of all parameters. The learners' own, and their kernels', hang from the first.
+PARAMETERS = (LEARNER, *map(_for_classifiers, (PROBABILITY, POSITIVE_CLASS, THRESHOLD)))
 
 
 def learner_for(settings: Settings, threads: int | None = None) -> Learner:
@@ -57,6 +77,21 @@ def train(data: Dataset, settings: Settings, monitor: Monitor | None = None) -> 
 def same_settings(first: Settings, second: Settings) -> bool:
     """Whether they ask for the same model. They may differ in what is not in force."""
     return first is second or effective(PARAMETERS, first) == effective(PARAMETERS, second)
+
+
+def same_training(first: Settings, second: Settings) -> bool:
+    """Whether `with_decision` turns the model of one into that of the other."""
+    return first is second or _for_training(first) == _for_training(second)
+
+
+def needs_calibration(settings: Settings) -> bool:
+    learner = LEARNERS[settings[LEARNER]]
+    lacks_them = learner.task == Task.CLASSIFICATION and not learner.has_probabilities
+    return lacks_them and asks_for_probabilities(settings)
+
+
+def _for_training(settings: Settings) -> tuple[Settings, bool]:
+    return effective([LEARNER], settings), needs_calibration(settings)
 
 
 def summary(settings: Settings, digits: int = 3) -> str:

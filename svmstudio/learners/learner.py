@@ -5,7 +5,7 @@ import time
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -19,6 +19,8 @@ from svmstudio.data.preparation import CLASS_WEIGHT, prepare_rows
 from svmstudio.data.sparse import Matrix, SparsePoints, as_sparse, dense, rows_where, with_rows
 from svmstudio.data.tasks import Task
 from svmstudio.learners.predictor import Predictor
+from svmstudio.learners.probabilities import Calibrator, LogOdds, Shares, scores_of, with_decision
+from svmstudio.svm.calibration import Scores
 
 SEED = 0
 _LARGEST_VALUE = 1e38  # Trees work in single precision.
@@ -47,11 +49,13 @@ class Learner(ABC):
     parameters: ClassVar[tuple[Parameter, ...]]
     task: ClassVar[Task] = Task.CLASSIFICATION  # `fit` takes data that is `posed` for it
     resumes: ClassVar[bool] = False  # a cancelled fit gives its state, and the next goes on from it
+    has_probabilities: ClassVar[bool] = False  # of its own, which need no calibration
     has_model_file: ClassVar[bool] = False
     remedy: ClassVar[str] = ""  # for a model that gives every point the same class
 
     def __init__(self, threads: int | None = None) -> None:
         self.threads = threads  # None: all cores
+        self._calibrator = Calibrator()
 
     @abstractmethod
     def fit(
@@ -83,6 +87,7 @@ class Learner(ABC):
 class ScikitLearner(Learner):
     """A learner that is its `estimator`. A subclass needs only that and its descriptions."""
 
+    has_probabilities = True
     # Of the estimator: the smoothest of its measures of each class.
     scored_by: ClassVar[str] = "predict_proba"
     # Sparse rows are then not centred, so the method must not depend on where the origin is.
@@ -97,6 +102,19 @@ class ScikitLearner(Learner):
         *,
         draft: bool = False,
     ) -> Predictor:
+        predictor = self._fit(data, settings, monitor)
+        if self.has_probabilities:
+            calibration = Shares() if self.scored_by == "predict_proba" else LogOdds()
+            return with_decision(replace(predictor, calibration=calibration), settings)
+        if draft:
+            return self._calibrator.quick(predictor, data, settings)
+
+        def score_fold(training: Dataset, held_out: Dataset, monitor: Monitor) -> Scores:
+            return scores_of(self._fit(training, settings, monitor), held_out)
+
+        return self._calibrator.full(predictor, data, settings, score_fold, monitor)
+
+    def _fit(self, data: Dataset, settings: Settings, monitor: Monitor) -> Predictor:
         rows = prepare_rows(data, effective(self.parameters, settings))
         counted = rows.counted
         X, y, weights = rows.points[counted], rows.labels[counted], rows.weights[counted]
@@ -162,13 +180,10 @@ class ScikitPredictor(Predictor):
     takes_sparse: bool = False
 
     def scores(self, X: Matrix) -> Floats:
-        values = self._ask(self.scored_by, X)
+        values = self._ask(X)
         return values[:, 1:] - values[:, :1] if values.shape[1] == 2 else values
 
-    def probabilities(self, X: Matrix) -> Floats | None:
-        return self._ask("predict_proba", X) if hasattr(self.estimator, "predict_proba") else None
-
-    def _ask(self, method: str, X: Matrix) -> Floats:
+    def _ask(self, X: Matrix) -> Floats:
         """NaN for a row that scikit-learn would refuse, along with all the others."""
         if self.takes_sparse:
             points = SparsePoints.of(self.scaling.apply(as_sparse(X))).matrix
@@ -179,7 +194,7 @@ class ScikitPredictor(Predictor):
             points = with_rows(points, refused, np.zeros((refused.sum(), X.shape[1])))
         _ignore_warnings()
         with np.errstate(all="ignore"):
-            answers = getattr(self.estimator, method)(points)
+            answers = getattr(self.estimator, self.scored_by)(points)
         values = np.array(answers, np.float64).reshape(len(refused), -1)
         values[refused] = np.nan
         return values

@@ -59,6 +59,7 @@ class Perceptron(ScikitLearner):
     caption = "Moves a line at each mistake"
     parameters = (MISTAKES, SCALE, IMPUTE)
     scored_by = "decision_function"
+    has_probabilities = False
     takes_sparse = False
     remedy = "Its last line misses the points. Standardise the features, or try another learner."
 

@@ -18,6 +18,7 @@ from svmstudio.data.tasks import Task
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.kernels.standard import Linear
 from svmstudio.svm.model import Model
+from svmstudio.svm.probability import Calibration, Threshold, cut, likeliest
 from svmstudio.svm.report import Status
 
 UNSCORED = -1
@@ -65,6 +66,9 @@ class Predictor(ABC):
     margin_levels: tuple[float, ...] = ()  # of `confidences`, at which lines are drawn
     model: Model | None = None  # an SVM's own numbers, for the inspector and the model files
     fit: Fit | None = None
+    calibration: Calibration | None = None  # without one, it has no probabilities
+    goes_by_probability: bool = False  # its predictions and its shading follow them
+    threshold: Threshold | None = None  # without one, the likeliest class is predicted
 
     def __post_init__(self) -> None:
         self.score_count = self.score_count or _score_columns(self.classes)
@@ -80,6 +84,8 @@ class Predictor(ABC):
         """The index in `classes` of each prediction. Scores lie along the last axis."""
         if self.task == Task.REGRESSION:
             return np.zeros(scores.shape[:-1], np.intp)
+        if self.goes_by_probability and self.calibration:
+            return likeliest(self.calibration.probabilities(scores), self.threshold)
         if scores.shape[-1] == 1:
             return (scores[..., 0] > 0).astype(np.intp)
         winners: Ints = scores.argmax(axis=-1)
@@ -105,11 +111,26 @@ class Predictor(ABC):
         self, first: Ints, second: Ints, before: Floats, after: Floats
     ) -> tuple[Floats, Floats]:
         """What changes sign between each two places at which different classes win."""
-        return score_gaps(first, second, before, after)
+        if not (self.goes_by_probability and self.calibration):
+            return score_gaps(first, second, before, after)
+        before, after = map(self.calibration.probabilities, (before, after))
+        start, end = score_gaps(first, second, before, after)
+        if self.threshold is not None:
+            positive, least = self.threshold.positive, self.threshold.probability
+            is_its_border = (first == positive) | (second == positive)
+            start = np.where(is_its_border, before[:, positive] - least, start)
+            end = np.where(is_its_border, after[:, positive] - least, end)
+        return start, end
+
+    @property
+    def cut(self) -> float:
+        """Where there is one score, the f at which the prediction changes."""
+        calibration = self.calibration if self.goes_by_probability else None
+        return 0.0 if calibration is None else cut(calibration, self.threshold)
 
     def probabilities(self, X: Matrix) -> Floats | None:
         """One column for each class."""
-        return None
+        return self.calibration.probabilities(self.scores(X)) if self.calibration else None
 
     def scores_on_grid(self, plane: Plane, xs: Floats, ys: Floats) -> Floats:
         """`scores` with the axes (y, x, score)."""
@@ -169,6 +190,7 @@ def score_gaps(first: Ints, second: Ints, before: Floats, after: Floats) -> tupl
 class Scored:
     predictions: Ints  # indices into the predictor's classes (0 for a regression), or UNSCORED
     scores: Floats  # its `class_scores`; NaN where unscored
+    probabilities: Floats | None = None  # likewise, where the predictor has any
 
     @property
     def values(self) -> Floats:
@@ -190,6 +212,8 @@ def score_rows(
     monitor = monitor or Monitor()
     predictions = np.full(X.shape[0], UNSCORED, dtype=np.intp)
     scores = np.full((X.shape[0], _score_columns(predictor.classes)), np.nan)
+    calibration, shape = predictor.calibration, (X.shape[0], len(predictor.classes))
+    probabilities = np.full(shape, np.nan) if calibration else None
     can_fill = predictor.scaling.fill is not None
     is_usable = ~rows_where(X, np.isinf if can_fill else lambda values: ~np.isfinite(values))
     usable = np.flatnonzero(is_usable if wanted is None else is_usable & wanted)
@@ -207,4 +231,6 @@ def score_rows(
         finite = np.isfinite(f).all(axis=1)
         rows, f = rows[finite], f[finite]
         predictions[rows], scores[rows] = predictor.decide(f), predictor.class_scores(f)
-    return Scored(predictions, scores)
+        if calibration and probabilities is not None:
+            probabilities[rows] = calibration.probabilities(f)
+    return Scored(predictions, scores, probabilities)

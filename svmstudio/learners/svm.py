@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.errors import Cancelled
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset, column_names
@@ -17,9 +18,12 @@ from svmstudio.data.sparse import Matrix
 from svmstudio.data.tasks import Task
 from svmstudio.learners.learner import Estimator, Learner
 from svmstudio.learners.predictor import Predictor, Support
+from svmstudio.learners.probabilities import model_decision
+from svmstudio.svm.calibration import machine_scorer
 from svmstudio.svm.fit import Fit, MachineFit, nu_bounds
 from svmstudio.svm.kernels import ALL_KERNELS
 from svmstudio.svm.model import Model
+from svmstudio.svm.report import Status
 from svmstudio.svm.settings import (
     COST,
     KERNEL,
@@ -50,6 +54,7 @@ class Svm(Learner):
     def __init__(self, threads: int | None = None) -> None:
         from svmstudio.svm.training import Trainer  # Imports numba, which takes a while.
 
+        super().__init__(threads)
         self._trainer = Trainer(threads)
 
     def fit(
@@ -63,11 +68,18 @@ class Svm(Learner):
     ) -> Predictor:
         def show(fit: Fit) -> None:
             if on_interim is not None:
-                on_interim(SvmPredictor.of(fit.model, fit))
+                on_interim(self._calibrator.quick(SvmPredictor.of(fit.model, fit), data, settings))
 
         settings = settings | {"learner": self.name}
         fit = self._trainer.fit(data, settings, monitor, show if on_interim else None, draft=draft)
-        return SvmPredictor.of(fit.model, fit)
+        predictor = SvmPredictor.of(fit.model, fit)
+        if predictor.is_finished and not draft:
+            score_fold = machine_scorer(fit.model.settings or settings, self.threads)
+            try:
+                return self._calibrator.full(predictor, data, settings, score_fold, monitor)
+            except Cancelled:
+                predictor = replace(predictor, status=Status.STOPPED)
+        return self._calibrator.quick(predictor, data, settings)
 
     @classmethod
     def estimator(cls, settings: Settings) -> Estimator:
@@ -100,7 +112,8 @@ class SvmPredictor(Predictor):
             scaling=model.scaling,
             settings=Settings(learner=model.variant.name, kernel=kernel.name)
             | known
-            | kernel.values,
+            | kernel.values
+            | model_decision(model),
             seconds=fit.seconds if fit else None,
             status=report.status if report else None,
             caveat="" if kernel.satisfies_mercer else kernel.remark,
@@ -111,13 +124,17 @@ class SvmPredictor(Predictor):
             margin_levels=_margin_levels(model),
             model=model,
             fit=fit,
+            calibration=model.calibration,
+            goes_by_probability=model.calibration is not None,
+            threshold=model.threshold,
         )
 
     def scores(self, X: Matrix) -> Floats:
         return self.model.scores(X)
 
     def decide(self, scores: Floats) -> Ints:
-        return self.model.decide(scores) if self.classes else super().decide(scores)
+        by_votes = self.classes and not self.goes_by_probability
+        return self.model.decide(scores) if by_votes else super().decide(scores)
 
     def class_scores(self, scores: Floats) -> Floats:
         return scores if len(self.classes) <= 2 else self.model.class_scores(scores)
@@ -135,7 +152,7 @@ class SvmPredictor(Predictor):
     def deciding_scores(
         self, first: Ints, second: Ints, before: Floats, after: Floats
     ) -> tuple[Floats, Floats]:
-        if self.model.one_vs_rest:
+        if self.model.one_vs_rest or self.goes_by_probability:
             return super().deciding_scores(first, second, before, after)
         # Votes change only where a machine changes sign. That is the machine for this very
         # pair, except round a tie, where it is one between either class and a third.

@@ -11,8 +11,9 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.data.projection import Projection
 from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.contours import Mesh, Viewport
-from svmstudio.plot.marks import Layers, Lines, Picture, Range
+from svmstudio.plot.marks import Area, Layers, Lines, Mark, Picture, Range
 from svmstudio.plot.palette import class_rgb
+from svmstudio.svm.probability import likeliest
 
 _NO_POINTS = np.empty((0, 2))
 _MARGIN_WIDTH = 1.3
@@ -20,8 +21,10 @@ _FEWEST_NODES = 1_200
 # Lines through a narrow peak, in standard deviations from its centre: the best that fits is used.
 _PEAK_OFFSETS = (np.arange(-4, 4.5, 0.5), np.arange(-3.0, 4.0), np.zeros(1))
 
-_FAINTEST, _FULLEST = 18, 56  # alpha, of 255
-_SHADES = _FULLEST - _FAINTEST + 1
+_ALPHAS = tuple(range(18, 57))  # of 255, from the boundary to the margin
+# One for each tenth of probability. The edges between the bands are then its contours.
+_BAND_ALPHAS = (4, 8, 13, 18, 24, 31, 46, 62, 80, 100)
+_BANDS = Area(_NO_POINTS, "muted", legend="Probability of the predicted class, in tenths")
 
 
 def field_layers(
@@ -41,7 +44,7 @@ def field_layers(
         if predictor.score_count == 1:
             f = scores[..., 0]
             winners, confidence = (f > 0).astype(np.intp), np.abs(f)
-            levels = (0.0, -1.0, 1.0) if predictor.margin_levels else (0.0,)
+            levels = (predictor.cut, -1.0, 1.0) if predictor.margin_levels else (predictor.cut,)
             boundary, *sides = mesh.level_lines(f, levels)
             margins = [_margin(side, ink) for side, ink in zip(sides, inks, strict=False)]
         else:
@@ -53,22 +56,46 @@ def field_layers(
                 for ink, values in zip(inks, by_class, strict=True)
                 for level in predictor.margin_levels
             ]
+        if predictor.goes_by_probability:
+            winners, confidence = _likelihoods(predictor, scores)
         if not mesh.is_even:
             even = np.ix_(mesh.even_rows, mesh.even_columns)
             winners, confidence = winners[even], confidence[even]
-        regions = _shade(mesh, winners, confidence, inks)
+        regions = _regions(mesh, winners, confidence, inks, predictor.goes_by_probability)
     return _layers(regions, boundary, margins)
 
 
-def straight_layers(viewport: Viewport, inks: list[int], has_margins: bool) -> Layers:
-    """For a picture whose horizontal axis is f itself."""
+def straight_layers(
+    viewport: Viewport, inks: list[int], has_margins: bool, probable: Predictor | None = None
+) -> Layers:
+    """For a picture whose horizontal axis is f itself, perhaps that of a `probable` predictor."""
     mesh = Mesh(_even(viewport.x_range, viewport.width / 2), np.array(viewport.y_range))
     f = np.tile(mesh.xs, (2, 1))
     # Past the edges, so that a pan does not uncover the ends before the next frame.
     ends = mesh.ys + np.ptp(mesh.ys) * np.array([-1, 1])
-    left, boundary, right = (np.column_stack([[x, x], ends]) for x in (-1.0, 0.0, 1.0))
+    places = -1.0, probable.cut if probable else 0.0, 1.0
+    left, boundary, right = (np.column_stack([[x, x], ends]) for x in places)
     margins = [_margin(left, inks[0]), _margin(right, inks[1])] if has_margins else []
-    return _layers(_shade(mesh, (f > 0).astype(np.intp), np.abs(f), inks), boundary, margins)
+    winners, confidence = (f > 0).astype(np.intp), np.abs(f)
+    if probable:
+        winners, confidence = _likelihoods(probable, f[..., np.newaxis])
+    return _layers(_regions(mesh, winners, confidence, inks, bool(probable)), boundary, margins)
+
+
+def _likelihoods(predictor: Predictor, scores: Floats) -> tuple[Ints, Floats]:
+    """The predicted class at each place, and its probability."""
+    assert predictor.calibration is not None
+    probabilities = predictor.calibration.probabilities(scores)
+    winners = likeliest(probabilities, predictor.threshold)
+    return winners, np.take_along_axis(probabilities, winners[..., np.newaxis], axis=-1)[..., 0]
+
+
+def _regions(
+    mesh: Mesh, winners: Ints, confidence: Floats, inks: list[int], is_probability: bool
+) -> tuple[Mark, ...]:
+    if is_probability:
+        return _shade(mesh, winners, confidence, inks, _BAND_ALPHAS), _BANDS
+    return (_shade(mesh, winners, confidence, inks),)
 
 
 def fading_layers(mesh: Mesh, scores: Floats, strength: Floats, inks: list[int]) -> Layers:
@@ -77,14 +104,16 @@ def fading_layers(mesh: Mesh, scores: Floats, strength: Floats, inks: list[int])
     regions = _shade(mesh, winners, np.full(mesh.shape, 0.75), inks)
     regions.pixels[..., 3] = regions.pixels[..., 3] * strength
     known = np.where(strength[..., np.newaxis] > 0.1, scores, np.nan)
-    return _layers(regions, mesh.borders(known, winners), [], width=1.2)
+    return _layers((regions,), mesh.borders(known, winners), [], width=1.2)
 
 
-def _layers(regions: Picture, boundary: Floats, margins: list[Lines], width: float = 2.0) -> Layers:
+def _layers(
+    regions: tuple[Mark, ...], boundary: Floats, margins: list[Lines], width: float = 2.0
+) -> Layers:
     if margins:
         margins.append(Lines(_NO_POINTS, "muted", _MARGIN_WIDTH, "dashed", legend="Margin, f = ±1"))
     return {
-        "regions": (regions,),
+        "regions": regions,
         "margins": tuple(margins),
         "boundary": (Lines(boundary, "text", width, legend="Boundary"),),
     }
@@ -179,11 +208,17 @@ def _with_peaks(lines: Floats, centres: Floats, deviation: float, spare: int) ->
     return np.union1d(lines, lines[:-1] / 2 + lines[1:] / 2) if len(lines) <= spare else lines
 
 
-def _shade(mesh: Mesh, winners: Ints, confidence: Floats, inks: list[int]) -> Picture:
+def _shade(
+    mesh: Mesh,
+    winners: Ints,
+    confidence: Floats,
+    inks: list[int],
+    alphas: tuple[int, ...] = _ALPHAS,
+) -> Picture:
     """The colours are translucent, so one picture suits light and dark backgrounds."""
-    entries = (confidence.clip(0, 1) * (_SHADES - 1)).astype(np.int32)
-    entries += np.multiply(winners, _SHADES, dtype=np.int32, casting="unsafe")
-    packed = _colour_table(tuple(inks)).take(entries, mode="clip")
+    entries = (confidence * len(alphas)).clip(0, len(alphas) - 1).astype(np.int32)
+    entries += np.multiply(winners, len(alphas), dtype=np.int32, casting="unsafe")
+    packed = _colour_table(tuple(inks), alphas).take(entries, mode="clip")
     packed[np.isnan(confidence)] = 0
     rows, columns = packed.shape
     pixels = np.ascontiguousarray(packed).view(np.uint8).reshape(rows, columns, 4)
@@ -191,11 +226,11 @@ def _shade(mesh: Mesh, winners: Ints, confidence: Floats, inks: list[int]) -> Pi
 
 
 @lru_cache(maxsize=8)
-def _colour_table(inks: tuple[int, ...]) -> NDArray[np.uint32]:
+def _colour_table(inks: tuple[int, ...], alphas: tuple[int, ...]) -> NDArray[np.uint32]:
     """Every shade of every class, with a pixel's four bytes as one number for a quick look-up."""
-    table = np.empty((len(inks), _SHADES, 4), dtype=np.uint8)
+    table = np.empty((len(inks), len(alphas), 4), dtype=np.uint8)
     table[..., :3] = class_rgb(max(inks) + 1)[list(inks), np.newaxis]
-    table[..., 3] = np.arange(_FAINTEST, _FULLEST + 1)
+    table[..., 3] = alphas
     return table.view(np.uint32).ravel()
 
 

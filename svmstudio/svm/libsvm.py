@@ -25,6 +25,7 @@ from svmstudio.data.tables.writing import unescape
 from svmstudio.data.tasks import NOVELTY_CLASSES, Task
 from svmstudio.svm.kernels import KERNELS, Kernel
 from svmstudio.svm.model import Machine, Model
+from svmstudio.svm.probability import Sigmoids
 from svmstudio.svm.settings import C_SVC, NU_SVC, NU_SVR, ONE_CLASS, SVR
 
 KERNEL_TYPES = {"linear": "linear", "poly": "polynomial", "rbf": "rbf", "sigmoid": "sigmoid"}
@@ -127,6 +128,8 @@ def read_libsvm(path: Path, content: bytes, note: Callable[[str], None]) -> Mode
     model = decode_libsvm(content, path.name, names)
     if names is not None and model.task == Task.CLASSIFICATION:
         note(f"The class names are from {labels.name}.")
+    if model.calibration is not None:
+        note("The model has probabilities, so it predicts by them, as svm-predict -b 1 does.")
     if ranges.is_file():
         model = with_range(model, read_bytes(ranges), ranges.name)
         note(f"The scaling in {ranges.name} is applied, so the model takes unscaled rows.")
@@ -267,6 +270,8 @@ def _decode(lines: list[str], name: str, names: dict[int, str] | None) -> Model:
         machines=tuple(machines),
         tie_order=tuple(order) if class_count > 2 else (),
     )
+    if task == Task.CLASSIFICATION and {"probA", "probB"} & header.words.keys():
+        model = replace(model, calibration=_sigmoids(header, order, model))
     # A trained machine has two support vectors or more. A lone one is w, as our export writes it.
     holds_normals = kernel.is_linear and all(len(machine.support) <= 1 for machine in machines)
     return model.without_support() if holds_normals else model
@@ -287,6 +292,17 @@ def _pair_machines(header: _Header, order: list[int], coefficients: Floats) -> l
         machine = Machine(order[i], order[j], support[weights != 0], weights[weights != 0], -rho)
         machines.append(oriented(machine, 1 if len(order) == 2 else min(order[i], order[j])))
     return sorted(machines, key=lambda m: (m.positive, m.negative))
+
+
+def _sigmoids(header: _Header, order: list[int], model: Model) -> Sigmoids:
+    """The first of a pair, as the file lists them, has the probability 1/(1 + exp(A·f + B))."""
+    lines: dict[tuple[int | None, ...], tuple[float, float]] = {}
+    count = len(model.machines)
+    numbers = header.numbers("probA", count), header.numbers("probB", count)
+    for pair, A, B in zip(combinations(order, 2), *numbers, strict=True):
+        lines[pair], lines[pair[::-1]] = (-A, -B), (-A, B)
+    slopes, offsets = np.array([lines[pair] for pair in model.pairs]).T
+    return Sigmoids(model.pairs, slopes, offsets, model.tie_order)
 
 
 def _read_header(lines: list[str]) -> tuple[_Header, int]:

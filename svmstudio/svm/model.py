@@ -83,6 +83,10 @@ class Model:
         return next(variant for variant in VARIANTS.values() if variant.task == self.task)
 
     @property
+    def pairs(self) -> tuple[ClassPair, ...]:
+        return tuple((machine.positive, machine.negative) for machine in self.machines)
+
+    @property
     def one_vs_rest(self) -> bool:
         return self.machines[0].negative is None
 

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,6 +40,7 @@ class Sigmoids(Calibration):
     pairs: tuple[ClassPair, ...]
     slopes: Floats
     offsets: Floats
+    order: tuple[int, ...] = ()  # of the classes in a sweep, where it is not the sorted one
 
     def probabilities(self, scores: Floats) -> Floats:
         log_odds = scores * self.slopes + self.offsets
@@ -51,7 +53,8 @@ class Sigmoids(Calibration):
         sides = np.array(self.pairs).T
         rows, count = wins.reshape(-1, len(self.pairs)), int(sides.max()) + 1
         blocks = np.array_split(rows, 1 + len(rows) * count**2 // _VALUES_PER_BLOCK)
-        coupled = np.concatenate([_coupled(block.T, sides, count).T for block in blocks])
+        order = self.order or range(count)
+        coupled = np.concatenate([_coupled(block.T, sides, order).T for block in blocks])
         return coupled.reshape(*scores.shape[:-1], count)
 
     def score_at(self, probability: float) -> float:
@@ -102,12 +105,13 @@ def logit(probability: float) -> float:
     return math.log(probability) - math.log1p(-probability)
 
 
-def _coupled(wins: Floats, sides: Ints, count: int) -> Floats:
+def _coupled(wins: Floats, sides: Ints, order: Sequence[int]) -> Floats:
     """The p that minimises Σ(rⱼᵢpᵢ − rᵢⱼpⱼ)² = pᵀQp, where rᵢⱼ is P(i | i or j).
 
     It is the second method of Wu, Lin and Weng (2004), by their sweeps over the classes.
     The last axis is the row.
     """
+    count = len(order)
     r = np.zeros((count, count, wins.shape[1]))
     wins = wins.clip(LEAST_PAIRWISE, 1 - LEAST_PAIRWISE)
     r[sides[0], sides[1]], r[sides[1], sides[0]] = wins, 1 - wins
@@ -120,7 +124,7 @@ def _coupled(wins: Floats, sides: Ints, count: int) -> Floats:
         is_open = np.abs(Qp - (p * Qp).sum(axis=0)).max(axis=0) >= COUPLING_TOLERANCE / count
         if not is_open.any():
             break
-        for c in range(count):
+        for c in order:
             step = is_open * ((p * Qp).sum(axis=0) - Qp[c]) / Q[c, c]
             p[c] += step
             p /= 1 + step

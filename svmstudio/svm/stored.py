@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -20,6 +21,7 @@ from svmstudio.data.stored_sparse import StoredSparse
 from svmstudio.data.tasks import NOVELTY_CLASSES, Task
 from svmstudio.svm.kernels import ALL_KERNELS, Kernel
 from svmstudio.svm.model import Machine, Model, class_pairs
+from svmstudio.svm.probability import Sigmoids, Threshold
 from svmstudio.svm.report import Report, Status
 from svmstudio.svm.settings import VARIANTS, variant_of
 
@@ -114,6 +116,31 @@ class StoredMachine(msgspec.Struct):
         )
 
 
+class StoredProbability(msgspec.Struct):
+    slopes: list[float]
+    offsets: list[float]
+    threshold: Threshold | None = None
+
+    @classmethod
+    def of(cls, model: Model) -> Self | None:
+        if (sigmoids := model.calibration) is None:
+            return None
+        return cls(sigmoids.slopes.tolist(), sigmoids.offsets.tolist(), model.threshold)
+
+    def added_to(self, model: Model) -> Model:
+        require(model.task == Task.CLASSIFICATION, "only a classifier can have a `probability`")
+        require(
+            len(self.slopes) == len(self.offsets) == len(model.machines),
+            "`probability` does not have a slope and an offset for each machine",
+        )
+        if (threshold := self.threshold) is not None:
+            require(0 <= threshold.positive < len(model.classes), "its threshold is for no class")
+            require(0 <= threshold.probability <= 1, "its threshold is not from 0 to 1")
+        slopes, offsets = np.array(self.slopes), np.array(self.offsets)
+        sigmoids = Sigmoids(model.pairs, slopes, offsets, model.tie_order)
+        return replace(model, calibration=sigmoids, threshold=threshold)
+
+
 def _parameters(settings: Settings) -> tuple[Parameter, ...]:
     """Only the classic machine's settings do not name it."""
     learner = Choice("learner", "Learner", options=tuple(VARIANTS), tooltip="")
@@ -130,6 +157,7 @@ class StoredModel(msgspec.Struct, kw_only=True):
     scaling: StoredScaling
     tie_order: list[int] = []
     tube: Annotated[float, msgspec.Meta(ge=0)] | None = None
+    probability: StoredProbability | None = None
     machines: list[StoredMachine]
     support_vectors: list[list[float]]
     sparse_vectors: StoredSparse | None = None  # in place of `support_vectors`, which is then empty
@@ -152,6 +180,7 @@ class StoredModel(msgspec.Struct, kw_only=True):
             scaling=StoredScaling(scaling.offset.tolist(), scaling.spread.tolist(), fill),
             tie_order=list(model.tie_order),
             tube=model.tube,
+            probability=StoredProbability.of(model),
             machines=list(map(StoredMachine.of, model.machines, normals)),
             support_vectors=[] if is_sparse(vectors) else vectors.tolist(),
             sparse_vectors=StoredSparse.of(vectors) if is_sparse(vectors) else None,
@@ -165,7 +194,7 @@ class StoredModel(msgspec.Struct, kw_only=True):
         require(not lengths or kernel.is_linear, "it gives `w` for a kernel that is not linear")
         require(lengths <= {columns}, "`w` does not have one number for each column")
         vectors = self._vectors(columns)
-        return Model(
+        model = Model(
             task=self.task,
             classes=tuple(self.classes),
             features=features,
@@ -178,6 +207,7 @@ class StoredModel(msgspec.Struct, kw_only=True):
             tie_order=tuple(self.tie_order),
             tube=self.tube,
         )
+        return self.probability.added_to(model) if self.probability else model
 
     def _checked(self, settings: Settings) -> Settings:
         settings = checked(_parameters(settings), settings)
@@ -245,6 +275,8 @@ def check_finite(model: Model) -> None:
     parts: list[Floats | float | None] = [scaling.offset, scaling.spread, scaling.fill]
     with np.errstate(over="ignore", invalid="ignore"):
         parts += [model.normals if model.kernel.is_linear else stored_values(model.support_vectors)]
+    if model.calibration is not None:
+        parts += [model.calibration.slopes, model.calibration.offsets]
     for machine in model.machines:
         parts += [machine.coefficients, machine.intercept]
     if not all(np.isfinite(part).all() for part in parts if part is not None):

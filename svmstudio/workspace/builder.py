@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from svmstudio.base.errors import Cancelled, StudioError
 from svmstudio.base.monitor import Monitor
-from svmstudio.learners import LEARNER, learner_for, same_settings
+from svmstudio.learners import LEARNER, learner_for, same_settings, same_training
 from svmstudio.learners.learner import Learner
 from svmstudio.learners.predictor import Predictor
+from svmstudio.learners.probabilities import with_decision
 from svmstudio.learners.svm import SvmPredictor
 from svmstudio.plot.contours import Viewport
 from svmstudio.svm.settings import KERNEL
@@ -99,6 +100,9 @@ class SceneBuilder:
         if last is None or not _still_holds(last, document, attempt, draft, keep_stopped):
             result = self._train(document, monitor or Monitor(), on_interim, draft)
             last = self._last = document, attempt, result
+        elif last[2].predictor and not same_settings(last[0].settings, document.settings):
+            predictor = with_decision(last[2].predictor, document.settings)
+            last = self._last = document, attempt, from_predictor(document, predictor)
         return last[2]
 
     def _train(
@@ -131,7 +135,7 @@ def _still_holds(
     same_rows = old.data is new.data and old.is_test is new.is_test
     if not (same_rows and old.model is new.model and old_attempt == attempt):
         return False
-    if not same_settings(old.settings, new.settings):
+    if not same_training(old.settings, new.settings):
         return False
     if result.is_stopped:
         return keep_stopped

@@ -24,6 +24,7 @@ from svmstudio.data.reshaping import merged, merges_of, unmerged, with_features
 from svmstudio.data.scaling import IMPUTE, SCALE
 from svmstudio.data.sparse import Matrix, check_rows, dense, dense_columns, with_rows
 from svmstudio.learners import PARAMETERS
+from svmstudio.learners.probabilities import POSITIVE_CLASS, THRESHOLD
 from svmstudio.svm.model import Model
 from svmstudio.theory.distribution import Distribution
 from svmstudio.workspace.document import Document
@@ -340,12 +341,15 @@ def _new_class_name(name: str, others: tuple[str, ...]) -> str:
 
 
 def _carry_class_weights(document: Document, old: str, new: str | None) -> Document:
-    """Weights are held by class name, so they follow a renaming and go with a removal."""
+    """Weights and a threshold name their classes, so they follow a renaming or a removal."""
     entries = (replace(e, settings=_carried(e.settings, old, new)) for e in document.entries)
     return replace(document, settings=_carried(document.settings, old, new), entries=tuple(entries))
 
 
 def _carried(settings: Settings, old: str, new: str | None) -> Settings:
+    if settings[POSITIVE_CLASS] == old:
+        threshold = settings[THRESHOLD] if new else None
+        settings = settings | {POSITIVE_CLASS.name: new or "", THRESHOLD.name: threshold}
     if not isinstance(settings[CLASS_WEIGHT], tuple):
         return settings
     renamed = ((new if name == old else name, weight) for name, weight in settings[CLASS_WEIGHT])

@@ -10,6 +10,7 @@ from svmstudio.data.dataset import Dataset
 from svmstudio.data.projection import default_projection
 from svmstudio.data.sparse import dense, stored_values
 from svmstudio.data.tables import match_rows, table_of
+from svmstudio.learners.probabilities import model_decision
 from svmstudio.svm.libsvm import is_from_libsvm, spanning
 from svmstudio.svm.model import Model
 from svmstudio.workspace import edits
@@ -68,7 +69,7 @@ def support_classes(model: Model) -> Ints:
 
 def _with_model(document: Document, model: Model) -> Document:
     document = edits.use_model(document, model)
-    settings = model.settings or _likely_settings(model)
+    settings = (model.settings or _likely_settings(model)) | model_decision(model)
     if np.isnan(stored_values(document.data.X)).any():
         settings = settings | {"impute": True}
     return replace(document, settings=settings)

@@ -207,6 +207,8 @@ def _verdict(document: Document, predictor: Predictor, predictions: Ints) -> tup
         )
     if predictions.min() == predictions.max():
         remedy = _scaling_remedy(document) or LEARNERS[document.settings[LEARNER]].remedy
+        if predictor.threshold is not None:
+            remedy = "No point's probability lies beyond the threshold. Move the threshold."
         name = document.data.classes[predictions[0]]
         return Outcome.ONE_CLASS_WINS, f"Everything is predicted {name}. {remedy}".strip()
     return Outcome.SOLVED, predictor.caveat

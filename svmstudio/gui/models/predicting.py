@@ -126,6 +126,10 @@ class _PredictionsModel(FlatTableModel):
         scores = ["f(x)"] if len(classes) == 2 else [f"Score of {name}" for name in classes]
         self._kept = kept
         self._header = ["Prediction", *(column.name for column in kept), *scores]
+        self._numbers = predicted.scored.scores
+        if (probabilities := predicted.scored.probabilities) is not None:
+            self._header += [f"P({name})" for name in classes]
+            self._numbers = np.hstack([self._numbers, probabilities])
 
     def shape(self) -> tuple[int, int]:
         return len(self._predicted.scored.predictions), len(self._header)
@@ -143,7 +147,7 @@ class _PredictionsModel(FlatTableModel):
         row, column = index.row(), index.column() - 1
         if column < len(self._kept):
             return self._kept[column].texts(slice(row, row + 1))[0]
-        score = self._predicted.scored.scores[row, column - len(self._kept)]
+        score = self._numbers[row, column - len(self._kept)]
         return "" if math.isnan(score) else f"{score:.4f}"
 
 

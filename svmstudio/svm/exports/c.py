@@ -11,6 +11,7 @@ from svmstudio.data.sparse import dense
 from svmstudio.data.tasks import Task
 from svmstudio.svm.exports.formulas import c_kernel
 from svmstudio.svm.exports.literals import TITLES, listed
+from svmstudio.svm.exports.probability import c_probabilities
 from svmstudio.svm.kernels.kernel import terms_by_centre
 from svmstudio.svm.model import TIE_TOLERANCE, Model
 
@@ -58,25 +59,34 @@ static double ${p}_scaled(const double *x, long i)
 
 $add_terms
 
+/* Adds each machine's f to zeros. Returns whether the row can be scored. */
+static int ${p}_scores(const double *x, double *f)
+{
+    for (long i = 0; i < ${p}_column_count; i++)
+        if (!isfinite(${p}_scaled(x, i)))
+            return 0;
+    ${p}_add_terms(x, f);
+    for (int m = 0; m < ${p}_machine_count; m++) {
+        f[m] += ${p}_intercept[m];
+        if (!isfinite(f[m]))
+            return 0;
+    }
+    return 1;
+}
+
 $decide
 
 $type ${p}_predict(const double *x)
 {
     double f[${p}_machine_count] = {0};
-    for (long i = 0; i < ${p}_column_count; i++)
-        if (!isfinite(${p}_scaled(x, i)))
-            return $failure;
-    ${p}_add_terms(x, f);
-    for (int m = 0; m < ${p}_machine_count; m++)
-        f[m] += ${p}_intercept[m];
-    return ${p}_decide(f);
+    return ${p}_scores(x, f) ? ${p}_decide(f) : $failure;
 }
 """)
 
 _DECIDE_NUMBER = Template("""\
 static double ${p}_decide(const double *f)
 {
-    return isfinite(f[0]) ? f[0] : NAN;
+    return f[0];
 }""")
 
 _DECIDE_CLASS = Template("""\
@@ -86,14 +96,15 @@ $classes
 
 $tables
 
+$rule""")
+
+_VOTES = Template("""\
 /* The class with the most votes or the largest score. A tie goes to the earliest. */
 static int ${p}_decide(const double *f)
 {
     double tally[${p}_class_count] = {0}, best = -HUGE_VAL;
     int place = 0;
     for (int m = 0; m < ${p}_machine_count; m++) {
-        if (!isfinite(f[m]))
-            return -1;
         if (${p}_negative[m] < 0)
             tally[${p}_positive[m]] = f[m];
         else
@@ -183,23 +194,33 @@ def _for_numbers(model: Model, p: str) -> dict[str, str]:
 
 def _for_classes(model: Model, p: str) -> dict[str, str]:
     machines = model.machines
-    tables = (
+    tables = [
         _array(f"int {p}_tie_order", model.tie_order or range(len(model.classes))),
         "/* Each machine's class for f > 0, and its class for f <= 0 (-1: all the rest). */",
         _array(f"int {p}_positive", [m.positive for m in machines]),
         _array(f"int {p}_negative", [-1 if m.negative is None else m.negative for m in machines]),
-    )
+    ]
+    declared = f"extern const char *const {p}_classes[{p}_class_count];\n"
+    rule = _VOTES.substitute(p=p, tie_tolerance=TIE_TOLERANCE)
+    if model.calibration is not None:
+        # Only pairwise coupling reads those tables, and compilers warn of any that are unused.
+        tables = tables if len(machines) > 1 and not model.one_vs_rest else []
+        tables.append("/* The log-odds of a machine's class for f > 0 are slope * f + shift. */")
+        tables.append(_array(f"double {p}_slope", model.calibration.slopes))
+        tables.append(_array(f"double {p}_shift", model.calibration.offsets))
+        declared = f"int {p}_predict_proba(const double *x, double *p);\n{declared}"
+        rule = c_probabilities(model, p)
     return {
         "type": "int",
         "result": f"an index into {p}_classes",
         "failure": "-1",
         "class_count": f"    {p}_class_count = {len(model.classes)},\n",
-        "classes_declared": f"extern const char *const {p}_classes[{p}_class_count];\n",
+        "classes_declared": declared,
         "decide": _DECIDE_CLASS.substitute(
             p=p,
             classes=_strings(model.classes),
             tables="\n\n".join(tables),
-            tie_tolerance=TIE_TOLERANCE,
+            rule=rule,
         ),
     }
 

@@ -3,6 +3,7 @@
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
@@ -26,6 +27,7 @@ from svmstudio.svm.libsvm import (
     oriented,
 )
 from svmstudio.svm.model import Machine, Model
+from svmstudio.svm.probability import Sigmoids, cut
 
 _LABELS_HEADER = ["label", "class"]
 
@@ -55,6 +57,13 @@ def libsvm_notes(model: Model, path: Path) -> list[str]:
         )
     if _needs_label_table(model):
         notes.append(f"LIBSVM's labels are integers. {labels.name} gives the class of each.")
+    if model.threshold is not None:
+        notes.append(
+            "LIBSVM has no threshold, so it is part of rho. "
+            "The probabilities are left out, since svm-predict -b 1 would ignore it."
+        )
+    elif model.calibration is not None:
+        notes.append("Run svm-predict with -b 1, so that it predicts by the probabilities.")
     if model.task == Task.ONE_CLASS:
         notes.append("svm-predict writes 1 for an inlier, and -1 for an outlier.")
     indices = _indices(model)
@@ -97,7 +106,7 @@ def range_text(model: Model) -> str:
 def libsvm_text(model: Model) -> str:
     """The support vectors stay scaled: rows must pass through the range file first."""
     _check_expressible(model)
-    model = model.in_fewest_terms
+    model = _cut_at_zero(model).in_fewest_terms
     kernel, machines = model.kernel, list(model.machines)
     if model.task == Task.CLASSIFICATION:
         count, labels = len(model.classes), libsvm_labels(model)
@@ -116,8 +125,32 @@ def libsvm_text(model: Model) -> str:
     ]
     if model.task == Task.CLASSIFICATION:
         header.append("label " + " ".join(str(labels[index]) for index in order))
+        if model.calibration is not None:
+            header += _sigmoid_lines(model.calibration, order)
         header.append("nr_sv " + " ".join(str(len(group)) for group in groups))
     return "\n".join([*header, "SV", *_vector_lines(model, groups), ""])
+
+
+def _cut_at_zero(model: Model) -> Model:
+    """Of two classes: with b moved until f's sign is the prediction, with or without -b 1.
+
+    A model that came from LIBSVM goes back as it was.
+    """
+    sigmoids, is_own = model.calibration, model.settings or model.threshold
+    if sigmoids is None or len(model.machines) > 1 or not is_own:
+        return model
+    (machine,) = model.machines
+    machine = replace(machine, intercept=machine.intercept - cut(sigmoids, model.threshold))
+    centred = None if model.threshold else replace(sigmoids, offsets=np.zeros(1))
+    return replace(model, machines=(machine,), calibration=centred, threshold=None)
+
+
+def _sigmoid_lines(sigmoids: Sigmoids, order: list[int]) -> list[str]:
+    lines: dict[tuple[int | None, ...], tuple[float, float]] = {}
+    for pair, slope, offset in zip(sigmoids.pairs, sigmoids.slopes, sigmoids.offsets, strict=True):
+        lines[pair[0], pair[1]], lines[pair[1], pair[0]] = (-slope, -offset), (-slope, offset)
+    A, B = zip(*(lines[pair] for pair in combinations(order, 2)), strict=True)
+    return [" ".join([key, *map(number, values)]) for key, values in (("probA", A), ("probB", B))]
 
 
 def libsvm_labels(model: Model) -> list[int]:
@@ -135,6 +168,11 @@ def _check_expressible(model: Model) -> None:
         raise InputError(
             "LIBSVM's format cannot hold a one-vs-rest model. "
             "Train it one-vs-one (--multiclass ovo), or export it to ONNX, Python or C."
+        )
+    if model.threshold is not None and len(model.classes) > 2:
+        raise InputError(
+            "LIBSVM's format cannot hold a threshold among three or more classes. "
+            "Remove the threshold, or export to ONNX, Python or C."
         )
     if model.kernel.name not in KERNEL_TYPES:
         raise InputError(f"LIBSVM has no {model.kernel.title} kernel. Export to ONNX, Python or C.")

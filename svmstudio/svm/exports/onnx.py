@@ -7,18 +7,17 @@ Transpose: before 1.26, onnxruntime fuses one with a MatMul into an operator tha
 import json
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from svmstudio import __version__
 from svmstudio.base.arrays import Floats
-from svmstudio.base.errors import import_extra
 from svmstudio.base.formulas import Operation, Term, names_in
 from svmstudio.data.dataset import column_names
 from svmstudio.data.sparse import dense
 from svmstudio.data.tasks import Task
+from svmstudio.svm.exports.graph import Graph
+from svmstudio.svm.exports.probability import onnx_likeliest, onnx_probabilities
 from svmstudio.svm.kernels.kernel import MEASURES
 from svmstudio.svm.model import TIE_TOLERANCE, Model
 
@@ -29,31 +28,8 @@ _OPERATORS = {"+": "Add", "-": "Sub", "*": "Mul", "/": "Div", "^": "Pow", "negat
 _LARGEST_SAFE_EXPANSION = 1e5
 
 
-class _Graph:
-    """Collects nodes. Each method returns the name of the value that it adds."""
-
-    def __init__(self) -> None:
-        self.onnx = import_extra("onnx", "onnx")
-        self.nodes: list[Any] = []
-        self.constants: list[Any] = []
-
-    def constant(self, value: ArrayLike, dtype: type = np.float64) -> str:
-        name = f"constant_{len(self.constants)}"
-        self.constants.append(self.onnx.numpy_helper.from_array(np.array(value, dtype), name))
-        return name
-
-    def add(self, operator: str, *inputs: str, name: str = "", **attributes: object) -> str:
-        name = name or f"{operator.lower()}_{len(self.nodes)}"
-        self.nodes.append(self.onnx.helper.make_node(operator, inputs, [name], **attributes))
-        return name
-
-    def sum(self, value: str, axis: int, keep_axis: bool = True) -> str:
-        axes = self.constant([axis], np.int64)
-        return self.add("ReduceSum", value, axes, keepdims=int(keep_axis))
-
-
 def onnx_bytes(model: Model) -> bytes:
-    graph = _Graph()
+    graph = Graph()
     rows = _scaled_rows(graph, model)
     intercepts = graph.constant([machine.intercept for machine in model.machines])
     scores = graph.add("Add", _sums(graph, model, rows), intercepts, name="scores")
@@ -63,7 +39,11 @@ def onnx_bytes(model: Model) -> bytes:
         answer = graph.sum(scores, axis=1, keep_axis=False)
     else:
         name, kind, failure = "class_index", types.INT64, graph.constant(-1, np.int64)
-        answer = _decision(graph, model, scores)
+        if model.calibration is None:
+            answer = _decision(graph, model, scores)
+        else:
+            probabilities = onnx_probabilities(graph, model, model.calibration, scores)
+            answer = onnx_likeliest(graph, model, probabilities)
     graph.add("Where", _is_scorable(graph, rows, scores), answer, failure, name=name)
 
     columns = column_names(model.features)
@@ -72,6 +52,9 @@ def onnx_bytes(model: Model) -> bytes:
         helper.make_tensor_value_info(name, kind, ["rows"]),
         helper.make_tensor_value_info("scores", types.DOUBLE, ["rows", len(model.machines)]),
     ]
+    if model.calibration is not None:
+        shape = ["rows", len(model.classes)]
+        outputs.append(helper.make_tensor_value_info(probabilities, types.DOUBLE, shape))
     exported = helper.make_model(
         helper.make_graph(graph.nodes, "svm", inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", _OPSET)],
@@ -84,7 +67,7 @@ def onnx_bytes(model: Model) -> bytes:
     return bytes(exported.SerializeToString())
 
 
-def _scaled_rows(graph: _Graph, model: Model) -> str:
+def _scaled_rows(graph: Graph, model: Model) -> str:
     rows, scaling = "X", model.scaling
     if scaling.fill is not None:
         # Only NaN differs from itself. Older runtimes have no IsNaN for float64.
@@ -94,7 +77,7 @@ def _scaled_rows(graph: _Graph, model: Model) -> str:
     return graph.add("Div", centred, graph.constant(scaling.spread))
 
 
-def _similarities(graph: _Graph, model: Model, rows: str) -> str:
+def _similarities(graph: Graph, model: Model, rows: str) -> str:
     """K, with the axes (row, support vector)."""
     vectors, kernel = dense(model.support_vectors), model.kernel
     used = names_in(kernel.term)
@@ -116,7 +99,7 @@ def _similarities(graph: _Graph, model: Model, rows: str) -> str:
     return _translate(graph, kernel.term, values)
 
 
-def _squared_distances(graph: _Graph, vectors: Floats, rows: str, steepness: float) -> str:
+def _squared_distances(graph: Graph, vectors: Floats, rows: str, steepness: float) -> str:
     centre = vectors.mean(axis=0)
     norms = ((vectors - centre) ** 2).sum(axis=1)
     if steepness * float(norms.max()) <= _LARGEST_SAFE_EXPANSION:
@@ -128,7 +111,7 @@ def _squared_distances(graph: _Graph, vectors: Floats, rows: str, steepness: flo
     return _by_features(graph, vectors, rows, lambda gap: graph.add("Mul", gap, gap))
 
 
-def _by_features(graph: _Graph, vectors: Floats, rows: str, term: Callable[[str], str]) -> str:
+def _by_features(graph: Graph, vectors: Floats, rows: str, term: Callable[[str], str]) -> str:
     """The sum of a term for each feature's difference."""
     total = graph.constant(0.0)
     for index, values in enumerate(vectors.T):
@@ -138,7 +121,7 @@ def _by_features(graph: _Graph, vectors: Floats, rows: str, term: Callable[[str]
     return total
 
 
-def _translate(graph: _Graph, term: Term, values: dict[str, str]) -> str:
+def _translate(graph: Graph, term: Term, values: dict[str, str]) -> str:
     """The kernel's own formula as operators, so that a new kernel needs no change here."""
     if not isinstance(term, Operation):
         return values[term] if isinstance(term, str) else graph.constant(term)
@@ -148,7 +131,7 @@ def _translate(graph: _Graph, term: Term, values: dict[str, str]) -> str:
     return graph.add(_OPERATORS.get(term.operator, term.operator.capitalize()), *operands)
 
 
-def _sums(graph: _Graph, model: Model, rows: str) -> str:
+def _sums(graph: Graph, model: Model, rows: str) -> str:
     """f − b, with the axes (row, machine)."""
     if model.kernel.is_linear:
         return graph.add("MatMul", rows, graph.constant(model.normals.T))
@@ -164,7 +147,7 @@ def _sums(graph: _Graph, model: Model, rows: str) -> str:
     return graph.add("Concat", *sums, axis=1)
 
 
-def _decision(graph: _Graph, model: Model, scores: str) -> str:
+def _decision(graph: Graph, model: Model, scores: str) -> str:
     tally = scores
     if not model.one_vs_rest:
         # Each class starts with the votes it would get if every f were negative.
@@ -183,7 +166,7 @@ def _decision(graph: _Graph, model: Model, scores: str) -> str:
     return graph.add("Gather", order, first_best)
 
 
-def _is_scorable(graph: _Graph, rows: str, scores: str) -> str:
+def _is_scorable(graph: Graph, rows: str, scores: str) -> str:
     # x − x is 0 for a finite number, and NaN for any other.
     values = graph.add("Concat", rows, scores, axis=1)
     residue = graph.sum(graph.add("Sub", values, values), axis=1, keep_axis=False)

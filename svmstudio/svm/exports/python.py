@@ -8,6 +8,7 @@ from svmstudio.data.sparse import dense
 from svmstudio.data.tasks import Task
 from svmstudio.svm.exports.formulas import python_kernel
 from svmstudio.svm.exports.literals import TITLES, listed
+from svmstudio.svm.exports.probability import python_probabilities
 from svmstudio.svm.model import TIE_TOLERANCE, Model
 
 _MODULE = Template('''\
@@ -92,13 +93,15 @@ _DECIDE_NUMBER = """\
 def _decide(scores):
     return scores[0]"""
 
-_DECIDE_CLASS = Template('''\
+_DECIDE_CLASS = Template("""\
 # Each machine's class for f > 0, and its class for f <= 0 (None: all the rest).
 _MACHINES = [
 $machines
 ]
 _TIE_ORDER = $tie_order
+$rule""")
 
+_VOTES = Template('''
 
 def _decide(scores):
     """The class with the most votes or the largest score. A tie goes to the earliest."""
@@ -158,10 +161,13 @@ def python_source(model: Model) -> str:
 
 
 def _decide_class(model: Model) -> str:
+    rule = _VOTES.substitute(tie_tolerance=TIE_TOLERANCE)
+    if model.calibration is not None:
+        rule = python_probabilities(model, model.calibration)
     return _DECIDE_CLASS.substitute(
         machines="\n".join(f"    ({m.positive}, {m.negative})," for m in model.machines),
         tie_order=_numbers(model.tie_order or range(len(model.classes))),
-        tie_tolerance=TIE_TOLERANCE,
+        rule=rule,
     )
 
 

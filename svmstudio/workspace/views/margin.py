@@ -64,14 +64,17 @@ class MarginView(View):
         up = "First principal component"
         if pair.norm is not None:
             up = "Main direction of feature space at right angles to w"
+        probable = predictor if is_whole and predictor.goes_by_probability else None
+        is_right = probable.decide(f[:, np.newaxis]) if probable else f > 0
         return _Strip(
             points=points,
             labels=(f"{left}  ←  f(x)  →  {right}", up),
             title=f"Margin view of {of_features(document)}{against}",
             caution="" if is_whole else "The other classes are not shown.",
-            regions=np.where(is_shown, np.where(f > 0, inks[1], inks[0]), UNSCORED),
+            regions=np.where(is_shown, np.where(is_right, inks[1], inks[0]), UNSCORED),
             names=pair.names,
             inks=inks,
+            probable=probable,
             has_margins=pair.machine is not None and bool(predictor.margin_levels),
             classes_shown=None if is_whole else inks,
             machine=None if is_whole else pair.machine,
@@ -180,6 +183,7 @@ class _Strip(Placement):
     names: tuple[str, str]  # left and right
     inks: list[int]
     has_margins: bool
+    probable: Predictor | None  # where f is that of a whole model that goes by probability
 
     @property
     def extent(self) -> Floats:
@@ -187,7 +191,11 @@ class _Strip(Placement):
         return np.vstack([self.shown_points, (-reach, 0.0), (reach, 0.0)])
 
     def layers(self, viewport: Viewport, draft: bool) -> Layers:
-        return straight_layers(viewport, self.inks, self.has_margins)
+        return straight_layers(viewport, self.inks, self.has_margins, self.probable)
 
     def probe(self, x: float, y: float) -> Probe:
-        return Probe(self.names[x > 0], x)
+        if self.probable is None or self.probable.calibration is None:
+            return Probe(self.names[x > 0], x)
+        f = np.array([x])
+        side = int(self.probable.decide(f))
+        return Probe(self.names[side], x, float(self.probable.calibration.probabilities(f)[side]))
