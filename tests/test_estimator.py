@@ -248,7 +248,7 @@ X = np.random.default_rng(0).normal(size=(200_000, 12))
 SVC().fit(X[:100], np.arange(100) % 2)
 
 def interrupt():
-    while not any(frame.f_code.co_name == "_optimise"
+    while not any(frame.f_code.co_name == "times"
                   for top in sys._current_frames().values()
                   for frame, _ in traceback.walk_stack(top)):
         time.sleep(0.02)

@@ -194,9 +194,9 @@ def _check_values(X: Matrix, impute: bool) -> None:
     if X.shape[1] == 0:
         raise InputError("The data has no features. Choose at least one feature column.")
     values = stored_values(X)
-    if -1e150 < values.min(initial=0) <= values.max(initial=0) < 1e150:
+    if np.vdot(values, values) < 1e300:  # the quickest pass over them all
         return
     if (np.abs(values) >= 1e150).any():
         raise InputError("A feature's value is infinite or beyond 1e150. Correct or rescale it.")
-    if not impute:
+    if not impute and np.isnan(values).any():
         raise InputError("The data has missing values. Drop those rows, or impute them.")

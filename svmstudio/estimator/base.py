@@ -243,7 +243,7 @@ def _check_limits(X: Any) -> None:
 
 def _is_plain(X: Any) -> bool:
     is_matrix = type(X) is np.ndarray and X.ndim == 2 and X.dtype == np.float64
-    return is_matrix and X.size > 0 and bool(np.isfinite(X).all())
+    return is_matrix and X.size > 0 and bool(np.isfinite(np.vdot(X, X)))
 
 
 def _is_plain_target(y: Any, count: int, kinds: str) -> bool:

@@ -99,7 +99,7 @@ class Hinge(Formulation):
         return cls(source.centred(), targets, *_bounds(targets, settings[COST] * weights))
 
     def read(self, solution: Solution, rows: Ints) -> MachineFit:
-        order = slice(None) if self.source.satisfies_mercer else np.argsort(rows)
+        order = slice(None) if (rows[1:] > rows[:-1]).all() else rows.argsort(kind="stable")
         return MachineFit(
             rows=rows[order],
             signs=self.linear[order],
@@ -162,7 +162,7 @@ class NuHinge(Formulation):
     def of(cls, source: KernelSource, targets: Floats, weights: Floats, settings: Settings) -> Self:
         order = np.argsort(-targets, kind="stable")
         return cls(
-            source.take(order).centred(),
+            (source if (np.diff(order) > 0).all() else source.take(order)).centred(),
             np.zeros(len(order)),
             *_bounds(targets[order], weights[order]),
             split=int(np.count_nonzero(targets > 0)),

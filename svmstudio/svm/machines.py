@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.monitor import Monitor
@@ -30,6 +32,7 @@ from svmstudio.svm.settings import (
     machine_settings,
     variant_of,
 )
+from svmstudio.svm.shared_blocks import SharedBlocks
 from svmstudio.svm.solver.problem import EPSILON, Solution
 from svmstudio.svm.sources import DenseRows, GivenMatrix, KernelSource
 from svmstudio.svm.sparse_source import SparseRows
@@ -60,25 +63,44 @@ class Preparation(Prepared):
             return SparseRows(self.kernel, self.points)
         return DenseRows(self.kernel, self.points)
 
+    @cached_property
+    def blocks(self) -> SharedBlocks | None:
+        if (
+            not self.source.most_shared_rows
+            or variant_of(self.settings).task != Task.CLASSIFICATION
+        ):
+            return None
+        if len(self.classes) == 2 or self.pairs[0][1] is None:
+            return SharedBlocks.of(self.source, [(self.labels >= 0).nonzero()[0]])
+        members = [(self.labels == label).nonzero()[0] for label in range(len(self.classes))]
+        return SharedBlocks.of(self.source, members)
+
     def problem_of(self, pair: ClassPair) -> tuple[Ints, Formulation]:
         """The dataset's rows that this machine trains on, and their problem."""
-        (positive, negative), labels, weights = pair, self.labels, self.weights
+        is_regression = variant_of(self.settings).task == Task.REGRESSION
+        labels, weights = self.data.y if is_regression else self.labels, self.weights
+        rows, source = (
+            self.blocks.for_machine(*pair) if self.blocks else self._own_rows(pair, labels)
+        )
+        if source is not self.source:
+            labels, weights = labels[rows], weights[rows]
+        targets = labels.astype(float) if is_regression else np.where(labels == pair[0], 1.0, -1.0)
+        return rows, formulation_for(self.settings).of(source, targets, weights, self.settings)
+
+    def _own_rows(self, pair: ClassPair, targets: NDArray[Any]) -> tuple[Ints, KernelSource]:
+        (positive, negative), labels = pair, self.labels
         takes_part = (
             labels >= 0 if negative is None else (labels == positive) | (labels == negative)
         )
         rows, source = takes_part.nonzero()[0], self.source
-        is_regression = variant_of(self.settings).task == Task.REGRESSION
-        labels = self.data.y if is_regression else labels
         if not source.satisfies_mercer:
             # Among many local optima, an order fixed by the values always leads to the same one.
             points = self.points[rows]
             keys = [row_keys(points)] if is_sparse(points) or self.gram is not None else points.T
-            rows = rows[np.lexsort((weights[rows], labels[rows], *keys))]
+            rows = rows[np.lexsort((self.weights[rows], targets[rows], *keys))]
         # With no row left out or reordered, nothing needs copying.
-        if len(rows) < len(labels) or not source.satisfies_mercer:
-            source, labels, weights = source.take(rows), labels[rows], weights[rows]
-        targets = labels.astype(float) if is_regression else np.where(labels == positive, 1.0, -1.0)
-        return rows, formulation_for(self.settings).of(source, targets, weights, self.settings)
+        is_all = len(rows) == len(labels) and source.satisfies_mercer
+        return rows, source if is_all else source.take(rows)
 
     def check(self) -> None:
         """Refuse a ν that any of the machines cannot have."""
@@ -101,7 +123,10 @@ def prepare(
     settings = machine_settings(settings)
     prices = {p.name: settings[p] for p in (COST, NU, TUBE) if p.name in settings}
     if last and last.data is data and last.settings | prices == settings:
-        return replace(last, settings=settings)
+        again = replace(last, settings=settings)
+        if last.blocks:
+            vars(again)["blocks"], last.blocks.keeps_pairs = last.blocks, True
+        return again
     rows = prepare_rows(data, settings, variant_of(settings).task)
     values = {}
     for parameter in in_force(ALL_KERNELS[settings[KERNEL]].parameters, settings):

@@ -5,6 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.monitor import Monitor
+from svmstudio.data.sparse import Sparse
 from svmstudio.svm.sources import Block, KernelSource
 
 
@@ -15,6 +17,7 @@ class RepeatedRows(KernelSource):
         """Each of the source's rows owns a variable or more."""
         self._source, self._owners, self.origin = source, owners, source.origin
         self.satisfies_mercer, self.value_cost = source.satisfies_mercer, source.value_cost
+        self.linear_features, self.is_cheap_to_sum = source.linear_features, source.is_cheap_to_sum
 
     @cached_property
     def diagonal(self) -> Floats:
@@ -36,6 +39,15 @@ class RepeatedRows(KernelSource):
             return None
         patch = self._source.patch(self._by_row(change), old._source, old._by_row(withdrawn))
         return None if patch is None else patch[self._owners]
+
+    def factor(self, max_rank: int, monitor: Monitor) -> Floats | None:
+        factor = self._source.factor(max_rank, monitor)
+        return None if factor is None else factor[self._owners]
+
+    @cached_property
+    def sparse_factor(self) -> Sparse:
+        factor = self._source.sparse_factor
+        return None if factor is None else factor[self._owners]
 
     def release(self) -> None:
         self._source.release()

@@ -1,7 +1,8 @@
 """Kernel sources: all that the solver may ask about K, and the kinds of data that answer."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,32 +10,56 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints, nonzero_rows
 from svmstudio.base.compiling import compiled
 from svmstudio.base.monitor import Monitor
-from svmstudio.data.sparse import row_keys
+from svmstudio.data.sparse import Sparse, row_keys
 from svmstudio.svm.expansion import expand
-from svmstudio.svm.expansion.direct import product_factors
+from svmstudio.svm.expansion.direct import product_factors, products_are_accurate
+from svmstudio.svm.expansion.single import SingleRbf
 from svmstudio.svm.kernels import Kernel
+from svmstudio.svm.kernels.standard import Rbf
 from svmstudio.svm.loops import NativeKernel, kernel_row, transform
 
+Between = Callable[[int, int], Floats]  # K between two groups of rows, given by their numbers
+
+_FEATURES_FOR_SHARING, _SHARED_ROWS_PER_FEATURE = 40, 15
+_LARGEST_SHARED_PRODUCT = 1e8
 # With more features, one matrix product for all rows beats computing those that are asked for.
 _FEATURES_FOR_WHOLE_BLOCK = 100
 # With many features, a good part of K must be explained by this rank or factoring ends.
 _TRIAL_RANK = 150
+_NOTHING, _NO_KERNEL = np.empty((0, 0)), NativeKernel(0, False, np.empty(0))
 
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """K among some rows. SMO computes a missing row when it first needs it, from `columns`."""
+    """K among some rows. SMO computes a missing row when it first needs it.
+
+    It does so from `columns`, or else copies it from the `pieces` A, B and C of [[A, B], [Bᵀ, C]].
+    """
 
     cache: Floats  # rows, in order of first use
     slots: Ints  # each row's place in the cache, or −1
     kernel: NativeKernel
-    columns: Floats  # the points, feature by feature
+    columns: Floats = field(default_factory=lambda: _NOTHING)  # the points, feature by feature
+    pieces: tuple[Floats, Floats, Floats] = (_NOTHING, _NOTHING, _NOTHING)
 
     @classmethod
     def filled(cls, matrix: Floats) -> "Block":
         """It takes `matrix` over. No row is missing, so no kernel is ever called."""
-        no_kernel = NativeKernel(0, False, np.empty(0))
-        return cls(matrix, np.arange(len(matrix)), no_kernel, np.empty((0, 0)))
+        return cls(matrix, np.arange(len(matrix)), _NO_KERNEL)
+
+    @classmethod
+    def of_pieces(cls, first: Floats, across: Floats, second: Floats) -> "Block":
+        size = len(first) + len(second)
+        cache, slots = np.empty((size, size)), np.full(size, -1, np.intp)
+        return cls(cache, slots, _NO_KERNEL, pieces=(first, across, second))
+
+    def times(self, beta: Floats) -> Floats:
+        """Kβ, for a block that is filled or has pieces."""
+        first, across, second = self.pieces
+        if not len(first):
+            return self.cache @ beta
+        top, bottom = beta[: len(first)], beta[len(first) :]
+        return np.concatenate([first @ top + across @ bottom, top @ across + second @ bottom])
 
     def __reduce__(self) -> tuple[type[None], tuple[()]]:
         """A copy does without it: it is large, and its kernel holds only in this process."""
@@ -46,6 +71,10 @@ class KernelSource(ABC):
 
     satisfies_mercer: bool  # K is known to be positive semi-definite
     value_cost = 1.0  # of one value of K, in the solver's units of work
+    linear_features = 0  # how many, if K is the products of the rows themselves
+    is_cheap_to_sum = False  # Kβ costs far less than its terms would, one by one
+    most_shared_rows = 0  # up to which all of K, from `between`, costs less than SMO's rows of it
+    shared: Callable[[], Block] | None = None  # all of K, made of blocks that others use too
     origin: Floats | None = None  # from which the points are measured, once `centred`
 
     @cached_property
@@ -77,7 +106,20 @@ class KernelSource(ABC):
         return None
 
     def factor(self, max_rank: int, monitor: Monitor) -> Floats | None:
-        """Φᵀ with K ≈ ΦΦᵀ, where K's rank is low enough."""
+        """Φ with K ≈ ΦΦᵀ, where K's rank is low enough."""
+        return None
+
+    @property
+    def sparse_factor(self) -> Sparse:
+        """A sparse Φ with K = ΦΦᵀ, or None."""
+        return None
+
+    def between(self, groups: Sequence[Ints]) -> Between | None:
+        """A quick way to K between any two of these groups of rows."""
+        return None
+
+    def in_single_precision(self) -> SingleRbf | None:
+        """A quicker and rougher way to Kβ."""
         return None
 
     def identical_pairs(self) -> tuple[Ints, Ints]:
@@ -118,6 +160,10 @@ class DenseRows(KernelSource):
     ) -> None:
         self._kernel, self._table, self._rows, self.origin = kernel, table, rows, origin
         self.satisfies_mercer, self.value_cost = kernel.satisfies_mercer, 1 + table.shape[1] / 20
+        self.linear_features = table.shape[1] if kernel.is_linear else 0
+        self.is_cheap_to_sum = table.shape[1] <= 2 or kernel.is_linear
+        if table.shape[1] >= _FEATURES_FOR_SHARING:
+            self.most_shared_rows = _SHARED_ROWS_PER_FEATURE * table.shape[1]
 
     @cached_property
     def _points(self) -> Floats:
@@ -142,21 +188,23 @@ class DenseRows(KernelSource):
         if features >= _FEATURES_FOR_WHOLE_BLOCK and (
             factors := product_factors(kernel, points, points)
         ):
-            matrix = factors[0] @ factors[1].T
-            transform(kernel.native, matrix.reshape(-1))
-            return Block.filled(matrix)
+            return Block.filled(_transformed(kernel, factors[0] @ factors[1].T))
+        cache, slots = np.empty((size, size)), np.full(size, -1, np.intp)
+        if features <= 2:
+            return Block(cache, slots, kernel.native, np.array(points.T, order="C"))
         columns = np.empty((features, size))
         used = _fill_columns(points, kernel.uses_distance, np.empty(features, np.intp), columns)
-        cache, slots = np.empty((size, size)), np.full(size, -1, np.intp)
         return Block(cache, slots, kernel.native, columns[:used])
 
     def times(self, beta: Floats, rows: Ints | None = None) -> Floats:
         support = nonzero_rows(beta)
         points = self._points if rows is None else self._points.take(rows, axis=0)
+        if self.origin is not None and 8 * len(support) > len(beta):
+            return points @ (beta @ self._points)
         return expand(self._kernel, self._points.take(support, axis=0), beta[support], points)
 
     def centred(self) -> KernelSource:
-        if not self._kernel.is_linear:
+        if not self._kernel.is_linear or self.origin is not None:
             return self
         origin = np.ones(len(self._points)) @ self._points / len(self._points)
         centred = DenseRows(self._kernel, self._table, self._rows, origin)
@@ -173,14 +221,14 @@ class DenseRows(KernelSource):
 
     def factor(self, max_rank: int, monitor: Monitor) -> Floats | None:
         """By Cholesky's method, with the largest remaining diagonal entry as each pivot."""
-        columns = np.array(self._points.T, order="C")
         if self._kernel.is_linear:
-            return columns if len(columns) <= max_rank else None
+            return self._points if self.linear_features <= max_rank else None
+        columns = np.array(self._points.T, order="C")
         factor, remaining = np.empty((max_rank, len(self._points))), self.diagonal.copy()
         for rank, row in enumerate(factor):
             pivot = remaining.argmax()
             if remaining[pivot] <= 1e-14 * self.largest:
-                return factor[:rank]
+                return np.array(factor[:rank].T, order="C")
             is_on_trial = rank == _TRIAL_RANK and len(columns) > 3
             if monitor.cancelled or (is_on_trial and remaining[pivot] > self.largest / 10):
                 return None
@@ -188,7 +236,32 @@ class DenseRows(KernelSource):
             row -= factor[:rank, pivot] @ factor[:rank]
             row /= np.sqrt(remaining[pivot])
             remaining -= row * row
-        return factor if remaining.max() < self.largest / 1000 else None
+        return np.array(factor.T, order="C") if remaining.max() < self.largest / 1000 else None
+
+    def between(self, groups: Sequence[Ints]) -> Between | None:
+        kernel, parts = self._kernel, [self._points.take(rows, axis=0) for rows in groups]
+        if not kernel.uses_distance:
+            # A class far from the others would drown their products, unless each pair is centred.
+            if kernel.is_linear and len(groups) > 1 and self.largest > _LARGEST_SHARED_PRODUCT:
+                return None
+            return lambda a, b: _transformed(kernel, parts[a] @ parts[b].T)
+        middle = np.ones(len(self._points)) @ self._points / len(self._points)
+        for part in parts:
+            part -= middle
+        norms = [np.einsum("ij,ij->i", part, part) for part in parts]
+        if not products_are_accurate(kernel, np.concatenate(norms)):
+            return None
+
+        def block(a: int, b: int) -> Floats:
+            products: Floats = parts[a] @ parts[b].T
+            _from_products(kernel.native, products, norms[a], norms[b], a == b)
+            return products
+
+        return block
+
+    def in_single_precision(self) -> SingleRbf | None:
+        kernel = self._kernel
+        return SingleRbf.of(kernel.gamma, self._points) if isinstance(kernel, Rbf) else None
 
     def identical_pairs(self) -> tuple[Ints, Ints]:
         order = row_keys(self._points).argsort()
@@ -201,6 +274,26 @@ class DenseRows(KernelSource):
 
     def release(self) -> None:
         vars(self).pop("_points", None)
+
+
+def _transformed(kernel: Kernel, matrix: Floats) -> Floats:
+    transform(kernel.native, matrix.reshape(-1))
+    return matrix
+
+
+@compiled
+def _from_products(
+    kernel: NativeKernel, products: Floats, row_norms: Floats, norms: Floats, is_square: bool
+) -> None:
+    """Turn x·z into K, by way of ‖x − z‖² = ‖x‖² + ‖z‖² − 2x·z."""
+    for index in range(len(products)):
+        row, own = products[index], row_norms[index]
+        for k in range(len(row)):
+            distance = own + norms[k] - 2 * row[k]
+            row[k] = distance if distance > 0 else 0.0
+        if is_square:
+            row[index] = 0.0
+        transform(kernel, row)
 
 
 @compiled

@@ -1,15 +1,17 @@
 """The kernel source for rows that are mostly zeros."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints, nonzero_rows
-from svmstudio.data.sparse import SparsePoints, row_keys
+from svmstudio.base.monitor import Monitor
+from svmstudio.data.sparse import Sparse, SparsePoints, dense, row_keys
 from svmstudio.svm.expansion import expand
 from svmstudio.svm.expansion.sparse import Index
 from svmstudio.svm.kernels import Kernel
-from svmstudio.svm.sources import Block, KernelSource
+from svmstudio.svm.sources import Between, Block, KernelSource
 
 _MOST_SPANNING_VALUES = 5_000_000
 
@@ -27,6 +29,9 @@ class SparseRows(KernelSource):
         self._kernel, self._table, self._rows, self.origin = kernel, table, rows, origin
         self.satisfies_mercer = kernel.satisfies_mercer
         self.value_cost = 2 + table.size / len(table) / 20
+        self.linear_features = table.shape[1] if kernel.is_linear else 0
+        self.is_cheap_to_sum = kernel.is_linear
+        self.most_shared_rows = 0 if kernel.is_linear else len(table)
 
     @cached_property
     def _points(self) -> SparsePoints:
@@ -59,6 +64,19 @@ class SparseRows(KernelSource):
         if not (self._kernel.is_linear and self._table.shift.any()):
             return self
         return SparseRows(self._kernel, self._table, self._rows, -self._table.shift)
+
+    def factor(self, max_rank: int, monitor: Monitor) -> Floats | None:
+        return dense(self._points) if 0 < self.linear_features <= max_rank else None
+
+    @property
+    def sparse_factor(self) -> Sparse:
+        is_plain = self._kernel.is_linear and not self._points.shift.any()
+        return self._points.matrix if is_plain else None
+
+    def between(self, groups: Sequence[Ints]) -> Between:
+        parts = [self._points[rows] for rows in groups]
+        indices = [Index(self._kernel, part) for part in parts]
+        return lambda a, b: indices[b].between(parts[a])
 
     def identical_pairs(self) -> tuple[Ints, Ints]:
         matrix, keys = self._points.matrix, row_keys(self._points)

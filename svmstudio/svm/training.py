@@ -10,7 +10,7 @@ from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import NotSeparableError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
-from svmstudio.base.threads import map_in_threads
+from svmstudio.base.threads import map_in_threads, usable_cores
 from svmstudio.data.dataset import Dataset
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.machines import Preparation, Solved, assemble, prepare
@@ -115,6 +115,8 @@ class _Run:
         self._began = self._last_interim = time.perf_counter()
 
     def solve_all(self, threads: int | None) -> list[Solved]:
+        if len(self._pairs) == 1:
+            self._limits = replace(self._limits, threads=threads or usable_cores())
         share = 1 if self._pairs[0][1] is None else 2 / max(2, len(self._preparation.classes))
         is_large = share * len(self._preparation.data) >= _ROWS_FOR_THREADS
         return map_in_threads(

@@ -18,7 +18,7 @@ from svmstudio.svm.kernels import KERNELS
 from svmstudio.svm.kernels.standard import GAMMA
 from svmstudio.svm.report import Status
 from svmstudio.svm.settings import COST, LOSS
-from svmstudio.svm.solver.rounds import Effort
+from svmstudio.svm.solver.effort import Effort
 from svmstudio.svm.training import Trainer, train
 from tests.svm.judging import assert_optimal, dataset, exact_optimum, gram, verdict
 

@@ -7,7 +7,8 @@ from sklearn.svm import SVR, NuSVR, OneClassSVM
 
 from svmstudio.base.monitor import Monitor
 from svmstudio.svm.kernels import KERNELS
-from svmstudio.svm.solver import solve, starts
+from svmstudio.svm.solver import primal, solve, starts
+from svmstudio.svm.solver.effort import Effort
 from svmstudio.svm.solver.problem import Limits, Problem
 from svmstudio.svm.sources import DenseRows, GivenMatrix
 from tests.svm.judging import exact_optimum, gram
@@ -50,8 +51,8 @@ def test_any_linear_term_bounds_and_total(kind, shape, total, monkeypatch):
     problem, matrix = general_problem(source_of(kind, X), shape, total), gram(RBF, X, X)
     assert_solved(problem, solve(problem, 1e-8, Monitor()), matrix.astype(float))
     # The starts of a large problem, on one that the exact solver can afford.
-    monkeypatch.setattr(starts, "_ROWS_FOR_SAMPLING", 60)
-    monkeypatch.setattr(starts, "_ROWS_FOR_PRIMAL", 60)
+    monkeypatch.setattr(starts, "ROWS_FOR_SAMPLING", 60)
+    monkeypatch.setattr(primal, "_ROWS_WITH_RIDGE", 60)
     monkeypatch.setattr(starts, "_SMALL_CLASS", 30)
     assert_solved(problem, solve(problem, 1e-8, Monitor()), matrix.astype(float))
 
@@ -61,7 +62,8 @@ def test_the_primal_start_is_the_optimum(shape):
     X = np.random.default_rng(0).normal(size=(400, 2))
     problem = general_problem(DenseRows(RBF, X), shape, 7.5)
     optimum = solve(general_problem(source_of("given", X), shape, 7.5), 1e-8, Monitor())
-    assert_allclose(starts.from_primal(problem, Monitor()).beta, optimum.beta, atol=1e-5)
+    start = primal.start(problem, None, 1e-8, Effort.allowed_for(problem, Monitor(), Limits()))
+    assert_allclose(start.beta, optimum.beta, atol=1e-5)
 
 
 @pytest.mark.parametrize("kind", ["dense", "given"])

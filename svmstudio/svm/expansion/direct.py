@@ -65,13 +65,17 @@ def product_factors(kernel: Kernel, a: Floats, b: Floats) -> tuple[Floats, Float
     middle = a.mean(axis=0)
     a, b = a - middle, b - middle
     a_norms, b_norms = np.einsum("ij,ij->i", a, a), np.einsum("ij,ij->i", b, b)
-    # ‖a‖² + ‖b‖² − 2a·b cancels badly when the kernel is narrow beside the data's spread.
-    if not kernel.steepness * float(a_norms.max()) < 100:
+    if not products_are_accurate(kernel, a_norms):
         return None
     return (
         np.column_stack([-2 * a, a_norms, np.ones(len(a))]),
         np.column_stack([b, np.ones(len(b)), b_norms]),
     )
+
+
+def products_are_accurate(kernel: Kernel, norms: Floats) -> bool:
+    """‖a‖² + ‖b‖² − 2a·b cancels badly when the kernel is narrow beside the data's spread."""
+    return kernel.steepness * float(norms.max()) < 100
 
 
 @compiled

@@ -14,6 +14,7 @@ from svmstudio.svm.kernels.kernel import Kernel, exp_of_negative
 
 _MAX_DEGREE = 100
 _MAX_MONOMIALS = 2_000
+_MANY_VALUES = 50_000
 
 
 def _gamma_by_variance(points: Points) -> float:
@@ -21,8 +22,17 @@ def _gamma_by_variance(points: Points) -> float:
         means, variances = column_moments(points)
         variance = float(variances.mean() + means.var())
     else:
-        variance = float(points.var())
+        variance = _variance(points)
     return 1 / (points.shape[1] * variance) if variance > 1e-300 else 1.0
+
+
+def _variance(values: Floats) -> float:
+    if values.size > _MANY_VALUES:
+        # This needs no copy, and is as good unless the mean dwarfs the spread.
+        squares = float(np.vdot(values, values)) / values.size
+        if (variance := squares - float(values.mean()) ** 2) > squares / 100:
+            return variance
+    return float(values.var())
 
 
 def _gamma_by_width(points: Floats) -> float:

@@ -109,6 +109,7 @@ class Limits:
 
     iterations: int = 2**62
     cache_megabytes: float = math.inf  # of kernel rows
+    threads: int = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +120,7 @@ class Start:
     product: Floats | None = None  # Kβ
     drift: float = 0.0  # the rounding error that updates have left in `product`
     residuals: Floats | None = None  # a guess of those at the optimum
-    mostly_free: bool = False  # most variables are expected to end up free, so none rests
+    is_whole: bool = False  # no variable is set aside: there are few, or most will end up free
     block: Block | None = None  # of the whole of this K, from the solve before
     fallback: tuple[Floats, Bias] | None = None  # β and b of a sample's boundary, for an early stop
 

@@ -2,18 +2,17 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.base.monitor import Monitor
 from svmstudio.svm.report import Report, Status
+from svmstudio.svm.solver.effort import Effort
 from svmstudio.svm.solver.newton import HOPELESS_ERROR, optimise
 from svmstudio.svm.solver.problem import (
     Bias,
-    Limits,
     Problem,
     Solution,
     Start,
@@ -28,7 +27,7 @@ Observer = Callable[[Callable[[], Solution]], None]
 
 # Up to this size the exact optimum costs little more, and people check it by hand.
 _CHECKED_BY_HAND = 64
-_FINEST_TOLERANCE = 1e-10
+FINEST_TOLERANCE = 1e-10
 # Rebuilding Kβ more often than this means that rounding error is undoing the steps.
 _MAX_REBUILDS = 8
 # The rounding errors are estimates, so they count this many times over: that of updating Kβ
@@ -37,6 +36,8 @@ _DRIFT_SAFETY, _ERROR_SAFETY = 10, 4
 # The duality gap falls about as the violation does. A new aim is set for this share of the gap
 # allowed, so that one more try is enough, but it is at most so much finer than the last.
 _GAP_SHARE, _LARGEST_TIGHTENING = 0.25, 0.01
+# A gap that no finer aim closes, and is this share of the objective, leaves the optimum in doubt.
+_LARGE_GAP = 0.01
 # A working set is solved a little past the aim, which leaves room for the rows outside it.
 _AIM_SHARE = 0.8
 # A violation this many times that at β = 0 marks a start that is still far off. A part of the
@@ -44,41 +45,6 @@ _AIM_SHARE = 0.8
 _FAR_OFF, _ROUGH_SHARE, _ROUGH_COLD_SHARE = 1.05, 0.05, 0.25
 # For a working set below this share of the rows, picking out the others costs more than it saves.
 _SMALL_SHARE = 0.1
-
-
-@dataclass
-class Effort:
-    """Work against its budget, in units of about one vectorised SMO element.
-
-    Counting, not timing, keeps the result the same on every machine.
-    """
-
-    budget: float
-    monitor: Monitor
-    limits: Limits
-    spent: float = 0.0
-    iterations: int = 0
-
-    @classmethod
-    def allowed_for(cls, problem: Problem, monitor: Monitor, limits: Limits) -> "Effort":
-        """Thousands of times the cost of K for a small problem, and dozens for a large one."""
-        whole_matrix = len(problem) ** 2 * problem.source.value_cost
-        return cls(3e8 + min(5_000 * whole_matrix, 5e11 + 50 * whole_matrix), monitor, limits)
-
-    def spend(self, iterations: int, work: float) -> None:
-        self.iterations += iterations
-        self.spent += work
-
-    def spend_on_round(self, rows: int) -> None:
-        """Its overhead in Python, and its passes over every row."""
-        self.spent += 100_000 + 50 * rows
-
-    @property
-    def reason_to_stop(self) -> Status | None:
-        if self.monitor.cancelled:
-            return Status.STOPPED
-        is_spent = self.spent > self.budget or self.iterations >= self.limits.iterations
-        return Status.NOT_CONVERGED if is_spent else None
 
 
 class Rounds:
@@ -97,7 +63,7 @@ class Rounds:
 
     def solve(self, tolerance: float) -> Solution:
         is_small = len(self._problem) <= _CHECKED_BY_HAND
-        aim = min(tolerance, _FINEST_TOLERANCE) if is_small else tolerance
+        aim = min(tolerance, FINEST_TOLERANCE) if is_small else tolerance
         self._begin(aim)
         while True:
             solution = self._reach(aim, tolerance)
@@ -107,11 +73,12 @@ class Rounds:
                 beta, bias = self._fallback
                 rough = self._solution(beta, self._times_kernel(beta), bias, Status.STOPPED)
                 return min(solution, rough, key=lambda each: each.report.primal_objective)
-            # At large C, violations within the tolerance can add up to a large duality gap.
-            gap, allowed = report.duality_gap, tolerance * abs(report.dual_objective)
-            if gap <= allowed or report.status != Status.CONVERGED or aim <= _FINEST_TOLERANCE:
+            finer = finer_aim(aim, tolerance, report.primal_objective, report.dual_objective)
+            if finer == aim or report.status != Status.CONVERGED:
                 return solution
-            aim *= max(_LARGEST_TIGHTENING, _GAP_SHARE * allowed / gap)
+            if aim <= FINEST_TOLERANCE:
+                return _judged_by_gap(solution, tolerance)
+            aim = finer
 
     def _begin(self, aim: float) -> None:
         """A guess of the residuals picks the first working set, so Kβ is needed only there."""
@@ -206,11 +173,24 @@ class Rounds:
         return beta, product
 
     def _times_kernel(self, beta: Floats, rows: Ints | None = None) -> Floats:
-        product = self._problem.source.times(beta, rows)
-        self._effort.spent += len(product) * int(np.count_nonzero(beta != 0))
-        return product
+        return self._effort.times(self._problem.source, beta, rows)
 
     def _solution(self, beta: Floats, product: Floats, bias: Bias, status: Status) -> Solution:
         objectives = self._problem.objectives(beta, product, bias)
         report = Report(status, self._effort.iterations, *objectives)
         return Solution(beta, product, self._drift, bias, report, self._block)
+
+
+def finer_aim(aim: float, tolerance: float, primal: float, dual: float) -> float:
+    """At large C, violations within `aim` can add up to a large duality gap. If not, it stays."""
+    gap, allowed = primal - dual, tolerance * abs(dual)
+    return aim * max(_LARGEST_TIGHTENING, _GAP_SHARE * allowed / gap) if gap > allowed else aim
+
+
+def _judged_by_gap(solution: Solution, tolerance: float) -> Solution:
+    report = solution.report
+    size = max(abs(report.primal_objective), abs(report.dual_objective))
+    # Both objectives are 0, but for rounding, where a constant f fits every row.
+    if report.duality_gap <= max(tolerance, _LARGE_GAP) * size or not solution.beta.any():
+        return solution
+    return replace(solution, report=replace(report, status=Status.BELOW_PRECISION))

@@ -33,7 +33,7 @@ class Shrinker:
         self._problem, self._residuals = problem, start.residuals
         self._most = int(min(MAX_SIZE, max(_LEAST_ROOM, math.sqrt(cache_megabytes * 1e6 / 8))))
         # Without convexity the path decides which optimum is found, so it is LIBSVM's path.
-        shrinks = problem.source.satisfies_mercer and not start.mostly_free
+        shrinks = problem.source.satisfies_mercer and not start.is_whole
         self._keeps_all = len(problem) <= (_KEPT_WHOLE if shrinks else self._most)
         self._keeps_all |= start.block is not None
         self._spare, self._cap = _SPARE, _CAP

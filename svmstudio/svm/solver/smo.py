@@ -31,6 +31,7 @@ class WorkingSet(NamedTuple):
     table: Floats
     columns: Floats  # the points, feature by feature
     point: Floats  # room for one of them
+    pieces: tuple[Floats, Floats, Floats]
     cache: Floats  # rows of K + diag(ridge), in order of first use
     slots: Ints  # each variable's row in the cache, or −1
     counts: Ints
@@ -54,7 +55,7 @@ def gather(
     split = problem.split if isinstance(rows, slice) else rows.searchsorted(problem.split)
     counts = np.array([len(cached), free, split % len(block.slots)], np.intp)
     point = np.empty(len(block.columns))
-    return WorkingSet(table, block.columns, point, block.cache, block.slots, counts)
+    return WorkingSet(table, block.columns, point, block.pieces, block.cache, block.slots, counts)
 
 
 @compiled
@@ -140,10 +141,19 @@ def cache_row(kernel: NativeKernel, work: WorkingSet, variable: int) -> None:
     if work.slots[variable] < 0:
         slot = work.slots[variable] = work.counts[CACHED_ROWS]
         work.counts[CACHED_ROWS] += 1
-        for feature in range(len(work.point)):
-            work.point[feature] = work.columns[feature, variable]
-        kernel_row(kernel, work.point, work.columns, work.cache[slot])
-        work.cache[slot, variable] = work.table[DIAGONAL, variable]
+        row, (first, across, second) = work.cache[slot], work.pieces
+        if not len(first):
+            for feature in range(len(work.point)):
+                work.point[feature] = work.columns[feature, variable]
+            kernel_row(kernel, work.point, work.columns, row)
+        else:
+            split, place = len(first), variable - len(first)
+            for k in range(split):
+                row[k] = first[variable, k] if place < 0 else across[k, place]
+            rest = across[variable] if place < 0 else second[place]
+            for k in range(len(rest)):
+                row[split + k] = rest[k]
+        row[variable] = work.table[DIAGONAL, variable]
 
 
 @compiled_part

@@ -1,4 +1,4 @@
-"""Feasible starting points: from nothing, a sample, the primal, or the last solution."""
+"""Feasible starting points: from nothing, a sample, or the last solution."""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,23 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats, Ints
-from svmstudio.base.monitor import Monitor
 from svmstudio.svm.report import Status
+from svmstudio.svm.solver.effort import Effort
 from svmstudio.svm.solver.problem import EPSILON, Bias, Problem, Solution, Start, bias_of
-from svmstudio.svm.solver.rounds import Effort, Rounds
+from svmstudio.svm.solver.rounds import Rounds
 
 # A larger problem starts from a rough solution for every fourth row. A small class is kept whole.
-_ROWS_FOR_SAMPLING, _SAMPLE_STRIDE, _SMALL_CLASS, _SAMPLE_TOLERANCE = 500, 4, 100, 0.1
-# A larger problem with a ridge starts from its primal, if a factor of K fits these limits.
-_ROWS_FOR_PRIMAL, _MAX_RANK, _MAX_FACTOR_VALUES = 300, 800, 40_000_000
-_MAX_PRIMAL_STEPS = 60
+ROWS_FOR_SAMPLING, _SAMPLE_STRIDE, _SMALL_CLASS, _SAMPLE_TOLERANCE = 500, 4, 100, 0.1
 
 
 def cold(problem: Problem, effort: Effort) -> Start:
     """From the residuals of a sample's solution, which tell the variables that are in doubt."""
     is_hard = problem.ridge is None and not problem.is_boxed  # A sample's margin is too wide.
-    if len(problem) <= _ROWS_FOR_SAMPLING or is_hard or not problem.source.satisfies_mercer:
-        return _from_zero(problem)
+    if len(problem) <= ROWS_FOR_SAMPLING or is_hard or not problem.source.satisfies_mercer:
+        return zero(problem)
     rows, sample = _stratified_sample(problem)
     rough = Rounds(sample, cold(sample, effort), effort).solve(_SAMPLE_TOLERANCE)
     beta = np.zeros(len(problem))
@@ -31,25 +28,25 @@ def cold(problem: Problem, effort: Effort) -> Start:
     bias = bias_of(rough.bias, np.where(problem.upper > 0, 0, -1)) if problem.split else rough.bias
     fallback = _shrunk(problem, beta, bias)
     if rough.report.status != Status.CONVERGED:
-        return replace(_from_zero(problem), fallback=fallback)
+        return replace(zero(problem), fallback=fallback)
     if np.mean((rough.beta > sample.lower) & (rough.beta < sample.upper)) > 0.5:
         # The sample was learnt by heart, which says little about the other rows.
-        return replace(_from_zero(problem), mostly_free=True, fallback=fallback)
+        return replace(zero(problem), is_whole=True, fallback=fallback)
     residuals = problem.linear - problem.source.times(beta) - bias
-    guess = _balanced(problem, problem.beta_for(residuals), residuals)
+    guess = balanced(problem, problem.beta_for(residuals), residuals)
     return Start(guess, residuals=residuals, fallback=fallback)
 
 
 def _shrunk(problem: Problem, beta: Floats, bias: Bias) -> tuple[Floats, Bias]:
     """A sample's f, scaled down until β is within the bounds. That keeps its boundary."""
     excess = max(1.0, float((np.abs(beta) / (problem.upper - problem.lower)).max()))
-    return _balanced(problem, beta / excess, problem.linear), bias / excess
+    return balanced(problem, beta / excess, problem.linear), bias / excess
 
 
-def _from_zero(problem: Problem) -> Start:
+def zero(problem: Problem) -> Start:
     zeros = np.zeros(len(problem))
     if problem.total or problem.split:
-        return Start(_balanced(problem, zeros, problem.linear))
+        return Start(balanced(problem, zeros, problem.linear))
     return Start(zeros, product=zeros.copy())
 
 
@@ -66,56 +63,6 @@ def _stratified_sample(problem: Problem) -> tuple[Ints, Problem]:
     return rows, Problem(source, problem.linear[rows], *bounds, problem.total, ridge, *split)
 
 
-def from_primal(problem: Problem, monitor: Monitor) -> Start | None:
-    """For a ridge, whose many free variables make the dual slow to solve.
-
-    With few features K is close to ΦΦᵀ for a narrow Φ. Newton's method then solves the primal in
-    a few steps (Keerthi and DeCoste, JMLR 2005), and its residuals give β.
-    """
-    source = problem.source
-    if problem.ridge is None or len(problem) <= _ROWS_FOR_PRIMAL or not source.satisfies_mercer:
-        return None
-    factor = source.factor(min(_MAX_RANK, _MAX_FACTOR_VALUES // len(problem)), monitor)
-    if factor is None:
-        return None
-    features, costs = np.vstack([factor, np.ones(len(problem))]), problem.costs
-    penalised = np.append(np.ones(len(factor)), 0.0)  # The bias is not.
-    weights, residuals = np.zeros(len(features)), problem.linear.copy()
-
-    def beta_and_curvature(residuals: Floats) -> tuple[Floats, Floats]:
-        beta = problem.beta_for(residuals)
-        return beta, costs * ((beta > problem.lower) & (beta < problem.upper))
-
-    for _ in range(_MAX_PRIMAL_STEPS):
-        beta, curvature = beta_and_curvature(residuals)
-        free = (curvature > 0).nonzero()[0]
-        if monitor.cancelled or not len(free):
-            break
-        active = features.take(free, axis=1) * np.sqrt(curvature[free])
-        pull = penalised * weights + (1 - penalised) * problem.total
-        hessian = active @ active.T + np.diag(penalised)
-        try:
-            direction = np.linalg.solve(hessian, features @ beta - pull)
-        except np.linalg.LinAlgError:
-            return None
-        # The best step, by Newton's method on the piecewise linear derivative.
-        change, bend, step = direction @ features, float(penalised @ direction**2), 1.0
-        for _ in range(20):
-            beta, curvature = beta_and_curvature(residuals - step * change)
-            slope = pull @ direction + step * bend - beta @ change
-            correction = float(slope / (bend + (curvature * change) @ change + 1e-300))
-            step = max(step - correction, step / 100)
-            if abs(correction) < 1e-6 * step:
-                break
-        weights += step * direction
-        residuals -= step * change
-        if np.abs(step * change).max() < 1e-7:
-            break
-    if not np.isfinite(residuals).all():
-        return None
-    return Start(_balanced(problem, problem.beta_for(residuals), residuals))
-
-
 @dataclass(frozen=True, eq=False)
 class WarmStart:
     """A solved problem, and which of its variables those of a new problem were."""
@@ -125,6 +72,11 @@ class WarmStart:
     origins: Ints  # each new variable's old one, or −1
     unmoved: Bools  # whether its row of the data is as it was
 
+    def is_small_edit(self, start: Start) -> bool:
+        """Whether rows changed, yet so few that `warm` could patch Kβ."""
+        is_same = len(self.origins) == len(self.problem) and self.unmoved.all()
+        return start.product is not None and not is_same
+
 
 def warm(problem: Problem, last: WarmStart) -> Start:
     old, solution, origins = last.problem, last.solution, last.origins
@@ -132,7 +84,7 @@ def warm(problem: Problem, last: WarmStart) -> Start:
     old_beta, old_product = solution.beta[origins] * matches, solution.product[origins]
     residuals = (problem.linear - old_product - bias_of(solution.bias, origins)) * matches
     beta, growth = _for_new_costs(problem, old_beta, old.costs[origins])
-    beta = _balanced(problem, beta, residuals)
+    beta = balanced(problem, beta, residuals)
 
     # A small edit patches Kβ with a few kernel rows, and a new C only rescales it.
     kept = matches & last.unmoved
@@ -167,7 +119,7 @@ def _for_new_costs(problem: Problem, beta: Floats, old_costs: Floats) -> tuple[F
     return beta / old_costs * costs, float(costs[largest] / old_costs[largest])
 
 
-def _balanced(problem: Problem, beta: Floats, residuals: Floats) -> Floats:
+def balanced(problem: Problem, beta: Floats, residuals: Floats) -> Floats:
     """β with the right total in each part."""
     parts = [
         _with_total(beta[part], total, problem.lower[part], problem.upper[part], residuals[part])

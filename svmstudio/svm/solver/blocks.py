@@ -1,0 +1,125 @@
+"""Many small working sets, for a large problem in which thousands of variables are free.
+
+Each round solves roughly for the worst violators, and brings all of G up to date with matrix
+products, as ThunderSVM and cuML do. Those products are nearly all of the work, so they are made in
+single precision for as long as their estimated error is small beside the violation.
+"""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from svmstudio.base.arrays import Bools, Floats, Ints
+from svmstudio.svm.solver import starts
+from svmstudio.svm.solver.effort import Effort
+from svmstudio.svm.solver.newton import optimise
+from svmstudio.svm.solver.problem import EPSILON, Problem, Start
+from svmstudio.svm.solver.rounds import FINEST_TOLERANCE, finer_aim
+from svmstudio.svm.solver.smo import BETA, MAX_SIZE, gather
+
+_SIZE = 512
+_MANY_FREE = 1_500
+# A working set is solved to this share of the violation, since the other rows will undo the rest.
+_ROUGH_SHARE = 0.1
+_AIM_SHARE = 0.6
+# The error of G may be this share of the violation, before G is computed anew in float64.
+# That must leave some rounds between.
+_ERROR_SHARE, _FEWEST_ROUNDS = 0.2, 5
+# Where the violation has not halved in so many passes over the free variables, they zigzag.
+_PATIENCE = 30
+
+
+def suits(problem: Problem, last: starts.WarmStart | None) -> bool:
+    source = problem.source
+    if not problem.is_boxed or problem.split or len(problem) <= MAX_SIZE:
+        return False
+    if not source.satisfies_mercer or source.is_cheap_to_sum:
+        return False
+    return last is None or int(_is_free(last.problem, last.solution.beta).sum()) > _MANY_FREE
+
+
+def start(
+    problem: Problem, last: starts.WarmStart | None, tolerance: float, effort: Effort
+) -> Start:
+    begun = starts.warm(problem, last) if last else None
+    if last and begun and last.is_small_edit(begun):
+        return begun
+    source, single = problem.source, problem.source.in_single_precision()
+    begun = begun or (starts.zero(problem) if single else starts.cold(problem, effort))
+    # In float64 this pays only where the free variables would overflow a working set.
+    if not (single or (len(problem) > 2 * MAX_SIZE and (last or begun.is_whole))):
+        return begun
+    beta = begun.beta.copy()
+    product = effort.times(source, beta) if beta.any() else np.zeros(len(beta))
+    exact_at, moves, fresh = beta.copy(), 0.0, np.empty(0, np.intp)
+    aim, best, waited, rounds = tolerance, math.inf, 0, 0
+    while not effort.reason_to_stop:
+        gradient = problem.gradient(beta, product)
+        bias, violation = problem.bias_and_violation(beta, gradient)
+        distance = math.sqrt(moves + _squared(beta - exact_at))
+        error = distance * (single.error if single else 2 * EPSILON * source.largest)
+        if violation + error <= aim:
+            aim = finer_aim(aim, tolerance, *problem.objectives(beta, product, bias))
+        is_done = violation + error <= aim or aim <= FINEST_TOLERANCE
+        if is_done and not (single and moves):
+            return Start(beta, product, drift=error)
+        if is_done or error > _ERROR_SHARE * violation:
+            if not single or (rounds < _FEWEST_ROUNDS and not is_done):
+                return Start(beta)  # The precision is too low to be of use.
+            product, exact_at, moves, rounds = effort.times(source, beta), beta.copy(), 0.0, 0
+            continue
+        is_free = _is_free(problem, beta)
+        best, waited = (violation, 0) if violation < best / 2 else (best, waited + _SIZE)
+        if waited > _PATIENCE * max(_SIZE, int(np.count_nonzero(beta))):
+            return Start(beta)
+        gradient -= bias
+        # Without the free ones among the last round's newcomers, it takes several times the rounds.
+        kept = fresh[is_free[fresh]][: _SIZE // 2]
+        fresh = _worst(problem, beta, gradient, kept)
+        rows = np.union1d(kept, fresh)
+        change = np.zeros(len(problem))
+        goal = max(_ROUGH_SHARE * violation, _AIM_SHARE * (aim - error))
+        solved = _solve_block(problem, rows, beta, gradient, goal, effort)
+        change[rows], beta[rows] = solved - beta[rows], solved
+        product += effort.times(single or source, change)
+        moves, rounds = moves + _squared(change), rounds + 1
+        effort.show(partial(Start, beta, product))
+    # Whoever stopped it should not wait for a float64 product. The drift rules out "converged".
+    return Start(beta, product, drift=tolerance)
+
+
+def _worst(problem: Problem, beta: Floats, gradient: Floats, kept: Ints) -> Ints:
+    """Besides those `kept`, as many that most want to rise as most want to fall."""
+    count, chosen = (_SIZE - len(kept)) // 2, []
+    for urgency, is_barred in (
+        (-gradient, beta >= problem.upper),
+        (gradient, beta <= problem.lower),
+    ):
+        urgency = np.where(is_barred, np.inf, urgency)
+        urgency[kept] = np.inf
+        chosen.append(np.argpartition(urgency, count)[:count])
+    return np.union1d(*chosen)
+
+
+def _solve_block(
+    problem: Problem, rows: Ints, beta: Floats, gradient: Floats, aim: float, effort: Effort
+) -> Floats:
+    block = problem.source.block(rows)
+    work = gather(problem, rows, beta, gradient, block)
+    most = effort.limits.iterations - effort.iterations
+    for iterations, cost in optimise(block.kernel, work, aim, problem.source.largest, most):
+        effort.spend(iterations, cost)
+        if effort.reason_to_stop:
+            break
+    effort.spend_on_round(len(problem))
+    solved: Floats = work.table[BETA]
+    return solved
+
+
+def _is_free(problem: Problem, beta: Floats) -> Bools:
+    return (beta > problem.lower) & (beta < problem.upper)
+
+
+def _squared(vector: Floats) -> float:
+    return float(vector @ vector)

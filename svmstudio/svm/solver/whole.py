@@ -1,0 +1,45 @@
+"""One working set of every variable, for a problem that is small or whose K is at hand.
+
+A fit of many classes is hundreds of such problems. Sampling and rounds would cost each of them more
+than they save.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from svmstudio.svm.solver import starts
+from svmstudio.svm.solver.effort import Effort
+from svmstudio.svm.solver.problem import Problem, Start
+from svmstudio.svm.sources import Block
+
+_SMALL = 1_500
+
+
+def suits(problem: Problem, last: starts.WarmStart | None) -> bool:
+    source = problem.source
+    # In the plane and with the linear kernel, rounds cost next to nothing.
+    is_small = (
+        starts.ROWS_FOR_SAMPLING < len(problem) <= _SMALL
+        and not source.is_cheap_to_sum
+        and last is None
+    )
+    return source.satisfies_mercer and (is_small or source.shared is not None)
+
+
+def start(
+    problem: Problem, last: starts.WarmStart | None, tolerance: float, effort: Effort
+) -> Start | None:
+    if 8e-6 * len(problem) ** 2 > effort.limits.cache_megabytes:
+        return None
+    begun = starts.warm(problem, last) if last else starts.zero(problem)
+    if problem.source.shared is None:
+        return replace(begun, is_whole=True)
+    if begun.block or (last and last.is_small_edit(begun)):
+        return begun
+    block = problem.source.shared()
+    product = block.times(begun.beta) if begun.beta.any() else np.zeros(len(problem))
+    if problem.ridge is not None and block.slots[0] == 0:
+        # SMO adds the ridge to the diagonal, and other machines are using this very matrix.
+        block = Block.filled(block.cache.copy())
+    return Start(begun.beta, product, block=block)
