@@ -11,6 +11,7 @@ __all__ = [
     "NuSVC",
     "NuSVR",
     "OneClassSVM",
+    "kernel_function",
     "load_model",
     "load_table",
 ]
@@ -19,6 +20,7 @@ __all__ = [
 _HOMES = {
     **dict.fromkeys(["SVC", "NuSVC", "OneClassSVM", "SVR", "NuSVR"], "svmstudio.estimator"),
     "NotSeparableError": "svmstudio.base.errors",
+    "kernel_function": "svmstudio.svm.kernels.function",
     "load_model": "svmstudio.saved_model",
     "load_table": "svmstudio.analysis.inputs",
 }

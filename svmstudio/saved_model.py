@@ -12,6 +12,7 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.wording import find_names, listing
 from svmstudio.data.dataset import Feature, column_names
 from svmstudio.data.sparse import Matrix, Sparse, as_sparse, dense, from_entries
+from svmstudio.data.strings import cleaned
 from svmstudio.data.tables.categories import categories_among, one_hot
 from svmstudio.data.tables.table import Column
 from svmstudio.learners.predictor import UNSCORED, Scored, score_rows
@@ -26,7 +27,7 @@ class SavedModel:
     """Takes rows as the training table had them: unscaled, with categories as they were written.
 
     A data frame's columns are matched by name. Other rows hold one value for each feature, in
-    order, or one number for each encoded column.
+    order, or one number for each encoded column. A model of one text takes a list of strings.
     """
 
     def __init__(self, model: Model) -> None:
@@ -69,7 +70,7 @@ class SavedModel:
 def _with_sparse(model: Model, X: Sparse) -> tuple[Model, Matrix]:
     """A matrix read from LIBSVM data is only as wide as the last index that the file uses."""
     if not is_from_libsvm(model):
-        is_encoded = X.shape[1] == len(model.scaling.offset)
+        is_encoded = X.shape[1] == len(model.scaling.offset) and not model.kernel.takes_strings
         return model, X if is_encoded else _encode(_cells(dense(X), model), model.features)
     model = widened(model, 1, first_index(model) + X.shape[1] - 1)
     return model, from_entries(X.data, X.indices, X.indptr, len(model.features))
@@ -86,6 +87,8 @@ def _cells(rows: Any, model: Model) -> NDArray[Any]:
         elif not is_from_libsvm(model):
             raise InputError(f"The rows have no column {listing(absent)}. Add or rename columns.")
     cells = np.asarray(rows) if hasattr(rows, "shape") else np.array(rows, dtype=object)
+    if cells.ndim == 1 and len(names) == 1 and model.features[0].kind:
+        cells = cells[:, np.newaxis]
     if cells.shape == (0,):
         return np.empty((0, len(names)))
     if cells.ndim != 2 or cells.shape[1] not in (len(names), len(column_names(model.features))):
@@ -97,12 +100,20 @@ def _cells(rows: Any, model: Model) -> NDArray[Any]:
 
 
 def _encode(cells: NDArray[Any], features: tuple[Feature, ...]) -> Floats:
-    if cells.shape[1] != len(features) or not any(feature.categories for feature in features):
+    if not any(f.categories or f.kind for f in features):
         return _numbers(cells)
-    pairs = zip(features, cells.T, strict=True)
+    if cells.shape[1] != len(features):  # The categories are encoded already.
+        features = tuple(Feature(name, kind=f.kind) for f in features for name in f.columns)
     return np.column_stack(
-        [_one_hot(f, values) if f.categories else _numbers(values) for f, values in pairs]
+        [_column(f, values) for f, values in zip(features, cells.T, strict=True)]
     )
+
+
+def _column(feature: Feature, values: NDArray[Any]) -> NDArray[Any]:
+    if feature.kind:
+        texts = ("" if value is None or value != value else str(value) for value in values)
+        return np.array([cleaned(feature.kind, text) for text in texts], object)
+    return _one_hot(feature, values) if feature.categories else _numbers(values)
 
 
 def _numbers(cells: NDArray[Any]) -> Floats:

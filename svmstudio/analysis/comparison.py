@@ -20,9 +20,12 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings, changed, declared, effective, in_force
 from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
 from svmstudio.data.tasks import Task
+from svmstudio.data.vocabulary import TEXT_PARAMETERS
 from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS, learner_for, same_settings, summary
 from svmstudio.learners.predictor import Predictor
 from svmstudio.learners.svm import SvmPredictor
+from svmstudio.svm.kernels import ALL_KERNELS
+from svmstudio.svm.kernels.precomputed import Precomputed
 from svmstudio.svm.settings import KERNEL
 from svmstudio.theory.risk import true_risk
 from svmstudio.workspace import edits
@@ -32,10 +35,12 @@ from svmstudio.workspace.entries import Entry, Record
 # Kinds of model, simplest first: a kernel's name, or else a learner's. Any other comes last.
 _SIMPLEST_FIRST = (
     *("majority", "naive-bayes", "lda", "logistic", "linear", "perceptron", "tree", "knn"),
-    *("poly", "rbf", "laplacian", "forest", "mlp"),
+    *("spectrum", "poly", "rbf", "laplacian", "forest", "mlp"),
 )
 # Tried only by name: they find the same models as the learners with C.
 _TWINS = ("nu-svm", "nu-svr")
+# Nor these on text, whose thousands of terms they would hold for every row.
+_DENSE_ONLY = ("naive-bayes", "lda", "perceptron")
 
 _Task = tuple[int, int, int]  # an entry, a row of its grid, and a split
 
@@ -58,7 +63,10 @@ def is_in_use(entry: Entry, document: Document) -> bool:
 
 def suited_kernels(document: Document) -> list[str]:
     """Those with a single optimum, which need nothing from the user."""
-    return [name for name in _SIMPLEST_FIRST if name in KERNEL.options]
+    if document.settings[KERNEL] == Precomputed.name:
+        return [Precomputed.name]
+    names = (name for name in _SIMPLEST_FIRST if name in ALL_KERNELS)
+    return [name for name in names if not ALL_KERNELS[name].objection(document.training_data)]
 
 
 def candidates(document: Document, learners: Collection[str] = ()) -> list[Entry]:
@@ -72,9 +80,11 @@ def candidates(document: Document, learners: Collection[str] = ()) -> list[Entry
             f"{unsuited[0]!r} is not a learner for {document.task}. Use: {', '.join(suited)}."
         )
     minor = {parameter.name for parameter in declared(PARAMETERS) if parameter.is_minor}
+    minor |= {parameter.name for parameter in TEXT_PARAMETERS}
     kept = Settings(**{name: v for name, v in document.settings.items() if name in minor})
     entries = []
-    for name in dict.fromkeys(learners) or [name for name in suited if name not in _TWINS]:
+    skipped = _TWINS + _DENSE_ONLY * document.data.has_strings
+    for name in dict.fromkeys(learners) or [name for name in suited if name not in skipped]:
         base = kept | {LEARNER.name: name, "scale": "standard"}
         for kernel in suited_kernels(document) if _has_kernel(base) else [KERNEL.default]:
             settings = effective(PARAMETERS, changed(PARAMETERS, base, {KERNEL.name: kernel}))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from svmstudio.base.errors import InputError
 from svmstudio.base.parameters import Number, Settings, Sweep, effective, in_force
 from svmstudio.data.dataset import Dataset
-from svmstudio.data.scaling import IMPUTE, SCALE, learn_scaling
+from svmstudio.data.vocabulary import learn_encoding
 from svmstudio.learners import PARAMETERS, same_settings
 
 Cell = tuple[int, int]  # (row, column)
@@ -118,5 +118,5 @@ def make_grid(
 def _usual_values(sweep: Sweep, data: Dataset, settings: Settings) -> tuple[float, ...]:
     first = sweep.first
     if callable(first):
-        first = first(learn_scaling(data.X, settings[SCALE], settings[IMPUTE]).apply(data.X))
+        first = first(learn_encoding(data.X, data.features, settings).apply(data.X))
     return sweep.around(first, 0, sweep.count)

@@ -105,7 +105,7 @@ def _checked(case: _Case, advice: Advice) -> Advice | None:
 
 def _unscaled(case: _Case) -> Advice | None:
     data = case.data
-    if case.settings.get(SCALE.name) != "none" or is_sparse(data.X):
+    if case.settings.get(SCALE.name) != "none" or is_sparse(data.X) or data.has_strings:
         return None
     # A rare category's 0/1 column has a small spread in any units.
     is_number = [not feature.categories for feature in data.features for _ in feature.columns]

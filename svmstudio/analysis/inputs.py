@@ -138,7 +138,7 @@ def load_table(
     for name, value in given.items():
         if name in WAYS and value not in (ways := WAYS[name]):
             raise InputError(f"{name} cannot be {value!r}. Use {' or '.join(map(repr, ways))}.")
-        if name in ("features", "ignore", "categorical"):
+        if name in ("features", "ignore", "categorical", "text", "sequence"):
             given[name] = column_list(value) if isinstance(value, str) else tuple(map(str, value))
         elif name == "merge":
             given[name] = [value] if isinstance(value, str) else [*map(str, value)]

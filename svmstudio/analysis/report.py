@@ -27,6 +27,7 @@ from svmstudio.analysis.explanation.features import (
     permutation_importance,
 )
 from svmstudio.analysis.explanation.reasons import explain_row, list_errors
+from svmstudio.analysis.explanation.words import TELLING_METHOD, listed_terms, telling_terms
 from svmstudio.analysis.leaderboard import KEY, Leaderboard
 from svmstudio.analysis.scoring import choose_metric
 from svmstudio.analysis.search import Search
@@ -85,6 +86,7 @@ def report_page(
         _table(class_sizes(document)),
         _element("h2", "Settings"),
         _facts(model_facts(predictor)),
+        *_terms_section(predictor, monitor),
         *_search_section(search),
         *_leaderboard_section(leaderboard),
         *_metrics_section(assessment),
@@ -133,6 +135,13 @@ def _caveats(
     yield from assessment.notes
 
 
+def _terms_section(predictor: Predictor, monitor: Monitor) -> Iterator[str]:
+    if telling := telling_terms(predictor, monitor):
+        yield _element("h2", "Most telling terms")
+        yield _facts((name, listed_terms(terms)) for name, terms in telling.items())
+        yield from _notes([TELLING_METHOD])
+
+
 def _search_section(search: Search | None) -> Iterator[str]:
     if search is None:
         return
@@ -174,17 +183,21 @@ def _why_section(document: Document, predictor: Predictor, monitor: Monitor) -> 
     if not document.is_table or document.task != Task.CLASSIFICATION:
         return
     data, features = document.data, candidate_features(document.data)
-    yield _element("h2", "Which features matter")
-    try:
-        importance = permutation_importance(document, predictor, monitor)
-    except StudioError as error:
-        yield from _notes([str(error)])
-    else:
-        features = importance.features
-        effect = feature_effect(data, predictor, int(features[0]), None, monitor.silent())
-        bars = _image(displays.importance_chart(importance), "Feature importance", _HALF)
-        curve = _image(displays.effect_chart(effect, data.classes), "The first one's effect", _HALF)
-        yield f'<div class="pair">{bars}{curve}</div>'
+    if not all(feature.kind for feature in data.features):
+        yield _element("h2", "Which features matter")
+        try:
+            importance = permutation_importance(document, predictor, monitor)
+        except StudioError as error:
+            yield from _notes([str(error)])
+        else:
+            features = importance.features
+            first = next((k for k in features.tolist() if not data.features[k].kind), 0)
+            chart = displays.effect_chart(
+                feature_effect(data, predictor, first, None, monitor.silent()), data.classes
+            )
+            bars = _image(displays.importance_chart(importance), "Feature importance", _HALF)
+            curve = _image(chart, "The first one's effect", _HALF)
+            yield f'<div class="pair">{bars}{curve}</div>'
     errors = list_errors(document, from_predictor(document, predictor), predictor)
     yield _element("h2", "Errors")
     yield _element("p", displays.errors_caption(errors))
@@ -200,8 +213,9 @@ def _why_section(document: Document, predictor: Predictor, monitor: Monitor) -> 
     if reasons.pulls is not None:
         yield _table(displays.pulls_table(document, reasons.pulls))
         yield from _notes([displays.pulls_caption(reasons.pulls)])
-    yield _table(displays.changes_table(reasons))
-    yield from _notes([displays.changes_caption(reasons)])
+    if reasons.changes:
+        yield _table(displays.changes_table(reasons))
+        yield from _notes([displays.changes_caption(reasons)])
 
 
 def _element(tag: str, text: str, style: str = "") -> str:

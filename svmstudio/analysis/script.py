@@ -1,19 +1,27 @@
 """A short scikit-learn script that repeats an experiment on the same file."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from svmstudio.base.parameters import Settings, effective
-from svmstudio.data.dataset import Dataset
+from svmstudio.base.parameters import Settings, effective, in_force
+from svmstudio.data.dataset import Dataset, feature_spans, layout_of
 from svmstudio.data.preparation import CLASS_WEIGHT, class_weights, row_weights
 from svmstudio.data.scaling import IMPUTE, SCALE
+from svmstudio.data.vocabulary import LSA, VECTORISERS, kind_of_terms
 from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS
-from svmstudio.learners.learner import Estimator
+from svmstudio.learners.learner import Estimator, Learner
+from svmstudio.svm.kernels import ALL_KERNELS
+from svmstudio.svm.libsvm import KERNEL_TYPES
+from svmstudio.svm.settings import KERNEL
 
 _IMPUTER = Estimator("sklearn.impute.SimpleImputer", {"keep_empty_features": True})
+_BY_COLUMN = "sklearn.compose.make_column_transformer"
+_TF_IDF = "sklearn.feature_extraction.text.TfidfVectorizer"
+_SVD, _NORM = "sklearn.decomposition.TruncatedSVD", Estimator("sklearn.preprocessing.Normalizer")
 _SCALERS = {
     "standard": Estimator("sklearn.preprocessing.StandardScaler"),
     "minmax": Estimator("sklearn.preprocessing.MinMaxScaler", {"feature_range": (-1, 1)}),
@@ -28,13 +36,15 @@ def script_text(path: str, options: Mapping[str, Any], data: Dataset, settings: 
     settings = effective(PARAMETERS, settings)
     learner = LEARNERS[settings[LEARNER]]
     final = learner.estimator(learner.suited(settings, data.X))
-    steps = [_IMPUTER] * settings[IMPUTE] + [*filter(None, [_SCALERS.get(settings[SCALE])]), final]
+    steps = [*_preparation(data, settings, learner), _with_own_kernel(final)]
     weighting = list(_weighting(data, settings))
     fitting = "X, y"
     if weighting and learner.takes_weights():
         fitting += f", {final.path.rpartition('.')[2].lower()}__sample_weight=weights"
     imports = {"from sklearn.pipeline import make_pipeline", "from svmstudio import load_table"}
-    imports |= {"from {} import {}".format(*s.path.rsplit(".", 1)) for s in steps if not s.source}
+    imports |= {
+        "from {} import {}".format(*s.path.rsplit(".", 1)) for s in _all(steps) if not s.source
+    }
     if final.source:
         imports.add("from sklearn.base import BaseEstimator, ClassifierMixin")
     lines = [
@@ -56,6 +66,65 @@ def script_text(path: str, options: Mapping[str, Any], data: Dataset, settings: 
     return "\n".join(lines) + "\n"
 
 
+def _preparation(data: Dataset, settings: Settings, learner: type[Learner]) -> list[Estimator]:
+    kernel = ALL_KERNELS[settings[KERNEL]]
+    if kernel.takes_strings:
+        return []
+    if kernel.takes_raw_rows and data.own_columns is not None:
+        own = data.own_columns.tolist()
+        is_run = own == list(range(own[0], own[0] + len(own)))
+        columns = slice(own[0], own[0] + len(own)) if is_run else own
+        return [Estimator(_BY_COLUMN, positional=(("passthrough", columns),))]
+    steps = [_IMPUTER] * settings[IMPUTE] + [*filter(None, [_SCALERS.get(settings[SCALE])])]
+    if not data.has_strings:
+        return steps
+    parts: list[tuple[object, object]] = []
+    if numbers := [
+        column for column, is_text in enumerate(layout_of(data.features)) if not is_text
+    ]:
+        as_floats = Estimator("sklearn.preprocessing.FunctionTransformer", {"validate": True})
+        parts.append((_chained(steps or [as_floats]), numbers))
+    for feature, span in feature_spans(data.features):
+        if feature.kind:
+            terms = [Estimator(_TF_IDF, VECTORISERS[kind_of_terms(feature, settings)])]
+            if settings[LSA]:
+                terms += [
+                    Estimator(_SVD, {"n_components": settings[LSA], "random_state": 0}),
+                    _NORM,
+                ]
+            parts.append((_chained(terms), span.start))
+    threshold = {"sparse_threshold": int(getattr(learner, "takes_sparse", True))}
+    return [Estimator(_BY_COLUMN, threshold, positional=tuple(parts))]
+
+
+def _chained(steps: list[Estimator]) -> Estimator:
+    return (
+        Estimator("sklearn.pipeline.make_pipeline", positional=(*steps,)) if steps[1:] else steps[0]
+    )
+
+
+def _with_own_kernel(final: Estimator) -> Estimator:
+    """One that scikit-learn lacks goes in as a function."""
+    arguments = dict(final.arguments)
+    if (name := arguments.get(KERNEL.name, "")) in ("", "precomputed", *KERNEL_TYPES):
+        return final
+    parameters = ALL_KERNELS[name].parameters
+    own = {p.name: arguments.pop(p.name) for p in parameters if p.name in arguments}
+    used = {p.name: own[p.name] for p in in_force(parameters, Settings(**own))}
+    arguments[KERNEL.name] = Estimator("svmstudio.kernel_function", used, positional=(name,))
+    return replace(final, arguments=arguments)
+
+
+def _all(values: Iterable[object]) -> Iterator[Estimator]:
+    """With those that are the arguments of others."""
+    for value in values:
+        if isinstance(value, Estimator):
+            yield value
+            yield from _all([*value.positional, *value.arguments.values()])
+        elif isinstance(value, tuple):
+            yield from _all(value)
+
+
 def _weighting(data: Dataset, settings: Settings) -> Iterator[str]:
     weights = row_weights(data, settings)
     if (weights == 1).all():
@@ -73,7 +142,7 @@ def _weighting(data: Dataset, settings: Settings) -> Iterator[str]:
 def _step(step: Estimator) -> Iterator[str]:
     if step.remark:
         yield f"    # {step.remark}"
-    yield f"    {_call(step.path.rpartition('.')[2], step.arguments)},"
+    yield f"    {_literal(step)},"
 
 
 def _call(name: str, keywords: Mapping[str, Any], *positional: str) -> str:
@@ -82,4 +151,9 @@ def _call(name: str, keywords: Mapping[str, Any], *positional: str) -> str:
 
 
 def _literal(value: object) -> str:
+    if isinstance(value, Estimator):
+        name = value.path.rpartition(".")[2]
+        return _call(name, value.arguments, *map(_literal, value.positional))
+    if isinstance(value, tuple) and len(value) > 1:
+        return f"({', '.join(map(_literal, value))})"
     return 'float("inf")' if value == math.inf else repr(value)

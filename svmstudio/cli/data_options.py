@@ -34,6 +34,8 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
         metavar="A,B,...",
         help="columns whose numbers are codes, to be one-hot encoded",
     )
+    add("--text", type=name_list, metavar="COLUMN", help="free text, to add to the features")
+    add("--sequence", type=name_list, metavar="COLUMN", help="sequences, such as DNA or proteins")
     add("--weights", metavar="COLUMN", help="multiplies C for each row")
     add("--id", metavar="COLUMN", help="names each row (default: an evident identifier)")
     add("--groups", metavar="COLUMN", help="rows that share a value stay together in every split")

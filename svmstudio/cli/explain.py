@@ -17,10 +17,11 @@ from svmstudio.analysis.explanation.features import (
     require_classes,
 )
 from svmstudio.analysis.explanation.reasons import Errors, Reasons, explain_row, list_errors
+from svmstudio.analysis.explanation.words import TELLING_METHOD, listed_terms, telling_terms
 from svmstudio.base.errors import InputError
 from svmstudio.base.wording import find_name, listing, shown
 from svmstudio.cli import data_options
-from svmstudio.cli.output import check_outputs, emit_json, note, progress, say, say_table
+from svmstudio.cli.output import check_outputs, emit_json, note, progress, say, say_facts, say_table
 from svmstudio.cli.predict import read_for_model
 from svmstudio.data.reshaping import merged, parse_merges
 from svmstudio.data.tables import Matched
@@ -61,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
         importance = permutation_importance(document, predictor, monitor)
         errors = list_errors(document, from_predictor(document, predictor), predictor)
         reasons = None if row is None else explain_row(document, predictor, row, monitor)
-        effect = None
+        effect, terms = None, telling_terms(predictor, monitor)
         if index is not None:
             effect = feature_effect(document.data, predictor, index, row, monitor)
     if args.plot:
@@ -73,9 +74,13 @@ def run(args: argparse.Namespace) -> int:
             chart = displays.importance_chart(importance)
         save_chart(chart, args.plot)
     if args.json:
-        emit_json(_figures(importance, errors, reasons, effect))
+        telling = {"telling_terms": {name: dict(each) for name, each in terms.items()}}
+        emit_json(_figures(importance, errors, reasons, effect) | (telling if terms else {}))
     else:
         _say_all(importance, errors if matched.labelled else None, reasons, effect)
+        if terms:
+            say(f"\nThe most telling terms. {TELLING_METHOD}")
+            say_facts((shown(name), listed_terms(each)) for name, each in terms.items())
     return 0
 
 
@@ -175,7 +180,8 @@ def _say_all(
         say(f"\n{displays.verdict(reasons)}")
         if (pulls := reasons.pulls) is not None:
             _say_table(displays.pulls_caption(pulls), displays.pulls_table(reasons.document, pulls))
-        _say_table(f"\n{displays.changes_caption(reasons)}", displays.changes_table(reasons))
+        if reasons.changes:
+            _say_table(f"\n{displays.changes_caption(reasons)}", displays.changes_table(reasons))
 
 
 def _say_table(caption: str, table: TextTable) -> None:

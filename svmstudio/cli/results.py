@@ -17,7 +17,7 @@ from svmstudio.cli.model_options import settings_from
 from svmstudio.cli.output import check_outputs, note, progress
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.scaling import IMPUTE
-from svmstudio.learners import LEARNER, LEARNERS
+from svmstudio.learners import LEARNER, LEARNERS, starting_settings
 from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.export import figure_format
 from svmstudio.svm.stored import save_model
@@ -58,6 +58,7 @@ def read_data(args: argparse.Namespace, written: list[Path | None]) -> Inputs:
 def load_inputs(args: argparse.Namespace, defaults: Settings) -> tuple[Inputs, Settings]:
     """What can be refused before any fit is refused here."""
     inputs = read_data(args, outputs(args))
+    defaults = starting_settings(inputs.training) | defaults
     defaults = defaults if inputs.project is None else inputs.project.settings
     settings = settings_from(args, defaults | {IMPUTE.name: inputs.impute}, inputs.training)
     if args.output and not LEARNERS[settings[LEARNER]].has_model_file:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from svmstudio.base.arrays import Bools, Floats, Ints, Texts
 from svmstudio.data.sparse import Matrix, entry_bytes, is_sparse, stacked
+from svmstudio.data.strings import Kind, fingerprints, has_strings
 
 _BLANKS = {
     "weights": 1.0,
@@ -31,6 +32,7 @@ class Feature:
     name: str
     categories: tuple[str, ...] = ()
     index: int | None = field(default=None, compare=False)  # in the LIBSVM data that it came from
+    kind: Kind | None = None  # where it holds strings, which stay as they are in one column
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -77,6 +79,10 @@ class Dataset:
         return column_names(self.features)
 
     @property
+    def has_strings(self) -> bool:
+        return has_strings(self.X)
+
+    @property
     def class_counts(self) -> Ints:
         if self.target != Target.CLASSES:
             return np.zeros(0, np.intp)
@@ -98,7 +104,8 @@ class Dataset:
             return
         for start in range(0, len(self), step := 1 + 1_000_000 // max(1, self.X.shape[1])):
             # −0 and NaN each have more than one spelling.
-            block = self.X[start : start + step] + 0.0
+            block = self.X[start : start + step]
+            block = (fingerprints(block) if self.has_strings else block) + 0.0
             yield from map(np.ndarray.tobytes, np.where(np.isnan(block), np.nan, block))
 
     def take(self, rows: Ints | Bools) -> "Dataset":
@@ -121,6 +128,11 @@ class Dataset:
 
 def column_names(features: Iterable[Feature]) -> tuple[str, ...]:
     return tuple(column for feature in features for column in feature.columns)
+
+
+def layout_of(features: Iterable[Feature]) -> list[bool]:
+    """Whether each column holds strings. A model takes rows that are laid out as its own were."""
+    return [feature.kind is not None for feature in features for _ in feature.columns]
 
 
 @lru_cache(maxsize=4)

@@ -14,9 +14,11 @@ from svmstudio.base.limits import check_class_count
 from svmstudio.base.parameters import MORE_SETTINGS, Parameter, Settings
 from svmstudio.base.wording import shown
 from svmstudio.data.dataset import Dataset, Target, sorted_classes
-from svmstudio.data.scaling import IMPUTE, SCALE, Scaling, learn_scaling
+from svmstudio.data.scaling import IMPUTE, Scaling
 from svmstudio.data.sparse import Matrix, Points, compact, is_sparse, stored_values
+from svmstudio.data.strings import without_strings
 from svmstudio.data.tasks import NOVELTY_CLASSES, Task
+from svmstudio.data.vocabulary import learn_encoding
 
 # A feature whose range is this many times another's all but hides it from an unscaled kernel.
 _WIDE_RATIO = 20
@@ -83,7 +85,10 @@ class Prepared:
         return slice(None) if self.labels.min() >= 0 else np.flatnonzero(self.labels >= 0)
 
 
-def prepare_rows(data: Dataset, settings: Settings, task: Task = Task.CLASSIFICATION) -> Prepared:
+def prepare_rows(
+    data: Dataset, settings: Settings, task: Task = Task.CLASSIFICATION, *, raw: bool = False
+) -> Prepared:
+    """With `raw`, the rows are to reach a kernel as they are."""
     weights = row_weights(data, settings)
     if task == Task.REGRESSION:
         weights = weights * _has_target(data)
@@ -96,11 +101,14 @@ def prepare_rows(data: Dataset, settings: Settings, task: Task = Task.CLASSIFICA
         raise InputError(f"The data has no rows{' with a weight above zero' * bool(len(data))}.")
 
     X = compact(data.X)
-    if not is_sparse(X):
+    if not (is_sparse(X) or data.has_strings):
         # numba would compile its loops again for a read-only array.
         X = np.require(X, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY", "ALIGNED"])
-    _check_values(X, settings[IMPUTE])
-    scaling = learn_scaling(X if counted.all() else X[counted], settings[SCALE], settings[IMPUTE])
+    _check_values(X, settings[IMPUTE] and not raw)
+    if raw:
+        scaling = Scaling.identity(X.shape[1])
+    else:
+        scaling = learn_encoding(X if counted.all() else X[counted], data.features, settings)
     return Prepared(data, settings, classes, labels, weights, scaling, scaling.apply(X))
 
 
@@ -186,6 +194,7 @@ def offset_advice(data: Dataset) -> str | None:
 
 
 def _extents(X: Floats) -> tuple[Floats, Floats]:
+    X = without_strings(X)
     with np.errstate(over="ignore", invalid="ignore"):
         return (lowest := np.fmin.reduce(X, axis=0)), np.fmax.reduce(X, axis=0) - lowest
 

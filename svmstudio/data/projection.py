@@ -9,6 +9,7 @@ from svmstudio.base.arrays import Floats
 from svmstudio.data.dataset import Dataset, feature_spans
 from svmstudio.data.scaling import Scaling, learn_scaling
 from svmstudio.data.sparse import Matrix, dense, dense_columns, is_sparse
+from svmstudio.data.strings import without_strings
 
 # Past this ratio between the two axes' spreads, equal scales would flatten the points to a line.
 _MOST_UNEQUAL_SPREADS = 5.0
@@ -51,13 +52,15 @@ class Projection:
     scale: str | None = None  # the scaling under which principal components were found
     through: Floats | None = None  # a row that the plane holds in place of the centre
     through_name: str = ""
+    has_strings: bool = False  # No place on the plane then stands for a row.
 
     @cached_property
     def is_slice(self) -> bool:
         """Whether the model has more dimensions than the canvas shows."""
-        return len(self.centre) > 2
+        return len(self.centre) > 2 or self.has_strings
 
     def points(self, X: Matrix) -> Floats:
+        X = without_strings(X)
         if is_sparse(X):
             filled = replace(Scaling.identity(len(self.centre)), fill=self.centre).apply(X)
             return np.asarray(filled @ self.reader - self.plane.origin @ self.reader)
@@ -74,7 +77,7 @@ def default_projection(data: Dataset) -> Projection:
     names = data.columns
     is_code = np.zeros(len(names), dtype=np.bool_)
     if len(names) > 2 and len(data) > 4 * _MOST_CODES:
-        steps = np.diff(np.sort(_sample(data.X), axis=0), axis=0) > 0
+        steps = np.diff(np.sort(without_strings(_sample(data.X)), axis=0), axis=0) > 0
         is_code = steps.sum(axis=0) < _MOST_CODES
     order = np.lexsort((is_code, np.array([name not in numeric for name in names]))).tolist()
     return onto_columns(data, *order[:2])
@@ -91,12 +94,13 @@ def onto_columns(data: Dataset, *columns: int) -> Projection:
     plane = Plane(origin, reader[:, 0].copy(), reader[:, 1].copy())
     # A slice shows neither the margin's width nor its right angles, so it may fill the canvas.
     equal_scales = len(centre) == 2 and _spreads_are_alike(points)
-    return Projection(plane, reader, centre, (across, up), columns, equal_scales)
+    found = Projection(plane, reader, centre, (across, up), columns, equal_scales)
+    return replace(found, has_strings=True) if data.has_strings else found
 
 
 def onto_components(data: Dataset, scale: str = "none") -> Projection:
     """The first two principal components of the rows, scaled as the model scales them."""
-    if len(data) < 2 or data.X.shape[1] < 2:
+    if len(data) < 2 or data.X.shape[1] < 2 or data.has_strings:
         return default_projection(data)
     sample = _sample(data.X)
     scaling = learn_scaling(sample, scale, impute=True)
@@ -138,7 +142,7 @@ def _leading_directions(centred: Floats) -> tuple[Floats, Floats]:
 
 
 def _typical_row(data: Dataset) -> Floats:
-    row = _column_means(data.X)
+    row = _column_means(without_strings(data.X))
     for feature, span in feature_spans(data.features):
         if feature.categories:
             shares = row[span]

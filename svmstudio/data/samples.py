@@ -1,21 +1,25 @@
-"""The classic tables that come with scikit-learn."""
+"""The classic tables that come with scikit-learn, and small samples of strings."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from svmstudio.data.dataset import Dataset, Feature
+from svmstudio.data.string_samples import attachments, messages, motifs
 
 
 @dataclass(frozen=True)
 class Sample:
     title: str
     description: str
-    loader: str  # in sklearn.datasets
-    label_name: str
+    loader: str | Callable[[], Dataset]  # a name is that of a function in sklearn.datasets
+    label_name: str = ""
     scale: str = "none"
 
     def load(self) -> Dataset:
+        if callable(self.loader):
+            return self.loader()
         from sklearn import datasets
 
         bundle = getattr(datasets, self.loader)()
@@ -39,4 +43,9 @@ SAMPLES = (
         "standard",
     ),
     Sample("Digits", "1,797 handwritten digits, 8 × 8 pixels", "load_digits", "digit"),
+    Sample("Messages", "60 invented messages, written by a language model", messages),
+    Sample("DNA Motif", "120 generated sequences, half of them with a planted motif", motifs),
+    Sample(
+        "Parse Trees", "100 generated sentences that differ only in their structure", attachments
+    ),
 )

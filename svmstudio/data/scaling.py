@@ -1,13 +1,15 @@
 """Imputation and scaling, learned from the training rows and kept in the model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats
+from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.limits import check_shape
 from svmstudio.base.parameters import MORE_SETTINGS, Choice, Toggle
+from svmstudio.data.dataset import Feature, column_names
 from svmstudio.data.sparse import (
     Matrix,
     Points,
@@ -64,6 +66,18 @@ class Scaling:
             part.tobytes() for part in (self.offset, self.spread, self.fill) if part is not None
         ]
 
+    def encode(self, X: Matrix) -> Matrix:
+        """The rows as numbers, before they are scaled."""
+        return X
+
+    def columns(self, features: Sequence[Feature]) -> tuple[str, ...]:
+        """The names of the columns that `apply` gives."""
+        return column_names(features)
+
+    def owners(self, features: Sequence[Feature]) -> Ints:
+        """The feature that each of those columns comes from."""
+        return np.repeat(np.arange(len(features)), [len(feature.columns) for feature in features])
+
     def apply(self, X: Matrix) -> Points:
         if is_sparse(X):
             return self._apply_to_sparse(X)
@@ -73,7 +87,7 @@ class Scaling:
 
     def undo(self, scaled: Points) -> Matrix:
         if not isinstance(scaled, SparsePoints):
-            return scaled * self.spread + self.offset
+            return scaled * self.spread + self.offset if self.rescales else scaled
         matrix = scaled.matrix
         rest = (self.offset / self.spread - scaled.shift) * self.spread
         return _plus_row(with_values(matrix, matrix.data * self.spread[matrix.indices]), rest)

@@ -1,6 +1,7 @@
 """Rows that are mostly zeros, and functions that take them and dense rows alike.
 
 A `Matrix` is a NumPy array or a SciPy CSR array. Scaling turns the latter into `SparsePoints`.
+Where an array holds strings too, what looks at its values sees a 0 for each.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +15,7 @@ import numpy as np
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_CELLS, check_shape
+from svmstudio.data.strings import fingerprints, has_strings, without_strings
 
 Sparse: TypeAlias = Any  # a `csr_array` of float64, with sorted indices and no index twice
 Matrix: TypeAlias = Floats | Sparse
@@ -139,13 +141,13 @@ def compact(X: Matrix) -> Matrix:
 
 
 def dense_columns(X: Matrix, columns: Sequence[int] | slice) -> Floats:
-    return dense(X[:, columns if isinstance(columns, slice) else list(columns)])
+    return dense(without_strings(X[:, columns if isinstance(columns, slice) else list(columns)]))
 
 
 def stored_values(X: Points) -> Floats:
     """All of the values, but for the zeros that sparse rows leave out."""
     if isinstance(X, np.ndarray):
-        return X
+        return np.asarray(without_strings(X))
     values: Floats = (X.matrix if isinstance(X, SparsePoints) else X).data
     return values
 
@@ -167,7 +169,7 @@ def rows_where(X: Matrix, test: Callable[[Floats], Bools]) -> Bools:
 
 def column_ranges(X: Points) -> tuple[Floats, Floats]:
     """Each column's least and greatest value, leaving out NaN."""
-    if isinstance(X, np.ndarray):
+    if isinstance(X := without_strings(X), np.ndarray):
         return np.fmin.reduce(X, axis=0), np.fmax.reduce(X, axis=0)
     points = SparsePoints.of(X)
     matrix, (rows, width) = points.matrix, points.shape
@@ -180,7 +182,7 @@ def column_ranges(X: Points) -> tuple[Floats, Floats]:
 
 def column_moments(X: Points) -> tuple[Floats, Floats]:
     """Each column's mean and variance."""
-    if isinstance(X, np.ndarray):
+    if isinstance(X := without_strings(X), np.ndarray):
         return X.mean(axis=0), X.var(axis=0)
     points = SparsePoints.of(X)
     (rows, width), columns, values = points.shape, points.matrix.indices, points.matrix.data
@@ -226,6 +228,8 @@ def same_values(first: Matrix, second: Matrix) -> bool:
     """NaN counts as equal to itself."""
     if first.shape != second.shape:
         return False
+    if has_strings(first) or has_strings(second):
+        return first is second or same_values(fingerprints(first), fingerprints(second))
     if not (is_sparse(first) or is_sparse(second)):
         return np.array_equal(first, second, equal_nan=True)
     a, b = (
@@ -249,7 +253,7 @@ def entry_bytes(X: Sparse) -> Iterator[bytes]:
 
 def row_keys(rows: Points) -> Floats:
     """One number for each row: the same for equal rows, and almost never for others."""
-    weights = np.sin(np.arange(1.0, rows.shape[1] + 1))
+    rows, weights = fingerprints(rows), np.sin(np.arange(1.0, rows.shape[1] + 1))
     # A dense matrix product could round two equal rows differently.
     keys: Floats = rows @ weights if is_sparse(rows) else (rows * weights).sum(axis=1)
     return keys
@@ -259,6 +263,7 @@ def matching_rows(X: Matrix, vectors: Matrix) -> Ints:
     """For each vector a row of X that equals it but for rounding, or −1."""
     if not X.shape[0]:
         return np.full(vectors.shape[0], -1, np.intp)
+    X, vectors = fingerprints(X), fingerprints(vectors)
     direction = np.random.default_rng(0).normal(size=X.shape[1])
     keys, wanted = X @ direction, vectors @ direction
     tolerance = 1e-11 * (abs(vectors) @ np.abs(direction))

@@ -60,7 +60,9 @@ def target_column(data: Dataset) -> int | None:
     if data.X.shape[1] > 2 and _class_values(data) is not None:
         return None
     numeric = [
-        span.start for feature, span in feature_spans(data.features) if not feature.categories
+        span.start
+        for feature, span in feature_spans(data.features)
+        if not (feature.categories or feature.kind)
     ]
     return numeric[-1] if numeric else None
 
@@ -89,7 +91,7 @@ def _with_numbers(data: Dataset) -> Dataset:
     return replace(
         data,
         X=np.delete(data.X, column, axis=1),
-        y=data.X[:, column].copy(),
+        y=data.X[:, column].astype(np.float64),
         classes=(),
         features=tuple(f for f, span in feature_spans(data.features) if span.start != column),
         label_name=data.columns[column],

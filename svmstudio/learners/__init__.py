@@ -8,7 +8,9 @@ from dataclasses import replace
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Choice, Parameter, Settings, effective, in_force
 from svmstudio.data.dataset import Dataset
+from svmstudio.data.strings import Kind
 from svmstudio.data.tasks import Task
+from svmstudio.data.vocabulary import TERMS
 from svmstudio.learners.forest import Forest
 from svmstudio.learners.knn import NearestNeighbours
 from svmstudio.learners.lda import LinearDiscriminant
@@ -104,3 +106,14 @@ def summary(settings: Settings, digits: int = 3) -> str:
     ]
     shown.sort(key=lambda parameter: parameter.is_minor)
     return ", ".join(parameter.phrase(settings[parameter], digits) for parameter in shown)
+
+
+def starting_settings(data: Dataset) -> Settings:
+    """What rows with strings are best tried with first. Other rows take the usual defaults."""
+    if not data.has_strings:
+        return Settings()
+    kinds = tuple(feature.kind for feature in data.features)
+    own = {Kind.SEQUENCE: "spectrum", Kind.TREE: "tree"}.get(kinds[0] or Kind.TEXT)
+    settings = Settings(kernel=own if own and len(kinds) == 1 else "linear")
+    has_words = Kind.TEXT in kinds or Kind.TREE in kinds
+    return settings | {TERMS.name: TERMS.default} if has_words else settings

@@ -8,6 +8,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings, Slider, Sweep
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.data.scaling import IMPUTE
+from svmstudio.data.vocabulary import TEXT_PARAMETERS
 from svmstudio.learners.learner import SEED, Estimator, ScikitLearner
 from svmstudio.learners.tree import DEPTH, DEPTHS, LEAF
 
@@ -30,7 +31,7 @@ class Forest(ScikitLearner):
     name = "forest"
     title = "Random forest"
     caption = "Trees grown on random samples vote"
-    parameters = (TREES, FOREST_DEPTH, LEAF, CLASS_WEIGHT, IMPUTE)
+    parameters = (TREES, FOREST_DEPTH, LEAF, CLASS_WEIGHT, IMPUTE, *TEXT_PARAMETERS)
     remedy = "The trees are too small. Raise the depth, or balance the class weights."
 
     @classmethod
@@ -47,7 +48,7 @@ class Forest(ScikitLearner):
         self, estimator: Any, X: Floats, y: Ints, weights: Floats | None, monitor: Monitor
     ) -> None:
         """Grown a few trees at a time, it is the same forest, and can be stopped."""
-        total, step = estimator.n_estimators, 1 + _ROWS_PER_STEP // len(X)
+        total, step = estimator.n_estimators, 1 + _ROWS_PER_STEP // len(y)
         for grown in range(0, total, step):
             monitor.step(grown / total, "Training")
             estimator.set_params(n_estimators=min(grown + step, total), warm_start=True)

@@ -3,6 +3,7 @@
 from svmstudio.base.arrays import Floats
 from svmstudio.base.parameters import Settings, Slider, Sweep
 from svmstudio.data.scaling import IMPUTE, SCALE
+from svmstudio.data.vocabulary import TEXT_PARAMETERS
 from svmstudio.learners.learner import Estimator, ScikitLearner
 
 _ODD_STEPS = (1, 3, 5, 7, 11, 15, 21, 31, 45, 65, 95, 135, 195, 275, 395, 565, 805)
@@ -25,7 +26,7 @@ class NearestNeighbours(ScikitLearner):
     name = "knn"
     title = "k-NN"
     caption = "The k nearest points vote"
-    parameters = (NEIGHBOURS, SCALE, IMPUTE)
+    parameters = (NEIGHBOURS, SCALE, IMPUTE, *TEXT_PARAMETERS)
     remedy = "k is too large for these points. Lower it."
 
     @classmethod

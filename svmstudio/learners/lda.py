@@ -4,6 +4,7 @@ from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.parameters import Settings, Slider, Sweep
 from svmstudio.data.scaling import IMPUTE, SCALE
+from svmstudio.data.vocabulary import TEXT_PARAMETERS
 from svmstudio.learners.learner import Estimator, ScikitLearner
 
 _MOST_SHRUNK_COLUMNS = 5_000  # Shrinkage needs the whole covariance matrix.
@@ -23,7 +24,7 @@ class LinearDiscriminant(ScikitLearner):
     name = "lda"
     title = "LDA"
     caption = "A Gaussian for each class, all of one shape"
-    parameters = (SHRINKAGE, SCALE, IMPUTE)
+    parameters = (SHRINKAGE, SCALE, IMPUTE, *TEXT_PARAMETERS)
     scored_by = "decision_function"
     takes_sparse = False
     remedy = "The classes' means lie too close for a line to part them. Try another learner."

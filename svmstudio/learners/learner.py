@@ -34,6 +34,7 @@ class Estimator:
     arguments: "dict[str, Any]" = field(default_factory=dict)
     source: str = ""  # the definition of a class that no library has
     remark: str = ""
+    positional: tuple[Any, ...] = ()  # for a script only; they may hold other estimators
 
     def build(self) -> Any:
         module, _, name = self.path.rpartition(".")
@@ -185,6 +186,7 @@ class ScikitPredictor(Predictor):
 
     def _ask(self, X: Matrix) -> Floats:
         """NaN for a row that scikit-learn would refuse, along with all the others."""
+        X = self.scaling.encode(X)
         if self.takes_sparse:
             points = SparsePoints.of(self.scaling.apply(as_sparse(X))).matrix
         else:

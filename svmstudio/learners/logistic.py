@@ -5,6 +5,7 @@ from dataclasses import replace
 from svmstudio.base.parameters import Settings
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.data.scaling import IMPUTE, SCALE
+from svmstudio.data.vocabulary import TEXT_PARAMETERS
 from svmstudio.learners.learner import Estimator, ScikitLearner
 from svmstudio.svm.settings import COST
 
@@ -21,7 +22,7 @@ class Logistic(ScikitLearner):
     name = "logistic"
     title = "Logistic regression"
     caption = "The log-odds are w·x + b"
-    parameters = (LOGISTIC_COST, SCALE, CLASS_WEIGHT, IMPUTE)
+    parameters = (LOGISTIC_COST, SCALE, CLASS_WEIGHT, IMPUTE, *TEXT_PARAMETERS)
     scored_by = "decision_function"
     remedy = "No line does better, or C is too small. Raise C, or balance the class weights."
 

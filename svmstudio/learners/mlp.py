@@ -6,6 +6,7 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import POSITIVE, Settings, Slider, Sweep
 from svmstudio.data.scaling import IMPUTE, SCALE
+from svmstudio.data.vocabulary import TEXT_PARAMETERS
 from svmstudio.learners.learner import SEED, Estimator, ScikitLearner
 
 NEURONS = Slider(
@@ -35,7 +36,7 @@ class Network(ScikitLearner):
     name = "mlp"
     title = "Neural network"
     caption = "One hidden layer of tanh neurons"
-    parameters = (DECAY, NEURONS, SCALE, IMPUTE)
+    parameters = (DECAY, NEURONS, SCALE, IMPUTE, *TEXT_PARAMETERS)
     remedy = "Add neurons, lower the weight decay, or standardise the features."
 
     @classmethod

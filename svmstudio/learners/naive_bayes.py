@@ -3,6 +3,7 @@
 from svmstudio.base.parameters import POSITIVE, Settings, Slider, Sweep
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.data.scaling import IMPUTE, SCALE
+from svmstudio.data.vocabulary import TEXT_PARAMETERS
 from svmstudio.learners.learner import Estimator, ScikitLearner
 
 _DECADES = tuple(float(f"1e{power}") for power in range(-15, 4))
@@ -23,7 +24,7 @@ class NaiveBayes(ScikitLearner):
     name = "naive-bayes"
     title = "Naive Bayes"
     caption = "Independent Gaussian features in each class"
-    parameters = (SMOOTHING, SCALE, CLASS_WEIGHT, IMPUTE)
+    parameters = (SMOOTHING, SCALE, CLASS_WEIGHT, IMPUTE, *TEXT_PARAMETERS)
     scored_by = "predict_log_proba"
     takes_sparse = False
     remedy = "Taken one by one, the features say too little. Lower the smoothing."

@@ -13,6 +13,7 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings, Slider, Sweep
 from svmstudio.data.scaling import IMPUTE, SCALE
+from svmstudio.data.vocabulary import TEXT_PARAMETERS
 from svmstudio.learners.learner import Estimator, ScikitLearner
 
 MISTAKES = Slider(
@@ -57,7 +58,7 @@ class Perceptron(ScikitLearner):
     name = "perceptron"
     title = "Perceptron"
     caption = "Moves a line at each mistake"
-    parameters = (MISTAKES, SCALE, IMPUTE)
+    parameters = (MISTAKES, SCALE, IMPUTE, *TEXT_PARAMETERS)
     scored_by = "decision_function"
     has_probabilities = False
     takes_sparse = False

@@ -16,6 +16,7 @@ from svmstudio.data.dataset import Dataset, column_names
 from svmstudio.data.projection import Plane
 from svmstudio.data.sparse import Matrix
 from svmstudio.data.tasks import Task
+from svmstudio.data.vocabulary import TextScaling
 from svmstudio.learners.learner import Estimator, Learner
 from svmstudio.learners.predictor import Predictor, Support
 from svmstudio.learners.probabilities import model_decision
@@ -232,7 +233,9 @@ class SvmPredictor(Predictor):
             yield "Tube", f"± {self.model.tube:.6g}"
         if self.fit is not None and (shares := nu_bounds(self.fit)):
             yield "ν lies between", shares.text
-        if "w" in figures:
+        if isinstance(self.scaling, TextScaling):
+            yield "Terms", f"{sum(len(each.terms) for each in self.scaling.vocabularies):,}"
+        elif "w" in figures:
             for column, weight in zip(column_names(self.features), figures["w"], strict=True):
                 yield f"w[{column}]", f"{weight + 0:.6g}"
             yield "b", f"{figures['b'] + 0:.6g}"

@@ -3,6 +3,7 @@
 from svmstudio.base.parameters import MORE_SETTINGS, Number, Settings, Slider, Sweep
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.data.scaling import IMPUTE
+from svmstudio.data.vocabulary import TEXT_PARAMETERS
 from svmstudio.learners.learner import SEED, Estimator, ScikitLearner
 
 DEPTHS = (1, 2, 3, 4, 5, 6, 8, 11, 15, 20, 30, 50, 100)
@@ -34,7 +35,7 @@ class Tree(ScikitLearner):
     name = "tree"
     title = "Decision tree"
     caption = "Asks about one feature at a time"
-    parameters = (DEPTH, LEAF, CLASS_WEIGHT, IMPUTE)
+    parameters = (DEPTH, LEAF, CLASS_WEIGHT, IMPUTE, *TEXT_PARAMETERS)
     remedy = "The tree is too small. Raise the depth, or balance the class weights."
 
     @classmethod

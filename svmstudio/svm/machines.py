@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
-from svmstudio.base.parameters import Number, Settings, in_force
+from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.preparation import Prepared, prepare_rows
 from svmstudio.data.sparse import SparsePoints, is_sparse, row_keys
@@ -30,6 +31,7 @@ from svmstudio.svm.settings import (
     NU_SVC,
     TUBE,
     machine_settings,
+    takes_vectors,
     variant_of,
 )
 from svmstudio.svm.shared_blocks import SharedBlocks
@@ -127,12 +129,10 @@ def prepare(
         if last.blocks:
             vars(again)["blocks"], last.blocks.keeps_pairs = last.blocks, True
         return again
-    rows = prepare_rows(data, settings, variant_of(settings).task)
-    values = {}
-    for parameter in in_force(ALL_KERNELS[settings[KERNEL]].parameters, settings):
-        value = settings[parameter]
-        rule = parameter.rules.get(value) if isinstance(parameter, Number) else None
-        values[parameter.name] = rule(rows.points[rows.counted]) if rule else value
+    if objection := ALL_KERNELS[settings[KERNEL]].objection(data):
+        raise InputError(objection)
+    rows = prepare_rows(data, settings, variant_of(settings).task, raw=not takes_vectors(settings))
+    values = ALL_KERNELS[settings[KERNEL]].values_for(settings, lambda: rows.points[rows.counted])
     kernel = _shared_kernel(settings[KERNEL], **values).on(rows)
     return Preparation(**vars(rows), kernel=kernel, gram=kernel.gram(rows, monitor or Monitor()))
 

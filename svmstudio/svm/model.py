@@ -211,10 +211,11 @@ class Model:
 
         def score(block: Matrix) -> NDArray[Value]:
             with np.errstate(over="ignore", invalid="ignore"):
-                rows = as_sparse(block) if stays_sparse else np.asarray(dense(block), np.float64)
+                rows = as_sparse(block) if stays_sparse else np.asarray(dense(block), self._dtype)
                 points = self.scaling.apply(rows)
                 return finish(self._sums_at(points) + self._intercepts)
 
+        X = self.scaling.encode(X)
         takes_dense = self.kernel.is_linear or self.kernel.takes_raw_rows
         needs_sparse = is_sparse(self.support_vectors) and not takes_dense
         stays_sparse = needs_sparse or is_sparse(X := compact(X))
@@ -225,11 +226,15 @@ class Model:
         )
         return np.concatenate(map_in_threads(score, blocks, threads))
 
+    @property
+    def _dtype(self) -> type:
+        return object if self.kernel.takes_strings else np.float64
+
     @cached_property
     def _centres(self) -> Points:
         if is_sparse(self.support_vectors):
             return self.support_vectors
-        return np.array(self.support_vectors, dtype=np.float64, order="C")
+        return np.array(self.support_vectors, dtype=self._dtype, order="C")
 
     @cached_property
     def sums(self) -> Sums:

@@ -17,6 +17,7 @@ from svmstudio.base.parameters import (
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.data.scaling import IMPUTE, SCALE
 from svmstudio.data.tasks import Task
+from svmstudio.data.vocabulary import TEXT_PARAMETERS, is_for_text
 from svmstudio.svm.kernels import ALL_KERNELS
 
 KERNEL = Choice(
@@ -70,8 +71,13 @@ def takes_vectors(settings: Settings) -> bool:
     return not ALL_KERNELS[KERNEL.check(settings[KERNEL])].takes_raw_rows
 
 
+def _counts_terms(settings: Settings) -> bool:
+    return is_for_text(settings) and takes_vectors(settings)
+
+
 _SCALE = replace(SCALE, used_if=takes_vectors)
-SVM_PARAMETERS = (KERNEL, COST, _SCALE, LOSS, MULTICLASS, CLASS_WEIGHT, IMPUTE, TOLERANCE)
+_TEXT = tuple(replace(parameter, used_if=_counts_terms) for parameter in TEXT_PARAMETERS)
+SVM_PARAMETERS = (KERNEL, COST, _SCALE, LOSS, MULTICLASS, CLASS_WEIGHT, IMPUTE, TOLERANCE, *_TEXT)
 
 _SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8)
 NU = Slider(
@@ -106,7 +112,7 @@ _TUBE_COST = replace(
     sweep=Sweep(0.03, 8, alone=Sweep(0.001, 11)),
     tooltip="The price of a point outside the tube, in proportion to its distance from it",
 )
-_COMMON = (_SCALE, IMPUTE, TOLERANCE)
+_COMMON = (_SCALE, IMPUTE, TOLERANCE, *_TEXT)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,7 @@ from svmstudio.svm.expansion import expand
 from svmstudio.svm.expansion.direct import product_factors, products_are_accurate
 from svmstudio.svm.expansion.single import SingleRbf
 from svmstudio.svm.kernels import Kernel
-from svmstudio.svm.kernels.standard import Rbf
+from svmstudio.svm.kernels.standard import Linear, Rbf
 from svmstudio.svm.loops import NativeKernel, kernel_row, transform
 
 Between = Callable[[int, int], Floats]  # K between two groups of rows, given by their numbers
@@ -150,6 +150,9 @@ class GivenMatrix(KernelSource):
 
     def times(self, beta: Floats, rows: Ints | None = None) -> Floats:
         return (self._matrix if rows is None else self._matrix[rows]) @ beta
+
+    def identical_pairs(self) -> tuple[Ints, Ints]:
+        return DenseRows(Linear(), self._matrix).identical_pairs()
 
 
 class DenseRows(KernelSource):

@@ -16,9 +16,12 @@ from svmstudio.base.parameters import Choice, Parameter, Settings, checked, stor
 from svmstudio.base.versioned import VersionedFormat, require
 from svmstudio.data.dataset import Feature, column_names
 from svmstudio.data.scaling import Scaling
-from svmstudio.data.sparse import Points, is_sparse, stored_values
+from svmstudio.data.sparse import Points, dense, is_sparse, stored_values
 from svmstudio.data.stored_sparse import StoredSparse
+from svmstudio.data.stored_strings import StoredVocabulary, restore_strings, store_strings
+from svmstudio.data.strings import Kind, without_strings
 from svmstudio.data.tasks import NOVELTY_CLASSES, Task
+from svmstudio.data.vocabulary import TextScaling
 from svmstudio.svm.kernels import ALL_KERNELS, Kernel
 from svmstudio.svm.model import Machine, Model, class_pairs
 from svmstudio.svm.probability import Sigmoids, Threshold
@@ -34,27 +37,50 @@ class StoredFeature(msgspec.Struct, omit_defaults=True):
     name: str
     categories: tuple[str, ...] = ()
     index: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    kind: Kind | None = None
 
 
 def store_features(features: Iterable[Feature]) -> list[StoredFeature]:
-    return [StoredFeature(feature.name, feature.categories, feature.index) for feature in features]
+    return [StoredFeature(f.name, f.categories, f.index, f.kind) for f in features]
 
 
 def restore_features(stored: list[StoredFeature]) -> tuple[Feature, ...]:
     require(stored, "it names no features")
-    return tuple(Feature(feature.name, feature.categories, feature.index) for feature in stored)
+    require(not any(f.kind and f.categories for f in stored), "a text has categories")
+    return tuple(Feature(f.name, f.categories, f.index, f.kind) for f in stored)
 
 
 class StoredScaling(msgspec.Struct):
     offset: list[float]
     spread: list[Annotated[float, msgspec.Meta(gt=0)]]
     fill: list[float] | None = None
+    vocabularies: list[StoredVocabulary] | msgspec.UnsetType = msgspec.UNSET
 
-    def restore(self, columns: int) -> Scaling:
+    @classmethod
+    def of(cls, scaling: Scaling) -> Self:
+        fill = None if scaling.fill is None else scaling.fill.tolist()
+        stored = cls(scaling.offset.tolist(), scaling.spread.tolist(), fill)
+        if isinstance(scaling, TextScaling):
+            stored.vocabularies = list(map(StoredVocabulary.of, scaling.vocabularies))
+        return stored
+
+    def restore(self, features: tuple[Feature, ...], kernel: Kernel) -> Scaling:
+        vocabularies = tuple(each.restore() for each in self.vocabularies or ())
+        texts = sum(feature.kind is not None for feature in features)
+        is_matched = len(vocabularies) == (0 if kernel.takes_strings else texts)
+        require(is_matched, "it does not have one vocabulary for each feature of text")
+        columns = len(column_names(features)) + sum(len(v.columns) - 1 for v in vocabularies)
         lengths = {len(part) for part in (self.offset, self.spread, self.fill) if part is not None}
         require(lengths == {columns}, "`scaling` does not have one number for each column")
         fill = None if self.fill is None else np.array(self.fill)
-        return Scaling(np.array(self.offset), np.array(self.spread), fill)
+        parts = np.array(self.offset), np.array(self.spread), fill
+        scaling = (
+            TextScaling(*parts, vocabularies=vocabularies) if vocabularies else Scaling(*parts)
+        )
+        if kernel.takes_strings:
+            is_plain = len(features) == texts == 1 and fill is None and not scaling.rescales
+            require(is_plain, "its kernel needs one feature of strings, which is not scaled")
+        return scaling
 
 
 class StoredReport(msgspec.Struct):
@@ -161,13 +187,13 @@ class StoredModel(msgspec.Struct, kw_only=True):
     machines: list[StoredMachine]
     support_vectors: list[list[float]]
     sparse_vectors: StoredSparse | None = None  # in place of `support_vectors`, which is then empty
+    strings: list[list[str]] = []  # for a kernel on strings; `support_vectors` has 0 for each
 
     @classmethod
     def of(cls, model: Model) -> Self:
         check_finite(model)
         kernel, scaling, vectors = model.kernel, model.scaling, model.support_vectors
         normals = list(model.normals) if kernel.is_linear else [None] * len(model.machines)
-        fill = None if scaling.fill is None else scaling.fill.tolist()
         return cls(
             task=model.task,
             classes=list(model.classes),
@@ -177,29 +203,33 @@ class StoredModel(msgspec.Struct, kw_only=True):
             settings=None
             if model.settings is None
             else stored(_parameters(model.settings), model.settings),
-            scaling=StoredScaling(scaling.offset.tolist(), scaling.spread.tolist(), fill),
+            scaling=StoredScaling.of(scaling),
             tie_order=list(model.tie_order),
             tube=model.tube,
             probability=StoredProbability.of(model),
             machines=list(map(StoredMachine.of, model.machines, normals)),
-            support_vectors=[] if is_sparse(vectors) else vectors.tolist(),
+            support_vectors=[] if is_sparse(vectors) else without_strings(vectors).tolist(),
+            strings=store_strings(vectors),
             sparse_vectors=StoredSparse.of(vectors) if is_sparse(vectors) else None,
         )
 
     def restore(self) -> Model:
         self._check_classes()
         features = restore_features(self.features)
-        columns, kernel = len(column_names(features)), self._kernel()
+        scaling = self.scaling.restore(features, kernel := self._kernel())
+        columns = len(scaling.offset)
         lengths = {len(machine.w) for machine in self.machines if machine.w is not msgspec.UNSET}
         require(not lengths or kernel.is_linear, "it gives `w` for a kernel that is not linear")
         require(lengths <= {columns}, "`w` does not have one number for each column")
         vectors = self._vectors(columns)
+        if kernel.takes_strings:
+            vectors = restore_strings(dense(vectors), features, self.strings)
         model = Model(
             task=self.task,
             classes=tuple(self.classes),
             features=features,
             label_name=self.label,
-            scaling=self.scaling.restore(columns),
+            scaling=scaling,
             kernel=kernel,
             support_vectors=vectors,
             machines=tuple(m.restore(len(vectors)) for m in self.machines),

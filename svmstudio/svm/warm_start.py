@@ -9,6 +9,7 @@ from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.parameters import Number
 from svmstudio.data.scaling import IMPUTE, SCALE
 from svmstudio.data.sparse import is_sparse, row_keys
+from svmstudio.data.strings import has_strings
 from svmstudio.svm.formulations import Formulation
 from svmstudio.svm.kernels.formula import FORMULA
 from svmstudio.svm.machines import Preparation, Solved
@@ -65,8 +66,8 @@ def warm_starts(old: Preparation, solved: Sequence[Solved], new: Preparation) ->
     if 2 * np.count_nonzero(origins >= 0) < len(origins):
         return None
     # Centring, scaling and imputation move rows that the user did not touch.
-    # Sparse rows are known only by a key, which a very small edit may leave as it was.
-    is_unsure = is_sparse(new.data.X) and new.data is not old.data
+    # Sparse rows and strings are known only by a key, which a very small edit may leave as it was.
+    is_unsure = (is_sparse(new.data.X) or new.data.has_strings) and new.data is not old.data
     if new.kernel.is_linear or is_unsure or not old.scaling.matches(new.scaling):
         unmoved[:] = False
     return WarmStarts({each.pair: each for each in solved}, len(old.data), origins, unmoved)
@@ -74,7 +75,7 @@ def warm_starts(old: Preparation, solved: Sequence[Solved], new: Preparation) ->
 
 def _comparable(preparation: Preparation) -> Floats:
     X = preparation.data.X
-    if is_sparse(X):
+    if is_sparse(X) or has_strings(X):
         return np.nan_to_num(row_keys(X), nan=1e200)[:, np.newaxis]
     # NaN never equals itself, so a value outside the permitted range stands in for it.
     return np.nan_to_num(X, nan=1e200) if preparation.settings[IMPUTE] else X

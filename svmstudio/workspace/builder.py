@@ -155,7 +155,11 @@ def draw_scene(
         **point_layers(document, result, placement, viewport),
         **placement.layers(viewport, draft),
     }
-    if len(result.witness) and document.settings[KERNEL] == "linear":
+    if (
+        len(result.witness)
+        and document.settings[KERNEL] == "linear"
+        and not document.data.has_strings
+    ):
         layers["hulls"] = hull_marks(document, result.witness)
     return Scene(
         document=document,

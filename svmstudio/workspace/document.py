@@ -14,7 +14,7 @@ from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset, class_letters, numbered_features
 from svmstudio.data.projection import Plane, Projection, default_projection
 from svmstudio.data.tasks import Task, as_points, posed
-from svmstudio.learners import task_of
+from svmstudio.learners import starting_settings, task_of
 from svmstudio.plot.contours import Viewport
 from svmstudio.svm.model import Model
 from svmstudio.theory.distribution import Distribution
@@ -52,7 +52,7 @@ class Document:
             data=data,
             is_test=np.zeros(len(data), dtype=np.bool_) if is_test is None else is_test,
             projection=default_projection(data),
-            settings=settings or Settings(),
+            settings=starting_settings(data) | (settings or {}),
             source=source,
         )
 

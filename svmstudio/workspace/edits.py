@@ -16,7 +16,7 @@ from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_class_count, check_shape
 from svmstudio.base.parameters import Settings, changed
-from svmstudio.data.dataset import Dataset, Feature, class_letters
+from svmstudio.data.dataset import Dataset, Feature, class_letters, layout_of
 from svmstudio.data.folds import hold_out
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.data.projection import default_projection, onto_columns, onto_components, through_row
@@ -260,10 +260,11 @@ def keep_shown_features(document: Document) -> Document:
 
 def use_model(document: Document, model: Model) -> Document:
     """Draw a trained model over the data, whose columns must be the model's, in its order."""
-    wanted, present = len(model.scaling.offset), document.data.X.shape[1]
+    wanted, present = layout_of(model.features), layout_of(document.data.features)
     if wanted != present:
+        texts = f", {sum(wanted)} of them text" * any(wanted + present)
         raise InputError(
-            f"The model takes {wanted} columns, but the data has {present}. "
+            f"The model takes {len(wanted)} columns{texts}, but the data has {len(present)}. "
             "Open the table that the model was trained on first."
         )
     classes = document.data.classes

@@ -6,10 +6,11 @@ import numpy as np
 
 from svmstudio.base.arrays import Ints
 from svmstudio.base.parameters import Settings
-from svmstudio.data.dataset import Dataset
+from svmstudio.data.dataset import Dataset, layout_of
 from svmstudio.data.projection import default_projection
 from svmstudio.data.sparse import dense, stored_values
 from svmstudio.data.tables import match_rows, table_of
+from svmstudio.data.vocabulary import TextScaling
 from svmstudio.learners.probabilities import model_decision
 from svmstudio.svm.libsvm import is_from_libsvm, spanning
 from svmstudio.svm.model import Model
@@ -49,8 +50,10 @@ def over_support_vectors(model: Model, file_name: str) -> Document:
     labels = support_classes(model)
     known = labels >= 0
     X = model.scaling.undo(model.support_vectors[known])
+    if isinstance(model.scaling, TextScaling):  # No text can be had back from its terms.
+        X, known = np.empty((0, len(layout_of(model.features))), object), np.zeros_like(known)
     is_category = np.array([bool(f.categories) for f in model.features for _ in f.columns])
-    if is_category.any():
+    if is_category.any() and known.any():
         X = dense(X)
         X[:, is_category] = X[:, is_category].round()
     data = Dataset(X, labels[known], model.classes, model.features, model.label_name)

@@ -14,11 +14,13 @@ from svmstudio.base.arrays import TEXT, Floats
 from svmstudio.base.limits import check_class_count, check_shape, check_size_to_write
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.versioned import VersionedFormat, require
-from svmstudio.data.dataset import Dataset, column_names
+from svmstudio.data.dataset import Dataset, column_names, layout_of
 from svmstudio.data.projection import Projection, onto_columns, onto_components, through_row
 from svmstudio.data.scaling import SCALE
 from svmstudio.data.sparse import is_sparse
 from svmstudio.data.stored_sparse import StoredSparse
+from svmstudio.data.stored_strings import restore_strings, store_strings
+from svmstudio.data.strings import without_strings
 from svmstudio.learners import PARAMETERS
 from svmstudio.svm.stored import (
     StoredFeature,
@@ -40,6 +42,7 @@ _PER_ROW: dict[str, Any] = {
     "groups": TEXT,
     "lines": np.intp,
     "unmerged": TEXT,
+    "own_columns": np.intp,
 }
 
 Index = Annotated[int, msgspec.Meta(ge=0)]
@@ -74,9 +77,11 @@ class StoredProject(msgspec.Struct, kw_only=True):
     idle_features: list[StoredFeature] = []
     feature_order: tuple[str, ...] = ()
     idle_rows: msgspec.Raw = msgspec.Raw(b"[]")  # as `rows`, for the features that are switched off
+    own_columns: list[Annotated[int, msgspec.Meta(ge=-1, lt=2**31)]] | None = None
     labels: list[Index]
     rows: msgspec.Raw  # a list of numbers for each row, with null for a missing value
     sparse_rows: StoredSparse | None = None  # in place of `rows`, which is then empty
+    strings: list[list[str]] = []  # the values of each feature of text, for which `rows` has 0
 
 
 # Version 1 names no learner, which is to say the SVM, and so reads as version 2.
@@ -96,7 +101,7 @@ def load_project(path: Path, monitor: Monitor | None = None) -> Document:
 
 
 def _store(document: Document, monitor: Monitor) -> StoredProject:
-    data = document.data
+    data, numbers = document.data, without_strings(document.data.X)
     return StoredProject(
         # A file's name may hold bytes that are not text.
         source=document.source.encode(errors="replace").decode(),
@@ -127,7 +132,8 @@ def _store(document: Document, monitor: Monitor) -> StoredProject:
         feature_order=data.feature_order,
         idle_rows=msgspec.Raw(b"[]") if data.idle_X is None else _encode_rows(data.idle_X, monitor),
         labels=data.y.tolist(),
-        rows=msgspec.Raw(b"[]") if is_sparse(data.X) else _encode_rows(data.X, monitor),
+        rows=msgspec.Raw(b"[]") if is_sparse(data.X) else _encode_rows(numbers, monitor),
+        strings=store_strings(data.X),
         sparse_rows=StoredSparse.of(data.X) if is_sparse(data.X) else None,
     )
 
@@ -140,7 +146,9 @@ def _restore(stored: StoredProject, monitor: Monitor) -> Document:
     is_test[stored.test_rows] = True
     model = None if stored.model is None else stored.model.restore()
     if model is not None:
-        fits = len(model.scaling.offset) == data.X.shape[1] and {*model.classes} <= {*data.classes}
+        fits = layout_of(model.features) == layout_of(data.features) and {*model.classes} <= {
+            *data.classes
+        }
         require(fits, "its `model` does not match its features and classes")
     require(stored.distribution is None or data.X.shape[1] == 2, "`distribution` needs 2 features")
     return Document(
@@ -181,8 +189,11 @@ def _restore_data(stored: StoredProject, monitor: Monitor) -> Dataset:
         check_shape("it", count, columns + (width := len(column_names(idle))))
         extras |= {"idle_features": idle, "feature_order": stored.feature_order}
         extras["idle_X"] = _decode_rows(stored.idle_rows, count, width, monitor)
+    require(max(stored.own_columns or [0]) < columns, "`own_columns` names a column it lacks")
+    require(sparse is None or not any(f.kind for f in features), "`sparse_rows` cannot hold text")
     if sparse is None:
         X = _decode_rows(stored.rows, count, columns, monitor)
+        X = restore_strings(X, features, stored.strings)
     else:
         X = sparse.restore(columns).matrix
         require(X.shape[0] == count, "`sparse_rows` and `labels` differ in length")

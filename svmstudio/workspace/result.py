@@ -99,9 +99,9 @@ class Result:
     def support_rows(self, document: Document) -> Ints:
         """Those of a loaded model are found by their values, and may not be among the rows."""
         support = self.predictor.support if self.predictor else None
-        if support is None or support.free is not None:
+        if self.predictor is None or support is None or support.free is not None:
             return np.union1d(self.free_support, self.bounded_support)
-        rows = matching_rows(document.data.X, support.vectors)
+        rows = matching_rows(self.predictor.scaling.encode(document.data.X), support.vectors)
         return rows.compress(rows >= 0)
 
     @property

@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -18,6 +19,7 @@ from svmstudio.workspace.document import Document
 from svmstudio.workspace.result import Result
 
 _MOST_VALUES_LISTED = 8
+_LINE_LENGTH, _MOST_LINES = 60, 6  # of a text
 _SIDES = range(5, 257)  # of a square image, in pixels
 _PIXEL_NAME = re.compile(r"(pixel|px|pix)[\W_]*\d+([\W_]\d+)?|\d+x\d+|r\d+c\d+", re.IGNORECASE)
 _SAMPLED_ROWS = 500
@@ -56,7 +58,11 @@ def row_values(data: Dataset, row: int, most: int) -> Iterator[str]:
     """Such as "pH = 3.51" for the first features, and then how many more there are."""
     columns = decoded_columns(data.take(np.array([row])))
     for feature, (value,) in zip(data.features[:most], columns, strict=False):
-        yield f"{shown(feature.name)} = {value_text(value)}"
+        if feature.kind:
+            text = "".join(c if c.isprintable() else " " for c in str(value)[:1000])
+            yield from textwrap.wrap(text, _LINE_LENGTH, max_lines=_MOST_LINES, placeholder="…")
+        else:
+            yield f"{shown(feature.name)} = {value_text(value)}"
     if len(data.features) > most:
         yield f"and {len(data.features) - most:,} more"
 
@@ -81,6 +87,8 @@ def _classes(document: Document, result: Result | None, row: int) -> str:
 @lru_cache(maxsize=1)
 def pixel_grid(data: Dataset) -> tuple[int, float, float] | None:
     """Where the columns are a square of pixels: its side, and the palest and darkest values."""
+    if data.has_strings:
+        return None
     side = math.isqrt(count := len(data.features))
     if side not in _SIDES or side**2 != count or count != data.X.shape[1] or not len(data):
         return None

@@ -3,14 +3,16 @@
 import math
 import re
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.wording import typed_number
 from svmstudio.data.dataset import Feature, class_letters
 from svmstudio.data.sparse import dense, with_rows
+from svmstudio.data.strings import cleaned
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 
@@ -29,14 +31,15 @@ def set_value(document: Document, row: int, feature: int, text: str) -> Document
 def add_typed_rows(document: Document, text: str, default_label: int) -> Document:
     """One point for each line: a value for every feature, then, if wanted, its class."""
     features = document.data.features
-    rows: list[Floats] = []
+    rows: list[NDArray[Any]] = []
     labels: list[int] = []
+    gap = "tab" if document.data.has_strings else "space"
     for line in filter(str.strip, text.splitlines()):
-        fields = _fields(line, len(features))
+        fields = line.split("\t") if document.data.has_strings else _fields(line, len(features))
         if len(fields) < len(features):
             raise InputError(
                 f"A point needs {len(features)} values, but “{line.strip()}” has {len(fields)}. "
-                "Put a space between the values, then add the class."
+                f"Put a {gap} between the values, then add the class."
             )
         rows.append(np.concatenate(list(map(_encoded, features, fields))))
         label = default_label
@@ -64,7 +67,11 @@ def _is_number(text: str) -> bool:
     return math.isfinite(typed_number(text))
 
 
-def _encoded(feature: Feature, text: str) -> Floats:
+def _encoded(feature: Feature, text: str) -> NDArray[Any]:
+    if feature.kind:
+        if not text.strip():
+            raise InputError(f"{feature.name} cannot be empty. Type a {feature.kind}.")
+        return np.array([cleaned(feature.kind, text)], object)
     if not feature.categories:
         if not _is_number(text):
             raise InputError(f"{feature.name} cannot be “{text}”. Type a number, such as 1.5.")

@@ -14,7 +14,8 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import counted
 from svmstudio.data.dataset import Dataset, Feature, feature_spans
 from svmstudio.data.folds import make_folds
-from svmstudio.data.sparse import Matrix, dense_columns, stored_values, with_columns
+from svmstudio.data.sparse import Matrix, dense, dense_columns, stored_values, with_columns
+from svmstudio.data.strings import without_strings
 from svmstudio.data.tasks import Task
 from svmstudio.learners import train
 from svmstudio.learners.predictor import UNSCORED, Predictor, score_rows
@@ -113,7 +114,7 @@ def candidate_features(data: Dataset) -> Ints:
     from sklearn.feature_selection import f_classif
 
     rows = _at_most(data, _MOST_ROWS)
-    X = rows.X.copy()
+    X = without_strings(rows.X).copy()
     np.nan_to_num(stored_values(X), copy=False)
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         ratios = np.nan_to_num(f_classif(X, rows.y)[0])
@@ -141,7 +142,7 @@ def _losses(
     losses = np.zeros((len(features), shuffles))
     for place, index in enumerate(features):
         monitor.step(place / len(features), "Shuffling the features")
-        values = dense_columns(data.X, spans[index])
+        values = dense(data.X[:, spans[index]])
         for shuffle in range(shuffles if (values != values[:1]).any() else 0):
             X = with_columns(data.X, spans[index], random.permutation(values))
             losses[place, shuffle] = whole - measure(predictor, replace(data, X=X))
@@ -173,6 +174,8 @@ def class_leads(predictor: Predictor, X: Matrix) -> tuple[Floats, Ints]:
 def trial_values(data: Dataset, index: int, steps: int = _STEPS) -> tuple[slice, Floats]:
     """A feature's columns, and a row of them for each category or each step across its range."""
     feature, span = next(islice(feature_spans(data.features), index, None))
+    if feature.kind:
+        raise InputError(f"A {feature.kind} has no range to follow. Choose another feature.")
     if feature.categories:
         return span, np.eye(len(feature.categories))
     seen = np.unique(dense_columns(data.X, span))

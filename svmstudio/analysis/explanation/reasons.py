@@ -12,7 +12,6 @@ from svmstudio.analysis.explanation.features import (
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
-from svmstudio.data.dataset import feature_spans
 from svmstudio.data.sparse import dense, dense_columns, matching_rows, with_columns
 from svmstudio.learners.predictor import UNSCORED, Predictor
 from svmstudio.workspace.document import Document
@@ -100,12 +99,14 @@ def _pulls(
     sides = negative, model.classes[machine.positive]
     point = model.scaling.apply(document.data.X[[row]])
     if predictor.support is None:  # A linear model's file holds only w and b.
-        starts = [span.start for _, span in feature_spans(model.features)]
-        terms = np.add.reduceat(model.normals[index] * dense(point)[0], starts)
-        return Pulls(sides, terms, machine.intercept)
+        terms = np.bincount(
+            model.scaling.owners(model.features), model.normals[index] * dense(point)[0]
+        )
+        return Pulls(sides, terms.astype(np.float64), machine.intercept)
     kernel = model.kernel.matrix(point, model.support_vectors[machine.support])[0]
     if predictor.fit is None:
-        rows = matching_rows(document.data.X, predictor.support.vectors[machine.support])
+        X = model.scaling.encode(document.data.X)
+        rows = matching_rows(X, predictor.support.vectors[machine.support])
     else:
         rows = document.training_rows[predictor.fit.support[machine.support]]
     return Pulls(sides, machine.coefficients * kernel, machine.intercept, rows, kernel)
@@ -116,7 +117,7 @@ def _changes(
 ) -> list[Change]:
     """Each feature in turn goes through its range, while the others stay."""
     data, changes = document.data, []
-    features = candidate_features(data).tolist()
+    features = [k for k in candidate_features(data).tolist() if not data.features[k].kind]
     for step, index in enumerate(features):
         monitor.step(step / len(features), "Trying other values")
         span, values = trial_values(data, index, _STEPS)

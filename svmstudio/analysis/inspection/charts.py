@@ -47,7 +47,9 @@ def gram_matrix(readings: Readings) -> Gram | None:
     sample = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_GRAM_ROWS)).round().astype(int)]
     scaled = model.scaling.apply(document.data.X[sample])
     with np.errstate(all="ignore"):
-        matrix = model.kernel.matrix(scaled, scaled)
+        matrix = model.kernel.matrix(
+            scaled, model.kernel.centres(scaled, document.data.take(sample))
+        )
     if not np.isfinite(matrix).all():
         return None
     eigenvalues = np.linalg.eigvalsh(matrix)[::-1].astype(np.float64)

@@ -36,6 +36,7 @@ STATES = {
 }
 FUNCTIONAL_MARGIN = "functional_margin"
 _OF_ANY = (FUNCTIONAL_MARGIN, "f", "prediction")  # the columns that every learner has
+_LONGEST_CELL = 300  # characters
 _BLOCK = 10_000
 
 Rows = Ints | slice
@@ -67,7 +68,7 @@ class Column:
         """Rounded to `digits` significant digits, or exact for None."""
         cell = self.cells(slice(row, row + 1))[0]
         if isinstance(cell, str):
-            return cell
+            return cell if digits is None else " ".join(cell[:_LONGEST_CELL].split())
         if cell is None or math.isnan(cell):
             return ""
         if digits is None:
@@ -79,7 +80,7 @@ class Column:
     def order(self, descending: bool) -> Ints:
         """The rows sorted by this column. Blanks come last, and equal rows keep their order."""
         keys = self.values(slice(None))
-        if keys.dtype == TEXT:
+        if keys.dtype in (TEXT, object):
             keys = np.unique(keys, return_inverse=True)[1]
         elif self.names is not None:
             keys = np.where(keys >= 0, keys, np.nan)
@@ -95,7 +96,8 @@ def table_columns(document: Document, readings: Readings) -> list[Column]:
     )
     rest = [c for c in _reading_columns(readings) if readings.has_multipliers or c.name in _OF_ANY]
     # Many features would push the model's numbers out of sight.
-    columns = [*features, label, *rest] if len(features) <= 2 else [label, *rest, *features]
+    is_narrow = len(features) <= 2 and not data.has_strings
+    columns = [*features, label, *rest] if is_narrow else [label, *rest, *features]
     identity = list(identity_columns(data))
     first = int(data.ids is not None)
     return [*identity[:first], *columns, *identity[first:]]
@@ -134,7 +136,10 @@ def _of(array: NDArray[Any]) -> Callable[[Rows], NDArray[Any]]:
 
 def feature_columns(document: Document) -> Iterator[Column]:
     for index, (feature, span) in enumerate(feature_spans(document.data.features)):
+        values: Callable[[Rows], NDArray[Any]]
         values = partial(_categories if feature.categories else _numbers, document.data.X, span)
+        if document.data.has_strings and not (feature.kind or feature.categories):
+            values = _of(document.data.X[:, span.start].astype(np.float64))
         name = feature.name
         yield Column(name, name, name, values, feature.categories or None, feature=index)
 
@@ -144,7 +149,7 @@ def _numbers(X: Matrix, span: slice, rows: Rows) -> Floats:
 
 
 def _categories(X: Matrix, span: slice, rows: Rows) -> Ints:
-    block = dense(X[rows, span])
+    block = dense(X[rows, span]).astype(np.float64)
     return np.where(block.max(axis=1) > 0, block.argmax(axis=1), -1)
 
 

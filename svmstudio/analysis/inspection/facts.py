@@ -10,7 +10,6 @@ from svmstudio.analysis.inspection.readings import PointState, Readings
 from svmstudio.base.arrays import Floats
 from svmstudio.base.parameters import in_force
 from svmstudio.base.wording import counted, significant
-from svmstudio.data.dataset import column_names
 from svmstudio.data.sparse import Matrix, column_ranges, same_values
 from svmstudio.learners import PARAMETERS
 from svmstudio.svm.kernels import Kernel
@@ -150,9 +149,10 @@ def _weight_facts(model: Model, machine: Machine, w: Floats) -> Iterator[Fact]:
         if scaled:
             yield Fact("w, scaled", _vector(seen), "For the scaled features that the solver saw")
         return
-    names = column_names(model.features)
+    names = model.scaling.columns(model.features)
     for column in np.argsort(-effects, kind="stable")[:_MOST_COMPONENTS].tolist():
         name = names[column]
+        name = name.partition(": ")[2] if len(model.features) == 1 else name  # a text's term
         short = name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
         value = significant(own[column])
         value += f" (scaled: {significant(seen[column], 3)})" if scaled else ""

@@ -11,6 +11,7 @@ from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.preparation import row_weights
 from svmstudio.data.sparse import Matrix, is_sparse, rows_where
+from svmstudio.data.strings import fingerprints
 from svmstudio.learners.predictor import Predictor, score_rows
 from svmstudio.svm.fit import MachineFit
 from svmstudio.svm.model import Machine, Model
@@ -245,6 +246,7 @@ def locate_support(model: Model, document: Document) -> Ints:
 
     located = np.full(len(model.support_vectors), -1)
     scaled, vectors = model.scaling.apply(document.data.X), model.support_vectors
+    scaled, vectors = fingerprints(scaled), fingerprints(vectors)
     if is_sparse(scaled) or is_sparse(vectors):
         # Rows that agree in a few random mixtures of their columns are the same.
         mixtures = np.random.default_rng(0).normal(size=(scaled.shape[1], 4))

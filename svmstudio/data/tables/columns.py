@@ -9,12 +9,18 @@ import numpy as np
 
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import listing, shown
+from svmstudio.data.strings import Kind
 from svmstudio.data.tables.categories import is_na_a_name
 from svmstudio.data.tables.cells import spellings
 from svmstudio.data.tables.numerals import is_missing_number
+from svmstudio.data.tables.strings import are_sentences, structure_of
 from svmstudio.data.tables.table import Column, Table, condensed
 
-IS_TEXT = "holds free text"
+_HOLDS = {
+    Kind.TEXT: "holds free text",
+    Kind.SEQUENCE: "holds sequences",
+    Kind.TREE: "holds parse trees",
+}
 _IS_IDENTIFIER = "is an identifier"
 _IDENTIFIER = re.compile(r"(?i:id|uuid|unnamed: ?\d+|row ?names?|.*[\s_.-]id)|.*[a-z](Id|ID)")
 _COUNTER = re.compile(r"(?i)index|idx|row|no\.?|nr\.?|#|n°|number|serial|level_0")
@@ -35,6 +41,7 @@ class Profile:
     distinct: int
     whole: bool  # numeric, with no fractions
     unfit: str | None  # why it is no feature, to follow "it"
+    kind: Kind | None = None  # where it is to be read as strings, if it is read at all
 
     @property
     def name(self) -> str:
@@ -84,8 +91,23 @@ def _profile(table: Table, position: int) -> Profile:
         texts += ["NA"] * ("NA" in column.missing and is_na_a_name(column, words, is_label=False))
         present, distinct = count + sum(words[text] for text in texts), len(values) + len(texts)
     profile = Profile(column, numeric, present, distinct, numeric and whole, None)
+    if kind := _evident_kind(profile, texts[:50]):
+        unfit = None if column.role == "feature" else _HOLDS[kind]
+        return replace(profile, numeric=False, unfit=unfit, kind=kind)
     unfit = _objection(table, position, profile, texts)
-    return replace(profile, unfit=unfit)
+    is_text = unfit == _HOLDS[Kind.TEXT]
+    return replace(profile, unfit=unfit, kind=Kind.TEXT if is_text else None)
+
+
+def _evident_kind(profile: Profile, texts: list[str]) -> Kind | None:
+    """Shorter texts than these are told from categories and names by `_objection`."""
+    column = profile.column
+    if column.kind or profile.numeric or column.declared == "categories":
+        return column.kind
+    if 2 * profile.distinct <= profile.present and profile.distinct <= _MOST_CATEGORIES:
+        return None
+    kind = structure_of(texts) or (Kind.TEXT if are_sentences(texts) else None)
+    return None if profile.is_named_as_identifier else kind
 
 
 def _holds_numbers(count: int, distinct: int, whole: bool, strays: Counter[str]) -> bool:
@@ -123,7 +145,7 @@ def _objection(table: Table, position: int, profile: Profile, texts: list[str]) 
     if unit := hardly_repeats and _shared_unit(texts):
         return f"has '{unit}' after its numbers, which must be removed for them to be read"
     if 2 * sum(len(text.split()) > 2 or len(text) > 40 for text in texts) > len(texts):
-        return IS_TEXT
+        return _HOLDS[Kind.TEXT]
     return _IS_IDENTIFIER if distinct > 0.9 * present else "has too many different values"
 
 

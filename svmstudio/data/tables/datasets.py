@@ -12,10 +12,13 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import caseless, counted, listing, shown
 from svmstudio.data.dataset import Dataset, Feature, feature_spans
 from svmstudio.data.sparse import count_in_rows
+from svmstudio.data.strings import Kind, has_strings
 from svmstudio.data.tables.categories import ABSENT, Categories, one_hot, read_categories
-from svmstudio.data.tables.columns import IS_TEXT, Profile, profile_columns, stray_notes
+from svmstudio.data.tables.columns import Profile, profile_columns, stray_notes
+from svmstudio.data.tables.gram import with_own_columns
 from svmstudio.data.tables.labels import evident_label, label_note, read_classes
 from svmstudio.data.tables.sparse import spelt_out
+from svmstudio.data.tables.strings import string_notes, strings_of
 from svmstudio.data.tables.table import (
     ROLE_NAMES,
     WAYS,
@@ -54,6 +57,9 @@ def to_dataset(
     topics: dict[str, dict[str, str]] = {}
     for profile in chosen:
         monitor.check()
+        if profile.kind:
+            values.append(strings_of(table, profile.column, profile.kind))
+            continue
         if profile.numeric:
             values.append(profile.column.numbers)
             continue
@@ -79,6 +85,7 @@ def to_dataset(
         features, X = _encode(table, chosen, values, rows, monitor)
     if encoded := [feature.name for feature in features if feature.categories]:
         notes.append(f"One-hot encoded as categories: {listing(encoded, most=12)}.")
+    notes += string_notes(features)
     classes = classes.take(rows)
     weights = None if weights is None else weights[rows]
     data = Dataset(
@@ -90,6 +97,8 @@ def to_dataset(
         found, _ = read_categories(groups.column, selection.na, selection.numerals)
         names = np.array([*found.names, ""], dtype=TEXT)[found.codes[rows]]
         data = replace(data, groups=names, group_name=groups.name)
+    data, remarks = with_own_columns(data, table, rows)
+    notes += remarks
     skipped = len(table) - len(table.empty_rows) - len(rows)
     return Imported(
         replace(data, skipped=skipped), skipped, (*table.notes, *notes), table.lines[rows], impute
@@ -140,11 +149,16 @@ def _choose(
     if weight is not None and selection.weights is None:
         notes.append(f"The rows are weighted by column '{shown(weight.name)}'.")
     wanted = [profile for profile in listed(selection.features or ()) if profile not in ignored]
+    given = dict.fromkeys(listed(selection.text), Kind.TEXT)
+    given |= dict.fromkeys(listed(selection.sequence), Kind.SEQUENCE)
+    wanted += [profile for profile in given if profile not in wanted]
     if selection.label is not None:
         label = named(selection.label)
     else:
         spoken_for = {*roles.values(), *(p for p in wanted if p.column.role != "label")}
-        label, doubts = evident_label(table, [p for p in profiles if p not in spoken_for])
+        label, doubts = evident_label(
+            table, [p for p in profiles if not (p in spoken_for or p.kind)]
+        )
         notes += [] if table.sparse else [label_note(label.name), *doubts]
     if label in wanted or label is weight:
         raise InputError(
@@ -154,7 +168,8 @@ def _choose(
     left_out = []
     if selection.features is None:
         others = [p for p in profiles if p is not label and p not in roles.values()]
-        wanted = [p for p in others if p.unfit is None]
+        wanted = [p for p in others if p.unfit is None or p in given]
+        wanted = wanted if given else _strings_instead(others, wanted) or wanted
         if not wanted:  # The file's word then outranks a guess.
             wanted = [p for p in others if p.column.declared == "categories" and not p.column.role]
         unused = {*others} - {*wanted}
@@ -168,12 +183,21 @@ def _choose(
     if found := [p for p in profiles if p.identifies and p is not label]:
         roles.setdefault("id", max(found, key=lambda p: p.column.named))
     coded = set(listed(selection.categorical))
-    if texts := [p.name for p in wanted if p.unfit == IS_TEXT and p not in coded]:
-        fault = f"Column '{shown(texts[0])}' {IS_TEXT}, and each text would become a category. "
-        raise InputError(fault, "Leave it out, or insist with ", Option("categorical"), ".")
+    wanted = [
+        replace(p, numeric=False, unfit=None, kind=given[p]) if p in given else p for p in wanted
+    ]
     if names := [p.name for p in wanted if p.identifies and not p.numeric]:
         notes.append(f"Hardly any value of {listing(names)} repeats, so new rows will not match.")
-    return label, roles, [replace(p, numeric=False) if p in coded else p for p in wanted], notes
+    wanted = [replace(p, numeric=False, kind=None) if p in coded else p for p in wanted]
+    return label, roles, wanted, notes
+
+
+def _strings_instead(columns: Sequence[Profile], usual: Sequence[Profile]) -> list[Profile]:
+    """Texts are features where nothing else is. Sequences and trees outrank what describes them."""
+    structured = [p for p in columns if p.kind in (Kind.SEQUENCE, Kind.TREE) and p.unfit]
+    if structured and (structured[0].column.kind or not any(p.numeric or p.kind for p in usual)):
+        return structured
+    return [] if usual else [p for p in columns if p.kind]
 
 
 def _left_out(profiles: Sequence[Profile]) -> list[str]:
@@ -185,6 +209,8 @@ def _left_out(profiles: Sequence[Profile]) -> list[str]:
         for reason, names in by_reason.items()
     ]
     remedy = Message(" To use such a column, name it in ", Option("features"), ".")
+    if profiles and all(profile.kind == Kind.TEXT for profile in profiles):
+        remedy = Message(" To add it to the features, use ", Option("text"), ".")
     return [*notes[:-1], Message(notes[-1], remedy)] if notes else []
 
 
@@ -218,7 +244,11 @@ def _weights(table: Table, profile: Profile) -> Floats:
 
 def _gaps(values: Sequence[Floats | Categories]) -> Ints:
     """How many values each row lacks."""
-    missing = (v.codes == ABSENT if isinstance(v, Categories) else np.isnan(v) for v in values)
+    strings = [v == "" for v in values if isinstance(v, np.ndarray) and has_strings(v)]
+    if len(strings) == len(values):  # An empty text is a value, unless the row has no other.
+        return np.asarray(len(values) * np.all(strings, axis=0))
+    others = (v for v in values if not has_strings(v))
+    missing = (v.codes == ABSENT if isinstance(v, Categories) else np.isnan(v) for v in others)
     return np.asarray(sum(missing))
 
 
@@ -275,12 +305,13 @@ def _encode(
             profile.name,
             value.names if isinstance(value, Categories) else (),
             int(profile.name[1:]) if table.sparse and profile.name[1:].isdecimal() else None,
+            profile.kind,
         )
         for profile, value in zip(chosen, values, strict=True)
     )
     width = sum(len(feature.categories) or 1 for feature in features)
     check_table_size(f"{table.name}, with its categories encoded,", len(rows), width)
-    X = np.empty((len(rows), width))
+    X = np.empty((len(rows), width), object if any(f.kind for f in features) else np.float64)
     for value, (feature, span) in zip(values, feature_spans(features), strict=True):
         monitor.check()
         if isinstance(value, Categories):

@@ -11,11 +11,17 @@ from typing import TYPE_CHECKING
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_FILE_BYTES
 from svmstudio.base.monitor import Monitor
-from svmstudio.base.wording import places
+from svmstudio.base.wording import find_name, places
 from svmstudio.data.tables.cells import Cells, regular_cells
-from svmstudio.data.tables.grid import build_table
+from svmstudio.data.tables.grid import Shortcut, build_table
 from svmstudio.data.tables.heading import usual_length
 from svmstudio.data.tables.numerals import is_number
+from svmstudio.data.tables.strings import (
+    has_stray_quotes,
+    holds_documents,
+    holds_only_texts,
+    literal_rows,
+)
 from svmstudio.data.tables.table import (
     SEPARATORS,
     WHITESPACE,
@@ -49,7 +55,13 @@ def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
         separator = separator or hint[1]
         text = text[hint.end() - 1 :]  # The empty line keeps the count of lines right.
     sample = _first_lines(text)
-    if len(options.expected_names) == 1 and _is_one_column(sample):
+    if separator is None and holds_only_texts(sample, options):
+        names_it = find_name(options.expected_names[0], [s.strip('"\n ') for s in sample[:1]]) == 0
+        separator = "\t"
+        options = replace(options, header=names_it) if options.header is None else options
+    elif separator is None and holds_documents(sample):
+        separator = "\t"
+    elif len(options.expected_names) == 1 and _is_one_column(sample):
         separator = separator or ";"  # Any comma is a decimal mark.
     elif all(_QUOTED_ROW.match(line) and _UNSPLIT.search(line) for line in sample):
         # A spreadsheet that expected another separator has saved each row as one cell.
@@ -59,7 +71,10 @@ def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
     separator = separator or _find_separator(sample, quote)
     spanning: list[int] = []
     rows = _rows(name, lines_of(text, monitor.part(0, 0.6)), separator, quote, spanning)
+    shortcut: Shortcut | None
     shortcut = partial(_regular_body, name, text, separator, quote, monitor.part(0, 0.6))
+    if separator == "\t" and has_stray_quotes(text):
+        rows, shortcut = literal_rows(lines_of(text, monitor.part(0, 0.6))), None
     table = build_table(name, rows, options, monitor.part(0.6, 1), "line", separator[0], shortcut)
     table = replace(table, sideways=text.startswith(("#1.2", "#1.3")) and not options.transpose)
     if quoted := set(re.findall(f"{quote}([^{quote}\n]*){quote}", "".join(sample))):

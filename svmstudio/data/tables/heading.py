@@ -138,6 +138,8 @@ def _recurs(row: Cells, below: Sequence[Cells]) -> int:
 def _is_header(row: Cells, below: Sequence[Cells], numeric: Sequence[int]) -> bool:
     numbers, words = _tally(row, numeric)
     recurring = _recurs(row, below)
+    if len(row) <= 3 and not words and any(len(cell.split()) > 6 for cell in row):
+        return False  # A document, whose topic may not come again for a long while.
     if not numbers:
         if words:
             return words > 1 or not recurring

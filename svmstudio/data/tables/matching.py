@@ -3,17 +3,19 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from svmstudio.base.arrays import Bools, Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_class_count
 from svmstudio.base.messages import Option, sentences
 from svmstudio.base.wording import bare, counted, find_name, find_names, listing, shown
-from svmstudio.data.dataset import Dataset, Feature, column_names
-from svmstudio.data.sparse import Matrix, count_in_rows
+from svmstudio.data.dataset import Dataset, Feature, column_names, layout_of
+from svmstudio.data.sparse import Matrix, count_in_rows, dense_columns, with_columns
+from svmstudio.data.strings import Kind
 from svmstudio.data.tables.categories import (
     ABSENT,
     Categories,
@@ -23,6 +25,7 @@ from svmstudio.data.tables.categories import (
 )
 from svmstudio.data.tables.columns import counts_rows, profile_columns, stray_notes
 from svmstudio.data.tables.sparse import by_index
+from svmstudio.data.tables.strings import strings_of
 from svmstudio.data.tables.table import (
     LABEL_NAMES,
     ROLE_NAMES,
@@ -116,20 +119,31 @@ def expecting(schema: Schema, options: ReadOptions | None) -> ReadOptions:
     """With what tells the header of a new file from its data."""
     names = tuple(feature.name for feature in schema.features)
     values = frozenset(value for feature in schema.features for value in feature.categories)
-    return replace(options or ReadOptions(), expected_names=names, expected_values=values)
+    options = replace(options or ReadOptions(), expected_names=names, expected_values=values)
+    if [feature.kind for feature in schema.features] in ([Kind.TEXT], [Kind.TREE]):
+        return replace(options, expected_classes=frozenset([*schema.classes, "?"]))
+    return options
 
 
 def match_rows(table: Table, schema: Schema, impute: bool) -> Matched:
     """With `impute`, the model fills in missing values, so rows that have some can be scored."""
     names, label = column_names(schema.features), None
+    if table.sparse and any(feature.kind for feature in schema.features):
+        raise InputError(f"{table.name} holds only numbers. Use a table with the model's text.")
     if table.sparse:
         X, notes = by_index(table, names)
+        if names[0] == "x0" and np.isnan(dense_columns(X, [0])).all():
+            # LIBSVM writes 0:? before a test row of a Gram matrix, which has no number of its own.
+            X = with_columns(X, slice(0, 1), np.zeros(1))
+            notes.append(f"No row of {table.name} has a value at index 0, so 0 was taken.")
         label = next(column for column in table.columns if column.role == "label")
     else:
         check_table_size(table.name, len(table), len(names))
         X, label, notes = _by_columns(table, schema)
     notes = [*table.notes, *notes]
     gaps = count_in_rows(X, np.isnan)
+    if all(feature.kind for feature in schema.features):
+        gaps[(X == "").all(axis=1)] = len(names)
     scorable: Bools = gaps < len(names) if impute else gaps == 0
     if len(rows := np.flatnonzero(~scorable)):
         notes.append(
@@ -147,9 +161,12 @@ def match_rows(table: Table, schema: Schema, impute: bool) -> Matched:
 
 def _by_columns(table: Table, schema: Schema) -> tuple[Floats, Column | None, list[str]]:
     pairing = _pair_columns(table, schema)
-    numeric = [column for feature, column in pairing.sources if not feature.categories]
+    numeric = [
+        column for feature, column in pairing.sources if not (feature.categories or feature.kind)
+    ]
     notes = [*pairing.notes, *stray_notes(table, numeric)]
-    X, start = np.empty((len(table), len(column_names(schema.features)))), 0
+    layout, start = layout_of(schema.features), 0
+    X = np.empty((len(table), len(layout)), object if any(layout) else np.float64)
     unseen: dict[str, str] = {}
     for feature, column in pairing.sources:
         block = _encode(table, feature, column, unseen)
@@ -158,7 +175,9 @@ def _by_columns(table: Table, schema: Schema) -> tuple[Floats, Column | None, li
     return X, pairing.label, notes + condensed(unseen)
 
 
-def _encode(table: Table, feature: Feature, column: Column, notes: dict[str, str]) -> Floats:
+def _encode(table: Table, feature: Feature, column: Column, notes: dict[str, str]) -> NDArray[Any]:
+    if feature.kind:
+        return strings_of(table, column, feature.kind)[:, None]
     if not feature.categories:
         return column.numbers[:, None]
     known = len(feature.categories)
@@ -182,6 +201,17 @@ class _Pairing:
 def _pair_columns(table: Table, schema: Schema) -> _Pairing:
     """Which column stands for each feature, and which for the label."""
     names = [feature.name for feature in schema.features]
+    if (
+        len(names) == 1
+        and schema.features[0].kind
+        and not (table.has_header and table.find(*names))
+    ):
+        # The one text or sequence is plain to see, whatever it is called and wherever it stands.
+        strings = [profile.column for profile in profile_columns(table) if profile.kind]
+        if len(strings) == 1:
+            rest = [column for column in table.columns if column is not strings[0]]
+            label = _named_label(rest, schema) or _label_by_values(rest, schema)
+            return _Pairing([(schema.features[0], strings[0])], label, [])
     found = find_names(names, [column.name for column in table.columns])
     present = [table.columns[index] for index in found if index is not None]
     complete = len(present) == len(names)
@@ -214,7 +244,10 @@ def _by_position(table: Table, schema: Schema) -> _Pairing:
     filled = [profile.column for profile in profiles if profile.present]
     usable = [profile.column for profile in profiles if profile.unfit is None]
     unindexed = filled[1:] if filled and counts_rows(filled[0]) else filled
-    for columns in (list(table.columns), filled, unindexed, usable):
+    layouts = [list(table.columns), filled, unindexed, usable]
+    if any(feature.kind for feature in schema.features):
+        layouts.append([p.column for p in profiles if p.unfit is None or p.kind])
+    for columns in layouts:
         label = _named_label(columns, schema)
         if label is None and len(columns) == count + 1:
             label = _label_by_values(columns, schema)

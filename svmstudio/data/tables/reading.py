@@ -22,7 +22,7 @@ from svmstudio.base.limits import check_file_size
 from svmstudio.base.messages import Message, Option
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import listing
-from svmstudio.data.tables import binary, delimited, libsvm, records, spreadsheet, weka
+from svmstudio.data.tables import binary, delimited, fasta, libsvm, records, spreadsheet, weka
 from svmstudio.data.tables.datasets import Imported, to_dataset
 from svmstudio.data.tables.grid import build_table
 from svmstudio.data.tables.matching import Matched, Schema, expecting, match_rows
@@ -30,7 +30,7 @@ from svmstudio.data.tables.table import ReadOptions, Selection, Table, check_tab
 
 _PATTERNS = (
     "*.csv *.tsv *.txt *.dat *.data *.libsvm *.svm *.t *.tab *.gct *.arff *.json *.jsonl *.ndjson "
-    "*.xlsx *.xlsm *.xls *.ods *.parquet *.npz *.mat *.gz *.bz2 *.xz *.zip"
+    "*.fasta *.fa *.xlsx *.xlsm *.xls *.ods *.parquet *.npz *.mat *.gz *.bz2 *.xz *.zip"
 )
 _NOT_TABLES = {
     r"(?i)\s*<(\?xml|!doctype|html|svg)": "a web page or XML",
@@ -69,7 +69,7 @@ BINARY_FORMATS = {
     ),
 }
 # The first that recognises a text reads it, and any other text is delimited.
-TEXT_FORMATS = (records, weka, libsvm)
+TEXT_FORMATS = (records, weka, fasta, libsvm)
 
 
 def table_patterns() -> str:

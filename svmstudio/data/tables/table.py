@@ -17,6 +17,7 @@ from svmstudio.base.messages import Message
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import find_name, listing, places
 from svmstudio.data.sparse import Sparse
+from svmstudio.data.strings import Kind
 from svmstudio.data.tables.cells import MISSING, Cells, spellings
 
 LABEL_NAMES = frozenset(
@@ -55,6 +56,7 @@ class ReadOptions:
     transpose: bool = False
     expected_names: tuple[str, ...] = ()  # a row that holds all of these is the header
     expected_values: frozenset[str] = frozenset()  # otherwise, a row with one of these is data
+    expected_classes: frozenset[str] | None = None  # of a model whose only feature is a text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +67,8 @@ class Selection:
     features: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
     categorical: tuple[str, ...] = ()  # columns whose values are codes, to be taken as written
+    text: tuple[str, ...] = ()  # columns to add to the features, as free text
+    sequence: tuple[str, ...] = ()
     impute: bool | None = None
     weights: str | None = None
     id: str | None = None
@@ -99,6 +103,7 @@ class Column:
     block: Block | None = None  # the features that this column stands for; `numbers` is then 0
     quoted: bool = False  # the file marks its values as text, though it declares no type
     missing: frozenset[str] = MISSING
+    kind: Kind | None = None  # of its strings, where the format leaves no doubt
 
     def words(self) -> Counter[str]:
         """The cells that are no numbers."""

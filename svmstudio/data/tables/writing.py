@@ -5,6 +5,7 @@ import io
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
@@ -66,7 +67,9 @@ def decoded_columns(data: Dataset) -> Iterator[list[float] | list[str]]:
         block = X[:, span]
         if feature.categories:
             names = (*feature.categories, "")
-            codes = np.where(np.isnan(block).any(axis=1), -1, block.argmax(axis=1))
+            codes = np.where(
+                np.isnan(block := block.astype(float)).any(axis=1), -1, block.argmax(axis=1)
+            )
             yield [names[code] for code in codes]
         else:
             yield block[:, 0].tolist()
@@ -127,8 +130,8 @@ def table_of(name: str, data: Dataset) -> Table:
 
 def _feature_columns(data: Dataset) -> list[Column]:
     return [
-        _text_column(feature.name, values, "feature")
-        if feature.categories
+        replace(_text_column(feature.name, values, "feature"), kind=feature.kind)
+        if feature.categories or feature.kind
         else Column(feature.name, np.array(values, np.float64), declared="numbers", role="feature")
         for feature, values in zip(data.features, decoded_columns(data), strict=True)
     ]

@@ -1,11 +1,13 @@
 """The control of each kind of `Parameter`, for the learner's settings and for lessons alike."""
 
 import math
+from collections.abc import Collection
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QSizePolicy, QSpinBox, QWidget
+from PySide6.QtGui import QStandardItemModel
+from PySide6.QtWidgets import QCheckBox, QListView, QSizePolicy, QSpinBox, QWidget
 
 from svmstudio.base.formulas import FormulaError, latex_of
 from svmstudio.base.parameters import Choice, FormulaText, Number, Parameter, Slider, Toggle
@@ -110,6 +112,13 @@ class ChoiceField(Field):
         option = self.parameter.option(value)
         self.caption.setText(option.caption if option else "")
         self._caption_row.setHidden(not self.caption.text())
+
+    def offer(self, values: Collection[str]) -> None:
+        """Leave the other options out of the list."""
+        view, model = cast(QListView, self.widget.view()), self.widget.model()
+        for row, value in enumerate(self.parameter.options):
+            view.setRowHidden(row, value not in values)
+            cast(QStandardItemModel, model).item(row).setEnabled(value in values)
 
 
 class NumberField(Field):

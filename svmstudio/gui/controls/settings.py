@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QWidget
 
 from svmstudio.base.parameters import MORE_SETTINGS, Parameter, Settings, declared, in_force
 from svmstudio.gui.controls.classes import ClassControls
-from svmstudio.gui.controls.fields import Field, FormulaField, WeightsField, make_field
+from svmstudio.gui.controls.fields import ChoiceField, Field, FormulaField, WeightsField, make_field
 from svmstudio.gui.shell.side_areas import ControlsColumn
 from svmstudio.gui.widgets.layouts import stack
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.learners import PARAMETERS
+from svmstudio.svm.kernels import ALL_KERNELS
+from svmstudio.svm.settings import KERNEL
 from svmstudio.workspace import edits
 
 
@@ -57,7 +59,7 @@ class SettingsControls(Extension):
         super().__init__(window)
         self._made: dict[Parameter, Field] = {}
         self.fields: dict[str, Field] = {}  # those in force, by name
-        self._shown: tuple[Settings, tuple[str, ...]] | None = None
+        self._shown: tuple[object, ...] | None = None
         self._forms: dict[Parameter, _Form] = {}
         titles = {p: title for p, title in declared(PARAMETERS).items() if title is not None}
         for title in sorted(dict.fromkeys(titles.values()), key=lambda each: each == MORE_SETTINGS):
@@ -83,9 +85,10 @@ class SettingsControls(Extension):
     def _follow_document(self) -> None:
         """Most edits only move a point."""
         settings, classes = self._workbench.document.settings, self._workbench.document.data.classes
-        if (settings, classes) == self._shown:
+        features = self._workbench.document.data.features
+        if (settings, classes, features) == self._shown:
             return
-        self._shown = settings, classes
+        self._shown = settings, classes, features
         fields = {
             p.name: self._field(p) for p in in_force(PARAMETERS, settings) if p in self._forms
         }
@@ -98,7 +101,13 @@ class SettingsControls(Extension):
             field.show_value(settings[field.parameter])
             blockers = field.parameter.disabled_if.items()
             field.setDisabled(any(settings.get(name) == value for name, value in blockers))
+        self._offer_kernels()
         self._follow_fit()
+
+    def _offer_kernels(self) -> None:
+        if isinstance(field := self.fields.get(KERNEL.name), ChoiceField):
+            data = self._workbench.document.training_data
+            field.offer([name for name, kind in ALL_KERNELS.items() if not kind.objection(data)])
 
     def _follow_fit(self) -> None:
         scene = self._workbench.scene

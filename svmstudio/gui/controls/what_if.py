@@ -67,7 +67,7 @@ class WhatIf(Extension):
 
     def _follow_document(self) -> None:
         projection = self._workbench.document.projection
-        self.action.setEnabled(projection.is_slice)
+        self.action.setEnabled(projection.is_slice and not projection.has_strings)
         is_on = projection.through is not None and self._workbench.is_editable
         if (wanted := projection if is_on else None) is not self._projection:
             self._projection = wanted

@@ -11,6 +11,7 @@ from svmstudio.data.preparation import scaling_advice
 from svmstudio.data.tables import ReadOptions, Selection, Table, to_dataset
 from svmstudio.data.tables.columns import Profile, profile_columns
 from svmstudio.data.tables.labels import LabelsDifferByCase, label_note
+from svmstudio.data.tables.strings import string_notes
 from svmstudio.workspace.document import Document
 
 # The preview's words for the readers' options and their values, where they are other words.
@@ -20,6 +21,7 @@ _TITLES = {
     "na": "NA",
     "transpose": "Samples: In columns",
     "categorical": "Categories",
+    "text": "Features",
     "missing": "Missing values",
     "decimal": "Decimal mark",
 }
@@ -69,7 +71,8 @@ class Draft:
         """Whether nothing was guessed, skipped or advised, so that a preview would add nothing."""
         if self.document is None or self.advice:
             return False
-        return set(self.notes) <= {label_note(self.document.data.label_name)}
+        data = self.document.data
+        return set(self.notes) <= {label_note(data.label_name), *string_notes(data.features)}
 
     @property
     def summary(self) -> str:

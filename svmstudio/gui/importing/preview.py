@@ -110,14 +110,17 @@ class FeaturesModel(_DraftModel):
             return Qt.ItemFlag.NoItemFlags
         profile = self.draft.profiles[index.row()]
         taken = profile.name in self.taken
-        if taken or (index.column() == _CATEGORIES and not profile.numeric):
+        if taken or (index.column() == _CATEGORIES and not (profile.numeric or profile.kind)):
             return Qt.ItemFlag.NoItemFlags
         return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsUserCheckable
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         profile = self.draft.profiles[index.row()]
         if role == Role.CheckStateRole:
-            coded = not profile.numeric or profile.name in self.draft.selection.categorical
+            coded = (
+                not (profile.numeric or profile.kind)
+                or profile.name in self.draft.selection.categorical
+            )
             ticked = profile.name in self.features if index.column() == _NAME else coded
             return Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
         if role == Role.DisplayRole and index.column() == _NAME:

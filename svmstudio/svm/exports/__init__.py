@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from svmstudio.base.errors import InputError
 from svmstudio.base.files import atomic_writer
 from svmstudio.data.dataset import column_names
 from svmstudio.svm.exports.c import DEFAULT_PREFIX, c_source
@@ -51,6 +52,11 @@ EXPORTS = {
 
 def export_model(model: Model, path: Path, to: str, **options: str) -> list[str]:
     """Write the export. Returns what its user must know to get the model's predictions."""
+    if kind := next((feature.kind for feature in model.features if feature.kind), None):
+        raise InputError(
+            f"This model takes a {kind}, and the {EXPORTS[to].title} export takes only numbers. "
+            "Save the model as JSON, which `svmstudio predict` and `load_model` apply to raw text."
+        )
     check_finite(model)
     export = EXPORTS[to]
     # Files that belong together replace the old ones only when all of them could be written.

@@ -71,6 +71,16 @@ class Kernel:
     def transform(values: Floats, count: int, parameters: Floats) -> None:
         """Replace the first `count` values of s by K. numba compiles this loop."""
 
+    @classmethod
+    def values_for(cls, settings: Settings, points: Callable[[], Points]) -> dict[str, Any]:
+        """Those in force, with a number from the scaled training rows in place of each rule."""
+        values = {}
+        for parameter in in_force(cls.parameters, settings):
+            value = settings[parameter]
+            rule = parameter.rules.get(value) if isinstance(parameter, Number) else None
+            values[parameter.name] = rule(points()) if rule else value
+        return values
+
     @property
     def numbers(self) -> dict[Number, float]:
         used = (p for p in self.parameters if isinstance(p, Number) and p.name in self.values)
@@ -80,8 +90,13 @@ class Kernel:
     def term(self) -> Term:
         return parse(self.formula, [*MEASURES, *self.values])
 
+    @classmethod
+    def objection(cls, data: Dataset) -> str:
+        """Why it cannot take such rows, and the remedy. Empty if it can."""
+        return ""
+
     def on(self, rows: Prepared) -> Self:
-        """With what is known of it on these rows. Raises if it cannot take them."""
+        """With what is known of it on these rows. Raises if they prove it unusable."""
         return self
 
     def gram(self, rows: Prepared, monitor: Monitor) -> Floats | None:

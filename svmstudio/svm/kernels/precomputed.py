@@ -28,13 +28,19 @@ class Precomputed(Unproven):
     grid_cost = 0
     rounding = 1e-6  # as LIBSVM's own tools write it
 
+    @classmethod
+    def objection(cls, data: Dataset) -> str:
+        if data.own_columns is not None:
+            return ""
+        return (
+            f"A table of {len(data):,} rows and {data.X.shape[1]:,} features is not a Gram matrix. "
+            "Beside the labels it needs one column for each row, in the same order, or LIBSVM's "
+            "form with each row's number at index 0."
+        )
+
     def centres(self, points: Points, data: Dataset) -> Points:
         if data.own_columns is None:
-            raise InputError(
-                f"A table of {len(data):,} rows and {points.shape[1]:,} features is not a Gram "
-                "matrix. Beside the labels it needs one column for each row, in the same order, "
-                "or LIBSVM's form with each row's number at index 0."
-            )
+            raise InputError(self.objection(data))
         is_known = data.own_columns >= 0
         ones = np.where(is_known, 1.0, np.nan)
         columns, starts = np.maximum(data.own_columns, 0), np.arange(len(data) + 1)

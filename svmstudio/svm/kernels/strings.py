@@ -9,15 +9,18 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
-from svmstudio.base.limits import MAX_COMPARISONS
+from svmstudio.base.limits import MAX_COMPARISONS, MAX_GRAM_ROWS
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Number, Slider, Sweep
+from svmstudio.data.dataset import Dataset
+from svmstudio.data.preparation import Prepared
+from svmstudio.data.strings import Kind
 from svmstudio.data.trees import Node, parse_tree
 from svmstudio.svm.kernels.kernel import Kernel
 
@@ -61,6 +64,7 @@ class Fragment(NamedTuple):
 
 class StringKernel(Kernel, ABC):
     is_pairwise = takes_raw_rows = takes_strings = True
+    kinds: ClassVar[tuple[Kind, ...]] = (Kind.SEQUENCE, Kind.TEXT)
 
     @abstractmethod
     def products(self, a: Sequence[str], b: Sequence[str], monitor: Monitor) -> Floats:
@@ -73,6 +77,23 @@ class StringKernel(Kernel, ABC):
     @abstractmethod
     def _shared(self, x: str, z: str) -> Iterable[tuple[str, float]]:
         """Fragments, and what each adds to the product."""
+
+    @classmethod
+    def objection(cls, data: Dataset) -> str:
+        if len(data.features) > 1 or data.features[0].kind not in cls.kinds:
+            return (
+                f"The {cls.name} kernel needs a column of {cls.kinds[0]}s as the only feature. "
+                "Choose such a column, or another kernel."
+            )
+        if len(data) > MAX_GRAM_ROWS:
+            return (
+                f"The {cls.name} kernel is limited to {MAX_GRAM_ROWS:,} rows. "
+                "Use fewer, or the linear kernel, which counts the terms."
+            )
+        return ""
+
+    def gram(self, rows: Prepared, monitor: Monitor) -> Floats:
+        return self.matrix(rows.points, rows.points, monitor)
 
     def diagonal(self, points: Any) -> Floats:
         return np.ones(len(points))
@@ -271,6 +292,7 @@ class SubsetTree(_PairByPair):
     caption = "Counts the shared fragments of two trees; each rule in one costs a factor λ"
     latex = r"\sum_f \lambda^{|f|}\, n_f(x)\, n_f(z), \mathrm{\ normalised}"
     parameters = (replace(DECAY, default=0.4),)
+    kinds = (Kind.TREE,)
 
     decay: float
 

@@ -3,6 +3,7 @@
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.views.map import MapView
 from svmstudio.workspace.views.margin import MarginView
+from svmstudio.workspace.views.scores import ScoresView
 from svmstudio.workspace.views.slice import SliceView
 from svmstudio.workspace.views.view import View
 
@@ -15,7 +16,7 @@ def view_of(document: Document) -> type[View]:
     chosen = VIEWS.get(document.view)
     if chosen is not None and chosen.applies(document):
         return chosen
-    return next(view for view in VIEWS.values() if view.suits(document))
+    return next((view for view in VIEWS.values() if view.suits(document)), ScoresView)
 
 
 def view_name(document: Document) -> str:

@@ -27,7 +27,7 @@ class SliceView(View):
 
     @classmethod
     def applies(cls, document: Document) -> bool:
-        return True
+        return not document.data.has_strings
 
     def place(
         self, document: Document, result: Result, predictor: Predictor, draft: bool, layout: object

@@ -116,6 +116,10 @@ class View(ABC):
 def projected(document: Document) -> Placement:
     """The points alone, for when there is no model to draw."""
     projection = document.projection
+    if projection.has_strings:
+        lengths = [sum(len(v) for v in row if isinstance(v, str)) for row in document.data.X]
+        points = np.column_stack([lengths, np.arange(len(document)) + 1.0])
+        return Placement(points=points, labels=("Characters", "Row"))
     return Placement(
         points=document.points, labels=projection.labels, equal_scales=projection.equal_scales
     )
@@ -147,4 +151,6 @@ def is_table_of_classes(document: Document) -> bool:
 
 
 def of_features(document: Document) -> str:
+    if len(features := document.data.features) == 1 and features[0].kind:
+        return f"the model of {features[0].kind}s"
     return f"the model of {counted(len(document.data.features), 'feature')}"

@@ -64,7 +64,9 @@ class PointsPage(QWidget):
     def refresh(self) -> None:
         self.table.show_readings(self._worker.readings)
         data = self._workbench.document.data
-        if len(data.features) == 2 and not any(feature.categories for feature in data.features):
+        if data.has_strings and len(data.features) == 1:
+            self.entry.setPlaceholderText(f"Add a {data.features[0].kind} to the current class")
+        elif len(data.features) == 2 and not any(feature.categories for feature in data.features):
             self.entry.setPlaceholderText(f"Add a point, such as:  1.5  −2  {data.classes[0]}")
         else:
             self.entry.setPlaceholderText(f"Add a point: {len(data.features)} values and a class")

@@ -1,11 +1,15 @@
 """The Why panel: which features matter, the errors, and the reasons for one row."""
 
+from typing import cast
+
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from svmstudio.analysis.explanation.words import string_column
 from svmstudio.gui.panels.why.lists import ErrorsPage, GalleryPage
 from svmstudio.gui.panels.why.pages import FeaturesPage, RowPage
+from svmstudio.gui.panels.why.text_page import TextPage
 from svmstudio.gui.widgets.basic import named
-from svmstudio.gui.widgets.layouts import stack
+from svmstudio.gui.widgets.layouts import ScrollingArea, stack
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace.rows import pixel_grid
 
@@ -21,6 +25,12 @@ def install(window: MainWindow) -> None:
         shortcut="Ctrl+Shift+Y",
     )
 
+    def offer_text() -> None:
+        if window.workbench.document.data.has_strings:
+            cast(WhyPanel, window.show_panel(PANEL)).show_text()
+
+    window.workbench.history_replaced.connect(offer_text)
+
 
 class WhyPanel(QWidget):
     def __init__(self, window: MainWindow) -> None:
@@ -28,17 +38,27 @@ class WhyPanel(QWidget):
         self._workbench = window.workbench
         self.features, self.row = FeaturesPage(window), RowPage(window)
         self.errors, self.gallery = ErrorsPage(window), GalleryPage(window)
+        self.text = TextPage(window.workbench)
         self.tabs = named(QTabWidget(documentMode=True), "Explanations")
         self.tabs.addTab(self.features, "Features")
         self.tabs.addTab(self.errors, "Errors")
         self.tabs.addTab(self.row, "This row")
         self.tabs.addTab(self.gallery, "Images")
+        self._text_tab = self.tabs.addTab(ScrollingArea(self.text), "Text")
         stack(self, self.tabs, margins=(6, 4, 6, 6))
         for view in (self.errors.table, self.gallery.list):
             view.activated.connect(lambda _: self.tabs.setCurrentWidget(self.row))
-        self._workbench.scene_settled.connect(self._offer_gallery)
-        self._offer_gallery()
+        self._workbench.scene_settled.connect(self._offer_pages)
+        self._offer_pages()
 
-    def _offer_gallery(self) -> None:
-        has_images = pixel_grid(self._workbench.document.data) is not None
+    def show_text(self) -> None:
+        self._offer_pages()
+        self.tabs.setCurrentIndex(self._text_tab)
+
+    def _offer_pages(self) -> None:
+        data = self._workbench.document.data
+        self.tabs.setTabVisible(self._text_tab, data.has_strings)
+        if data.has_strings:
+            self.tabs.setTabText(self._text_tab, string_column(data)[0].capitalize())
+        has_images = pixel_grid(data) is not None
         self.tabs.setTabVisible(self.tabs.indexOf(self.gallery), has_images)

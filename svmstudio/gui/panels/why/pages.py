@@ -155,7 +155,9 @@ class FeaturesPage(ExplainingPage):
         data, predictor = scene.document.data, scene.predictor
         index = int(importance.features[self.feature.currentIndex()])
 
-        def work(monitor: Monitor) -> Chart:
+        def work(monitor: Monitor) -> Chart | None:
+            if data.features[index].kind:
+                return None
             effect = feature_effect(data, predictor, index, row, monitor)
             name = "" if row is None else row_name(data, row)
             return displays.effect_chart(effect, data.classes, name)
@@ -197,7 +199,8 @@ class RowPage(ExplainingPage):
         self.pulls_note.say("" if pulls is None else displays.pulls_caption(pulls))
         if pulls is not None:
             self.pulls.set_table(displays.pulls_table(answer.document, pulls))
-        self.changes_note.say(displays.changes_caption(answer))
+        self.changes.setVisible(bool(answer.changes))
+        self.changes_note.say(displays.changes_caption(answer) if answer.changes else "")
         self.changes.set_table(displays.changes_table(answer))
 
     def _go_to(self, line: int) -> None:

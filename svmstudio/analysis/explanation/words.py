@@ -1,0 +1,126 @@
+"""What any learner makes of words: the most telling, their pull in a text, and those rows share."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmstudio.analysis.explanation.features import class_leads
+from svmstudio.base.arrays import Floats
+from svmstudio.base.monitor import Monitor
+from svmstudio.base.wording import shown
+from svmstudio.data.dataset import Dataset, feature_spans, layout_of
+from svmstudio.data.sparse import SparsePoints, from_entries
+from svmstudio.data.strings import Kind, cleaned
+from svmstudio.data.vocabulary import TextScaling
+from svmstudio.learners.predictor import UNSCORED, Predictor
+from svmstudio.svm.kernels.strings import Fragment, StringKernel
+
+TELLING_METHOD = "Each figure is how far the term alone moves an empty text towards the class."
+PULL_METHOD = "Each part is shaded by how far the score would fall back without it."
+
+_MOST_TRIED = 3_000  # terms, where each must be scored
+_TERMS_AT_ONCE = 200
+_MOST_PARTS = 200
+_CHARACTERS_TRIED = 400_000
+_WORD = re.compile(r"\w+")
+_SYMBOL = re.compile(r"\S")
+
+
+def string_column(data: Dataset) -> tuple[Kind, int]:
+    """The first feature of strings, and its column."""
+    return next((f.kind, span.start) for f, span in feature_spans(data.features) if f.kind)
+
+
+def telling_terms(
+    predictor: Predictor, monitor: Monitor, count: int = 10
+) -> dict[str, list[Fragment]]:
+    """For each class, of the first text. Nothing where the model counts no terms."""
+    scaling = predictor.scaling
+    if not isinstance(scaling, TextScaling) or len(predictor.classes) < 2:
+        return {}
+    first, *others = scaling.vocabularies
+    # A rare term would look strong in a model that blends terms, so there the commonest compete.
+    is_plain = predictor.model and predictor.model.kernel.is_linear and first.topics is None
+    tried = np.argsort(first.idf, kind="stable")[: None if is_plain else _MOST_TRIED]
+    width = len(scaling.offset) - sum(len(each.columns) for each in scaling.vocabularies)
+    leads, step = [], _TERMS_AT_ONCE * (100 if is_plain else 1)
+    for start in range(0, len(tried), step):
+        monitor.check()
+        terms = tried[start : start + step]
+        # The last row is the empty text.
+        starts = np.append(np.arange(len(terms) + 1), len(terms))
+        counts = from_entries(np.ones(len(terms)), terms, starts, len(first.terms))
+        parts = [
+            first.of_counts(counts),
+            *(each.encode(("",) * len(starts[1:])) for each in others),
+        ]
+        X = scaling.joined(np.tile(scaling.offset[:width], (len(terms) + 1, 1)), parts)
+        block = class_leads(predictor, X)[0]
+        leads.append(block[:-1] - block[-1])
+    telling = {}
+    for name, gains in zip(predictor.classes, np.nan_to_num(np.vstack(leads)).T, strict=True):
+        best = np.argsort(-gains, kind="stable")[:count]
+        telling[name] = [Fragment(first.terms[tried[k]], gains[k]) for k in best if gains[k] > 0]
+    return telling
+
+
+def listed_terms(terms: list[Fragment]) -> str:
+    return ", ".join(f"{shown(term)} ({gain:.2f})" for term, gain in terms)
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    prediction: str | None  # None where the text cannot be scored
+    score: float  # how firmly that class holds it; with two classes, |f|
+    spans: list[tuple[int, int]]  # of the words or the symbols that were tried
+    classes: list[str]  # to which each pulls
+    pulls: Floats
+    is_cut: bool  # Later parts were not tried.
+
+
+def classify_text(predictor: Predictor, data: Dataset, text: str, row: int = 0) -> Verdict:
+    """The text takes the place of the row's own, so any other features are the row's, or 0."""
+    kind, column = string_column(data)
+    cleaned(kind, text)  # Refused before it is copied for each part.
+    found = [] if kind == Kind.TREE else (_WORD if kind == Kind.TEXT else _SYMBOL).finditer(text)
+    parts = [match.span() for match in found]
+    spans = parts[: min(_MOST_PARTS, _CHARACTERS_TRIED // (1 + len(text)))]
+    # Closing the gap in a sequence would make new runs, so there the symbol is masked.
+    gap = "" if kind == Kind.TEXT else "·"
+    variants = [text, *(text[:start] + gap + text[end:] for start, end in spans)]
+    blank = np.array([["" if is_text else 0.0 for is_text in layout_of(data.features)]], object)
+    X = np.repeat(data.X[[row]] if len(data) else blank, len(variants), axis=0)
+    X[:, column] = [cleaned(kind, variant) for variant in variants]
+    leads, predictions = class_leads(predictor, X)
+    if (winner := predictions[0]) == UNSCORED:
+        return Verdict(None, np.nan, [], [], np.empty(0), False)
+    gains = np.nan_to_num(leads[0] - leads[1:])
+    classes = [predictor.classes[index] for index in gains.argmax(axis=1)]
+    pulls, is_cut = gains.max(axis=1).clip(0), len(spans) < len(parts)
+    return Verdict(predictor.classes[winner], leads[0, winner], spans, classes, pulls, is_cut)
+
+
+@dataclass(frozen=True)
+class Likeness:
+    value: float  # K(x, z), or the dot product for a learner with no kernel
+    fragments: list[Fragment]  # largest first
+    is_kernel_sum: bool  # The fragments' shares add up to K, and not just to x·z.
+
+
+def likeness(predictor: Predictor, data: Dataset, first: int, second: int) -> Likeness:
+    x, z = (data.take(np.array([row])) for row in (first, second))
+    kernel = predictor.model.kernel if predictor.model else None
+    found = Likeness(float(predictor.kernel_matrix(x.X, z)[0, 0]), [], True)
+    if isinstance(kernel, StringKernel):
+        return replace(found, fragments=kernel.shared(x.X[0, 0], z.X[0, 0]))
+    scaling, (_, column) = predictor.scaling, string_column(data)
+    if not isinstance(scaling, TextScaling):
+        return found
+    vocabulary = replace(scaling.vocabularies[0], topics=None, _recent=[])
+    rows = SparsePoints.of(vocabulary.encode((x.X[0, column], z.X[0, column]))).matrix
+    both = rows[[0]].multiply(rows[[1]]).tocsr()
+    shared = map(Fragment, (vocabulary.terms[k] for k in both.indices), both.data.tolist())
+    fragments = sorted(shared, key=lambda each: (-each.share, each.text))
+    adds_up = bool(np.isclose(sum(each.share for each in fragments), found.value))
+    return Likeness(found.value, fragments, adds_up)
