@@ -30,7 +30,9 @@ def example_files(tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("example_files")
-@pytest.mark.parametrize("page", ["docs/commands.md", "docs/evaluation.md", "docs/learners.md"])
+@pytest.mark.parametrize(
+    "page", ["docs/commands.md", "docs/evaluation.md", "docs/learners.md", "docs/kernels.md"]
+)
 def test_the_commands_run(page):
     lines = [shlex.split(line, comments=True) for line in examples(page, "sh").splitlines()]
     commands = [w[1:] for w in lines if w[:1] == ["svmstudio"] and "--scheduler" not in w]
@@ -41,7 +43,10 @@ def test_the_commands_run(page):
 
 @pytest.mark.usefixtures("example_files")
 def test_the_python_examples_run(capsys):
-    Path("examples.py").write_text(examples("docs/python.md", "python"), encoding="utf-8")
+    Path("examples.py").write_text(
+        "\n".join(examples(f"docs/{name}.md", "python") for name in ("python", "kernels")),
+        encoding="utf-8",
+    )
     runpy.run_path("examples.py")
     assert "[0, 1, 2, 3]" in capsys.readouterr().out
 

@@ -160,8 +160,8 @@ def test_rows_of_words_are_no_orange_heading(rows):
 
 def test_whole_messages_are_no_categories():
     text = table(message=lambda row: f"call me back at {row}", label="AB")
-    with pytest.raises(InputError, match="'message' holds free text"):
-        imported(text, features=("message",))
+    data = imported(text, features=("message",)).dataset
+    assert (data.features[0].kind, data.X[0, 0]) == ("text", "call me back at 0")
 
 
 GENES = "g1,0.5,1.5,2.5,3.5\ng2,5,6,7,8\ng3,9,8,7,6.5\n"

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from svmstudio.base.errors import InputError
 from svmstudio.data.dataset import Dataset, Feature, sorted_classes
+from svmstudio.data.sparse import stored_values
 from svmstudio.data.tables import (
     Selection,
     csv_text,
@@ -60,8 +61,8 @@ def check_reading(text, impute):
         result = to_dataset(table, Selection(impute=impute))
         data = result.dataset
         assert data.X.shape == (len(data), len(data.columns))
-        assert not np.isinf(data.X).any()
-        assert impute or not np.isnan(data.X).any()
+        assert not np.isinf(stored_values(data.X)).any()
+        assert impute or not np.isnan(stored_values(data.X)).any()
         assert data.class_counts.all()
         assert len(data) + result.skipped_rows + len(table.empty_rows) == len(table)
     for schema in SCHEMAS:

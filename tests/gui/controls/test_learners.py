@@ -1,5 +1,6 @@
 import runpy
 
+from svmstudio.base.parameters import in_force
 from svmstudio.gui.models import files
 from svmstudio.learners import LEARNERS
 from svmstudio.workspace import edits
@@ -13,7 +14,11 @@ def test_each_learner_shows_its_own_controls_and_follows_a_drag_and_an_undo(wind
     for learner in reversed(LEARNERS.values()):
         choose(control(window, "learner").widget, learner.title)
         before = settle(window)
-        own = {parameter.name for parameter in learner.parameters if parameter.section is not None}
+        own = {
+            p.name
+            for p in in_force(learner.parameters, before.document.settings)
+            if p.section is not None
+        }
         assert own <= window.extensions["settings"].fields.keys()
         is_svm = learner.name == "svm"
         assert window.controls.sections["kernel"].isVisible() == is_svm
