@@ -103,8 +103,7 @@ def fading_layers(mesh: Mesh, scores: Floats, strength: Floats, inks: list[int])
     winners = scores.argmax(axis=2)
     regions = _shade(mesh, winners, np.full(mesh.shape, 0.75), inks)
     regions.pixels[..., 3] = regions.pixels[..., 3] * strength
-    known = np.where(strength[..., np.newaxis] > 0.1, scores, np.nan)
-    return _layers((regions,), mesh.borders(known, winners), [], width=1.2)
+    return _layers((regions,), mesh.borders(scores, winners), [], width=1.0)
 
 
 def _layers(

@@ -66,7 +66,8 @@ def point_layers(
         free, bounded, wrong, strays = (
             each[~np.isnan(each[:, 0])] for each in (free, bounded, wrong, strays)
         )
-        ring, strength, cross = 0.9 * ring, 0.6, min(cross, 1.6 * size)
+        ring, strength = 0.9 * ring, 0.55
+        cross = max(cross, 1.8 * size) if len(wrong) <= _MOST_CROSSES else min(cross, 1.6 * size)
     if is_table or is_crowd:
         kept = _thinned(np.vstack([free, bounded]), viewport, 3 * ring, _MOST_RINGS)
         free, bounded = free[kept[: len(free)]], bounded[kept[len(free) :]]

@@ -247,7 +247,7 @@ class ViewBar(QFrame):
             row.addWidget(part, 10)
         row.addStretch(1)
         row.addWidget(self._slice_row)
-        stack(self, row, self.sentence, margins=(10, 6, 8, 0), spacing=3)
+        stack(self, row, self.sentence, margins=(10, 4, 8, 2), spacing=3)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._fit_sentence()

@@ -35,6 +35,7 @@ _MOST_FLAT_CLASSES = 4  # The scores of more do not fit in a plane, and need t-S
 _ANCHORS = 2_000  # rows that are laid out themselves; the others follow their neighbours
 _FEWEST_FOR_TSNE = 10
 _COMPONENTS = 10
+_PARTING_STEPS = 120
 _POINT_SIZE = 0.08  # roughly, in the layout's standard deviations
 # Beside the scores, whose total spread is 1: the features, and a gap between predicted classes.
 _FEATURE_SPREAD, _CLASS_GAP = 0.5, 0.5
@@ -42,7 +43,7 @@ _FEATURE_SPREAD, _CLASS_GAP = 0.5, 0.5
 _NODES, _DRAFT_NODES = 260, 130  # along each axis of the shading
 _NEIGHBOURS = 8
 _SOFTNESS = 0.02  # in the layout's standard deviations, as are these two
-_FADE_FROM, _FADE_TO = 0.2, 0.55
+_FADE_FROM, _FADE_TO = 0.2, 0.7
 
 
 class MapView(View):
@@ -135,7 +136,7 @@ class Layout:
     predictor: Predictor  # whose scores it was made from
     points: Floats  # of every row, in standard deviations
     anchors: Ints  # the rows whose scores are interpolated
-    is_final: bool  # False: t-SNE would do better
+    is_final: bool  # False: a slower method would do better
 
     def is_of(self, document: Document) -> bool:
         old, new = self.document, document
@@ -181,31 +182,57 @@ def _flat_layout(rows: _Rows) -> Layout:
     places = len(np.unique((layout.points[anchors] / _POINT_SIZE).round(), axis=0))
     is_spread = places > 0.7 * min(len(anchors), 600)
     is_enough = is_spread and len(np.unique(rows.winners)) <= _MOST_FLAT_CLASSES
-    return replace(layout, is_final=is_enough or len(anchors) < _FEWEST_FOR_TSNE)
+    return replace(layout, is_final=is_enough)
 
 
 def _best_layout(rows: _Rows, monitor: Monitor) -> Layout:
+    """The first of three that is true enough: the flat one, that with more room, and t-SNE."""
     flat = _flat_layout(rows)
-    regions = flat.fine.winners_at(flat.points, rows.scores[flat.anchors])
-    is_true = rows.agreement(regions) >= LEAST_AGREEMENT
-    if (flat.is_final and is_true) or len(flat.anchors) < _FEWEST_FOR_TSNE:
+    if flat.is_final and _is_true(flat, rows):
         return flat
-    from sklearn.manifold import TSNE
-
     monitor.step(None, "Laying out the map")
     anchors = flat.anchors
-    described = _Description(rows, anchors).of(rows)
-    own = np.searchsorted(rows.scored, anchors)
-    # A little noise parts rows that are alike, and a start that is flat.
-    noise = np.random.default_rng(0).normal(size=(len(own), described.shape[1]))
-    start = 1e-4 * (flat.points[anchors] + 0.01 * noise[:, :2])
+    described, own = _Description(rows, anchors).of(rows), np.searchsorted(rows.scored, anchors)
+
+    def around(places: Floats) -> Layout:
+        places = _parted(_standardised(places), monitor)
+        points = _among_neighbours(described, described[own], places)
+        points[own] = places
+        return _layout(rows, points, anchors, is_final=True)
+
+    # The features, and failing them a little noise, part rows whose scores are the same.
+    noise = 1e-3 * np.random.default_rng(0).normal(size=(len(own), described.shape[1]))
+    features = (described[own] + noise)[:, 2 * rows.scores.shape[1] :][:, :2]
+    start, is_tiny = flat.points[anchors] + 0.2 * features, len(own) < _FEWEST_FOR_TSNE
+    if is_tiny or len(np.unique(rows.winners)) <= _MOST_FLAT_CLASSES:
+        roomy = around(start)
+        if is_tiny or _is_true(roomy, rows):
+            return roomy
+    from sklearn.manifold import TSNE
+
     perplexity = min(30.0, (len(own) - 1) / 3)
-    tsne = TSNE(perplexity=perplexity, init=start, max_iter=500, random_state=0)
-    placed = _standardised(tsne.fit_transform(described[own] + 1e-3 * noise).astype(np.float64))
-    monitor.check()
-    points = _among_neighbours(described, described[own], placed)
-    points[own] = placed
-    return _layout(rows, points, anchors, is_final=True)
+    tsne = TSNE(perplexity=perplexity, init=1e-4 * start, max_iter=500, random_state=0)
+    return around(tsne.fit_transform(described[own] + noise).astype(np.float64))
+
+
+def _is_true(layout: Layout, rows: _Rows) -> bool:
+    regions = layout.fine.winners_at(layout.points, rows.scores[layout.anchors])
+    return rows.agreement(regions) >= LEAST_AGREEMENT
+
+
+def _parted(points: Floats, monitor: Monitor) -> Floats:
+    """Points that would hide each other push each other away, so that every one can be seen."""
+    from scipy.spatial import KDTree
+
+    stretch = np.array([1.6, 1.0])  # as the canvas is wider than it is high
+    points, gap = points * stretch, min(0.13, float(np.sqrt(7 / len(points))))
+    for _ in range(_PARTING_STEPS):
+        monitor.check()
+        distances, nearest = KDTree(points).query(points, list(range(2, 8)))
+        away = points[:, np.newaxis] - points[nearest.clip(max=len(points) - 1)]
+        pushes = (gap - distances).clip(min=0) / np.maximum(distances, 1e-9)
+        points = points + 0.3 * np.einsum("ij,ijk->ik", pushes, away)
+    return _standardised(points)
 
 
 def _carried_over(old: Layout, rows: _Rows) -> Layout:
