@@ -189,7 +189,8 @@ def changes_caption(reasons: Reasons) -> str:
     )
 
 
-def error_columns(errors: Errors) -> list[Column]:
+def error_columns(errors: Errors, features: Ints) -> list[Column]:
+    """With these of the features, in this order."""
     document = errors.document
     data, predictions = document.data, errors.predictions
     identity = {column.name: column for column in identity_columns(data)}
@@ -202,7 +203,7 @@ def error_columns(errors: Errors) -> list[Column]:
         Column("score", "Score", lead, errors.leads.__getitem__, is_score=True),
         *[Column("set", "Set", "", sets.__getitem__, ("training", "test"))] * bool(sets.any()),
         *filter(None, [identity.get("line")]),
-        *feature_columns(document),
+        *map(list(feature_columns(document)).__getitem__, features.tolist()),
     ]
 
 
@@ -214,10 +215,7 @@ def errors_caption(errors: Errors) -> str:
 
 
 def errors_table(errors: Errors, most_rows: int, features: Ints) -> TextTable:
-    """With these of the features."""
-    every = error_columns(errors)
-    by_feature = {column.feature: column for column in every}
-    columns = [c for c in every if c.feature is None] + [by_feature[i] for i in features.tolist()]
+    columns = error_columns(errors, features)
     rows = tuple(
         (str(row + 1), *(shown(column.text(row)) for column in columns))
         for row in errors.rows[:most_rows].tolist()

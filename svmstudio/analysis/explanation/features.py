@@ -111,6 +111,11 @@ def candidate_features(data: Dataset) -> Ints:
     """All, or of too many to try one by one, those whose class means differ most."""
     if len(data.features) <= MOST_FEATURES:
         return np.arange(len(data.features))
+    return np.sort(by_separation(data)[:MOST_FEATURES])
+
+
+def by_separation(data: Dataset) -> Ints:
+    """The features in the order of their F ratios, which ask no model and cost little."""
     from sklearn.feature_selection import f_classif
 
     rows = _at_most(data, _MOST_ROWS)
@@ -119,7 +124,7 @@ def candidate_features(data: Dataset) -> Ints:
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         ratios = np.nan_to_num(f_classif(X, rows.y)[0])
     starts = [span.start for _, span in feature_spans(data.features)]
-    return np.sort(np.argsort(-np.maximum.reduceat(ratios, starts), kind="stable")[:MOST_FEATURES])
+    return np.argsort(-np.maximum.reduceat(ratios, starts), kind="stable")
 
 
 def _at_most(data: Dataset, count: int) -> Dataset:

@@ -16,7 +16,7 @@ from svmstudio.gui.drawing.painting import MarksItem
 from svmstudio.gui.widgets.basic import plain_tooltip
 from svmstudio.gui.widgets.numbers import format_position
 from svmstudio.gui.workbench import Workbench
-from svmstudio.plot.marks import Mark, Markers
+from svmstudio.plot.marks import Label, Mark, Markers
 from svmstudio.workspace.layers import point_marks
 from svmstudio.workspace.rows import describe_row, row_image
 from svmstudio.workspace.views import same_axes
@@ -26,6 +26,7 @@ from svmstudio.workspace.views.view import Placement
 _WAIT_FOR_SCENE_MS = 14
 # While points flow, the view is fitted again only once they fill less of it than this.
 _LEAST_FILLED = 0.5
+_WAITING = "The points will appear with the model that places them."
 _ZOOM_PER_NOTCH = 1.2
 _NOTCH = 120  # in Qt's eighths of a degree
 
@@ -37,7 +38,7 @@ class Canvas(PlaneView):
         super().__init__(workbench.placement)
         self._workbench = workbench
         self._document = workbench.document
-        self._points: tuple[object, tuple[Markers, ...]] = None, ()
+        self._points: tuple[object, tuple[Mark, ...]] = None, ()
         self.drawn: tuple[Mark, ...] = ()
         self.pointer = Pointer(workbench, self)
         self.keyboard = Keyboard(workbench, self, self.pointer)
@@ -209,7 +210,7 @@ class Canvas(PlaneView):
             if self._points[0] is not document:
                 self._points = document, point_marks(document)
         elif scene is None:
-            self._points = None, ()
+            self._points = None, (Label(tuple(self.centre), _WAITING, "muted"),)
         elif self._points[0] is not scene.placement:
             self._points = scene.placement, point_marks(scene.document, scene.placement.points)
         self.drawn = workbench.marks(workbench.scene, self._points[1])

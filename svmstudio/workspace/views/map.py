@@ -211,7 +211,7 @@ def _best_layout(rows: _Rows, monitor: Monitor) -> Layout:
     from sklearn.manifold import TSNE
 
     perplexity = min(30.0, (len(own) - 1) / 3)
-    tsne = TSNE(perplexity=perplexity, init=1e-4 * start, max_iter=500, random_state=0)
+    tsne = TSNE(perplexity=perplexity, init=1e-4 * start, max_iter=400, angle=0.7, random_state=0)
     return around(tsne.fit_transform(described[own] + noise).astype(np.float64))
 
 

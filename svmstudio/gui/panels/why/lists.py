@@ -9,6 +9,7 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QListView, QTableView
 
 from svmstudio.analysis.explanation import displays
+from svmstudio.analysis.explanation.features import by_separation
 from svmstudio.analysis.explanation.reasons import Errors, list_errors
 from svmstudio.analysis.inspection.columns import Column, csv_table
 from svmstudio.base.arrays import Ints
@@ -133,7 +134,7 @@ class ErrorsPage(_ListPage):
 
     def work(self, scene: Scene, predictor: Predictor, question: Any, monitor: Monitor) -> Any:
         errors = list_errors(scene.document, scene.result, predictor)
-        return errors, displays.error_columns(errors)
+        return errors, displays.error_columns(errors, by_separation(scene.document.data))
 
     def present(self, answer: tuple[Errors, list[Column]]) -> None:
         errors, columns = answer
