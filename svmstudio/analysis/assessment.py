@@ -50,6 +50,16 @@ class Scorecard:
         truth, predicted = self.by_class.labels[[true_row, predicted_column]]
         return self.predictions.rows_where(truth, predicted)
 
+    def cell_of(self, rows: Ints) -> tuple[int, int] | None:
+        """The cell that counts these rows of the document, if they all lie in one."""
+        predictions = self.predictions
+        chosen = np.isin(predictions.rows, rows)
+        truth, predicted = predictions.truth[chosen], predictions.predicted[chosen]
+        if not len(truth) or np.ptp(truth) or np.ptp(predicted):
+            return None
+        row, column = np.searchsorted(self.by_class.labels, [truth[0], predicted[0]]).tolist()
+        return row, column
+
 
 @dataclass(frozen=True, eq=False)
 class Assessment:

@@ -20,7 +20,7 @@ from svmstudio.data.dataset import Dataset, Feature, class_letters, layout_of
 from svmstudio.data.folds import hold_out
 from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.data.projection import default_projection, onto_columns, onto_components, through_row
-from svmstudio.data.reshaping import merged, merges_of, unmerged, with_features
+from svmstudio.data.reshaping import merged, merges_of
 from svmstudio.data.scaling import IMPUTE, SCALE
 from svmstudio.data.sparse import Matrix, check_rows, dense, dense_columns, with_rows
 from svmstudio.learners import PARAMETERS
@@ -117,16 +117,16 @@ def add_class(document: Document, name: str | None = None) -> Document:
     check_class_count("The project", len(classes) + 1)
     if name is None:
         name = next(free for free in map(class_letters, itertools.count()) if free not in classes)
-    return _with_data(document, classes=(*classes, _new_class_name(name, classes)))
+    return _with_data(document, classes=(*classes, new_class_name(name, classes)))
 
 
 def rename_class(document: Document, label: int, name: str) -> Document:
     classes = list(document.data.classes)
     old = classes.pop(label)
-    classes.insert(label, _new_class_name(name, tuple(classes)))
+    classes.insert(label, new_class_name(name, tuple(classes)))
     if classes[label] == old:
         return document
-    document = _carry_class_weights(document, old, classes[label])
+    document = carry_class_weights(document, old, classes[label])
     known = document.distribution
     return replace(
         _with_data(document, classes=tuple(classes)),
@@ -141,54 +141,11 @@ def remove_class(document: Document, label: int) -> Document:
     if len(classes) <= 2:
         raise InputError("A project needs two classes. Add another before removing this one.")
     name = classes.pop(label)
-    document = _carry_class_weights(document, name, None)
+    document = carry_class_weights(document, name, None)
     known = None if document.distribution is None else document.distribution.without(name)
     rest = remove_points(document, document.data.y == label)
     rest = _with_data(rest, y=rest.data.y - (rest.data.y > label), classes=tuple(classes))
     return replace(rest, model=None, distribution=known)
-
-
-def merge_classes(document: Document, names: Collection[str], name: str = "") -> Document:
-    """Make one class of several. By default it is named after them all."""
-    others = tuple(each for each in document.data.classes if each not in names)
-    if len(names) < 2 or not others:
-        raise InputError("Choose two classes or more to merge, and leave at least one out.")
-    name = _new_class_name(name.strip() or " + ".join(names), others)
-    return _with_classes(document, merged(document.data, dict.fromkeys(names, name)))
-
-
-def set_against_rest(document: Document, label: int) -> Document:
-    classes = list(document.data.classes)
-    chosen = classes.pop(label)
-    return merge_classes(document, classes, f"not {chosen}")
-
-
-def restore_classes(document: Document) -> Document:
-    data = unmerged(document.data)
-    return document if data is document.data else _with_classes(document, data)
-
-
-def _with_classes(document: Document, data: Dataset) -> Document:
-    for name in document.data.classes:
-        if name not in data.classes:
-            document = _carry_class_weights(document, name, None)
-    # A view that was chosen for other classes may not suit these, but a slice always does.
-    view = document.view if document.view == "slice" else ""
-    return replace(document, data=data, model=None, distribution=None, view=view, pair=None)
-
-
-def use_features(document: Document, names: Collection[str]) -> Document:
-    """Switch these features on and all others off. A slice keeps its axes if they are left."""
-    if {*names} == {feature.name for feature in document.data.features}:
-        return document
-    data, settings = with_features(document.data, {*names}), document.settings
-    if np.isnan(data.X).any():  # Rows that were added meanwhile lack the values.
-        settings = settings | {IMPUTE.name: True}
-    shown = [data.columns.index(n) for n in document.projection.labels if n in data.columns]
-    projection = onto_columns(data, *shown) if len(shown) == 2 else default_projection(data)
-    return replace(
-        document, data=data, projection=projection, settings=settings, model=None, distribution=None
-    )
 
 
 def change_settings(document: Document, /, **changes: Any) -> Document:
@@ -332,7 +289,7 @@ def _finite_points(points: ArrayLike) -> Floats:
     return array
 
 
-def _new_class_name(name: str, others: tuple[str, ...]) -> str:
+def new_class_name(name: str, others: tuple[str, ...]) -> str:
     name = name.strip()
     if not name:
         raise InputError("A class needs a name. Type at least one character.")
@@ -341,7 +298,7 @@ def _new_class_name(name: str, others: tuple[str, ...]) -> str:
     return name
 
 
-def _carry_class_weights(document: Document, old: str, new: str | None) -> Document:
+def carry_class_weights(document: Document, old: str, new: str | None) -> Document:
     """Weights and a threshold name their classes, so they follow a renaming or a removal."""
     entries = (replace(e, settings=_carried(e.settings, old, new)) for e in document.entries)
     return replace(document, settings=_carried(document.settings, old, new), entries=tuple(entries))

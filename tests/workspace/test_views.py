@@ -10,7 +10,7 @@ from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset, class_letters, numbered_features
 from svmstudio.data.samples import SAMPLES
 from svmstudio.plot.palette import class_rgb
-from svmstudio.workspace import edits
+from svmstudio.workspace import edits, table_edits
 from svmstudio.workspace.builder import SceneBuilder, laid_out
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.project import load_project, save_project
@@ -34,8 +34,8 @@ def draw(document, builder=None, **options):
 def test_the_default_view_follows_the_features_and_the_classes():
     three = blobs(30, 3)
     assert view_name(three) == "map"
-    assert view_name(edits.set_against_rest(three, 0)) == "margin"
-    assert view_name(edits.use_features(three, ["x1", "x4"])) == "slice"
+    assert view_name(table_edits.set_against_rest(three, 0)) == "margin"
+    assert view_name(table_edits.use_features(three, ["x1", "x4"])) == "slice"
 
 
 def test_the_margin_view_is_the_feature_space_seen_across_w():
@@ -139,11 +139,13 @@ def test_pixels_are_known_by_their_names_or_by_their_neighbours():
 
 def test_features_and_classes_come_back_in_a_reopened_project(tmp_path):
     document = edits.split_off_test_rows(blobs(40, 4, C=7.0), 0.25, 0)
-    changed = edits.merge_classes(edits.use_features(document, ["x2", "x3", "x6"]), ["A", "C"])
+    changed = table_edits.merge_classes(
+        table_edits.use_features(document, ["x2", "x3", "x6"]), ["A", "C"]
+    )
     assert changed.data.classes == ("A + C", "B", "D")
     save_project(edits.remove_points(changed, [0]), tmp_path / "a.svmstudio")
-    back = edits.restore_classes(load_project(tmp_path / "a.svmstudio"))
-    back = edits.use_features(back, document.data.columns)
+    back = table_edits.restore_classes(load_project(tmp_path / "a.svmstudio"))
+    back = table_edits.use_features(back, document.data.columns)
     assert (back.data.classes, back.settings["C"]) == (document.data.classes, 7.0)
     np.testing.assert_array_equal(back.data.X, document.data.X[1:])
     np.testing.assert_array_equal(back.data.y, document.data.y[1:])

@@ -184,7 +184,7 @@ def trial_values(data: Dataset, index: int, steps: int = _STEPS) -> tuple[slice,
     if feature.categories:
         return span, np.eye(len(feature.categories))
     seen = np.unique(dense_columns(data.X, span))
-    seen = seen[~np.isnan(seen)]
+    seen = np.zeros(1) if np.isnan(seen).all() else seen[~np.isnan(seen)]
     values = seen if len(seen) <= steps else np.linspace(seen[0], seen[-1], steps)
     return span, values[:, np.newaxis]
 

@@ -8,7 +8,7 @@ from svmstudio.data.reshaping import all_features, can_switch_features
 from svmstudio.gui.widgets.basic import named
 from svmstudio.gui.widgets.check_list import CheckList
 from svmstudio.gui.window import Extension, MainWindow
-from svmstudio.workspace import edits
+from svmstudio.workspace import table_edits
 
 
 def install(window: MainWindow) -> None:
@@ -36,14 +36,14 @@ class Reshaping(Extension):
             add(
                 "Set Class Against the Rest",
                 lambda: workbench.edit(
-                    "Merge Classes", edits.set_against_rest, workbench.current_class
+                    "Merge Classes", table_edits.set_against_rest, workbench.current_class
                 ),
                 tip="Merge all but the current class",
             ),
         )
         self._restore = add(
             "Restore Merged Classes",
-            partial(workbench.edit, "Restore Classes", edits.restore_classes),
+            partial(workbench.edit, "Restore Classes", table_edits.restore_classes),
             tip="Give every row the class that it had before any merge",
         )
         workbench.document_changed.connect(self._refresh)
@@ -65,13 +65,13 @@ class Reshaping(Extension):
 
     def _switch(self, names: list[str]) -> None:
         before = self._workbench.document
-        self._workbench.edit("Choose Features", edits.use_features, names)
+        self._workbench.edit("Choose Features", table_edits.use_features, names)
         if self._workbench.document.settings != before.settings:
             self._window.show_note("Rows that lack these features' values get their means.")
 
     def _choose_classes(self) -> None:
         def merge(names: list[str]) -> None:
-            self._workbench.edit("Merge Classes", edits.merge_classes, names, name.text())
+            self._workbench.edit("Merge Classes", table_edits.merge_classes, names, name.text())
 
         name = named(QLineEdit(placeholderText="Name of the merged class"), "Name")
         classes, prompt = self._workbench.document.data.classes, "The ticked classes become one."

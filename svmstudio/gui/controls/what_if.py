@@ -63,7 +63,7 @@ class WhatIf(Extension):
         workbench = self._workbench
         if self._projection is not None and len(workbench.selection) == 1:
             moved = edits.slice_through(workbench.document, int(workbench.selection[0]))
-            workbench.apply(moved, "Change View", gesture=_NAME)
+            workbench.apply(moved, "Change View", gesture=_NAME, draft=False)
 
     def _follow_document(self) -> None:
         projection = self._workbench.document.projection

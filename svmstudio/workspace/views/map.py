@@ -309,6 +309,9 @@ class _Shading:
 
     def field(self, anchor_scores: Floats) -> Floats:
         """The scores with the axes (y, x, class)."""
+        # Without a floor, a third class could win a sliver between two that reject each other.
+        if (lead := float(np.median(anchor_scores.max(axis=1)))) > 0:
+            anchor_scores = np.maximum(anchor_scores, -lead)
         scores: Floats = (self._weights @ anchor_scores).reshape(*self.mesh.shape, -1)
         return scores
 

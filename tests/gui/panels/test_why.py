@@ -76,6 +76,9 @@ def test_selection_is_shared_by_the_matrix_the_errors_and_the_reasons(window):
     matrix.clicked.emit(2.0, 1.0)
     assert {*settle(window).placement.names} == {"versicolor", "virginica"}
     assert (workbench.document.data.y[workbench.selection] == 1).all()
+    page = window.show_panel("Evaluate").classes
+    workbench.select([0])
+    assert page._cell == (0, 0)
 
 
 def test_features_and_classes_are_chosen_in_place_with_undo(window):

@@ -106,7 +106,7 @@ class ClassesPage(Page):
         self.matrix.clicked.connect(lambda x, y: self._select(round(y), round(x)))
         self.table = TextTableView("Scores by class")
         self.fill(self.matrix, self.table)
-        workbench.selection_changed.connect(self._forget_cell)
+        workbench.selection_changed.connect(self._follow_selection)
 
     def show_card(self, name: str, card: Scorecard | None, stale: bool) -> None:
         self._card, self._title, self._stale = card, f"{name} predictions", stale
@@ -139,14 +139,17 @@ class ClassesPage(Page):
         document = workbench.document
         has_pairs = np.count_nonzero(document.data.class_counts) > 2
         if truth != predicted and has_pairs and view_name(document) in ("margin", "map"):
-            workbench.apply(edits.show_pair(document, truth, predicted), "Change View", "pair")
+            workbench.apply(
+                edits.show_pair(document, truth, predicted), "Change View", "pair", draft=False
+            )
 
     def _step(self, right: int, up: int) -> None:
         self._select(*((self._cell[0] - up, self._cell[1] + right) if self._cell else (0, 0)))
 
-    def _forget_cell(self) -> None:
-        if self._cell is not None:
-            self._cell = None
+    def _follow_selection(self) -> None:
+        card = None if self._stale or not self.isVisible() else self._card
+        if (cell := card.cell_of(self._workbench.selection) if card else None) != self._cell:
+            self._cell = cell
             self._draw()
 
 

@@ -25,7 +25,7 @@ from svmstudio.gui.widgets.tables import TextTableView
 from svmstudio.gui.window import MainWindow
 from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.marks import Chart
-from svmstudio.workspace import edits
+from svmstudio.workspace import table_edits
 from svmstudio.workspace.rows import row_name
 from svmstudio.workspace.scene import Scene
 
@@ -167,7 +167,7 @@ class FeaturesPage(ExplainingPage):
     def _switch_off(self) -> None:
         kept = {feature.name for feature in self._workbench.document.data.features}
         kept.discard(self.feature.currentText())
-        step = partial(self._workbench.edit, "Switch Feature Off", edits.use_features, kept)
+        step = partial(self._workbench.edit, "Switch Feature Off", table_edits.use_features, kept)
         self._window.attempt(step)
 
 
