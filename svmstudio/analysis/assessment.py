@@ -14,15 +14,16 @@ from svmstudio.analysis.metrics import (
     predict,
     threshold_curves,
 )
-from svmstudio.analysis.scoring import UNKNOWN
+from svmstudio.analysis.scoring import METRICS, UNKNOWN, mean_and_spread
 from svmstudio.analysis.validation import Validation, cross_validate
 from svmstudio.base.arrays import Ints
 from svmstudio.base.errors import NotSeparableError, StudioError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import covering
-from svmstudio.data.dataset import Dataset
+from svmstudio.data.dataset import Dataset, Target
 from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
 from svmstudio.data.sparse import same_values
+from svmstudio.data.tasks import Task, usual_class
 from svmstudio.learners import same_settings
 from svmstudio.learners.predictor import Predictor
 from svmstudio.theory.risk import Risk, bayes_risk, true_risk
@@ -77,7 +78,10 @@ class Assessment:
 
     @property
     def risks(self) -> str:
-        known = self.document.distribution
+        """What the truth is, where that needs saying."""
+        if self.predictor.task == Task.ONE_CLASS and (usual := usual_class(self.document.data)):
+            return f"Class {usual} counts as the true inliers, and any other as outliers."
+        known = self.document.distribution if self.true_risk else None
         return f"True risk {self.true_risk}. Bayes risk {bayes_risk(known)}." if known else ""
 
     def accuracy(self, name: str) -> float | None:
@@ -111,7 +115,7 @@ def assess(
         TRAINING: (document.training_rows, training),
         TEST: (np.flatnonzero(document.is_test), predict(predictor, document.test_data)),
     }
-    known = document.distribution
+    known = document.distribution if document.task == Task.CLASSIFICATION else None
     quick = Assessment(
         document,
         predictor,
@@ -189,6 +193,8 @@ def accuracy_text(assessment: Assessment | None, name: str) -> str:
 
 
 def accuracy_table(assessment: Assessment | None) -> TextTable:
+    if assessment is not None and assessment.predictor.task != Task.CLASSIFICATION:
+        return _task_table(assessment)
     cards = assessment.cards if assessment else {}
     rows = tuple(
         (
@@ -200,6 +206,28 @@ def accuracy_table(assessment: Assessment | None) -> TextTable:
         for name in (TRAINING, VALIDATION, TEST)
     )
     return TextTable(("", "Accuracy", "Balanced", "Rows"), rows)
+
+
+def _task_table(assessment: Assessment) -> TextTable:
+    """A regression's errors, or a one-class model's outliers and how well they match any labels."""
+    target = assessment.document.posed_data.target
+    by_target = {Target.NUMBERS: ("rmse", "mae", "r2"), Target.CLASSES: ("roc", "balanced")}
+    metrics = [METRICS[name] for name in by_target.get(target, ())]
+    has_outliers = target != Target.NUMBERS
+
+    def cells(name: str) -> list[str]:
+        if name not in assessment.cards:
+            return [UNKNOWN] * (has_outliers + len(metrics) + 1)
+        found, validation = assessment.cards[name].predictions, assessment.validation
+        texts = [metric.text(metric.measure(found)) for metric in metrics]
+        if name == VALIDATION and validation and not has_outliers:
+            mean, spread = map(float, mean_and_spread(validation.fold_rmses))
+            texts[0] = metrics[0].text(mean, spread)
+        return [percent(found.outlier_share)] * has_outliers + [*texts, assessment.coverage(name)]
+
+    headings = ["Outliers"] * has_outliers + [m.heading.removesuffix(" accuracy") for m in metrics]
+    rows = tuple((name, *cells(name)) for name in (TRAINING, VALIDATION, TEST))
+    return TextTable(("", *headings, "Rows"), rows)
 
 
 def class_table(metrics: ClassMetrics) -> TextTable:

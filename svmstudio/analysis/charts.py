@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmstudio.analysis.grid import Cell, Grid
-from svmstudio.analysis.metrics import ClassMetrics, ThresholdCurves
+from svmstudio.analysis.metrics import ClassMetrics, Predictions, ThresholdCurves
 from svmstudio.analysis.scoring import METRICS, Metric, mean_and_spread
 from svmstudio.analysis.search import Search
 from svmstudio.analysis.validation import LearningCurve
@@ -78,14 +78,32 @@ def precision_recall_chart(curves: tuple[ThresholdCurves, ...]) -> Chart:
     )
 
 
+def regression_charts(predictions: Predictions) -> tuple[Chart, Chart]:
+    """Predicted against actual, and the residuals against the predictions."""
+    actual, predicted = predictions.truth, predictions.predicted
+    size, ends = (5.0 if len(actual) <= 1000 else 3.0), np.array([actual.min(), actual.max()])
+    level = np.array([[predicted.min(), 0], [predicted.max(), 0]])
+
+    def marks(xs: Floats, ys: Floats, line: Floats) -> tuple[Mark, ...]:
+        points = Markers(np.column_stack([xs, ys]), "accent", size=size, opacity=0.6)
+        return points, Lines(line, "text", 1.5)
+
+    against = marks(actual, predicted, np.column_stack([ends, ends]))
+    residuals = marks(predicted, predictions.residuals, level)
+    return (
+        Chart(against, Axis("Actual"), Axis("Predicted"), "Predicted against actual"),
+        Chart(residuals, Axis("Predicted"), Axis("Actual − predicted"), "Residuals"),
+    )
+
+
 def learning_chart(curve: LearningCurve) -> Chart:
     sizes = curve.sizes.astype(np.float64)
-    training = score_band(sizes, curve.training, "second", "Training")
-    validation = score_band(sizes, curve.validation, "accent", "Cross-validated")
+    training = score_band(sizes, curve.training, "second", "Training", curve.metric)
+    validation = score_band(sizes, curve.validation, "accent", "Cross-validated", curve.metric)
     return Chart(
         (*training, *validation),
         Axis("Training points", log=True),
-        Axis("Accuracy (%)"),
+        Axis(curve.metric.heading + " (%)" * curve.metric.is_percent),
         "Learning curve",
     )
 

@@ -4,11 +4,14 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from svmstudio.base.errors import InputError
 from svmstudio.base.parameters import Number, Settings, Sweep, effective, in_force
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.vocabulary import learn_encoding
 from svmstudio.learners import PARAMETERS, same_settings
+from svmstudio.svm.settings import TUBE
 
 Cell = tuple[int, int]  # (row, column)
 
@@ -18,6 +21,7 @@ class Grid:
     base: Settings  # everything that is not searched
     # By name and ascending: first those that change from column to column, then from row to row.
     values: Mapping[str, tuple[float, ...]]
+    tube: float | None = None  # the ε of every cell, where the search chose it to suit the target
 
     @property
     def parameters(self) -> list[Number]:
@@ -30,14 +34,16 @@ class Grid:
 
     def parameters_at(self, cell: Cell) -> dict[str, float]:
         places = zip(self.values.items(), reversed(cell), strict=False)
-        return {name: values[place] for (name, values), place in places}
+        suited = {} if self.tube is None else {TUBE.name: self.tube}
+        return {name: values[place] for (name, values), place in places} | suited
 
     def settings_at(self, cell: Cell) -> Settings:
         return self.base | self.parameters_at(cell)
 
     def describe(self, cell: Cell) -> str:
         values = self.parameters_at(cell)
-        return ", ".join(p.phrase(values[p.name]) for p in self.parameters) or "its only setting"
+        named = [p for p in (*self.parameters, TUBE) if p.name in values]
+        return ", ".join(p.phrase(values[p.name]) for p in named) or "its only setting"
 
     def covers(self, settings: Settings) -> bool:
         """Whether `settings` differ from the grid's own in the searched parameters alone."""
@@ -45,7 +51,7 @@ class Grid:
 
     def cell_of(self, settings: Settings, used: Settings | None = None) -> Cell | None:
         """`used` are a fit's own settings, which hold the number for a rule such as "scale"."""
-        if not self.covers(settings):
+        if not self.covers(settings) or self.tube not in (None, settings[TUBE]):
             return None
         places = []
         for parameter in self.parameters:
@@ -99,7 +105,16 @@ def make_grid(
     brief: bool = False,
 ) -> Grid:
     """The usual ranges, or a `brief` part of them, except where values are `chosen`."""
-    sweeps, chosen, values = searched(settings), chosen or {}, {}
+    sweeps, chosen, values = searched(settings), dict(chosen or {}), {}
+    tube = None
+    if TUBE in in_force(PARAMETERS, settings):
+        given = list(chosen.pop(TUBE.name, ()))
+        if len(given) > 1:
+            raise InputError("epsilon takes one value in a search. ν-SVR finds it for each cell.")
+        if given:
+            tube = TUBE.check(given[0])
+        elif settings[TUBE] == TUBE.default:  # It is meant for a target with a spread of 1.
+            tube = Sweep(0).around(TUBE.default * _target_spread(data), 0, 1)[0]
     names = [parameter.name for parameter in sweeps]
     if others := [name for name in chosen if name not in names]:
         remedy = f"Give values for {' or '.join(names)}" if names else "It has nothing to search"
@@ -112,11 +127,17 @@ def make_grid(
             steps = _usual_values(usual, data, effective(PARAMETERS, settings))
             places = (usual.brief or range(0, len(steps), 2)) if brief else range(len(steps))
             values[parameter.name] = tuple(steps[place] for place in places)
-    return Grid(settings, values)
+    return Grid(settings, values, tube)
+
+
+def _target_spread(data: Dataset) -> float:
+    known = data.y[~np.isnan(data.y)]
+    return (float(known.std()) if len(known) else 0.0) or 1.0
 
 
 def _usual_values(sweep: Sweep, data: Dataset, settings: Settings) -> tuple[float, ...]:
     first = sweep.first
     if callable(first):
         first = first(learn_encoding(data.X, data.features, settings).apply(data.X))
-    return sweep.around(first, 0, sweep.count)
+    unit = _target_spread(data) if sweep.follows_target else 1
+    return sweep.around(first * unit, 0, sweep.count)

@@ -163,6 +163,9 @@ class ThresholdCurves:
 def class_metrics(predictions: Predictions) -> ClassMetrics:
     from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
+    if predictions.target != Target.CLASSES:
+        none, no_ratios = np.empty(0, np.intp), np.empty(0)
+        return ClassMetrics(none, (), none.reshape(0, 0), no_ratios, no_ratios, no_ratios, none)
     truth, predicted = predictions.truth, predictions.predicted
     labels = np.union1d(truth, predicted)
     precision, recall, f1, sizes = precision_recall_fscore_support(
@@ -179,7 +182,7 @@ def threshold_curves(predictions: Predictions) -> tuple[ThresholdCurves, ...]:
     from sklearn import metrics
 
     curves = []
-    for label, name in enumerate(predictions.classes):
+    for label, name in enumerate(predictions.classes * (predictions.target == Target.CLASSES)):
         scored = np.isfinite(predictions.confidence[:, label])
         is_member = predictions.truth[scored] == label
         if is_member.all() or not is_member.any():

@@ -14,6 +14,7 @@ from svmstudio.data.tables.matching import expecting
 from svmstudio.data.tables.sparse import feature_names
 from svmstudio.data.tables.table import Column, Table
 from svmstudio.data.tables.writing import unescape
+from svmstudio.data.tasks import Task
 from svmstudio.learners.predictor import UNSCORED, Predictor, Scored, score_rows
 from svmstudio.learners.svm import SvmPredictor
 from svmstudio.svm.libsvm import is_from_libsvm, spanning
@@ -28,7 +29,7 @@ class Predicted:
     notes: tuple[str, ...]
 
     def header(self, with_scores: bool, kept: Sequence[Column] = ()) -> list[str]:
-        scores = ["score"] if len(self.classes) == 2 else [f"score_{c}" for c in self.classes]
+        scores = ["score"] if len(self.classes) <= 2 else [f"score_{c}" for c in self.classes]
         own = ["prediction", *scores] if with_scores else ["prediction"]
         if self.scored.probabilities is not None:
             own += [f"probability_{name}" for name in self.classes]
@@ -40,7 +41,9 @@ class Predicted:
     def prediction(self, row: int) -> str:
         """Empty where the row cannot be scored."""
         index: int = self.scored.predictions[row]
-        return "" if index == UNSCORED else self.classes[index]
+        if index == UNSCORED:
+            return ""
+        return self.classes[index] if self.classes else repr(float(self.scored.values[row]))
 
     def rows(
         self, with_scores: bool, kept: Sequence[Column] = (), monitor: Monitor | None = None
@@ -94,7 +97,14 @@ def predict_rows(
             f"{counted(len(rows), 'row')} of {matched.table.name} cannot be scored, because the "
             f"values are too large for this model: {matched.table.where(rows)}."
         )
-    if matched.labels is not None:
+    if predictor.task == Task.REGRESSION and matched.label_numbers is not None:
+        errors = scored.values - matched.label_numbers
+        if len(errors := errors[~np.isnan(errors)]):
+            notes.append(
+                f"Against the file's own targets the RMSE is {np.sqrt(np.mean(errors**2)):.5g}, "
+                f"over {counted(len(errors), 'row')}."
+            )
+    elif predictor.task == Task.CLASSIFICATION and matched.labels is not None:
         truth = matched.labels.codes[answered]
         hits = np.count_nonzero(scored.predictions[answered] == truth)
         # Labels that the model has never seen, as after a merge, say nothing about it.

@@ -35,7 +35,7 @@ from svmstudio.base.errors import StudioError
 from svmstudio.base.files import resource_path
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Choice, in_force
-from svmstudio.data.dataset import feature_spans
+from svmstudio.data.dataset import Target, feature_spans
 from svmstudio.data.folds import DEFAULT_FOLDS
 from svmstudio.data.sparse import count_in_rows
 from svmstudio.data.tasks import Task
@@ -83,7 +83,7 @@ def report_page(
         _image(figure, "The data and the model's boundary", _WIDE) if figure else "",
         _element("h2", "Data"),
         _facts(data_facts(document)),
-        _table(class_sizes(document)),
+        _table(class_sizes(document)) if document.posed_data.classes else "",
         _element("h2", "Settings"),
         _facts(model_facts(predictor)),
         *_terms_section(predictor, monitor),
@@ -169,6 +169,12 @@ def _metrics_section(assessment: Assessment) -> Iterator[str]:
     if assessment.fairest is None:
         return
     card = assessment.cards[assessment.fairest]
+    if card.predictions.target == Target.NUMBERS:
+        images = (_image(c, c.title, _HALF) for c in charts.regression_charts(card.predictions))
+        yield _element("h2", f"{assessment.fairest} predictions")
+        yield f'<div class="pair">{"".join(images)}</div>'
+    if card.predictions.target != Target.CLASSES:
+        return
     yield _element("h2", f"{assessment.fairest} scores by class")
     yield _table(class_table(card.by_class))
     yield _element("h3", "Confusion matrix")
@@ -253,7 +259,7 @@ def _image(chart: Chart, description: str, size: tuple[float, float]) -> str:
 
 
 def data_facts(document: Document) -> Iterator[tuple[str, str]]:
-    data = document.data
+    data = document.posed_data
     if document.source:
         yield "Source", document.source
     yield "Points", f"{len(document.training_rows):,} training, {document.is_test.sum():,} test"
@@ -274,7 +280,7 @@ def class_sizes(document: Document) -> TextTable:
     training, test = document.training_data.class_counts, document.test_data.class_counts
     rows = tuple(
         (name, f"{training[label]:,}", f"{test[label]:,}")
-        for label, name in enumerate(document.data.classes)
+        for label, name in enumerate(document.posed_data.classes)
         if training[label] or test[label]
     )
     return TextTable(("Class", "Training", "Test"), rows)
@@ -305,6 +311,6 @@ def reproducing_command(project: str, document: Document, search: Search | None)
         words += ["--grid", f"{name}={','.join(f'{value:g}' for value in values)}"]
     if search.folds.count != DEFAULT_FOLDS:
         words += ["--folds", str(search.folds.count)]
-    if search.metric != choose_metric(None, document.data.target):
+    if search.metric != choose_metric(None, document.posed_data.target):
         words += ["--metric", search.metric.name]
     return [*words, "--report", "report.html"]

@@ -11,6 +11,7 @@ from svmstudio.base.parameters import Settings, effective, in_force
 from svmstudio.data.dataset import Dataset, feature_spans, layout_of
 from svmstudio.data.preparation import CLASS_WEIGHT, class_weights, row_weights
 from svmstudio.data.scaling import IMPUTE, SCALE
+from svmstudio.data.tasks import Task
 from svmstudio.data.vocabulary import LSA, VECTORISERS, kind_of_terms
 from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS
 from svmstudio.learners.learner import Estimator, Learner
@@ -25,6 +26,11 @@ _SVD, _NORM = "sklearn.decomposition.TruncatedSVD", Estimator("sklearn.preproces
 _SCALERS = {
     "standard": Estimator("sklearn.preprocessing.StandardScaler"),
     "minmax": Estimator("sklearn.preprocessing.MinMaxScaler", {"feature_range": (-1, 1)}),
+}
+_SCORES = {
+    Task.CLASSIFICATION: 'print(f"{name} accuracy {{model.score({X}, {y}):.3%}}")',
+    Task.REGRESSION: 'print(f"{name} R2 {{model.score({X}, {y}):.3f}}")',
+    Task.ONE_CLASS: 'print(f"{name} outliers {{(model.predict({X}) < 0).mean():.1%}}")',
 }
 
 
@@ -59,9 +65,9 @@ def script_text(path: str, options: Mapping[str, Any], data: Dataset, settings: 
         *(line for step in steps for line in _step(step)),
         ")",
         f"model.fit({fitting})\n",
-        'print(f"Training accuracy {model.score(table.X, table.y):.3%}")',
+        _SCORES[learner.task].format(name="Training", X="table.X", y="table.y"),
         "if table.X_test is not None:",
-        '    print(f"Test accuracy {model.score(table.X_test, table.y_test):.3%}")',
+        "    " + _SCORES[learner.task].format(name="Test", X="table.X_test", y="table.y_test"),
     ]
     return "\n".join(lines) + "\n"
 

@@ -23,7 +23,7 @@ from svmstudio.analysis.scoring import (
     measure_all,
 )
 from svmstudio.base.arrays import Bools, Floats, Ints
-from svmstudio.base.errors import InputError, NoSolutionError
+from svmstudio.base.errors import InfeasibleError, InputError, NoSolutionError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import effective
 from svmstudio.data.dataset import Dataset
@@ -55,10 +55,12 @@ def score_path(
     for column in range(columns):
         try:
             predictor = learner.fit(training, grid.settings_at((row, column)), monitor.silent())
-        except NoSolutionError:
+        except (NoSolutionError, InfeasibleError):
             break
         monitor.check()
         if not predictor.is_finished:
+            if predictor.fit is not None and predictor.fit.has_no_margin:
+                continue  # A larger ν is easier.
             break  # A larger C is harder still, and would only spend the whole budget again.
         for place, part in enumerate(held_out):
             path.scores[column, place], path.errors[column, place] = measure_all(predictor, part)

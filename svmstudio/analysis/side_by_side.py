@@ -23,7 +23,7 @@ from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.entries import Entry
 from svmstudio.workspace.result import Result
-from svmstudio.workspace.scene import Scene, framed
+from svmstudio.workspace.scene import Scene, framed, task_figures
 from svmstudio.workspace.views import view_of
 from svmstudio.workspace.views.map import MapView
 
@@ -92,6 +92,7 @@ def caption(scene: Scene) -> str:
         parts.append(f"{view_of(scene.document).title.lower()} true for {math.floor(100 * share)}%")
     if not (scene.predictor.is_finished and scene.predictor.is_settled):
         parts.append("not converged")
+    parts += task_figures(result).values()
     if result.support_count is not None:
         parts.append(counted(result.support_count, "SV"))
     return ", ".join(parts)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmstudio.analysis.metrics import Predictions, predict
+from svmstudio.analysis.scoring import METRICS, Metric, choose_metric
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
@@ -25,6 +26,7 @@ class Validation:
     fold_accuracies: Floats
     predictions: Predictions  # of each row, by the model that did not train on it
     converged: bool
+    fold_rmses: Floats  # NaN but for a regression
 
     @property
     def accuracy(self) -> float:
@@ -67,27 +69,29 @@ def cross_validate(
         converged &= predictor.is_finished
         parts.append(replace(part, rows=folds.validation_rows(fold)[part.rows]))
     pooled = Predictions.pooled(parts)
-    return Validation(folds, np.array([part.accuracy for part in parts]), pooled, converged)
+    accuracies, rmses = np.array([(part.accuracy, part.rmse) for part in parts]).T
+    return Validation(folds, accuracies, pooled, converged, rmses)
 
 
 @dataclass(frozen=True, eq=False)
 class LearningCurve:
     sizes: Ints  # training rows
-    training: Floats  # accuracy by (size, fold)
+    training: Floats  # by (size, fold)
     validation: Floats
     converged: bool
+    metric: Metric = METRICS["accuracy"]
 
 
 def learning_curve_steps(
     data: Dataset, settings: Settings, folds: Folds, monitor: Monitor | None = None
 ) -> Iterator[LearningCurve]:
     """Yields the curve so far after each size. Within a fold, each training set holds the last."""
-    monitor = monitor or Monitor()
+    monitor, metric = monitor or Monitor(), choose_metric(None, data.target)
     orders = [
         _stratified_order(data, folds.training_rows(k), folds.seed) for k in range(folds.count)
     ]
     most = min(map(len, orders))
-    least = min(most, max(most // 20, 2 * int(np.count_nonzero(data.class_counts))))
+    least = min(most, max(2, most // 20, 2 * int(np.count_nonzero(data.class_counts))))
     sizes = np.unique(np.geomspace(least, most, STEPS).round().astype(np.intp))
     training, validation = np.empty((2, len(sizes), folds.count))
     converged = True
@@ -98,15 +102,19 @@ def learning_curve_steps(
             part, held_out = data.take(np.sort(order[:size])), folds.split(data, fold)[1]
             predictor, outcome = trial(train, part, held_out, settings, monitor)
             converged &= predictor.is_finished
-            training[step, fold] = predict(predictor, part, predictor.training_scores).accuracy
-            validation[step, fold] = outcome.accuracy
+            training[step, fold] = metric.measure(
+                predict(predictor, part, predictor.training_scores)
+            )
+            validation[step, fold] = metric.measure(outcome)
         so_far = slice(step + 1)
-        yield LearningCurve(sizes[so_far], training[so_far], validation[so_far], converged)
+        yield LearningCurve(sizes[so_far], training[so_far], validation[so_far], converged, metric)
 
 
 def _stratified_order(data: Dataset, rows: Ints, seed: int) -> Ints:
     """A shuffle that starts with one row of each class, and then keeps the classes' shares."""
     rows = np.random.default_rng(seed).permutation(rows)
+    if not data.classes:
+        return rows
     labels = data.y[rows]
     place = np.empty(len(rows))
     for label in np.unique(labels):

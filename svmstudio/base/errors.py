@@ -22,6 +22,10 @@ class InputError(StudioError):
     """A file, a setting or an argument cannot be used."""
 
 
+class InfeasibleError(InputError):
+    """A setting asks more than these rows allow, as a ν that is too large does."""
+
+
 class NoSolutionError(StudioError):
     """The input is valid, but no model answers it."""
 

@@ -175,6 +175,7 @@ class Sweep:
     count: int = 10
     steps: Sequence[float] = HALF_DECADES
     larger_is_simpler: bool = False
+    follows_target: bool = False  # `first` counts standard deviations of a regression's target
     brief: tuple[int, ...] = ()  # the places of those that a comparison tries; else every other
     alone: "Sweep | None" = None  # a wider one, where no other parameter is searched
 

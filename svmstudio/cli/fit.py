@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from svmstudio.analysis.inputs import Inputs
-from svmstudio.analysis.metrics import coverage_figures, predict
+from svmstudio.analysis.metrics import Predictions, coverage_figures, predict
+from svmstudio.analysis.scoring import METRICS, metrics_for
 from svmstudio.base.errors import NoSolutionError, NotSeparableError
 from svmstudio.base.parameters import Settings, effective
 from svmstudio.base.wording import covering, listing
@@ -21,14 +22,16 @@ from svmstudio.cli.results import (
     outputs,
     write_files,
 )
+from svmstudio.data.dataset import Target
 from svmstudio.data.preparation import scaling_advice
 from svmstudio.data.scaling import SCALE
 from svmstudio.data.tables import write_csv
+from svmstudio.data.tasks import Task
 from svmstudio.learners import LEARNER, PARAMETERS, summary, train
 from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.export import save_chart
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.result import from_predictor
+from svmstudio.workspace.result import Result, from_predictor
 from svmstudio.workspace.scene import Scene, scene_chart, scene_numbers
 from svmstudio.workspace.views import COMPONENTS, VIEWS, view_name
 
@@ -60,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
         write_files(args, inputs, settings, predictor, scene=scene)
         if scene is not None:
             picture = _plot(scene, args.plot, args.id is not None)
-    figures = _figures(inputs, predictor, result.accuracy) | picture
+    figures = _figures(inputs, predictor, result) | picture
     if args.json:
         emit_json(figures)
     else:
@@ -96,7 +99,7 @@ def _train(inputs: Inputs, settings: Settings, name: str) -> Predictor:
             ) from error
 
 
-def _figures(inputs: Inputs, predictor: Predictor, accuracy: float | None) -> dict[str, Any]:
+def _figures(inputs: Inputs, predictor: Predictor, result: Result) -> dict[str, Any]:
     """The keys are public. Those that a learner lacks are None."""
     figures: dict[str, Any] = {
         "learner": predictor.settings[LEARNER],
@@ -104,24 +107,51 @@ def _figures(inputs: Inputs, predictor: Predictor, accuracy: float | None) -> di
         "n_features": inputs.training.X.shape[1],
         "skipped_rows": inputs.skipped_rows,
         "classes": list(predictor.classes),
-        "train_accuracy": accuracy,
+        "train_accuracy": result.accuracy,
     }
+    if predictor.task != Task.CLASSIFICATION:
+        trained = predict(predictor, inputs.training, predictor.training_scores)
+        figures |= _task_figures("train", trained, predictor.task)
     if inputs.test is not None:
         tested = predict(predictor, inputs.test)
-        figures |= {"test_accuracy": tested.accuracy} | coverage_figures(tested, inputs.test)
+        figures |= {
+            "test_accuracy": tested.accuracy if inputs.test.classes else None
+        } | coverage_figures(tested, inputs.test)
+        figures |= _task_figures("test", tested, predictor.task)
     figures |= dict.fromkeys(["status", "n_support", "dual_objective", "duality_gap"])
     return figures | predictor.figures()
+
+
+def _task_figures(prefix: str, found: Predictions, task: Task) -> dict[str, float]:
+    if task == Task.REGRESSION:
+        return {f"{prefix}_{m.key}": m.measure(found) for m in metrics_for(Target.NUMBERS)}
+    if task == Task.CLASSIFICATION:
+        return {}
+    area = {f"{prefix}_roc_area": METRICS["roc"].measure(found)}
+    return {f"{prefix}_outlier_share": found.outlier_share} | (
+        area if found.target == Target.CLASSES else {}
+    )
 
 
 def _lines_for_people(predictor: Predictor, figures: dict[str, Any]) -> Iterator[tuple[str, str]]:
     skipped = figures["skipped_rows"]
     yield "Rows", f"{figures['n_samples']:,}" + (f" ({skipped:,} skipped)" if skipped else "")
     yield "Features", f"{figures['n_features']:,}"
-    yield "Classes", ", ".join(figures["classes"])
+    if predictor.task == Task.CLASSIFICATION:
+        yield "Classes", ", ".join(figures["classes"])
     yield "Model", summary(predictor.settings, digits=6)
     if (accuracy := figures["train_accuracy"]) is not None:
         rows = covering(figures["n_samples"], figures["n_samples"] + skipped)
         yield "Training accuracy", f"{100 * accuracy:.5g}% ({rows})"
     if (accuracy := figures.get("test_accuracy")) is not None:
         yield "Test accuracy", f"{100 * accuracy:.5g}% ({rows_tested(figures)})"
+    for prefix, name in (("train", "Training"), ("test", "Test")):
+        covered = (
+            f" ({rows_tested(figures)})" if prefix == "test" and "test_scored" in figures else ""
+        )
+        if (share := figures.get(f"{prefix}_outlier_share")) is not None:
+            yield f"{name} outliers", f"{100 * share:.5g}%{covered}"
+        for metric in (METRICS["roc"], *metrics_for(Target.NUMBERS)):
+            if (score := figures.get(f"{prefix}_{metric.key}")) is not None:
+                yield f"{name} {metric.title}", metric.text(score, decimals=3) + covered
     yield from predictor.facts()

@@ -17,7 +17,8 @@ from svmstudio.cli.model_options import settings_from
 from svmstudio.cli.output import check_outputs, note, progress
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.scaling import IMPUTE
-from svmstudio.learners import LEARNER, LEARNERS, starting_settings
+from svmstudio.data.tasks import Task
+from svmstudio.learners import LEARNER, LEARNERS, starting_settings, task_of
 from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.export import figure_format
 from svmstudio.svm.stored import save_model
@@ -51,8 +52,9 @@ def read_data(args: argparse.Namespace, written: list[Path | None]) -> Inputs:
     check_outputs(written, inputs=[args.data, args.test])
     if args.plot and not (hasattr(args, "view") and is_table_path(args.plot)):
         figure_format(args.plot)
+    first = {"learner": args.learners[0]} if getattr(args, "learners", ()) else {}
     with progress(f"Reading {args.data.name}") as monitor:
-        return read_inputs(args.data, args.test, given_options(args), note, monitor)
+        return read_inputs(args.data, args.test, given_options(args) | first, note, monitor)
 
 
 def load_inputs(args: argparse.Namespace, defaults: Settings) -> tuple[Inputs, Settings]:
@@ -72,7 +74,12 @@ def load_inputs(args: argparse.Namespace, defaults: Settings) -> tuple[Inputs, S
 def fit_document(inputs: Inputs, settings: Settings, source: str) -> Document:
     """A project is drawn as its window showed it, unless the flags changed its rows or columns."""
     project, data = inputs.project, inputs.training
-    if project is not None and _same_rows(project.training_data, data):
+    if (
+        project is not None
+        and project.task == task_of(settings)
+        and project.task != Task.ONE_CLASS
+        and _same_rows(project.training_data, data)
+    ):
         document = replace(project, settings=settings, model=None, source=source)
         document = edits.remove_points(document, document.is_test)
     else:

@@ -23,7 +23,7 @@ from svmstudio.learners import LEARNER, PARAMETERS, train
 from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.export import save_chart
 from svmstudio.svm.kernels.standard import GAMMA
-from svmstudio.svm.settings import KERNEL
+from svmstudio.svm.settings import KERNEL, TUBE
 
 _DEFAULTS = Settings(scale="standard")
 
@@ -67,6 +67,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _search(args: argparse.Namespace, data: Dataset, settings: Settings) -> Search:
+    choose_metric(args.metric, data.target)
     folds = make_folds(data, args.folds, args.seed)
     grid = make_grid(data, settings, _chosen_values(args, settings))
     runner = runner_from(args)
@@ -89,7 +90,7 @@ def _chosen_values(args: argparse.Namespace, settings: Settings) -> dict[str, li
             note(f"{flag} has no effect, as {name} is searched. A number fixes it.")
         else:
             chosen[name] = [given[name]]
-    return chosen
+    return chosen | {name: [value] for name, value in given.items() if name == TUBE.name}
 
 
 def _train_best(data: Dataset, settings: Settings, result: Search) -> Predictor:

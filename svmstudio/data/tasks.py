@@ -12,6 +12,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats
 from svmstudio.data.dataset import Dataset, Feature, Target, feature_spans
+from svmstudio.data.sparse import Matrix, as_sparse, dense_columns
 
 # A one-class model's classes. As for any two, f is positive for the second.
 OUTLIER, INLIER = NOVELTY_CLASSES = ("outlier", "inlier")
@@ -37,7 +38,7 @@ def posed(data: Dataset, task: Task, usual: str | None = None) -> Dataset:
     usual = usual or usual_class(data)
     if usual is None:
         return replace(data, y=np.zeros(len(data), np.intp), classes=(), target=Target.NOTHING)
-    is_usual = np.array([name == usual for name in data.classes], np.intp)
+    is_usual = np.array([name in (usual, UNLABELLED) for name in data.classes], np.intp)
     return replace(data, y=is_usual[data.y], classes=NOVELTY_CLASSES)
 
 
@@ -78,8 +79,36 @@ def as_points(data: Dataset) -> Dataset:
         return points
     features = (*data.features, Feature(data.label_name))
     return replace(
-        points, X=np.column_stack([data.X, data.y]), features=features, label_name="class"
+        points,
+        X=_with_column(data.X, data.X.shape[1], data.y),
+        features=features,
+        label_name="class",
     )
+
+
+def as_rows_of(points: Dataset, rows: Dataset) -> Dataset:
+    """Posed rows, in the form in which a document holds its own `points`."""
+    if rows.target == Target.CLASSES:
+        return rows
+    labelled = replace(rows, features=points.features, target=Target.CLASSES)
+    column = target_column(points) if rows.target == Target.NUMBERS else None
+    if rows.target == Target.NUMBERS and column is None:
+        known = _class_values(points)
+        names = {} if known is None else dict(zip(known.tolist(), points.classes, strict=True))
+        values, labels = np.unique(rows.y, return_inverse=True)
+        classes = tuple(names.get(value, repr(value)) for value in values.tolist())
+        return replace(labelled, y=labels, classes=classes)
+    X = rows.X if column is None else _with_column(rows.X, column, rows.y)
+    usual = (usual_class(points) if column is None else None) or points.classes[0]
+    return replace(labelled, X=X, y=np.zeros(len(rows), np.intp), classes=(usual,))
+
+
+def _with_column(X: Matrix, place: int, values: Floats) -> Matrix:
+    if isinstance(X, np.ndarray):
+        return np.insert(X, place, values, axis=1)
+    from scipy.sparse import hstack
+
+    return as_sparse(hstack([X[:, :place], as_sparse(values[:, np.newaxis]), X[:, place:]]))
 
 
 def _with_numbers(data: Dataset) -> Dataset:
@@ -90,8 +119,8 @@ def _with_numbers(data: Dataset) -> Dataset:
         return replace(data, y=values[data.y], classes=(), target=Target.NUMBERS)
     return replace(
         data,
-        X=np.delete(data.X, column, axis=1),
-        y=data.X[:, column].astype(np.float64),
+        X=data.X[:, np.delete(np.arange(data.X.shape[1]), column)],
+        y=dense_columns(data.X, [column])[:, 0].astype(np.float64),
         classes=(),
         features=tuple(f for f, span in feature_spans(data.features) if span.start != column),
         label_name=data.columns[column],

@@ -28,12 +28,17 @@ from svmstudio.learners.probabilities import (
     asks_for_probabilities,
 )
 from svmstudio.learners.svm import Svm
+from svmstudio.learners.svm_family import NuSvm, NuSvr, OneClassSvm, Svr
 from svmstudio.learners.tree import Tree
 
 LEARNERS: dict[str, type[Learner]] = {
     learner.name: learner
     for learner in (
         Svm,
+        NuSvm,
+        OneClassSvm,
+        Svr,
+        NuSvr,
         Perceptron,
         NearestNeighbours,
         Logistic,

@@ -4,14 +4,14 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import Cancelled
 from svmstudio.base.monitor import Monitor
-from svmstudio.base.parameters import Settings
+from svmstudio.base.parameters import Parameter, Settings
 from svmstudio.data.dataset import Dataset, column_names
 from svmstudio.data.projection import Plane
 from svmstudio.data.sparse import Matrix
@@ -44,7 +44,7 @@ class Svm(Learner):
     name = "svm"
     title = "SVM"
     caption = ""  # Its kernel's formula stands just below.
-    parameters = SVM_PARAMETERS
+    parameters: ClassVar[tuple[Parameter, ...]] = SVM_PARAMETERS
     resumes = True
     has_model_file = True
     remedy = (

@@ -65,6 +65,25 @@ def field_layers(
     return _layers(regions, boundary, margins)
 
 
+def outline_layers(
+    predictor: Predictor,
+    projection: Projection,
+    ink: int,
+    highest: float,
+    viewport: Viewport,
+    draft: bool,
+) -> Layers:
+    """Of a one-class model. Only the inside is shaded, more deeply up to f = `highest`."""
+    mesh = choose_mesh(predictor, projection, viewport, draft)
+    with np.errstate(all="ignore"):
+        f = predictor.scores_on_grid(projection.plane, mesh.xs, mesh.ys)[..., 0]
+        (outline,) = mesh.level_lines(f := np.where(np.isfinite(f), f, np.nan), [0.0])
+        f = f[np.ix_(mesh.even_rows, mesh.even_columns)]
+        depth = np.where(f > 0, 0.3 + 0.7 * f / highest, np.nan)
+        inside = _shade(mesh, np.zeros(f.shape, np.intp), depth, [ink])
+    return {"regions": (inside,), "boundary": (Lines(outline, "text", 2.0, legend="Outline"),)}
+
+
 def straight_layers(
     viewport: Viewport, inks: list[int], has_margins: bool, probable: Predictor | None = None
 ) -> Layers:

@@ -68,11 +68,15 @@ class Fit:
         return combine_reports(machine.report for machine in self.machines)
 
     @property
+    def has_no_margin(self) -> bool:
+        return self.model.variant is NU_SVC and self.report.status == Status.BELOW_PRECISION
+
+    @property
     def explanation(self) -> str:
         """Of the status, with a remedy that this machine has."""
         status, settings = self.report.status, self.model.settings or Settings()
         variant = variant_of(settings)
-        if variant is NU_SVC and status == Status.BELOW_PRECISION:
+        if self.has_no_margin:
             return (
                 f"At ν = {settings[NU]:.3g} there is no margin beyond rounding error: to this "
                 "kernel, more than that share of the points overlap. Raise ν, scale the features, "

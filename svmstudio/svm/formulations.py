@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints, nonzero_rows
-from svmstudio.base.errors import InputError, NoSolutionError, NotSeparableError
+from svmstudio.base.errors import InfeasibleError, NoSolutionError, NotSeparableError
 from svmstudio.base.parameters import Settings
 from svmstudio.svm.fit import MachineFit
 from svmstudio.svm.repeated import RepeatedRows
@@ -210,7 +210,7 @@ def check_nu(nu: float, sides: Floats) -> None:
     if nu > largest * (1 + 1e-12):
         digit = 10.0 ** (math.floor(math.log10(largest)) - 2)
         allowed = math.floor(largest / digit + 1e-10) * digit
-        raise InputError(
+        raise InfeasibleError(
             f"The specified nu is infeasible: the largest ν that works is {allowed:.3g}, twice the "
             "share of the smaller class. Lower ν, or balance the class weights."
         )

@@ -109,7 +109,7 @@ TUBE = Slider(
 _TUBE_COST = replace(
     COST,
     infinity="Hard tube",
-    sweep=Sweep(0.03, 8, alone=Sweep(0.001, 11)),
+    sweep=Sweep(0.03, 8, follows_target=True, alone=Sweep(0.001, 11, follows_target=True)),
     tooltip="The price of a point outside the tube, in proportion to its distance from it",
 )
 _COMMON = (_SCALE, IMPUTE, TOLERANCE, *_TEXT)

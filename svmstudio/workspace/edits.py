@@ -23,6 +23,7 @@ from svmstudio.data.projection import default_projection, onto_columns, onto_com
 from svmstudio.data.reshaping import merged, merges_of
 from svmstudio.data.scaling import IMPUTE, SCALE
 from svmstudio.data.sparse import Matrix, check_rows, dense, dense_columns, with_rows
+from svmstudio.data.tasks import Task, as_rows_of, posed
 from svmstudio.learners import PARAMETERS
 from svmstudio.learners.probabilities import POSITIVE_CLASS, THRESHOLD
 from svmstudio.svm.model import Model
@@ -217,7 +218,10 @@ def keep_shown_features(document: Document) -> Document:
 
 def use_model(document: Document, model: Model) -> Document:
     """Draw a trained model over the data, whose columns must be the model's, in its order."""
-    wanted, present = layout_of(model.features), layout_of(document.data.features)
+    wanted, present = (
+        layout_of(model.features),
+        layout_of(posed(document.data, model.task).features),
+    )
     if wanted != present:
         texts = f", {sum(wanted)} of them text" * any(wanted + present)
         raise InputError(
@@ -225,9 +229,10 @@ def use_model(document: Document, model: Model) -> Document:
             "Open the table that the model was trained on first."
         )
     classes = document.data.classes
-    classes += tuple(name for name in model.classes if name not in classes)
+    if model.task == Task.CLASSIFICATION:
+        classes += tuple(name for name in model.classes if name not in classes)
     check_class_count("The data with this model", len(classes))
-    settings = model.settings or document.settings
+    settings = model.settings or document.settings | {"learner": model.variant.name}
     return replace(_with_data(document, classes=classes), model=model, settings=settings)
 
 
@@ -345,6 +350,7 @@ def split_off_test_rows(document: Document, fraction: float, seed: int) -> Docum
 
 def append_test_rows(document: Document, test: Dataset) -> Document:
     """Add rows that have the document's columns. Classes are matched by name."""
+    test = as_rows_of(document.data, test)
     test, classes = merged(test, merges_of(document.data)), document.data.classes
     classes += tuple(name for name in test.classes if name not in classes)
     check_class_count("The data with its test rows", len(classes))

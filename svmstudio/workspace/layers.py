@@ -6,6 +6,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.data.sparse import dense
+from svmstudio.data.tasks import Task
 from svmstudio.plot.contours import Viewport
 from svmstudio.plot.marks import Area, Ink, Layers, Lines, Mark, Markers
 from svmstudio.workspace.document import Document
@@ -114,7 +115,7 @@ def _support_points(
     support = result.predictor.support if result.predictor else None
     if support is not None and support.free is None:
         # A loaded model's support vectors need not be among the points.
-        if points is document.points:
+        if points is document.points and document.task != Task.REGRESSION:
             return document.projection.points(support.vectors), points[:0], "Support vector"
         return points[result.support_rows(document)], points[:0], "Support vector"
     if placement.machine is not None and result.fit is not None:

@@ -6,10 +6,11 @@ import numpy as np
 
 from svmstudio.base.arrays import Ints
 from svmstudio.base.parameters import Settings
-from svmstudio.data.dataset import Dataset, layout_of
+from svmstudio.data.dataset import Dataset, Target, layout_of
 from svmstudio.data.projection import default_projection
 from svmstudio.data.sparse import dense, stored_values
 from svmstudio.data.tables import match_rows, table_of
+from svmstudio.data.tasks import Task, posed
 from svmstudio.data.vocabulary import TextScaling
 from svmstudio.learners.probabilities import model_decision
 from svmstudio.svm.libsvm import is_from_libsvm, spanning
@@ -24,6 +25,16 @@ SUPPORT_VECTORS = "support vectors of "
 def over_document(document: Document, model: Model) -> Document | None:
     """The model over the document's points, or None if they are about something else."""
     data = document.data
+    if model.task != Task.CLASSIFICATION:
+        rows = posed(data, model.task)
+        model = spanning(model, rows.columns) if is_from_libsvm(model) else model
+        fits = (
+            len(model.features) == len(rows.columns)
+            if is_from_libsvm(model)
+            else model.features == rows.features
+        )
+        can_pose = model.task == Task.ONE_CLASS or rows.target == Target.NUMBERS
+        return _with_model(document, model) if fits and can_pose and len(data) else None
     present = {name for name, count in zip(data.classes, data.class_counts, strict=True) if count}
     if present.isdisjoint(model.classes):
         return None
@@ -48,7 +59,8 @@ def over_rows(data: Dataset, model: Model, source: str) -> Document:
 def over_support_vectors(model: Model, file_name: str) -> Document:
     """With no data, a model still holds some of its training rows."""
     labels = support_classes(model)
-    known = labels >= 0
+    # A regression's vectors are of no use without their targets.
+    known = (labels >= 0) & (model.task != Task.REGRESSION)
     X = model.scaling.undo(model.support_vectors[known])
     if isinstance(model.scaling, TextScaling):  # No text can be had back from its terms.
         X, known = np.empty((0, len(layout_of(model.features))), object), np.zeros_like(known)
@@ -57,6 +69,9 @@ def over_support_vectors(model: Model, file_name: str) -> Document:
         X = dense(X)
         X[:, is_category] = X[:, is_category].round()
     data = Dataset(X, labels[known], model.classes, model.features, model.label_name)
+    if model.task != Task.CLASSIFICATION:
+        target = Target.NUMBERS if model.task == Task.REGRESSION else Target.NOTHING
+        data = replace(data, classes=(), target=target)
     return over_rows(data, model, SUPPORT_VECTORS + file_name if len(data) else file_name)
 
 
@@ -83,6 +98,7 @@ def _likely_settings(model: Model) -> Settings:
     kernel = model.kernel
     alphas = np.abs(np.concatenate([machine.coefficients for machine in model.machines]))
     return Settings(
+        learner=model.variant.name,
         kernel=kernel.name,
         C=float(alphas.max(initial=0.0)) or 1.0,
         scale="minmax" if model.scaling.rescales else "none",

@@ -21,7 +21,8 @@ from svmstudio.data.sparse import is_sparse
 from svmstudio.data.stored_sparse import StoredSparse
 from svmstudio.data.stored_strings import restore_strings, store_strings
 from svmstudio.data.strings import without_strings
-from svmstudio.learners import PARAMETERS
+from svmstudio.data.tasks import Task, posed
+from svmstudio.learners import PARAMETERS, task_of
 from svmstudio.svm.stored import (
     StoredFeature,
     StoredModel,
@@ -146,9 +147,9 @@ def _restore(stored: StoredProject, monitor: Monitor) -> Document:
     is_test[stored.test_rows] = True
     model = None if stored.model is None else stored.model.restore()
     if model is not None:
-        fits = layout_of(model.features) == layout_of(data.features) and {*model.classes} <= {
-            *data.classes
-        }
+        fits = layout_of(model.features) == layout_of(posed(data, model.task).features)
+        fits &= model.task == task_of(settings)
+        fits &= model.task != Task.CLASSIFICATION or {*model.classes} <= {*data.classes}
         require(fits, "its `model` does not match its features and classes")
     require(stored.distribution is None or data.X.shape[1] == 2, "`distribution` needs 2 features")
     return Document(

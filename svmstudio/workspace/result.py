@@ -5,13 +5,15 @@ from enum import Enum, auto
 
 import numpy as np
 
-from svmstudio.base.arrays import Bools, Ints
+from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.errors import NoSolutionError, NotSeparableError, StudioError
 from svmstudio.base.parameters import effective
 from svmstudio.base.wording import listing
+from svmstudio.data.dataset import Target
 from svmstudio.data.preparation import scaling_advice
 from svmstudio.data.scaling import SCALE
 from svmstudio.data.sparse import matching_rows, same_values
+from svmstudio.data.tasks import Task
 from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS
 from svmstudio.learners.predictor import UNSCORED, Predictor, score_rows
 from svmstudio.svm.fit import Fit
@@ -21,6 +23,10 @@ from svmstudio.svm.settings import KERNEL
 from svmstudio.workspace.document import Document
 
 _MOST_ROWS_NAMED = 12
+_INVITATIONS = {
+    Task.REGRESSION: "Click to add points. Across is x, and up is the value to predict.",
+    Task.ONE_CLASS: "Click to add points, and an outline is drawn round most of them.",
+}
 
 
 class Outcome(Enum):
@@ -57,6 +63,33 @@ class Result:
     test_accuracy: float | None = None
     coverage: tuple[int, int] = (0, 0)  # the training rows that were scored, and those on offer
     test_coverage: tuple[int, int] = (0, 0)
+    # A regression and a one-class model have no `predictions`, but these.
+    values: Floats | None = None  # f for each row; NaN if unscorable
+    outliers: Ints = field(default_factory=_no_rows)
+    rmse: float | None = None  # on the training rows
+    test_rmse: float | None = None
+
+    def measured(self, document: Document, values: Floats) -> "Result":
+        """With these values of f, and how they compare with the truth, where there is one."""
+        data, is_regression = document.posed_data, document.task == Task.REGRESSION
+        losses = (values - data.y) ** 2 if is_regression else 0 * values + ((values > 0) != data.y)
+        training, test = (
+            losses[~np.isnan(losses) & (document.is_test == t)] for t in (False, True)
+        )
+        result = replace(
+            self,
+            values=values,
+            coverage=(len(training), document.rows_offered(False)),
+            test_coverage=(len(test), document.rows_offered(True)),
+        )
+        means = [float(each.mean()) if len(each) else None for each in (training, test)]
+        if is_regression:
+            rmse, test_rmse = (mean and mean**0.5 for mean in means)
+            return replace(result, rmse=rmse, test_rmse=test_rmse)
+        has_truth = data.target == Target.CLASSES
+        accuracy, tested = (1 - m if has_truth and m is not None else None for m in means)
+        outliers = np.flatnonzero(values <= 0)
+        return replace(result, outliers=outliers, accuracy=accuracy, test_accuracy=tested)
 
     def judged(self, document: Document, predictions: Ints) -> "Result":
         """With these predictions, and how they compare with the labels."""
@@ -101,7 +134,7 @@ class Result:
         support = self.predictor.support if self.predictor else None
         if self.predictor is None or support is None or support.free is not None:
             return np.union1d(self.free_support, self.bounded_support)
-        rows = matching_rows(self.predictor.scaling.encode(document.data.X), support.vectors)
+        rows = matching_rows(self.predictor.scaling.encode(document.posed_data.X), support.vectors)
         return rows.compress(rows >= 0)
 
     @property
@@ -118,6 +151,12 @@ class Result:
 def invitation(document: Document) -> Result | None:
     """What to click next, or None where there is enough to train on."""
     data = document.training_data
+    if document.task != Task.CLASSIFICATION:
+        return (
+            None
+            if len(data) >= 2
+            else Result(outcome=Outcome.NEEDS_POINTS, message=_INVITATIONS[document.task])
+        )
     counts = data.class_counts
     if np.count_nonzero(counts) >= 2:
         return None
@@ -136,26 +175,30 @@ def invitation(document: Document) -> Result | None:
 def from_predictor(document: Document, predictor: Predictor, *, interim: bool = False) -> Result:
     """Of a model that was trained on the document's training rows, or else was loaded."""
     rows = document.training_rows
-    predictions = _predict(document, predictor)
+    result = Result(outcome=Outcome.LOADED, predictor=predictor)
+    if predictor.task == Task.CLASSIFICATION:
+        result = result.judged(document, _predict(document, predictor))
+    else:
+        result = result.measured(document, _values(document, predictor))
     if predictor.seconds is None:
-        return Result(outcome=Outcome.LOADED, predictor=predictor).judged(document, predictions)
+        return result
     outcome, message = Outcome.SOLVING, ""
     if not interim:
-        outcome, message = _verdict(document, predictor, predictions[rows])
+        outcome, message = _verdict(document, predictor, result.predictions)
     is_stopped = predictor.status == Status.STOPPED and not interim
     suggests_scaling = outcome == Outcome.UNCONFIRMED and not is_stopped and _can_scale(document)
     suggests_scaling |= outcome == Outcome.ONE_CLASS_WINS and bool(_scaling_remedy(document))
     support = predictor.support
     free, bounded = (support.free, support.bounded) if support else (None, None)
-    return Result(
+    return replace(
+        result,
         outcome=outcome,
         message=message,
         suggests_scaling=suggests_scaling,
         is_stopped=is_stopped,
-        predictor=predictor,
         free_support=_no_rows() if free is None else rows[free],
         bounded_support=_no_rows() if bounded is None else rows[bounded],
-    ).judged(document, predictions)
+    )
 
 
 def from_cancellation() -> Result:
@@ -192,9 +235,19 @@ def _scaling_remedy(document: Document) -> str | None:
     return scaling_advice(document.training_data) if _can_scale(document) else None
 
 
-def _verdict(document: Document, predictor: Predictor, predictions: Ints) -> tuple[Outcome, str]:
+def _verdict(
+    document: Document, predictor: Predictor, predictions: Ints | None
+) -> tuple[Outcome, str]:
     if predictor.status is not None and not predictor.is_finished:
-        return Outcome.UNCONFIRMED, predictor.status.explanation
+        explanation = (predictor.fit or predictor.status).explanation
+        # A ν-SVM with no margin has only rounding error to draw.
+        is_noise = predictor.fit is not None and predictor.fit.has_no_margin
+        return Outcome.NO_BOUNDARY if is_noise else Outcome.UNCONFIRMED, explanation
+    if predictions is None:
+        if predictor.support is not None and not predictor.support.count:
+            return Outcome.SOLVED, "Every point lies inside the tube, so f is flat. Lower ε."
+        return Outcome.SOLVED, predictor.caveat
+    predictions = predictions[document.training_rows]
     if predictor.is_constant:
         return Outcome.NO_BOUNDARY, (
             "There is no boundary: f is the same everywhere, because to this kernel the classes "
@@ -226,6 +279,17 @@ def _predict(document: Document, predictor: Predictor) -> Ints:
     predictions[document.training_rows] = predictor.decide(known)
     predictions[document.is_test] = score_rows(predictor, document.test_data.X).predictions
     return labels[predictions]
+
+
+def _values(document: Document, predictor: Predictor) -> Floats:
+    known = predictor.training_scores
+    if known is None:
+        return score_rows(predictor, document.posed_data.X).values
+    values = np.empty(len(document))
+    values[document.training_rows] = known[:, 0]
+    if document.is_test.any():
+        values[document.is_test] = score_rows(predictor, document.test_data.X).values
+    return values
 
 
 def _name_rows(rows: Ints) -> str:

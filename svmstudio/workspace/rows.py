@@ -14,6 +14,7 @@ from svmstudio.base.wording import shown, significant
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.sparse import dense
 from svmstudio.data.tables.writing import decoded_columns
+from svmstudio.data.tasks import NOVELTY_CLASSES, Task
 from svmstudio.learners.predictor import UNSCORED
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.result import Result
@@ -73,8 +74,22 @@ def value_text(value: float | str) -> str:
     return "missing" if math.isnan(value) else significant(value)
 
 
+def truth_and_prediction(document: Document, values: Floats, row: int) -> list[float | str]:
+    """Of a regression or a one-class model, whose `values` are f."""
+    f = float(values[row])
+    if document.task == Task.REGRESSION:
+        return [float(document.posed_data.y[row]), f]
+    verdict = "" if math.isnan(f) else NOVELTY_CLASSES[f > 0]
+    return [document.data.classes[document.data.y[row]], verdict]
+
+
 def _classes(document: Document, result: Result | None, row: int) -> str:
     classes, label = document.data.classes, document.data.y[row]
+    if result is not None and result.values is not None:
+        truth, prediction = map(value_text, truth_and_prediction(document, result.values, row))
+        if document.task == Task.REGRESSION:
+            return f"{truth}, predicted as {prediction}"
+        return f"{truth}, {prediction} with f(x) = {value_text(result.values[row])}"
     if result is None or result.predictions is None:
         return shown(classes[label])
     prediction = result.predictions[row]

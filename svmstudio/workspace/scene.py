@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from svmstudio.base.wording import counted
+from svmstudio.base.wording import counted, significant
+from svmstudio.data.tasks import Task
 from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.contours import Viewport
 from svmstudio.plot.marks import Axis, Chart, Layers, Mark
@@ -12,6 +13,7 @@ from svmstudio.svm.model import Model
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.layers import CROWD, point_marks
 from svmstudio.workspace.result import Result
+from svmstudio.workspace.rows import truth_and_prediction
 from svmstudio.workspace.views.view import Placement, Probe
 
 # In drawing order. The lines come last, so that no crowd of points can bury them.
@@ -99,7 +101,7 @@ def framed(scene: Scene, marks: Iterable[Mark], title: str = "") -> Chart:
 def _error_count(scene: Scene) -> str:
     """Of the whole model, whatever part of it is drawn."""
     if scene.result.predictions is None:
-        return ""
+        return " ".join(f"{text}." for text in task_figures(scene.result).values())
     is_test, wrong = scene.document.is_test, scene.result.misclassified
     counts = [
         f"{(is_test[wrong] == held_out).sum():,} of {counted(int(total), noun)}"
@@ -107,6 +109,15 @@ def _error_count(scene: Scene) -> str:
         if (total := (is_test[scene.result.predictions >= 0] == held_out).sum())
     ]
     return f"The model misclassifies {' and '.join(counts)}." if counts else ""
+
+
+def task_figures(result: Result) -> dict[str, str]:
+    """What a regression or a one-class model has in place of an accuracy."""
+    errors = {"rmse": ("RMSE", result.rmse), "test rmse": ("Test RMSE", result.test_rmse)}
+    texts = {key: f"{name} {significant(x)}" for key, (name, x) in errors.items() if x is not None}
+    if result.predictor is not None and result.predictor.task == Task.ONE_CLASS:
+        texts["outliers"] = counted(len(result.outliers), "outlier")
+    return texts
 
 
 def scene_numbers(
@@ -121,7 +132,9 @@ def scene_numbers(
 
     def line(number: int, row: int) -> list[object]:
         classes = (data.y, predictions, placement.regions)
-        words = ["" if each is None else names[each[row]] for each in classes]
+        words: list[object] = ["" if each is None else names[each[row]] for each in classes]
+        if scene.result.values is not None:
+            words[:2] = truth_and_prediction(scene.document, scene.result.values, row)
         details = (values[row] or "" for values in identity.values())
         return [number, *placement.points[row].tolist(), *words, *details]
 

@@ -25,7 +25,7 @@ from svmstudio.workspace.samples import generate
 from tests.analysis.examples import blobs, dataset, moons
 from tests.workspace.scenes import drawn, scene_of
 
-OTHERS = [name for name in LEARNERS if name != "svm"]
+OTHERS = [name for name, learner in LEARNERS.items() if not learner.has_model_file]
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,7 @@ def tables(tmp_path_factory):
 @pytest.mark.parametrize(
     "flags",
     [
-        *(f"--learner {name} --scale standard" for name in LEARNERS),
+        *(f"--learner {name} --scale standard" for name in ("svm", *OTHERS)),
         "--learner forest --trees 5 --weights w --class-weight balanced --missing impute",
         "--kernel poly --scale minmax --class-weight 10=3 --missing impute --tol 1e-8",
         "--scale standard --loss squared_hinge --multiclass ovr --weights w",

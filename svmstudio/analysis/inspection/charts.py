@@ -45,7 +45,7 @@ def gram_matrix(readings: Readings) -> Gram | None:
         return None
     rows = rows[np.argsort(document.data.y[rows], kind="stable")]
     sample = rows[np.linspace(0, len(rows) - 1, min(len(rows), MOST_GRAM_ROWS)).round().astype(int)]
-    scaled = model.scaling.apply(document.data.X[sample])
+    scaled = model.scaling.apply(document.posed_data.X[sample])
     with np.errstate(all="ignore"):
         matrix = model.kernel.matrix(
             scaled, model.kernel.centres(scaled, document.data.take(sample))

@@ -15,6 +15,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import significant, with_minus
 from svmstudio.data.dataset import Dataset, feature_spans
 from svmstudio.data.sparse import Matrix, dense
+from svmstudio.data.tasks import NOVELTY_CLASSES, Task
 from svmstudio.workspace.document import Document
 
 STATES = {
@@ -153,7 +154,44 @@ def _categories(X: Matrix, span: slice, rows: Rows) -> Ints:
     return np.where(block.max(axis=1) > 0, block.argmax(axis=1), -1)
 
 
+def states_of(task: Task) -> dict[PointState, tuple[str, str]]:
+    """Each state's word and meaning."""
+    if task == Task.CLASSIFICATION:
+        return STATES
+    edge = "tube" if task == Task.REGRESSION else "outline"
+    return STATES | {
+        PointState.VIOLATED: ("violated", "α and f(x) break the KKT conditions"),
+        PointState.BOUNDED: ("bounded", f"A bounded support vector, on or outside the {edge}"),
+        PointState.INSIDE: ("outside", f"Outside the {edge}, but no support vector of this model"),
+        PointState.ON_MARGIN: (f"on {edge}", f"On the {edge}, yet α = 0"),
+        PointState.BEYOND: ("inside", f"Inside the {edge}, so α = 0"),
+    }
+
+
+def _single_columns(readings: Readings) -> Iterator[Column]:
+    """Of a regression or a one-class model. The least functional margin is the worst."""
+    margins = _of(readings.functional_margins)
+    if readings.task == Task.REGRESSION:
+        yield Column("f", "f(x)", "The prediction", _of(readings.scores))
+        yield Column("residual", "y − f(x)", "The residual", _of(readings.residuals))
+        tip = "The room left in the tube: below 0 for a point outside it"
+        yield Column(FUNCTIONAL_MARGIN, "ε − |y − f|", tip, margins)
+    else:
+        tip = "The lower, the more unusual: an outlier is at 0 or below"
+        yield Column(FUNCTIONAL_MARGIN, "f(x)", tip, margins, is_score=True)
+        verdicts = np.where(np.isnan(readings.scores), -1, readings.scores > 0)
+        yield Column("prediction", "Predicted", "By the sign of f", _of(verdicts), NOVELTY_CLASSES)
+    yield Column("alpha", "α", "The Lagrange multiplier", _of(readings.alpha))
+    states = _of(np.where(readings.states == PointState.ABSENT, -1, readings.states))
+    words = [states_of(readings.task)[state][0] for state in PointState]
+    yield Column("state", "KKT", "A free or a bounded support vector, or neither", states, words)
+    yield Column("slack", "ξ", "The slack: how far the point lies outside", _of(readings.slack))
+
+
 def _reading_columns(readings: Readings) -> Iterator[Column]:
+    if readings.task != Task.CLASSIFICATION:
+        yield from _single_columns(readings)
+        return
     yield Column("alpha", "α", "The Lagrange multiplier", _of(readings.alpha))
     yield Column(
         FUNCTIONAL_MARGIN,

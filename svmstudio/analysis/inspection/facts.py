@@ -11,7 +11,9 @@ from svmstudio.base.arrays import Floats
 from svmstudio.base.parameters import in_force
 from svmstudio.base.wording import counted, significant
 from svmstudio.data.sparse import Matrix, column_ranges, same_values
+from svmstudio.data.tasks import Task
 from svmstudio.learners import PARAMETERS
+from svmstudio.svm.fit import nu_bounds
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.kernels.standard import Polynomial
 from svmstudio.svm.model import Machine, Model
@@ -35,6 +37,11 @@ _MOST_TERMS = 6
 _TERMS_PER_LINE = 3
 _MOST_EXPANDED_DEGREE = 3
 _NEGLIGIBLE = 1e-9
+_COEFFICIENTS = {
+    Task.CLASSIFICATION: r"\alpha_i y_i",
+    Task.ONE_CLASS: r"\alpha_i",
+    Task.REGRESSION: r"(\alpha_i - \alpha_i^*)",
+}
 
 
 @dataclass(frozen=True)
@@ -92,9 +99,16 @@ def _learner_facts(readings: Readings) -> Iterator[Fact]:
 
 def _machine_facts(readings: Readings, model: Model, index: int) -> Iterator[Fact]:
     machine, norm = model.machines[index], float(readings.weight_norms[index])
-    negative = "the rest" if machine.negative is None else model.classes[machine.negative]
-    yield Fact("y = +1", model.classes[machine.positive], "The class on the side where f > 0")
-    yield Fact("y = −1", negative, "The class on the side where f < 0")
+    if model.task == Task.CLASSIFICATION:
+        negative = "the rest" if machine.negative is None else model.classes[machine.negative]
+        yield Fact("y = +1", model.classes[machine.positive], "The class on the side where f > 0")
+        yield Fact("y = −1", negative, "The class on the side where f < 0")
+    if model.tube is not None:
+        yield Fact("ε", significant(model.tube, _DIGITS), "Half the height of the tube")
+    if (fit := readings.result.fit) is not None and (shares := nu_bounds(fit, index)):
+        tip = "The share of the points whose α is at its bound, which is at most ν"
+        yield Fact(shares.error_name.capitalize(), f"{shares.errors:.1%} ≤ ν", tip)
+        yield Fact("Support share", f"{shares.support:.1%} ≥ ν", "Of the points, those with α > 0")
     scaled = ", scaled" if model.scaling.rescales else ""
     bias = machine.intercept
     if plane := model.hyperplane(machine):
@@ -104,7 +118,8 @@ def _machine_facts(readings: Readings, model: Model, index: int) -> Iterator[Fac
     space = "In the kernel's feature space" + (", after scaling" if scaled else "")
     yield Fact(f"‖w‖{scaled}", significant(norm, _DIGITS), space)
     width = significant(2 / norm, _DIGITS) if norm > 0 else "no boundary"
-    yield Fact(f"Margin width{scaled}", width, f"2/‖w‖. {space}")
+    if model.task == Task.CLASSIFICATION:
+        yield Fact(f"Margin width{scaled}", width, f"2/‖w‖. {space}")
     count = f"{len(machine.support):,}" if model.knows_support else "not in the file"
     if (fit := readings.result.fit) is not None:
         solved = fit.machines[index]
@@ -123,7 +138,9 @@ def _solver_facts(report: Report, summed: bool) -> Iterator[Fact]:
     over = ", summed over the machines" if summed else ""
     primal, dual = report.primal_objective, report.dual_objective
     yield Fact("Primal objective", significant(primal, _DIGITS), f"½‖w‖² plus the loss{over}")
-    yield Fact("Dual objective", significant(dual, _DIGITS), f"Σα − ½ΣΣαᵢαⱼyᵢyⱼKᵢⱼ{over}")
+    yield Fact(
+        "Dual objective", significant(dual, _DIGITS), f"The dual's linear term less ½‖w‖²{over}"
+    )
     gap = significant(report.duality_gap, 2)
     yield Fact("Duality gap", gap, "Primal minus dual: 0 at the exact optimum")
     iterations = counted(report.iterations, "iteration")
@@ -187,7 +204,7 @@ def discriminant(readings: Readings, model: Model, index: int) -> list[str]:
         terms = [*zip(coefficients, kernels, strict=True), (machine.intercept, "")]
         lines = _equation(_significant(terms, [1.0] * len(terms)), _MOST_TERMS + 1, per_line=2)
     else:
-        total = r"\sum_i \alpha_i y_i K(x_i, x)"
+        total = rf"\sum_i {_COEFFICIENTS[model.task]} K(x_i, x)"
         lines = _equation(_significant([(1.0, total), (machine.intercept, "")], [1.0, 1.0]))
     return [*lines, *_kernel_lines(kernel)]
 

@@ -9,6 +9,7 @@ import numpy as np
 from svmstudio.analysis.inspection.readings import Readings, machine_scores
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.monitor import Monitor
+from svmstudio.data.tasks import Task
 from svmstudio.plot.marks import Arrow, Label, Lines, Mark, Markers, segments
 from svmstudio.svm.model import Model
 from svmstudio.svm.settings import TOLERANCE
@@ -37,7 +38,7 @@ def alpha_rings(readings: Readings, monitor: Monitor) -> Marks:
 def slack_segments(readings: Readings, monitor: Monitor) -> Marks:
     """From each point that falls short of its margin to that margin."""
     document, model = readings.document, readings.model
-    if model is None or document.projection.is_slice:
+    if model is None or document.projection.is_slice or model.task != Task.CLASSIFICATION:
         return ()
     short = np.flatnonzero((readings.slack > document.settings[TOLERANCE]) & ~document.is_test)
     rows = short[np.argsort(-readings.slack[short], kind="stable")[:MOST_SEGMENTS]]
@@ -53,7 +54,7 @@ def slack_segments(readings: Readings, monitor: Monitor) -> Marks:
 def weight_arrow(readings: Readings, monitor: Monitor) -> Marks:
     """w, standing on the boundary. Its label says so where it is not drawn to scale."""
     document, model, index = readings.document, readings.model, readings.choice
-    if model is None or index is None or not len(document):
+    if model is None or index is None or not len(document) or model.task == Task.REGRESSION:
         return ()
     machine, plane = model.machines[index], document.plane
     if (hyperplane := model.hyperplane(machine)) is None:
@@ -86,7 +87,7 @@ def class_hulls(readings: Readings, monitor: Monitor) -> Marks:
     document = readings.document
 
     def classes() -> Iterator[tuple[int, Bools]]:
-        for label in np.flatnonzero(document.training_data.class_counts).tolist():
+        for label in np.unique(document.data.y[~document.is_test]).tolist():
             monitor.check()
             yield label, document.data.y == label
 
@@ -112,7 +113,7 @@ OVERLAYS = {
         "Slack segments",
         "Join each point that falls short of its margin to that margin",
         slack_segments,
-        "Slack is drawn for points short of their margin, in data with two features.",
+        "Slack is drawn for points short of a classifier's margin, in data with two features.",
     ),
     "w": Overlay(
         "Vector w",

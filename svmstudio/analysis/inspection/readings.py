@@ -10,12 +10,13 @@ import numpy as np
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.preparation import row_weights
-from svmstudio.data.sparse import Matrix, is_sparse, rows_where
+from svmstudio.data.sparse import Matrix, is_sparse, matching_rows, rows_where
 from svmstudio.data.strings import fingerprints
+from svmstudio.data.tasks import Task
 from svmstudio.learners.predictor import Predictor, score_rows
 from svmstudio.svm.fit import MachineFit
 from svmstudio.svm.model import Machine, Model
-from svmstudio.svm.settings import COST, LOSS, TOLERANCE
+from svmstudio.svm.settings import C_SVC, COST, LOSS, TOLERANCE
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.loaded_model import support_classes
 from svmstudio.workspace.result import Result
@@ -64,7 +65,23 @@ class Readings:
 
     @cached_property
     def functional_margins(self) -> Floats:
-        return self.signs * self.scores
+        """y·f(x). For one class that is f, and for a regression it is ε − |y − f(x)|."""
+        if self.task != Task.REGRESSION:
+            return self.signs * self.scores
+        return ((self.model and self.model.tube) or 0.0) - np.abs(self.residuals)
+
+    @property
+    def task(self) -> Task:
+        return self.document.task
+
+    @property
+    def residuals(self) -> Floats:
+        return np.asarray(self.document.posed_data.y - self.scores, np.float64)
+
+    @property
+    def level(self) -> float:
+        """The functional margin of a point that lies on the margin, the outline or the tube."""
+        return float(self.task == Task.CLASSIFICATION)
 
     @cached_property
     def geometric_margins(self) -> Floats:
@@ -73,11 +90,13 @@ class Readings:
 
     @cached_property
     def slack(self) -> Floats:
-        return np.maximum(0.0, 1 - self.functional_margins)
+        return np.maximum(0.0, self.level - self.functional_margins)
 
 
 def machine_name(model: Model, index: int) -> str:
     machine = model.machines[index]
+    if model.task != Task.CLASSIFICATION:
+        return model.task.value
     other = "the rest" if machine.negative is None else model.classes[machine.negative]
     return f"{model.classes[machine.positive]} against {other}"
 
@@ -126,6 +145,8 @@ def take_readings(
     found = blank_readings(document, result)
     if model is None:
         return found if result.predictor is None else _scored(found, result.predictor, monitor)
+    if model.task != Task.CLASSIFICATION:
+        return _of_single_machine(found, model, monitor)
     count = len(model.machines)
     if count == 1 or (choice is not None and choice >= count):
         choice = 0 if count == 1 else None
@@ -143,6 +164,44 @@ def take_readings(
         found.scores[rows], found.states[rows] = scores[worse], states[worse]
     found.states[document.is_test] = PointState.TEST
     return replace(found, choice=choice, weight_norms=norms)
+
+
+def _of_single_machine(blank: Readings, model: Model, monitor: Monitor) -> Readings:
+    """A regression or a one-class model, in which every row takes part."""
+    document, result, (machine,) = blank.document, blank.result, model.machines
+    assert result.values is not None
+    alpha, upper = blank.alpha, np.full(len(document), np.nan)
+    found = replace(
+        blank, choice=0, machines=np.zeros(len(document), np.intp), scores=result.values
+    )
+    found.signs[:] = np.copysign(1.0, found.residuals) if model.task == Task.REGRESSION else 1.0
+    if result.fit is None:
+        vectors = model.scaling.undo(model.support_vectors)
+        rows = matching_rows(model.scaling.encode(document.posed_data.X), vectors)
+        alpha[rows[rows >= 0]] = np.abs(machine.coefficients[rows >= 0])
+        norm = weight_norm(machine, machine_scores(model, machine, vectors, monitor))
+    else:
+        solved = result.fit.machines[0]
+        rows, norm = document.training_rows[solved.rows], solved.weight_norm
+        alpha[rows], upper[rows], found.signs[rows] = solved.alpha, solved.upper, solved.signs
+    margins, tolerance = found.functional_margins, document.settings[TOLERANCE]
+    if model.task == Task.REGRESSION and result.fit is not None:
+        from svmstudio.svm.formulations import target_unit  # Imports numba.
+
+        tolerance *= target_unit(document.posed_data.y[rows])
+    is_support, has_room = alpha > 0, margins > tolerance
+    states = {
+        PointState.TEST: document.is_test,
+        PointState.ABSENT: np.isnan(margins),
+        PointState.SUPPORT: is_support & np.isnan(upper),
+        PointState.VIOLATED: (is_support & has_room) | ((alpha < upper) & (margins < -tolerance)),
+        PointState.BOUNDED: alpha >= upper,
+        PointState.FREE: is_support,
+        PointState.BEYOND: has_room,
+        PointState.ON_MARGIN: margins >= -tolerance,
+    }
+    chosen = np.select(list(states.values()), list(states), PointState.INSIDE)
+    return replace(found, states=chosen, weight_norms=np.array([norm]))
 
 
 def _scored(blank: Readings, predictor: Predictor, monitor: Monitor) -> Readings:
@@ -209,7 +268,7 @@ class _Reader:
     def _kkt_states(self, solved: MachineFit) -> Ints:
         margins = solved.functional_margins
         excess = margins - 1
-        if self._document.settings[LOSS] == "squared_hinge":
+        if self._model.variant is C_SVC and self._document.settings[LOSS] == "squared_hinge":
             costs = self._costs[solved.rows]
             excess += solved.alpha / np.where(costs > 0, costs, math.inf)
         can_grow = solved.alpha < solved.upper

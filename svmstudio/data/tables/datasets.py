@@ -16,7 +16,7 @@ from svmstudio.data.strings import Kind, has_strings
 from svmstudio.data.tables.categories import ABSENT, Categories, one_hot, read_categories
 from svmstudio.data.tables.columns import Profile, profile_columns, stray_notes
 from svmstudio.data.tables.gram import with_own_columns
-from svmstudio.data.tables.labels import evident_label, label_note, read_classes
+from svmstudio.data.tables.labels import label_note
 from svmstudio.data.tables.sparse import spelt_out
 from svmstudio.data.tables.strings import string_notes, strings_of
 from svmstudio.data.tables.table import (
@@ -27,6 +27,7 @@ from svmstudio.data.tables.table import (
     check_table_size,
     condensed,
 )
+from svmstudio.data.tables.targets import label_for, no_label, read_labels, with_target
 from svmstudio.data.tables.writing import unescape
 
 
@@ -51,7 +52,7 @@ def to_dataset(
         table, profiles = spelt_out(table), None
     profiles = profiles or profile_columns(table, monitor)
     label, roles, chosen, notes = _choose(table, profiles, selection)
-    classes, remarks = read_classes(table, label, selection)
+    classes, remarks = read_labels(table, label, selection)
     notes += remarks + stray_notes(table, [p.column for p in chosen if p.numeric])
     values: list[Floats | Categories] = []
     topics: dict[str, dict[str, str]] = {}
@@ -91,6 +92,7 @@ def to_dataset(
     data = Dataset(
         X, classes.codes, classes.names, features, label.name, weights, lines=table.lines[rows]
     )
+    data = with_target(data, label, rows, selection.task)
     if ids := roles.get("id"):
         data = replace(data, ids=_ids(ids, rows), id_name=ids.name)
     if groups := roles.get("groups"):
@@ -107,7 +109,7 @@ def to_dataset(
 
 def _names_others(table: Table, selection: Selection) -> bool:
     """Whether the selection names a column that the table does not list."""
-    values = [value for key, value in vars(selection).items() if key not in WAYS]
+    values = [value for key, value in vars(selection).items() if key not in (*WAYS, "task")]
     names = [n for value in values for n in (value if isinstance(value, tuple) else [value])]
     return any(isinstance(name, str) and table.find(name) is None for name in names)
 
@@ -156,10 +158,10 @@ def _choose(
         label = named(selection.label)
     else:
         spoken_for = {*roles.values(), *(p for p in wanted if p.column.role != "label")}
-        label, doubts = evident_label(
-            table, [p for p in profiles if not (p in spoken_for or p.kind)]
-        )
-        notes += [] if table.sparse else [label_note(label.name), *doubts]
+        offered = [p for p in profiles if not (p in spoken_for or p.kind)]
+        evident, doubts = label_for(selection.task, table, offered)
+        label = evident or no_label(table, next(iter(by_name.values())))
+        notes += [] if table.sparse else [*[label_note(label.name)] * bool(evident), *doubts]
     if label in wanted or label is weight:
         raise InputError(
             f"Column '{shown(label.name)}' is the label, so it cannot also be a feature or the "

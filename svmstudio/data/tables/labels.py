@@ -18,12 +18,15 @@ _LIKELY_NAMES = {"species", "variety", "cultivar", "diagnosis", "category", "sur
 _MOST_NUMBERED_CLASSES = 30
 _FEW_ROWS = 20
 _TRANSPOSE = Message("If each column is a sample and each row a feature, use ", Option("transpose"))
+_REGRESSION = Message("For a regression, use ", Option("learner", "svr"), ".")
 
 
 class LabelNotEvident(InputError):
     """The user must choose. `candidates` are the names of the likely columns."""
 
-    def __init__(self, table: Table, candidates: Sequence[str], sideways: bool = False) -> None:
+    def __init__(
+        self, table: Table, candidates: Sequence[str], sideways: bool = False, numbers: bool = False
+    ) -> None:
         fault = f"It is not evident which column of {table.name} is the label. "
         if candidates:
             names = listing(candidates, most=15)
@@ -35,7 +38,12 @@ class LabelNotEvident(InputError):
                 Option("label"),
                 ".",
             )
-        super().__init__(fault, Message(_TRANSPOSE, ". ") if sideways else "", advice)
+        super().__init__(
+            fault,
+            Message(_TRANSPOSE, ". ") if sideways else "",
+            advice,
+            Message(" ", _REGRESSION) if numbers else "",
+        )
         self.candidates = tuple(candidates)
 
 
@@ -62,22 +70,27 @@ def evident_label(table: Table, profiles: Sequence[Profile]) -> tuple[Profile, l
         raise InputError(fault, _TRANSPOSE, ". Otherwise choose ", Option("label"), ".")
     if len(named := declared or named) > 1:
         raise LabelNotEvident(table, [profile.name for profile in named])
-    if named and not _is_continuous(named[0]):
+    if named and not is_continuous(named[0]):
         return named[0], []
     candidates = [profile for profile in _candidates(profiles) if not turned or _repeats(profile)]
     names = {bare(profile.name): profile for profile in profiles}
     y = names.get("y")
     # Beside an x, or continuous and followed by more columns, y is a coordinate.
     if y and not named and (len(profiles) == 2 or "x" not in names):
-        named = [y] if y is profiles[-1] or not _is_continuous(y) else []
-    if named and (not candidates or not _is_continuous(named[0])):
+        named = [y] if y is profiles[-1] or not is_continuous(y) else []
+    if named and (not candidates or not is_continuous(named[0])):
         return named[0], []
     if not named and candidates and (label := _by_position(table, profiles, candidates)):
         return label, [Message(_TRANSPOSE, ".")] * (sideways and label.name[-1].isdecimal())
     likely = [profile for profile in candidates if bare(profile.name) in _LIKELY_NAMES]
     if not named and len(likely) == 1:
         return likely[0], _doubt([profile for profile in candidates if profile not in likely])
-    raise LabelNotEvident(table, [profile.name for profile in candidates], sideways)
+    raise LabelNotEvident(
+        table,
+        [profile.name for profile in candidates],
+        sideways,
+        numbers=any(map(is_continuous, profiles[-1:])),
+    )
 
 
 def _doubt(others: Sequence[Profile]) -> list[str]:
@@ -111,12 +124,13 @@ def read_classes(
     """Each row's class, and notes."""
     case = selection.label_case
     place = f"Column '{shown(label.name)}' of {table.name}"
-    if _is_continuous(label):
+    if is_continuous(label):
         raise InputError(
             f"{place} is continuous ({label.distinct:,} different numbers), but a label must name "
             "classes. Group its values into classes, or choose another column with ",
             Option("label"),
-            ".",
+            ". ",
+            _REGRESSION,
         )
     if label.distinct > 10 * MAX_CLASSES:  # too many for spelling to account for
         check_class_count(place, label.distinct)
@@ -141,7 +155,7 @@ def read_classes(
     return classes, notes
 
 
-def _is_continuous(profile: Profile) -> bool:
+def is_continuous(profile: Profile) -> bool:
     many = profile.distinct > min(_MOST_NUMBERED_CLASSES, max(2, profile.present / 2))
     return profile.numeric and not profile.whole and many
 

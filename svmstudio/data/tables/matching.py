@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from svmstudio.base.arrays import Bools, Floats
 from svmstudio.base.errors import InputError
-from svmstudio.base.limits import check_class_count
+from svmstudio.base.limits import MAX_CLASSES, check_class_count
 from svmstudio.base.messages import Option, sentences
 from svmstudio.base.wording import bare, counted, find_name, find_names, listing, shown
-from svmstudio.data.dataset import Dataset, Feature, column_names, layout_of
+from svmstudio.data.dataset import Dataset, Feature, Target, column_names, layout_of
 from svmstudio.data.sparse import Matrix, count_in_rows, dense_columns, with_columns
 from svmstudio.data.strings import Kind
 from svmstudio.data.tables.categories import (
@@ -35,6 +35,7 @@ from svmstudio.data.tables.table import (
     check_table_size,
     condensed,
 )
+from svmstudio.data.tasks import NOVELTY_CLASSES, Task
 
 _INDEXED = re.compile(r"x\d+")
 _NUMBERED = re.compile(r"column \d+")
@@ -60,6 +61,7 @@ class Matched:
     labels: Categories | None  # the schema's classes, then any that it does not know
     label_name: str | None  # the column that they came from
     notes: tuple[str, ...]
+    label_numbers: Floats | None = None  # that column as a regression reads it
 
     @property
     def labelled(self) -> bool:
@@ -68,7 +70,7 @@ class Matched:
     @property
     def label_notes(self) -> list[str]:
         """What matters about the labels when they are used to judge a model."""
-        if self.labels is None:
+        if self.labels is None or not _has_own_classes(self.schema):
             return []
         notes, known = [], len(self.schema.classes)
         if not self.table.sparse and bare(self.label_name or "") != bare(self.schema.label_name):
@@ -95,9 +97,11 @@ class Matched:
         found = [p.column for p in profiles if p.identifies or p.name == ROLE_NAMES["id"]]
         return max(found, key=lambda column: column.named, default=None)
 
-    def dataset(self, id_name: str | None = None) -> Dataset:
-        """The rows that can be scored and have a label."""
+    def dataset(self, id_name: str | None = None, *, task: Task = Task.CLASSIFICATION) -> Dataset:
+        """The rows that can be scored and have a label, which only one class can do without."""
         name, schema = self.table.name, self.schema
+        if task == Task.REGRESSION or (task == Task.ONE_CLASS and not self.labelled):
+            return self._without_classes(task)
         if self.labels is None or not self.labelled:
             raise InputError(
                 f"{name} has no labels to compare with. "
@@ -113,6 +117,26 @@ class Matched:
         if ids := self.identifier(id_name):
             data = replace(data, ids=ids.texts()[rows], id_name=ids.name)
         return replace(data, skipped=len(self.table) - len(self.table.empty_rows) - len(y))
+
+    def _without_classes(self, task: Task) -> Dataset:
+        name, schema = self.table.name, self.schema
+        y, target = np.zeros(len(self.table)), Target.NOTHING
+        if task == Task.REGRESSION:
+            if self.label_numbers is None:
+                raise InputError(
+                    f"{name} has no targets to compare with. "
+                    f"Give it a column '{shown(schema.label_name)}' that holds the true numbers."
+                )
+            y, target = self.label_numbers, Target.NUMBERS
+        rows = self.scorable & ~np.isnan(y)
+        if not rows.any():
+            raise InputError(sentences(f"No row of {name} can be scored.", *self.notes))
+        data = Dataset(self.X[rows], y[rows], (), schema.features, schema.label_name, target=target)
+        return replace(data, skipped=len(self.table) - len(self.table.empty_rows) - len(data))
+
+
+def _has_own_classes(schema: Schema) -> bool:
+    return schema.classes not in ((), NOVELTY_CLASSES)
 
 
 def expecting(schema: Schema, options: ReadOptions | None) -> ReadOptions:
@@ -155,8 +179,20 @@ def match_rows(table: Table, schema: Schema, impute: bool) -> Matched:
             f"In {counted(int(filled), 'row')} of {table.name}, missing values were filled with "
             "the means of the training data."
         )
-    labels = categories_among(label, schema.classes) if label else None
-    return Matched(table, schema, X, scorable, labels, label.name if label else None, tuple(notes))
+    is_amount = (
+        label is not None and not schema.classes and len(np.unique(label.numbers)) > MAX_CLASSES
+    )
+    labels = categories_among(label, schema.classes) if label and not is_amount else None
+    return Matched(
+        table,
+        schema,
+        X,
+        scorable,
+        labels,
+        label.name if label else None,
+        tuple(notes),
+        label.numbers if label else None,
+    )
 
 
 def _by_columns(table: Table, schema: Schema) -> tuple[Floats, Column | None, list[str]]:
@@ -281,6 +317,9 @@ def _label_by_values(columns: Sequence[Column], schema: Schema) -> Column | None
     """The column that holds the model's classes."""
     if not columns:
         return None
+    if not _has_own_classes(schema):
+        unnamed = [column for column in columns if not column.named]
+        return next((c for c in unnamed if c.name == schema.label_name), [None, *unnamed][-1])
     ends = [columns[-1], columns[0], *(c for c in columns[1:-1] if np.isnan(c.numbers).all())]
     likely = [column for column in columns if column.name == schema.label_name] + ends
     shares = [_share_of_classes(column, schema) for column in likely]

@@ -19,6 +19,7 @@ from svmstudio.base.wording import find_name, listing, places
 from svmstudio.data.sparse import Sparse
 from svmstudio.data.strings import Kind
 from svmstudio.data.tables.cells import MISSING, Cells, spellings
+from svmstudio.data.tasks import Task
 
 LABEL_NAMES = frozenset(
     ["class", "classes", "classlabel", "classname", "label", "labels", "target", "outcome"]
@@ -63,6 +64,7 @@ class ReadOptions:
 class Selection:
     """What to take from a table. Whatever is None is found from the table."""
 
+    task: Task | None = None  # a classification, unless the label is to be read for another
     label: str | None = None
     features: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()

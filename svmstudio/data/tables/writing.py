@@ -15,11 +15,12 @@ from svmstudio.base.arrays import TEXT, Texts
 from svmstudio.base.files import atomic_writer
 from svmstudio.base.limits import check_size_to_write
 from svmstudio.base.monitor import Monitor
-from svmstudio.data.dataset import Dataset, feature_spans
+from svmstudio.data.dataset import Dataset, Target, feature_spans
 from svmstudio.data.sparse import dense, is_sparse
 from svmstudio.data.tables.cells import MISSING
 from svmstudio.data.tables.sparse import block_column
 from svmstudio.data.tables.table import ROLE_NAMES, Column, Role, Table
+from svmstudio.data.tasks import UNLABELLED
 
 Rows = Iterable[Iterable[object]]
 
@@ -81,8 +82,13 @@ def _decoded_rows(data: Dataset, monitor: Monitor) -> Iterator[Iterable[object]]
         monitor.step(start / len(data), "Writing rows")
         part = data.take(np.arange(start, min(start + step, len(data))))
         extras = [values.tolist() for values in _extras(part).values()]
-        labels = [data.classes[index] for index in part.y]
-        yield from zip(*decoded_columns(part), *extras, labels, strict=True)
+        yield from zip(*decoded_columns(part), *extras, _labels(part), strict=True)
+
+
+def _labels(data: Dataset) -> list[float] | list[str]:
+    if data.target == Target.NUMBERS:
+        return [float(value) for value in data.y]
+    return [(data.classes or (UNLABELLED,))[index] for index in data.y]
 
 
 def _extras(data: Dataset) -> dict[str, Texts]:
@@ -123,7 +129,10 @@ def table_of(name: str, data: Dataset) -> Table:
     if data.weights is not None:
         title = ROLE_NAMES["weights"]
         columns.append(Column(title, data.weights, declared="numbers", role="weights"))
-    columns.append(_text_column(data.label_name, [data.classes[i] for i in data.y], "label"))
+    if data.target == Target.NUMBERS:
+        columns.append(Column(data.label_name, data.y, declared="numbers", role="label"))
+    else:
+        columns.append(_text_column(data.label_name, _labels(data), "label"))
     lines = np.arange(len(data)) + 1
     return Table(name=name, columns=tuple(columns), lines=lines, unit="row", sparse=is_block)
 

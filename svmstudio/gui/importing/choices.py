@@ -12,6 +12,7 @@ from svmstudio.data.scaling import SCALE
 from svmstudio.data.tables import ReadOptions, Selection
 from svmstudio.data.tables.datasets import declared_for
 from svmstudio.data.tables.table import DECIMAL_MARKS, ROLE_NAMES, SEPARATORS, WAYS
+from svmstudio.data.tasks import Task
 from svmstudio.gui.importing.draft import Draft
 from svmstudio.gui.widgets.basic import named, narrow
 from svmstudio.gui.widgets.layouts import line_up
@@ -35,6 +36,7 @@ _SCALINGS = {SCALE.text(name): name for name in SCALE.options}
 _ROLES = {"label": "Label", "weights": "Weights", "id": "Identifier", "groups": "Groups"}
 # These lists are shown only where the file raises the question.
 _DOUBTS = {"label_case": "Letter case", "na": "NA", "numerals": "Numerals"}
+_TASKS = [("Classes", None), ("A number", "regression"), ("One class", "one-class")]
 _COLUMNS_AT_EACH_END = 250
 
 
@@ -74,7 +76,8 @@ class Choices(QWidget):
             box.activated.connect(self.selection_changed)
 
         self._new_column()
-        label = self._add("Label", "The column that holds the classes", [])
+        task = self._add("Learn", "A classifier, a regression, or a search for outliers", _TASKS)
+        label = self._add("Label", "The column that holds the classes or the numbers", [])
         weights = self._add("Weights", "A column that multiplies C for each row", [])
         ids = self._add("Identifier", "A column that names each row", [])
         self._new_column()
@@ -84,7 +87,7 @@ class Choices(QWidget):
             "Scaling", "Learned from the rows and kept in the model", _SCALINGS.items()
         )
         groups = self._add("Groups", "Rows that share a value stay together in every split", [])
-        for box in (label, weights, ids, groups, missing):
+        for box in (task, label, weights, ids, groups, missing):
             box.activated.connect(self.selection_changed)
         scale.activated.connect(self._keep_scale)
 
@@ -105,6 +108,9 @@ class Choices(QWidget):
 
     def applied_to(self, selection: Selection) -> Selection:
         roles = {role: self.boxes[title].currentData() for role, title in _ROLES.items()}
+        task = Task(self.boxes["Learn"].currentData() or Task.CLASSIFICATION)
+        if task != (selection.task or Task.CLASSIFICATION):  # Each task has its own likely label.
+            roles["label"], selection = None, replace(selection, task=task)
         features = selection.features
         return replace(
             selection,
@@ -121,6 +127,7 @@ class Choices(QWidget):
         self._select("Decimal mark", options.decimal)
         self._select("Encoding", options.encoding)
         self._select("Missing values", selection.impute)
+        self._select("Learn", selection.task and selection.task.value)
         self._select("Samples", options.transpose)
         way = "fill" if draft.impute else "skip"
         self._say_found("Missing values", way if selection.impute is None else None)

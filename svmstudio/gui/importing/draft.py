@@ -6,17 +6,21 @@ from dataclasses import dataclass, field, replace
 from svmstudio.base.errors import InputError
 from svmstudio.base.messages import Option, options_in, spelt
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import Settings
 from svmstudio.base.wording import counted, listing, shown
+from svmstudio.data.dataset import Target
 from svmstudio.data.preparation import scaling_advice
 from svmstudio.data.tables import ReadOptions, Selection, Table, to_dataset
 from svmstudio.data.tables.columns import Profile, profile_columns
 from svmstudio.data.tables.labels import LabelsDifferByCase, label_note
 from svmstudio.data.tables.strings import string_notes
+from svmstudio.data.tasks import UNLABELLED, Task
 from svmstudio.workspace.document import Document
 
 # The preview's words for the readers' options and their values, where they are other words.
 _TITLES = {
     "label_case": "Letter case",
+    "learner": "Learn",
     "id": "Identifier",
     "na": "NA",
     "transpose": "Samples: In columns",
@@ -28,9 +32,15 @@ _TITLES = {
 _ITEMS = {
     True: "Yes",
     False: "No",
+    "svr": "A number",
     "impute": "Fill",
     "drop": "Skip",
 }
+_SETTINGS: dict[Task | None, Settings] = {
+    Task.REGRESSION: Settings(learner="svr"),
+    Task.ONE_CLASS: Settings(learner="one-class"),
+}
+_AS_REGRESSION = "The label is continuous, so it is learnt as a number. “Learn” has other choices."
 
 
 @dataclass(frozen=True)
@@ -55,7 +65,8 @@ class Draft:
     @property
     def label(self) -> str | None:
         if self.document is not None:
-            return self.document.data.label_name
+            data = self.document.posed_data
+            return None if data.target == Target.NOTHING else data.label_name
         if isinstance(self.problem, LabelsDifferByCase):
             return self.problem.label
         return self.selection.label
@@ -78,7 +89,19 @@ class Draft:
     def summary(self) -> str:
         if self.document is None:
             return for_the_window(self.problem.message) if self.problem else ""
-        data = self.document.data
+        data = (
+            self.document.posed_data
+            if self.document.task == Task.REGRESSION
+            else self.document.data
+        )
+        if self.document.task == Task.REGRESSION or data.classes == (UNLABELLED,):
+            label = (
+                f"the numbers in '{shown(data.label_name)}' to predict"
+                if not data.classes
+                else "no label"
+            )
+            size = counted(len(data), "row"), counted(len(data.features), "feature")
+            return f"{', '.join(size)}, and {label}."
         classes = counted(len(data.classes), "class", "classes")
         return (
             f"{counted(len(data), 'row')}, {counted(len(data.features), 'feature')}, and "
@@ -96,12 +119,26 @@ def work_out(draft: Draft, monitor: Monitor) -> Draft:
             draft = replace(draft, table=table, profiles=profiles)
         imported = to_dataset(table, draft.selection, monitor, draft.profiles)
     except InputError as error:
+        if draft.selection.task is None and _calls_for_regression(error):
+            tried = work_out(
+                replace(draft, selection=replace(draft.selection, task=Task.REGRESSION)), monitor
+            )
+            if tried.document is not None:
+                return replace(tried, notes=(_AS_REGRESSION, *tried.notes))
         return replace(draft, problem=error, notes=draft.table.notes if draft.table else ())
-    document = Document.of_data(imported.dataset, source=draft.source.name)
+    document = Document.of_data(
+        imported.dataset, _SETTINGS.get(draft.selection.task), source=draft.source.name
+    )
     advice = scaling_advice(imported.dataset)
     return replace(
         draft, document=document, notes=imported.notes, advice=advice, impute=imported.impute
     )
+
+
+def _calls_for_regression(error: InputError) -> bool:
+    """Whether the reader offers one, and hardly anything else could be the label."""
+    is_offered = any(option.name == "learner" for option in options_in(error.message))
+    return is_offered and len(getattr(error, "candidates", ())) <= 1
 
 
 def for_the_window(message: str) -> str:

@@ -150,7 +150,9 @@ def _choose_data(window: MainWindow) -> None:
 
     def read(monitor: Monitor) -> tuple[Document, list[str]]:
         taker, matched = read_new_rows(path, SvmPredictor.of(model), monitor=monitor)
-        document = loaded_model.over_rows(matched.dataset(), taker.model or model, path.name)
+        document = loaded_model.over_rows(
+            matched.dataset(task=model.task), taker.model or model, path.name
+        )
         return document, [*matched.notes, *matched.label_notes]
 
     def show(result: tuple[Document, list[str]]) -> None:

@@ -123,7 +123,7 @@ class _PredictionsModel(FlatTableModel):
     def __init__(self, predicted: Predicted, kept: list[Column], parent: QObject) -> None:
         super().__init__(parent)
         self._predicted, classes = predicted, predicted.classes
-        scores = ["f(x)"] if len(classes) == 2 else [f"Score of {name}" for name in classes]
+        scores = ["f(x)"] if len(classes) <= 2 else [f"Score of {name}" for name in classes]
         self._kept = kept
         self._header = ["Prediction", *(column.name for column in kept), *scores]
         self._numbers = predicted.scored.scores
@@ -153,6 +153,9 @@ class _PredictionsModel(FlatTableModel):
 
 def _summary(source: Path, predicted: Predicted) -> str:
     indices = predicted.scored.predictions
+    if not predicted.classes:
+        scored = np.count_nonzero(indices != UNSCORED)
+        return f"{counted(len(indices), 'row')} of {source.name}: {scored:,} could be predicted."
     counts = np.bincount(indices[indices != UNSCORED], minlength=len(predicted.classes))
     shares = [
         f"{n:,} of class '{name}'" for n, name in zip(counts, predicted.classes, strict=True) if n

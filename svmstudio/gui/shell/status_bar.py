@@ -15,9 +15,10 @@ from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED
 from svmstudio.gui.widgets.numbers import format_position
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.workbench import Workbench
+from svmstudio.svm.fit import nu_bounds
 from svmstudio.workspace.result import Outcome, Result
 from svmstudio.workspace.rows import row_verdict
-from svmstudio.workspace.scene import Scene
+from svmstudio.workspace.scene import Scene, task_figures
 from svmstudio.workspace.views import view_of
 
 Position = tuple[float, float]
@@ -26,6 +27,11 @@ _FIGURES = {
     "accuracy": "The share of the training points that are classified correctly",
     "validated": "The accuracy on points that were held out of training, over 5 folds",
     "test": "The share of the test points that are classified correctly",
+    "rmse": "The root of the mean squared error of the training points",
+    "test rmse": "The root of the mean squared error of the test points",
+    "outliers": "The points outside the outline, where f(x) ≤ 0",
+    "nu": "ν lies between the share of the points that break the margin, the outline or the tube, "
+    "and the share that are support vectors",
     "support": "The number of points with α > 0",
     "margin": "2/‖w‖ in the kernel's feature space; with several classes, the narrowest",
     "time": "How long the last solve took",
@@ -109,7 +115,9 @@ class StatusBar(QStatusBar):
 
 
 def _describe_result(result: Result) -> dict[str, str]:
-    texts = {}
+    texts = task_figures(result)
+    if result.fit is not None and (shares := nu_bounds(result.fit)):
+        texts["nu"] = f"Errors {shares.errors:.0%} ≤ ν ≤ {shares.support:.0%} support"
     if result.accuracy is not None:
         texts["accuracy"] = f"Accuracy {result.accuracy:.1%}"
     if result.test_accuracy is not None:

@@ -3,12 +3,16 @@
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.views.map import MapView
 from svmstudio.workspace.views.margin import MarginView
-from svmstudio.workspace.views.scores import ScoresView
+from svmstudio.workspace.views.outliers import RankingView
+from svmstudio.workspace.views.regression import PredictedView, ResidualView
 from svmstudio.workspace.views.slice import SliceView
 from svmstudio.workspace.views.view import View
 
 # A document that names no view gets the first that suits it.
-VIEWS: dict[str, type[View]] = {view.name: view for view in (MapView, MarginView, SliceView)}
+VIEWS: dict[str, type[View]] = {
+    view.name: view
+    for view in (MapView, MarginView, PredictedView, ResidualView, RankingView, SliceView)
+}
 COMPONENTS = "components"  # a slice too, but chosen as if it were a view of its own
 
 
@@ -16,7 +20,7 @@ def view_of(document: Document) -> type[View]:
     chosen = VIEWS.get(document.view)
     if chosen is not None and chosen.applies(document):
         return chosen
-    return next((view for view in VIEWS.values() if view.suits(document)), ScoresView)
+    return next(view for view in VIEWS.values() if view.suits(document))
 
 
 def view_name(document: Document) -> str:

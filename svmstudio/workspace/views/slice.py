@@ -6,6 +6,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Ints
 from svmstudio.data.projection import Projection
+from svmstudio.data.tasks import Task
 from svmstudio.learners.predictor import UNSCORED, Predictor, score_rows
 from svmstudio.plot.contours import Viewport
 from svmstudio.plot.field import field_layers
@@ -13,6 +14,8 @@ from svmstudio.plot.marks import Layers
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.result import Result
 from svmstudio.workspace.views.components import sample_of
+from svmstudio.workspace.views.outliers import outline
+from svmstudio.workspace.views.regression import curve, has_curve
 from svmstudio.workspace.views.view import Placement, Probe, View, class_inks, of_features
 
 _VALUES_IN_A_BLOCK = 2_000_000
@@ -27,11 +30,16 @@ class SliceView(View):
 
     @classmethod
     def applies(cls, document: Document) -> bool:
-        return not document.data.has_strings
+        has_plane = document.task != Task.REGRESSION or has_curve(document)
+        return has_plane and not document.data.has_strings
 
     def place(
         self, document: Document, result: Result, predictor: Predictor, draft: bool, layout: object
     ) -> Placement:
+        if document.task == Task.REGRESSION:
+            return curve(document, predictor)
+        if document.task == Task.ONE_CLASS:
+            return outline(document, result, predictor)
         projection, regions, title = document.projection, result.predictions, ""
         if projection.is_slice:
             # Scoring every row a second time would slow a drag.

@@ -1,5 +1,7 @@
 import runpy
 
+from numpy.testing import assert_allclose
+
 from svmstudio.base.parameters import in_force
 from svmstudio.gui.models import files
 from svmstudio.learners import LEARNERS
@@ -20,7 +22,7 @@ def test_each_learner_shows_its_own_controls_and_follows_a_drag_and_an_undo(wind
             if p.section is not None
         }
         assert own <= window.extensions["settings"].fields.keys()
-        is_svm = learner.name == "svm"
+        is_svm = learner.has_model_file
         assert window.controls.sections["kernel"].isVisible() == is_svm
         assert window.action("Save Model").isEnabled() == is_svm
         assert inspector.tabs.isTabVisible(2) == is_svm
@@ -32,7 +34,11 @@ def test_each_learner_shows_its_own_controls_and_follows_a_drag_and_an_undo(wind
         assert moved.predictor is not before.predictor
         assert moved.predictor.settings["learner"] == learner.name
         bench.undo()
-        assert settle(window).result.predictions.tolist() == before.result.predictions.tolist()
+        after, before = settle(window).result, before.result
+        if after.values is None:
+            assert after.predictions.tolist() == before.predictions.tolist()
+        else:
+            assert_allclose(after.values, before.values, atol=0.01)
 
 
 def test_the_script_of_unsaved_work_gets_a_project_that_replaces_no_other(

@@ -7,9 +7,10 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from svmstudio.analysis.assessment import Assessment, accuracy_table, assess, same_experiment
+from svmstudio.data.dataset import Target
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.evaluation.holdout import HoldoutMenu
-from svmstudio.gui.panels.evaluation.pages import ClassesPage, CurvesPage, LearningPage
+from svmstudio.gui.panels.evaluation.pages import ClassesPage, CurvesPage, ErrorsPage, LearningPage
 from svmstudio.gui.widgets.basic import Note, PlainLabel, named, push_button
 from svmstudio.gui.widgets.layouts import row_of, stack
 from svmstudio.gui.widgets.progress import JobProgress
@@ -49,6 +50,8 @@ class EvaluatePanel(QWidget):
         self.tabs = named(QTabWidget(documentMode=True), "Details")
         self.tabs.addTab(self.classes, "Classes")
         self.tabs.addTab(self.curves, "Curves")
+        self.errors = ErrorsPage()
+        self.tabs.addTab(self.errors, "Errors")
         self.tabs.addTab(self.learning, "Learning")
 
         heading = row_of(self.status, test_set, stretch=self.status)
@@ -124,5 +127,10 @@ class EvaluatePanel(QWidget):
         cards = self.assessment.cards if self.assessment else {}
         fairest = self.assessment.fairest if self.assessment else None
         name = (self._preferred if self._preferred in cards else fairest) or ""
-        for page in (self.classes, self.curves):
-            page.show_card(name, cards.get(name), self.stale)
+        document = self.assessment.document if self.assessment else self._workbench.document
+        target = document.posed_data.target
+        for page in (self.classes, self.curves, self.errors):
+            suits = target == (Target.NUMBERS if page is self.errors else Target.CLASSES)
+            page.show_card(name, cards.get(name) if suits else None, self.stale)
+            self.tabs.setTabVisible(self.tabs.indexOf(page), suits)
+        self.tabs.setTabVisible(self.tabs.indexOf(self.learning), target != Target.NOTHING)

@@ -12,6 +12,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.scaling import IMPUTE
 from svmstudio.data.tables import read_rows
+from svmstudio.data.tasks import Task, as_rows_of
 from svmstudio.gui.widgets.basic import PlainLabel, named, ok_and_cancel
 from svmstudio.gui.widgets.dialogs import ask_table_path
 from svmstudio.gui.window import Extension, MainWindow
@@ -80,9 +81,12 @@ class HoldoutMenu(Extension):
             return
         document = self._workbench.document
 
+        schema = document.posed_data if document.task == Task.REGRESSION else document.data
+
         def read(monitor: Monitor) -> tuple[Dataset, list[str]]:
-            matched = read_rows(path, document.data, document.settings[IMPUTE], monitor=monitor)
-            return matched.dataset(), [*matched.notes, *matched.label_notes]
+            matched = read_rows(path, schema, document.settings[IMPUTE], monitor=monitor)
+            rows = matched.dataset(task=document.task)
+            return as_rows_of(document.data, rows), [*matched.notes, *matched.label_notes]
 
         self._window.run_task(f"Reading {path.name}", read, lambda result: self._append(*result))
 

@@ -28,7 +28,7 @@ from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.views import view_name
 
-_READING = "While the cross-validated curve still rises, more points would help."
+_READING = "While the cross-validated curve still improves, more points would help."
 _STALE = "The points or the settings have changed since."
 _UNCONVERGED = "Some fits did not converge, so the curve is approximate."
 
@@ -170,6 +170,22 @@ class CurvesPage(Page):
             chart = draw(curves)
             chart = replace(chart, title=f"{name} {subject}")
             view.set_chart(marked(chart, stale) if curves else None)
+
+
+class ErrorsPage(Page):
+    """Of a regression."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.views = ChartView(), ChartView()
+        self.fill(*self.views)
+
+    def show_card(self, name: str, card: Scorecard | None, stale: bool) -> None:
+        drawn = charts.regression_charts(card.predictions) if card else (None, None)
+        for view, chart in zip(self.views, drawn, strict=True):
+            view.set_chart(
+                chart and marked(replace(chart, title=f"{name}: {chart.title.lower()}"), stale)
+            )
 
 
 class LearningPage(Page):

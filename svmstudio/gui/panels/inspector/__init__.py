@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
 
 from svmstudio.analysis.inspection.overlays import OVERLAYS
 from svmstudio.analysis.inspection.readings import machine_name
+from svmstudio.data.tasks import Task
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.jobs import delay_timer
 from svmstudio.gui.panels.inspector.model_pages import GramPage, MarginsPage, ModelPage
@@ -137,8 +138,9 @@ class InspectorPanel(QWidget):
         if readings is not None and (model := readings.model) is not None:
             names = [machine_name(model, index) for index in range(len(model.machines))]
         has_multipliers = readings is None or readings.has_multipliers
-        for page in (self.gram, self.margins):
-            self.tabs.setTabVisible(self._pages.index(page), has_multipliers)
+        has_margins = has_multipliers and self._workbench.document.task == Task.CLASSIFICATION
+        for page, suits in ((self.gram, has_multipliers), (self.margins, has_margins)):
+            self.tabs.setTabVisible(self._pages.index(page), suits)
         if names != self._names:
             self._names = names
             self.machines.clear()

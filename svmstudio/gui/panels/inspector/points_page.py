@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from svmstudio.analysis.inspection.columns import (
     FUNCTIONAL_MARGIN,
-    STATES,
     csv_table,
     sorted_rows,
+    states_of,
     table_columns,
 )
 from svmstudio.analysis.inspection.readings import PointState, take_readings
@@ -135,6 +135,6 @@ class PointsPage(QWidget):
                 c for name in _DETAILS for c in points.columns if c.name == name and not c.editable
             )
             values = ", ".join(f"{c.title} = {c.text(row)}" for c in shown if c.text(row))
-            meaning = STATES[PointState(points.readings.states[row])][1]
+            meaning = states_of(points.readings.task)[PointState(points.readings.states[row])][1]
             self.detail.setText(f"Row {row + 1}{': ' if values else ''}{values}\n{meaning}")
         self.detail.setFixedHeight(3 * self.detail.fontMetrics().lineSpacing())
