@@ -63,7 +63,8 @@ def effect_chart(effect: Effect, classes: tuple[str, ...], own_name: str = "") -
     xs, is_pair = effect.values, len(effect.classes) == 2
     leads = effect.leads[:, np.isfinite(effect.leads).all(axis=(0, 2))]
     categories = effect.feature.categories
-    marks: list[Mark] = [Lines(np.array([[xs[0], 0.0], [xs[-1], 0.0]]), "muted", 1.0, "dotted")]
+    boundary = Lines(np.array([[xs[0], 0.0], [xs[-1], 0.0]]), "muted", 1.0, "dotted")
+    marks: list[Mark] = [boundary] if is_pair else []
     for index in ([1] if is_pair else range(len(effect.classes))) if leads.size else ():
         name = effect.classes[index]
         ink: Ink = "accent" if is_pair else classes.index(name)
@@ -112,7 +113,7 @@ def verdict(reasons: Reasons) -> str:
 def pulls_caption(pulls: Pulls) -> str:
     terms = "wⱼxⱼ of each feature" if pulls.rows is None else "αy·K of each support vector"
     down, up = map(shown, pulls.sides)
-    return f"f(x) is b plus {terms}. Above 0 it says {up}, and below 0 {down}."
+    return f"f(x) is b plus {terms}. Above 0 it says '{up}', and below '{down}'."
 
 
 def _parts(document: Document, pulls: Pulls) -> Iterator[tuple[str, float, int | None]]:
@@ -129,7 +130,7 @@ def _parts(document: Document, pulls: Pulls) -> Iterator[tuple[str, float, int |
     rest = np.delete(pulls.terms, strongest)
     for side, terms in zip(pulls.sides[::-1], (rest[rest > 0], rest[rest < 0]), strict=True):
         if len(terms):
-            yield f"{len(terms):,} more for {shown(side)}", float(terms.sum()), None
+            yield f"{len(terms):,} more for '{shown(side)}'", float(terms.sum()), None
     yield "b", pulls.intercept, None
 
 
@@ -174,7 +175,7 @@ def changes_table(reasons: Reasons) -> TextTable:
             features[change.feature].name,
             value_text(change.value),
             value_text(change.other),
-            shown(change.prediction) if change.flips else _signed(change.lead),
+            f"→ {shown(change.prediction)}" if change.flips else _signed(change.lead),
         )
         for change in reasons.changes[:MOST_CHANGES]
     )
