@@ -31,7 +31,14 @@ def example_files(tmp_path, monkeypatch):
 
 @pytest.mark.usefixtures("example_files")
 @pytest.mark.parametrize(
-    "page", ["docs/commands.md", "docs/evaluation.md", "docs/learners.md", "docs/kernels.md"]
+    "page",
+    [
+        "docs/commands.md",
+        "docs/evaluation.md",
+        "docs/learners.md",
+        "docs/family.md",
+        "docs/kernels.md",
+    ],
 )
 def test_the_commands_run(page):
     lines = [shlex.split(line, comments=True) for line in examples(page, "sh").splitlines()]

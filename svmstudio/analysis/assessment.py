@@ -192,9 +192,11 @@ def accuracy_text(assessment: Assessment | None, name: str) -> str:
     return percent(assessment.accuracy(name) if assessment else None, spread)
 
 
-def accuracy_table(assessment: Assessment | None) -> TextTable:
-    if assessment is not None and assessment.predictor.task != Task.CLASSIFICATION:
-        return _task_table(assessment)
+def accuracy_table(assessment: Assessment | None, document: Document | None = None) -> TextTable:
+    """Until there is an assessment, the `document` decides the columns."""
+    document = assessment.document if assessment else document
+    if document is not None and document.task != Task.CLASSIFICATION:
+        return _task_table(assessment, document.posed_data.target)
     cards = assessment.cards if assessment else {}
     rows = tuple(
         (
@@ -208,15 +210,14 @@ def accuracy_table(assessment: Assessment | None) -> TextTable:
     return TextTable(("", "Accuracy", "Balanced", "Rows"), rows)
 
 
-def _task_table(assessment: Assessment) -> TextTable:
+def _task_table(assessment: Assessment | None, target: Target) -> TextTable:
     """A regression's errors, or a one-class model's outliers and how well they match any labels."""
-    target = assessment.document.posed_data.target
     by_target = {Target.NUMBERS: ("rmse", "mae", "r2"), Target.CLASSES: ("roc", "balanced")}
     metrics = [METRICS[name] for name in by_target.get(target, ())]
     has_outliers = target != Target.NUMBERS
 
     def cells(name: str) -> list[str]:
-        if name not in assessment.cards:
+        if assessment is None or name not in assessment.cards:
             return [UNKNOWN] * (has_outliers + len(metrics) + 1)
         found, validation = assessment.cards[name].predictions, assessment.validation
         texts = [metric.text(metric.measure(found)) for metric in metrics]

@@ -18,10 +18,11 @@ from svmstudio.data.folds import make_folds
 from svmstudio.data.preparation import CLASS_WEIGHT, offset_advice
 from svmstudio.data.scaling import SCALE
 from svmstudio.data.sparse import is_sparse
+from svmstudio.data.tasks import Task
 from svmstudio.learners import PARAMETERS
 from svmstudio.learners.predictor import Predictor
 from svmstudio.svm.kernels.standard import GAMMA
-from svmstudio.svm.settings import KERNEL
+from svmstudio.svm.settings import COST, KERNEL
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.result import Result
 from svmstudio.workspace.views.components import sample_of
@@ -53,7 +54,11 @@ def first_hint(
 ) -> tuple[str, Advice] | None:
     """The name and advice of the first rule that applies. Causes come before their symptoms."""
     predictor, predictions, data = result.predictor, result.predictions, document.training_data
-    if predictor is None or predictions is None or len(data) < FEWEST_POINTS:
+    is_judged = predictor is not None and len(data) >= FEWEST_POINTS
+    if is_judged and document.task == Task.REGRESSION and "target" not in dismissed:
+        advice = _unsuited_to_target(document, result)
+        return None if advice is None else ("target", advice)
+    if predictor is None or predictions is None or not is_judged:
         return None
     settings = effective(PARAMETERS, document.settings)
     case = _Case(
@@ -63,6 +68,18 @@ def first_hint(
         if name not in dismissed and (advice := rule(case)) and (advice := _checked(case, advice)):
             return name, advice
     return None
+
+
+def _unsuited_to_target(document: Document, result: Result) -> Advice | None:
+    """C and ε are in the target's units, and their defaults are meant for a spread of about 1."""
+    data, cost = document.training_data, document.settings[COST]
+    spread = float(np.nanstd(data.y))
+    if SPREAD_RATIO * cost > spread or len(result.bounded_support) < len(result.free_support):
+        return None
+    return Advice(
+        f"C = {cost:g} is small beside the spread of {data.label_name}, which is {spread:.3g}, "
+        "so f may be too flat."
+    )
 
 
 @dataclass(frozen=True, eq=False)

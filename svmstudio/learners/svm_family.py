@@ -48,4 +48,4 @@ class Svr(_Relative):
 class NuSvr(_Relative):
     name, task, parameters = NU_SVR.name, NU_SVR.task, NU_SVR.parameters
     title, namesake = "ν-SVR", "NuSVR"
-    caption = "Regression, with a share ν outside the tube"
+    caption = "Regression; ν sets the tube"

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn import svm
 
+from svmstudio.analysis.hints import first_hint
 from svmstudio.analysis.inspection.columns import table_columns
 from svmstudio.analysis.inspection.facts import discriminant, model_facts
 from svmstudio.analysis.inspection.readings import PointState, take_readings
@@ -109,3 +110,9 @@ def test_the_inspector_reads_a_fit_and_its_model_in_a_project(learner, tmp_path)
     ]
     alone = loaded_model.over_support_vectors(result.model, "model.json")
     assert SceneBuilder().build(alone, alone.viewport()).layers["boundary"]
+
+
+@pytest.mark.parametrize(("stretch", "is_advised"), [(1, False), (1000, True)])
+def test_a_cost_that_is_small_beside_the_target_is_pointed_out(stretch, is_advised):
+    document = Document.of_points(moons().X * [1, stretch], moons().y, Settings(learner="svr"))
+    assert bool(first_hint(document, SceneBuilder().solve(document))) == is_advised

@@ -68,7 +68,9 @@ class Readings:
         """y·f(x). For one class that is f, and for a regression it is ε − |y − f(x)|."""
         if self.task != Task.REGRESSION:
             return self.signs * self.scores
-        return ((self.model and self.model.tube) or 0.0) - np.abs(self.residuals)
+        room = ((self.model and self.model.tube) or 0.0) - np.abs(self.residuals)
+        # Rounding error would put half of the free support vectors outside the tube.
+        return np.where(np.abs(room) < 1e-10 * np.nanmax(np.abs(self.scores), initial=0), 0.0, room)
 
     @property
     def task(self) -> Task:

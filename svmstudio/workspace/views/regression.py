@@ -114,6 +114,12 @@ class _Band(Placement):
     slope: float
     tube: float | None
 
+    @property
+    def extent(self) -> Floats:
+        """With the line from end to end, so that a diagonal runs from corner to corner."""
+        points = self.shown_points
+        return np.vstack([points, points[:, :1] * [1, self.slope]])
+
     def layers(self, viewport: Viewport, draft: bool) -> Layers:
         xs = np.array(viewport.x_range) + np.ptp(viewport.x_range) * np.array([-1, 1])
         shifts = 0.0, -(self.tube or 0.0), self.tube or 0.0

@@ -111,7 +111,7 @@ class EvaluatePanel(QWidget):
         document = self._workbench.document
         sizes = f"{len(document.training_rows):,} training, {document.is_test.sum():,} test points"
         self.status.setText("Stale: these scores are from before the edit" if self.stale else sizes)
-        self.summary.set_table(accuracy_table(assessment))
+        self.summary.set_table(accuracy_table(assessment, document))
         self.summary.setEnabled(not self.stale)
         self.risks.say(assessment.risks if assessment else "")
         self.risks.setEnabled(not self.stale)
