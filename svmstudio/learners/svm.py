@@ -167,7 +167,7 @@ class SvmPredictor(Predictor):
 
     def scores_on_grid(self, plane: Plane, xs: Floats, ys: Floats) -> Floats:
         model = self.model
-        scores = model.scores_on_grid(plane, xs, ys)
+        scores = ((self.fit and self.fit.field) or model.scores_on_grid)(plane, xs, ys)
         if model.kernel.uses_distance and any(m.intercept == 0 for m in model.machines):
             # f then fades until it underflows, axis by axis, which would make islands square.
             scores[np.abs(scores) < _FADED] = 0

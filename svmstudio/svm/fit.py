@@ -1,6 +1,7 @@
 """A model together with what the solver knows about each training row."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,10 +10,13 @@ import numpy as np
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.parameters import Settings
 from svmstudio.data.dataset import Dataset
+from svmstudio.data.projection import Plane
 from svmstudio.data.tasks import Task
 from svmstudio.svm.model import Model
 from svmstudio.svm.report import Report, Status, combine_reports
 from svmstudio.svm.settings import NU, NU_SVC, ONE_CLASS, variant_of
+
+Field = Callable[[Plane, Floats, Floats], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +65,8 @@ class Fit:
     machines: tuple[MachineFit, ...]  # in the order of the model's machines
     support: Ints  # the dataset's row of each of the model's support vectors
     seconds: float
-    is_draft: bool = False  # its automatic gamma is that of the fit before
+    is_draft: bool = False  # its automatic gamma is that of an earlier fit, or see `Band`
+    field: Field | None = None  # a quicker way to the model's `scores_on_grid`
 
     @cached_property
     def report(self) -> Report:
@@ -93,6 +98,8 @@ class Fit:
     @cached_property
     def bounded_support(self) -> Ints:
         """The rows whose α is at its upper bound in some machine."""
+        if len(self.machines) == 1:
+            return self.machines[0].rows.take(self.machines[0].is_bounded.nonzero()[0])
         is_bounded = np.zeros(len(self.data), dtype=bool)
         for machine in self.machines:
             is_bounded[machine.rows] |= machine.is_bounded

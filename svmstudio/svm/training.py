@@ -12,6 +12,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
 from svmstudio.base.threads import map_in_threads, usable_cores
 from svmstudio.data.dataset import Dataset
+from svmstudio.svm.band import Drafts
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.machines import Preparation, Solved, assemble, prepare
 from svmstudio.svm.probability import ClassPair
@@ -39,6 +40,7 @@ class Trainer:
         self.threads = threads  # None: all cores
         self.limits = Limits()  # for each machine
         self._last: tuple[Preparation, list[Solved]] | None = None
+        self._drafts = Drafts()
 
     def fit(
         self,
@@ -52,9 +54,12 @@ class Trainer:
         """A long fit shows its state to `on_interim`. A cancelled one returns it, as `STOPPED`.
 
         Every move changes an automatic gamma a little, and with it all of K. A `draft` keeps the
-        last gamma while that is close, so that a few kernel rows update the solution.
+        last gamma while that is close, so that a few kernel rows update the solution. Among many
+        points it solves only a `Band` of them.
         """
         began = time.perf_counter()
+        if draft and (fit := self._drafts.refit(data, settings, monitor or Monitor())):
+            return replace(fit, seconds=time.perf_counter() - began)
         last = self._last[0] if self._last else None
         preparation = prepare(data, settings, None if last and last.is_draft else last, monitor)
         preparation.check()
@@ -64,7 +69,9 @@ class Trainer:
         run = _Run(preparation, starts, self.limits, monitor or Monitor(), on_interim)
         solved = run.solve_all(self.threads)
         self._last = preparation, solved
-        return assemble(preparation, solved, time.perf_counter() - began)
+        fit = assemble(preparation, solved, time.perf_counter() - began)
+        self._drafts.start_from(preparation, solved[0], fit, settings, draft)
+        return fit
 
     def saved(self) -> tuple[Dataset, Settings, list[Floats]] | None:
         """All that `restore` needs to warm-start another trainer: the β of each machine."""

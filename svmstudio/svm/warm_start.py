@@ -106,7 +106,7 @@ def _trace_rows(old: Floats, new: Floats) -> tuple[Ints, Bools]:
     if old.shape[1] != new.shape[1]:
         return np.full(len(new), -1), np.zeros(len(new), dtype=bool)
     shared = min(len(old), len(new))
-    differing = _differing_rows(old[:shared], new[:shared])
+    differing = differing_rows(old[:shared], new[:shared])
     origins = np.arange(len(new))
     if len(old) == len(new) and len(differing) <= max(1, len(new) // 8) * new.shape[1]:
         unchanged = np.ones(len(new), dtype=bool)
@@ -116,7 +116,7 @@ def _trace_rows(old: Floats, new: Floats) -> tuple[Ints, Bools]:
     # Most edits leave the first and the last rows alone. Only the rest needs a search.
     head = int(differing[0]) if len(differing) else shared
     rest = shared - head
-    differing = _differing_rows(old[len(old) - rest :], new[len(new) - rest :])
+    differing = differing_rows(old[len(old) - rest :], new[len(new) - rest :])
     tail = rest - 1 - int(differing[-1]) if len(differing) else rest
     old_end, new_end = len(old) - tail, len(new) - tail
     found = _find_rows(old[head:old_end], new[head:new_end])
@@ -125,7 +125,7 @@ def _trace_rows(old: Floats, new: Floats) -> tuple[Ints, Bools]:
     return origins, origins >= 0
 
 
-def _differing_rows(a: Floats, b: Floats) -> Ints:
+def differing_rows(a: Floats, b: Floats) -> Ints:
     """Ascending, and once for each value that differs."""
     rows: Ints = (a != b).ravel().nonzero()[0] // a.shape[1]
     return rows
