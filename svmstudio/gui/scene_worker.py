@@ -33,6 +33,7 @@ class _Request:
     stopped: bool = False  # the user has stopped the training of this document
     attempt: int = 0  # counts how often the user has asked for it to go on
     layout: object = None  # the last that was found in the background
+    preloads: bool = True  # False while numba's cache is still being filled
 
 
 class SceneWorker(QObject):
@@ -91,6 +92,10 @@ class SceneWorker(QObject):
         if not held:
             self._repeat()
 
+    def preload(self, preloads: bool) -> None:
+        """Whether all the compiled code may be loaded before the next scene."""
+        self._wanted = replace(self._wanted, preloads=preloads)
+
     def stop(self) -> None:
         """End the solve, and keep the boundary that it has reached."""
         self._wanted = replace(self._wanted, stopped=True)
@@ -127,7 +132,8 @@ class SceneWorker(QObject):
         self.request(self._wanted.document, self._wanted.viewport, draft=False)
 
     def _build(self, request: _Request, monitor: Monitor) -> Scene:
-        _load_solver()
+        if request.preloads:
+            _load_solver()
         return self._builder.build(
             request.document,
             request.viewport,

@@ -32,7 +32,7 @@ from svmstudio.svm.solver.starts import WarmStart
 from svmstudio.svm.sources import DenseRows
 from svmstudio.svm.warm_start import differing_rows
 
-_FIRST_SIZE = 3_000
+_LEAST_SIZE, _FIRST_SHARE = 1_200, 1 / 30
 _LARGEST_SHARE = 0.4  # of the rows; a wider band saves too little
 _MOST_MOVED = 20
 # A draft keeps gamma and the scaling, while no feature's variance changes by more than this share.
@@ -46,7 +46,7 @@ class Drafts:
         self._whole: tuple[Preparation, Solved, Fit] | None = None
         self._settings: Settings | None = None
         self._band: Band | None = None
-        self._size = _FIRST_SIZE
+        self._size = _LEAST_SIZE
 
     def start_from(
         self, preparation: Preparation, solved: Solved, fit: Fit, settings: Settings, draft: bool
@@ -54,7 +54,7 @@ class Drafts:
         if self._band and self._band.is_too_narrow:
             self._size *= 2
         elif not draft:
-            self._size = _FIRST_SIZE
+            self._size = max(_LEAST_SIZE, int(_FIRST_SHARE * len(fit.data)))
         self._whole, self._settings, self._band = (preparation, solved, fit), settings, None
 
     def refit(self, data: Dataset, settings: Settings, monitor: Monitor) -> Fit | None:

@@ -1,8 +1,9 @@
 """What the compiled code is built from: a kernel's loop, sums of rows, and a vectorised argmax."""
 
+import ctypes
 import threading
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numba
@@ -17,6 +18,7 @@ from svmstudio.svm.kernels.kernel import exp_of_negative
 
 OPTIONS = {"fastmath": {"contract"}, "error_model": "numpy"}
 _SIGNATURE = "void(CPointer(float64), intp, CPointer(float64))"
+_C_TRANSFORM = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_ssize_t, ctypes.c_void_p)
 _LOCK = threading.Lock()
 
 INDEX_BITS = 13
@@ -65,7 +67,11 @@ def _call_transform(_: Any, address: Any, values: Any, parameters: Any) -> tuple
     return types.void(types.intp, values, parameters), generate
 
 
-@compiled
+def _transform_from_python(kernel: NativeKernel, values: Floats) -> None:
+    _C_TRANSFORM(kernel.address)(values.ctypes.data, values.size, kernel.parameters.ctypes.data)
+
+
+@partial(compiled, in_python=_transform_from_python)
 def transform(kernel: NativeKernel, values: Floats) -> None:
     """Turn dot products or squared distances into kernel values, in place."""
     _call_transform(kernel.address, values, kernel.parameters)

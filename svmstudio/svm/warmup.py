@@ -1,4 +1,6 @@
-"""Fills numba's disk cache by using every compiled function once. Quick when the cache is full."""
+"""Fills numba's disk cache by using the compiled functions once. Quick when the cache is full."""
+
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -10,16 +12,21 @@ from svmstudio.svm.training import train
 
 
 def warm_up() -> None:
-    random = np.random.default_rng(0)
-    axis = np.linspace(-1, 1, 50)
     for features in (2, 10):
-        X = random.normal(size=(100, features))
-        data = Dataset(X, np.arange(len(X)) % 2, ("A", "B"), numbered_features(features))
-        for kernel in KERNELS:
-            model = train(data, Settings(kernel=kernel, C=10)).model
-            model.scores(np.tile(X, (50, 1)))
-            model.scores_on_grid(Plane(X[0], *np.eye(features)[:2]), axis, axis)
+        _use(features, KERNELS)
+
+
+def _use(features: int, kernels: Iterable[str]) -> None:
+    X, axis = np.random.default_rng(0).normal(size=(100, features)), np.linspace(-1, 1, 50)
+    data = Dataset(X, np.arange(len(X)) % 2, ("A", "B"), numbered_features(features))
+    for kernel in kernels:
+        model = train(data, Settings(kernel=kernel, C=10)).model
+        model.scores(np.tile(X, (50, 1)))
+        model.scores_on_grid(Plane(X[0], *np.eye(features)[:2]), axis, axis)
 
 
 if __name__ == "__main__":
+    _use(2, ["rbf"])
+    # A window that waits for this process goes on at its first line.
+    print("The solver is compiled. Compiling the other kernels and methods.", flush=True)
     warm_up()

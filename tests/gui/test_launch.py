@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from svmstudio.base.compiling import interpreting
 from svmstudio.base.errors import InputError
 from svmstudio.gui.drawing.painting import MarksPainter
 from svmstudio.gui.launch import display
-from svmstudio.gui.launch.application import COMPILING, open_window
+from svmstudio.gui.launch.application import open_window
+from svmstudio.gui.launch.compilation import COMPILING
 from svmstudio.gui.launch.faults import FaultReporter
 from svmstudio.workspace.samples import FIRST_HINT
 from tests.gui.driving import click, settle, wait_until
@@ -83,7 +85,9 @@ def test_points_can_be_edited_during_the_first_compilation_which_happens_once(ma
     count = len(first.workbench.document)
     click(first, 3, -2)
     assert len(settle(first).document) == count + 1
-    assert first.hint_line.text != COMPILING
+    assert first.workbench.scene.layers["boundary"]
+    qtbot.waitUntil(lambda: first.hint_line.text != COMPILING, timeout=120_000)
+    assert not interpreting.is_set()
 
     second = make_window()
     with qtbot.waitSignal(second.started, timeout=60_000):

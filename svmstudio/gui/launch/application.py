@@ -1,7 +1,5 @@
 """Starts Qt, opens the window and runs it until it closes."""
 
-import hashlib
-import importlib.util
 import os
 import signal
 import sys
@@ -13,7 +11,6 @@ from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import (
     QLibraryInfo,
     QMessageLogContext,
-    QProcess,
     QSettings,
     QTimer,
     QtMsgType,
@@ -23,8 +20,8 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
-import svmstudio.svm
 from svmstudio.base.files import resource_path
+from svmstudio.gui.launch.compilation import compile_if_needed
 from svmstudio.gui.launch.display import explain_platform_failure
 from svmstudio.gui.launch.faults import FaultReporter
 from svmstudio.gui.window import MainWindow
@@ -35,13 +32,6 @@ _NAME = "svmstudio"
 _EXIT_NO_DISPLAY = 2
 # Python's default lets a worker keep the GIL for 5 ms at a time, a third of a frame.
 _GIL_TURN_SECONDS = 0.0005
-
-COMPILING = (
-    "Compiling the solver for this computer, which is needed only once. "
-    "You can add and move points meanwhile."
-)
-_KEY = "solver/compiled"
-_SOURCE = "compiling"
 
 
 def run(file: Path | None, lesson: str | None) -> NoReturn:
@@ -81,7 +71,7 @@ def open_window(window: MainWindow, file: Path | None, lesson: str | None) -> No
     window.show()
 
     def begin() -> None:
-        _compile_if_needed(window)
+        compile_if_needed(window)
         if file is not None:
             window.open_path(file)
         if lesson is not None and window.lesson_opener is not None:
@@ -100,45 +90,6 @@ def _welcome(window: MainWindow) -> None:
 
     window.workbench.document_changed.connect(withdraw)
     window.canvas.pointer.tool_changed.connect(withdraw)
-
-
-def _compile_if_needed(window: MainWindow) -> None:
-    """Let the worker start once numba's cache is full. In a thread, compiling would stall."""
-    stamp = _stamp()
-    if window.settings.value(_KEY) == stamp:
-        window.workbench.worker.hold(False)
-        return
-    process = QProcess(window)
-
-    def finish(exit_code: int) -> None:
-        # After a failure the worker thread compiles for itself, and reports what is wrong.
-        if exit_code == 0:
-            window.settings.setValue(_KEY, stamp)
-        window.set_hint("", source=_SOURCE)
-        window.workbench.worker.hold(False)
-
-    def abandon() -> None:
-        process.blockSignals(True)
-        process.kill()
-        process.waitForFinished(100)
-
-    process.finished.connect(lambda code, status: finish(code or status.value))
-    process.errorOccurred.connect(lambda _: finish(1))
-    window.closing.connect(abandon)
-    window.workbench.worker.hold(True)
-    window.set_hint(COMPILING, source=_SOURCE)
-    # From the package's own folder, so that the user's files cannot stand in for modules.
-    process.setWorkingDirectory(str(Path(svmstudio.__file__).parent.parent))
-    process.start(sys.executable, ["-m", "svmstudio.svm.warmup"])
-
-
-def _stamp() -> str:
-    """Changes with everything that makes numba compile again, and does not import it."""
-    files = sorted(Path(svmstudio.svm.__file__).parent.rglob("*.py"))
-    if (numba := importlib.util.find_spec("numba")) and numba.origin:
-        files.append(Path(numba.origin))
-    facts = [sys.version, *((str(file), file.stat().st_mtime_ns) for file in files)]
-    return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
 def _end_if_fatal(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:

@@ -115,7 +115,8 @@ def newton_step(
 
     `free` has a place for each free variable; `room` holds two matrices and a few vectors.
     """
-    table, count, split = work.table, 0, 0
+    # numba would compile whatever takes `split` a second time for a literal 0.
+    table, count, split = work.table, 0, 0 * len(free)
     for k in range(table.shape[1]):
         if table[RISE_PENALTY, k] == table[FALL_PENALTY, k] and count < len(free):
             free[count] = k
