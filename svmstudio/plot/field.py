@@ -18,6 +18,8 @@ from svmstudio.svm.probability import likeliest
 _NO_POINTS = np.empty((0, 2))
 _MARGIN_WIDTH = 1.3
 _FEWEST_NODES = 1_200
+# A sum of wide bells bends so gently that a draft's curves need fewer nodes. In pixels.
+_COARSEST_SMOOTH_CELL, _CELLS_IN_A_BELL = 7.0, 10
 # Lines through a narrow peak, in standard deviations from its centre: the best that fits is used.
 _PEAK_OFFSETS = (np.arange(-4, 4.5, 0.5), np.arange(-3.0, 4.0), np.zeros(1))
 
@@ -182,6 +184,10 @@ def choose_mesh(
     nodes = max(_FEWEST_NODES, min(quality.nodes, affordable))
     width, height = max(viewport.width, 1), max(viewport.height, 1)
     cell = max(quality.cell, math.sqrt(width * height / nodes))
+    if draft and predictor.score_count == 1 and not predictor.goes_by_probability:
+        pixel = [np.ptp(viewport.x_range) / width, np.ptp(viewport.y_range) / height]
+        bell = float((_deviations(predictor, projection) / pixel).min())
+        cell = max(cell, min(_COARSEST_SMOOTH_CELL, bell / _CELLS_IN_A_BELL))
     even = [_even(viewport.x_range, width / cell), _even(viewport.y_range, height / cell)]
     # With the extra lines the grid may cost a few times what is affordable, and no more.
     spare = min(quality.extra_lines, int(math.sqrt(affordable)))
@@ -197,12 +203,7 @@ def _through_peaks(
     even: list[Floats], predictor: Predictor, projection: Projection, spare: int
 ) -> list[Floats]:
     """A narrow RBF makes an island round each support vector, which an even grid steps over."""
-    widths = predictor.peak_widths
-    if widths is None:
-        return even
-    directions = np.array([projection.plane.across, projection.plane.up])
-    with np.errstate(all="ignore"):
-        deviations = 1 / np.linalg.norm(directions / widths, axis=1)
+    deviations = _deviations(predictor, projection)
     cells = np.array([lines[1] - lines[0] for lines in even])
     narrow = (deviations > 0) & (deviations < 2 * cells)
     if not narrow.any() or predictor.support is None:
@@ -214,6 +215,17 @@ def _through_peaks(
         _with_peaks(lines, centres[:, axis], deviations[axis], spare) if narrow[axis] else lines
         for axis, lines in enumerate(even)
     ]
+
+
+def _deviations(predictor: Predictor, projection: Projection) -> Floats:
+    """Of the bell round a support vector, across and up; 0 where there is no such bell."""
+    widths = predictor.peak_widths
+    if widths is None:
+        return np.zeros(2)
+    directions = np.array([projection.plane.across, projection.plane.up])
+    with np.errstate(all="ignore"):
+        deviations: Floats = 1 / np.linalg.norm(directions / widths, axis=1)
+    return deviations
 
 
 def _with_peaks(lines: Floats, centres: Floats, deviation: float, spare: int) -> Floats:

@@ -32,7 +32,7 @@ from svmstudio.svm.solver.starts import WarmStart
 from svmstudio.svm.sources import DenseRows
 from svmstudio.svm.warm_start import differing_rows
 
-_LEAST_SIZE, _FIRST_SHARE = 1_200, 1 / 30
+_LEAST_SIZE, _FIRST_SHARE = 600, 1 / 30  # A first band has so many rows, and this share more.
 _LARGEST_SHARE = 0.4  # of the rows; a wider band saves too little
 _MOST_MOVED = 20
 # A draft keeps gamma and the scaling, while no feature's variance changes by more than this share.
@@ -54,7 +54,7 @@ class Drafts:
         if self._band and self._band.is_too_narrow:
             self._size *= 2
         elif not draft:
-            self._size = max(_LEAST_SIZE, int(_FIRST_SHARE * len(fit.data)))
+            self._size = _LEAST_SIZE + int(_FIRST_SHARE * len(fit.data))
         self._whole, self._settings, self._band = (preparation, solved, fit), settings, None
 
     def refit(self, data: Dataset, settings: Settings, monitor: Monitor) -> Fit | None:

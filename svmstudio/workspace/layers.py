@@ -47,6 +47,31 @@ def point_marks(document: Document, points: Floats | None = None) -> tuple[Marke
     return tuple(marks)
 
 
+class DraggedPoints:
+    """The marks of a crowd in which a few rows move. The others' marks stay the same objects."""
+
+    def __init__(self, document: Document, rows: Ints) -> None:
+        self._first, self._rows = document, rows
+        points = document.points.copy()
+        points[rows] = np.nan
+        self._resting = point_marks(document, points)
+
+    def marks(self, document: Document) -> tuple[Markers, ...] | None:
+        """None if more than those rows' places has changed."""
+        first, rows, size = self._first, self._rows, marker_size(document)
+        if document.data.y is not first.data.y or document.is_test is not first.is_test:
+            return None
+        points, differs = document.points[rows], document.points != first.points
+        differs[rows] = False
+        if differs.any() or document.data.classes != first.data.classes:
+            return None
+        kinds = 2 * document.data.y[rows] + document.is_test[rows]
+        return self._resting + tuple(
+            Markers(points[kinds == kind], kind // 2, size=size, hollow=bool(kind % 2))
+            for kind in sorted(set(kinds.tolist()))
+        )
+
+
 def point_layers(
     document: Document, result: Result, placement: Placement, viewport: Viewport
 ) -> Layers:

@@ -32,7 +32,8 @@ def test_a_draft_is_the_optimum_and_describes_its_own_model(kernel):
     for shift in (0.05, 0.2, -0.3):
         data = moved(DOCUMENT.data, rows, shift)
         draft, exact = trainer.fit(data, settings, draft=True), train(data, settings)
-        assert draft.is_draft and is_banded(draft, whole)
+        assert draft.is_draft
+        assert is_banded(draft, whole)
         f = draft.model.scores(data.X)
         assert np.abs(f - exact.scores).max() < 2e-3
         assert np.array_equal(draft.scores > 0, f > 0)

@@ -14,6 +14,7 @@ from svmstudio.svm.report import Status
 from svmstudio.svm.training import train
 from svmstudio.workspace import edits
 from svmstudio.workspace.builder import SceneBuilder
+from svmstudio.workspace.layers import DraggedPoints, point_marks
 from svmstudio.workspace.result import Outcome
 from svmstudio.workspace.samples import first_sample, generate
 from svmstudio.workspace.scene import scene_chart
@@ -272,3 +273,16 @@ def test_a_point_can_be_dragged_with_a_gamma_of_zero():
     builder.solve(document)
     moved = edits.move_points(document, [0], (0.1, 0))
     assert builder.solve(moved, draft=True).outcome == Outcome.NO_BOUNDARY
+
+
+def test_a_dragged_crowd_shows_every_point_once_and_keeps_the_resting_marks():
+    def drawn(marks):
+        return sorted((*at, m.ink, m.hollow) for m in marks for at in m.points.tolist())
+
+    document = edits.mark_test(generate("moons", 1_200), [3])
+    rows = np.array([3, 4, 900])
+    dragged, moved = DraggedPoints(document, rows), edits.move_points(document, rows, (0.3, 0.1))
+    assert drawn(dragged.marks(moved)) == drawn(point_marks(moved))
+    assert dragged.marks(moved)[0] is dragged.marks(document)[0]
+    assert dragged.marks(edits.move_points(moved, [5], (1, 1))) is None
+    assert dragged.marks(edits.relabel_points(moved, [5], 1 - moved.data.y[5])) is None

@@ -17,7 +17,7 @@ from svmstudio.gui.widgets.basic import plain_tooltip
 from svmstudio.gui.widgets.numbers import format_position
 from svmstudio.gui.workbench import Workbench
 from svmstudio.plot.marks import Label, Mark, Markers
-from svmstudio.workspace.layers import point_marks
+from svmstudio.workspace.layers import CROWD, DraggedPoints, point_marks
 from svmstudio.workspace.rows import describe_row, row_image
 from svmstudio.workspace.views import same_axes
 from svmstudio.workspace.views.view import Placement
@@ -39,6 +39,7 @@ class Canvas(PlaneView):
         self._workbench = workbench
         self._document = workbench.document
         self._points: tuple[object, tuple[Mark, ...]] = None, ()
+        self._dragged: DraggedPoints | None = None
         self.drawn: tuple[Mark, ...] = ()
         self.pointer = Pointer(workbench, self)
         self.keyboard = Keyboard(workbench, self, self.pointer)
@@ -207,18 +208,31 @@ class Canvas(PlaneView):
         document, scene = workbench.document, workbench.scene
         if workbench.is_editable:
             # They come from the document, so that they follow the mouse however slow the solve.
-            if self._points[0] is not document:
-                self._points = document, point_marks(document)
+            if self._points[0] is not document or (self._dragged and not self.pointer.pressed):
+                self._points = document, self._dragged_marks() or point_marks(document)
         elif scene is None:
             self._points = None, (Label(tuple(self.centre), _WAITING, "muted"),)
         elif self._points[0] is not scene.placement:
             self._points = scene.placement, point_marks(scene.document, scene.placement.points)
         self.drawn = workbench.marks(workbench.scene, self._points[1])
-        self._picture.set_marks(self.drawn)
+        is_draft = scene is not None and scene.draft
+        self._picture.set_marks(
+            self.drawn, draft=is_draft and "regions" not in workbench.display.hidden
+        )
         # In a drag the legend would flicker as kinds of ring come and go.
-        if not (workbench.scene and workbench.scene.draft):
+        if not is_draft:
             self.legend.set_marks(self.drawn)
         self._draw_guides()
+
+    def _dragged_marks(self) -> tuple[Markers, ...] | None:
+        document, rows = self._workbench.document, self._workbench.selection
+        if not (self.pointer.is_moving_points and len(document) > CROWD):
+            self._dragged = None
+            return None
+        if self._dragged and (marks := self._dragged.marks(document)):
+            return marks
+        self._dragged = DraggedPoints(document, rows)
+        return self._dragged.marks(document)
 
     def _draw_guides(self) -> None:
         """What helps editing and is no part of an exported figure."""

@@ -104,6 +104,10 @@ class Pointer(QObject):
         return self._gesture is not None
 
     @property
+    def is_moving_points(self) -> bool:
+        return isinstance(self._gesture, gestures.MovePoints)
+
+    @property
     def handles(self) -> list[Handle]:
         if not self._workbench.is_editable:
             return []

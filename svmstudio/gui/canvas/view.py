@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPoint, QPointF, Signal
+from PySide6.QtCore import QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QFontMetrics
 
 from svmstudio.base.arrays import Floats
@@ -56,6 +56,9 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
 
     def __init__(self, placement: Placement) -> None:
         super().__init__(enableMenu=False, axisItems={s: _Axis(s) for s in ("bottom", "left")})
+        # The view paints its own background, so Qt need not paint another beneath it.
+        self.viewport().setAutoFillBackground(False)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.view_box = self.getViewBox()
         self.view_box.disableAutoRange()
         self.view_box.setMouseEnabled(False, False)

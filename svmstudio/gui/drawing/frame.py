@@ -2,13 +2,14 @@
 
 import base64
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
+from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QBuffer, QRectF, Qt
-from PySide6.QtGui import QImage, QPolygonF
+from PySide6.QtGui import QImage, QPainter, QPixmap, QPolygonF
 
 from svmstudio.base.arrays import Floats
 from svmstudio.gui.drawing.look import Look
@@ -56,6 +57,26 @@ def polygon_of(points: Floats) -> QPolygonF:
     polygon: QPolygonF = create_qpolygonf(len(points))
     ndarray_from_qpolygonf(polygon)[:] = points
     return polygon
+
+
+def copy_pieces(
+    painter: QPainter,
+    pixmap: QPixmap,
+    xs: ArrayLike,
+    ys: NDArray[Any],
+    width: int,
+    height: int,
+    tops: ArrayLike = 0,
+) -> None:
+    """Pieces from the pixmap's left edge, centred on these places, all in one call."""
+    fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+    fragments.resize(len(ys))
+    table = fragments.ndarray()
+    # Centre, source rectangle, scales, rotation and opacity.
+    table[:] = (0, 0, 0, 0, width, height, 1, 1, 0, 1)
+    table[:, 0], table[:, 1], table[:, 3] = xs, ys, tops
+    first, count = fragments.drawargs()
+    painter.drawPixmapFragments(first, count, pixmap)
 
 
 def image_of(rgba: NDArray[np.uint8]) -> QImage:

@@ -20,6 +20,7 @@ Positions = NDArray[np.complex128]
 Pieces = tuple[Positions, Positions]  # their starts, and the steps to their ends
 
 _SHORTEST_PIECE = 5.0  # in device pixels; shorter ones cost time and add nothing to see
+_SPARSE_ENOUGH = 0.75  # with this share of the vertices to be kept, thinning is not worth its time
 _GENTLE_TURN = 0.12  # in radians
 _OVERLAP = 0.3  # hides the antialiased seam between two pieces
 _NEAR = 200.0  # Qt itself cuts off what reaches no further than this out of the frame
@@ -67,6 +68,8 @@ def _thinned(points: Positions) -> Positions:
         return points
     steps = points[1:] - points[:-1]
     lengths = np.fmin(np.abs(steps[:-1]), _SHORTEST_PIECE)
+    if lengths.sum() > _SPARSE_ENOUGH * _SHORTEST_PIECE * len(lengths):
+        return points
     turns = np.fmin(np.abs(np.angle(steps[1:] * steps[:-1].conj())), _GENTLE_TURN)
     # A vertex is kept whenever enough length or enough turning has added up.
     effort = np.floor(np.cumsum(np.maximum(lengths / _SHORTEST_PIECE, turns / _GENTLE_TURN)))

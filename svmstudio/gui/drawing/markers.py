@@ -12,12 +12,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QImage, QPainter, QPen, QPixmap, QRegion
 
 from svmstudio.base.arrays import Bools, Floats, Ints
-from svmstudio.gui.drawing.frame import Frame, polygon_of
+from svmstudio.gui.drawing.frame import Frame, copy_pieces, polygon_of
 from svmstudio.gui.drawing.look import Look
 from svmstudio.plot import shapes
 from svmstudio.plot.marks import Dash, Ink, Markers
@@ -60,14 +59,7 @@ class Stamps:
         if not len(self.xs):
             return
         side = 2 * self.sprite.radius
-        fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
-        fragments.resize(len(self.xs))
-        table = fragments.ndarray()
-        # Centre, source rectangle, scales, rotation and opacity.
-        table[:] = (0, 0, 0, 0, side, side, 1, 1, 0, 1)
-        table[:, 0], table[:, 1] = self.xs, self.ys
-        first, count = fragments.drawargs()
-        painter.drawPixmapFragments(first, count, QPixmap.fromImage(_image(self.sprite)))
+        copy_pieces(painter, QPixmap.fromImage(_image(self.sprite)), self.xs, self.ys, side, side)
 
 
 def stamps_of(markers: Markers, frame: Frame) -> list[Stamps]:
@@ -96,7 +88,7 @@ def stamps_of(markers: Markers, frame: Frame) -> list[Stamps]:
         edge = sprite.radius
         seen = (xs > -edge) & (xs < frame.width + edge) & (ys > -edge) & (ys < frame.height + edge)
         seen &= chosen
-        kept = slice(None) if seen.all() else seen
+        kept = slice(None) if np.count_nonzero(seen) == len(seen) else seen
         columns, rows = (np.floor(values[kept] + 0.5).astype(np.intp) for values in (xs, ys))
         found.append(Stamps(sprite, columns, rows))
     return found

@@ -2,19 +2,30 @@
 
 import math
 import sys
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
+from dataclasses import replace
+from itertools import accumulate, groupby
 from typing import cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from pyqtgraph import GraphicsObject, arrayToQPath
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtGui import (
+    QBrush,
+    QFontMetricsF,
+    QImage,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPixmap,
+    QTransform,
+)
 from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
 
-from svmstudio.gui.drawing.frame import Frame, image_of, polygon_of
+from svmstudio.gui.drawing.frame import Frame, copy_pieces, image_of, polygon_of
 from svmstudio.gui.drawing.lines import Stroke
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.drawing.markers import MarkerLayer, stamps_of
@@ -22,7 +33,9 @@ from svmstudio.plot.marks import Area, Arrow, Heatmap, Label, Lines, Mark, Marke
 from svmstudio.plot.palette import Palette
 from svmstudio.plot.shapes import ARROW_HEAD, HATCH_SPACING
 
-_WORTH_A_LAYER = 3000  # fewer markers are stamped more quickly than a layer is blended
+_WORTH_A_LAYER = 3000  # fewer markers are stamped more quickly than a layer is brought up to date
+_FEW = 450  # and these more quickly than a layer is blended
+_BACKDROP_ROW = 3  # in pixels; less than a cell of the draft mesh
 _FAR = 1e7  # in pixels; Qt's rasteriser overflows not far beyond
 
 
@@ -31,11 +44,17 @@ class MarksPainter:
 
     def __init__(self) -> None:
         self._layers: list[MarkerLayer] = []
+        self._last_crowd: tuple[list[Markers], Frame] | None = None
         self._strokes: WeakKeyDictionary[Lines, Stroke] = WeakKeyDictionary()
         self._images: WeakKeyDictionary[Mark, tuple[Palette, QImage]] = WeakKeyDictionary()
 
-    def paint(self, painter: QPainter, marks: Sequence[Mark], frame: Frame) -> None:
-        """The painter's origin is the frame's top left corner, in logical pixels."""
+    def paint(
+        self, painter: QPainter, marks: Sequence[Mark], frame: Frame, draft: bool = False
+    ) -> None:
+        """The painter's origin is the frame's top left corner, in logical pixels.
+
+        A `draft` lies on plain paper, and its first mark may be painted a little more coarsely.
+        """
         spans = (frame.x_range[1] - frame.x_range[0], frame.y_range[1] - frame.y_range[0])
         if min(frame.width, frame.height) < 1 or not all(spans):
             return
@@ -43,6 +62,9 @@ class MarksPainter:
         painter.save()
         painter.scale(1 / frame.pixel_ratio, 1 / frame.pixel_ratio)
         painter.setClipRect(frame.rect.toRect(), Qt.ClipOperation.IntersectClip)
+        if draft and marks and isinstance(backdrop := marks[0], Picture) and backdrop.smooth:
+            self._paint_backdrop(painter, backdrop, frame)
+            marks = marks[1:]
         for are_markers, run in groupby(marks, lambda mark: isinstance(mark, Markers)):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, not are_markers)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
@@ -53,16 +75,36 @@ class MarksPainter:
                     self._paint_other(painter, mark, frame)
         painter.restore()
 
+    def _paint_backdrop(self, painter: QPainter, picture: Picture, frame: Frame) -> None:
+        """Smoothing costs five times as much as copying, so each smoothed row serves several."""
+        width, height = math.ceil(frame.width), math.ceil(frame.height)
+        count = math.ceil(height / (_BACKDROP_ROW * frame.pixel_ratio))
+        rows = QImage(width, count, QImage.Format.Format_RGB32)
+        rows.fill(frame.look.colour("paper"))
+        with QPainter(rows) as squeezed:
+            image = self._image(picture, frame.look.palette)
+            _paint_image(squeezed, image, picture, replace(frame, height=count))
+        ys = np.arange(height)
+        tops = ys * count // height
+        copy_pieces(painter, QPixmap.fromImage(rows), width / 2, ys + 0.5, width, 1, tops)
+
     def _paint_markers(
         self, painter: QPainter, run: list[Markers], frame: Frame, spare: list[MarkerLayer]
     ) -> None:
-        if sum(len(markers.points) for markers in run) >= _WORTH_A_LAYER:
+        # Rings under a crowd and crosses over it change with every frame, so they stay out of it.
+        totals = list(accumulate(len(markers.points) for markers in run))
+        first = bisect_right(totals, _FEW)
+        last = bisect_left(totals, totals[-1] - _FEW, first) + 1
+        crowd = run[first:last]
+        is_resting = bool(crowd) and self._last_crowd == (crowd, frame)
+        if crowd:
+            self._last_crowd = crowd, frame
+        if crowd and (is_resting or totals[-1] >= _WORTH_A_LAYER):
+            _stamp(painter, run[:first], frame)
             self._layers.append(spare.pop(0) if spare else MarkerLayer())
-            self._layers[-1].paint(painter, run, frame)
-            return
-        for markers in run:
-            for stamps in stamps_of(markers, frame):
-                stamps.paint(painter)
+            self._layers[-1].paint(painter, crowd, frame)
+            run = run[last:]
+        _stamp(painter, run, frame)
 
     def _paint_other(self, painter: QPainter, mark: Mark, frame: Frame) -> None:
         match mark:
@@ -92,14 +134,14 @@ class MarksItem(GraphicsObject):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.marks: tuple[Mark, ...] = ()
-        self._painter = MarksPainter()
+        self._painter, self._draft = MarksPainter(), False
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         appearance().changed.connect(self._repaint)
 
-    def set_marks(self, marks: Iterable[Mark]) -> None:
+    def set_marks(self, marks: Iterable[Mark], *, draft: bool = False) -> None:
         marks = tuple(marks)
-        if marks != self.marks:
-            self.marks = marks
+        if (marks, draft) != (self.marks, self._draft):
+            self.marks, self._draft = marks, draft
             self.update()
 
     def boundingRect(self) -> QRectF:
@@ -132,7 +174,7 @@ class MarksItem(GraphicsObject):  # type: ignore[misc]
         painter.save()
         painter.setTransform(QTransform.fromTranslate(left, top))
         with reporting_faults():
-            self._painter.paint(painter, self.marks, frame)
+            self._painter.paint(painter, self.marks, frame, self._draft)
         painter.restore()
 
     def _repaint(self) -> None:
@@ -146,6 +188,12 @@ def reporting_faults() -> Iterator[None]:
         yield
     except Exception as error:
         sys.excepthook(type(error), error, error.__traceback__)
+
+
+def _stamp(painter: QPainter, run: list[Markers], frame: Frame) -> None:
+    for markers in run:
+        for stamps in stamps_of(markers, frame):
+            stamps.paint(painter)
 
 
 def _paint_image(painter: QPainter, image: QImage, mark: Picture | Heatmap, frame: Frame) -> None:

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from svmstudio.gui.drawing.frame import Frame
 from svmstudio.gui.drawing.look import Look
 from svmstudio.gui.drawing.markers import MarkerLayer
 from svmstudio.gui.drawing.painting import MarksPainter
-from svmstudio.plot.marks import Area, Arrow, Heatmap, Label, Lines, Markers
+from svmstudio.plot.marks import Area, Arrow, Heatmap, Label, Lines, Markers, Picture
 from svmstudio.plot.palette import DARK, LIGHT
 from tests.gui.drawing.rendering import painted
 from tests.plot.reading import centre_of, inked
@@ -100,3 +101,16 @@ def test_a_deep_zoom_still_shows_the_cell_and_the_dashed_line_under_it(qapp):
     pixels = painted([Heatmap(np.eye(200), (0, 1), (0, 1), (1, 9), "grey"), line], frame)
     assert (pixels[50] == 0).all()
     assert inked(pixels, LIGHT.rgb("bad"))[200].mean() == pytest.approx(0.6, abs=0.1)
+
+
+@pytest.mark.parametrize("ratio", [1, 1.5, 2])
+def test_a_draft_backdrop_is_within_a_shade_of_the_smooth_one(qapp, ratio):
+    pixels = np.zeros((45, 60, 4), np.uint8)
+    pixels[..., 0] = 255
+    pixels[..., 3] = 10 + np.add.outer(np.arange(45), np.arange(60))
+    marks = [Picture(pixels, FRAME.x_range, FRAME.y_range, smooth=True)]
+    frame = replace(FRAME, width=401 * ratio, height=301 * ratio, pixel_ratio=ratio)
+    draft = MarksPainter()
+    draft.paint = partial(draft.paint, draft=True)
+    gaps = np.abs(painted(marks, frame, draft).astype(int) - painted(marks, frame))
+    assert gaps[:-1, :-1].max() <= 2
