@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QSizePolicy, QStatusBar
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QStatusBar, QWidget
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.wording import counted, covering, with_minus
@@ -38,15 +39,28 @@ _FIGURES = {
 }
 
 
+class _LabelHolder(QWidget):
+    """In a layout, the label would have the whole window laid out again with each new text."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.label = PlainLabel()
+        self.label.setParent(self)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.label.resize(event.size())
+
+
 class StatusBar(QStatusBar):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(sizeGripEnabled=False)
         self._workbench = workbench
         self._position: Position | None = None
         self._row: int | None = None  # of a table, under the cursor
-        self.readout = PlainLabel()
-        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.addWidget(self.readout, 1)
+        holder = _LabelHolder()
+        self.readout = holder.label
+        self.addWidget(holder, 1)
         self.progress = JobProgress(workbench.worker.job, "Stop", workbench.worker.stop, "Solving…")
         self.progress.setMinimumWidth(330)
         self.progress.label.setAlignment(RIGHT_ALIGNED)

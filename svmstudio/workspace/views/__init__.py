@@ -1,5 +1,7 @@
 """The ways to draw a model. Whatever is in `VIEWS` has its place in the window and in `--view`."""
 
+from weakref import WeakKeyDictionary
+
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.views.map import MapView
 from svmstudio.workspace.views.margin import MarginView
@@ -16,7 +18,15 @@ VIEWS: dict[str, type[View]] = {
 COMPONENTS = "components"  # a slice too, but chosen as if it were a view of its own
 
 
+# The window asks a dozen times for each frame of a drag.
+_KNOWN: WeakKeyDictionary[Document, type[View]] = WeakKeyDictionary()
+
+
 def view_of(document: Document) -> type[View]:
+    return _KNOWN.get(document) or _KNOWN.setdefault(document, _choose_view(document))
+
+
+def _choose_view(document: Document) -> type[View]:
     chosen = VIEWS.get(document.view)
     if chosen is not None and chosen.applies(document):
         return chosen
