@@ -8,6 +8,7 @@ linear term holds the pull of the frozen rows.
 import math
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -225,7 +226,7 @@ def _moved_rows(old: Dataset, new: Dataset) -> Ints | None:
     """None if the two differ in more than the values of some rows."""
     if is_sparse(old.X) or is_sparse(new.X) or old.X.shape != new.X.shape:
         return None
-    pairs = (old.y, new.y), (old.weights, new.weights)
+    pairs: list[tuple[Any, Any]] = [(old.y, new.y), (old.weights, new.weights)]
     if old.classes != new.classes or not all(a is b or np.array_equal(a, b) for a, b in pairs):
         return None
     return np.unique(differing_rows(old.X, new.X))
