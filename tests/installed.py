@@ -10,11 +10,13 @@ from PySide6.QtCore import QSettings
 import svmstudio
 from svmstudio.gui.launch.application import open_window, start_qt
 from svmstudio.gui.window import MainWindow
-from svmstudio.lessons import LESSONS
+from svmstudio.lessons.courses import built_in_course
+from svmstudio.lessons.reading import read_lesson
 from svmstudio.workspace.samples import first_sample
 
 assert Path(svmstudio.__file__).is_relative_to(sys.prefix), "this is not the installed package"
-assert all(entry.text() and entry.load() for entry in LESSONS.values())
+LESSONS = built_in_course().lessons
+assert all(read_lesson(entry).steps for entry in LESSONS.values())
 
 application = start_qt()
 assert not application.windowIcon().pixmap(32).isNull()

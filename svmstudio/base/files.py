@@ -14,9 +14,12 @@ from svmstudio.base.limits import MAX_FILE_BYTES, check_file_size
 _PACKAGE = Path(__file__).resolve().parent.parent
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, limit: int | None = None) -> bytes:
+    """`limit` is for a kind of file that is far smaller than a table, and is never a pipe."""
     try:
         size = path.stat().st_size
+        if limit is not None and (size > limit or not path.is_file()):
+            raise InputError(f"{path.name} is not a file of up to {limit:,} bytes. Use another.")
         check_file_size(path.name, size)
         with path.open("rb") as stream:
             # A pipe or a device reports no size, so its read is bounded instead.

@@ -39,9 +39,13 @@ def find_names(wanted: Sequence[str], names: Sequence[str]) -> list[int | None]:
     return found
 
 
+def printable(text: str) -> str:
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
 def shown(value: object) -> str:
     """A value from a file, made short and free of control characters."""
-    text = "".join(c if c.isprintable() else " " for c in str(value)[: _LONGEST_SHOWN + 1])
+    text = printable(str(value)[: _LONGEST_SHOWN + 1])
     return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
 
 

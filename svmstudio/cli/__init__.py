@@ -19,6 +19,7 @@ COMMANDS = {
     "tune": "choose a learner's parameters by cross-validation",
     "compare": "tune many learners, and rank them on the same folds",
     "lessons": "list the lessons",
+    "mark": "mark a folder of homework on a lesson",
     "detector": "train, run and evaluate an object detector",
 }
 

@@ -38,7 +38,7 @@ class Projects(Extension):
         add(
             "&Save",
             lambda: self.save(self._workbench.history),
-            tip="Save the points and the settings as a project",
+            tip="Save the points and the settings, or the work on a lesson, as a project",
             icon="mdi6.content-save-outline",
             shortcut=QKeySequence.StandardKey.Save,
             toolbar=True,
@@ -77,6 +77,9 @@ class Projects(Extension):
 
     def replace(self, history: History, then: Step | None = None) -> None:
         """Put another project on the canvas, once the user has agreed to leave this one."""
+        if history.homework is not None and self._window.homework_opener is not None:
+            self._window.homework_opener(history, then)  # A lesson only sets this one aside.
+            return
         own = self._workbench.own_history
         was_modified = own.modified
 

@@ -25,6 +25,7 @@ from svmstudio.gui.widgets.progress import Task
 from svmstudio.gui.workbench import Workbench
 from svmstudio.plot.marks import Chart
 from svmstudio.workspace.document import Document
+from svmstudio.workspace.history import History
 
 # The parts that plug into the window. Each module has `install(window)`.
 EXTENSIONS = (
@@ -44,7 +45,7 @@ EXTENSIONS = (
     "svmstudio.gui.panels.why",
     "svmstudio.gui.panels.comparison",
     "svmstudio.gui.panels.theory",
-    "svmstudio.gui.lessons.controller",
+    "svmstudio.gui.lessons.authoring",
     "svmstudio.gui.commands.layout",
 )
 
@@ -86,6 +87,7 @@ class MainWindow(QMainWindow):
         self.paste_handlers: list[Callable[[QMimeData], bool]] = []
         self.close_guards: list[Callable[[], bool]] = []  # False keeps the window open
         self.lesson_opener: Callable[[str], object] | None = None
+        self.homework_opener: Callable[[History, Callable[[], object] | None], None] | None = None
 
         self.workbench = Workbench(document, self)
         self.menus = Menus(self, self.command)
@@ -148,7 +150,7 @@ class MainWindow(QMainWindow):
         return self.side_area.current
 
     def add_bar(self, widget: QWidget) -> None:
-        self._middle.insertWidget(self._middle.indexOf(self._plot), widget)
+        self.middle.insertWidget(self.middle.indexOf(self.plot), widget)
 
     def set_stage(self, stage: Stage | None) -> None:
         """None brings the canvas back."""
@@ -156,8 +158,8 @@ class MainWindow(QMainWindow):
         if old is not None:
             old.dismiss()
         if stage is not None:
-            self._middle.addWidget(stage, 1)
-        self._plot.setVisible(stage is None)
+            self.middle.addWidget(stage, 1)
+        self.plot.setVisible(stage is None)
         self.stage_changed.emit()
 
     def set_hint(
@@ -274,10 +276,10 @@ class MainWindow(QMainWindow):
     def _lay_out(self) -> None:
         middle = QWidget()
         middle.setObjectName("stage")
-        self._plot = QWidget()
-        stack(self._plot, self.canvas, self.canvas.legend, stretch=self.canvas, spacing=0)
-        parts = self.hint_line, self._plot
-        self._middle = stack(middle, *parts, stretch=self._plot, margins=(1, 0, 0, 0), spacing=0)
+        self.plot = QWidget()
+        stack(self.plot, self.canvas, self.canvas.legend, stretch=self.canvas, spacing=0)
+        parts = self.hint_line, self.plot
+        self.middle = stack(middle, *parts, stretch=self.plot, margins=(1, 0, 0, 0), spacing=0)
         self.splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         self.splitter.addWidget(middle)
         self.splitter.addWidget(self.side_area)

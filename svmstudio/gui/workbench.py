@@ -58,6 +58,7 @@ class Workbench(QObject):
     current_class_changed = Signal()
     overlays_changed = Signal()
     display_changed = Signal()
+    inspected_changed = Signal()
 
     def __init__(self, document: Document, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -69,6 +70,7 @@ class Workbench(QObject):
         self.display = Display()
         self._overlays: dict[str, tuple[Mark, ...]] = {}
         self._set_aside: History | None = None
+        self._stand_in: Scene | None = None
         self._declared: list[Work[Any]] = []
         self.document_changed.connect(self.work_changed)
         self.slow_edits = SlowEdits(self, lambda: self.document)
@@ -238,6 +240,16 @@ class Workbench(QObject):
         if not (self._overlays and self.is_editable):
             return ()
         return tuple(mark for marks in self._overlays.values() for mark in marks)
+
+    @property
+    def inspected(self) -> Scene | None:
+        """The scene, unless a lesson shows a step on the way to it."""
+        return self._stand_in or self.scene
+
+    def set_inspected(self, scene: Scene | None) -> None:
+        if scene is not self._stand_in:
+            self._stand_in = scene
+            self.inspected_changed.emit()
 
     def set_display(self, **changes: bool) -> None:
         display = replace(self.display, **changes)

@@ -33,7 +33,7 @@ def plane_data(document: Document, limit: int = MAX_POINTS) -> Dataset:
     """The training points, which must have two features and at least two classes."""
     data = document.training_data
     if data.X.shape[1] != 2 or np.isnan(data.X).any():
-        raise InputError("This lesson needs complete points with two features. Restart it.")
+        raise InputError("This lesson needs complete points with two features. Restart the step.")
     if len(data) > limit:
         raise InputError(f"This lesson shows up to {limit:,} points. Delete some, or undo.")
     if np.count_nonzero(data.class_counts) < 2:
@@ -53,17 +53,17 @@ def two_classes(document: Document, limit: int = MAX_POINTS) -> TwoClasses:
 def require_svm(document: Document, **needed: object) -> None:
     """A lesson hides the controls that would spoil it, but other panels can still set them."""
     if document.settings[LEARNER] != Svm.name:
-        raise InputError("This lesson needs the SVM as its learner. Undo, or restart the lesson.")
+        raise InputError("This lesson needs the SVM as its learner. Undo, or restart the step.")
     parameters = by_name(PARAMETERS, document.settings)
     for name, value in needed.items():
         if document.settings[parameters[name]] != value:
-            raise InputError(f"This lesson needs {name} = {value}. Undo, or restart the lesson.")
+            raise InputError(f"This lesson needs {name} = {value}. Undo, or restart the step.")
 
 
 def solved(scene: Scene) -> Fit:
     require_svm(scene.document)
     if scene.fit is None:
-        raise NoSolutionError(scene.result.message or "There is no fit. Restart the lesson.")
+        raise NoSolutionError(scene.result.message or "There is no fit. Restart the step.")
     return scene.fit
 
 
@@ -71,5 +71,5 @@ def fitted_line(fit: Fit) -> tuple[Floats, float]:
     """w and b of a two-class fit."""
     hyperplane = fit.model.hyperplane(fit.model.machines[0])
     if hyperplane is None:
-        raise InputError("This lesson needs the linear kernel. Undo, or restart the lesson.")
+        raise InputError("This lesson needs the linear kernel. Undo, or restart the step.")
     return hyperplane

@@ -1,134 +1,135 @@
-"""What a lesson is: a starting document, a few controls, and a function from state to view."""
+"""A lesson as its file describes it: an experiment, and steps that each show a part of it."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
-from svmstudio.base.monitor import Monitor
-from svmstudio.base.parameters import Parameter
-from svmstudio.plot.contours import Viewport
-from svmstudio.plot.marks import Chart, Handle, Mark
+from svmstudio.base.errors import InputError
+from svmstudio.base.formulas import Term, names_in
+from svmstudio.base.wording import caseless, listing, shown
+from svmstudio.lessons.experiment import Experiment, Values
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.scene import Scene
+from svmstudio.workspace.edits import change_settings
+from svmstudio.workspace.homework import Snapshot
 
-Values = Mapping[str, Any]  # by the controls' keys
-Point = tuple[float, float]
-Kept = TypeVar("Kept")
-
-
-@dataclass(frozen=True, eq=False)
-class State:
-    scene: Scene  # the current points with their SVM
-    values: Values
-    cursor: Point | None = None
-    monitor: Monitor = field(default_factory=Monitor)
-    memory: dict[str, Any] = field(default_factory=dict)  # lasts until the lesson starts again
-
-    def __getitem__(self, key: str) -> Any:
-        return self.values[key]
-
-    @property
-    def document(self) -> Document:
-        return self.scene.document
-
-    @property
-    def viewport(self) -> Viewport:
-        return self.scene.viewport
-
-    def remember(self, name: str, inputs: Hashable, compute: Callable[[], Kept]) -> Kept:
-        """The last result under this name if the inputs are equal, and otherwise a new one."""
-        kept = self.memory.get(name)
-        if kept is None or kept[0] != inputs:
-            kept = inputs, compute()
-            # A cancelled fit returns what it has, which must not be kept.
-            self.monitor.check()
-            self.memory[name] = kept
-        result: Kept = kept[1]
-        return result
-
-
-@dataclass(frozen=True, eq=False)
-class Change:
-    """New values for some keys, a new document, or both."""
-
-    values: Values = field(default_factory=dict)
-    document: Document | None = None
-    label: str = "Edit"  # of the document's undo step
+POINTS = "points"  # as a control, the right to edit them; as a setting, which ones to load
+CLASSES = "classes"  # the column's list of them
+AT_START = "start_"  # before a number's name: its value as the step was prepared
 
 
 @dataclass(frozen=True)
-class Readout:
-    label: str
-    value: str
+class Condition:
+    check: Term
+
+    @property
+    def names(self) -> set[str]:
+        return names_in(self.check)
 
 
-@dataclass(frozen=True, eq=False)
-class Plot:
-    """A chart beside the canvas. `on_click` receives its data coordinates."""
+@dataclass(frozen=True)
+class Question:
+    answer: Term
+    tolerance: float
 
-    chart: Chart
-    on_click: Callable[[Values, Point], Change] | None = None
-    on_turn: Callable[[Values, Point], Change] | None = None  # the pixels dragged since last time
-    aspect: float = 0.62  # height over width
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class View:
-    overlays: tuple[Mark, ...] = ()  # on the canvas
-    show_svm: bool = True  # False leaves only the points below the overlays
-    readouts: tuple[Readout, ...] = ()
-    plots: tuple[Plot, ...] = ()
-    note: str = ""  # a sentence or two on what is on screen now, caveats included
-    task_met: bool = False
-    last_step: int = 0  # for a Stepper
+    @property
+    def names(self) -> set[str]:
+        return names_in(self.answer)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Button(Parameter):
-    """The value counts the presses, which makes a seed. `action` must be quick."""
+@dataclass(frozen=True)
+class Prediction:
+    choices: Mapping[str, Term]  # each is right if its condition holds once `outcome` is set
+    outcome: Values
 
-    action: Callable[[State], Change] | None = None
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Stepper(Parameter):
-    """Step, play and rewind. The value runs from 0 to the view's `last_step`.
-
-    An edit can shorten the run, so a view must accept a value past its last step.
-    """
+    @property
+    def names(self) -> set[str]:
+        return {name for term in self.choices.values() for name in names_in(term)}
 
 
-def point_handles(values: Values, keys: Sequence[str], tooltip: str) -> list[Handle]:
-    """Handles whose places are the values of these keys."""
+Task = Condition | Question | Prediction
 
-    def handle(key: str) -> Handle:
-        return Handle(key, values[key], lambda point: Change({key: point}), tooltip)
 
-    return [handle(key) for key in keys]
+@dataclass(frozen=True)
+class Display:
+    stage: tuple[str, ...]  # the first picture is the large one
+    readouts: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
+class Step:
+    """Two steps are equal if they differ only in their words."""
+
+    title: str = field(compare=False)
+    text: str = field(compare=False)  # Markdown with formulas, as are the next three
+    prompt: str = field(compare=False)
+    hint: str = field(compare=False)
+    explanation: str = field(compare=False)
+    controls: tuple[str, ...]
+    display: Display
+    revealed: Display  # once the task is done, or the prediction made
+    preset: Values
+    continues: bool  # from the state in which the step before was left
+    seeded: bool
+    task: Task | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Lesson:
-    task: str  # what the student is asked to do; the view says whether it is done
-    start: Callable[[], Document]
-    # Runs in a worker thread. A generator's views are shown as they come. The message of a
-    # StudioError is shown in place of the view.
-    view: Callable[[State], View | Iterator[View]]
-    controls: tuple[Parameter, ...] = ()
-    workbench_controls: tuple[str, ...] = ()  # the ordinary controls that stay visible
-    variables: Values = field(default_factory=dict)  # first values of keys that have no control
-    handles: Callable[[Document, Values], Sequence[Handle]] | None = None
-    follows_cursor: bool = False  # compute again whenever the cursor moves
-    slow: bool = False  # wait until a drag rests, and do not compute again for a pan or a zoom
-    panel: str = ""  # "module:Class" of a widget, built from the window, shown below the task
+    name: str
+    title: str
+    experiment: Experiment
+    steps: tuple[Step, ...] = ()
+    first_points: str  # one of the experiment's, or of the `projects`
+    projects: Mapping[str, Document] = field(default_factory=dict)  # by their files' names
+    source: str = ""  # the file's text, unless it is built in
 
-    def first_values(self) -> Values:
-        return {**self.variables, **{control.name: control.default for control in self.controls}}
+    @cached_property
+    def tasks(self) -> list[int]:
+        """The steps that have one."""
+        return [index for index, step in enumerate(self.steps) if step.task is not None]
 
-    def with_linked(self, values: Values, document: Document) -> Values:
-        """`values`, with those that live in the document read from it."""
-        return {**values, **{c.name: c.link.read(document) for c in self.controls if c.link}}
+    def offered(self, index: int) -> set[str]:
+        """What the student may have changed: here, or in the steps that this one continues."""
+        step = self.steps[index]
+        inherited = self.offered(index - 1) - step.preset.keys() if step.continues else set()
+        return inherited | set(step.controls)
 
-    def views(self, state: State) -> Iterator[View]:
-        result = self.view(state)
-        yield from [result] if isinstance(result, View) else result
+    def prepared(self, index: int, student: str = "", before: Snapshot | None = None) -> Snapshot:
+        """The step's first state. `before` is how the step before it was left."""
+        step = self.steps[index]
+        if step.continues:
+            start = before or self.prepared(index - 1, student)
+            return self.changed(start, step.preset, student * step.seeded)
+        start = Snapshot(Document.of_points(), self.experiment.first_values())
+        return self.changed(
+            start, {POINTS: self.first_points, **step.preset}, student * step.seeded
+        )
+
+    def changed(self, state: Snapshot, changes: Values, student: str = "") -> Snapshot:
+        """With other points, controls or settings. A name makes the points that student's own."""
+        if POINTS in changes:
+            state = replace(state, document=self._points(changes[POINTS], student))
+        document, values = state.document, dict(state.values)
+        for name, value in changes.items():
+            control = self.experiment.controls_by_name.get(name)
+            if control is not None and control.link is not None:
+                document = control.link.write(document, control.check(value))
+            elif control is not None:
+                values[name] = control.check(value)
+            elif name != POINTS:
+                document = change_settings(document, **{name: value})
+        return Snapshot(document, values)
+
+    def _points(self, name: object, student: str) -> Document:
+        known = [*self.experiment.points, *self.projects]
+        if not isinstance(name, str) or name not in known:
+            raise InputError(
+                f"There are no points called '{shown(name)}'. Use {listing(known, 12)}, "
+                "or a project's file name."
+            )
+        document = self.projects[name] if name in self.projects else self.experiment.points[name]()
+        if not caseless(student) or self.experiment.vary is None:
+            return document
+        digest = hashlib.sha256(caseless(student).encode(errors="replace")).digest()
+        return self.experiment.vary(document, int.from_bytes(digest[:4]))

@@ -1,22 +1,19 @@
 """Marks and numbers that several lessons draw in the same way."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.base.wording import significant
+from svmstudio.lessons.experiment import (
+    Point,
+    rounded,
+)
 from svmstudio.lessons.inputs import TwoClasses
-from svmstudio.lessons.lesson import Point
 from svmstudio.plot.contours import Mesh, Viewport
-from svmstudio.plot.marks import Area, Axis, Bars, Chart, Lines, Mark, Markers, bars
+from svmstudio.plot.marks import Area, Axis, Bars, Chart, Heatmap, Label, Lines, Mark, Markers, bars
 
 REGION_OPACITY = 0.13
-
-
-def rounded(value: float, digits: int = 4) -> str:
-    """Rounding noise is shown as 0."""
-    return significant(0.0 if abs(value) < 1e-11 else value, digits)
 
 
 def vector(values: Iterable[float], digits: int = 4) -> str:
@@ -74,3 +71,17 @@ def alpha_chart(alpha: Floats, labels: Ints, top: float = 0.0, *more: Mark) -> C
     top = 1.1 * max(top, float(alpha.max())) or 1.0
     marks = (*point_bars(alpha, labels), *more)
     return Chart(marks, Axis("point"), Axis("α", (0.0, top)), "The multipliers")
+
+
+def matrix_chart(values: Floats, names: Sequence[str], title: str) -> Chart:
+    """A small square matrix with its numbers written in, the first row at the top."""
+    count, reach = len(names), float(abs(values).max()) or 1.0
+    span, ticks = (-0.5, count - 0.5), tuple(enumerate(names))
+    marks: tuple[Mark, ...] = (
+        Heatmap(values, span, span, (-reach, reach), "diverging", opacity=0.6),
+        *(
+            Label((j, i), rounded(round(float(values[i, j]), 2)))
+            for i, j in np.ndindex(count, count)
+        ),
+    )
+    return Chart(marks, Axis(range=span, ticks=ticks), Axis(range=span[::-1], ticks=ticks), title)

@@ -123,13 +123,6 @@ class Mesh:
         # One lift of the pen stays after each curve but the last.
         return self._place(joined[~(lifted & np.roll(lifted, 1))][:-1])
 
-    def borders_of_decisions(self, decisions: Ints) -> Floats:
-        """As `borders`, for a rule that only names a class. Blurring smooths the mesh's steps."""
-        from scipy.ndimage import gaussian_filter
-
-        wins = (decisions[:, np.newaxis] == np.unique(decisions)).astype(np.float32)
-        return self.borders(gaussian_filter(wins.reshape(*self.shape, -1), (0.7, 0.7, 0)))
-
     def _place(self, vertices: Floats) -> Floats:
         axes = zip(vertices.T, (self.xs, self.ys), strict=True)
         return np.column_stack([np.interp(nodes, np.arange(len(at)), at) for nodes, at in axes])

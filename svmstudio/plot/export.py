@@ -1,6 +1,7 @@
 """Charts as PNG, SVG or PDF, and formulas as outlines. matplotlib is imported on first use."""
 
 import math
+import re
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from svmstudio.plot.marks import Chart
 from svmstudio.plot.palette import LIGHT, Palette
 
 FIGURE_FORMATS = {"png": "PNG image", "svg": "SVG drawing", "pdf": "PDF document"}
+
+FORMULA = re.compile(r"\$\$(.+?)\$\$|(?<!\\)\$(.+?)\$", re.DOTALL)  # displayed, or inline
 
 # matplotlib's settings, fonts and formula parser are shared by all threads.
 MATPLOTLIB_LOCK = threading.Lock()

@@ -25,7 +25,7 @@ class Neighbours:
         self._labels = labels
         self._classes = classes
 
-    def _nearest(self, queries: Floats, k: int) -> Ints:
+    def nearest(self, queries: Floats, k: int) -> Ints:
         """For each query, the rows of its k neighbours (all rows if fewer), the nearest first."""
         _, rows = self._tree.query(queries, min(k, len(self._labels)))
         nearest: Ints = rows.reshape(len(queries), -1)
@@ -44,7 +44,7 @@ class Neighbours:
         for start in range(0, len(queries), chunk):
             if monitor is not None:
                 monitor.check()
-            voters = self._labels[self._nearest(queries[start : start + chunk], max(ks))]
+            voters = self._labels[self.nearest(queries[start : start + chunk], max(ks))]
             # The place of each voter's class in a flat table of queries by classes.
             cells = voters + self._classes * np.arange(len(voters))[:, np.newaxis]
             votes = np.zeros(len(voters) * self._classes)

@@ -19,7 +19,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
 from svmstudio.base.threads import one_blas_thread
 from svmstudio.data.dataset import Dataset, numbered_features
-from svmstudio.data.scaling import learn_scaling
+from svmstudio.data.scaling import Scaling, learn_scaling
 from svmstudio.learners.predictor import Predictor
 from svmstudio.theory.distribution import Distribution
 from svmstudio.theory.risk import COARSE, integrator
@@ -124,7 +124,36 @@ def large_sample_trial(distribution: Distribution, terms: int) -> Trial:
     Bayes rule. Fitting the Bayes rule's labels with those weights takes the chance out of the
     labels, and so comes closer than a far larger ordinary sample would.
     """
+    if terms == 3:
+        return best_line(distribution)
     sample = distribution.fresh_sample(LARGE_SAMPLE)
     stakes = np.ptp(replace(distribution, noise=0.0).posteriors(sample.X), axis=1)
     ideal = replace(sample, y=distribution.bayes_rule(sample.X), weights=stakes + 1e-6)
     return fit_and_measure(distribution, ideal, terms)
+
+
+def best_line(distribution: Distribution) -> Trial:
+    """The line of least true risk, from every offset in each of 360 directions.
+
+    The hinge loss will not do here: where no line fits well, it can prefer quite another one.
+    """
+    nodes = integrator(distribution, COARSE)
+    weights = np.resize(nodes.weights, len(nodes.nodes))
+    gains = weights * (nodes.posteriors[:, 1] - nodes.posteriors[:, 0])
+    best, coefficients = -math.inf, np.zeros(3)
+    for angle in np.radians(np.arange(360)):
+        w = np.array([math.cos(angle), math.sin(angle)])
+        heights = nodes.nodes @ w
+        order = np.argsort(-heights)
+        totals = gains[order].cumsum()[:-1]  # of giving the second class all nodes down to each
+        if totals[cut := int(totals.argmax())] > best:
+            best, coefficients = totals[cut], np.array([-heights[order[cut : cut + 2]].mean(), *w])
+    line = PolynomialRule(
+        classes=distribution.classes,
+        features=numbered_features(2),
+        scaling=Scaling.identity(2),
+        settings=Settings(),
+        coefficients=coefficients,
+    )
+    risk = nodes.risk(line.classify).value
+    return Trial(line, risk, risk)

@@ -15,6 +15,8 @@ from svmstudio.data.dataset import Dataset, numbered_features
 from svmstudio.theory.polynomials import monomials
 from svmstudio.theory.separability import labellings, separator
 
+VACUOUS = 0.5  # A bound this high promises no more than tossing a coin does.
+
 Circle = tuple[complex, float]
 
 # f at each of some points; its sign is the label.
@@ -137,17 +139,6 @@ def vc_confidence(h: int, n: float, delta: float) -> float:
     if n <= h:
         return math.inf
     return math.sqrt((h * (math.log(2 * n / h) + 1) - math.log(delta / 4)) / n)
-
-
-def bound_verdict(bound: float) -> str:
-    """What a bound on the risk is worth, as the end of a sentence about it."""
-    if math.isinf(bound):
-        return "is vacuous: the theorem needs more points than the VC dimension"
-    if bound >= 1:
-        return "is vacuous: no risk can exceed 100%"
-    if bound >= 0.5:
-        return "is as good as vacuous: tossing a coin has a risk of 50%"
-    return "promises better than tossing a coin"
 
 
 def margin_dimension(radius: float, weight_norm: float, dimensions: int) -> int:

@@ -4,10 +4,12 @@ from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
 
+from svmstudio.base.files import file_stamp
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.sparse import memory_of
 from svmstudio.workspace.document import Document
-from svmstudio.workspace.project import PROJECT_SUFFIX, save_project
+from svmstudio.workspace.homework import Homework
+from svmstudio.workspace.project import PROJECT_SUFFIX, load_with_homework, save_project
 from svmstudio.workspace.work import Work
 
 MAX_STEPS = 500
@@ -22,7 +24,13 @@ class _Step:
     label: str
 
 
-class History(Work[Document]):
+@dataclass(frozen=True)
+class _InLesson:
+    document: Document
+    homework: Homework
+
+
+class History(Work[Document | _InLesson]):
     """The documents of one project, oldest first. The oldest are forgotten to bound memory."""
 
     kind = "project"
@@ -33,11 +41,22 @@ class History(Work[Document]):
     ) -> None:
         super().__init__(document, path)
         self.is_lesson = False
+        self.homework: Homework | None = None  # It is saved with the document, but never undone.
+        self._state: Document | _InLesson = document
         self._document = document
         self._past: deque[_Step] = deque(maxlen=MAX_STEPS)
         self._future: list[_Step] = []
         self._gesture: object = None
         self._max_bytes = max_bytes
+
+    @classmethod
+    def read(cls, path: Path, monitor: Monitor | None = None) -> "History":
+        stamp = file_stamp(path)  # Before the reading, during which the file could change.
+        document, homework = load_with_homework(path, monitor)
+        history = cls(document, path)
+        history.stamp, history.homework = stamp, homework
+        history.mark_saved(history.state)
+        return history
 
     @property
     def document(self) -> Document:
@@ -46,12 +65,19 @@ class History(Work[Document]):
     @property
     def name(self) -> str:
         """What the work is called: after its file, or else after the table that it came from."""
+        if self.homework is not None and self.path is None:
+            return Path(self.homework.lesson).stem
         unnamed = "Lesson" if self.is_lesson else "Untitled"
         return (self.path or Path(self._document.source)).stem or unnamed
 
     @property
-    def state(self) -> Document:
-        return self._document
+    def state(self) -> Document | _InLesson:
+        if self.homework is None:
+            return self._document
+        now = _InLesson(self._document, self.homework)
+        # An equal state must be the same object, also after an undo back to the saved one.
+        self._state = next(s for s in (self._saved, self._state, now) if s is not None and s == now)
+        return self._state
 
     @property
     def size(self) -> int:
@@ -59,11 +85,15 @@ class History(Work[Document]):
 
     @property
     def unsaved(self) -> bool:
-        """A lesson's points are there to be played with, until they are saved as a project."""
-        return self.modified and not (self.is_lesson and self.path is None)
+        """A lesson is there to be played with, until it is saved or becomes homework."""
+        is_begun = self.homework is not None and self.homework.is_begun
+        return self.modified and (not self.is_lesson or self.path is not None or is_begun)
 
-    def write(self, state: Document, path: Path, monitor: Monitor) -> None:
-        save_project(state, path, monitor)
+    def write(self, state: Document | _InLesson, path: Path, monitor: Monitor) -> None:
+        if isinstance(state, Document):
+            save_project(state, path, monitor)
+        else:
+            save_project(state.document, path, monitor, state.homework)
 
     @property
     def undo_label(self) -> str | None:
@@ -86,6 +116,12 @@ class History(Work[Document]):
         if starts_step:
             self._forget_oldest()
 
+    def start_over(self, document: Document) -> None:
+        """Make `document` current with nothing to undo, as another step of a lesson is."""
+        self._past.clear()
+        self._future.clear()
+        self._document, self._gesture = document, None
+
     def end_gesture(self) -> None:
         """The next edit starts a new step, whatever its gesture."""
         self._gesture = None
@@ -96,7 +132,7 @@ class History(Work[Document]):
     def redo(self) -> None:
         self._travel(self._future, self._past)
 
-    def mark_saved(self, state: Document | None) -> None:
+    def mark_saved(self, state: Document | _InLesson | None) -> None:
         super().mark_saved(state)
         self.end_gesture()
 

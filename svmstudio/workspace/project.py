@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from svmstudio.base import parameters
 from svmstudio.base.arrays import TEXT, Floats
+from svmstudio.base.files import read_bytes
 from svmstudio.base.limits import check_class_count, check_shape, check_size_to_write
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.versioned import VersionedFormat, require
@@ -32,6 +32,7 @@ from svmstudio.svm.stored import (
 from svmstudio.theory.distribution import Distribution
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.entries import StoredEntry, restore_entries, store_entries
+from svmstudio.workspace.homework import LONGEST_NAME, MAX_STEPS, Attempt, Homework, Snapshot
 
 PROJECT_SUFFIX = ".svmstudio"
 
@@ -85,20 +86,110 @@ class StoredProject(msgspec.Struct, kw_only=True):
     strings: list[list[str]] = []  # the values of each feature of text, for which `rows` has 0
 
 
+StepIndex = Annotated[int, msgspec.Meta(ge=0, lt=MAX_STEPS)]
+Name = Annotated[str, msgspec.Meta(max_length=LONGEST_NAME)]
+
+
+class _StoredSnapshot(msgspec.Struct):
+    values: dict[str, Any]
+    project: StoredProject
+
+
+class _StoredAttempt(msgspec.Struct):
+    answer: Name
+    state: _StoredSnapshot | None
+
+
+class _StoredHomework(msgspec.Struct, kw_only=True):
+    lesson: str
+    title: Name
+    student: Name
+    step: StepIndex
+    values: dict[str, Any]
+    attempts: dict[StepIndex, _StoredAttempt]
+    left: dict[StepIndex, _StoredSnapshot]
+    source: str
+    projects: dict[str, StoredProject]
+
+
+class _StoredFile(StoredProject, kw_only=True):
+    homework: _StoredHomework | None = None
+
+
 # Version 1 names no learner, which is to say the SVM, and so reads as version 2.
-_FORMAT = VersionedFormat("project", 2, StoredProject)
+_FORMAT = VersionedFormat("project", 2, _StoredFile)
 
 
 def is_project_path(path: Path) -> bool:
     return path.suffix.lower() == PROJECT_SUFFIX
 
 
-def save_project(document: Document, path: Path, monitor: Monitor | None = None) -> None:
-    _FORMAT.write(path, _store(document, monitor or Monitor()))
+def save_project(
+    document: Document, path: Path, monitor: Monitor | None = None, homework: Homework | None = None
+) -> None:
+    monitor = monitor or Monitor()
+    fields = msgspec.structs.asdict(_store(document, monitor))
+    stored = None if homework is None else _store_homework(homework, monitor)
+    _FORMAT.write(path, _StoredFile(**fields, homework=stored))
 
 
-def load_project(path: Path, monitor: Monitor | None = None) -> Document:
-    return _FORMAT.read(path, partial(_restore, monitor=monitor or Monitor()))
+def load_project(path: Path, monitor: Monitor | None = None, limit: int | None = None) -> Document:
+    return load_with_homework(path, monitor, limit)[0]
+
+
+def load_with_homework(
+    path: Path, monitor: Monitor | None = None, limit: int | None = None
+) -> tuple[Document, Homework | None]:
+    """`limit` is the most bytes that the file may have."""
+    watcher = monitor or Monitor()
+
+    def restore(file: _StoredFile) -> tuple[Document, Homework | None]:
+        stored = file.homework
+        return _restore(file, watcher), None if stored is None else _restore_homework(
+            stored, watcher
+        )
+
+    return _FORMAT.decode(read_bytes(path, limit), path.name, restore)
+
+
+def _store_homework(homework: Homework, monitor: Monitor) -> _StoredHomework:
+    def snapshot(state: Snapshot) -> _StoredSnapshot:
+        return _StoredSnapshot(dict(state.values), _store(state.document, monitor))
+
+    return _StoredHomework(
+        lesson=homework.lesson.encode(errors="replace").decode(),
+        title=homework.title,
+        student=homework.student,
+        step=homework.step,
+        values=dict(homework.values),
+        attempts={
+            step: _StoredAttempt(each.answer, snapshot(each.state) if each.state else None)
+            for step, each in homework.attempts.items()
+        },
+        left={step: snapshot(state) for step, state in homework.left.items()},
+        source=homework.source,
+        projects={name: _store(each, monitor) for name, each in homework.projects.items()},
+    )
+
+
+def _restore_homework(stored: _StoredHomework, monitor: Monitor) -> Homework:
+    def snapshot(state: _StoredSnapshot) -> Snapshot:
+        return Snapshot(_restore(state.project, monitor), state.values)
+
+    return Homework(
+        lesson=stored.lesson,
+        title=stored.title,
+        student=stored.student,
+        step=stored.step,
+        values=stored.values,
+        attempts={
+            step: Attempt(snapshot(each.state) if each.state else None, each.answer)
+            for step, each in stored.attempts.items()
+        },
+        left={step: snapshot(state) for step, state in stored.left.items()},
+        source=stored.source,
+        projects={name: _restore(each, monitor) for name, each in stored.projects.items()},
+    )
 
 
 def _store(document: Document, monitor: Monitor) -> StoredProject:

@@ -18,7 +18,7 @@ from shiboken6 import isValid
 
 from svmstudio.data.generators import GENERATORS
 from svmstudio.gui.jobs import LatestJob
-from svmstudio.lessons import LESSONS
+from svmstudio.lessons.courses import built_in_lessons
 from svmstudio.svm.report import Status
 from svmstudio.svm.settings import KERNEL
 from svmstudio.workspace import edits
@@ -140,7 +140,7 @@ class RandomUser:
         self.window.open_path(path)
 
     def open_lesson(self):
-        self.window.lesson_opener(self.random.choice(list(LESSONS)))
+        self.window.lesson_opener(self.random.choice(list(built_in_lessons())))
 
     def switch_panel(self):
         name = self.random.choice([None, *self.window.side_area.names])

@@ -1,47 +1,72 @@
-"""Runs a lesson as the window does, without Qt."""
+"""Works a lesson as the window does, without Qt."""
 
-from svmstudio.lessons import find_lesson
-from svmstudio.lessons.lesson import State
-from svmstudio.workspace.builder import SceneBuilder
+from dataclasses import replace
+from functools import cache
+
+from svmstudio.base.monitor import Monitor
+from svmstudio.lessons.courses import find_lesson
+from svmstudio.lessons.reading import read_lesson
+from svmstudio.lessons.tasks import Checker, state_of
+from svmstudio.workspace import edits
+from svmstudio.workspace.homework import Attempt
+
+
+@cache
+def lesson(name):
+    return read_lesson(find_lesson(name))
 
 
 class Student:
-    def __init__(self, name):
-        self.lesson = find_lesson(name).load()
-        self.document = self.lesson.start()
-        self.values = dict(self.lesson.first_values())
-        self._builder = SceneBuilder(threads=1)
-        self._memory = {}
+    """At one step, counted from 1 as the window does."""
 
-    def state(self, cursor=None):
-        scene = self._builder.build(self.document, self.document.viewport())
-        values = self.lesson.with_linked(self.values, self.document)
-        return State(scene, values, cursor, memory=self._memory)
+    def __init__(self, name, step=1, student=""):
+        self.lesson = lesson(name)
+        self.experiment = self.lesson.experiment
+        self.checker = Checker(self.lesson, step - 1, student)
+        self.snapshot = self.checker.start
 
-    def view(self, cursor=None, **values):
-        """Set some controls, and return the finished view."""
-        self.values.update(values)
-        for control in self.lesson.controls:
-            if control.link and control.name in values:
-                self.document = control.link.write(self.document, values[control.name])
-        return list(self.lesson.views(self.state(cursor)))[-1]
+    @property
+    def document(self):
+        return self.snapshot.document
 
-    def readouts(self, cursor=None, **values):
-        return {readout.label: readout.value for readout in self.view(cursor, **values).readouts}
+    @property
+    def values(self):
+        return self.snapshot.values
+
+    def set(self, **values):
+        self.snapshot = self.lesson.changed(self.snapshot, values)
+        return self
 
     def edit(self, verb, *args, **kwargs):
-        self.document = verb(self.document, *args, **kwargs)
+        self.snapshot = replace(self.snapshot, document=verb(self.document, *args, **kwargs))
+        return self
 
-    def press(self, key):
-        self.values[key] += 1
-        button = next(control for control in self.lesson.controls if control.name == key)
-        if button.action:
-            self.apply(button.action(self.state()))
+    def move(self, near, to):
+        row = ((self.document.points - near) ** 2).sum(axis=1).argmin()
+        return self.edit(edits.place_points, [row], [to])
 
-    def drag_handle(self, key, point):
-        handles = self.lesson.handles(self.document, self.values)
-        self.apply(next(handle for handle in handles if handle.key == key).move(point))
+    def state(self, *wanted):
+        step = self.checker.step
+        wanted = wanted or (*step.revealed.stage, *step.revealed.readouts, *step.controls)
+        return state_of(self.experiment, self.snapshot, wanted, Monitor())
+
+    def view(self, *wanted, **values):
+        """Set some controls, and return the finished view."""
+        return list(self.experiment.views(self.set(**values).state(*wanted)))[-1]
+
+    def numbers(self, *names, **values):
+        found = self.view(*names, **values).numbers
+        return [found[name] for name in names]
+
+    def press(self, name):
+        return self.apply(self.experiment.controls_by_name[name].action(self.state()))
+
+    def click(self, chart, at):
+        return self.apply(self.view(chart).plots[chart].on_click(self.values, at))
 
     def apply(self, change):
-        self.values.update(change.values)
-        self.document = change.document or self.document
+        self.set(**change.values)
+        return self.edit(lambda document: change.document or document)
+
+    def passes(self, answer=""):
+        return self.checker.is_right(Attempt(self.snapshot, str(answer)), Monitor())

@@ -1,6 +1,5 @@
-"""What holds for every lesson in the table."""
+"""What holds for every built-in lesson."""
 
-import re
 import subprocess
 import sys
 
@@ -8,13 +7,21 @@ import numpy as np
 import pytest
 
 from svmstudio.base.errors import InputError, StudioError
-from svmstudio.base.parameters import Choice
 from svmstudio.data.dataset import Dataset, numbered_features
-from svmstudio.lessons import COURSES, LESSONS, find_lesson
-from svmstudio.plot.export import typeset
+from svmstudio.lessons.courses import (
+    BUILT_IN_COURSES,
+    built_in_course,
+    built_in_lessons,
+    find_lesson,
+)
+from svmstudio.lessons.experiment import CANVAS, THE_END
+from svmstudio.lessons.reading import read_lesson
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
-from tests.lessons.running import Student
+from tests.lessons.running import Student, lesson
+
+LESSONS = built_in_course().lessons
+MACHINES = [entry.name for entry in built_in_course().parts["Support vector machines"]]
 
 
 def only(points, labels):
@@ -41,56 +48,54 @@ AWKWARD = {
 }
 
 
-@pytest.mark.parametrize("name", LESSONS)
-def test_the_text_has_formulas_that_can_be_typeset(name):
-    text = LESSONS[name].text()
-    assert len(text.split("\n\n")) >= 2
-    for alone, inline in re.findall(r"\$\$(.+?)\$\$|\$(.+?)\$", text, re.DOTALL):
-        assert typeset(" ".join((alone or inline).split())).rings
+def test_the_courses_name_the_lessons_that_there_are():
+    assert LESSONS.keys() == built_in_lessons().keys()
+    for name in BUILT_IN_COURSES:
+        order = list(built_in_course(name).lessons)
+        assert order.index("lagrangian") + 1 == order.index("duality")
 
 
 @pytest.mark.parametrize("name", LESSONS)
+def test_each_step_has_a_formula_and_its_pictures_and_numbers(name):
+    steps = read_lesson(LESSONS[name], check_formulas=True).steps
+    assert 3 <= len(steps) <= 6
+    for number, step in enumerate(steps, 1):
+        assert "$$" in step.text
+        assert bool(step.explanation) == bool(step.task)
+        student = Student(name, number)
+        student.snapshot = student.checker.outcome
+        if student.experiment.slow and not {*step.revealed.stage}.isdisjoint({"growth", "cover"}):
+            continue  # They take seconds, and have tests of their own.
+        view = student.view()
+        assert {*step.revealed.stage} - {CANVAS} <= view.plots.keys()
+        assert (
+            {*step.revealed.readouts} <= view.numbers.keys() <= student.experiment.readouts.keys()
+        )
+
+
+@pytest.mark.parametrize("name", [name for name in LESSONS if lesson(name).experiment.vary])
 def test_awkward_points_give_a_view_or_a_message(name):
-    student = Student(name)
-    choices = [control for control in student.lesson.controls if isinstance(control, Choice)]
-    others = ((c, option) for c in choices for option in c.options if option != c.default)
-    variants = [{}, *({c.name: option} for c, option in others if not c.link)]
     refused = set()
-    for case, spoil in AWKWARD.items():
-        student.document = spoil(student.lesson.start())
-        for variant in variants if LESSONS[name] in COURSES["Support vector machines"] else [{}]:
-            student.values = {**student.lesson.first_values(), "step": 1000, **variant}
+    steps = range(1, len(lesson(name).steps) + 1) if name in MACHINES else [1]
+    for step in steps:
+        for case, spoil in AWKWARD.items():
+            student = Student(name, step).edit(spoil)
+            student.set(**{"step": THE_END} if "step" in student.values else {})
             try:
-                next(student.lesson.views(student.state((0.0, 0.0))))
+                next(student.experiment.views(student.state()))
             except StudioError:
                 refused.add(case)
-    if LESSONS[name] in COURSES["Support vector machines"]:
+    if name in MACHINES:
         assert {"empty", "one class", "three features"} <= refused
         assert "test points" not in refused
 
 
 @pytest.mark.parametrize(
-    ("name", "values"),
-    [
-        *((entry.name, {}) for entry in COURSES["Support vector machines"]),
-        ("bayes", {"rule": "The SVM"}),
-        ("vc-bound", {"show": "Radius and margin"}),
-    ],
+    ("name", "step"), [*((name, 2) for name in MACHINES), ("bayes", 5), ("vc-bound", 4)]
 )
-def test_a_lesson_that_shows_the_svm_asks_for_it_back(name, values):
-    student = Student(name)
-    student.edit(edits.change_settings, learner="majority")
+def test_a_step_that_shows_the_svm_asks_for_it_back(name, step):
     with pytest.raises(InputError, match="needs the SVM as its learner"):
-        student.view(**values)
-
-
-@pytest.mark.parametrize("name", [entry.name for entry in COURSES["Learning theory"]])
-def test_a_lesson_with_a_rule_of_its_own_ignores_the_learner(name):
-    student = Student(name)
-    student.edit(edits.change_settings, learner="majority")
-    view = next(student.lesson.views(student.state()))
-    assert view.readouts
-    assert not view.show_svm
+        Student(name, step).view(learner="majority")
 
 
 def test_an_unknown_name_is_answered_with_the_known_ones():
@@ -108,13 +113,4 @@ def test_the_command_lists_them_in_order_without_heavy_imports():
     )
     lines = [line.split(maxsplit=1) for line in done.stdout.splitlines()]
     assert lines == [[entry.name, entry.title] for entry in LESSONS.values()]
-    assert [name for name, _ in lines[:8]] == [
-        "perceptron",
-        "margin",
-        "support-vectors",
-        "duality",
-        "soft-margin",
-        "feature-maps",
-        "kernels",
-        "multiclass",
-    ]
+    assert lines[1] == ["margin", "The maximum margin"]

@@ -168,7 +168,7 @@ class SliderField(Field):
         if len(label) <= _LONGEST_INLINE:
             self.add_row(label, self.widget)
         else:
-            self.add_row(label, padding=0)
+            self.add_row(label, padding=0).setContentsMargins(0, 6, 0, 0)
             self.add_row(self.widget, padding=0)
         self.tick = self._make_tick()
         self.alias: NumberEdit | None = None

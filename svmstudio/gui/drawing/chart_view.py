@@ -37,6 +37,7 @@ Size = tuple[float, float]
 
 class ChartView(QWidget):
     clicked = Signal(float, float)
+    dragged = Signal(float, float)  # each place that a drag passes
     turned = Signal(float, float)  # each move of a drag, in pixels to the right and down
 
     def __init__(self) -> None:
@@ -111,6 +112,8 @@ class ChartView(QWidget):
         distance = (event.position() - self._pressed).manhattanLength()
         self._moved |= distance >= QApplication.startDragDistance()
         self.turned.emit(step.x(), step.y())
+        if self._moved and (layout := self._current_layout()):
+            self.dragged.emit(*layout.values_at(event.position()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._pressed is None or event.button() != Qt.MouseButton.LeftButton:

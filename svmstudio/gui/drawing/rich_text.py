@@ -23,9 +23,8 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.gui.drawing.frame import polygon_of
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.jobs import LatestJob
-from svmstudio.plot.export import Outline, typeset
+from svmstudio.plot.export import FORMULA, Outline, typeset
 
-_FORMULA = re.compile(r"\$\$(.+?)\$\$|(?<!\\)\$(.+?)\$", re.DOTALL)
 _SUM = re.compile(r"\\sum((?:[_^](?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w))*)")
 _PLACEHOLDER = "\ue000"  # a private character, which Markdown leaves alone
 _NO_BREAK = "\u2060"
@@ -84,7 +83,7 @@ class RichText(QTextEdit):
 
     def _formulas(self) -> list[tuple[str, bool]]:
         """Each formula, and whether it has a line to itself."""
-        found = _FORMULA.findall(self.text)
+        found = FORMULA.findall(self.text)
         return [(_tidied(alone or inline, bool(alone)), bool(alone)) for alone, inline in found]
 
     def _request(self) -> None:
@@ -101,9 +100,10 @@ class RichText(QTextEdit):
         look, document = appearance().look, self.document()
         document.clear()
         document.setDefaultFont(look.font(_TEXT_SIZE))
-        markdown = _FORMULA.sub(
+        markdown = FORMULA.sub(
             lambda match: f"\n\n{_PLACEHOLDER}\n\n" if match[1] else _PLACEHOLDER, self.text
         )
+        markdown = markdown.replace("![", "!\\[")  # Qt would open the file that an image names.
         document.setMarkdown(markdown, QTextDocument.MarkdownFeature.MarkdownNoHTML)
         _space_paragraphs(document, 7 * look.scale)
         for index, (latex, alone) in enumerate(self._formulas()):

@@ -6,7 +6,6 @@ from typing import cast
 
 from PySide6.QtGui import QKeySequence
 
-from svmstudio.base.files import file_stamp
 from svmstudio.data.tables import table_patterns
 from svmstudio.gui.importing.importer import Importer
 from svmstudio.gui.models.files import open_model
@@ -17,7 +16,7 @@ from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.svm.loading import is_model_file
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.history import History
-from svmstudio.workspace.project import PROJECT_SUFFIX, is_project_path, load_project
+from svmstudio.workspace.project import PROJECT_SUFFIX, is_project_path
 
 MOST_FILES = 10
 _KEY = "files/recent"
@@ -81,14 +80,10 @@ class Opener(Extension):
             self._projects.replace(history, partial(self._window.show_note, note))
             return
 
-        stamp = file_stamp(path)  # Before the reading, during which the file could change.
-
-        def show(document: Document) -> None:
-            history = History(document, path)
-            history.stamp = stamp
+        def show(history: History) -> None:
             self._projects.replace(history, partial(self.recent.add, path))
 
-        load = partial(load_project, path)
+        load = partial(History.read, path)
         self._window.run_task(f"Opening {path.name}", load, show, outlives_document=True)
 
 

@@ -25,7 +25,7 @@ from svmstudio.gui.projects import Projects
 from svmstudio.gui.widgets.dialogs import Answer, Role, ask_save_path
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.workspace.history import History
-from svmstudio.workspace.project import PROJECT_SUFFIX, load_project
+from svmstudio.workspace.project import PROJECT_SUFFIX
 from svmstudio.workspace.work import Work
 
 DELAY_MS = 2_000
@@ -107,7 +107,8 @@ class Autosave:
         return write
 
     def read(self, monitor: Monitor) -> History:
-        history = History(load_project(self.file, monitor), self.origin)
+        history = History.read(self.file, monitor)
+        history.path, history.stamp = self.origin, ""
         with suppress(InputError):
             history.stamp = read_bytes(self._stamp).decode(errors="replace")
         history.mark_saved(None)

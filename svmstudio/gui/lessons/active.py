@@ -1,7 +1,7 @@
-"""One open lesson: its values, and the view that a worker computes from them."""
+"""The open step of a lesson: the view that a worker computes of it, and the check of its task."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -9,12 +9,15 @@ from PySide6.QtCore import QObject, Signal
 
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Parameter
-from svmstudio.gui.jobs import OverlayJob
+from svmstudio.gui.jobs import LatestJob, OverlayJob
 from svmstudio.gui.window import MainWindow
-from svmstudio.lessons import LessonEntry
-from svmstudio.lessons.lesson import Button, Change, Lesson, Point, State, Values, View
+from svmstudio.lessons.experiment import Button, Change, Grips, Place, Point, State, Values, View
+from svmstudio.lessons.lesson import Condition
+from svmstudio.lessons.sitting import Sitting, check_attempts
+from svmstudio.lessons.tasks import Checker, numbers_of
 from svmstudio.plot.marks import Handle
 from svmstudio.workspace.document import Document
+from svmstudio.workspace.homework import Attempt, Snapshot
 from svmstudio.workspace.result import Outcome
 from svmstudio.workspace.scene import Scene
 
@@ -23,44 +26,73 @@ _REST_MS = 150
 _PATIENCE_MS = 400
 
 
-class ActiveLesson(QObject):
+@dataclass(frozen=True, eq=False)
+class _Frame:
+    view: View = field(default_factory=View)
+    inspected: Scene | None = None
+    solution: Attempt | None = None  # the state, if it meets the step's condition
+    needed: str = ""  # what the task needs that has been changed
+
+
+class ActiveStep(QObject):
     values_changed = Signal()
     view_changed = Signal()
-    completed = Signal()
+    judged = Signal()  # an attempt or a verdict is new
 
-    def __init__(
-        self, window: MainWindow, entry: LessonEntry, lesson: Lesson, values: Values
-    ) -> None:
+    def __init__(self, window: MainWindow, sitting: Sitting) -> None:
         super().__init__(window)
-        self.window, self.workbench = window, window.workbench
-        self.entry, self.lesson = entry, lesson
-        self.view = View()
-        self.task_met = False  # stays true once it has been met
+        self.window, self.workbench, self.sitting = window, window.workbench, sitting
+        self.experiment, self.step = sitting.lesson.experiment, sitting.step
+        known = self.experiment.controls_by_name
+        self.controls = tuple(known[name] for name in self.step.controls if name in known)
+        self.view, self.needed = View(), ""
         self.interrupted = False  # the user has cancelled the computation
-        self.history = self.workbench.history
-        self.own_values = dict(values)  # without those that the document holds
+        self._first: str | None = None  # the chart that the user has put on the main stage
+        self._is_open = True
         self._memory: dict[str, Any] = {}
         self._cursor: Point | None = None
         self._computed_for: Document | None = None
         self._gesture = object()
-        if lesson.slow:
+        self._is_slow = not {*self.stage, *sitting.display.readouts}.isdisjoint(
+            self.experiment.slow
+        )
+        if self._is_slow:
             self.job = OverlayJob(self, rest_ms=_REST_MS)
         else:
             self.job = OverlayJob(self, patience_ms=_PATIENCE_MS)
         self.job.result.connect(self._show)
-        self.job.failed.connect(self._show_failure)
+        self.job.failed.connect(lambda message: self._show(_Frame(View(note=message))))
+        self._judge = LatestJob(self)
+        self._judge.result.connect(self._take_verdicts)
         self._connections = [
             self.workbench.scene_changed.connect(self._follow_scene),
             self.workbench.document_changed.connect(self._announce_values),
         ]
-        if lesson.follows_cursor:
+        if self.experiment.follows_cursor:
             self._connections.append(window.canvas.cursor_moved.connect(self._follow_cursor))
+        # Until the first view says otherwise, the finished SVM must not give an answer away.
+        self.workbench.set_display(model=False)
         self._announce_values()
         self._follow_scene()
+        self._check_attempts()
 
     @property
     def values(self) -> Values:
-        return self.lesson.with_linked(self.own_values, self.workbench.document)
+        own = {**self.sitting.variables, **self.sitting.homework.values}
+        return self.experiment.all_values(own, self.workbench.document)
+
+    @property
+    def stage(self) -> tuple[str, ...]:
+        """The pictures on show, the large one first."""
+        usual = self.sitting.display.stage
+        if self._first is None:
+            return usual
+        return (self._first, *(name for name in usual if name != self._first))[: max(2, len(usual))]
+
+    def put_on_stage(self, name: str) -> None:
+        self._first = name
+        self.view_changed.emit()
+        self.compute()
 
     def set_value(self, control: Parameter, value: Any, gesture: object = None) -> None:
         if control.link is None:
@@ -70,65 +102,97 @@ class ActiveLesson(QObject):
             self.apply(Change(document=document, label=f"Change {control.label}"), gesture)
 
     def press(self, button: Button) -> None:
-        self.apply(Change({button.name: self.own_values[button.name] + 1}))
+        self.set_value(button, (self.values[button.name] + 1) % int(button.high))
         if button.action is not None:
             self.workbench.when_settled(partial(self._act, button))
 
     def apply(self, change: Change, gesture: object = None) -> None:
-        # A drag can outlast the lesson, and must never reach the user's own work.
-        if self.workbench.history is not self.history:
+        # A drag can outlast the step, and must never reach the user's own work.
+        if not self._is_open or self.sitting.awaits_prediction:
             return
-        self.own_values.update(change.values)
+        self.sitting.set_values(change.values)
         if change.document is not None and change.document is not self.workbench.document:
             self.workbench.apply(change.document, change.label, gesture)
         else:
+            self.workbench.work_changed.emit()
             self._announce_values()
             self.compute()
 
+    def answer(self, text: str) -> None:
+        self.sitting.answer(text)
+        self.workbench.work_changed.emit()
+        self.judged.emit()
+        self._check_attempts()
+
     def compute(self) -> None:
-        scene = self.workbench.scene
-        if scene is not None and scene.result.outcome != Outcome.SOLVING:
-            self.interrupted = False
-            self._computed_for = scene.document
-            self.job.submit(partial(self._views, scene, dict(self.own_values), self._cursor))
+        scene, sitting = self.workbench.scene, self.sitting
+        if scene is None or scene.result.outcome == Outcome.SOLVING:
+            return
+        self.interrupted, self._computed_for = False, scene.document
+        task, own = self.step.task, sitting.homework.values
+        watched = isinstance(task, Condition) and not sitting.is_revealed
+        wanted = {*self.stage, *sitting.display.readouts, *self.step.controls}
+        values = self.experiment.all_values({**sitting.variables, **own}, scene.document)
+        wanted |= task.names if task and watched else set()
+        state = State(scene, values, wanted, self._cursor, memory=self._memory)
+        self.job.submit(partial(self._frames, state, own, sitting.checker if watched else None))
 
     def cancel(self) -> None:
         self.job.cancel()
         self.interrupted = True
         self.view_changed.emit()
 
-    def complete(self) -> None:
-        if not self.task_met:
-            self.task_met = True
-            self.completed.emit()
-
     def close(self) -> None:
+        self._is_open = False
         while self._connections:
             QObject.disconnect(self._connections.pop())
         self.job.cancel()
+        self._judge.cancel()
         self.workbench.set_overlay(_LAYER, ())
+        self.workbench.set_inspected(None)
         self.workbench.set_display(model=True)
         self.window.canvas.pointer.set_handles(_LAYER, [])
         self.deleteLater()
 
-    def _views(
-        self, scene: Scene, values: Values, cursor: Point | None, monitor: Monitor
-    ) -> Iterator[View]:
+    def _frames(
+        self, state: State, own: Values, checker: Checker | None, monitor: Monitor
+    ) -> Iterator[_Frame]:
         """Runs on the worker thread."""
-        values = self.lesson.with_linked(values, scene.document)
-        for view in self.lesson.views(State(scene, values, cursor, monitor, self._memory)):
-            monitor.check()  # A cancelled fit gives a half-solved model, which is not to be shown.
-            yield view
+        state, frame = replace(state, monitor=monitor), _Frame()
+        for view in self.experiment.views(state):
+            inspected = replace(state.scene, result=view.result) if view.result else None
+            yield (frame := _Frame(view, inspected))
+        if checker is not None:
+            attempt = Attempt(Snapshot(state.document, own))
+            # A state that a drag only passes through is no solution.
+            known = numbers_of(state, frame.view)
+            is_met = not state.scene.draft and checker.is_right(attempt, monitor, known)
+            needed = checker.departure(state.document)
+            yield replace(frame, solution=attempt if is_met else None, needed=needed)
+
+    def _check_attempts(self) -> None:
+        sitting = self.sitting
+        work = sitting.homework
+        if fresh := {k: each for k, each in work.attempts.items() if k not in sitting.verdicts}:
+            self._judge.submit(partial(check_attempts, sitting.lesson, work.student, fresh))
+
+    def _take_verdicts(self, verdicts: dict[Attempt, bool]) -> None:
+        attempts = self.sitting.homework.attempts.items()
+        self.sitting.verdicts |= {k: verdicts[each] for k, each in attempts if each in verdicts}
+        self.judged.emit()
+        self.compute()
 
     def _act(self, button: Button, scene: Scene) -> None:
         action = button.action
         # An edit made while the solver finished must not be overwritten.
-        if action is not None and scene.document is self.workbench.document:
+        if action is not None and self._is_open and scene.document is self.workbench.document:
             self.window.attempt(lambda: self.apply(action(State(scene, self.values))))
 
     def _follow_scene(self) -> None:
         scene = self.workbench.scene
-        if scene is not None and not (self.lesson.slow and scene.document is self._computed_for):
+        if scene is None or (self._is_slow and scene.draft):
+            return
+        if not (self._is_slow and scene.document is self._computed_for):
             self.compute()
 
     def _follow_cursor(self, cursor: Point | None) -> None:
@@ -137,22 +201,37 @@ class ActiveLesson(QObject):
             self.compute()
 
     def _announce_values(self) -> None:
-        if self.lesson.handles is not None:
-            handles = self.lesson.handles(self.workbench.document, self.values)
-            handles = [replace(each, move=partial(self._drag, each)) for each in handles]
-            self.window.canvas.pointer.set_handles(_LAYER, handles)
+        handles, values = list[Handle](), self.values
+        for control in () if self.sitting.awaits_prediction else self.controls:
+            if isinstance(control, Grips):
+                handles += control.handles(self.workbench.document)
+            elif isinstance(control, Place) and control.on_canvas:
+                move = partial(_move, control.name)
+                handles.append(Handle(control.name, values[control.name], move, control.tooltip))
+        handles = [replace(each, move=partial(self._drag, each)) for each in handles]
+        self.window.canvas.pointer.set_handles(_LAYER, handles)
         self.values_changed.emit()
 
     def _drag(self, handle: Handle, to: Point) -> None:
         self.window.attempt(lambda: self.apply(handle.move(to), self._gesture))
 
-    def _show(self, view: View) -> None:
-        self.view = view
-        self.workbench.set_overlay(_LAYER, view.overlays)
-        self.workbench.set_display(model=view.show_svm)
-        if view.task_met:
-            self.complete()
-        self.view_changed.emit()
+    def _show(self, frame: _Frame) -> None:
+        if frame.view is not self.view:
+            self.view = frame.view
+            self.workbench.set_overlay(_LAYER, self.view.overlays)
+            self.workbench.set_display(model=self.view.show_svm)
+            self.workbench.set_inspected(frame.inspected)
+            self.view_changed.emit()
+            if frame.solution is None and not frame.needed and not self.needed:
+                return
+        self.needed = frame.needed
+        if frame.solution is not None and not self.sitting.is_revealed:
+            self.sitting.record(frame.solution)
+            self.sitting.verdicts[self.sitting.index] = True
+            self.workbench.work_changed.emit()
+            self.compute()
+        self.judged.emit()
 
-    def _show_failure(self, message: str) -> None:
-        self._show(View(note=message))
+
+def _move(name: str, to: Point) -> Change:
+    return Change({name: to})

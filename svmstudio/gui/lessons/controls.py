@@ -1,37 +1,50 @@
 """A lesson's part of the column: its controls, its live numbers, and the player of a run."""
 
 import itertools
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import QPushButton, QSizePolicy, QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QGridLayout,
+    QMenu,
+    QPushButton,
+    QSizePolicy,
+    QSlider,
+    QToolButton,
+    QWidget,
+)
 
-from svmstudio.base.parameters import Parameter
+from svmstudio.base.parameters import Choice, Parameter
+from svmstudio.data.tables import write_csv
 from svmstudio.gui.controls.fields import Field, make_field
-from svmstudio.gui.lessons.active import ActiveLesson
+from svmstudio.gui.lessons.active import ActiveStep
 from svmstudio.gui.widgets.basic import PlainLabel, icon, named, plain_caption
-from svmstudio.gui.widgets.layouts import ValueList, line_up, stack
-from svmstudio.lessons.lesson import Button, Stepper
+from svmstudio.gui.widgets.dialogs import CSV_KIND, ask_save_path
+from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, line_up, stack
+from svmstudio.lessons.experiment import THE_END, Button, Stepper
 
 _LETTERS_A_ROW = 28  # of buttons' captions
 
-# A run plays in about this long, within the limits on one step.
-_PLAY_MS = 8000
-_STEP_MS = (40, 600)
-_THE_END = 2**31 - 1
+_STEP_MS = (40, 600)  # the limits on one step of a run that plays
 
 
 class ControlsForm(QWidget):
-    def __init__(self, active: ActiveLesson) -> None:
+    def __init__(self, active: ActiveStep) -> None:
         super().__init__()
         self._active = active
-        self.fields = {
-            control.name: _make_field(active, control) for control in active.lesson.controls
-        }
-        layout = stack(self, spacing=2)
-        for controls in _rows(active.lesson.controls):
+        offered = tuple(control for control in active.controls if control.section is not None)
+        self.fields = {control.name: _make_field(active, control) for control in offered}
+        charts = active.experiment.charts
+        self.stage = make_field(
+            Choice("stage", "Stage", options=charts, tooltip="The large picture")
+        )
+        self.stage.changed.connect(lambda name, _: active.put_on_stage(name))
+        layout = stack(self, self.stage, spacing=2)
+        for controls in _rows(offered):
             layout.addLayout(row := line_up(None, spacing=6))
             for control in controls:
                 field = self.fields[control.name]
@@ -46,15 +59,22 @@ class ControlsForm(QWidget):
 
     def _refresh(self) -> None:
         values = self._active.values
+        sitting = self._active.sitting
+        self.setDisabled(sitting.awaits_prediction)
+        self.stage.show_value(self._active.stage[0])
+        # Another chart could give the answer away.
+        is_open_question = (
+            sitting.step.display.stage != sitting.step.revealed.stage and not sitting.is_revealed
+        )
+        self.stage.setHidden(is_open_question or len(self._active.experiment.charts) < 2)
         for name, field in self.fields.items():
-            field.setVisible(field.parameter.is_shown(values))
             # Showing an unchanged value again would wipe out what is being typed.
             if isinstance(field, _StepperField) or self._shown.get(name) != values[name]:
                 self._shown[name] = values[name]
                 field.show_value(values[name])
 
 
-def _make_field(active: ActiveLesson, control: Parameter) -> Field:
+def _make_field(active: ActiveStep, control: Parameter) -> Field:
     if isinstance(control, Button):
         return _ButtonField(active, control)
     return _StepperField(active, control) if isinstance(control, Stepper) else make_field(control)
@@ -75,9 +95,9 @@ class Player(QWidget):
 
     changed = Signal(int)
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, seconds: float) -> None:
         super().__init__()
-        self._name = name
+        self._name, self._duration = name, round(1000 * seconds)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
         self.caption = PlainLabel()
@@ -92,7 +112,7 @@ class Player(QWidget):
         self.back = add("Back", "step-backward", "One step back", lambda: self._go(now() - 1))
         self.play = add("Play", "play", "Play or pause", self._play_or_pause)
         self.forward = add("Step", "step-forward", "One step on", lambda: self._go(now() + 1))
-        self.finish = add("Finish", "skip-forward", "Skip to the end", lambda: self._go(_THE_END))
+        self.finish = add("Finish", "skip-forward", "Skip to the end", lambda: self._go(THE_END))
 
         stack(self, self.caption, self.slider, self._row, spacing=2)
 
@@ -120,7 +140,7 @@ class Player(QWidget):
 
     def _announce(self, step: int) -> None:
         # Whoever has reached the end stays at the end when an edit makes the run longer.
-        self.changed.emit(_THE_END if step == self.slider.maximum() else step)
+        self.changed.emit(THE_END if step == self.slider.maximum() else step)
 
     def _go(self, step: int) -> None:
         self._pause()
@@ -133,7 +153,7 @@ class Player(QWidget):
             return
         if self.slider.value() == last:
             self.slider.setValue(0)
-        self._timer.start(min(max(_PLAY_MS // last, _STEP_MS[0]), _STEP_MS[1]))
+        self._timer.start(min(max(self._duration // last, _STEP_MS[0]), _STEP_MS[1]))
         self._dress_play_button()
 
     def _pause(self) -> None:
@@ -153,7 +173,7 @@ class Player(QWidget):
 
 
 class _ButtonField(Field):
-    def __init__(self, active: ActiveLesson, button: Button) -> None:
+    def __init__(self, active: ActiveStep, button: Button) -> None:
         super().__init__(button)
         self.widget = named(QPushButton(plain_caption(button.label)), button.label)
         self.widget.setMinimumWidth(1)
@@ -164,10 +184,10 @@ class _ButtonField(Field):
 class _StepperField(Field):
     widget: Player
 
-    def __init__(self, active: ActiveLesson, stepper: Stepper) -> None:
+    def __init__(self, active: ActiveStep, stepper: Stepper) -> None:
         super().__init__(stepper)
         self._active = active
-        self.widget = named(Player(stepper.label), stepper.label)
+        self.widget = named(Player(stepper.label, stepper.seconds), stepper.label)
         self.widget.changed.connect(self.choose)
         self.add_row(self.widget)
 
@@ -176,18 +196,79 @@ class _StepperField(Field):
 
 
 class Readouts(QWidget):
-    """The live numbers, and the lesson's note on what is on screen."""
+    """The live numbers, each on one line, and the experiment's note on what is on screen."""
 
-    def __init__(self, active: ActiveLesson) -> None:
+    def __init__(self, active: ActiveStep) -> None:
         super().__init__()
         self._active = active
-        self.numbers = ValueList(Qt.AlignmentFlag.AlignRight)
-        self.note = PlainLabel(wrap=True)
+        self.rows: list[list[PlainLabel]] = []  # a name, and a cell for each column
+        self.note = PlainLabel(wrap=True, muted=True)
         self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        stack(self, self.numbers, self.note, spacing=10)
+        self._grid = QGridLayout()
+        self._grid.setHorizontalSpacing(10)
+        self._grid.setVerticalSpacing(3)
+        self._grid.setColumnStretch(0, 1)
+        stack(self, self._grid, self.note, spacing=10)
         active.view_changed.connect(self._refresh)
+        active.judged.connect(self._refresh)
 
     def _refresh(self) -> None:
-        view = self._active.view
-        self.numbers.show_values([(each.label, each.value, "") for each in view.readouts])
-        self.note.setText(view.note)
+        for index, (name, text) in enumerate(_readings(self._active)):
+            texts = [name, *text.split("\t", 1)]
+            if index == len(self.rows):
+                self.rows.append([PlainLabel(muted=True), PlainLabel(), PlainLabel()])
+            row, is_split = self.rows[index], len(texts) == 3
+            if row[0].parent() is None or row[2].isHidden() == is_split:
+                self._grid.addWidget(row[0], index, 0)
+                self._grid.addWidget(row[1], index, 1, 1, 1 if is_split else 2, RIGHT_ALIGNED)
+                self._grid.addWidget(row[2], index, 2, RIGHT_ALIGNED)
+                row[2].setVisible(is_split)
+            for label, words in zip(row, [*texts, ""], strict=False):
+                label.setText(words)
+        self.note.setText(self._active.view.note)
+
+
+def _readings(active: ActiveStep) -> list[tuple[str, str]]:
+    readouts = (
+        (active.experiment.readouts[name], active.view.numbers.get(name, math.nan))
+        for name in active.sitting.display.readouts
+    )
+    return [(readout.label, readout.text(value)) for readout, value in readouts]
+
+
+def mirror_buttons(menu: QMenu, holders: Iterable[QWidget | None]) -> None:
+    """Refill `menu` with the buttons and check boxes that the holders now offer."""
+    menu.clear()
+    for holder in filter(None, holders):
+        for button in holder.findChildren(QAbstractButton):
+            # A dialog that the holder has opened is its child too.
+            if button.window() is holder.window() and button.isVisibleTo(holder):
+                action = menu.addAction(button.text())
+                action.setToolTip(button.toolTip())
+                action.setEnabled(button.isEnabled())
+                action.setCheckable(button.isCheckable())
+                action.setChecked(button.isChecked())
+                action.triggered.connect(button.click)
+    if menu.isEmpty():
+        menu.addAction("This step has no buttons").setEnabled(False)
+
+
+def export_numbers(active: ActiveStep) -> None:
+    values, last = active.values, active.view.last_step
+    chosen = [
+        (c.label, str(min(values[c.name], last) if isinstance(c, Stepper) else values[c.name]))
+        for c in active.controls
+        if c.section is not None and not isinstance(c, Button)
+    ]
+    rows = [(name, _cell(text)) for name, text in [*chosen, *_readings(active)]]
+    window, suggestion = active.window, f"{active.sitting.history.name}.csv"
+    if path := ask_save_path(window, "Export the numbers", suggestion, CSV_KIND):
+        window.write_file(path, lambda _: write_csv(path, ("quantity", "value"), rows))
+
+
+def _cell(text: str) -> str | float:
+    """A spreadsheet does not read the typographic minus sign as part of a number."""
+    try:
+        return float(text.replace("−", "-"))
+    except ValueError:
+        return text.replace("\t", ", ")

@@ -26,21 +26,22 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.detector.annotations import read_annotated
 from svmstudio.detector.images import IMAGE_SUFFIXES, AnnotatedImage, read_folder, read_image
-from svmstudio.detector.model import Detector, Layout, save_detector
+from svmstudio.detector.model import STYLES, Detector, Layout, save_detector
 from svmstudio.detector.training import Recipe, Trained, train_on_crops, train_on_images
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.lessons.controller import LessonController
 from svmstudio.gui.projects import Projects
-from svmstudio.gui.widgets.basic import PlainLabel, named, push_button
+from svmstudio.gui.widgets.basic import DropDown, PlainLabel, named, push_button
 from svmstudio.gui.widgets.dialogs import ask_open_path, ask_table_path
 from svmstudio.gui.widgets.layouts import line_up, stack
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.window import MainWindow
-from svmstudio.lessons.lesson import Change
+from svmstudio.lessons.experiment import Change
 from svmstudio.workspace.work import Work
 
 _BUTTONS = Qt.MouseButton.LeftButton | Qt.MouseButton.RightButton
 _HINT = "detector"
+_DRAGGING = "Click or drag on the photograph to move the dashed window."
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,15 @@ class TrainingDialog(QDialog):
         for box, name, pixels in zip(self.sides, ("width", "height"), (64, 128), strict=True):
             box.setValue(pixels)
             self._form.addRow(f"Window {name}", named(box, f"Window {name}"))
-        advice = PlainLabel("A window of 64 × 128 pixels suits people.", muted=True)
+        titles = {
+            "dalal-triggs": "Dalal and Triggs: 3,780 features",
+            "lecture": "The lecture's: 1,024 features",
+        }
+        self.style_list = DropDown("Layout", titles)
+        self._form.addRow("Layout", self.style_list)
+        advice = PlainLabel(
+            "A window of 64 × 128 pixels suits people, and has these counts.", muted=True
+        )
         parts = self._fields, advice, self.messages, JobProgress(self.job), buttons
         stack(self, *parts, margins=None)
 
@@ -144,7 +153,7 @@ class TrainingDialog(QDialog):
         self.messages.hide()
         names = {field.name: field.edit.text().strip() for field in self._wanted}
         size = self.sides[0].value(), self.sides[1].value()
-        self.job.submit(partial(_train, names, size))
+        self.job.submit(partial(_train, names, size, self.style_list.currentData()))
 
     def _receive(self, answer: tuple[list[str], TrainingResult]) -> None:
         notes, result = answer
@@ -160,13 +169,15 @@ class TrainingDialog(QDialog):
 
 
 def _train(
-    names: dict[str, str], size: tuple[int, int], monitor: Monitor
+    names: dict[str, str], size: tuple[int, int], style: str, monitor: Monitor
 ) -> tuple[list[str], TrainingResult]:
     """Runs on a worker thread. Returns the notes on what was skipped, too."""
     if not all(names.values()):
         raise InputError(f"Choose both the {' and the '.join(names).lower()}.")
     first, second = (Path(os.path.expanduser(name)) for name in names.values())  # noqa: PTH111
-    layout, reading, training = Layout(*size), monitor.part(0, 0.05), monitor.part(0.05, 1)
+    bins, block = STYLES[style]
+    layout = Layout(*size, bins=bins, block=block)
+    reading, training = monitor.part(0, 0.05), monitor.part(0.05, 1)
     notes: list[str] = []
     try:
         if "Scenes" in names:
@@ -191,7 +202,7 @@ class DetectorPanel(QWidget):
         self._window, self._active, self._is_open = window, active, True
         self.dialog = TrainingDialog(self)
         self.dialog.trained.connect(self._use)
-        self._row = line_up(self)
+        self._row = stack(self, spacing=3)
         self.train = self._add("Train…", "Train a detector on your own images", self.dialog.open)
         self.open = self._add("Photograph…", "Run the detector on your own image", self._ask_image)
         self.save = self._add("Save…", "Save the detector that you have trained", self._ask_to_save)
@@ -199,7 +210,10 @@ class DetectorPanel(QWidget):
         window.canvas.viewport().installEventFilter(self)
         self._show_axes(False)
         window.drop_handlers.insert(0, self._take_drop)
-        window.set_hint("Click or drag on the photograph to move the dashed window.", source=_HINT)
+        can_move = "at" in active.step.controls
+        window.set_hint(
+            _DRAGGING if can_move else "Drop a photograph here to search it.", source=_HINT
+        )
 
     def leave(self) -> None:
         self._is_open = False
@@ -213,7 +227,11 @@ class DetectorPanel(QWidget):
         """On the photograph, the mouse moves the window and adds no points."""
         if not (isinstance(event, QMouseEvent) and event.buttons() & _BUTTONS):
             return False
-        self._active.apply(Change({"at": tuple(self._window.canvas.to_data(event.position()))}))
+        self._active.apply(
+            Change(
+                {"at": tuple(self._window.canvas.to_data(event.position()).tolist()), "moved": True}
+            )
+        )
         return True
 
     def open_image(self, path: Path) -> None:
@@ -258,5 +276,5 @@ class DetectorPanel(QWidget):
 
     def _show(self, **values: object) -> None:
         if self._is_open:
-            self._active.apply(Change({**values, "at": None, "next": 0, "size": 1.0}))
+            self._active.apply(Change({**values, "moved": False, "next": 0, "size": 1.0}))
             self._window.canvas.fit_view()

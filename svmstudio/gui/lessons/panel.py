@@ -1,33 +1,42 @@
-"""The Lessons panel: the catalogue, or the open lesson's task, charts and text."""
+"""The Lessons panel: the catalogue, or the open step's text and task."""
 
-import pkgutil
-from collections.abc import Collection, Iterable
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QFont, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtGui import QAction, QFont, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QSizePolicy,
+    QToolButton,
+    QWidget,
+)
 
-from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.drawing.rich_text import RichText
-from svmstudio.gui.lessons.active import ActiveLesson
-from svmstudio.gui.widgets.basic import PlainLabel, action_button, icon, named, push_button
-from svmstudio.gui.widgets.layouts import ScrollingArea, line_up, stack
+from svmstudio.gui.lessons.active import ActiveStep
+from svmstudio.gui.widgets.basic import (
+    Note,
+    PlainLabel,
+    action_button,
+    icon,
+    named,
+    narrow,
+    plain_caption,
+    plain_tooltip,
+    push_button,
+)
+from svmstudio.gui.widgets.layouts import ScrollingArea, line_up, row_of, stack
 from svmstudio.gui.widgets.progress import JobProgress
-from svmstudio.lessons import COURSES, LESSONS, LessonEntry
+from svmstudio.lessons.courses import Course
+from svmstudio.lessons.lesson import Prediction, Question
+from svmstudio.workspace.homework import LONGEST_NAME
 
 _NAME = Qt.ItemDataRole.UserRole
-
-_WIDEST = 520  # past this, a chart grows no taller
-_TEXT_HEIGHT = 130  # of a title, an axis and a legend, which presentation mode enlarges
-
 _INVITATION = "Choose a lesson. Your own work is set aside, and comes back when you leave."
-
-
-def numbered_title(entry: LessonEntry) -> str:
-    return f"{list(LESSONS).index(entry.name) + 1}. {entry.title}"
 
 
 class Catalogue(QListWidget):
@@ -35,23 +44,28 @@ class Catalogue(QListWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setSpacing(3)
+        self.setSpacing(2)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAccessibleName("Lessons")
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.items_by_name: dict[str, QListWidgetItem] = {}
+        self.itemClicked.connect(self._choose)
+        self.itemActivated.connect(self._choose)
+
+    def show_course(self, course: Course) -> None:
+        self.clear()
+        self.items_by_name = {}
         bold = QFont()
         bold.setBold(True)
-        for course, entries in COURSES.items():
-            heading = QListWidgetItem(course, self)
+        for part, entries in course.parts.items():
+            heading = QListWidgetItem(part, self)
             heading.setFlags(Qt.ItemFlag.ItemIsEnabled)
             heading.setFont(bold)
             for entry in entries:
-                item = self.items_by_name[entry.name] = QListWidgetItem(numbered_title(entry), self)
+                title = f"{len(self.items_by_name) + 1}. {entry.title}"
+                item = self.items_by_name[entry.name] = QListWidgetItem(title, self)
                 item.setData(_NAME, entry.name)
-                item.setToolTip(f"svmstudio --lesson {entry.name}")
-        self.itemClicked.connect(self._choose)
-        self.itemActivated.connect(self._choose)
+                item.setToolTip(plain_tooltip(f"svmstudio --lesson {entry.name}"))
 
     def tick(self, done: Collection[str]) -> None:
         for name, item in self.items_by_name.items():
@@ -63,130 +77,159 @@ class Catalogue(QListWidget):
             self.chosen.emit(name)
 
 
-class PlotStack(QWidget):
-    def __init__(self, active: ActiveLesson) -> None:
-        super().__init__()
-        self._active = active
-        self.charts: list[ChartView] = []
-        self._layout = stack(self)
-        active.view_changed.connect(self._refresh)
-        appearance().changed.connect(self._refresh)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._refresh()
-
-    def _refresh(self) -> None:
-        plots = self._active.view.plots
-        while len(self.charts) < len(plots):
-            self._add_chart()
-        for widget in self.charts[len(plots) :]:
-            widget.hide()
-        larger_text = _TEXT_HEIGHT * (appearance().look.scale - 1)
-        for widget, plot in zip(self.charts, plots, strict=False):
-            widget.set_chart(plot.chart)
-            widget.setFixedHeight(round(plot.aspect * min(self.width(), _WIDEST) + larger_text))
-            if plot.on_turn or plot.on_click:
-                widget.setCursor(Qt.CursorShape.PointingHandCursor)
-            else:
-                widget.unsetCursor()
-            widget.show()
-
-    def _add_chart(self) -> None:
-        widget, index = ChartView(), len(self.charts)
-        widget.clicked.connect(partial(self._forward, index, "on_click"))
-        widget.turned.connect(partial(self._forward, index, "on_turn"))
-        self._layout.addWidget(widget)
-        self.charts.append(widget)
-
-    def _forward(self, index: int, callback: str, x: float, y: float) -> None:
-        plots = self._active.view.plots
-        if index < len(plots) and (respond := getattr(plots[index], callback)):
-            self._active.apply(respond(self._active.values, (x, y)))
-
-
 class TaskCard(QWidget):
-    def __init__(self, active: ActiveLesson) -> None:
+    """The task with its means of answering, and then the verdict with the explanation."""
+
+    def __init__(self, active: ActiveStep, predict: Callable[[str], object]) -> None:
         super().__init__()
-        self._active = active
+        self._active, task = active, active.step.task
         self.text = named(RichText(), "Task")
-        stack(self, self.text, margins=(8, 5, 8, 5))
-        active.completed.connect(self._refresh)
+        self.remark = Note(muted=False)
+        self.hint = push_button("Hint", "Show a hint", self._show_hint)
+        self._hinted = False
+        self.field = named(QLineEdit(maxLength=LONGEST_NAME), "Your answer")
+        self.field.setPlaceholderText("Your answer")
+        self.field.returnPressed.connect(self._answer)
+        self.check = push_button("Check", "Check this answer", self._answer)
+        self.choices = [
+            push_button(plain_caption(choice), "Predict this", lambda c=choice: predict(c))  # type: ignore[misc]
+            for choice in (task.choices if isinstance(task, Prediction) else ())
+        ]
+        inputs = (self.field, self.check) if isinstance(task, Question) else (None,)
+        self._row = row_of(*inputs, self.hint)
+        for button in self.choices:
+            button.setMinimumWidth(1)
+        parts = self.text, *self.choices, self.remark, self._row
+        stack(self, *parts, margins=(9, 7, 9, 7), spacing=5)
+        if (attempt := active.sitting.attempt) is not None:
+            self.field.setText(attempt.answer)
+        active.judged.connect(self._refresh)
         self._refresh()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        tint = appearance().look.colour("good" if self._active.task_met else "accent")
+        sitting = self._active.sitting
+        verdict = sitting.verdicts.get(sitting.index) if sitting.is_revealed else None
+        look = appearance().look
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setOpacity(0.16)
+            painter.setOpacity(0.14)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(tint)
+            painter.setBrush(
+                look.colour("accent" if verdict is None else "good" if verdict else "third")
+            )
             painter.drawRoundedRect(self.rect(), 5, 5)
 
+    def _answer(self) -> None:
+        self._active.window.attempt(lambda: self._active.answer(self.field.text()))
+
+    def _show_hint(self) -> None:
+        self._hinted = True
+        self._refresh()
+
     def _refresh(self) -> None:
-        state = "✓ Done." if self._active.task_met else "Task."
-        self.text.set_text(f"**{state}** {self._active.lesson.task}")
+        step, sitting = self._active.step, self._active.sitting
+        verdict, attempt = sitting.verdicts.get(sitting.index), sitting.attempt
+        is_prediction, is_over = isinstance(step.task, Prediction), sitting.is_revealed
+        remark = ""
+        if is_over:
+            lead = {True: "✓ Right." if attempt and attempt.answer else "✓ Done.", False: "Not so."}
+            text = f"**{lead.get(verdict, '…')}** {step.explanation}"  # type: ignore[arg-type]
+            if attempt and attempt.answer:
+                remark = f"You {'predicted' if is_prediction else 'answered'}: {attempt.answer}"
+        else:
+            text = f"**{'Predict' if is_prediction else 'Task'}.** {step.prompt}"
+            text += f"\n\n**Hint.** {step.hint}" * self._hinted
+            if self._active.needed:
+                remark = f"This task needs {self._active.needed}. Undo, or restart the step."
+            elif verdict is False and attempt and attempt.answer:
+                remark = f"It is not {attempt.answer}. Try again."
+        self.text.set_text(text)
+        self.setToolTip(plain_tooltip(step.prompt) if is_over else "")
+        self.remark.say(remark)
+        offers_hint = bool(step.hint) and not self._hinted
+        self.hint.setHidden(not offers_hint)
+        self._row.setHidden(is_over or not (offers_hint or isinstance(step.task, Question)))
+        for button in self.choices:
+            button.setHidden(is_over)
         self.update()
 
 
-class LessonPage(QWidget):
-    def __init__(self, active: ActiveLesson, text: str) -> None:
+class StepPage(QWidget):
+    """`turns` are the actions that go to the step before and the step after."""
+
+    step_chosen = Signal(int)
+    predicted = Signal(str)
+
+    def __init__(self, active: ActiveStep, turns: Sequence[QAction]) -> None:
         super().__init__()
-        self._active = active
-        self.task = TaskCard(active)
+        self._active, step = active, active.step
+        self.steps = [self._step_button(index) for index in range(len(active.sitting.lesson.steps))]
+        back, on = (action_button(action, action.iconText()) for action in turns)
+        self.text = named(RichText(f"**{step.title}**\n\n{step.text}"), "Lesson text")
+        self.task = TaskCard(active, self.predicted.emit) if step.task else None
         self.progress = JobProgress(active.job, on_cancel=active.cancel)
-        self.again = push_button(
-            "Cancelled. Run again", "Start the experiment again", self._run_again
-        )
-        self.plots = PlotStack(active)
-        self.text = named(RichText(text), "Lesson text")
-        self.own_panel: Any = None  # a widget that takes the window, and has `leave`
-        if active.lesson.panel:
-            self.own_panel = pkgutil.resolve_name(active.lesson.panel)(active.window)
+        self.again = push_button("Cancelled. Run again", "Start the experiment again", self._run)
 
-        parts = filter(None, (self.task, self.own_panel, self.plots, self.text))
-        stack(content := QWidget(), *parts, None, margins=(0, 0, 2, 0))
-        scroll = named(ScrollingArea(content), "Charts and text")
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        # The charts' height follows their width, so a bar that came and went could flicker.
-        scroll.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-
-        stack(self, scroll, self.progress, self.again, stretch=scroll)
+        stack(content := QWidget(), *filter(None, (self.text, self.task)), None, spacing=8)
+        self.scroll_area = named(ScrollingArea(content), "The step")
+        self.scroll_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        bar = line_up(None, back, *self.steps, on, spacing=2)
+        parts = bar, self.scroll_area, self.progress, self.again
+        stack(self, *parts, stretch=self.scroll_area, spacing=6)
         self.again.hide()
         active.view_changed.connect(self._refresh)
+        active.judged.connect(self._refresh)
+        self._refresh()
 
-    def _run_again(self) -> None:
+    def _step_button(self, index: int) -> QToolButton:
+        sitting = self._active.sitting
+        title = sitting.lesson.steps[index].title
+        button = named(QToolButton(autoRaise=True), f"Step {index + 1}", plain_tooltip(title))
+        button.setCheckable(True)
+        button.setChecked(index == sitting.index)
+        button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        button.clicked.connect(lambda: self.step_chosen.emit(index))
+        return button
+
+    def _run(self) -> None:
         self._active.compute()
         self._refresh()
 
     def _refresh(self) -> None:
         self.again.setVisible(self._active.interrupted)
+        for index, button in enumerate(self.steps):
+            button.setText(f"{index + 1}{' ✓' * self._active.sitting.verdicts.get(index, False)}")
 
 
 class LessonPanel(QWidget):
-    def __init__(self, actions: Iterable[QAction]) -> None:
+    def __init__(self, actions: Sequence[QAction], save: QAction) -> None:
         super().__init__()
-        self.page: LessonPage | None = None
+        self.page: StepPage | None = None
         self.catalogue = Catalogue()
-        self._invitation = PlainLabel(_INVITATION, wrap=True, muted=True)
+        self.courses = narrow(named(QComboBox(), "Course", "The order of the lessons"), 10)
+        self._overview = QWidget()
+        invitation = PlainLabel(_INVITATION, wrap=True, muted=True)
+        stack(self._overview, invitation, self.courses, self.catalogue, stretch=self.catalogue)
         self.title = PlainLabel(wrap=True)
         self.title.setProperty("heading", True)
-        self._header = QWidget()
         buttons = (action_button(action, action.iconText()) for action in actions)
-        line_up(self._header, self.title, *buttons, stretch=self.title, spacing=0)
-        parts = self._header, self._invitation, self.catalogue
-        self._layout = stack(self, *parts, stretch=self.catalogue, margins=(6, 0, 2, 4), spacing=4)
+        self._header = row_of(self.title, *buttons, stretch=self.title)
+        tip = "It is saved with your work, and gives some tasks points of their own"
+        self.student = named(QLineEdit(maxLength=LONGEST_NAME), "Your name", tip)
+        self.student.setPlaceholderText("Your name, if this is homework")
+        self._footer = row_of(self.student, action_button(save, "Save"), stretch=self.student)
+        parts = self._header, self._overview, self._footer
+        self._layout = stack(self, *parts, stretch=self._overview, margins=(6, 0, 4, 4), spacing=4)
         self.set_page(None)
 
-    def set_page(self, page: LessonPage | None, title: str = "") -> None:
+    def set_page(self, page: StepPage | None, title: str = "") -> None:
         if self.page is not None:
-            if self.page.own_panel is not None:
-                self.page.own_panel.leave()
             self.page.hide()
             self.page.deleteLater()
         self.page = page
         self.title.setText(title)
-        self._header.setVisible(page is not None)
-        self._invitation.setVisible(page is None)
-        self.catalogue.setVisible(page is None)
+        for widget in (self._header, self._footer):
+            widget.setVisible(page is not None)
+        self._overview.setVisible(page is None)
         if page is not None:
-            self._layout.addWidget(page, 1)
+            self._layout.insertWidget(1, page, 1)

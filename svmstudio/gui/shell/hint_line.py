@@ -45,6 +45,7 @@ class HintLine(QFrame):
         self.setObjectName("hintLine")
         self._hints: dict[str, Hint] = {}
         self._source = TOOL
+        self._is_sparing = False
         self._symbol = icon_button("mdi6.lightbulb-outline", "Hint", "A hint")
         self._symbol.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._symbol.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -74,6 +75,11 @@ class HintLine(QFrame):
             self._hints[source] = hint
         self._show_first()
 
+    def set_sparing(self, sparing: bool) -> None:
+        """While a chart has the stage, the tool's own hint is not worth the room."""
+        self._is_sparing = sparing
+        self.setHidden(sparing and self._source == TOOL)
+
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.FontChange:
@@ -94,6 +100,8 @@ class HintLine(QFrame):
         self._source = ranked[-1] if ranked else TOOL
         hint = self._hints.get(self._source, Hint(""))
         urgent = self._source == OUTCOME
+        if self._is_sparing:
+            self.setHidden(self._source == TOOL)
         self.button.setVisible(hint.action is not None)
         self.dismiss_button.setVisible(hint.on_dismiss is not None)
         self.button.setText(plain_caption(hint.action_text))

@@ -5,30 +5,39 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.base.parameters import Choice, Slider
+from svmstudio.base.parameters import Choice, Slider, Toggle
+from svmstudio.lessons.experiment import (
+    CANVAS,
+    Experiment,
+    Numbers,
+    Place,
+    Plot,
+    Readout,
+    State,
+    Values,
+    View,
+    percent,
+    rounded,
+)
 from svmstudio.lessons.inputs import solved
-from svmstudio.lessons.learning.charts import band, level, risk_text, series
+from svmstudio.lessons.learning.charts import band, level, series
 from svmstudio.lessons.learning.known import (
     NEW_SAMPLE,
-    component_handles,
+    STRETCHED_GAUSSIANS,
     distribution_link,
     known_distribution,
-    setting_slider,
     starting_sample,
 )
-from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, Values, View, point_handles
-from svmstudio.lessons.sketch import line_across, rounded, vector
+from svmstudio.lessons.sketch import line_across
 from svmstudio.plot.contours import Mesh
-from svmstudio.plot.marks import Area, Axis, Chart, Handle, Lines, Mark, Markers
+from svmstudio.plot.marks import Area, Axis, Chart, Lines, Mark, Markers
 from svmstudio.theory.distribution import UNEQUAL_GAUSSIANS, Distribution
 from svmstudio.theory.pictures import bayes_boundary, class_ink, ellipses
 from svmstudio.theory.risk import Risk, Rule, bayes_risk, integrator, translation
-from svmstudio.workspace.document import Document
 
-_LINE, _SVM = "Your line", "The SVM"
-_ENDS = ("first end", "second end")
+_LINE, _SVM = "line", "svm"
+_ENDS = ("end_1", "end_2")
 _FRESH_POINTS = 20_000
-_CLOSE = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,31 +52,22 @@ def view(state: State) -> View:
     boundary = state.remember(
         "boundary", (distribution, mesh), lambda: bayes_boundary(distribution, mesh)
     )
-    overlays: list[Mark] = [*ellipses(distribution, classes), boundary]
+    overlays: list[Mark] = [*ellipses(distribution, classes), *[boundary] * state["boundary"]]
     if state["rule"] == _LINE:
         line = line_across(*_line(state.values), state.viewport)
-        overlays.append(Lines(line, "accent", width=2.0, legend=_LINE))
+        overlays.append(Lines(line, "accent", width=2.0, legend="Your line"))
 
-    best, challenger = bayes_risk(distribution), _challenger(state, distribution)
-    excess = challenger.risk.value - best.value
-    probe = np.array([state.cursor or distribution.extent().mean(axis=0)])
-    if state.cursor is None:
-        overlays.append(Markers(probe, "text", "x", size=12.0, legend="x"))
+    best, probe = bayes_risk(distribution), np.array([state["probe"]])
+    if state.wants("probe", "section", "posterior", "likelihood"):
+        overlays.append(Markers(probe, "text", "x", size=14.0, legend="x"))
+    numbers: Numbers = {"bayes": best.value, **_at_probe(distribution, probe)}
+    plots = {"section": Plot(_section_chart(distribution, classes, probe[0]))}
+    if state["rule"] != "none":
+        challenger = _challenger(state, distribution)
+        numbers |= {"risk": challenger.risk.value, "excess": challenger.risk.value - best.value}
+        plots["convergence"] = Plot(_convergence_chart(challenger, best))
     return View(
-        overlays=tuple(overlays),
-        show_svm=state["rule"] == _SVM,
-        readouts=(
-            Readout("Bayes risk R*", str(best)),
-            Readout(f"{state['rule']}'s risk R", str(challenger.risk)),
-            *_at_probe(distribution, probe),
-        ),
-        plots=(
-            Plot(_convergence_chart(challenger, best)),
-            Plot(_section_chart(distribution, classes, probe[0])),
-        ),
-        note=f"R − R* = {risk_text(excess)}, and nothing can make it negative. "
-        "Risks are integrated numerically; ± gives a 99% interval.",
-        task_met=state["rule"] == _LINE and excess <= _CLOSE,
+        overlays=tuple(overlays), show_svm=state["rule"] == _SVM, numbers=numbers, plots=plots
     )
 
 
@@ -101,21 +101,23 @@ def _challenger(state: State, distribution: Distribution) -> _Challenger:
     return state.remember("svm", (distribution, model), lambda: measure(rule))
 
 
-def _at_probe(distribution: Distribution, probe: Floats) -> list[Readout]:
+def _at_probe(distribution: Distribution, probe: Floats) -> Numbers:
     """The terms are those of the labels as they come, noise included, so the theorem holds."""
     priors = distribution.priors @ distribution.confusion
     rows = {
-        "Likelihood p(x | y)": distribution.joint_densities(probe)[0] / priors,
-        "Prior P(y)": priors,
-        "Posterior P(y | x)": distribution.posteriors(probe)[0],
+        "likelihood": distribution.joint_densities(probe)[0] / priors,
+        "priors": priors,
+        "posterior": distribution.posteriors(probe)[0],
     }
-    return [
-        Readout(f"At x = {vector(probe[0].round(1))}", "  ·  ".join(distribution.classes)),
-        *(
-            Readout(label, "  ·  ".join(f"{value:.3f}" for value in values))
-            for label, values in rows.items()
-        ),
-    ]
+    return {
+        "classes": "\t".join(distribution.classes),
+        **{
+            name: "\t".join(f"{value:#.3g}" if value > 1e-4 else "0" for value in row)
+            for name, row in rows.items()
+        },
+        "posterior_a": rows["posterior"][0],
+        "likelihood_ratio": rows["likelihood"][0] / (rows["likelihood"][1] or np.nan),
+    }
 
 
 def _convergence_chart(challenger: _Challenger, best: Risk) -> Chart:
@@ -123,7 +125,7 @@ def _convergence_chart(challenger: _Challenger, best: Risk) -> Chart:
     risk, across = challenger.risk.value, (10.0, float(_FRESH_POINTS))
     reach = 2 * np.sqrt(risk * (1 - risk) / counts)
     marks = (
-        band(counts, np.maximum(risk - reach, 0), risk + reach, "accent", "R ± 2 standard errors"),
+        band(counts, np.maximum(risk - reach, 0), risk + reach, "accent", "R ± 2 s.e."),
         level(across, risk, "accent", ""),
         level(across, best.value, "good", "R*"),
         series(counts, challenger.empirical_risks[counts - 1], "text", "Empirical risk"),
@@ -132,7 +134,6 @@ def _convergence_chart(challenger: _Challenger, best: Risk) -> Chart:
         marks,
         Axis("Fresh points n", across, log=True),
         Axis("Risk (%)", (0.0, max(1.0, 100 * (risk + 1.3 * reach[0])))),
-        "A fixed rule, tried on more and more points",
     )
 
 
@@ -151,30 +152,41 @@ def _section_chart(distribution: Distribution, classes: tuple[str, ...], probe: 
         ]
     return Chart(
         tuple(marks),
-        Axis("x1", (left, right)),
+        Axis(f"x1, along x2 = {rounded(probe[1], 2)}", (left, right)),
         Axis("p(x | y) P(y)", (0.0, max(1.15 * float(joint.max()), 1e-3))),
-        f"Likelihood × prior along x2 = {rounded(probe[1], 2)}",
     )
 
 
-def _handles(document: Document, values: Values) -> list[Handle]:
-    ends = point_handles(values, _ENDS if values["rule"] == _LINE else (), "Drag to move your line")
-    return [*component_handles(document, values, axes=True), *ends]
-
-
-LESSON = Lesson(
-    task="Drag your line until its risk is within 2 percentage points of the Bayes risk.",
-    start=lambda: starting_sample(UNEQUAL_GAUSSIANS, 120, gamma=0.5),
+EXPERIMENT = Experiment(
+    points={"unequal": lambda: starting_sample(UNEQUAL_GAUSSIANS, 120, gamma=0.5)},
     view=view,
+    charts={CANVAS: "The points", "section": "Likelihood × prior", "convergence": "Empirical risk"},
+    readouts={
+        "classes": Readout("At x, class", None),
+        "likelihood": Readout("p(x | y)", None),
+        "priors": Readout("P(y)", None),
+        "posterior": Readout("P(y | x)", None),
+        "posterior_a": Readout("P(A | x)"),
+        "likelihood_ratio": Readout("p(x | A) / p(x | B)"),
+        "bayes": Readout("Bayes risk R*", percent),
+        "risk": Readout("Your risk R", percent),
+        "excess": Readout("R − R*", percent),
+    },
     controls=(
         Choice(
-            "rule", "Challenger", tooltip="The rule to set against Bayes", options=(_LINE, _SVM)
+            "rule",
+            "Challenger",
+            tooltip="The rule to set against Bayes",
+            options={"none": "None", _LINE: "Your line", _SVM: "The SVM"},
         ),
-        setting_slider("C", "C", "The price of a margin violation", {"rule": _SVM}),
-        setting_slider("gamma", "γ", "A larger γ lets the boundary bend more", {"rule": _SVM}),
+        Toggle("boundary", "Show the Bayes boundary", tooltip="Where the two posteriors are equal"),
+        Place("probe", "x", default=(0.6, 0.3), tooltip="Drag to read the posterior here"),
+        Place(_ENDS[0], "First end", default=(-2.4, -1.0), tooltip="Drag to move your line"),
+        Place(_ENDS[1], "Second end", default=(2.0, 1.2), tooltip="Drag to move your line"),
+        STRETCHED_GAUSSIANS,
         Slider(
             "prior",
-            "Prior of the first class",
+            "Prior of class A",
             tooltip="The share of points that come from the first class",
             low=0.05,
             high=0.95,
@@ -194,7 +206,4 @@ LESSON = Lesson(
         ),
         NEW_SAMPLE,
     ),
-    variables=dict(zip(_ENDS, [(-2.2, -2.0), (2.0, 1.2)], strict=True)),
-    handles=_handles,
-    follows_cursor=True,
 )

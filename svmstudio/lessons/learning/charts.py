@@ -5,16 +5,15 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from svmstudio.base.wording import with_minus
-from svmstudio.lessons.lesson import Change, Point, Values
+from svmstudio.lessons.experiment import (
+    Change,
+    Point,
+    Values,
+)
 from svmstudio.plot.marks import Area, Axis, Dash, Ink, Lines, Mark, Markers, Range
 from svmstudio.theory.polynomials import Trial
 
-HINGE_NOTE = "Each curve minimises the hinge loss, which stands in for the 0-1 loss."
-
-
-def risk_text(risk: float) -> str:
-    return "∞" if np.isinf(risk) else with_minus(f"{risk:z.1%}")
+HINGE_NOTE = "The hinge loss stands in for the 0-1 loss."
 
 
 def risk_axis(top: float, label: str = "Risk (%)") -> Axis:

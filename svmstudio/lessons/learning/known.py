@@ -10,11 +10,16 @@ import numpy as np
 from svmstudio.base.errors import InputError
 from svmstudio.base.parameters import Link, Slider
 from svmstudio.data.dataset import Dataset
+from svmstudio.lessons.experiment import (
+    Button,
+    Change,
+    Grips,
+    Point,
+)
 from svmstudio.lessons.inputs import MAX_POINTS, plane_data
-from svmstudio.lessons.lesson import Button, Change, Point, State, Values
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Handle, Mark
-from svmstudio.theory.distribution import Distribution
+from svmstudio.theory.distribution import Component, Distribution
 from svmstudio.theory.pictures import Grip, bayes_boundary, ellipses, grips
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import change_settings, draw_sample, shown_distribution
@@ -27,7 +32,7 @@ def starting_sample(distribution: Distribution, count: int, **settings: Any) -> 
 def known_distribution(document: Document) -> Distribution:
     distribution = document.distribution
     if distribution is None or len(distribution.classes) != 2:
-        raise InputError("This lesson needs its distribution of two classes. Undo, or restart it.")
+        raise InputError("This lesson needs its distribution of two classes. Restart the step.")
     return distribution
 
 
@@ -63,22 +68,7 @@ def distribution_link(
     )
 
 
-def setting_slider(name: str, label: str, tooltip: str, shown_if: Values) -> Slider:
-    """One of the SVM's settings, for a lesson that shows the SVM only some of the time."""
-    link = Link(
-        lambda document: _as_number(document.settings.get(name, 1.0)),
-        lambda document, value: change_settings(document, **{name: value}),
-    )
-    return Slider(
-        name, label, tooltip=tooltip, low=0.001, high=1000, log=True, link=link, shown_if=shown_if
-    )
-
-
-def _as_number(setting: float | str) -> float:
-    return 1.0 if isinstance(setting, str) else setting
-
-
-def component_handles(document: Document, values: Values, *, axes: bool = False) -> list[Handle]:
+def _component_handles(document: Document, axes: bool = False) -> list[Handle]:
     def move(grip: Grip, to: Point) -> Change:
         return Change(
             document=draw_sample(document, grip.move(to)), label="Change the distribution"
@@ -97,12 +87,27 @@ def component_handles(document: Document, values: Values, *, axes: bool = False)
     ]
 
 
-def _draw_again(state: State) -> Change:
-    distribution = known_distribution(state.document)
-    reseeded = replace(distribution, seed=distribution.seed + 1)
-    return Change(document=draw_sample(state.document, reseeded), label="New sample")
+def _with_components(known: Distribution, parts: list[tuple[Component, ...]]) -> Distribution:
+    if len(parts) != len(known.mixtures):
+        raise InputError("This lesson needs its distribution of two classes. Restart the step.")
+    pairs = zip(known.mixtures, parts, strict=True)
+    return replace(known, mixtures=tuple(replace(each, components=own) for each, own in pairs))
 
 
+GAUSSIANS = Grips(
+    "gaussians",
+    "Gaussians",
+    tooltip="Handles that move them",
+    handles=_component_handles,
+    link=distribution_link(
+        lambda known: [m.components for m in known.mixtures], _with_components, []
+    ),
+)
+STRETCHED_GAUSSIANS = replace(
+    GAUSSIANS,
+    tooltip="Handles that move, stretch and turn them",
+    handles=partial(_component_handles, axes=True),
+)
 SAMPLE_SIZE = Slider(
     "n",
     "Points n",
@@ -117,7 +122,12 @@ SAMPLE_SIZE = Slider(
     ),
 )
 NEW_SAMPLE = Button(
-    "resample", "New sample", tooltip="Draw other points, with the next seed", action=_draw_again
+    "resample",
+    "New sample",
+    tooltip="Draw other points, with the next seed",
+    link=distribution_link(
+        lambda known: known.seed, lambda known, seed: replace(known, seed=seed), 0
+    ),
 )
 DELTA = Slider(
     "delta",

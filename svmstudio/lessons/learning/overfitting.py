@@ -1,12 +1,22 @@
 """A richer class fits the sample better, and sooner or later fits the distribution worse."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats
-from svmstudio.base.parameters import Slider
+from svmstudio.base.parameters import Slider, Toggle
+from svmstudio.lessons.experiment import (
+    CANVAS,
+    Experiment,
+    Numbers,
+    Plot,
+    Readout,
+    State,
+    View,
+    percent,
+)
 from svmstudio.lessons.learning.charts import (
     HINGE_NOTE,
     choose_whole,
@@ -15,28 +25,27 @@ from svmstudio.lessons.learning.charts import (
     level,
     marker,
     risk_axis,
-    risk_text,
     series,
 )
 from svmstudio.lessons.learning.known import (
+    GAUSSIANS,
     NEW_SAMPLE,
     SAMPLE_SIZE,
-    backdrop,
     canvas_sample,
-    component_handles,
     known_distribution,
     starting_sample,
 )
-from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, View
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Bars, Chart, Lines, Mark, bars
 from svmstudio.theory.distribution import WAVE
+from svmstudio.theory.pictures import bayes_boundary
 from svmstudio.theory.polynomials import (
     LARGE_SAMPLE,
     Trial,
     curve_trial,
     fit_and_measure,
     large_sample_trial,
+    minimise_hinge,
 )
 from svmstudio.theory.risk import COARSE, integrator
 from svmstudio.theory.vc import polynomial_dimension
@@ -45,7 +54,6 @@ _HIGHEST = 8
 _DEGREES = np.arange(1, _HIGHEST + 1)
 _REPEATS = 30
 _REPEATS_DRAWN = 4
-_FAR = 0.1
 
 
 @dataclass
@@ -61,10 +69,10 @@ class _Results:
         risks = [[(t.training_risk, t.true_risk) for t in trials] for trials in self.repeats]
         return np.mean(risks, axis=0).T if risks else np.full((2, _HIGHEST), np.nan)
 
-    def best_in_class(self, degree: int) -> float:
-        """The least true risk seen so far in this class, which holds the lower degrees too."""
+    def best_in_class(self, degree: int) -> Trial:
+        """The curve of least true risk seen so far in this class, which holds the lower degrees."""
         seen = [trial for trials in (self.large, *self.repeats) for trial in trials[:degree]]
-        return min(trial.true_risk for trial in seen)
+        return min(seen, key=lambda trial: trial.true_risk)
 
 
 def view(state: State) -> Iterator[View]:
@@ -72,73 +80,89 @@ def view(state: State) -> Iterator[View]:
     degree, mesh = state["degree"], Mesh.around(distribution.extent())
     own = fit_and_measure(distribution, sample, polynomial_dimension(degree), state.monitor)
     results = _Results(integrator(distribution, COARSE).bayes_risk.value)
-    boundary = Lines(mesh.boundary(own.curve.scores), "accent", 2.0, legend="This sample")
-    overlays: list[Mark] = [*backdrop(state.document), boundary]
-    yield _view(degree, own, results, overlays)
+    numbers: Numbers = {
+        "training": own.training_risk,
+        "risk": own.true_risk,
+        "bayes": results.bayes,
+    }
+    if degree > 1 and state.wants("simpler_training"):
+        simpler = minimise_hinge(sample, polynomial_dimension(degree - 1), state.monitor)
+        numbers["simpler_training"] = simpler.empirical_risk(sample)
+    overlays: list[Mark] = []
 
-    for repeat in range(_REPEATS):
+    def draw(trial: Trial, style: Lines) -> None:
+        if state.wants(CANVAS):
+            overlays.insert(0, replace(style, points=mesh.boundary(trial.curve.scores)))
+
+    draw(own, Lines(np.empty(0), "accent", 2.5, legend="This sample"))
+    if state["boundary"]:
+        overlays.insert(0, bayes_boundary(distribution, mesh))
+    yield _view(degree, own, results, overlays, numbers)
+
+    wants_all = state.wants("risks", "split", "best_degree")
+    for repeat in range(_REPEATS if wants_all else 0):
         trials = []
         for terms in map(polynomial_dimension, _DEGREES.tolist()):
             state.monitor.step(0.7 * repeat / _REPEATS, f"Sample {repeat + 1} of {_REPEATS}")
             trials.append(curve_trial(distribution, len(sample), terms, repeat))
         results.repeats.append(trials)
-        if repeat < _REPEATS_DRAWN:
-            line = mesh.boundary(trials[degree - 1].curve.scores)
-            overlays.insert(0, Lines(line, "muted", 1.0, opacity=0.45, legend="Other samples"))
-        yield _view(degree, own, results, overlays)
+        yield _view(degree, own, results, overlays, numbers)
+    for repeat in range(_REPEATS_DRAWN * state["others"]):
+        other = curve_trial(distribution, len(sample), polynomial_dimension(degree), repeat)
+        draw(other, Lines(np.empty(0), "muted", 1.0, opacity=0.6, legend="Other samples"))
 
-    for done, terms in enumerate(map(polynomial_dimension, _DEGREES.tolist())):
+    wants_best = state.wants("best", "estimation", "approximation")
+    for done in range(_HIGHEST if state.wants("split") else degree * wants_best):
         state.monitor.step(0.7 + 0.3 * done / _HIGHEST, f"Best curve of degree {done + 1}")
-        results.large.append(large_sample_trial(distribution, terms))
-        yield _view(degree, own, results, overlays)
+        results.large.append(large_sample_trial(distribution, polynomial_dimension(done + 1)))
+        yield _view(degree, own, results, overlays, numbers)
+    if wants_best:
+        best = results.best_in_class(degree)
+        draw(best, Lines(np.empty(0), "third", 2.5, "dashed", legend="Best in class"))
+    yield _view(degree, own, results, overlays, numbers)
 
 
-def _view(degree: int, own: Trial, results: _Results, overlays: list[Mark]) -> View:
-    estimation = approximation = "…"
+def _view(degree: int, own: Trial, results: _Results, overlays: list[Mark], known: Numbers) -> View:
+    numbers, note = dict(known), HINGE_NOTE
     if degree <= len(results.large):
-        best = min(results.best_in_class(degree), own.true_risk)
-        estimation, approximation = risk_text(own.true_risk - best), risk_text(best - results.bayes)
+        best = min(results.best_in_class(degree).true_risk, own.true_risk)
+        numbers |= {"estimation": own.true_risk - best, "approximation": best - results.bayes}
+        numbers["best"] = best
+        if len(results.large) > 1:
+            note += f" The best curve is estimated from {LARGE_SAMPLE:,} points."
+    if len(results.repeats) == _REPEATS:
+        numbers["best_degree"] = int(results.means()[1].argmin()) + 1
     choose = choose_whole("degree", _HIGHEST)
+    trials = [own, *results.large, *(trial for row in results.repeats for trial in row)]
     return View(
         overlays=tuple(overlays),
         show_svm=False,
-        readouts=(
-            Readout("Training risk", risk_text(own.training_risk)),
-            Readout("True risk", risk_text(own.true_risk)),
-            Readout("= Bayes risk", risk_text(results.bayes)),
-            Readout("+ approximation error", approximation),
-            Readout("+ estimation error", estimation),
-        ),
-        plots=(
-            Plot(_risk_chart(degree, own, results), on_click=choose),
-            Plot(_excess_chart(results), on_click=choose),
-        ),
-        note=f"{HINGE_NOTE} “Best in class” is estimated from a sample of {LARGE_SAMPLE:,} points, "
-        "so the approximation error may be overstated."
-        + convergence_note([own, *results.large, *(t for row in results.repeats for t in row)]),
-        task_met=own.training_risk == 0 and own.true_risk - results.bayes >= _FAR,
+        numbers=numbers,
+        plots={
+            "risks": Plot(_risk_chart(degree, own, results), on_click=choose),
+            "split": Plot(_excess_chart(results), on_click=choose),
+        },
+        note=note + convergence_note(trials),
     )
 
 
 def _risk_chart(degree: int, own: Trial, results: _Results) -> Chart:
     training, true = results.means()
-    known = range(1, len(results.large) + 1)
     marks = (
         level((0.5, _HIGHEST + 0.5), results.bayes, "good", "R*"),
-        series(known, list(map(results.best_in_class, known)), "third", "Best", "dotted"),
         series(_DEGREES, training, "text", "Training"),
         series(_DEGREES, true, "accent", "True"),
         marker(degree, own.training_risk, "text"),
-        marker(degree, own.true_risk, "accent"),
+        marker(degree, own.true_risk, "accent", "This sample"),
     )
     top = float(np.nanmax([*true, own.true_risk, own.training_risk]))
-    title = f"Mean of {len(results.repeats)} samples; dots: yours"
+    title = f"Mean of {len(results.repeats)} samples"
     return Chart(marks, degree_axis(_HIGHEST), risk_axis(top), title)
 
 
 def _excess_chart(results: _Results) -> Chart:
     degrees = _DEGREES[: len(results.large)]
-    approximation = np.array([results.best_in_class(d) for d in degrees]) - results.bayes
+    approximation = np.array([results.best_in_class(d).true_risk for d in degrees]) - results.bayes
     excess = results.means()[1, : len(degrees)] - results.bayes
     edges = np.arange(len(degrees) + 1, dtype=np.float64) + 0.5
     estimation = bars(edges, 100 * (excess - approximation), 100 * approximation)
@@ -147,13 +171,23 @@ def _excess_chart(results: _Results) -> Chart:
         Bars(bars(edges, 100 * approximation), "third", opacity=0.7, legend="Approximation"),
     )
     y = risk_axis(excess.max(initial=0.05), "R − R* (%)")
-    return Chart(marks, degree_axis(_HIGHEST), y, "The mean excess risk, split")
+    return Chart(marks, degree_axis(_HIGHEST), y)
 
 
-LESSON = Lesson(
-    task="Overfit: make no training mistake, yet end 10 percentage points above the Bayes risk.",
-    start=lambda: starting_sample(WAVE, 80),
+EXPERIMENT = Experiment(
+    points={"wave": lambda: starting_sample(WAVE, 60)},
     view=view,
+    charts={CANVAS: "The points", "risks": "Risk against degree", "split": "The excess, split"},
+    readouts={
+        "training": Readout("Training risk", percent),
+        "simpler_training": Readout("With one degree less", percent),
+        "risk": Readout("True risk", percent),
+        "best": Readout("Best in class", percent),
+        "bayes": Readout("Bayes risk R*", percent),
+        "approximation": Readout("Approximation error", percent),
+        "estimation": Readout("Estimation error", percent),
+        "best_degree": Readout("Best degree"),
+    },
     controls=(
         Slider(
             "degree",
@@ -166,7 +200,9 @@ LESSON = Lesson(
         ),
         SAMPLE_SIZE,
         NEW_SAMPLE,
+        GAUSSIANS,
+        Toggle("others", "Show other samples", tooltip="The curves that four other samples give"),
+        Toggle("boundary", "Show the Bayes boundary", tooltip="The best boundary of any shape"),
     ),
-    handles=component_handles,
-    slow=True,
+    slow={CANVAS, "risks", "split"},
 )

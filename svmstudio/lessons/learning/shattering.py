@@ -8,20 +8,22 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
-from svmstudio.base.parameters import Choice, Slider
-from svmstudio.lessons.learning.charts import band
-from svmstudio.lessons.lesson import (
-    Button,
+from svmstudio.base.parameters import Choice, Number, Slider
+from svmstudio.lessons.experiment import (
+    CANVAS,
     Change,
-    Lesson,
+    Experiment,
+    Numbers,
     Plot,
     Point,
     Readout,
     State,
     Values,
     View,
+    yes_or_no,
 )
-from svmstudio.lessons.sketch import class_markers, rounded
+from svmstudio.lessons.learning.charts import band
+from svmstudio.lessons.sketch import class_markers
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Area, Axis, Chart, Lines, Mark, Picture
 from svmstudio.plot.palette import class_rgb
@@ -38,9 +40,6 @@ from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import relabel_points
 
 _MOST_POINTS = 8
-_SINE = "sign(sin ax)"
-_BY_TITLE = {family.title: family for family in FAMILIES.values()}
-_TASK_POINTS = 6
 _BATCH = 32
 
 # The gallery.
@@ -64,7 +63,7 @@ class _Gallery:
         self.size = len(self.signs)
         self._centre: Floats = (points.min(axis=0) + points.max(axis=0)) / 2
         self._reach = 1.35 * float(np.abs(points - self._centre).max()) or 1.0
-        self._columns = 4 if self.size <= 16 else 6
+        self._columns = 2 ** math.ceil(len(points) / 2)
         self._rows = math.ceil(self.size / self._columns)
         row, column = np.divmod(np.arange(self.size), self._columns)
         self._middles = np.column_stack([column + 0.5, self._rows - row - 0.5])
@@ -75,11 +74,6 @@ class _Gallery:
     @property
     def complete(self) -> bool:
         return len(self.found) == self.size
-
-    @property
-    def aspect(self) -> float:
-        """Of the whole chart, whose title and borders take some room."""
-        return 0.945 * self._rows / self._columns + 0.15
 
     def clear(self) -> None:
         self.found: list[Discriminant | None] = []
@@ -123,10 +117,10 @@ class _Gallery:
 
 
 def view(state: State) -> Iterator[View]:
-    if state["family"] == _SINE:
+    if state.wants("sine", "frequency", "matched"):
         yield _sine_view(state.values)
         return
-    family, points = _BY_TITLE[state["family"]], _points(state.document)
+    family, points = FAMILIES[state["family"]], _points(state.document)
     # Relabelling the points changes nothing in the gallery, so it is kept.
     gallery = state.remember("gallery", (family, points.tobytes()), lambda: _Gallery(points))
     if not gallery.complete:
@@ -151,33 +145,40 @@ def _view(document: Document, family: Family, gallery: _Gallery) -> View:
     count = len(document)
     current = int((document.data.y > 0) @ 2 ** np.arange(count))
     realised = sum(found is not None for found in gallery.found)
-    shattered = realised == gallery.size
-    readouts = [
-        Readout("Labellings realised", f"{realised} of {gallery.size}"),
-        Readout("Shattered", "yes" if shattered else "no" if gallery.complete else "…"),
-        Readout("VC dimension", rounded(family.vc_dimension)),
-    ]
+    numbers: Numbers = {
+        "tally": f"{realised} of {gallery.size}",
+        "dimension": family.vc_dimension,
+    }
+    if gallery.complete:
+        numbers |= {"realised": realised, "shattered": realised == gallery.size}
+        if failures := [i.bit_count() for i, found in enumerate(gallery.found) if found is None]:
+            numbers["smallest_side"] = min(failures)
     if np.isfinite(family.vc_dimension):
-        most = cover_count(count, int(family.vc_dimension) - 1)
-        readouts.append(Readout(f"Most for {count} points", f"{most} (Cover)"))
-
-    note = "Click a tile to see its labelling on the canvas."
+        numbers["cover"] = cover_count(count, int(family.vc_dimension) - 1)
     overlays: tuple[Mark, ...] = ()
     if current < len(gallery.found):
-        if found := gallery.found[current]:
+        numbers["possible"] = (found := gallery.found[current]) is not None
+        if found is not None:
             line = Mesh.around(document.points).boundary(found)
             overlays = (Lines(line, "accent", width=2.0, legend="Separator"),)
-        else:
-            note = f"No member of this family gives the labelling on the canvas. {note}"
-    choose = partial(_choose_tile, document, gallery)
-    return View(
-        overlays=overlays,
-        show_svm=False,
-        readouts=tuple(readouts),
-        plots=(Plot(gallery.chart(current), on_click=choose, aspect=gallery.aspect),),
-        note=note,
-        task_met=shattered and count >= _TASK_POINTS and family is FAMILIES["quadratics"],
-    )
+    plots = {
+        "gallery": Plot(gallery.chart(current), on_click=partial(_choose_tile, document, gallery)),
+        "labels": Plot(_label_chart(document, overlays), on_click=partial(_relabel, document)),
+    }
+    return View(overlays=overlays, show_svm=False, numbers=numbers, plots=plots)
+
+
+def _label_chart(document: Document, separator: tuple[Mark, ...]) -> Chart:
+    box = document.viewport(900, 800)
+    marks = (*separator, *class_markers(document.points, document.data.y, 18.0))
+    x, y = Axis(range=box.x_range), Axis(range=box.y_range)
+    return Chart(marks, x, y, "Click a point to flip its label", equal_scales=True)
+
+
+def _relabel(document: Document, values: Values, at: Point) -> Change:
+    row = int(np.linalg.norm(document.points - at, axis=1).argmin())
+    relabelled = relabel_points(document, [row], int(document.data.y[row] == 0))
+    return Change(document=relabelled, label="Relabel the point")
 
 
 def _choose_tile(document: Document, gallery: _Gallery, values: Values, at: Point) -> Change:
@@ -192,8 +193,7 @@ def _choose_tile(document: Document, gallery: _Gallery, values: Values, at: Poin
 def _sine_view(values: Values) -> View:
     """The family with one parameter and an infinite VC dimension."""
     count = values["count"]
-    heads = np.random.default_rng(values["labels"]).random(count) < 0.5
-    signs = np.where(heads ^ np.isin(np.arange(1, count + 1), list(values["flipped"])), -1.0, 1.0)
+    signs = np.array([-1.0 if values["flipped"] >> place & 1 else 1.0 for place in range(count)])
     frequency = shattering_frequency(signs, _BASE)
     sines = sines_at_points(frequency, count, _BASE)
     places = np.column_stack([float(_BASE) ** -np.arange(1, count + 1), sines])
@@ -214,47 +214,75 @@ def _sine_view(values: Values) -> View:
     )
     return View(
         show_svm=False,
-        readouts=(
-            Readout("a", f"{frequency:,} π"),
-            Readout("Labels matched", f"{np.count_nonzero(np.sign(sines) == signs)} of {count}"),
-            Readout("Parameters", "1"),
-            Readout("VC dimension", "∞"),
-        ),
-        plots=(Plot(chart, on_click=_flip, aspect=0.8),),
-        note="These points are x = ½, ¼, ⅛, ... on a line, not those on the canvas. The binary "
-        "digits of a/π hold their labels, so every labelling has its a."
-        + (" In the grey band the wave is too fast to draw." if drawn_to < across[1] else ""),
+        numbers={"frequency": frequency, "matched": int(np.count_nonzero(np.sign(sines) == signs))},
+        plots={"sine": Plot(chart, on_click=_flip)},
+        note="In the grey band the wave is too fast to draw." if drawn_to < across[1] else "",
     )
 
 
 def _flip(values: Values, at: Point) -> Change:
     place = min(max(round(-math.log(at[0], _BASE)), 1), values["count"])
-    return Change(values={"flipped": values["flipped"] ^ {place}})
+    return Change(values={"flipped": values["flipped"] ^ (1 << (place - 1))})
 
 
-LESSON = Lesson(
-    task="Place six points that curves of degree 2 shatter.",
-    start=lambda: Document.of_points([(-2.0, -1.2), (2.0, -0.8), (0.2, 1.8)], [0, 1, 0]),
+def _circle() -> Document:
+    angles = np.radians([10, 75, 130, 195, 245, 310])
+    return Document.of_points(
+        2 * np.column_stack([np.cos(angles), np.sin(angles)]), [0, 0, 0, 1, 1, 1]
+    )
+
+
+_TRIANGLE = [(-2.0, -1.2), (2.0, -0.8), (0.2, 1.8)]
+
+EXPERIMENT = Experiment(
+    points={
+        "triangle": lambda: Document.of_points(_TRIANGLE, [0, 1, 0]),
+        "four": lambda: Document.of_points([*_TRIANGLE, (2.4, 1.6)], [0, 1, 0, 1]),
+        "circle": _circle,
+    },
     view=view,
+    charts={
+        CANVAS: "The points",
+        "gallery": "Every labelling",
+        "labels": "Labels to click",
+        "sine": "sign(sin ax)",
+    },
+    readouts={
+        "tally": Readout("Labellings realised", None),
+        "realised": Readout("Labellings realised"),
+        "shattered": Readout("Shattered", yes_or_no),
+        "possible": Readout("This one is possible", yes_or_no),
+        "smallest_side": Readout("Fewest cut off in vain"),
+        "dimension": Readout("VC dimension"),
+        "cover": Readout("Cover's count"),
+        "frequency": Readout("a", lambda multiple: f"{multiple:,.0f} π"),
+        "matched": Readout("Labels matched"),
+    },
     controls=(
-        Choice("family", "Family", tooltip="The classifiers to try", options=(*_BY_TITLE, _SINE)),
+        Choice(
+            "family",
+            "Family",
+            tooltip="The classifiers to try",
+            options={name: family.title for name, family in FAMILIES.items()},
+        ),
         Slider(
             "count",
             "Points n",
-            tooltip="How many points on the line",
+            tooltip="How many points the sine must label",
             default=5,
             low=1,
             high=_MOST_SINE_POINTS,
             whole=True,
-            shown_if={"family": _SINE},
         ),
-        Button(
-            "labels",
-            "Other labels",
-            tooltip="Toss a coin for each point",
-            shown_if={"family": _SINE},
+        Number(
+            "flipped",
+            "Labels",
+            tooltip="Clicked in `sine`: a bit for each point that is negative",
+            low=0,
+            high=2**_MOST_SINE_POINTS,
+            whole=True,
+            section=None,
         ),
     ),
-    variables={"flipped": frozenset()},
-    slow=True,
+    slow={"gallery"},
 )

@@ -9,36 +9,43 @@ import numpy as np
 
 from svmstudio.analysis.validation import cross_validate
 from svmstudio.base.monitor import Monitor
-from svmstudio.base.parameters import Settings
+from svmstudio.base.parameters import Settings, Slider
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.folds import Folds, make_folds
+from svmstudio.lessons.experiment import (
+    CANVAS,
+    Experiment,
+    Numbers,
+    Plot,
+    Readout,
+    State,
+    View,
+    percent,
+)
 from svmstudio.lessons.learning.charts import (
     HINGE_NOTE,
+    choose_whole,
     convergence_note,
     degree_axis,
     marker,
     risk_axis,
-    risk_text,
     series,
 )
 from svmstudio.lessons.learning.known import (
     DELTA,
+    GAUSSIANS,
     NEW_SAMPLE,
     SAMPLE_SIZE,
-    backdrop,
     canvas_sample,
-    component_handles,
     known_distribution,
     starting_sample,
 )
-from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, View
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Chart, Lines
 from svmstudio.theory.distribution import WAVE, Distribution
 from svmstudio.theory.polynomials import Trial, fit_and_measure, minimise_hinge
 from svmstudio.theory.risk import FINE
-from svmstudio.theory.vc import bound_verdict, polynomial_dimension, vc_confidence
-from svmstudio.workspace.document import Document
+from svmstudio.theory.vc import polynomial_dimension, vc_confidence
 
 _HIGHEST = 7
 
@@ -57,26 +64,30 @@ class _Candidate:
 
 def view(state: State) -> Iterator[View]:
     distribution, sample = known_distribution(state.document), canvas_sample(state.document)
-    folds = make_folds(sample)
+    folds = make_folds(sample) if state.wants("validation", "cv_degree", "cv_risk") else None
     candidates = []
     for degree in range(1, _HIGHEST + 1):
         state.monitor.step((degree - 1) / _HIGHEST, f"Degree {degree}")
         candidate = state.remember(
             f"degree {degree}",
-            (distribution, state.document.training_data),
+            (distribution, state.document.training_data, folds is None),
             partial(_candidate, distribution, sample, folds, degree, state.monitor),
         )
         # All the bounds must hold at once, so the classes share δ between them.
         delta = state["delta"] / _HIGHEST
         confidence = vc_confidence(polynomial_dimension(degree), len(sample), delta)
         candidates.append(replace(candidate, confidence=confidence))
-        yield _view(state.document, candidates, folds)
+        yield _view(state, candidates, folds is not None)
 
 
 def _candidate(
-    distribution: Distribution, sample: Dataset, folds: Folds, degree: int, monitor: Monitor
+    distribution: Distribution, sample: Dataset, folds: Folds | None, degree: int, monitor: Monitor
 ) -> _Candidate:
     terms = polynomial_dimension(degree)
+    # Neighbouring degrees can differ by less than the coarse nodes resolve.
+    trial = fit_and_measure(distribution, sample, terms, monitor, FINE)
+    if folds is None:
+        return _Candidate(degree, trial, math.nan)
     validation = cross_validate(
         sample,
         Settings(),
@@ -84,44 +95,46 @@ def _candidate(
         monitor.silent(),
         lambda rows, _, watcher: minimise_hinge(rows, terms, watcher),
     )
-    # Neighbouring degrees can differ by less than the coarse nodes resolve.
-    trial = fit_and_measure(distribution, sample, terms, monitor, FINE)
     return _Candidate(degree, trial, 1 - validation.predictions.accuracy)
 
 
-def _view(document: Document, candidates: list[_Candidate], folds: Folds) -> View:
+def _view(state: State, candidates: list[_Candidate], validates: bool) -> View:
     # `min` keeps the first of equals, so a tie goes to the simpler class.
     structural = min(candidates, key=lambda candidate: candidate.bound)
-    validated = min(candidates, key=lambda candidate: candidate.validation_risk)
     best = min(candidates, key=lambda candidate: candidate.trial.true_risk)
-    mesh = Mesh.around(known_distribution(document).extent())
-
-    def boundary(candidate: _Candidate) -> Lines:
-        return Lines(mesh.boundary(candidate.trial.curve.scores), width=2.0)
-
-    def described(candidate: _Candidate) -> str:
-        return f"degree {candidate.degree}, R = {risk_text(candidate.trial.true_risk)}"
-
+    shown = (
+        candidates[min(state["degree"], len(candidates)) - 1]
+        if state.wants("degree")
+        else structural
+    )
+    numbers: Numbers = {
+        "training": shown.trial.training_risk,
+        "confidence": shown.confidence,
+        "bound": shown.bound,
+        "srm_degree": structural.degree,
+        "srm_risk": structural.trial.true_risk,
+        "best_degree": best.degree,
+        "best_risk": best.trial.true_risk,
+    }
+    curves = [(shown, Lines(np.empty(0), "bad", 2.5, legend=f"Degree {shown.degree}"))]
+    plots = {"bound": Plot(_bound_chart(candidates, shown), choose_whole("degree", _HIGHEST))}
+    if validates:
+        validated = min(candidates, key=lambda candidate: candidate.validation_risk)
+        numbers |= {"cv_degree": validated.degree, "cv_risk": validated.trial.true_risk}
+        style = Lines(np.empty(0), "second", 2.0, "dashed", legend="Cross-validation")
+        curves.append((validated, style))
+        plots["validation"] = Plot(_validation_chart(candidates, validated, best))
+    mesh = Mesh.around(known_distribution(state.document).extent())
     return View(
-        overlays=(
-            *backdrop(document),
-            replace(boundary(structural), ink="bad", width=3.0, legend="SRM"),
-            replace(boundary(validated), ink="second", dash="dashed", legend="Cross-validation"),
+        overlays=tuple(
+            replace(style, points=mesh.boundary(candidate.trial.curve.scores))
+            for candidate, style in curves
+            if state.wants(CANVAS)
         ),
         show_svm=False,
-        readouts=(
-            Readout("SRM", described(structural)),
-            Readout(f"{folds.count}-fold validation", described(validated)),
-            Readout("True best", described(best)),
-            Readout("SRM's bound", f"R ≤ {risk_text(structural.bound)}"),
-        ),
-        plots=(
-            Plot(_bound_chart(candidates, structural)),
-            Plot(_validation_chart(candidates, validated, best)),
-        ),
-        note=f"The least bound {bound_verdict(structural.bound)}. {HINGE_NOTE}"
-        + convergence_note([candidate.trial for candidate in candidates]),
-        task_met=len(candidates) == _HIGHEST and structural.degree > 1 and structural.bound < 0.5,
+        numbers=numbers,
+        plots=plots,
+        note=HINGE_NOTE + convergence_note([candidate.trial for candidate in candidates]),
     )
 
 
@@ -137,7 +150,7 @@ def _bound_chart(candidates: list[_Candidate], chosen: _Candidate) -> Chart:
         marker(chosen.degree, chosen.bound if math.isfinite(chosen.bound) else math.nan, "bad"),
     )
     top = float(np.nanmax([*training, *(training + confidence)]))
-    return Chart(marks, degree_axis(_HIGHEST), risk_axis(top), "SRM minimises the sum")
+    return Chart(marks, degree_axis(_HIGHEST), risk_axis(top))
 
 
 def _validation_chart(
@@ -153,14 +166,38 @@ def _validation_chart(
         marker(best.degree, best.trial.true_risk, "accent"),
     )
     y = risk_axis(max(*validation, *true))
-    return Chart(marks, degree_axis(_HIGHEST), y, "The estimate and the truth")
+    return Chart(marks, degree_axis(_HIGHEST), y)
 
 
-LESSON = Lesson(
-    task="Give SRM enough points to prefer a curve to a line, with a bound below 50%.",
-    start=lambda: starting_sample(WAVE, 60),
+EXPERIMENT = Experiment(
+    points={"wave": lambda: starting_sample(WAVE, 800)},
     view=view,
-    controls=(SAMPLE_SIZE, DELTA, NEW_SAMPLE),
-    handles=component_handles,
-    slow=True,
+    charts={CANVAS: "The points", "bound": "The bound", "validation": "Cross-validation"},
+    readouts={
+        "training": Readout("Empirical risk", percent),
+        "confidence": Readout("+ VC confidence", percent),
+        "bound": Readout("= bound", percent),
+        "srm_degree": Readout("SRM's degree"),
+        "srm_risk": Readout("SRM's true risk", percent),
+        "cv_degree": Readout("Validation's degree"),
+        "cv_risk": Readout("Validation's true risk", percent),
+        "best_degree": Readout("Best degree"),
+        "best_risk": Readout("Best true risk", percent),
+    },
+    controls=(
+        Slider(
+            "degree",
+            "Degree",
+            tooltip="The class to look at, where a step offers this; otherwise it is SRM's",
+            default=_HIGHEST,
+            low=1,
+            high=_HIGHEST,
+            whole=True,
+        ),
+        SAMPLE_SIZE,
+        DELTA,
+        NEW_SAMPLE,
+        GAUSSIANS,
+    ),
+    slow={CANVAS, "bound", "validation"},
 )

@@ -7,29 +7,37 @@ from dataclasses import replace
 import numpy as np
 
 from svmstudio.base.arrays import Floats
-from svmstudio.base.parameters import Choice, Slider
+from svmstudio.base.parameters import Slider
+from svmstudio.lessons.experiment import (
+    CANVAS,
+    Experiment,
+    Numbers,
+    Plot,
+    Readout,
+    State,
+    View,
+    percent,
+    yes_or_no,
+)
 from svmstudio.lessons.inputs import fitted_line, solved, two_classes
 from svmstudio.lessons.learning.charts import (
     HINGE_NOTE,
     band,
     convergence_note,
     marker,
-    risk_text,
     series,
 )
 from svmstudio.lessons.learning.known import (
     DELTA,
+    GAUSSIANS,
     NEW_SAMPLE,
     SAMPLE_SIZE,
-    backdrop,
     canvas_sample,
-    component_handles,
     known_distribution,
-    setting_slider,
     starting_sample,
 )
-from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, View
-from svmstudio.lessons.sketch import as_point, rounded
+from svmstudio.lessons.machines.starts import two_groups
+from svmstudio.lessons.sketch import as_point
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import (
     UNIT_CIRCLE,
@@ -46,55 +54,57 @@ from svmstudio.plot.marks import (
 from svmstudio.svm.settings import TOLERANCE
 from svmstudio.theory.distribution import TWO_GAUSSIANS
 from svmstudio.theory.polynomials import Trial, curve_trial, fit_and_measure
-from svmstudio.theory.vc import bound_verdict, enclosing_circle, margin_dimension, vc_confidence
+from svmstudio.theory.vc import VACUOUS, enclosing_circle, margin_dimension, vc_confidence
 
-_GAP, _MARGIN = "The bound and the gap", "Radius and margin"
 _REPEATS = 100
 _BATCH = 5
-_TASK_DIMENSION = 10
+_CURVES_DRAWN = 15
 _MOST_DIMENSIONS = 10_000
 
 
 def view(state: State) -> Iterator[View]:
-    if state["show"] == _MARGIN:
+    if state.wants("dimensions", "radius", "norm", "capacity"):
         yield _radius_margin_view(state)
         return
     distribution, sample = known_distribution(state.document), canvas_sample(state.document)
-    own = fit_and_measure(distribution, sample, state["h"], state.monitor)
-    boundary = Mesh.around(distribution.extent()).boundary(own.curve.scores)
-    overlays = (*backdrop(state.document), Lines(boundary, "accent", 2.0, legend="Fitted curve"))
-    trials: list[Trial] = []
-    for repeat in range(_REPEATS):
-        state.monitor.step(repeat / _REPEATS, f"Sample {repeat + 1} of {_REPEATS}")
-        trials.append(curve_trial(distribution, len(sample), state["h"], repeat))
-        if repeat == 0 or len(trials) % _BATCH == 0:
-            yield replace(
-                _gap_view(own, trials, state["h"], len(sample), state["delta"]), overlays=overlays
-            )
-
-
-def _gap_view(own: Trial, trials: list[Trial], h: int, count: int, delta: float) -> View:
-    confidence = vc_confidence(h, count, delta)
-    bound = own.training_risk + confidence
-    gaps = np.array([trial.true_risk - trial.training_risk for trial in trials])
-    return View(
-        show_svm=False,
-        readouts=(
-            Readout("Empirical risk", risk_text(own.training_risk)),
-            Readout("+ VC confidence", risk_text(confidence)),
-            Readout("= bound on the risk", risk_text(bound)),
-            Readout("True risk", risk_text(own.true_risk)),
-            Readout("Largest gap", risk_text(gaps.max())),
-            Readout("Bound broken in", f"{np.sum(gaps > confidence)} of {len(gaps)} samples"),
-        ),
-        plots=(
-            Plot(_gap_chart(gaps, confidence)),
-            Plot(_confidence_chart(h, count, delta, float(gaps.max()))),
-        ),
-        note=f"The bound {bound_verdict(bound)}. It covers every curve of the class; the gap "
-        f"measured is the fitted curve's. {HINGE_NOTE}" + convergence_note([own, *trials]),
-        task_met=h >= _TASK_DIMENSION and bound < 0.5,
+    h, count, mesh = state["h"], len(sample), Mesh.around(distribution.extent(), 160)
+    own = fit_and_measure(distribution, sample, h, state.monitor)
+    confidence = vc_confidence(h, count, state["delta"])
+    numbers: Numbers = {
+        "training": own.training_risk,
+        "risk": own.true_risk,
+        "gap": own.true_risk - own.training_risk,
+        "confidence": confidence,
+        "bound": own.training_risk + confidence,
+        "vacuous": own.training_risk + confidence >= VACUOUS,
+    }
+    wrong = sample.X[own.curve.classify(sample.X) != sample.y]
+    overlays: list[Mark] = [
+        Lines(mesh.boundary(own.curve.scores), "accent", 2.5, legend="This sample"),
+        Markers(wrong, "bad", "x", 15.0 if count < 300 else 7.0, legend="Mistake"),
+    ]
+    plots = {"confidence": Plot(_confidence_chart(h, count, state["delta"]))}
+    shown = View(
+        overlays=tuple(overlays), show_svm=False, numbers=numbers, plots=plots, note=HINGE_NOTE
     )
+    yield shown
+    trials: list[Trial] = []
+    for repeat in range(_REPEATS if state.wants("gaps", "largest_gap", "broken") else 0):
+        state.monitor.step(repeat / _REPEATS, f"Sample {repeat + 1} of {_REPEATS}")
+        trials.append(curve_trial(distribution, count, h, repeat))
+        if repeat < _CURVES_DRAWN:
+            line = mesh.boundary(trials[-1].curve.scores)
+            overlays.insert(0, Lines(line, "muted", 1.0, opacity=0.4, legend="Other samples"))
+        if len(trials) % _BATCH == 0:
+            gaps = np.array([trial.true_risk - trial.training_risk for trial in trials])
+            yield replace(
+                shown,
+                overlays=tuple(overlays),
+                numbers=numbers
+                | {"largest_gap": gaps.max(), "broken": int(sum(gaps > confidence))},
+                plots=plots | {"gaps": Plot(_gap_chart(gaps, confidence))},
+                note=HINGE_NOTE + convergence_note([own, *trials]),
+            )
 
 
 def _gap_chart(gaps: Floats, confidence: float) -> Chart:
@@ -102,26 +112,27 @@ def _gap_chart(gaps: Floats, confidence: float) -> Chart:
     across = (min(100 * gaps.min(), 0.0) - 0.05 * reach, 1.05 * reach)
     counts, edges = np.histogram(100 * gaps, bins=50, range=across)
     top = 1.1 * float(counts.max())
-    marks: list[Mark] = [Bars(bars(edges, 1.0 * counts), "accent", 0.7, legend="Measured")]
+    marks: list[Mark] = [
+        Bars(bars(edges, 1.0 * counts), "accent", 0.7, legend=f"{len(gaps)} samples")
+    ]
     if math.isfinite(confidence):
         wall = np.array([[100 * confidence, 0], [100 * confidence, top]])
         marks.append(Lines(wall, "third", width=2.0, legend="VC confidence"))
     x = Axis("True − empirical risk (%)", across)
-    return Chart(tuple(marks), x, Axis("Samples", (0.0, top)), f"The gap in {len(gaps)} samples")
+    return Chart(tuple(marks), x, Axis("Samples", (0.0, top)))
 
 
-def _confidence_chart(h: int, count: int, delta: float, largest_gap: float) -> Chart:
+def _confidence_chart(h: int, count: int, delta: float) -> Chart:
     across = (10.0, 1e5)
     counts = np.geomspace(max(across[0], h + 1), across[1], 100)
     marks: list[Mark] = [
-        band(across, 1.0, 2.0, "bad", "Vacuous"),
-        series(counts, [vc_confidence(h, n, delta) for n in counts], "third", "VC confidence"),
-        marker(count, largest_gap, "accent", "Largest gap"),
+        band(across, VACUOUS, 2.0, "bad", "Vacuous"),
+        series(counts, [vc_confidence(h, n, delta) for n in counts], "third", f"h = {h}"),
     ]
     if count > h:
         marks.append(marker(count, vc_confidence(h, count, delta), "third"))
-    y = Axis("Gap (%)", (0.0, 160.0))
-    return Chart(tuple(marks), Axis("n", across, log=True), y, f"For h = {h}, as n grows")
+    y = Axis("VC confidence (%)", (0.0, 160.0))
+    return Chart(tuple(marks), Axis("n", across, log=True), y)
 
 
 def _radius_margin_view(state: State) -> View:
@@ -131,29 +142,22 @@ def _radius_margin_view(state: State) -> View:
     norm = float(np.linalg.norm(fitted_line(fit)[0]))
     centre, radius = enclosing_circle(points)
     farthest = points[np.linalg.norm(points - centre, axis=1).argmax()]
-    note = (
-        "This is an estimate, not a guarantee: the theorem needs the limit on ‖w‖ to be fixed "
-        "before the points are seen."
-    )
+    note = "An estimate: the theorem needs A to be fixed before the points are seen."
     if inside := np.count_nonzero(fit.machines[0].slack > 10 * state.document.settings[TOLERANCE]):
-        note += (
-            f" It also needs an empty margin, which {inside} of these points violate. "
-            "Drag the two Gaussians apart."
-        )
+        note += f" It also needs an empty margin, which {inside} of these points violate."
     return View(
         overlays=(
             Lines(centre + radius * UNIT_CIRCLE, "accent", 2.0, legend="Enclosing circle"),
             Arrow(as_point(centre), as_point(farthest), width=1.5),
-            Label(as_point((centre + farthest) / 2), "R", "accent", anchor=(-0.4, -0.2), scale=1.2),
+            Label(as_point((centre + farthest) / 2), "r", "accent", anchor=(-0.4, -0.2), scale=1.2),
         ),
-        readouts=(
-            Readout("Radius R", rounded(radius)),
-            Readout("‖w‖", rounded(norm)),
-            Readout("R²‖w‖²", rounded((radius * norm) ** 2)),
-            Readout("h in the plane", f"≤ {margin_dimension(radius, norm, 2)}"),
-            Readout("h in any dimension", f"≤ {margin_dimension(radius, norm, 10**15):,}"),
-        ),
-        plots=(Plot(_dimension_chart(radius, norm)),),
+        in_sight=centre + radius * np.array([[-1.0, -1.0], [1.0, 1.0]]),
+        numbers={
+            "radius": radius,
+            "norm": norm,
+            "capacity": margin_dimension(radius, norm, 10**15),
+        },
+        plots={"dimensions": Plot(_dimension_chart(radius, norm))},
         note=note,
     )
 
@@ -169,17 +173,36 @@ def _dimension_chart(radius: float, norm: float) -> Chart:
     return Chart(
         marks,
         Axis("Dimensions d", (1.0, _MOST_DIMENSIONS), log=True),
-        Axis("h at most", (0.8, 100.0 * _MOST_DIMENSIONS), log=True),
-        "The same R and ‖w‖ in more dimensions",
+        Axis("h at most", (0.8, 2.0 * _MOST_DIMENSIONS), log=True),
     )
 
 
-LESSON = Lesson(
-    task=f"With h = {_TASK_DIMENSION} or more, make the bound promise a risk below 50%.",
-    start=lambda: starting_sample(TWO_GAUSSIANS, 50, kernel="linear", C=10.0),
+EXPERIMENT = Experiment(
+    points={
+        "overlapping": lambda: starting_sample(TWO_GAUSSIANS, 50, kernel="linear", C=10.0),
+        "separable": two_groups,
+    },
     view=view,
+    charts={
+        CANVAS: "The points",
+        "gaps": "The gap in 100 samples",
+        "confidence": "The VC confidence",
+        "dimensions": "h in more dimensions",
+    },
+    readouts={
+        "training": Readout("Empirical risk", percent),
+        "risk": Readout("True risk", percent),
+        "gap": Readout("Gap", percent),
+        "confidence": Readout("VC confidence", percent),
+        "bound": Readout("Bound on the risk", percent),
+        "vacuous": Readout("Vacuous", yes_or_no),
+        "largest_gap": Readout("Largest gap of 100", percent),
+        "broken": Readout("Bound broken in"),
+        "radius": Readout("Radius r"),
+        "norm": Readout("‖w‖"),
+        "capacity": Readout("h for any d, at most"),
+    },
     controls=(
-        Choice("show", "Show", tooltip="Which bound to look at", options=(_GAP, _MARGIN)),
         SAMPLE_SIZE,
         Slider(
             "h",
@@ -189,12 +212,10 @@ LESSON = Lesson(
             low=2,
             high=28,
             whole=True,
-            shown_if={"show": _GAP},
         ),
-        replace(DELTA, shown_if={"show": _GAP}),
-        setting_slider("C", "C", "A smaller C widens the margin", {"show": _MARGIN}),
+        DELTA,
         NEW_SAMPLE,
+        GAUSSIANS,
     ),
-    handles=component_handles,
-    slow=True,
+    slow={"gaps", "largest_gap", "broken", "confidence"},
 )

@@ -7,22 +7,37 @@ import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats
 from svmstudio.base.errors import InputError
-from svmstudio.base.parameters import Link, Settings, Slider, Toggle
+from svmstudio.base.parameters import Link, Slider, Toggle
+from svmstudio.learners.svm import SvmPredictor
+from svmstudio.lessons.experiment import (
+    CANVAS,
+    Experiment,
+    Numbers,
+    Plot,
+    Readout,
+    State,
+    Stepper,
+    View,
+    percent,
+    rounded,
+    yes_or_no,
+)
 from svmstudio.lessons.inputs import TwoClasses, require_svm, two_classes
-from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, Stepper, View
-from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
-from svmstudio.lessons.sketch import alpha_chart, bar_level, line_across, rounded
+from svmstudio.lessons.machines.starts import overlapping
+from svmstudio.lessons.sketch import alpha_chart, bar_level, line_across
 from svmstudio.plot.marks import Axis, Chart, Ink, Lines, Mark, Markers
+from svmstudio.svm.machines import Solved, assemble, prepare
 from svmstudio.svm.settings import COST, is_hard_margin
+from svmstudio.svm.solver import solution_at
 from svmstudio.svm.solver.stepwise import Step, smo_steps
 from svmstudio.theory.machines import kkt_violations, objectives
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import change_settings
+from svmstudio.workspace.result import Result, from_predictor
 
 _MAX_POINTS = 300
 _MAX_STEPS = 1000
 _TOLERANCE = 1e-4
-_GOAL_GAP = 0.01  # of the primal objective
 _OBJECTIVES: dict[str, Ink] = {"primal": "accent", "dual": "second"}
 
 
@@ -31,11 +46,6 @@ class _Run:
     steps: list[Step]
     primal: Floats
     dual: Floats
-
-
-def _start() -> Document:
-    first, second = cluster((-1.5, -0.7), 1.5, 7, seed=13), cluster((1.4, 0.8), 1.5, 7, seed=14)
-    return points_by_class(HARD_MARGIN | Settings(C=5.0), first, second)
 
 
 def view(state: State) -> View:
@@ -48,7 +58,6 @@ def view(state: State) -> View:
     index = min(state["step"], last)
     step, primal, dual = run.steps[index], run.primal[index], run.dual[index]
     violations = kkt_violations(step.alpha, problem.signs * step.scores, C)
-    at_bound = int((step.alpha >= C).sum())
 
     tallest = max(float(earlier.alpha.max()) for earlier in run.steps)
     marks: list[Mark] = [bar_level(C, len(step.alpha), "C")] if tallest >= 0.9 * C else []
@@ -56,26 +65,48 @@ def view(state: State) -> View:
         pair = np.array(step.pair)
         tops = np.column_stack([pair + 1, step.alpha[pair]])
         marks.append(Markers(tops, "accent", "diamond", 8.0))
+    gaps = (run.primal - run.dual) / run.primal
+    numbers: Numbers = {
+        "step": index,
+        "primal": primal,
+        "dual": dual,
+        "gap": gaps[index],
+        "earlier_gap": gaps[:index].min(initial=1.0),
+        "violators": int((violations > _TOLERANCE).sum()),
+        "support": int(np.count_nonzero(step.alpha)),
+        "bounded": int((step.alpha >= C).sum()),
+        "solved": step.violation <= _TOLERANCE,
+        "primal_rises": int((np.diff(run.primal[: index + 1]) > 1e-9).sum()),
+        "dual_falls": int((np.diff(run.dual[: index + 1]) < -1e-9).sum()),
+    }
+    if step.pair is not None:
+        before = run.steps[index - 1].alpha
+        for name, row in zip(("first", "second"), step.pair, strict=True):
+            label = "+1" if problem.signs[row] > 0 else "−1"
+            numbers[f"{name}_was"] = f"y = {label}\tα = {rounded(before[row], 3)}"
+            numbers[f"{name}_alpha"] = step.alpha[row]
     return View(
         overlays=tuple(_overlays(state, problem, step, violations > _TOLERANCE)),
         show_svm=state["svm"],
-        readouts=(
-            Readout("Primal objective", rounded(primal, 5)),
-            Readout("Dual objective", rounded(dual, 5)),
-            Readout("Duality gap", rounded(primal - dual, 3)),
-            Readout("KKT violators", str((violations > _TOLERANCE).sum())),
-            Readout("Worst violation", rounded(violations.max(), 3)),
-            Readout("α above 0", str(np.count_nonzero(step.alpha))),
-            Readout("α at C", str(at_bound)),
-        ),
-        plots=(
-            Plot(_objective_chart(run, index), aspect=0.55),
-            Plot(alpha_chart(step.alpha, problem.labels, tallest, *marks), aspect=0.45),
-        ),
-        note=_note(run, index),
-        task_met=at_bound > 0 and primal - dual < _GOAL_GAP * primal,
+        numbers=numbers,
+        plots={
+            "objectives": Plot(_objective_chart(run, index)),
+            "alphas": Plot(alpha_chart(step.alpha, problem.labels, tallest, *marks)),
+        },
+        note="The run ends here, short of the optimum." if index == _MAX_STEPS else "",
         last_step=last,
+        result=_result(state.document, step) if state.wants(CANVAS) else None,
     )
+
+
+def _result(document: Document, step: Step) -> Result:
+    """The step as a fit that was stopped, which is how the inspector can read it."""
+    preparation = prepare(document.training_data, document.settings)
+    (pair,) = preparation.pairs
+    rows, problem = preparation.problem_of(pair)
+    beta = np.where(preparation.labels[rows] == pair[0], 1.0, -1.0) * step.alpha[rows]
+    fit = assemble(preparation, [Solved(pair, rows, problem, solution_at(problem, beta))], 0.0)
+    return from_predictor(document, SvmPredictor.of(fit.model, fit))
 
 
 def _solve(problem: TwoClasses, C: float) -> _Run:
@@ -97,8 +128,8 @@ def _overlays(state: State, problem: TwoClasses, step: Step, violates: Bools) ->
     if step.pair is not None:
         sizes = 18 + 18 * np.sqrt(step.alpha[support] / (step.alpha.max() or 1.0))
         marks += [
-            Lines(points[list(step.pair)], "second", 2.0, "dotted", legend="The pair just moved"),
-            Markers(points[support], "text", size=sizes, hollow=True, legend="α > 0, by size"),
+            Lines(points[list(step.pair)], "second", 2.0, "dotted", legend="Last pair"),
+            Markers(points[support], "text", size=sizes, hollow=True, legend="α, by size"),
         ]
     marks.append(
         Markers(points[violates], "bad", "diamond", 17.0, hollow=True, legend="Breaks KKT")
@@ -116,32 +147,30 @@ def _objective_chart(run: _Run, index: int) -> Chart:
     low = run.dual[run.dual > 0].min(initial=run.primal.min())
     y_axis = Axis("objective", (low / 1.5, 1.5 * run.primal.max()), log=True)
     x_axis = Axis("step", (-0.02 * len(run.steps), len(run.steps) - 0.5))
-    return Chart(tuple(marks), x_axis, y_axis, "The primal and the dual")
+    return Chart(tuple(marks), x_axis, y_axis)
 
 
-def _note(run: _Run, index: int) -> str:
-    step = run.steps[index]
-    if step.pair is None:
-        return "Every α starts at 0. Press Step or Play."
-    if step.violation <= _TOLERANCE:
-        return "The KKT conditions hold, so this is the optimum."
-    if index == _MAX_STEPS:
-        return "The run ends here, short of the optimum. The full solver adds Newton steps."
-    before = run.steps[index - 1].alpha
-    moves = (
-        f"α of point {row + 1}: {rounded(before[row], 3)} → {rounded(step.alpha[row], 3)}"
-        for row in step.pair
-    )
-    return "\n".join(moves)
-
-
-LESSON = Lesson(
-    task=(
-        "Change C or the points so that some α ends at its bound C, "
-        f"and step until the gap is under {_GOAL_GAP:.0%} of the primal."
-    ),
-    start=_start,
+EXPERIMENT = Experiment(
+    points={"overlapping": lambda: overlapping(5.0)},
     view=view,
+    charts={CANVAS: "The points", "objectives": "The objectives", "alphas": "The multipliers"},
+    readouts={
+        "step": Readout("Steps taken"),
+        "primal": Readout("Primal objective"),
+        "dual": Readout("Dual objective"),
+        "gap": Readout("Gap, of the primal", percent),
+        "earlier_gap": Readout("Least gap before", percent),
+        "violators": Readout("KKT violators"),
+        "support": Readout("α above 0"),
+        "bounded": Readout("α at C"),
+        "solved": Readout("At the optimum", yes_or_no),
+        "primal_rises": Readout("Times the primal rose"),
+        "dual_falls": Readout("Times the dual fell"),
+        "first_was": Readout("Point i had", None),
+        "second_was": Readout("Point j had", None),
+        "first_alpha": Readout("New αᵢ"),
+        "second_alpha": Readout("New αⱼ"),
+    },
     controls=(
         Stepper("step", "SMO step", tooltip="Go through the solve, one pair at a time"),
         Slider(

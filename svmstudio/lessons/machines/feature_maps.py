@@ -1,34 +1,37 @@
 """Rings that no line separates, seen through the polar and the quadratic map."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats, Ints
-from svmstudio.base.parameters import Choice, Settings, Slider
-from svmstudio.lessons.inputs import TwoClasses, fitted_line, require_svm, solved, two_classes
-from svmstudio.lessons.lesson import (
+from svmstudio.base.arrays import Floats
+from svmstudio.base.parameters import Settings, Slider
+from svmstudio.lessons.experiment import (
+    CANVAS,
     Button,
     Change,
-    Lesson,
+    Experiment,
+    Place,
     Plot,
     Point,
     Readout,
     State,
+    Stepper,
     Values,
     View,
-    point_handles,
+    percent,
+    yes_or_no,
 )
+from svmstudio.lessons.inputs import TwoClasses, fitted_line, require_svm, solved, two_classes
 from svmstudio.lessons.machines.starts import HARD_MARGIN, ellipse, points_by_class
-from svmstudio.lessons.sketch import as_point, class_markers, line_across, rounded, sides, vector
+from svmstudio.lessons.sketch import as_point, class_markers, line_across, sides, vector
 from svmstudio.plot.contours import Mesh, Viewport
 from svmstudio.plot.marks import (
     Area,
     Axis,
     Chart,
-    Handle,
     Ink,
     Label,
     Lines,
@@ -41,11 +44,11 @@ from svmstudio.theory.machines import polar, quadratic
 from svmstudio.theory.separability import count_separable, cover_fraction, is_separable
 from svmstudio.workspace.document import Document
 
-_POLAR, _QUADRATIC, _COVER = "Polar map", "Quadratic map", "Cover's theorem"
 # The kernel (x·z)², so that the canvas's SVM is a plane among the lifted points.
 _SETTINGS = HARD_MARGIN | Settings(kernel="poly", degree=2, gamma=1.0, coef0=0.0, C=100.0)
 _ORIGIN = Markers(np.zeros((1, 2)), "muted", "x", 7.0, legend="Origin")
 _DEGREES_A_PIXEL = 0.6
+_FRAMES = 48  # of the lift
 
 # The cube in which the lifted points are drawn.
 _CORNERS = np.array(list(itertools.product((-1.0, 1.0), repeat=3)))
@@ -67,23 +70,25 @@ def view(state: State) -> Iterator[View]:
     require_svm(state.document, kernel="poly", degree=2, gamma=1.0, coef0=0.0, scale="none")
     problem = two_classes(state.document)
     points = problem.points
-    spaces = {"No map": points, _POLAR: polar(points), _QUADRATIC: quadratic(points)}
-    separable = {name: is_separable(rows, problem.signs) for name, rows in spaces.items()}
-    verdicts = tuple(
-        Readout(name, "separable" if holds else "not separable")
-        for name, holds in separable.items()
-    )
-    met = separable[_QUADRATIC] and not separable[_POLAR]
-    parts: Iterable[View]
-    if state["show"] == _COVER:
-        parts = _cover_views(state, points)
-    else:
-        parts = [(_polar_view if state["show"] == _POLAR else _quadratic_view)(state, problem)]
-    for part in parts:
-        yield replace(part, readouts=verdicts + part.readouts, task_met=met)
+    spaces = {"plane": points, "polar": polar(points), "quadratic": quadratic(points)}
+    verdicts = {name: is_separable(rows, problem.signs) for name, rows in spaces.items()}
+    shown = _quadratic_view(state, problem)
+    shown = replace(shown, numbers={**shown.numbers, **verdicts})
+    if state.wants("polar_map"):
+        shown = _with_polar_map(shown, state, problem)
+    if not state.wants("cover", "cover_error"):
+        yield shown
+        return
+    for chart, error in _cover_results(state, points):
+        plots, numbers = (
+            {**shown.plots, "cover": Plot(chart)},
+            {**shown.numbers, "cover_error": error},
+        )
+        yield replace(shown, plots=plots, numbers=numbers)
 
 
-def _polar_view(state: State, problem: TwoClasses) -> View:
+def _with_polar_map(shown: View, state: State, problem: TwoClasses) -> View:
+    """The canvas then shows the chart's line, mapped back."""
     document, mapped = state.document, polar(problem.points)
     settings = document.settings | Settings(kernel="linear")
     w, b = fitted_line(
@@ -94,7 +99,6 @@ def _polar_view(state: State, problem: TwoClasses) -> View:
         (Lines(line_across(w, b, box), "text", 2.0), *class_markers(mapped, problem.labels)),
         Axis("r", box.x_range),
         Axis("θ", box.y_range, ticks=((-np.pi, "−π"), (0.0, "0"), (np.pi, "π"))),
-        "The polar map",
     )
     mesh = Mesh.over(state.viewport, 200)
     scores = polar(mesh.points) @ w + b
@@ -103,50 +107,56 @@ def _polar_view(state: State, problem: TwoClasses) -> View:
         Lines(mesh.zero_line(scores), "text", 2.0, legend="The chart's line"),
         _ORIGIN,
     )
-    note = (
-        "The canvas shows the chart's line, mapped back. It has a step where θ jumps from π to −π."
-    )
-    return View(overlays=overlays, show_svm=False, plots=(Plot(chart, aspect=0.75),), note=note)
+    plots = {**shown.plots, "polar_map": Plot(chart)}
+    return replace(shown, overlays=overlays, show_svm=False, plots=plots)
 
 
 def _quadratic_view(state: State, problem: TwoClasses) -> View:
     model = solved(state.scene).model
     machine = model.machines[0]
     w = machine.coefficients @ quadratic(model.support_vectors[machine.support])
-    eye, names = camera(state["turn"], state["tilt"]), ("x₁²", "x₂²", "√2 x₁x₂")
-    chart = _lift_chart(
-        quadratic(problem.points), problem.labels, (w, machine.intercept), eye, names
-    )
+    eye, progress = camera(state["turn"], state["tilt"]), min(state["lift"] / _FRAMES, 1.0)
+    chart, slant = _lift_chart(problem, (w, machine.intercept), eye, progress)
     pair = np.array([state["x"], state["z"]])
     lifted = quadratic(pair)
+    names = (
+        Label(state[key], key, "accent", (0.5, -0.6)) for key in "xz" if state.wants(key, "pair")
+    )
     return View(
-        overlays=(_ORIGIN, *(Label(state[key], key, "accent", (0.5, -0.6)) for key in "xz")),
-        readouts=(
-            Readout("φ(x)", vector(lifted[0].round(2), 3)),
-            Readout("φ(z)", vector(lifted[1].round(2), 3)),
-            Readout("φ(x)·φ(z)", rounded(lifted[0] @ lifted[1], 6)),
-            Readout("Kernel (x·z)²", rounded(model.kernel.matrix(pair[:1], pair[1:])[0, 0], 6)),
-        ),
-        plots=(Plot(chart, on_turn=_rotate, aspect=0.95),),
-        note="Drag the chart to rotate it. Its plane is the canvas's boundary, lifted.",
+        overlays=(_ORIGIN, *names),
+        numbers={
+            "pair": "\t".join(vector(row.round(2), 3) for row in pair),
+            "phi_x": vector(lifted[0].round(2), 3),
+            "phi_z": vector(lifted[1].round(2), 3),
+            "dot": lifted[0] @ lifted[1],
+            "kernel": model.kernel.matrix(pair[:1], pair[1:])[0, 0],
+            "slant": slant if progress == 1 else np.nan,
+        },
+        plots={"lifted": Plot(chart, on_turn=_rotate)},
+        last_step=_FRAMES,
     )
 
 
 def _lift_chart(
-    features: Floats,
-    labels: Ints,
-    plane: tuple[Floats, float],
-    eye: Floats,
-    axis_names: tuple[str, str, str],
-) -> Chart:
-    """Projected by hand, so that no OpenGL is needed. Each axis is stretched to fill a cube."""
+    problem: TwoClasses, plane: tuple[Floats, float], eye: Floats, progress: float
+) -> tuple[Chart, float]:
+    """Also the angle in degrees between the plane and the line of sight.
+
+    Projected by hand, so that no OpenGL is needed. Each axis is stretched to fill a cube, from
+    whose floor the points rise as `progress` goes from 0 to 1.
+    """
+    features, labels = quadratic(problem.points), problem.labels
     low, high = features.min(axis=0), features.max(axis=0)
     centre, half = (low + high) / 2, np.where(high > low, 0.54 * (high - low), 1.0)
-    placed = (features - centre) / half
+    flat = problem.points / (1.08 * abs(problem.points).max() or 1.0)
+    floor, eased = np.column_stack([flat, -np.ones(len(flat))]), progress**2 * (3 - 2 * progress)
+    placed = (1 - eased) * floor + eased * (features - centre) / half
     normal, offset = plane[0] * half, plane[1] + float(plane[0] @ centre)
     screen = eye[:2].T
     behind = (placed @ normal + offset) * (normal @ eye[2]) < 0
-    section = cube_section(normal, offset) @ screen
+    section = cube_section(normal, offset) @ screen if progress == 1 else np.empty((0, 2))
+    slant = np.degrees(np.arcsin(min(abs(normal @ eye[2]) / (np.linalg.norm(normal) or np.nan), 1)))
+    axis_names = {0: ("x₁", "x₂", ""), 1: ("x₁²", "x₂²", "√2 x₁x₂")}.get(progress, ("",) * 3)  # type: ignore[call-overload]
 
     frame = Lines(segments(_EDGES[:, 0] @ screen, _EDGES[:, 1] @ screen), "muted", 1.0, opacity=0.4)
     marks: list[Mark] = [frame]
@@ -160,8 +170,7 @@ def _lift_chart(
         *class_markers(placed[~behind] @ screen, labels[~behind]),
     ]
     axis = Axis(range=_REACH)
-    title = "The quadratic map"
-    return Chart(tuple(marks), axis, axis, title, equal_scales=True, show_axes=False)
+    return Chart(tuple(marks), axis, axis, equal_scales=True, show_axes=False), float(slant)
 
 
 def camera(turn: float, tilt: float) -> Floats:
@@ -184,7 +193,7 @@ def cube_section(normal: Floats, offset: float) -> Floats:
     return corners[np.argsort(np.arctan2(spokes @ np.cross(normal, spokes[0]), spokes @ spokes[0]))]
 
 
-def _cover_views(state: State, points: Floats) -> Iterator[View]:
+def _cover_results(state: State, points: Floats) -> Iterator[tuple[Chart, float]]:
     """Fills in round by round. The finished result is kept until the points or the seed change."""
     inputs = (points.tobytes(), state["toss"])
     kept = state.memory.get("cover")
@@ -199,12 +208,13 @@ def _cover_views(state: State, points: Floats) -> Iterator[View]:
         for row, features in enumerate(spaces):
             state.monitor.step((done - 1) / _ROUNDS, "Tossing coins…")
             counts[row] += [count_separable(features, n, _TRIALS_A_ROUND, rng) for n in sizes]
-        view = _cover_view(sizes, counts, done * _TRIALS_A_ROUND)
-        yield view
-    state.memory["cover"] = inputs, view
+        result = _cover_result(sizes, counts, done * _TRIALS_A_ROUND)
+        yield result
+    state.memory["cover"] = inputs, result
 
 
-def _cover_view(sizes: range, counts: Floats, trials: int) -> View:
+def _cover_result(sizes: range, counts: Floats, trials: int) -> tuple[Chart, float]:
+    """The chart, and how far its dots are from the formula on average."""
     measured = counts / trials
     formula = np.array([[cover_fraction(n, d) for n in sizes] for d in _SPACES])
     marks: list[Mark] = []
@@ -214,30 +224,14 @@ def _cover_view(sizes: range, counts: Floats, trials: int) -> View:
             Markers(np.column_stack([sizes, found]), ink, size=6.0),
         ]
     y_axis = Axis("share separable", (-0.04, 1.04))
-    chart = Chart(tuple(marks), Axis("n points"), y_axis, "Cover's formula, tested")
-    return View(
-        readouts=(
-            Readout("Tosses for each dot", str(trials)),
-            Readout("Mean difference", rounded(abs(measured - formula).mean(), 2)),
-        ),
-        plots=(Plot(chart, aspect=0.8),),
-        note=(
-            "Each dot labels n of your points by coin tosses: in the plane (d = 2), under the "
-            "quadratic map (3), and under both together (5). The lines are the formula. It "
-            "needs general position, so points in a row fall below it."
-        ),
-    )
+    chart = Chart(tuple(marks), Axis("n points"), y_axis, f"Each dot: {trials} random labellings")
+    return chart, float(abs(measured - formula).mean())
 
 
 def _rotate(values: Values, pixels: Point) -> Change:
     turn = (values["turn"] - _DEGREES_A_PIXEL * pixels[0] + 180) % 360 - 180
     tilt = np.clip(values["tilt"] + _DEGREES_A_PIXEL * pixels[1], -90, 90)
     return Change({"turn": round(turn, 1), "tilt": round(float(tilt), 1)})
-
-
-def _handles(_: Document, values: Values) -> list[Handle]:
-    keys = ("x", "z") if values["show"] == _QUADRATIC else ()
-    return point_handles(values, keys, "Drag to compare the kernel with the dot product")
 
 
 def _angle(key: str, limit: float, default: float) -> Slider:
@@ -248,28 +242,42 @@ def _angle(key: str, limit: float, default: float) -> Slider:
         high=limit,
         default=default,
         tooltip="Rotates the 3D view, in degrees",
-        shown_if={"show": _QUADRATIC},
     )
 
 
-LESSON = Lesson(
-    task=(
-        "Stretch the inner ring: move a point so that the polar map no longer separates "
-        "the classes, but the quadratic map still does."
-    ),
-    start=_start,
+EXPERIMENT = Experiment(
+    points={"rings": _start},
     view=view,
-    variables={"x": (-1.0, -2.5), "z": (2.0, -2.5)},
-    handles=_handles,
+    charts={
+        CANVAS: "The points",
+        "polar_map": "The polar map",
+        "lifted": "The quadratic map",
+        "cover": "Cover's theorem",
+    },
+    readouts={
+        "plane": Readout("Separable as they are", yes_or_no),
+        "polar": Readout("In polar coordinates", yes_or_no),
+        "quadratic": Readout("By the quadratic map", yes_or_no),
+        "slant": Readout("Angle to the plane", lambda degrees: f"{degrees:.0f}°"),
+        "pair": Readout("x and z", None),
+        "phi_x": Readout("φ(x)", None),
+        "phi_z": Readout("φ(z)", None),
+        "dot": Readout("φ(x)·φ(z)"),
+        "kernel": Readout("(x·z)²"),
+        "cover_error": Readout("Mean difference", percent),
+    },
     controls=(
-        Choice("show", "Show", options=(_POLAR, _QUADRATIC, _COVER), tooltip="Which experiment"),
-        _angle("turn", 180, -35.0),
-        _angle("tilt", 90, 18.0),
-        Button(
-            "toss",
-            "Toss again",
-            tooltip="Repeat with other random labellings",
-            shown_if={"show": _COVER},
+        Stepper(
+            "lift",
+            "Frame",
+            seconds=2.5,
+            tooltip="Lift the points from the plane into three dimensions",
         ),
+        _angle("turn", 180, -20.0),
+        _angle("tilt", 90, 18.0),
+        Place("x", "x", default=(-1.0, -2.5), tooltip="Drag to compare the two products"),
+        Place("z", "z", default=(2.0, -2.0), tooltip="Drag to compare the two products"),
+        Button("toss", "Toss again", tooltip="Repeat with other random labellings"),
     ),
+    slow={"cover", "cover_error"},
 )

@@ -4,17 +4,25 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.parameters import Settings
+from svmstudio.lessons.experiment import (
+    CANVAS,
+    Experiment,
+    Place,
+    Plot,
+    Readout,
+    State,
+    View,
+    percent,
+    rounded,
+)
 from svmstudio.lessons.inputs import require_svm, solved, two_classes
-from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, Values, View, point_handles
 from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
-from svmstudio.lessons.sketch import rounded
-from svmstudio.plot.marks import UNIT_CIRCLE, Axis, Chart, Handle, Label, Lines, Mark, Markers
+from svmstudio.plot.marks import UNIT_CIRCLE, Axis, Chart, Label, Lines, Mark, Markers
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.kernels.standard import Rbf, sigma_from_gamma
 from svmstudio.workspace.document import Document
 
 _MAX_POINTS = 500  # the eigenvalues take cubic time
-_GOAL_ACCURACY = 0.75
 # A negative eigenvalue smaller than this share of the largest is rounding error.
 _ROUNDING = 1e-10
 
@@ -35,28 +43,29 @@ def view(state: State) -> View:
     broken = bool(eigenvalues[-1] < 0)
 
     ends = np.array([state["P"], state["Q"]])
-    overlays: list[Mark] = [Lines(ends, "accent", legend="Section")]
-    overlays += [Label(state[key], key, "accent", (0.5, -0.6)) for key in "PQ"]
+    overlays: list[Mark] = []
+    if state.wants("section"):
+        overlays.append(Lines(ends, "accent", legend="Section"))
+        overlays += [Label(state[key], key, "accent", (0.5, -0.6)) for key in "PQ"]
     if isinstance(kernel, Rbf) and kernel.gamma > 0:
         overlays += _bump_discs(fit, sigma_from_gamma(kernel.gamma))
+    section, total = _section_chart(fit, ends)
     return View(
         overlays=tuple(overlays),
-        readouts=(
-            Readout("Training accuracy", f"{fit.accuracy:.0%}"),
-            Readout("Terms in the sum", str(len(fit.support))),
-            Readout("Least eigenvalue", rounded(eigenvalues[-1], 3)),
-            Readout("Mercer's condition", "broken" if broken else "holds here"),
-        ),
-        plots=(Plot(_section_chart(fit, ends)), Plot(_eigenvalue_chart(eigenvalues), aspect=0.5)),
+        numbers={
+            "accuracy": fit.accuracy,
+            "support": len(fit.support),
+            "crossings": int(np.count_nonzero(np.diff(total > 0))),
+            "eigenvalue": eigenvalues[-1],
+            "rank": int(np.count_nonzero(eigenvalues)),
+            "mercer": not broken,
+        },
+        plots={"section": Plot(section), "eigenvalues": Plot(_eigenvalue_chart(eigenvalues))},
         note=_BROKEN if broken else "",
-        task_met=broken and fit.accuracy >= _GOAL_ACCURACY,
     )
 
 
-_BROKEN = (
-    "An eigenvalue is negative, so no feature space has this kernel as its dot product. "
-    "The solver's answer may be only a local optimum."
-)
+_BROKEN = "The solver's answer may be only a local optimum."
 
 
 def _gram_eigenvalues(fit: Fit) -> Floats:
@@ -74,7 +83,8 @@ def _bump_discs(fit: Fit, sigma: float) -> list[Mark]:
     ]
 
 
-def _section_chart(fit: Fit, ends: Floats) -> Chart:
+def _section_chart(fit: Fit, ends: Floats) -> tuple[Chart, Floats]:
+    """Also f itself along the section."""
     model, machine = fit.model, fit.model.machines[0]
     along = np.linspace(0, 1, 120)
     places = ends[0] + np.outer(along, ends[1] - ends[0])
@@ -88,7 +98,7 @@ def _section_chart(fit: Fit, ends: Floats) -> Chart:
     total = terms.sum(axis=1) + machine.intercept
     marks.append(Lines(np.column_stack([along, total]), "text", 2.0, legend="f(x)"))
     x_axis = Axis(range=(0.0, 1.0), ticks=((0.0, "P"), (1.0, "Q")))
-    return Chart(tuple(marks), x_axis, Axis("αᵢyᵢK(xᵢ, x)"), "f and its terms, P to Q")
+    return Chart(tuple(marks), x_axis, Axis("f and its terms")), total
 
 
 def _eigenvalue_chart(eigenvalues: Floats) -> Chart:
@@ -99,21 +109,23 @@ def _eigenvalue_chart(eigenvalues: Floats) -> Chart:
         Markers(spots[eigenvalues < 0], "bad", "down", 8.0, legend="negative"),
     )
     x_axis = Axis("largest first, without zeros", (0.0, len(eigenvalues) + 1.0))
-    return Chart(marks, x_axis, Axis("size", log=True), "Gram eigenvalues")
+    return Chart(marks, x_axis, Axis("eigenvalue's size", log=True))
 
 
-def _handles(_: Document, values: Values) -> list[Handle]:
-    return point_handles(values, ("P", "Q"), "Drag to move the section")
-
-
-LESSON = Lesson(
-    task=(
-        "Find a kernel that breaks Mercer's condition and still classifies "
-        f"{_GOAL_ACCURACY:.0%} of the points correctly."
-    ),
-    start=_start,
+EXPERIMENT = Experiment(
+    points={"four-groups": _start},
     view=view,
-    variables={"P": (-3.0, 0.9), "Q": (3.0, -1.0)},
-    handles=_handles,
-    workbench_controls=("kernel", "C", "gamma", "degree", "coef0"),
+    charts={CANVAS: "The points", "section": "f from P to Q", "eigenvalues": "Gram eigenvalues"},
+    readouts={
+        "accuracy": Readout("Training accuracy", percent),
+        "support": Readout("Terms in the sum"),
+        "crossings": Readout("Changes of sign"),
+        "eigenvalue": Readout("Least eigenvalue", lambda value: rounded(value, 3)),
+        "rank": Readout("Non-zero eigenvalues"),
+        "mercer": Readout("Mercer's condition", lambda holds: "holds here" if holds else "broken"),
+    },
+    controls=(
+        Place("P", "P", default=(-2.8, -1.4), tooltip="Drag to move the section"),
+        Place("Q", "Q", default=(0.4, 1.6), tooltip="Drag to move the section"),
+    ),
 )

@@ -7,18 +7,21 @@ import numpy as np
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.parameters import Slider, Toggle
-from svmstudio.lessons.inputs import TwoClasses, require_svm, two_classes
-from svmstudio.lessons.lesson import (
+from svmstudio.lessons.experiment import (
+    CANVAS,
     Button,
     Change,
-    Lesson,
+    Experiment,
+    Numbers,
+    Place,
     Plot,
     Readout,
     State,
-    Values,
     View,
-    point_handles,
+    percent,
+    rounded,
 )
+from svmstudio.lessons.inputs import TwoClasses, require_svm, two_classes
 from svmstudio.lessons.machines.starts import two_groups
 from svmstudio.lessons.sketch import (
     as_point,
@@ -26,14 +29,10 @@ from svmstudio.lessons.sketch import (
     foot,
     line_across,
     point_bars,
-    rounded,
     vector,
 )
-from svmstudio.plot.marks import Area, Axis, Chart, Handle, Label, Lines, Mark, segments
-from svmstudio.workspace.document import Document
+from svmstudio.plot.marks import Area, Axis, Chart, Label, Lines, Mark, segments
 
-_GOAL = 0.9  # of the maximum margin
-_CANONICAL_WITHIN = 0.01
 _MOST_LABELS = 30
 
 
@@ -44,40 +43,35 @@ def view(state: State) -> View:
     margin, scale = float(distances.min()), state["scale"]
     width = state.scene.result.margin_width
     best = None if width is None else width / 2
-    canonical = abs(scale * margin - 1) < _CANONICAL_WITHIN
-
-    readouts = [
-        Readout("w", vector(scale * normal)),
-        Readout("b", rounded(scale * offset)),
-        Readout("Functional margin", rounded(scale * margin)),
-        Readout("Geometric margin", rounded(margin)),
-        Readout("Maximum margin", "none" if best is None else rounded(best)),
-    ]
+    numbers: Numbers = {
+        "w": vector(scale * normal, 3),
+        "b": scale * offset,
+        "norm": scale,
+        "functional": scale * margin,
+        "geometric": margin,
+    }
     order = np.argsort(distances)
     marks: list[Mark] = [*point_bars(distances[order], problem.labels[order])]
     if best is not None:
-        readouts.append(Readout("You have reached", f"{max(0.0, margin / best):.1%}"))
+        numbers |= {"widest": best, "share": max(0.0, margin / best)}
         marks.append(bar_level(best, len(order), "maximum margin"))
-    chart = Chart(
-        tuple(marks), Axis("points, nearest first"), Axis("y·f(x) / ‖w‖"), "Distance from your line"
-    )
+    chart = Chart(tuple(marks), Axis("points, nearest first"), Axis("distance"))
     return View(
         overlays=tuple(_overlays(state, problem.points, normal, offset, distances)),
         show_svm=state["svm"],
-        readouts=tuple(readouts),
-        plots=(Plot(chart),),
-        note=_note(margin, canonical),
-        task_met=canonical and best is not None and margin >= _GOAL * best,
+        numbers=numbers,
+        plots={"distances": Plot(chart)},
+        note="" if margin > 0 else "A point is on the wrong side, so your margin is negative.",
     )
 
 
 def _unit_line(state: State, problem: TwoClasses) -> tuple[Floats, float, Floats]:
     """w, b and each y·f(x) of the handles' line, with ‖w‖ = 1 and facing the better way."""
-    along = np.subtract(state["end"], state["start"])
+    along = np.subtract(state["end_2"], state["end_1"])
     if not along.any():
         raise InputError("The two handles coincide, so they fix no line. Drag one away.")
     normal = np.array([along[1], -along[0]]) / np.hypot(*along)
-    offset = -float(normal @ state["start"])
+    offset = -float(normal @ state["end_1"])
     distances = problem.signs * (problem.points @ normal + offset)
     return (normal, offset, distances) if distances.sum() >= 0 else (-normal, -offset, -distances)
 
@@ -102,8 +96,9 @@ def _overlays(
     marks += [
         Lines(parallel(side / state["scale"]), "accent", 1.0, "dashed", legend="Your f = ±1")
         for side in (-1, 1)
+        if "scale" in state.wanted or "functional" in state.wanted
     ]
-    if len(points) <= _MOST_LABELS:
+    if state["labels"] and len(points) <= _MOST_LABELS:
         marks += [
             Label(as_point(point), rounded(round(distance, 2)), anchor=(0.5, -0.5), scale=0.9)
             for point, distance in zip(points, distances, strict=True)
@@ -111,33 +106,31 @@ def _overlays(
     return marks
 
 
-def _note(margin: float, canonical: bool) -> str:
-    if margin <= 0:
-        return "A point is on the wrong side, so your margin is negative. Drag the two handles."
-    if canonical:
-        return "Canonical form: the nearest point has y·f(x) = 1, and the margin is 1/‖w‖."
-    return "Your line separates the classes. Rescaling moves the dashed lines and nothing else."
-
-
 def _make_canonical(state: State) -> Change:
     *_, distances = _unit_line(state, two_classes(state.document))
     margin = float(distances.min())
     if margin <= 0:
         raise InputError("Only a line that separates the classes has a canonical form. Move yours.")
-    return Change({"scale": 1 / margin})
+    return Change({"scale": min(max(1 / margin, 0.1), 10.0)})
 
 
-def _handles(_: Document, values: Values) -> list[Handle]:
-    return point_handles(values, ("start", "end"), "Drag to move your line")
-
-
-LESSON = Lesson(
-    task=f"Reach {_GOAL:.0%} of the maximum margin with your line, and put it in canonical form.",
-    start=two_groups,
+EXPERIMENT = Experiment(
+    points={"two-groups": two_groups},
     view=view,
-    variables={"start": (-0.9, 2.2), "end": (0.7, -1.6)},
-    handles=_handles,
+    charts={CANVAS: "The points", "distances": "The distances"},
+    readouts={
+        "w": Readout("w", None),
+        "b": Readout("b"),
+        "norm": Readout("‖w‖"),
+        "functional": Readout("Functional margin"),
+        "geometric": Readout("Geometric margin"),
+        "widest": Readout("Maximum margin"),
+        "share": Readout("You have reached", percent),
+    },
     controls=(
+        Place("end_1", "First end", default=(-0.9, 2.2), tooltip="Drag to move your line"),
+        Place("end_2", "Second end", default=(0.7, -1.6), tooltip="Drag to move your line"),
+        Toggle("labels", "Show the distances", default=True, tooltip="At each point"),
         Slider(
             "scale",
             "Scale ‖w‖",
@@ -149,7 +142,7 @@ LESSON = Lesson(
         ),
         Button(
             "canonical",
-            "Rescale to canonical form",
+            "Make it canonical",
             tooltip="Choose the scale at which the nearest point has y·f(x) = 1",
             action=_make_canonical,
         ),

@@ -7,8 +7,17 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.parameters import Choice, Settings, Toggle
+from svmstudio.lessons.experiment import (
+    CANVAS,
+    Experiment,
+    Place,
+    Plot,
+    Readout,
+    State,
+    View,
+    percent,
+)
 from svmstudio.lessons.inputs import plane_data, require_svm
-from svmstudio.lessons.lesson import Lesson, Plot, Readout, State, View
 from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
 from svmstudio.lessons.sketch import REGION_OPACITY
 from svmstudio.plot.contours import Mesh
@@ -24,8 +33,13 @@ from svmstudio.theory.machines import (
 )
 from svmstudio.workspace.document import Document
 
-_FEWER, _SIGNS, _DUELS, _LARGEST = "K − 1 by sign", "K by sign", "One-vs-one", "Largest score"
-_RULES = (_FEWER, _SIGNS, _DUELS, _LARGEST)
+_FEWER, _SIGNS, _DUELS, _LARGEST = "fewer", "signs", "duels", "largest"
+_RULES = {
+    _FEWER: "K − 1 by sign",
+    _SIGNS: "K by sign",
+    _DUELS: "One-vs-one",
+    _LARGEST: "Largest score",
+}
 _MAX_CLASSES = 9
 _NOTES = {
     _FEWER: "The last class has no machine, and gets what nobody claims. Hatched: several claims.",
@@ -71,36 +85,40 @@ def _start() -> Document:
 def view(state: State) -> View:
     require_svm(state.document)
     data = plane_data(state.document)
-    count = np.count_nonzero(data.class_counts)
+    count = int(np.count_nonzero(data.class_counts))
     if not 3 <= count <= _MAX_CLASSES:
         raise InputError(f"This lesson needs points of 3 to {_MAX_CLASSES} classes, not {count}.")
     machines = state.remember("machines", state.document, lambda: _train(state))
     rule, mesh = state["rule"], Mesh.over(state.viewport, 160)
     inputs = (machines, state.viewport)
     shares = state.remember("shares", inputs, lambda: _undecided_shares(machines, mesh))
-    overlays = state.remember(
-        "picture",
-        (inputs, rule, state["lines"]),
-        lambda: _picture(machines, rule, mesh, state["lines"]),
-    )
-
-    verdicts = {name: machines.classify(name, data.X) for name in _RULES}
-    used = {_FEWER: count - 1, _DUELS: count * (count - 1) // 2}.get(rule, count)
+    overlays: tuple[Mark, ...] = ()
+    if state.wants(CANVAS):
+        overlays = state.remember(
+            "picture",
+            (inputs, rule, state["lines"]),
+            lambda: _picture(machines, rule, mesh, state["lines"]),
+        )
+    verdicts = machines.classify(rule, data.X)
     return View(
         overlays=overlays,
         show_svm=False,
-        readouts=(
-            Readout("Machines", str(used)),
-            Readout("Points right", f"{(verdicts[rule] == data.y).sum()} of {len(data)}"),
-            Readout("Points undecided", str((verdicts[rule] == AMBIGUOUS).sum())),
-            Readout(
-                "Votes at cursor" if rule == _DUELS else "Yes at cursor", _poll(state, machines)
-            ),
-        ),
-        plots=(Plot(_share_chart(shares), aspect=0.55),),
+        numbers={
+            "machines": {_FEWER: count - 1, _DUELS: count * (count - 1) // 2}.get(rule, count),
+            "wrong": int(np.count_nonzero(verdicts != data.y)),
+            "undecided": int(np.count_nonzero(verdicts == AMBIGUOUS)),
+            "duels_wrong": int(np.count_nonzero(machines.classify(_DUELS, data.X) != data.y)),
+            "area": shares[list(_RULES).index(rule)] / 100,
+            "claims": _claims(machines, np.array([state["probe"]])),
+            "poll": _poll(state, machines),
+        },
+        plots={"shares": Plot(_share_chart(shares))},
         note=_NOTES[rule],
-        task_met=np.array_equal(verdicts[_DUELS], data.y) and AMBIGUOUS in verdicts[_SIGNS],
     )
+
+
+def _claims(machines: _Machines, probe: Floats) -> int:
+    return int(np.count_nonzero(machines.scores(_SIGNS, probe) > 0))
 
 
 def _train(state: State) -> _Machines:
@@ -139,10 +157,11 @@ def _picture(machines: _Machines, rule: str, mesh: Mesh, lines: bool) -> tuple[M
 
 
 def _poll(state: State, machines: _Machines) -> str:
-    if state.cursor is None:
+    at = state["probe"] if "probe" in state.wanted else state.cursor
+    if at is None:
         return "–"
     model, rule = machines.duels.model, state["rule"]
-    scores = machines.scores(rule, np.array([state.cursor]))[0]
+    scores = machines.scores(rule, np.array([at]))[0]
     if rule == _DUELS:
         tally = zip(model.classes, model.votes(scores), strict=True)
         return ", ".join(f"{name} {votes:.0f}" for name, votes in tally)
@@ -167,13 +186,19 @@ def _share_chart(shares: Floats) -> Chart:
     return Chart(tuple(marks), Axis(range=(-0.6, 3.6), ticks=ticks), y_axis, "Left undecided")
 
 
-LESSON = Lesson(
-    task=(
-        "Move points until K machines by sign leave one of them undecided, "
-        "while one-vs-one still gets them all right."
-    ),
-    start=_start,
+EXPERIMENT = Experiment(
+    points={"three-groups": _start},
     view=view,
+    charts={CANVAS: "The points", "shares": "What is left undecided"},
+    readouts={
+        "machines": Readout("Machines"),
+        "wrong": Readout("Points not right"),
+        "undecided": Readout("Points undecided"),
+        "duels_wrong": Readout("Wrong by one-vs-one"),
+        "area": Readout("View undecided", percent),
+        "claims": Readout("Machines that say yes"),
+        "poll": Readout("Claimed by", None),
+    },
     controls=(
         Choice(
             "rule",
@@ -183,7 +208,9 @@ LESSON = Lesson(
             tooltip="How the binary machines' answers are combined",
         ),
         Toggle("lines", "Show each machine", default=True, tooltip="Where each one has f(x) = 0"),
+        Place(
+            "probe", "x", default=(-2.0, 1.0), tooltip="Drag to ask the machines about this place"
+        ),
     ),
-    workbench_controls=("classes", "C"),
     follows_cursor=True,
 )

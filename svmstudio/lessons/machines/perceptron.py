@@ -5,11 +5,23 @@ from dataclasses import replace
 
 import numpy as np
 
+from svmstudio.base.arrays import Floats
 from svmstudio.base.parameters import Choice, Link, Settings, Slider, Toggle
+from svmstudio.lessons.experiment import (
+    CANVAS,
+    Experiment,
+    Numbers,
+    Plot,
+    Readout,
+    State,
+    Stepper,
+    View,
+    rounded,
+    yes_or_no,
+)
 from svmstudio.lessons.inputs import TwoClasses, require_svm, two_classes
-from svmstudio.lessons.lesson import Button, Change, Lesson, Plot, Readout, State, Stepper, View
-from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class
-from svmstudio.lessons.sketch import alpha_chart, as_point, rounded, sides, vector
+from svmstudio.lessons.machines.starts import HARD_MARGIN, cluster, points_by_class, xor
+from svmstudio.lessons.sketch import alpha_chart, as_point, foot, sides, vector
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Arrow, Axis, Chart, Lines, Mark, Markers
 from svmstudio.svm.kernels import KERNELS
@@ -20,14 +32,13 @@ from svmstudio.theory.perceptron import (
     novikoff_bound,
     primal_perceptron,
 )
-from svmstudio.theory.separability import is_separable
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import change_settings
 
 _SETTINGS = HARD_MARGIN | Settings(gamma=1.0, degree=2)
-_KERNEL_NAMES = {"None": "linear", "Quadratic": "poly", "RBF": "rbf"}
-_KERNEL_TITLES = {name: title for title, name in _KERNEL_NAMES.items()}
+_KERNELS = {"linear": "None", "poly": "Quadratic", "rbf": "RBF"}
 _MAX_MISTAKES = 500
+_MARGINS = np.geomspace(0.6, 0.02, 24)  # as shares of R
 
 
 def _shuffled(document: Document) -> Document:
@@ -36,62 +47,75 @@ def _shuffled(document: Document) -> Document:
     return replace(document, data=document.data.take(order))
 
 
-def _two_groups(settings: Settings = _SETTINGS) -> Document:
+def _two_groups(size: float = 1.0) -> Document:
     first, second = cluster((-0.5, -0.1), 1.3, 8, seed=2), cluster((1.8, 1.4), 1.3, 8, seed=3)
-    return _shuffled(points_by_class(settings, first, second))
-
-
-def _xor(settings: Settings) -> Document:
-    corners = ((1.2, 1.2), (-1.2, -1.2), (1.2, -1.2), (-1.2, 1.2))
-    a1, a2, b1, b2 = (cluster(corner, 0.7, 3, seed) for seed, corner in enumerate(corners))
-    return _shuffled(points_by_class(settings, a1 + a2, b1 + b2))
+    groups = ([(size * x, size * y) for x, y in group] for group in (first, second))
+    return _shuffled(points_by_class(_SETTINGS, *groups))
 
 
 def view(state: State) -> View:
     require_svm(state.document, C=math.inf, degree=2, gamma=1.0, coef0=1.0, scale="none")
     problem = two_classes(state.document)
-    dual = state["form"] == "Dual" or state["kernel"] != "None"
-    inputs = (state.document, dual, state["rate"])
-    run = state.remember("run", inputs, lambda: _run(state, problem, dual))
-    last = len(run.mistakes)
+    run = state.remember("run", (state.document, state["rate"]), lambda: _run(state, problem))
+    last, is_line = len(run.mistakes), run.kernel.name == "linear"
     step = min(state["step"], last)
-    wrong = problem.signs * run.scores(problem.points, step) <= 0
-
-    readouts = [
-        Readout("Mistakes so far", str(step)),
-        Readout("Mistakes in all", str(last) if run.converged else f"over {last}"),
-        Readout("Novikoff's bound", _bound(state, run)),
-        Readout("Wrong now", f"{wrong.sum()} of {len(wrong)}"),
-    ]
-    if run.kernel.name == "linear":
-        readouts.append(Readout("w = Σ αᵢyᵢxᵢ" if dual else "w", vector(run.weights(step))))
-    readouts.append(Readout("b", rounded(run.intercept(step))))
-    settled = run.converged and step == last
+    numbers: Numbers = {
+        "step": step,
+        "wrong": int(np.count_nonzero(problem.signs * run.scores(problem.points, step) <= 0)),
+        "settled": run.converged and step == last,
+        "radius": run.radius,
+        "b": run.intercept(step),
+    }
+    if run.converged:
+        numbers["mistakes"] = last
+    # The hard-margin SVM with the same kernel gives the largest ρ, and so the tightest bound.
+    if (width := state.scene.result.margin_width) is not None:
+        numbers |= {"margin": width / 2, "bound": novikoff_bound(run.radius, width / 2)}
+    plots = {"alphas": Plot(alpha_chart(run.alpha(step), problem.labels))}
+    if is_line:
+        numbers["w"] = vector(run.weights(step))
+        plots["path"] = Plot(_path_chart(run, step))
+        if step < last:
+            row = run.mistakes[step]
+            numbers["next_x"], numbers["next_y"] = vector(run.X[row]), run.signs[row]
+            numbers["next_w1"], numbers["next_w2"] = run.weights(step + 1)
+        if state.wants("novikoff"):
+            plots["novikoff"] = Plot(_novikoff_chart(state, problem, run))
     return View(
-        overlays=tuple(_overlays(state, problem, run, step)),
+        overlays=tuple(_overlays(state, problem, run, step)) if state.wants(CANVAS) else (),
         show_svm=False,
-        readouts=tuple(readouts),
-        plots=(Plot(alpha_chart(run.alpha(step), problem.labels) if dual else _path(run, step)),),
-        note=_note(run, step),
-        task_met=settled and not is_separable(problem.points, problem.signs),
+        in_sight=_in_sight(run, step) if is_line and "step" in state.wanted else None,
+        numbers=numbers,
+        plots=plots,
+        note="" if run.converged else f"It has not settled after {last} mistakes.",
         last_step=last,
     )
 
 
-def _run(state: State, problem: TwoClasses, dual: bool) -> PerceptronRun:
+def _run(state: State, problem: TwoClasses) -> PerceptronRun:
     options = (state["rate"], _MAX_MISTAKES, state.monitor)
-    if not dual:
+    if state["kernel"] == "linear":
         return primal_perceptron(problem.points, problem.signs, *options)
-    kernel = KERNELS[_KERNEL_NAMES[state["kernel"]]](gamma=1.0, degree=2, coef0=1.0)
+    kernel = KERNELS[state["kernel"]](gamma=1.0, degree=2, coef0=1.0)
     return dual_perceptron(problem.points, problem.signs, kernel, *options)
 
 
-def _bound(state: State, run: PerceptronRun) -> str:
-    """The hard-margin SVM with the same kernel gives the largest ρ, and so the tightest bound."""
-    width = state.scene.result.margin_width
-    if width is None:
-        return "none: no margin"
-    return rounded(novikoff_bound(run.radius, width / 2))
+def _tail(run: PerceptronRun, step: int) -> Floats | None:
+    """The place on the line that is nearest to the points."""
+    w = run.weights(step)
+    return foot(run.X.mean(axis=0), w, run.intercept(step)) if w.any() else None
+
+
+def _in_sight(run: PerceptronRun, step: int) -> Floats:
+    """b moves by ηR² at a time, which can throw the line well away from the points."""
+    tail = _tail(run, step)
+    return run.X if tail is None else np.vstack([run.X, tail, _head(run, step, tail)])
+
+
+def _head(run: PerceptronRun, step: int, tail: Floats) -> Floats:
+    w = run.weights(step)
+    head: Floats = tail + 0.3 * run.radius * w / np.hypot(*w)
+    return head
 
 
 def _overlays(state: State, problem: TwoClasses, run: PerceptronRun, step: int) -> list[Mark]:
@@ -103,22 +127,21 @@ def _overlays(state: State, problem: TwoClasses, run: PerceptronRun, step: int) 
         marks.append(Lines(mesh.zero_line(svm), "second", 2.0, legend="SVM"))
         marks += [Lines(mesh.zero_line(svm - level), "second", 1.0, "dashed") for level in (-1, 1)]
     if step > 0:
-        last = problem.points[run.mistakes[[step - 1]]]
+        marks.append(Lines(mesh.zero_line(scores), "accent", 2.0, legend="Perceptron"))
+    if 0 < step < len(run.mistakes):
         before = mesh.zero_line(run.scores(mesh.points, step - 1))
-        marks += [
-            Lines(before, "muted", dash="dotted", legend="One step ago"),
-            Lines(mesh.zero_line(scores), "accent", 2.0, legend="Perceptron"),
-            Markers(last, "accent", size=20.0, hollow=True, legend="Last mistake"),
-        ]
+        marks.append(Lines(before, "muted", dash="dotted", legend="Before"))
+    if run.kernel.name == "linear" and (tail := _tail(run, step)) is not None:
+        marks.append(Arrow(as_point(tail), as_point(_head(run, step, tail)), legend="Way of w"))
     if step < len(run.mistakes):
         coming = problem.points[run.mistakes[[step]]]
         marks.append(
-            Markers(coming, "bad", size=26.0, hollow=True, dash="dashed", legend="Next mistake")
+            Markers(coming, "bad", size=24.0, hollow=True, dash="dashed", legend="Next mistake")
         )
     return marks
 
 
-def _path(run: PerceptronRun, step: int) -> Chart:
+def _path_chart(run: PerceptronRun, step: int) -> Chart:
     updates = run.rate * run.signs[run.mistakes, np.newaxis] * run.X[run.mistakes]
     path = np.vstack([np.zeros(2), updates.cumsum(axis=0)])
     marks: list[Mark] = [
@@ -134,49 +157,71 @@ def _path(run: PerceptronRun, step: int) -> Chart:
     return Chart(tuple(marks), Axis("w₁"), Axis("w₂"), "The path of w", equal_scales=True)
 
 
-def _note(run: PerceptronRun, step: int) -> str:
-    if step == 0:
-        return "All weights start at 0, so the first point is a mistake. Press Step or Play."
-    if step < len(run.mistakes):
-        return (
-            "The point in the solid ring was a mistake, and has turned the boundary. "
-            "b moves by ηR² each time, which can throw the boundary out of view."
-        )
-    if run.converged:
-        return "Every point is on its own side, so the perceptron has settled."
-    return f"It has not settled after {step} mistakes, and the run ends here."
+def _novikoff_chart(state: State, problem: TwoClasses, run: PerceptronRun) -> Chart:
+    """Sliding the classes together along the SVM's normal gives any margin that is wanted."""
+    model, marks = state.scene.model, list[Mark]()
+    line = model.hyperplane(model.machines[0]) if model else None
+    if line is not None and line[0].any():
+        margin = 1 / float(np.hypot(*line[0]))
+        apart = np.outer(problem.signs, line[0] * margin)
+
+        def trial(wanted: float) -> tuple[float, float]:
+            points = problem.points + (wanted - margin) * apart
+            slid = primal_perceptron(points, problem.signs, 1.0, 10_000, state.monitor)
+            return (slid.radius / wanted) ** 2, len(slid.mistakes)
+
+        spots = state.remember("slid", run, lambda: np.array([*map(trial, _MARGINS * run.radius)]))
+        own = np.array([[(run.radius / margin) ** 2, len(run.mistakes)]])
+        ends = np.array([min(1.0, own[0, 0]), max(spots[:, 0].max(), own[0, 0])])
+        marks += [
+            Lines(np.outer(ends, [1, 4]), "bad", legend="Bound"),
+            Markers(spots, "muted", size=5.0, legend="Classes slid together"),
+            Markers(own[: int(run.converged)], "accent", size=10.0, legend="Yours"),
+        ]
+    return Chart(tuple(marks), Axis("R² / ρ²", log=True), Axis("mistakes", log=True))
 
 
-def _load_xor(state: State) -> Change:
-    return Change({"step": 0}, _xor(state.document.settings), "Load XOR")
-
-
-def _load_groups(state: State) -> Change:
-    return Change({"step": 0}, _two_groups(state.document.settings), "Load two groups")
-
-
-LESSON = Lesson(
-    task="Load XOR, which no line separates, and play a run that still settles.",
-    start=_two_groups,
+EXPERIMENT = Experiment(
+    points={
+        "two-groups": _two_groups,
+        "ten-times": lambda: _two_groups(10.0),
+        "xor": lambda: _shuffled(xor(_SETTINGS)),
+    },
     view=view,
+    charts={
+        CANVAS: "The points",
+        "path": "The path of w",
+        "novikoff": "Mistakes and margin",
+        "alphas": "The multipliers",
+    },
+    readouts={
+        "step": Readout("Mistakes so far"),
+        "mistakes": Readout("Mistakes in all"),
+        "wrong": Readout("Points now wrong"),
+        "settled": Readout("Settled", yes_or_no),
+        "radius": Readout("Radius R"),
+        "margin": Readout("Widest margin ρ"),
+        "bound": Readout("Bound (2R/ρ)²"),
+        "w": Readout("w", None),
+        "b": Readout("b"),
+        "next_x": Readout("Next mistake's x", None),
+        "next_y": Readout("Its label y", lambda sign: "+1" if sign > 0 else rounded(sign)),
+        "next_w1": Readout("w₁ after it"),
+        "next_w2": Readout("w₂ after it"),
+    },
     controls=(
         Stepper("step", "Mistake", tooltip="Go through the run, one mistake at a time"),
         Choice(
             "kernel",
             "Kernel",
-            options=tuple(_KERNEL_NAMES),
+            options=_KERNELS,
             tooltip="None is x·z, quadratic is (x·z + 1)², and RBF is exp(−‖x − z‖²)",
             link=Link(
-                lambda document: _KERNEL_TITLES.get(document.settings[KERNEL], "None"),
-                lambda document, title: change_settings(document, kernel=_KERNEL_NAMES[title]),
+                lambda document: next(
+                    (name for name in _KERNELS if name == document.settings[KERNEL]), "linear"
+                ),
+                lambda document, name: change_settings(document, kernel=name),
             ),
-        ),
-        Choice(
-            "form",
-            "Form",
-            options=("Primal", "Dual"),
-            tooltip="Learn w itself, or one α for each point. A kernel needs the dual form",
-            shown_if={"kernel": "None"},
         ),
         Slider(
             "rate",
@@ -188,7 +233,5 @@ LESSON = Lesson(
             tooltip="The size of each correction",
         ),
         Toggle("svm", "Overlay the SVM", tooltip="The maximum margin, with the same kernel"),
-        Button("xor", "Load XOR", tooltip="Points that no line separates", action=_load_xor),
-        Button("groups", "Load two groups", tooltip="The first points", action=_load_groups),
     ),
 )

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from svmstudio.base.parameters import Settings
-from svmstudio.lessons.lesson import Point
+from svmstudio.lessons.experiment import (
+    Point,
+)
 from svmstudio.lessons.sketch import as_point
 from svmstudio.workspace.document import Document
 
@@ -27,6 +29,17 @@ def points_by_class(settings: Settings, *classes: Sequence[Point]) -> Document:
 
 def two_groups() -> Document:
     return points_by_class(HARD_MARGIN, LOWER_LEFT, UPPER_RIGHT)
+
+
+def overlapping(C: float) -> Document:
+    first, second = cluster((-1.1, -0.6), 1.6, 8, seed=13), cluster((1.0, 0.6), 1.6, 8, seed=14)
+    return points_by_class(HARD_MARGIN | Settings(C=C), first, second)
+
+
+def xor(settings: Settings) -> Document:
+    corners = ((1.2, 1.2), (-1.2, -1.2), (1.2, -1.2), (-1.2, 1.2))
+    a1, a2, b1, b2 = (cluster(corner, 0.7, 3, seed) for seed, corner in enumerate(corners))
+    return points_by_class(settings, a1 + a2, b1 + b2)
 
 
 def ellipse(across: float, up: float, count: int, seed: int) -> list[Point]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -17,8 +18,18 @@ from svmstudio.detector.model import Detector, Layout
 from svmstudio.detector.pictures import Placement, box_marks, picture, score_marks
 from svmstudio.detector.scanning import FLOOR, Detections, Level, detect, scan
 from svmstudio.detector.training import Recipe, Trained, train_on_crops
-from svmstudio.lessons.lesson import Button, Change, Lesson, Readout, State, View
-from svmstudio.lessons.sketch import rounded
+from svmstudio.lessons.experiment import (
+    CANVAS,
+    Button,
+    Change,
+    Experiment,
+    Numbers,
+    Place,
+    Readout,
+    State,
+    View,
+    percent,
+)
 from svmstudio.lessons.vision import plates
 from svmstudio.plot.marks import Heatmap, Lines, Mark
 from svmstudio.workspace.document import Document
@@ -29,23 +40,27 @@ _FACES = 100  # The crops after these show no face.
 _SCORE_RANGE = (-3.5, 3.5)
 
 
+# The sample and its detector never change, so they outlast the step and the lesson.
+_SAMPLE_MEMORY: dict[str, Any] = {}
+
+
 def view(state: State) -> Iterator[View]:
-    photograph: AnnotatedImage = state["photograph"] or state.remember("sample", (), _astronaut)
+    shared, monitor = replace(state, memory=_SAMPLE_MEMORY), state.monitor
+    is_sample = state["photograph"] is None and state["trained"] is None
+    kept = shared if is_sample else state
+    photograph: AnnotatedImage = state["photograph"] or shared.remember("sample", (), _astronaut)
     pixels, placement = photograph.read(), Placement(*photograph.size)
-    backdrop = state.remember("backdrop", photograph, lambda: picture(pixels, *placement.ranges))
-    if state["trained"] is None and "faces" not in state.memory:
+    backdrop = kept.remember("backdrop", photograph, lambda: picture(pixels, *placement.ranges))
+    if state["trained"] is None and "faces" not in _SAMPLE_MEMORY:
         yield View(overlays=(backdrop,), show_svm=False, note="Training on 100 faces…")
-    trained: Trained = state["trained"] or state.remember(
-        "faces", (), lambda: _train_on_faces(state.monitor)
+    trained: Trained = state["trained"] or shared.remember(
+        "faces", (), lambda: _train_on_faces(monitor)
     )
     detector, layout, both = trained.detector, trained.detector.layout, (trained, photograph)
     if placement.width < layout.width or placement.height < layout.height:
         raise InputError(f"This photograph is smaller than the {layout.size} window. Open another.")
-    every = state.remember("found", both, lambda: detect(detector, pixels, FLOOR, state.monitor))
-    levels = state.remember("levels", both, lambda: _scored_levels(detector, pixels, state.monitor))
-    support = state.remember(
-        "support", trained, lambda: plates.support_plate(trained, state.monitor)
-    )
+    every = kept.remember("found", both, lambda: detect(detector, pixels, FLOOR, monitor))
+    levels = kept.remember("levels", both, lambda: _scored_levels(detector, pixels, monitor))
 
     found = every.above(state["threshold"])
     level, window = _chosen_window(state, found, levels, placement)
@@ -59,25 +74,31 @@ def view(state: State) -> Iterator[View]:
     overlays += box_marks(found, placement)
     overlays += Lines(dashed, "black", 5.0), Lines(dashed, 1, 3.0, "dashed")
     overlays += score_marks(found, placement)
-    yield View(
-        overlays=tuple(overlays),
-        show_svm=False,
-        readouts=(
-            Readout("Detections", f"{len(found):,}"),
-            Readout("Window's w·x", rounded(evidence, 3)),
-            Readout("b", rounded(detector.bias, 3)),
-            Readout("Window's f(x)", rounded(evidence + detector.bias, 3)),
-            Readout("Features", f"{layout.features:,}"),
-            Readout("Training windows", f"{len(trained.cutouts):,}"),
-            Readout("Support vectors", f"{np.count_nonzero(trained.alpha):,}"),
-        ),
-        plots=(
-            plates.window_plate(patch, features, layout),
-            plates.weights_plate(detector, features),
-            support,
-        ),
-        task_met=state["photograph"] is None and _is_only_the_face(found),
-    )
+    numbers: Numbers = {
+        "detections": len(found),
+        "evidence": evidence,
+        "b": detector.bias,
+        "score": evidence + detector.bias,
+        "features": layout.features,
+        "windows": len(trained.cutouts),
+        "support": int(np.count_nonzero(trained.alpha)),
+        "background_support": int(np.count_nonzero(trained.alpha[trained.signs < 0])),
+    }
+    if is_sample:
+        face = np.array([_ASTRONAUT_FACE])
+        hits = int(np.count_nonzero(overlaps(found.boxes, face) > 0.5))
+        numbers |= {"faces": hits, "false_alarms": len(found) - hits}
+        numbers["overlap"] = float(overlaps(window[np.newaxis], face)[0, 0])
+        numbers["worst_alarm"] = every.scores[overlaps(every.boxes, face)[:, 0] <= 0.5].max()
+    plots = {
+        "window": plates.window_plate(patch, features, layout),
+        "weights": plates.weights_plate(detector, features),
+    }
+    if state.wants("examples"):
+        plots["examples"] = kept.remember(
+            "examples", trained, lambda: plates.support_plate(trained, monitor)
+        )
+    yield View(overlays=tuple(overlays), show_svm=False, numbers=numbers, plots=plots)
 
 
 def _chosen_window(
@@ -88,7 +109,7 @@ def _chosen_window(
     if len(found):
         window = found.windows[state["next"] % len(found)]
         centre, width = window[:2] + window[2:] / 2, window[2]
-    if state["at"] is not None:
+    if state["moved"]:
         centre = placement.to_pixels(np.array(state["at"]))
     level = _nearest_level(levels, width * state["size"])
     return level, _window_at(level, centre)
@@ -145,21 +166,36 @@ def _first_centre(level: Level) -> Floats:
     return centre
 
 
-def _is_only_the_face(found: Detections) -> bool:
-    return len(found) == 1 and overlaps(found.boxes, np.array([_ASTRONAUT_FACE])).max() > 0.5
-
-
-LESSON = Lesson(
-    task="Raise the threshold until the astronaut's face is the only detection.",
-    start=Document.of_points,
+EXPERIMENT = Experiment(
+    points={"none": Document.of_points},
     view=view,
+    charts={
+        CANVAS: "The photograph",
+        "window": "The window's edges",
+        "weights": "The weights",
+        "examples": "The support vectors",
+    },
+    readouts={
+        "detections": Readout("Detections"),
+        "faces": Readout("Faces found"),
+        "false_alarms": Readout("False alarms"),
+        "worst_alarm": Readout("Best false alarm's f"),
+        "evidence": Readout("Window's w·x"),
+        "b": Readout("b"),
+        "score": Readout("Window's f(x)"),
+        "overlap": Readout("Overlap with the face", percent),
+        "features": Readout("Features"),
+        "windows": Readout("Training windows"),
+        "support": Readout("Support vectors"),
+        "background_support": Readout("Of them, background"),
+    },
     controls=(
         Slider(
             "threshold",
             "Threshold",
             low=FLOOR,
             high=2.0,
-            default=0.0,
+            default=1.4,
             tooltip="The least f(x) that counts as a detection",
         ),
         Slider(
@@ -175,11 +211,13 @@ LESSON = Lesson(
         Button(
             "next",
             "Next detection",
-            action=lambda _: Change({"at": None, "size": 1.0}),
+            action=lambda _: Change({"moved": False, "size": 1.0}),
             tooltip="Move the dashed window to the next detection",
         ),
+        Place("at", "Window", default=(0.0, 0.0), on_canvas=False, tooltip="The window's centre"),
+        Toggle("moved", "Moved", section=None, tooltip="The window is `at`, not on a detection"),
     ),
-    # The user's own detector and photograph, and where they have put the window.
-    variables={"trained": None, "photograph": None, "at": None},
+    variables={"trained": None, "photograph": None},  # the user's own
+    vary=None,
     panel="svmstudio.gui.lessons.detector:DetectorPanel",
 )

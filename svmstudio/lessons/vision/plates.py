@@ -12,7 +12,9 @@ from svmstudio.detector.images import Pixels, from_grey
 from svmstudio.detector.model import Detector, Layout
 from svmstudio.detector.pictures import picture
 from svmstudio.detector.training import Trained
-from svmstudio.lessons.lesson import Plot
+from svmstudio.lessons.experiment import (
+    Plot,
+)
 from svmstudio.plot.marks import Axis, Chart, Heatmap, Label, Mark, Range
 
 # A plate is 1 wide.
@@ -102,7 +104,7 @@ def _row(tiles: Sequence[Tile], slots: int, top: float, layout: Layout) -> tuple
 
 def _plot(marks: Sequence[Mark], bottom: float) -> Plot:
     x, y = Axis(range=(0.0, 1.0)), Axis(range=(bottom, 0.0))
-    return Plot(Chart(tuple(marks), x, y, equal_scales=True, show_axes=False), aspect=0.02 - bottom)
+    return Plot(Chart(tuple(marks), x, y, equal_scales=True, show_axes=False))
 
 
 def cell_totals(values: Floats, layout: Layout) -> Floats:

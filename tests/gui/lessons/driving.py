@@ -12,9 +12,16 @@ def controller(window):
     return window.extensions["lessons"]
 
 
-def open_lesson(window, name):
-    window.lesson_opener(name)
+def open_lesson(window, name, step=1):
+    window.lesson_opener(str(name))
     settle(window)
+    return go_to(window, step)
+
+
+def go_to(window, step):
+    if controller(window).active.sitting.index != step - 1:
+        controller(window).panel.page.steps[step - 1].click()
+        settle(window)
     return controller(window).active
 
 
@@ -49,5 +56,9 @@ def press(active, key, button=None):
 
 def readouts(active):
     """The numbers as they stand on screen."""
-    rows = controller(active.window).readouts.numbers.rows
-    return {name.text(): value.text() for name, value in rows if name.isVisible()}
+    rows = controller(active.window).readouts.rows
+    return {name.text(): value.text() for name, value, _ in rows if name.isVisible()}
+
+
+def card(window):
+    return controller(window).panel.page.task

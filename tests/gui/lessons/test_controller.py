@@ -2,6 +2,7 @@
 
 import csv
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,15 +10,25 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton
 
-from svmstudio.lessons import COURSES, LESSONS, LessonEntry
-from svmstudio.lessons.lesson import Lesson, Readout, View
-from svmstudio.lessons.machines.starts import two_groups
+from svmstudio.gui.lessons import controller as controller_module
+from svmstudio.lessons.courses import built_in_course
+from svmstudio.lessons.experiment import View
+from svmstudio.lessons.reading import read_lesson
 from svmstudio.svm.settings import COST
 from svmstudio.workspace.document import Document
-from tests.gui.driving import LEFT, PLAIN, click, settle, wait_until
+from tests.gui.driving import LEFT, PLAIN, choose, click, drag, settle, type_into, wait_until
 from tests.gui.driving import press as press_key
 from tests.gui.files.answering import choose_file
-from tests.gui.lessons.driving import controller, open_lesson, press, readouts, set_control, widget
+from tests.gui.lessons.driving import (
+    card,
+    controller,
+    go_to,
+    open_lesson,
+    press,
+    readouts,
+    set_control,
+    widget,
+)
 
 
 def trigger(window, text):
@@ -34,7 +45,7 @@ def test_the_users_work_and_its_undo_steps_come_back(window):
     open_lesson(window, "margin")
     click(window, 3, 3)
     trigger(window, "Next Lesson")
-    assert controller(window).active.entry.name == "support-vectors"
+    assert controller(window).active.sitting.lesson.name == "support-vectors"
     trigger(window, "Previous Lesson")
     trigger(window, "Leave Lesson")
     assert window.workbench.document is mine
@@ -61,7 +72,7 @@ def test_a_lesson_comes_back_as_it_was_left_until_it_is_restarted(window):
         assert window.workbench.history.undo_label == "Add Point"
     trigger(window, "Restart Lesson")
     assert len(window.workbench.document) == len(prepared)
-    assert readouts(controller(window).active)["Mistakes so far"] == "0"
+    assert readouts(controller(window).active)["w"] == "(0, 0)"
 
 
 def test_a_lessons_handle_moves_by_keyboard(window):
@@ -87,38 +98,78 @@ def test_opening_other_work_ends_the_lesson(window):
     assert not window.action("Restart Lesson").isEnabled()
 
 
-@pytest.mark.parametrize("entry", COURSES["Support vector machines"], ids=lambda entry: entry.name)
-def test_a_lesson_opens_with_numbers_and_a_chart_that_exports(window, entry, tmp_path):
-    active = open_lesson(window, entry.name)
-    page = controller(window).panel.page
-    assert readouts(active)
-    assert page.text.ready
-    for button in (
-        *page.findChildren(QAbstractButton),
-        *window.controls.findChildren(QAbstractButton),
-    ):
-        assert not button.isVisible() or button.text() or button.accessibleName()
-    page.plots.charts[0].export(tmp_path / "chart.svg")
+def test_any_chart_takes_the_stage_is_worked_there_and_exports(window, tmp_path):
+    active = open_lesson(window, "lagrangian")
+    large, small, unused = controller(window).stage.charts
+    assert (window.canvas.isVisible(), small.isVisible(), unused.isVisible()) == (
+        False,
+        True,
+        False,
+    )
+    QTest.mousePress(large, LEFT, PLAIN, large.position_of(0.5, 0))
+    QTest.mouseMove(large, large.position_of(2, -1))
+    QTest.mouseRelease(large, LEFT, PLAIN, large.position_of(2, -1))
+    settle(window)
+    assert active.values["trial"] == pytest.approx((2, -1), abs=0.03)
+    assert "Done" in card(window).text.toPlainText()
+    choose(controller(window).form.stage.widget, "The saddle")
+    settle(window)
+    assert (large.chart.y.label, small.chart.y.label) == ("α", "b")
+    large.export(tmp_path / "chart.svg")
     settle(window)
     assert b"<svg" in (tmp_path / "chart.svg").read_bytes()
-    assert window.errors == []
+    for button in window.findChildren(QAbstractButton):
+        assert not button.isVisible() or button.text() or button.accessibleName()
+    trigger(window, "Leave Lesson")
+    assert (window.canvas.isVisible(), large.isVisible(), window.errors) == (True, False, [])
 
 
-def test_the_catalogue_opens_a_lesson_and_remembers_a_met_task(make_window):
+def test_each_kind_of_task_is_done_and_the_catalogue_remembers(make_window):
     window = make_window()
     catalogue = window.show_panel("Lessons").catalogue
-    assert list(catalogue.items_by_name) == list(LESSONS)
+    assert list(catalogue.items_by_name) == list(built_in_course().lessons)
     place = catalogue.visualItemRect(catalogue.items_by_name["support-vectors"]).center()
     QTest.mouseClick(catalogue.viewport(), LEFT, PLAIN, place)
     settle(window)
-    press_key(window, Qt.Key.Key_2)
-    click(window, 0.3, 0.3)
+    card(window).choices[0].click()
     settle(window)
-    assert "Done" in controller(window).panel.page.task.text.toPlainText()
-    trigger(window, "Restart Lesson")
-    assert (len(window.workbench.document), controller(window).active.task_met) == (14, False)
+    assert len(window.workbench.document) == 3
+    assert card(window).text.toPlainText().startswith("Not so.")
+    active = go_to(window, 2)
+    type_into(card(window).field, "0.3")
+    settle(window)
+    assert "not 0.3" in card(window).remark.text()
+    assert "Σ α in class B" not in readouts(active)
+    type_into(card(window).field, "1/4")
+    settle(window)
+    assert readouts(active)["Σ α in class B"] == "0.25"
+    for step in (3, 4):
+        go_to(window, step)
+        assert not controller(window).done
+        drag(window, (3, 1.4), (-0.3, -0.3))
+        settle(window)
     window.settings.sync()
     assert controller(make_window()).done == {"support-vectors"}
+    trigger(window, "Next Step")
+    assert controller(window).active.sitting.lesson.name == "lagrangian"
+
+
+def test_the_inspector_shows_the_step_of_the_run(window):
+    active = open_lesson(window, "duality")
+    window.show_panel("Inspector")
+    experiment = controller(window).experiment_menu
+    experiment.aboutToShow.emit()
+    next(action for action in experiment.actions() if action.text() == "Step").trigger()
+    settle(window)
+    alpha = window.extensions["Inspector"].readings.alpha
+    assert alpha[alpha > 0] == pytest.approx([active.view.numbers["first_alpha"]] * 2)
+
+
+def test_the_perceptrons_line_stays_in_view(window):
+    active = open_lesson(window, "perceptron")
+    for _ in range(3):
+        press(active, "step", "forward")
+        assert window.canvas.contains(active.view.in_sight)
 
 
 def test_a_lesson_is_chosen_by_keyboard_and_the_keys_then_go_to_the_canvas(window):
@@ -126,7 +177,7 @@ def test_a_lesson_is_chosen_by_keyboard_and_the_keys_then_go_to_the_canvas(windo
     for key in (Qt.Key.Key_Home, Qt.Key.Key_Down, Qt.Key.Key_Return):
         QTest.keyClick(window.focusWidget(), key)
     settle(window)
-    assert controller(window).active.entry.name == "perceptron"
+    assert controller(window).active.sitting.lesson.name == "perceptron"
     assert window.focusWidget() is window.canvas
 
 
@@ -134,12 +185,12 @@ def test_a_run_steps_plays_and_rewinds(window):
     active = open_lesson(window, "perceptron")
     for button, expected in (("forward", 1), ("forward", 2), ("back", 1), ("rewind", 0)):
         press(active, "step", button)
-        assert readouts(active)["Mistakes so far"] == str(expected)
+        assert active.view.numbers["step"] == expected
     set_control(active, "step", active.view.last_step - 2)
     press(active, "step", "play")
     wait_until(lambda: not widget(active, "step").playing)
     settle(window)
-    assert readouts(active)["Wrong now"] == "0 of 16"
+    assert readouts(active)["Points now wrong"] == "0"
 
 
 def test_a_finished_run_stays_finished_when_an_edit_lengthens_it(window):
@@ -147,7 +198,7 @@ def test_a_finished_run_stays_finished_when_an_edit_lengthens_it(window):
     press(active, "step", "finish")
     click(window, 2.4, 1.9)
     settle(window)
-    assert readouts(active)["Mistakes so far"] == "500"
+    assert active.view.numbers["step"] == 500
 
 
 def test_with_the_panel_closed_the_hint_line_leads_back(window):
@@ -159,11 +210,11 @@ def test_with_the_panel_closed_the_hint_line_leads_back(window):
     assert "lesson" not in window.hint_line.text
 
 
-@pytest.mark.parametrize("name", ["margin", "bayes"])
-def test_a_drag_that_outlasts_its_lesson_does_nothing(window, name):
+@pytest.mark.parametrize(("name", "step"), [("margin", 1), ("nearest-neighbours", 1)])
+def test_a_drag_that_outlasts_its_lesson_does_nothing(window, name, step):
     mine, canvas = window.workbench.document, window.canvas
-    active = open_lesson(window, name)
-    handle = active.lesson.handles(window.workbench.document, active.values)[0]
+    open_lesson(window, name, step)
+    handle = canvas.pointer.handles[0]
     QTest.mousePress(canvas.viewport(), LEFT, PLAIN, canvas.to_pixel(*handle.at))
     QTest.mouseMove(canvas.viewport(), canvas.to_pixel(-1.5, 2))
     trigger(window, "Leave Lesson")
@@ -175,7 +226,7 @@ def test_a_drag_that_outlasts_its_lesson_does_nothing(window, name):
 
 
 def test_a_linked_control_follows_undo_and_keeps_to_its_range(window):
-    active = open_lesson(window, "duality")
+    active = open_lesson(window, "duality", 4)
     set_control(active, "C", "1e9")
     assert window.workbench.document.settings[COST] == 100
     window.workbench.undo()
@@ -183,7 +234,7 @@ def test_a_linked_control_follows_undo_and_keeps_to_its_range(window):
 
 
 def test_a_refusal_is_one_message(window):
-    active = open_lesson(window, "margin")
+    active = open_lesson(window, "margin", 4)
     click(window, 2.5, 2.5)
     press(active, "canonical")
     assert len(window.errors) == 1
@@ -196,30 +247,39 @@ def test_the_numbers_export(window, tmp_path, monkeypatch):
     open_lesson(window, "margin")
     trigger(window, "Export Lesson's Numbers")
     rows = dict(csv.reader(path.read_text(encoding="utf-8-sig").splitlines()))
-    assert float(rows["Maximum margin"]) == 1.414
-    assert float(rows["b"]) < 0
+    assert float(rows["Geometric margin"]) == -1.926
 
 
 def test_an_experiment_fills_in_and_can_be_cancelled_and_run_again(window, monkeypatch):
     go_on = threading.Event()
 
     def view(state):
-        yield View(readouts=(Readout("Round", "1"),))
+        yield View(numbers={"geometric": 1})
         go_on.wait()
-        yield View(readouts=(Readout("Round", "2"),))
+        yield View(numbers={"geometric": 2})
 
-    lesson = Lesson(task="Wait.", start=two_groups, view=view, slow=True)
-    monkeypatch.setattr(LessonEntry, "load", lambda _: lesson)
+    lesson = read_lesson(built_in_course().lessons["margin"])
+    lesson = replace(lesson, experiment=replace(lesson.experiment, view=view, slow={"canvas"}))
+    monkeypatch.setattr(controller_module, "read_lesson", lambda *_, **__: lesson)
     window.lesson_opener("margin")
-    wait_until(lambda: controller(window).active and controller(window).active.view.readouts)
+    wait_until(lambda: controller(window).active and controller(window).active.view.numbers)
     active, page = controller(window).active, controller(window).panel.page
     wait_until(page.progress.isVisible)
     page.progress.button.click()
     go_on.set()
     settle(window)
-    assert readouts(active) == {"Round": "1"}
+    assert readouts(active) == {"Geometric margin": "1"}
     assert page.again.isVisible()
     page.again.click()
     settle(window)
-    assert readouts(active) == {"Round": "2"}
+    assert readouts(active) == {"Geometric margin": "2"}
     assert not page.again.isVisible()
+
+
+def test_the_hidden_svm_is_not_read_out_under_the_cursor(window):
+    settle(window)
+    window.status.show_position((0.0, 0.0), lambda _: None)
+    settle(window)
+    assert "f(x)" in window.status.readout.text()
+    window.workbench.set_display(model=False)
+    assert "f(x)" not in window.status.readout.text()

@@ -6,7 +6,7 @@ from svmstudio.plot.marks import Heatmap
 from tests.detector import figures
 from tests.gui.driving import click, settle
 from tests.gui.files.answering import answer, choose_file, question
-from tests.gui.lessons.driving import controller, open_lesson, press, readouts, set_control
+from tests.gui.lessons.driving import controller, go_to, open_lesson, readouts, set_control
 
 
 def window_score(active):
@@ -15,14 +15,9 @@ def window_score(active):
 
 def test_the_face_is_found_and_the_mouse_moves_the_window(window):
     active = open_lesson(window, "detector")
-    assert int(readouts(active)["Detections"]) > 1
-    assert not active.task_met
+    assert readouts(active) == {"Faces found": "1", "False alarms": "0"}
+    active = go_to(window, 3)
     best = window_score(active)
-    press(active, "next")
-    assert window_score(active) < best
-    set_control(active, "threshold", 1.3)
-    assert active.task_met
-
     set_control(active, "map", True)
     (heat,) = (mark for mark in active.view.overlays if isinstance(mark, Heatmap))
     row, column = np.unravel_index(heat.values.argmax(), heat.values.shape)
@@ -47,7 +42,7 @@ def test_training_on_the_users_own_images(window, tmp_path, monkeypatch):
     boxes = figures.write_scenes(tmp_path / "scenes", range(6))
     (tmp_path / "scenes" / "scene5.png").write_text("no image")
     active = open_lesson(window, "detector")
-    panel = controller(window).panel.page.own_panel
+    panel = controller(window).own_panel
     panel.train.click()
     dialog = panel.dialog
     dialog.start.click()
@@ -69,7 +64,12 @@ def test_training_on_the_users_own_images(window, tmp_path, monkeypatch):
     settle(window)
     assert "scene5.png is not an image" in dialog.messages.toPlainText()
     dialog.reject()
-    assert (readouts(active)["Features"], readouts(active)["Detections"]) == ("756", "2")
+    assert (active.view.numbers["features"], active.view.numbers["detections"]) == (756, 2)
+    dialog.style_list.setCurrentIndex(1)
+    dialog.start.click()
+    settle(window)
+    dialog.reject()
+    assert active.view.numbers["features"] == 4 * 8 * 8
 
     choose_file(monkeypatch, tmp_path / "d.json")
     controller(window).leave()
@@ -78,7 +78,7 @@ def test_training_on_the_users_own_images(window, tmp_path, monkeypatch):
     assert "Save the detector?" in question(window).text()
     answer(window, "Cancel")
     active = open_lesson(window, "detector")  # The user's detector outlasts leaving.
-    controller(window).panel.page.own_panel.save.click()
+    controller(window).own_panel.save.click()
     settle(window)
     assert load_detector(tmp_path / "d.json").bias == active.values["trained"].detector.bias
     assert not window.isWindowModified()

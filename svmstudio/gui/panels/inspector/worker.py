@@ -33,6 +33,7 @@ class ReadingsWorker(QObject):
         self.job = OverlayJob(self, patience_ms=_PATIENCE_MS)
         self.job.result.connect(self._receive)
         workbench.scene_changed.connect(self._refresh)
+        workbench.inspected_changed.connect(self._refresh)
         workbench.history_replaced.connect(self._start_afresh)
 
     def watch(self, watched: bool) -> None:
@@ -56,7 +57,7 @@ class ReadingsWorker(QObject):
         self.choice = self.loaded = None
 
     def _refresh(self) -> None:
-        scene = self._workbench.scene
+        scene = self._workbench.inspected
         if scene is None:
             self._forget()
             return

@@ -1,0 +1,86 @@
+"""Saving a lesson and going on with it, and writing one."""
+
+from PySide6.QtGui import QImage
+
+from svmstudio.gui.drawing.rich_text import RichText
+from svmstudio.gui.files.recovery import Autosave, autosave_root
+from svmstudio.workspace.history import History
+from tests.gui.driving import click, drag, settle, type_into, wait_until
+from tests.gui.files.answering import answer, choose_file, question
+from tests.gui.lessons.driving import card, controller, go_to, open_lesson
+
+
+def trigger(window, text):
+    window.action(text).trigger()
+    settle(window)
+
+
+def test_homework_is_guarded_saved_and_reopened_where_it_was(make_window, tmp_path, monkeypatch):
+    monkeypatch.setattr("svmstudio.gui.files.recovery.DELAY_MS", 0)
+    window = make_window()
+    window.started.emit()
+    active = open_lesson(window, "margin")
+    drag(window, active.values["end_1"], (1.5, -1.7))
+    assert not window.isWindowModified()
+    type_into(controller(window).panel.student, "Ada")
+    settle(window)
+    drag(window, active.values["end_2"], (-1.5, 1.4))
+    settle(window)
+    assert window.isWindowModified()
+    go_to(window, 3)
+    choose_file(monkeypatch, path := tmp_path / "ada.svmstudio")
+    trigger(window, "Save")
+    assert not window.isWindowModified()
+    points = window.workbench.document.points.tolist()
+
+    click(window, 1, 2)
+    assert not window.close()
+    assert "“ada”" in question(window).text()
+    answer(window, "Cancel")
+
+    def copies():
+        return [Autosave(folder) for folder in autosave_root().iterdir() if folder.is_dir()]
+
+    wait_until(lambda: any(c.time and len(History.read(c.file).document) == 15 for c in copies()))
+    assert copies()[0].read(None).homework.student == "Ada"
+
+    other = make_window()
+    mine = other.workbench.document
+    other.open_path(path)
+    settle(other)
+    sitting = controller(other).active.sitting
+    assert (sitting.index, sitting.verdicts, other.isWindowModified()) == (2, {0: True}, False)
+    assert controller(other).panel.student.text() == "Ada"
+    assert other.workbench.document.points.tolist() == points
+    trigger(other, "Leave Lesson")
+    assert (other.workbench.document, other.errors) == (mine, [])
+
+
+def test_a_new_lesson_follows_its_file_and_names_a_mistakes_line(window, tmp_path, monkeypatch):
+    choose_file(monkeypatch, path := tmp_path / "week 3.md")
+    count = len(window.workbench.document)
+    trigger(window, "New Lesson")
+    assert (controller(window).panel.title.text(), len(window.workbench.document)) == (
+        "Week 3",
+        count,
+    )
+    go_to(window, 2)
+    text = path.read_text(encoding="utf-8")
+
+    def save(content):
+        (draft := tmp_path / "draft").write_text(content, encoding="utf-8")
+        draft.replace(path)
+
+    save(text.replace("< start_support and", "< start_suport and"))
+    line = text[: text.index("< start_support and")].count("\n") + 1
+    wait_until(lambda: f"line {line}:" in window.hint_line.text)
+    save(text.replace("Use fewer", "Use <b>fewer</b>"))
+    wait_until(lambda: "<b>fewer</b>" in card(window).text.toPlainText())
+    assert controller(window).active.sitting.index == 1
+    assert "line" not in window.hint_line.text
+
+
+def test_a_lessons_text_opens_no_picture(qapp, tmp_path):
+    QImage(300, 300, QImage.Format.Format_RGB32).save(str(path := tmp_path / "private.png"))
+    text = RichText(f"![a]({path}) ![b][c]\n\n[c]: {path}")
+    assert "<img" not in text.toHtml()
