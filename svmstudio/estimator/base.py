@@ -110,7 +110,7 @@ class Machines(BaseEstimator):  # type: ignore[misc]
         if self.kernel == Precomputed.name and sparse.issparse(X):
             raise TypeError("Sparse precomputed kernels cannot be used. Pass X.toarray().")
         _check_limits(X)
-        if _is_plain(X) and _is_plain_target(y, len(X), kinds):
+        if _is_plain(X) and _is_plain_target(y, X.shape[0], kinds):
             # scikit-learn's checks take longer than a small or a warm fit.
             self.n_features_in_ = X.shape[1]
             self.__dict__.pop("feature_names_in_", None)
@@ -207,8 +207,14 @@ class Machines(BaseEstimator):  # type: ignore[misc]
             return self._gram(X)
         if sparse.issparse(X):
             _check_limits(X)
-        X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
-        rows: Matrix = as_sparse(X) if sparse.issparse(X) else X
+        if not (
+            _is_plain(X)
+            and X.shape[1] == self.n_features_in_
+            and not hasattr(self, "feature_names_in_")
+        ):
+            X = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
+        # A product with w takes a row's entries in any order, and is quicker than sorting them.
+        rows: Matrix = X if self._model.kernel.is_linear or not sparse.issparse(X) else as_sparse(X)
         return rows
 
     def _f(self, X: Any) -> Floats:
@@ -242,8 +248,12 @@ def _check_limits(X: Any) -> None:
 
 
 def _is_plain(X: Any) -> bool:
-    is_matrix = type(X) is np.ndarray and X.ndim == 2 and X.dtype == np.float64
-    return is_matrix and X.size > 0 and bool(np.isfinite(np.vdot(X, X)))
+    if type(X) not in (np.ndarray, sparse.csr_array, sparse.csr_matrix):
+        return False
+    if X.ndim != 2 or X.dtype != np.float64 or not X.size:
+        return False
+    values = X.data if sparse.issparse(X) else X.ravel("K")
+    return bool(np.isfinite(np.vdot(values, values)))
 
 
 def _is_plain_target(y: Any, count: int, kinds: str) -> bool:

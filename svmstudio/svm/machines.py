@@ -74,8 +74,11 @@ class Preparation(Prepared):
             return None
         if len(self.classes) == 2 or self.pairs[0][1] is None:
             return SharedBlocks.of(self.source, [(self.labels >= 0).nonzero()[0]])
-        members = [(self.labels == label).nonzero()[0] for label in range(len(self.classes))]
-        return SharedBlocks.of(self.source, members)
+        return SharedBlocks.of(self.source, self._members)
+
+    @cached_property
+    def _members(self) -> list[Ints]:
+        return [(self.labels == label).nonzero()[0] for label in range(len(self.classes))]
 
     def problem_of(self, pair: ClassPair) -> tuple[Ints, Formulation]:
         """The dataset's rows that this machine trains on, and their problem."""
@@ -91,10 +94,12 @@ class Preparation(Prepared):
 
     def _own_rows(self, pair: ClassPair, targets: NDArray[Any]) -> tuple[Ints, KernelSource]:
         (positive, negative), labels = pair, self.labels
-        takes_part = (
-            labels >= 0 if negative is None else (labels == positive) | (labels == negative)
-        )
-        rows, source = takes_part.nonzero()[0], self.source
+        source = self.source
+        if negative is None or len(self.classes) <= 2:
+            rows = (labels >= 0).nonzero()[0]
+        else:
+            rows = np.concatenate([self._members[positive], self._members[negative]])
+            rows.sort(kind="stable")
         if not source.satisfies_mercer:
             # Among many local optima, an order fixed by the values always leads to the same one.
             points = self.points[rows]

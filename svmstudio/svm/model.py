@@ -199,7 +199,7 @@ class Model:
     def _sums_at(self, points: Floats) -> Floats:
         """f − b for each scaled row (first axis) and each machine (second axis)."""
         if self.kernel.is_linear:
-            return points @ self.normals.T
+            return points @ self._normal_columns
         from svmstudio.svm.expansion import expand_several
 
         return expand_several(self.kernel, self._centres, self.sums, points).T
@@ -216,6 +216,11 @@ class Model:
                 return finish(self._sums_at(points) + self._intercepts)
 
         X = self.scaling.encode(X)
+        scaling, is_few = self.scaling, X.shape[0] * len(self.machines) <= _VALUES_PER_BLOCK
+        is_plain = scaling.fill is None and not scaling.rescales
+        if self.kernel.is_linear and is_sparse(X) and is_plain and is_few:
+            # Cutting the rows into blocks would take longer than the product.
+            return finish(X @ self._normal_columns + self._intercepts)
         takes_dense = self.kernel.is_linear or self.kernel.takes_raw_rows
         needs_sparse = is_sparse(self.support_vectors) and not takes_dense
         stays_sparse = needs_sparse or is_sparse(X := compact(X))
@@ -229,6 +234,10 @@ class Model:
     @property
     def _dtype(self) -> type:
         return object if self.kernel.takes_strings else np.float64
+
+    @cached_property
+    def _normal_columns(self) -> Floats:
+        return np.array(self.normals.T, order="C")
 
     @cached_property
     def _centres(self) -> Points:

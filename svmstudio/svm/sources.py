@@ -12,7 +12,7 @@ from svmstudio.base.compiling import compiled
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.sparse import Sparse, row_keys
 from svmstudio.svm.expansion import expand
-from svmstudio.svm.expansion.direct import product_factors, products_are_accurate
+from svmstudio.svm.expansion.direct import product_factors, products_are_accurate, sum_among
 from svmstudio.svm.expansion.single import SingleRbf
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.kernels.standard import Linear, Rbf
@@ -22,6 +22,7 @@ Between = Callable[[int, int], Floats]  # K between two groups of rows, given by
 
 _FEATURES_FOR_SHARING, _SHARED_ROWS_PER_FEATURE = 40, 15
 _LARGEST_SHARED_PRODUCT = 1e8
+_CENTRES_FOR_SYMMETRY = 1_500
 # With more features, one matrix product for all rows beats computing those that are asked for.
 _FEATURES_FOR_WHOLE_BLOCK = 100
 # With many features, a good part of K must be explained by this rank or factoring ends.
@@ -204,7 +205,13 @@ class DenseRows(KernelSource):
         points = self._points if rows is None else self._points.take(rows, axis=0)
         if self.origin is not None and 8 * len(support) > len(beta):
             return points @ (beta @ self._points)
-        return expand(self._kernel, self._points.take(support, axis=0), beta[support], points)
+        centres, coefficients = self._points.take(support, axis=0), beta[support]
+        if rows is not None or self.is_cheap_to_sum or len(support) < _CENTRES_FOR_SYMMETRY:
+            return expand(self._kernel, centres, coefficients, points)
+        product, is_other = np.empty(len(beta)), beta == 0
+        product[support] = sum_among(self._kernel, centres, coefficients)
+        product[is_other] = expand(self._kernel, centres, coefficients, points[is_other])
+        return product
 
     def centred(self) -> KernelSource:
         if not self._kernel.is_linear or self.origin is not None:
@@ -242,13 +249,17 @@ class DenseRows(KernelSource):
         return np.array(factor.T, order="C") if remaining.max() < self.largest / 1000 else None
 
     def between(self, groups: Sequence[Ints]) -> Between | None:
-        kernel, parts = self._kernel, [self._points.take(rows, axis=0) for rows in groups]
+        kernel, points = self._kernel, self._points
+        # Images have blank borders. A column of zeros adds to no product and to no distance.
+        if not (is_used := points.any(axis=0)).all() and is_used.any():
+            points = points.compress(is_used, axis=1)
+        parts = [points.take(rows, axis=0) for rows in groups]
         if not kernel.uses_distance:
             # A class far from the others would drown their products, unless each pair is centred.
             if kernel.is_linear and len(groups) > 1 and self.largest > _LARGEST_SHARED_PRODUCT:
                 return None
             return lambda a, b: _transformed(kernel, parts[a] @ parts[b].T)
-        middle = np.ones(len(self._points)) @ self._points / len(self._points)
+        middle = np.ones(len(points)) @ points / len(points)
         for part in parts:
             part -= middle
         norms = [np.einsum("ij,ij->i", part, part) for part in parts]

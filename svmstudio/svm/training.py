@@ -143,7 +143,9 @@ class _Run:
         def solver(aim: float, start: WarmStart | None) -> Solution:
             """A formulation may solve again, more finely, and the iterations add up."""
             nonlocal spent
-            left = replace(self._limits, iterations=self._limits.iterations - spent)
+            left = self._limits
+            if spent:
+                left = replace(left, iterations=left.iterations - spent)
             found = solve(problem, aim, self._machines_monitor, start, observe, left)
             before, spent = spent, spent + found.report.iterations
             return (

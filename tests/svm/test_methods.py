@@ -13,6 +13,7 @@ from svmstudio.base.parameters import Settings
 from svmstudio.data.sparse import dense
 from svmstudio.svm import sources
 from svmstudio.svm.expansion.single import SingleRbf
+from svmstudio.svm.kernels.standard import Rbf
 from svmstudio.svm.solver import blocks, coordinates, effort, primal, whole
 from svmstudio.svm.training import Trainer, train
 from tests.svm.judging import assert_optimal, dataset
@@ -40,6 +41,7 @@ def small_blocks(monkeypatch):
     monkeypatch.setattr(blocks, "MAX_SIZE", 200)
     monkeypatch.setattr(blocks, "_SIZE", 64)
     monkeypatch.setattr(blocks, "_MANY_FREE", 50)
+    monkeypatch.setattr(blocks, "_WIDE", 0)
     monkeypatch.setattr(whole, "_SMALL", 0)
 
 
@@ -53,9 +55,9 @@ def noisy(rows, features, classes=2, noise=1.0):
 @pytest.mark.parametrize("C", [1e-3, 1, 1e4])
 @pytest.mark.parametrize("kind", ["plain", "unscaled", "repeated", "separable", "weighted"])
 def test_the_primal_method_on_tall_linear_problems(kind, C, used):
-    data = noisy(1_500, 6, noise=0.0 if kind == "separable" else 1.0)
+    data = noisy(1_500, 8, noise=0.0 if kind == "separable" else 1.0)
     if kind == "unscaled":
-        data = replace(data, X=data.X * np.geomspace(0.01, 100, 6) + 1e4)
+        data = replace(data, X=data.X * np.geomspace(0.01, 100, 8) + 1e4)
     elif kind == "repeated":
         data = replace(data, X=np.sign(data.X))
     elif kind == "weighted":
@@ -79,7 +81,7 @@ def test_coordinate_descent_on_sparse_rows(C, loss, used):
 def test_other_formulations_reach_the_objective_of_the_plain_rounds(
     kind, method, used, small_blocks, monkeypatch
 ):
-    X = words(200, 900).X if method == "coordinates" else noisy(1_500, 4).X + 1
+    X = words(200, 900).X if method == "coordinates" else noisy(1_500, 8).X + 1
     X = X[:400] if method == "blocks" else X
     y, kernel = X @ np.sin(np.arange(X.shape[1])), "rbf" if method == "blocks" else "linear"
     y = y + np.random.default_rng(0).normal(size=len(y))
@@ -120,7 +122,7 @@ def test_the_error_of_single_precision_is_as_estimated(gamma):
 
 @pytest.mark.parametrize("method", ["blocks", "primal", "coordinates"])
 def test_a_stopped_method_leaves_a_feasible_model(method, used, small_blocks, monkeypatch):
-    data = {"blocks": noisy(600, 4), "primal": noisy(1_500, 6)}.get(method) or words(200, 900, 2)
+    data = {"blocks": noisy(600, 4), "primal": noisy(1_500, 8)}.get(method) or words(200, 900, 2)
     monkeypatch.setattr("svmstudio.svm.training._SECONDS_BETWEEN_INTERIMS", -1)
     trainer, monitor, shown = Trainer(), Monitor(), []
     if method == "coordinates":  # It would be over before the first picture.
@@ -143,7 +145,9 @@ def test_a_stopped_method_leaves_a_feasible_model(method, used, small_blocks, mo
 )
 def test_machines_that_share_blocks_are_each_optimal(settings, multiclass, used):
     data = noisy(120, 120, classes=4)
-    data = replace(data, X=data.X + 3, weights=(np.arange(120) % 9 > 0) * 1.0)
+    data = replace(
+        data, X=(data.X + 3) * (np.arange(120) > 4), weights=(np.arange(120) % 9 > 0) * 1.0
+    )
     trainer, settings = Trainer(), Settings(multiclass=multiclass, **settings)
     for C in (1, 5, 0.5):
         fit = trainer.fit(data, settings | {"C": C})
@@ -173,6 +177,13 @@ def test_the_nu_machine_shares_blocks_too(used):
     ours, peer = (kind(nu=0.3, tol=1e-7).fit(data.X, data.y) for kind in (NuSVC, svm.NuSVC))
     assert set(used) == {"whole"}
     assert_allclose(ours.decision_function(data.X), peer.decision_function(data.X), atol=1e-4)
+
+
+def test_a_symmetric_product_is_the_plain_one(monkeypatch):
+    monkeypatch.setattr(sources, "_CENTRES_FOR_SYMMETRY", 10)
+    X, beta = noisy(900, 9).X, np.random.default_rng(1).normal(size=900) * (np.arange(900) % 5 > 0)
+    product = sources.DenseRows(Rbf(gamma=0.1), X).times(beta)
+    assert_allclose(product, np.exp(-0.1 * cdist(X, X, "sqeuclidean")) @ beta, atol=1e-11)
 
 
 def test_two_threads_share_one_machine(small_blocks, monkeypatch):

@@ -1,5 +1,7 @@
 """Expansions summed term by term: a block of points at a time, or a whole grid by its axes."""
 
+from itertools import combinations_with_replacement
+
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
@@ -12,6 +14,7 @@ from svmstudio.svm.loops import NativeKernel, add_multiple, kernel_row, transfor
 # Rows of 512 would all fall into the same few cache lines.
 _POINTS_PER_BLOCK = 496
 _CENTRES_PER_BLOCK = 256
+_SIDE = 336  # of a square block
 _VALUES_PER_ROW = 12_000
 _FEATURES_FOR_PRODUCTS = 8
 
@@ -53,6 +56,21 @@ def _sum_terms(
         for top in range(0, len(centres), _CENTRES_PER_BLOCK):
             products = left[top : top + _CENTRES_PER_BLOCK] @ block
             _add_products(native, products, starts[top:], outputs, coefficients, totals, first)
+    return totals
+
+
+def sum_among(kernel: Kernel, centres: Floats, coefficients: Floats) -> Floats:
+    """One expansion at its own centres. K is symmetric there, so half of it is enough."""
+    if (factors := product_factors(kernel, centres, centres)) is None:
+        return sum_one(kernel, centres, coefficients, centres)
+    (left, right), totals = factors, np.zeros(len(centres))
+    blocks = [slice(top, top + _SIDE) for top in range(0, len(centres), _SIDE)]
+    for rows, columns in combinations_with_replacement(blocks, 2):
+        values = left[rows] @ right[columns].T
+        transform(kernel.native, values.reshape(-1))
+        totals[rows] += values @ coefficients[columns]
+        if rows != columns:
+            totals[columns] += coefficients[rows] @ values
     return totals
 
 

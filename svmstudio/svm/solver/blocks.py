@@ -20,6 +20,7 @@ from svmstudio.svm.solver.smo import BETA, MAX_SIZE, gather
 
 _SIZE = 512
 _MANY_FREE = 1_500
+_WIDE = 2.5  # the cost of a value of K at 30 features
 # A working set is solved to this share of the violation, since the other rows will undo the rest.
 _ROUGH_SHARE = 0.1
 _AIM_SHARE = 0.6
@@ -46,13 +47,19 @@ def start(
     if last and begun and last.is_small_edit(begun):
         return begun
     source, single = problem.source, problem.source.in_single_precision()
-    begun = begun or (starts.zero(problem) if single else starts.cold(problem, effort))
+    if begun is None:
+        # With few features most support vectors may be bounded, and a sample's margin does better.
+        is_wide = single is not None and source.value_cost > _WIDE
+        begun = starts.zero(problem) if is_wide else starts.cold(problem, effort)
+        if not (is_wide or begun.is_whole):
+            return begun
     # In float64 this pays only where the free variables would overflow a working set.
-    if not (single or (len(problem) > 2 * MAX_SIZE and (last or begun.is_whole))):
+    if single is None and len(problem) <= 2 * MAX_SIZE:
         return begun
     beta = begun.beta.copy()
     product = effort.times(source, beta) if beta.any() else np.zeros(len(beta))
-    exact_at, moves, fresh = beta.copy(), 0.0, np.empty(0, np.intp)
+    # `exact` is the last Kβ in float64, that of `exact_at`.
+    exact, exact_at, moves, fresh = product.copy(), beta.copy(), 0.0, np.empty(0, np.intp)
     aim, best, waited, rounds = tolerance, math.inf, 0, 0
     while not effort.reason_to_stop:
         gradient = problem.gradient(beta, product)
@@ -63,11 +70,12 @@ def start(
             aim = finer_aim(aim, tolerance, *problem.objectives(beta, product, bias))
         is_done = violation + error <= aim or aim <= FINEST_TOLERANCE
         if is_done and not (single and moves):
-            return Start(beta, product, drift=error)
+            return Start(beta, product, drift=error + problem.rounding_error(beta))
         if is_done or error > _ERROR_SHARE * violation:
             if not single or (rounds < _FEWEST_ROUNDS and not is_done):
                 return Start(beta)  # The precision is too low to be of use.
-            product, exact_at, moves, rounds = effort.times(source, beta), beta.copy(), 0.0, 0
+            exact += effort.times(source, beta - exact_at)
+            product, exact_at, moves, rounds = exact.copy(), beta.copy(), 0.0, 0
             continue
         is_free = _is_free(problem, beta)
         best, waited = (violation, 0) if violation < best / 2 else (best, waited + _SIZE)

@@ -17,8 +17,8 @@ from svmstudio.svm.solver.effort import Effort
 from svmstudio.svm.solver.problem import Problem, Start
 
 _FEWEST_ROWS = 100
-_RHO = 0.05  # of the mean of ‖x‖²
-_AIM_SHARE = 0.5
+_RHO = 0.02  # of the mean of ‖x‖²
+_AIM_SHARE = 0.85
 # The non-zero values read between two looks at the cancel flag.
 _BURST = 1e7
 # Newton steps end a zigzag sooner, once it has cost about as much as they do.

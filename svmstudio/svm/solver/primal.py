@@ -17,7 +17,8 @@ from svmstudio.svm.solver.starts import WarmStart, balanced
 
 _MAX_RANK, _MAX_FACTOR_VALUES = 800, 40_000_000
 # SMO is quicker on fewer rows. With a ridge nearly every variable is free, which is its worst case.
-_ROWS_WITH_RIDGE, _ROWS_FOR_HINGE, _ROWS_PER_FEATURE = 300, 1_500, 8
+_ROWS_WITH_RIDGE, _ROWS_FOR_HINGE, _ROWS_PER_FEATURE = 300, 600, 8
+_FEWEST_FEATURES = 8
 _MAX_STEPS, _MAX_ROUNDS = 60, 16
 # σ starts at this multiple of C, and grows by this factor in each round.
 _FIRST_SIGMA, _SIGMA_GROWTH = 2.5, 4.0
@@ -38,11 +39,11 @@ def suits(problem: Problem, last: WarmStart | None) -> bool:
         return False
     if problem.ridge is not None:
         return len(problem) > _ROWS_WITH_RIDGE
-    # In the plane, and after a small edit, a guess of the margin leaves SMO very little to do.
+    # With few features, and after a small edit, a guess of the margin leaves SMO very little to do.
     width = source.linear_features
     is_tall = len(problem) >= max(_ROWS_FOR_HINGE, _ROWS_PER_FEATURE * width)
     is_edit = last is not None and last.problem.costs.max() == problem.costs.max()
-    return problem.is_boxed and 2 < width <= _MAX_RANK and is_tall and not is_edit
+    return problem.is_boxed and _FEWEST_FEATURES <= width <= _MAX_RANK and is_tall and not is_edit
 
 
 def start(
