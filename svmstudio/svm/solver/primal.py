@@ -17,7 +17,7 @@ from svmstudio.svm.solver.starts import WarmStart, balanced
 
 _MAX_RANK, _MAX_FACTOR_VALUES = 800, 40_000_000
 # SMO is quicker on fewer rows. With a ridge nearly every variable is free, which is its worst case.
-_ROWS_WITH_RIDGE, _ROWS_FOR_HINGE, _ROWS_PER_FEATURE = 300, 600, 8
+_ROWS_WITH_RIDGE, _ROWS_FOR_HINGE, _ROWS_PER_FEATURE = 300, 1_000, 8
 _FEWEST_FEATURES = 8
 _MAX_STEPS, _MAX_ROUNDS = 60, 16
 # σ starts at this multiple of C, and grows by this factor in each round.
