@@ -116,8 +116,9 @@ def _descend(
         bias += rho * excess
         state[_PASSES] -= 1
         active, margin = kept, max(highest, -lowest)
-        if highest - lowest + rho * abs(excess) <= aim:
-            active, is_done = len(order), is_whole
+        # Once these are settled all come back, since an excess may need those that were set aside.
+        if highest - lowest <= aim:
+            active, is_done = len(order), is_whole and highest - lowest + rho * abs(excess) <= aim
     state[_BIAS], state[_EXCESS], state[_MARGIN] = bias, excess, margin
     state[_ACTIVE], state[_SEED] = active, seed
     return work, is_done
