@@ -23,6 +23,7 @@ from svmstudio.data.tasks import Task
 from svmstudio.data.vocabulary import TEXT_PARAMETERS
 from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS, learner_for, same_settings, summary
 from svmstudio.learners.predictor import Predictor
+from svmstudio.learners.probabilities import PROBABILITY
 from svmstudio.learners.svm import SvmPredictor
 from svmstudio.svm.kernels import ALL_KERNELS
 from svmstudio.svm.kernels.precomputed import Precomputed
@@ -32,7 +33,8 @@ from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.entries import Entry, Record
 
-# Kinds of model, simplest first: a kernel's name, or else a learner's. Any other comes last.
+# Kinds of model, simplest first: a kernel's name, or else a learner's; "tree" is both.
+# Any other comes last.
 _SIMPLEST_FIRST = (
     *("majority", "naive-bayes", "lda", "logistic", "linear", "perceptron", "tree", "knn"),
     *("spectrum", "poly", "rbf", "laplacian", "forest", "mlp"),
@@ -86,6 +88,8 @@ def candidates(document: Document, learners: Collection[str] = ()) -> list[Entry
     skipped = _TWINS + _DENSE_ONLY * document.data.has_strings
     for name in dict.fromkeys(learners) or [name for name in suited if name not in skipped]:
         base = kept | {LEARNER.name: name, "scale": "standard"}
+        if ranking_metric(document).name == "log-loss" and _has_kernel(base):
+            base |= {PROBABILITY.name: True}
         for kernel in suited_kernels(document) if _has_kernel(base) else [KERNEL.default]:
             settings = effective(PARAMETERS, changed(PARAMETERS, base, {KERNEL.name: kernel}))
             is_tuned = bool(searched(settings))

@@ -157,6 +157,13 @@ def test_test_rows_are_scored_and_choose_nothing():
         assert one.record.test["accuracy"] == np.mean(predicted == document.test_data.y)
 
 
+def test_svms_get_probabilities_where_log_loss_ranks():
+    document = replace(Document.of_data(blobs([20, 20], apart=4)), metric="log-loss")
+    (linear,) = compared(document, candidates(document, ["svm"])[:1]).entries
+    assert linear.record.tuned_for == "log-loss"
+    assert np.mean(linear.record.by_fold["log_loss"]) < np.log(2) / 2
+
+
 def test_a_table_of_four_points_is_compared():
     document = Document.of_data(blobs([2, 2], apart=20))
     result = board(compared(document, candidates(document, ["svm"]), folds=5))
