@@ -8,7 +8,7 @@ from pathlib import Path
 from svmstudio.analysis.comparison import candidates, run_entries
 from svmstudio.analysis.inputs import Inputs
 from svmstudio.analysis.leaderboard import KEY, Leaderboard, Standing
-from svmstudio.analysis.scoring import choose_metric
+from svmstudio.analysis.scoring import METRICS, choose_metric
 from svmstudio.base.errors import InputError, NoSolutionError
 from svmstudio.base.files import write_text
 from svmstudio.base.monitor import Monitor
@@ -18,9 +18,11 @@ from svmstudio.cli.model_options import flag_of
 from svmstudio.cli.output import emit_json, note, progress, say, say_table
 from svmstudio.cli.results import fit_scene, read_data
 from svmstudio.cli.search_options import add_search_options, runner_from
+from svmstudio.data.dataset import Target
 from svmstudio.data.scaling import IMPUTE
 from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS, train
 from svmstudio.plot.export import save_chart
+from svmstudio.svm.settings import SVR
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.scene import scene_chart
@@ -48,6 +50,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.metric and METRICS[args.metric].target == Target.NUMBERS:
+        args.learners = args.learners or (SVR.name,)
     inputs = read_data(args, [args.output, args.plot, args.report])
     document = _document(args, inputs)
     metric = choose_metric(args.metric, document.training_data.target)
@@ -83,7 +87,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _document(args: argparse.Namespace, inputs: Inputs) -> Document:
-    """Its learner stands for the task: that of the first one named, or of the metric."""
+    """Its learner stands for the task: that of the first one named, or else the project's."""
     project = inputs.project
     choice = {IMPUTE.name: inputs.impute}
     if args.learners:

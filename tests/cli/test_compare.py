@@ -4,6 +4,7 @@ import shlex
 import pytest
 
 from svmstudio.cli import main
+from svmstudio.cli.model_options import flag_of
 from svmstudio.data.tables import write_dataset
 from tests.analysis.examples import moons
 
@@ -51,6 +52,18 @@ def test_the_printed_flags_train_the_same_model(compare, capsys):
 def test_a_model_without_the_metric_is_listed_last(compare):
     models = json.loads(compare("--learners perceptron,lda --metric log-loss --json").out)["models"]
     assert [model["cv_log_loss"] is None for model in models] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("task", "key"), [("--label x2 --metric rmse", "rmse"), ("--learners one-class", "accuracy")]
+)
+def test_other_tasks_have_the_test_score_of_fit(compare, capsys, task, key):
+    best = json.loads(compare(f"{task} --test test.csv --json").out)["models"][0]
+    names = ("learner", "kernel", "C", "gamma", "degree", "nu", "epsilon", "scale")
+    flags = [f"{flag_of(n)}={v}" for n, v in best["settings"].items() if n in names]
+    label = task.split()[:2] * task.startswith("--label")
+    assert main(["fit", "train.csv", "--test", "test.csv", "--json", *flags, *label]) == 0
+    assert json.loads(capsys.readouterr().out)[f"test_{key}"] == pytest.approx(best[f"test_{key}"])
 
 
 @pytest.mark.parametrize(

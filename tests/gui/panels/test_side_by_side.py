@@ -74,6 +74,23 @@ def test_a_sweep_takes_the_svm_whatever_the_learner(window, command, name):
     assert window.stage is None
 
 
+@pytest.mark.parametrize(("learner", "word"), [("svr", "RMSE"), ("one-class", "utlier")])
+def test_other_tasks_are_swept_and_ranked_by_their_own_scores(window, learner, word):
+    load(window, moons(30).X, moons(30).y, learner=learner)
+    window.action("Sweep γ").trigger()
+    assert {scene.predictor.settings["learner"] for scene in scenes(window)} == {learner}
+    assert word in window.stage.panes[0].caption.text()
+    for pane in window.stage.panes[::5]:
+        pane.box.click()
+    assert window.stage.disagreement is None
+    window.action("Add to the Leaderboard").trigger()
+    scenes(window)
+    (entry,) = window.workbench.document.entries
+    assert ("rmse" in entry.record.by_fold) == (learner == "svr") != ("f1" in entry.record.by_fold)
+    window.workbench.edit("Change", edits.change_settings, learner="svm")
+    assert window.stage is None
+
+
 def test_the_axes_are_linked_and_the_grid_exports_as_one_figure(window, tmp_path, monkeypatch):
     stage = show(window, LINE, NEAREST)
     before = stage.panes[0].canvas.shown

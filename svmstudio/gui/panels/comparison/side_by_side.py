@@ -111,6 +111,7 @@ class SideBySide(Stage):
 
     def _connect(self, pane: Pane) -> None:
         window = self._window
+        pane.box.setCheckable(self._leader.document.task == Task.CLASSIFICATION)
         pane.box.setChecked(pane in self._ticked)
         pane.box.clicked.connect(partial(self._tick, pane))
         load = partial(self._leader.edit, f"Load {pane.entry.name}", edits.use_entry, pane.entry)
@@ -127,6 +128,9 @@ class SideBySide(Stage):
             pane.canvas.follow_view(x_range, y_range, moving)
 
     def _follow_document(self) -> None:
+        if self._leader.document.task != self.panes[0].mirror.document.task:
+            self.leave()
+            return
         try:
             for pane in self.panes:
                 pane.mirror.follow()
@@ -166,7 +170,7 @@ class SideBySide(Stage):
         self._show_legend()
 
     def _compare(self) -> None:
-        has_classes = self._leader.document.task != Task.REGRESSION
+        has_classes = self._leader.document.task == Task.CLASSIFICATION
         scenes = {pane.entry.name: pane.mirror.scene for pane in self._ticked}
         results = {
             name: scene.result
