@@ -14,7 +14,7 @@ from svmstudio.data.projection import Plane
 from svmstudio.data.tasks import Task
 from svmstudio.svm.model import Model
 from svmstudio.svm.report import Report, Status, combine_reports
-from svmstudio.svm.settings import NU, NU_SVC, ONE_CLASS, variant_of
+from svmstudio.svm.settings import NU, NU_SVC, ONE_CLASS, SVR, is_hard_margin, variant_of
 
 Field = Callable[[Plane, Floats, Floats], Floats]
 
@@ -74,13 +74,21 @@ class Fit:
 
     @property
     def has_no_margin(self) -> bool:
-        return self.model.variant is NU_SVC and self.report.status == Status.BELOW_PRECISION
+        """Whether ν is too small, or a hard tube too narrow, for f to be more than noise."""
+        variant, settings = self.model.variant, self.model.settings or Settings()
+        is_exacting = variant is NU_SVC or (variant is SVR and is_hard_margin(settings))
+        return is_exacting and self.report.status == Status.BELOW_PRECISION
 
     @property
     def explanation(self) -> str:
         """Of the status, with a remedy that this machine has."""
         status, settings = self.report.status, self.model.settings or Settings()
         variant = variant_of(settings)
+        if self.has_no_margin and variant is SVR:
+            return (
+                "Within rounding error, no f of this kernel keeps every point in the tube. "
+                "Use a finite C, or raise ε."
+            )
         if self.has_no_margin:
             return (
                 f"At ν = {settings[NU]:.3g} there is no margin beyond rounding error: to this "

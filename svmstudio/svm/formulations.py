@@ -251,6 +251,9 @@ class Tube(Formulation):
     Each row has two variables: α with the linear term y − ε, and −α* with y + ε.
     """
 
+    # So many variables end up free that the first working sets miss a good part of them.
+    rough_share = 0.02
+
     epsilon: float = 0.0
     middle: float = 0.0  # taken off the targets, which may be as large as a timestamp
 

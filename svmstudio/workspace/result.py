@@ -240,7 +240,6 @@ def _verdict(
 ) -> tuple[Outcome, str]:
     if predictor.status is not None and not predictor.is_finished:
         explanation = (predictor.fit or predictor.status).explanation
-        # A ν-SVM with no margin has only rounding error to draw.
         is_noise = predictor.fit is not None and predictor.fit.has_no_margin
         return Outcome.NO_BOUNDARY if is_noise else Outcome.UNCONFIRMED, explanation
     if predictions is None:

@@ -84,6 +84,14 @@ def test_nu_lies_between_the_errors_and_the_support_vectors(learner, nu):
     )
 
 
+@pytest.mark.parametrize(("epsilon", "outcome"), [(2, Outcome.SOLVED), (0.1, Outcome.NO_BOUNDARY)])
+def test_a_hard_tube_holds_every_point_or_says_that_none_does(epsilon, outcome):
+    points, settings = [(0, 0), (0, 1), (3, 9)], Settings(learner="svr", C=np.inf, epsilon=epsilon)
+    result = SceneBuilder().solve(Document.of_points(points, [0, 0, 0], settings))
+    assert result.outcome == outcome
+    assert "raise ε" in result.message or np.abs(result.values - [0, 1, 9]).max() <= 2 + 1e-9
+
+
 def test_a_nu_below_the_overlap_draws_no_boundary():
     document = edits.change_settings(document_of("nu-svm", kernel="linear"), nu=0.02)
     result = SceneBuilder().solve(document)

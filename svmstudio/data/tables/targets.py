@@ -36,10 +36,11 @@ def label_for(
             return numeric[-1], []
         fault = f"{table.name} has no column of numbers for a regression to predict. "
         raise InputError(fault, "Choose a classifier, or check ", Option("decimal"), ".")
-    last = usable[-1] if len(usable) > 1 else None
-    if last and last.unfit is None and (not last.numeric or last.distinct == 2):
+    last = [p for p in usable[1:][-1:] if not p.numeric or p.distinct == 2]
+    first = [p for p in usable[:-1][:1] if not p.numeric and p.distinct == 2]
+    if ends := [p for p in (*last, *first) if p.unfit is None]:
         remedy = Message("If it is a feature, name it in ", Option("features"), ".")
-        return last, [Message("The label serves only to judge the model. ", remedy)]
+        return ends[0], [Message("The label serves only to judge the model. ", remedy)]
     remedy = Message("To judge the model against one, name it with ", Option("label"), ".")
     return None, [Message("No column is taken as a label. ", remedy)]
 

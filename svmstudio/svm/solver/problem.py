@@ -12,6 +12,7 @@ within each of the two parts, and each part has a bias of its own.
 
 import math
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -42,6 +43,8 @@ class Problem:
     ridge: Floats | None = None  # positive
     split: int = 0  # if not 0, it counts the variables that may be positive, which come first
     split_total: float = 0.0  # of those variables
+    # Of a large violation, the share to which a part of the problem is solved. 0 is all the way.
+    rough_share: ClassVar[float] = 0.0
 
     def __len__(self) -> int:
         return len(self.linear)

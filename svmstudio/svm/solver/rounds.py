@@ -132,6 +132,8 @@ class Rounds:
             block = problem.source.block(rows)
             if violation > _FAR_OFF * self._cold_violation > 0:
                 aim = min(_ROUGH_SHARE * violation, _ROUGH_COLD_SHARE * self._cold_violation)
+            elif problem.rough_share * violation > 2 * aim:
+                aim = problem.rough_share * violation
         work = gather(problem, rows, self._beta, gradient, block)
 
         def so_far() -> Solution:
