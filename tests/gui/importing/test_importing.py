@@ -284,3 +284,15 @@ def test_the_components_follow_the_scaling_off_the_gui_thread(window, monkeypatc
     assert threading.main_thread() not in threads
     workbench.undo()
     assert settle(window).document is before
+
+
+def test_a_continuous_label_is_offered_as_a_regression_or_can_be_done_without(window, open_text):
+    preview = open_text("a,b,price\n" + "".join(f"{k}.5,{k * k}.1,{k}.7\n" for k in range(30)))
+    assert "the numbers in 'price' to predict" in preview.summary.text()
+    assert preview.draft.document.posed_data.columns == ("a", "b")
+    pick(window, preview.choices.boxes["Learn"], "Classes")
+    assert "“Learn: A number”" in preview.summary.text()
+    pick(window, preview.choices.boxes["Learn"], "One class")
+    assert preview.summary.text() == "30 rows, 3 features, and no label."
+    preview.accept()
+    assert 0 < len(settle(window).result.outliers) <= 15
