@@ -20,7 +20,6 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings, changed, declared, effective, in_force
 from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
 from svmstudio.data.tasks import Task
-from svmstudio.data.vocabulary import TEXT_PARAMETERS
 from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS, learner_for, same_settings, summary
 from svmstudio.learners.predictor import Predictor
 from svmstudio.learners.probabilities import PROBABILITY
@@ -82,7 +81,6 @@ def candidates(document: Document, learners: Collection[str] = ()) -> list[Entry
             f"{unsuited[0]!r} is not a learner for {document.task}. Use: {', '.join(suited)}."
         )
     minor = {parameter.name for parameter in declared(PARAMETERS) if parameter.is_minor}
-    minor |= {parameter.name for parameter in TEXT_PARAMETERS}
     kept = Settings(**{name: v for name, v in document.settings.items() if name in minor})
     entries = []
     skipped = _TWINS + _DENSE_ONLY * document.data.has_strings

@@ -18,7 +18,7 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.formulas import Term, parse
 
 POSITIVE = math.ulp(0.0)  # as a lower limit
-MORE_SETTINGS = "More settings"
+MORE_SETTINGS, TEXT_SETTINGS = "More settings", "Text"
 HALF_DECADES = tuple(float(f"{digit}e{power}") for power in range(-300, 300) for digit in (1, 3))
 
 
@@ -84,7 +84,7 @@ class Parameter:
     @property
     def is_minor(self) -> bool:
         """Most visits leave it alone, so a summary names it only once it has been changed."""
-        return self.section in (None, MORE_SETTINGS)
+        return self.section in (None, MORE_SETTINGS, TEXT_SETTINGS)
 
     def is_shown(self, values: Mapping[str, Any]) -> bool:
         return all(values[name] == wanted for name, wanted in self.shown_if.items())

@@ -43,10 +43,10 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " for c in text)
 
 
-def shown(value: object) -> str:
+def shown(value: object, longest: int = _LONGEST_SHOWN) -> str:
     """A value from a file, made short and free of control characters."""
-    text = printable(str(value)[: _LONGEST_SHOWN + 1])
-    return text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}…"
+    text = printable(str(value)[: longest + 1])
+    return text if len(text) <= longest else f"{text[:longest]}…"
 
 
 def listing(values: Sequence[object], most: int = 6, quote: str = "'") -> str:

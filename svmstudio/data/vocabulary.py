@@ -10,7 +10,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_CELLS, MAX_COLUMNS
-from svmstudio.base.parameters import Choice, Number, Settings
+from svmstudio.base.parameters import TEXT_SETTINGS, Choice, Number, Settings
 from svmstudio.data.dataset import Feature, column_names, feature_spans, layout_of
 from svmstudio.data.scaling import IMPUTE, SCALE, Scaling, learn_scaling
 from svmstudio.data.sparse import Matrix, Points, Sparse, as_sparse, dense
@@ -34,17 +34,18 @@ TERMS = Choice(
     "terms",
     "Terms",
     options={"words": "Words", "pairs": "Words and pairs", "characters": "3 to 5 characters"},
-    section="Text",
+    section=TEXT_SETTINGS,
     used_if=is_for_text,
     tooltip="What TF-IDF counts in a text",
 )
 LSA = Number(
     "lsa",
     "LSA topics",
+    symbol="LSA topics",
     low=0,
     high=1_000,
     whole=True,
-    section="Text",
+    section=TEXT_SETTINGS,
     used_if=is_for_text,
     tooltip="Reduce the terms to this many topics by latent semantic analysis; 0 keeps the terms",
 )

@@ -119,7 +119,8 @@ class StoredMachine(msgspec.Struct):
             coefficients=machine.coefficients.tolist(),
             intercept=float(machine.intercept),
             report=None if machine.report is None else StoredReport.of(machine.report),
-            w=msgspec.UNSET if w is None else w.tolist(),
+            # Most terms of a text model weigh nothing, and 0 is shorter than 0.0.
+            w=msgspec.UNSET if w is None else [value or 0 for value in w.tolist()],
         )
 
     def restore(self, vector_count: int) -> Machine:

@@ -61,6 +61,7 @@ def over_support_vectors(model: Model, file_name: str) -> Document:
     labels = support_classes(model)
     # A regression's vectors are of no use without their targets.
     known = (labels >= 0) & (model.task != Task.REGRESSION)
+    known &= model.kernel.name != Precomputed.name  # Its vectors only point at columns.
     X = model.scaling.undo(model.support_vectors[known])
     if isinstance(model.scaling, TextScaling):  # No text can be had back from its terms.
         X, known = np.empty((0, len(layout_of(model.features))), object), np.zeros_like(known)

@@ -2,7 +2,6 @@
 
 import math
 import re
-import textwrap
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -20,7 +19,7 @@ from svmstudio.workspace.document import Document
 from svmstudio.workspace.result import Result
 
 _MOST_VALUES_LISTED = 8
-_LINE_LENGTH, _MOST_LINES = 60, 6  # of a text
+_LONGEST_TEXT = 300
 _SIDES = range(5, 257)  # of a square image, in pixels
 _PIXEL_NAME = re.compile(r"(pixel|px|pix)[\W_]*\d+([\W_]\d+)?|\d+x\d+|r\d+c\d+", re.IGNORECASE)
 _SAMPLED_ROWS = 500
@@ -60,8 +59,7 @@ def row_values(data: Dataset, row: int, most: int) -> Iterator[str]:
     columns = decoded_columns(data.take(np.array([row])))
     for feature, (value,) in zip(data.features[:most], columns, strict=False):
         if feature.kind:
-            text = "".join(c if c.isprintable() else " " for c in str(value)[:1000])
-            yield from textwrap.wrap(text, _LINE_LENGTH, max_lines=_MOST_LINES, placeholder="…")
+            yield shown(value, _LONGEST_TEXT)
         else:
             yield f"{shown(feature.name)} = {value_text(value)}"
     if len(data.features) > most:

@@ -24,7 +24,7 @@ def test_the_boundary_follows_a_formula_and_outlasts_a_mistake(window):
     assert settle(window).result.accuracy == 1
     assert "coef0" in fields()
     assert "gamma" not in fields()
-    assert field.remark.text() == "Mercer's condition holds on these points."
+    assert field.remark.text() == "Mercer's condition holds on any points."
 
     QTest.keyClicks(field.widget, " - sqdst")
     assert settle(window).predictor.settings["formula"] == "(dot+coef0)^2"
@@ -49,7 +49,7 @@ def test_strings_can_be_looked_into_and_edited(window, sample, kernel, typed, ve
     workbench.open(Document.of_data(data := sample(), source="sample"))
     scene, kernels = settle(window), control(window, "kernel").widget
     assert kernels.currentText() == kernel
-    assert kernels.view().isRowHidden(kernels.findText("Precomputed"))
+    assert kernels.findText("Precomputed") < 0
     assert scene.placement.agreement(scene.result) == 1
     assert data.X[0, 0][:30] in "".join(describe_row(scene.document, scene.result, 0))
 

@@ -1,5 +1,6 @@
 """Typed formulas, the Laplacian and cosine kernels, and a given Gram matrix."""
 
+import random
 from dataclasses import replace
 
 import numpy as np
@@ -15,9 +16,13 @@ from svmstudio.base.parameters import Settings, in_force
 from svmstudio.data.sparse import SparsePoints
 from svmstudio.learners import PARAMETERS, train
 from svmstudio.plot.export import typeset
+from svmstudio.svm.expansion import expand
 from svmstudio.svm.kernels.formula import FORMULA, Cosine, Formula, Laplacian
 from svmstudio.svm.loading import read_model
 from svmstudio.svm.stored import save_model
+from svmstudio.workspace import loaded_model
+from svmstudio.workspace.builder import SceneBuilder
+from svmstudio.workspace.document import Document
 from tests.svm.judging import dataset
 
 RANDOM = np.random.default_rng(0)
@@ -97,7 +102,44 @@ def test_mercers_condition_is_tested_on_the_points(title, text):
             train(DATA, predictor.settings | {"loss": "squared_hinge", "C": 100})
     else:
         assert not predictor.caveat
-        assert dict(predictor.facts())["Kernel"] == "Mercer's condition holds on these points."
+        where = "these" if title.startswith("Matérn") else "any"
+        assert dict(predictor.facts())["Kernel"] == f"Mercer's condition holds on {where} points."
+
+
+def test_what_its_shape_proves_a_mercer_kernel_has_no_negative_eigenvalue():
+    chance, proved = random.Random(0), 0
+    shapes = ["({}+{})", "({}-{})", "({}*{})", "({}/{})", "exp({})", "(-{})", "sqrt({})"]
+    shapes += ["({}^2)", "({}^0.7)", "({}^-1.5)", "({}^1.5)"]
+
+    def formula(depth):
+        if depth == 0 or chance.random() < 0.2:
+            return chance.choice(["dot", "sqdist", "l1", "0.5", "2"])
+        return chance.choice(shapes).format(formula(depth - 1), formula(depth - 1))
+
+    for _ in range(1500):
+        kernel = Formula(formula=formula(3))
+        if kernel.satisfies_mercer and np.abs(K := kernel.matrix(X[:30], X[:30])).max() < 1e100:
+            proved += 1
+            assert np.linalg.eigvalsh(K)[0] >= -1e-11 * np.abs(K).max(), kernel.formula
+    assert proved > 200
+
+
+@pytest.mark.parametrize("gamma", [0.01, 1, 1e4])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1/(1 + gamma*sqdist)",
+        "exp(-sqdist) + 1e-6*exp(-gamma*sqdist)",
+        "exp(-gamma*sqrt(sqdist))",
+        "max(0, 1 - gamma*sqdist)",
+        "dot*(dot/9 - gamma)^3",
+    ],
+)
+def test_shortcuts_in_the_plane_keep_a_formula_exact(text, gamma):
+    kernel, points = Formula(formula=text, gamma=gamma), RANDOM.uniform(-1, 1, (8000, 2))
+    centres, weights = points[:600], X[:, 0]
+    K = kernel.matrix(points, centres)
+    assert abs(expand(kernel, centres, weights, points) - K @ weights).max() < 1e-11 * abs(K).max()
 
 
 def test_nan_gets_a_message_even_from_a_pair_outside_the_sample():
@@ -132,3 +174,14 @@ def test_a_fold_of_a_gram_matrix_has_its_own_rows_and_columns(tmp_path):
 def test_what_is_no_gram_matrix_is_refused(data, words):
     with pytest.raises(InputError, match=words):
         train(data, Settings(kernel="precomputed"))
+
+
+def test_a_gram_matrix_and_its_model_can_be_drawn():
+    settings = Settings(kernel="precomputed")
+    document = Document.of_data(GRAM, settings, is_test=np.arange(150) % 5 == 0)
+    model = train(GRAM, settings).model
+    new_rows = loaded_model.over_rows(replace(GRAM, own_columns=None), model, "test.csv")
+    for each in (document, new_rows):
+        scene = SceneBuilder().build(replace(each, view="margin"), each.viewport())
+        assert scene.placement.agreement(scene.result) > 0.9
+    assert not len(loaded_model.over_support_vectors(model, "model.json"))

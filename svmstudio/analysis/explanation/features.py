@@ -116,6 +116,8 @@ def candidate_features(data: Dataset) -> Ints:
 
 def by_separation(data: Dataset) -> Ints:
     """The features in the order of their F ratios, which ask no model and cost little."""
+    if not len(data):
+        return np.arange(len(data.features))
     from sklearn.feature_selection import f_classif
 
     rows = _at_most(data, _MOST_ROWS)

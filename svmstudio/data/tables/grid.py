@@ -15,7 +15,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import caseless, counted, places, shown
 from svmstudio.data.tables import orange
 from svmstudio.data.tables.cells import Cells, spellings
-from svmstudio.data.tables.heading import find_heading, usual_length
+from svmstudio.data.tables.heading import find_heading, is_document, usual_length
 from svmstudio.data.tables.numerals import is_missing_number, is_number, read_columns
 from svmstudio.data.tables.table import ReadOptions, Row, Table, check_table_size, no_rows
 from svmstudio.data.tables.writing import unescape
@@ -186,7 +186,8 @@ def _split_heading(
         notes.append(f"Text above the data in {name} was passed over: {places(unit, skipped)}.")
     if options.header is None and not header:
         guess = f"{name} seems to have no header."
-        notes.append(Message(guess, " If it has one, use ", Option("header", True), "."))
+        if not any(is_document(cells) for _, cells in start[data_at:][:1]):
+            notes.append(Message(guess, " If it has one, use ", Option("header", True), "."))
     elif options.header is None and 2 * sum(map(is_number, header[:50])) > len(header[:50]):
         guess = f"The numbers at the top of {name} were taken as the columns' names."
         notes.append(Message(guess, " If they are data, use ", Option("header", False), "."))

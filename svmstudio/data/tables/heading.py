@@ -36,6 +36,11 @@ def find_heading(rows: Sequence[Cells], options: ReadOptions) -> tuple[int | Non
     return None, first
 
 
+def is_document(row: Cells) -> bool:
+    """Whether a text that is too long for a column's name stands beside little else."""
+    return len(row) <= 3 and any(len(cell[:500].split()) > 6 for cell in row)
+
+
 def usual_length(rows: Sequence[Cells]) -> int:
     """The commonest number of cells in a row; of two as common, the larger."""
     lengths = Counter(map(len, rows))
@@ -138,8 +143,8 @@ def _recurs(row: Cells, below: Sequence[Cells]) -> int:
 def _is_header(row: Cells, below: Sequence[Cells], numeric: Sequence[int]) -> bool:
     numbers, words = _tally(row, numeric)
     recurring = _recurs(row, below)
-    if len(row) <= 3 and not words and any(len(cell.split()) > 6 for cell in row):
-        return False  # A document, whose topic may not come again for a long while.
+    if not words and is_document(row):
+        return False  # Its topic may not come again for a long while.
     if not numbers:
         if words:
             return words > 1 or not recurring

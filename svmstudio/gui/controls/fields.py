@@ -3,11 +3,10 @@
 import math
 from collections.abc import Collection
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QStandardItemModel
-from PySide6.QtWidgets import QCheckBox, QListView, QSizePolicy, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QSpinBox, QWidget
 
 from svmstudio.base.formulas import FormulaError, latex_of
 from svmstudio.base.parameters import Choice, FormulaText, Number, Parameter, Slider, Toggle
@@ -114,11 +113,12 @@ class ChoiceField(Field):
         self._caption_row.setHidden(not self.caption.text())
 
     def offer(self, values: Collection[str]) -> None:
-        """Leave the other options out of the list."""
-        view, model = cast(QListView, self.widget.view()), self.widget.model()
-        for row, value in enumerate(self.parameter.options):
-            view.setRowHidden(row, value not in values)
-            cast(QStandardItemModel, model).item(row).setEnabled(value in values)
+        box = self.widget
+        wanted = [value for value in self.parameter.options if value in values]
+        if wanted != [box.itemData(row) for row in range(box.count())]:
+            box.clear()
+            for value in wanted:
+                box.addItem(self.parameter.text(value), value)
 
 
 class NumberField(Field):

@@ -7,7 +7,14 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from svmstudio.base.parameters import MORE_SETTINGS, Parameter, Settings, declared, in_force
+from svmstudio.base.parameters import (
+    MORE_SETTINGS,
+    FormulaText,
+    Parameter,
+    Settings,
+    declared,
+    in_force,
+)
 from svmstudio.gui.controls.classes import ClassControls
 from svmstudio.gui.controls.fields import ChoiceField, Field, FormulaField, WeightsField, make_field
 from svmstudio.gui.shell.side_areas import ControlsColumn
@@ -29,7 +36,9 @@ class _Form(QWidget):
 
     def __init__(self, column: ControlsColumn, title: str, parameters: list[Parameter]) -> None:
         super().__init__()
-        self._names = [parameter.name for parameter in parameters]
+        # A formula stands above its sliders, which come and go as it is typed.
+        ordered = sorted(parameters[1:], key=lambda each: not isinstance(each, FormulaText))
+        self._names = [parameter.name for parameter in (parameters[0], *ordered)]
         self._parts: dict[QWidget, str] = {}
         self._layout = stack(self, margins=(4, 0, 0, 0), spacing=0)
         is_more = title == MORE_SETTINGS
@@ -95,19 +104,20 @@ class SettingsControls(Extension):
         if fields != self.fields:
             self.fields = fields
             self._window.controls.set_absent({*self._made.values()} - {*fields.values()})
+        self._offer_kernels(settings[KERNEL])
         for field in fields.values():
             if isinstance(field, WeightsField):
                 field.classes = classes
             field.show_value(settings[field.parameter])
             blockers = field.parameter.disabled_if.items()
             field.setDisabled(any(settings.get(name) == value for name, value in blockers))
-        self._offer_kernels()
         self._follow_fit()
 
-    def _offer_kernels(self) -> None:
+    def _offer_kernels(self, chosen: str) -> None:
         if isinstance(field := self.fields.get(KERNEL.name), ChoiceField):
             data = self._workbench.document.training_data
-            field.offer([name for name, kind in ALL_KERNELS.items() if not kind.objection(data)])
+            suited = (name for name, kind in ALL_KERNELS.items() if not kind.objection(data))
+            field.offer({chosen, *suited})
 
     def _follow_fit(self) -> None:
         scene = self._workbench.scene

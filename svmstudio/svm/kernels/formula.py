@@ -3,23 +3,25 @@
 import math
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
-from svmstudio.base.formulas import latex_of, names_in, with_values
+from svmstudio.base.formulas import Term, latex_of, names_in, with_values
 from svmstudio.base.parameters import FormulaText, Number, Slider, Sweep
 from svmstudio.data.preparation import Prepared
 from svmstudio.data.sparse import Points, SparsePoints
 from svmstudio.svm.kernels.interpreter import program_for
 from svmstudio.svm.kernels.kernel import Kernel, Unproven
 from svmstudio.svm.kernels.standard import COEF0, DEGREE, GAMMA
+from svmstudio.svm.kernels.structure import degree_of, is_mercer
 
 if TYPE_CHECKING:
     from svmstudio.svm.loops import NativeKernel
 
+_TRIAL_NODES = 512
 _MEASURES = {"dot": r"x \cdot z", "sqdist": r"\Vert x - z \Vert^2", "l1": r"\Vert x - z \Vert_1"}
 _SYMBOLS = _MEASURES | {"gamma": r"\gamma", "degree": "d", "coef0": "r"}
 
@@ -55,11 +57,15 @@ class Interpreted(Kernel):
         return [name for name in _MEASURES if name in names_in(self.term)] or ["dot"]
 
     @cached_property
+    def folded(self) -> Term:
+        """With numbers for its parameters."""
+        return with_values(self.term, self.values)
+
+    @cached_property
     def native(self) -> "NativeKernel":
         from svmstudio.svm.kernels.measures import native_for
 
-        program = program_for(with_values(self.term, self.values), self.inputs)
-        return native_for(program, self.uses_distance)
+        return native_for(program_for(self.folded, self.inputs), self.uses_distance)
 
     def diagonal(self, points: Points) -> Floats:
         values = np.zeros((len(self.inputs), len(points)))
@@ -89,6 +95,37 @@ class Formula(Interpreted, Unproven):
         self.latex = latex_of(self.term, _SYMBOLS)
         self.uses_distance = self.inputs == ["sqdist"]
         self.is_pairwise = self.inputs not in (["dot"], ["sqdist"])
+        self._is_proved = is_mercer(self.folded)
+        self._node_counts: dict[int, float] = {}
+        if self._is_proved:
+            self.has_passed, self.remark = True, "Mercer's condition holds on any points."
+
+    def on(self, rows: Prepared) -> Self:
+        # No value of a Mercer kernel is larger than the largest K(x, x).
+        if self._is_proved and np.isfinite(self.diagonal(rows.points)).all():
+            return self
+        return super().on(rows)
+
+    def interpolation_nodes(self, half_width: float, reach: float) -> float:
+        if not self.uses_distance:
+            return math.inf if self.is_pairwise else degree_of(self.folded) + 1
+        if not (self._is_proved and 0 < half_width < 1e100):
+            return math.inf
+        step = math.ceil(4 * math.log2(half_width))
+        if step not in self._node_counts:
+            self._node_counts[step] = self._count_nodes(2 ** (step / 4))
+        return self._node_counts[step]
+
+    def _count_nodes(self, half_width: float) -> float:
+        """A Mercer kernel of distance is a mixture of bells, and so is sharpest at its centre.
+
+        Its Chebyshev series is found for centres along the line, and cut at rounding error.
+        """
+        nodes = np.cos(np.linspace(0, np.pi, _TRIAL_NODES + 1))
+        values = self.profile((half_width * (nodes - nodes[:: _TRIAL_NODES // 8, None])) ** 2)
+        series = np.abs(np.fft.rfft(np.hstack([values, values[:, -2:0:-1]]))).max(axis=0)
+        needed = np.flatnonzero(~(series <= 2e-15 * _TRIAL_NODES * values.max())).max(initial=0)
+        return int(needed) + 3 if needed < _TRIAL_NODES / 2 else math.inf
 
     @cached_property
     def steepness(self) -> float:

@@ -179,11 +179,11 @@ class Unproven(Kernel):
     """One that may or may not satisfy Mercer's condition, which is tested on some of the rows."""
 
     rounding: ClassVar[float] = 1e-12  # of its values, beside the largest
-    _has_passed = False
+    has_passed = False
 
     @property
     def satisfies_mercer(self) -> bool:
-        return self._has_passed
+        return self.has_passed
 
     def sample(self, rows: Prepared, chosen: Ints) -> Floats:
         points = rows.points[chosen]
@@ -201,12 +201,13 @@ class Unproven(Kernel):
         try:
             np.linalg.cholesky(matrix)
         except np.linalg.LinAlgError:
+            tested.has_passed = False
             tested.remark = (
                 "This kernel fails Mercer's condition on these points: its Gram matrix has a "
                 "negative eigenvalue. The result may be only a local optimum."
             )
         else:
-            tested._has_passed, tested.remark = True, f"Mercer's condition holds on {where}."
+            tested.has_passed, tested.remark = True, f"Mercer's condition holds on {where}."
         return tested
 
 

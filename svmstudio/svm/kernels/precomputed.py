@@ -39,11 +39,10 @@ class Precomputed(Unproven):
         )
 
     def centres(self, points: Points, data: Dataset) -> Points:
-        if data.own_columns is None:
-            raise InputError(self.objection(data))
-        is_known = data.own_columns >= 0
-        ones = np.where(is_known, 1.0, np.nan)
-        columns, starts = np.maximum(data.own_columns, 0), np.arange(len(data) + 1)
+        """K with a row that has no column is unknown, and so NaN."""
+        own = np.full(len(data), -1) if data.own_columns is None else data.own_columns
+        ones = np.where(own >= 0, 1.0, np.nan)
+        columns, starts = np.maximum(own, 0), np.arange(len(data) + 1)
         return SparsePoints.of(from_entries(ones, columns, starts, points.shape[1]))
 
     def on(self, rows: Prepared) -> Self:

@@ -148,7 +148,7 @@ def _rich_label() -> QLabel:
 
 def _listed(fragments: list[Fragment], digits: int, separator: str = ", ") -> str:
     def item(text: str, share: float) -> str:
-        short = text if len(text) <= _LONGEST_FRAGMENT else f"{text[:_LONGEST_FRAGMENT]}…"
+        short = shown(text, _LONGEST_FRAGMENT)
         return f"{escape(short)}&nbsp;<small style='color: grey'>{share:.{digits}f}</small>"
 
     return separator.join(item(*fragment) for fragment in fragments) or "none"
@@ -174,6 +174,6 @@ def _compare(predictor: Predictor, data: Dataset, first: int, second: int, _: Mo
     kind = words.string_column(data)[0]
     listed = _listed(found.fragments[:_MOST_FRAGMENTS], 3, "<br>" if kind == Kind.TREE else ", ")
     others = len(found.fragments) - _MOST_FRAGMENTS
-    whole = "it" if found.is_kernel_sum else "the product of their TF-IDF rows"
+    whole = name if found.is_kernel_sum else "the product of their TF-IDF rows"
     rest = f", and at least {counted(others, 'other')}" if others > 0 else ""
-    return f"{value}<br>What they share, and adds to {whole}:<br>{listed}{rest}"
+    return f"{value}<br>What they share, and how much each adds to {whole}:<br>{listed}{rest}"
