@@ -64,9 +64,7 @@ def is_in_use(entry: Entry, document: Document) -> bool:
 
 def suited_kernels(document: Document) -> list[str]:
     """Those with a single optimum, which need nothing from the user."""
-    if document.settings[KERNEL] == Precomputed.name:
-        return [Precomputed.name]
-    names = (name for name in _SIMPLEST_FIRST if name in ALL_KERNELS)
+    names = (name for name in (*_SIMPLEST_FIRST, Precomputed.name) if name in ALL_KERNELS)
     return [name for name in names if not ALL_KERNELS[name].objection(document.training_data)]
 
 

@@ -23,6 +23,7 @@ from svmstudio.cli.output import note
 from svmstudio.data.dataset import Dataset, sorted_classes
 from svmstudio.data.preparation import CLASS_WEIGHT, ClassWeights
 from svmstudio.data.tasks import Task
+from svmstudio.data.vocabulary import TEXT_PARAMETERS
 from svmstudio.learners import PARAMETERS, task_of
 from svmstudio.learners.probabilities import DECISION_NAMES, POSITIVE_CLASS, THRESHOLD, ClassName
 
@@ -59,6 +60,9 @@ def settings_from(args: argparse.Namespace, defaults: Settings, data: Dataset) -
     """The flags that were given, over `defaults`. Notes any that the model does not read."""
     given = given_values(args)
     _check_weighted_classes(given.get(CLASS_WEIGHT.name), data)
+    for name in (p.name for p in TEXT_PARAMETERS if p.name in given and not data.has_strings):
+        note(f"{flag_of(name)} has no effect, since no feature is a text.")
+        del given[name]
     settings = changed(PARAMETERS, defaults, given)
     settings = _with_positive_class(settings, data)
     parameters = in_force(PARAMETERS, settings)

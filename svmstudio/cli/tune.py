@@ -1,6 +1,7 @@
 """`svmstudio tune`: cross-validates a grid of settings, and trains the best on all the rows."""
 
 import argparse
+import shlex
 from typing import Any
 
 from svmstudio.analysis.charts import search_chart
@@ -133,7 +134,9 @@ def _figures(result: Search, predictor: Predictor, test: Dataset | None) -> dict
 def _lines_for_people(result: Search, figures: dict[str, Any], rows: str) -> list[tuple[str, str]]:
     chosen = {} if figures["learner"] == LEARNER.default else {LEARNER.name: figures["learner"]}
     values = (chosen | figures["best"]).items()
-    flags = (f"{flag_of(name)} {value}" for name, value in values if value is not None)
+    flags = (
+        f"{flag_of(name)} {shlex.quote(str(value))}" for name, value in values if value is not None
+    )
     metric, usual = result.metric, choose_metric(None, result.metric.target)
     validated = usual.text(figures[f"cv_{usual.key}"], figures["cv_spread"], decimals=2)
     lines = [

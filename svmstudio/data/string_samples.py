@@ -51,6 +51,6 @@ def attachments() -> Dataset:
     for row in range(100):
         verb, thing = f"(V {chance.choice(_VERBS)})", phrase(_NOUNS)
         means = f"(PP (P {chance.choice(('with', 'near'))}) {phrase(_THINGS)})"
-        rest = f"(VP {verb} {thing}) {means}" if row % 2 else f"{verb} (NP {thing} {means})"
+        rest = f"{verb} {thing} {means}" if row % 2 else f"{verb} {thing[:-1]} {means})"
         rows.append(("verb" if row % 2 else "noun", f"(S {phrase(_NOUNS)} (VP {rest}))"))
     return _dataset(rows, "tree", Kind.TREE, "attached to")

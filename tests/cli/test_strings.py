@@ -119,6 +119,15 @@ def test_the_model_file_and_the_script_give_the_same_scores(name, flags, files, 
     assert "takes only numbers" in svmstudio(capsys, "export --to c", model, files / "m.c").err
 
 
+def test_a_regression_and_an_outline_take_text(files, capsys):
+    rows = (f'"{text}",{len(text) / 7:.2f}' for text in MESSAGES.X[:, 0])
+    table, plot = written(files / "sizes.csv", "body,size", *rows), files / "plot.csv"
+    flags = "fit --json --learner svr -C 100 --epsilon 0.01 --plot"
+    assert svmstudio(capsys, flags, plot, table).json["train_rmse"] < 0.02
+    outline = svmstudio(capsys, "fit --json --learner one-class", files / "text.csv")
+    assert (outline.json["n_features"], "read as text" in outline.err) == (1, True)
+
+
 def test_text_joins_other_features_only_when_asked(files):
     assert "body" not in load_table(files / "mixed.csv").columns
     table = load_table(files / "mixed.csv", text="body")

@@ -41,7 +41,7 @@ def test_the_boundary_follows_a_formula_and_outlasts_a_mistake(window):
     [
         (string_samples.messages, "Linear", "🎉 Claim your <b>free</b> prize", "spam"),
         (string_samples.motifs, "Spectrum", "ctataatgcgca", "motif"),
-        (string_samples.attachments, "Parse tree", "(VP (VP (V saw) (NP it)) (PP x))", "verb"),
+        (string_samples.attachments, "Parse tree", "(VP (V saw) (NP (D a) (N it)) (PP x))", "verb"),
     ],
 )
 def test_strings_can_be_looked_into_and_edited(window, sample, kernel, typed, verdict):

@@ -160,6 +160,8 @@ def _choose(
         spoken_for = {*roles.values(), *(p for p in wanted if p.column.role != "label")}
         offered = [p for p in profiles if not (p in spoken_for or p.kind)]
         evident, doubts = label_for(selection.task, table, offered)
+        if [p.numeric for p in offered] == [False] and any(p.kind for p in profiles):
+            evident = offered[0]  # Beside a text, a lone column of words is its topic.
         label = evident or no_label(table, next(iter(by_name.values())))
         notes += [] if table.sparse else [*[label_note(label.name)] * bool(evident), *doubts]
     if label in wanted or label is weight:
