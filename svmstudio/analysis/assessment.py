@@ -14,7 +14,9 @@ from svmstudio.analysis.metrics import (
     predict,
     threshold_curves,
 )
+from svmstudio.analysis.reliability import PosteriorMaps, by_true_posterior
 from svmstudio.analysis.scoring import METRICS, UNKNOWN, mean_and_spread
+from svmstudio.analysis.thresholds import Alarms
 from svmstudio.analysis.validation import Validation, cross_validate
 from svmstudio.base.arrays import Ints
 from svmstudio.base.errors import NotSeparableError, StudioError
@@ -24,7 +26,7 @@ from svmstudio.data.dataset import Dataset, Target
 from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
 from svmstudio.data.sparse import same_values
 from svmstudio.data.tasks import Task, usual_class
-from svmstudio.learners import same_settings
+from svmstudio.learners import same_training
 from svmstudio.learners.predictor import Predictor
 from svmstudio.theory.risk import Risk, bayes_risk, true_risk
 from svmstudio.workspace.document import Document
@@ -45,6 +47,10 @@ class Scorecard:
         """`rows` gives the document's row for each row of the dataset that was predicted."""
         placed = replace(predictions, rows=rows[predictions.rows])
         return cls(placed, class_metrics(placed), threshold_curves(placed))
+
+    def decided_by(self, predictor: Predictor) -> "Scorecard":
+        found = self.predictions.decided_by(predictor)
+        return replace(self, predictions=found, by_class=class_metrics(found))
 
     def rows_in_cell(self, true_row: int, predicted_column: int) -> Ints:
         """The document's rows that one cell of the confusion matrix counts."""
@@ -69,6 +75,7 @@ class Assessment:
     cards: dict[str, Scorecard] = field(default_factory=dict)  # by TRAINING, TEST or VALIDATION
     validation: Validation | None = None
     true_risk: Risk | None = None  # where the distribution is known
+    posterior_maps: PosteriorMaps | None = None  # likewise, if the model has probabilities
     notes: tuple[str, ...] = ()
 
     @property
@@ -121,6 +128,7 @@ def assess(
         predictor,
         {name: Scorecard.of(rows, found) for name, (rows, found) in sets.items() if len(found)},
         true_risk=true_risk(known, predictor, monitor) if known else None,
+        posterior_maps=PosteriorMaps.of(document, predictor),
     )
     if predictor.seconds is None:
         yield replace(quick, notes=("A loaded model cannot be cross-validated. Refit it first.",))
@@ -145,6 +153,23 @@ def assess(
         yield replace(quick, cards=cards_now, validation=validation, notes=validation.notes)
 
 
+def at_threshold(
+    assessment: Assessment, document: Document, predictor: Predictor, monitor: Monitor
+) -> Iterator[Assessment]:
+    """For the same fit under another threshold. The true risk is slower, and follows."""
+    validation = assessment.validation
+    moved = replace(
+        assessment,
+        document=document,
+        predictor=predictor,
+        cards={name: card.decided_by(predictor) for name, card in assessment.cards.items()},
+        validation=validation and validation.decided_by(predictor),
+    )
+    yield moved
+    if document.distribution is not None:
+        yield replace(moved, true_risk=true_risk(document.distribution, predictor, monitor))
+
+
 def same_training_rows(first: Document, second: Document) -> bool:
     if first.data is second.data and first.is_test is second.is_test:
         return True
@@ -156,10 +181,10 @@ def same_rows(first: Document, second: Document) -> bool:
 
 
 def same_experiment(first: Document, second: Document) -> bool:
-    """Whether an assessment of one document holds for the other."""
+    """Whether an assessment of one document holds for the other, but for its threshold."""
     same_truth = (first.model, first.distribution) == (second.model, second.distribution)
     return (
-        same_truth and same_settings(first.settings, second.settings) and same_rows(first, second)
+        same_truth and same_training(first.settings, second.settings) and same_rows(first, second)
     )
 
 
@@ -229,6 +254,30 @@ def _task_table(assessment: Assessment | None, target: Target) -> TextTable:
     headings = ["Outliers"] * has_outliers + [m.heading.removesuffix(" accuracy") for m in metrics]
     rows = tuple((name, *cells(name)) for name in (TRAINING, VALIDATION, TEST))
     return TextTable(("", *headings, "Rows"), rows)
+
+
+def probability_table(assessment: Assessment, compared: str) -> TextTable:
+    """Two yardsticks follow, on the rows of the `compared` set."""
+    sets = [name for name in (TRAINING, VALIDATION, TEST) if name in assessment.cards]
+    scored = {name: assessment.cards[name].predictions for name in sets}
+    found, trained = scored[compared], scored.get(TRAINING, scored[compared])
+    shares = np.bincount(trained.truth, minlength=len(found.classes)) / len(trained)
+    scored["Base rates"] = replace(found, probabilities=np.tile(shares, (len(found), 1)))
+    if (best := by_true_posterior(assessment.document, found)) is not None:
+        scored["True posterior"] = best
+    rows = tuple((name, f"{p.log_loss:.3f}", f"{p.brier:.3f}") for name, p in scored.items())
+    return TextTable(("", "Log loss", "Brier score"), rows)
+
+
+def alarms_table(alarms: Alarms, classes: tuple[str, ...], positive: str) -> TextTable:
+    """The confusion matrix of one class against the rest."""
+    others = [name for name in classes if name != positive]
+    rest = others[0] if len(others) == 1 else "the rest"
+    rows = (
+        (positive, f"{alarms.hits:,}", f"{alarms.misses:,}"),
+        (rest, f"{alarms.false_alarms:,}", f"{alarms.rejections:,}"),
+    )
+    return TextTable(("True \\ predicted", positive, rest), rows)
 
 
 def class_table(metrics: ClassMetrics) -> TextTable:

@@ -1,6 +1,7 @@
 """Charts of quality: the confusion matrix, threshold and learning curves, and a search's map."""
 
 import math
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,7 @@ from svmstudio.plot.marks import (
     Mark,
     Markers,
     Picture,
+    Row,
 )
 from svmstudio.plot.palette import LIGHT
 
@@ -60,22 +62,31 @@ def roc_chart(curves: tuple[ThresholdCurves, ...]) -> Chart:
     mirrored = len(curves) == 2 and np.isclose(curves[0].roc_area, curves[1].roc_area)
     shown = curves[-1:] if mirrored else curves
     lines = [_curve(c, c.roc, c.roc_area) for c in shown]
-    return Chart(
-        (chance, *lines),
-        Axis("False positive rate", _SHARES),
-        Axis("True positive rate", _SHARES),
-        "ROC and its area",
-    )
+    numbers = [(c.name, c.roc, c.roc_thresholds) for c in shown]
+    axes = "False positive rate", "True positive rate"
+    return _curves_chart((chance, *lines), axes, "ROC and its area", numbers)
 
 
 def precision_recall_chart(curves: tuple[ThresholdCurves, ...]) -> Chart:
     lines = [_curve(c, _as_steps(c.precision_recall), c.average_precision) for c in curves]
-    return Chart(
-        tuple(lines),
-        Axis("Recall", _SHARES),
-        Axis("Precision", _SHARES),
-        "Precision–recall and its area",
-    )
+    numbers = [(c.name, c.precision_recall, c.precision_recall_thresholds) for c in curves]
+    return _curves_chart(lines, ("Recall", "Precision"), "Precision–recall and its area", numbers)
+
+
+def _curves_chart(
+    marks: Iterable[Mark],
+    axes: tuple[str, str],
+    title: str,
+    numbers: list[tuple[str, Floats, Floats]],
+) -> Chart:
+    """Its numbers are each class's points with their thresholds, however the lines are drawn."""
+
+    def rows() -> Iterator[Row]:
+        for name, points, thresholds in numbers:
+            yield from ((name, *row) for row in np.column_stack([points, thresholds]).tolist())
+
+    x, y = (Axis(label, _SHARES) for label in axes)
+    return Chart(tuple(marks), x, y, title, numbers=(("series", *axes, "threshold"), rows))
 
 
 def regression_charts(predictions: Predictions) -> tuple[Chart, Chart]:

@@ -60,6 +60,8 @@ def first_hint(
         return None if advice is None else ("target", advice)
     if predictor is None or predictions is None or not is_judged:
         return None
+    if predictor.threshold is not None:  # It trades accuracy away on purpose.
+        return None
     settings = effective(PARAMETERS, document.settings)
     case = _Case(
         data, settings, predictor, predictions[document.training_rows], monitor or Monitor()
@@ -147,6 +149,8 @@ def _unscaled(case: _Case) -> Advice | None:
 def _imbalance(case: _Case) -> Advice | None:
     data, sizes = case.data, case.data.class_counts
     if CLASS_WEIGHT.name not in case.settings or case.settings[CLASS_WEIGHT] is not None:
+        return None
+    if case.predictor.goes_by_probability:  # Calibration would undo the weights.
         return None
     for label in sorted(map(data.classes.index, case.predictor.classes), key=sizes.item):
         recall = np.mean(case.predictions[data.y == label] == label)

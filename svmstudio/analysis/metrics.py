@@ -11,6 +11,7 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.data.dataset import Dataset, Target
 from svmstudio.data.tasks import OUTLIER, Task
 from svmstudio.learners.predictor import UNSCORED, Predictor, score_rows
+from svmstudio.svm.probability import likeliest
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +100,13 @@ class Predictions:
     def _has(self, target: Target) -> bool:
         return self.target == target and len(self) > 0
 
+    def decided_by(self, predictor: Predictor) -> "Predictions":
+        """From the same probabilities, under the predictor's threshold."""
+        assert self.probabilities is not None
+        positions = np.array([self.classes.index(name) for name in predictor.classes], np.intp)
+        winners = likeliest(self.probabilities[:, positions], predictor.threshold)
+        return replace(self, predicted=positions[winners])
+
     def rows_where(self, truth: int, predicted: int) -> Ints:
         return self.rows.compress((self.truth == truth) & (self.predicted == predicted))
 
@@ -150,7 +158,7 @@ class ClassMetrics:
 
 @dataclass(frozen=True, eq=False)
 class ThresholdCurves:
-    """One class against the rest, as the threshold on its score moves."""
+    """One class against the rest, as the threshold moves."""
 
     label: int
     name: str
@@ -158,6 +166,9 @@ class ThresholdCurves:
     roc_area: float
     precision_recall: Floats  # (recall, precision)
     average_precision: float
+    # The least probability, or else score, that counts as the class, at each point of a curve.
+    roc_thresholds: Floats
+    precision_recall_thresholds: Floats
 
 
 def class_metrics(predictions: Predictions) -> ClassMetrics:
@@ -187,9 +198,10 @@ def threshold_curves(predictions: Predictions) -> tuple[ThresholdCurves, ...]:
         is_member = predictions.truth[scored] == label
         if is_member.all() or not is_member.any():
             continue
-        scores = predictions.confidence[scored, label]
-        false_rate, true_rate, _ = metrics.roc_curve(is_member, scores)
-        precision, recall, _ = metrics.precision_recall_curve(
+        table = predictions.probabilities
+        scores = (predictions.confidence if table is None else table)[scored, label]
+        false_rate, true_rate, roc_thresholds = metrics.roc_curve(is_member, scores)
+        precision, recall, thresholds = metrics.precision_recall_curve(
             is_member, scores, drop_intermediate=True
         )
         curves.append(
@@ -200,6 +212,8 @@ def threshold_curves(predictions: Predictions) -> tuple[ThresholdCurves, ...]:
                 float(metrics.auc(false_rate, true_rate)),
                 np.column_stack([recall, precision]),
                 float(metrics.average_precision_score(is_member, scores)),
+                roc_thresholds,
+                np.append(thresholds, np.inf),
             )
         )
     return tuple(curves)

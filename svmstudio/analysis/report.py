@@ -4,6 +4,7 @@ import base64
 import shlex
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from html import escape
 from itertools import islice
 
@@ -18,6 +19,7 @@ from svmstudio.analysis.assessment import (
     assess,
     class_table,
     confusion_table,
+    probability_table,
 )
 from svmstudio.analysis.charts import search_chart
 from svmstudio.analysis.explanation import displays
@@ -29,8 +31,10 @@ from svmstudio.analysis.explanation.features import (
 from svmstudio.analysis.explanation.reasons import explain_row, list_errors
 from svmstudio.analysis.explanation.words import TELLING_METHOD, listed_terms, telling_terms
 from svmstudio.analysis.leaderboard import KEY, Leaderboard
+from svmstudio.analysis.reliability import by_true_posterior, reliability_chart
 from svmstudio.analysis.scoring import choose_metric
 from svmstudio.analysis.search import Search
+from svmstudio.analysis.thresholds import Alarms, positive_class
 from svmstudio.base.errors import StudioError
 from svmstudio.base.files import resource_path
 from svmstudio.base.monitor import Monitor
@@ -90,6 +94,7 @@ def report_page(
         *_search_section(search),
         *_leaderboard_section(leaderboard),
         *_metrics_section(assessment),
+        *_probability_section(assessment),
         *reasons,
         _element("h2", "Reproduce"),
         _element("p", before_command) if before_command else "",
@@ -183,6 +188,25 @@ def _metrics_section(assessment: Assessment) -> Iterator[str]:
         roc = _image(charts.roc_chart(card.curves), "ROC curves", _HALF)
         recall = _image(charts.precision_recall_chart(card.curves), "Precision and recall", _HALF)
         yield f'<div class="pair">{roc}{recall}</div>'
+
+
+def _probability_section(assessment: Assessment) -> Iterator[str]:
+    name, document = assessment.fairest, assessment.document
+    if name is None or (found := assessment.cards[name].predictions).probabilities is None:
+        return
+    positive = positive_class(assessment.predictor.settings, found)
+    yield _element("h2", "Probabilities")
+    if (threshold := assessment.predictor.threshold) is not None:
+        rule = f"{found.classes[positive]} is predicted where P ≥ {threshold.probability:g}."
+        yield _element("p", f"{rule} {name} {Alarms.of(found, positive).words}.")
+    yield _table(probability_table(assessment, name))
+    yield from _notes([f"Lower is better. The yardsticks are on the {name.lower()} rows."])
+    chart = reliability_chart(found, positive, by_true_posterior(document, found))
+    diagram = _image(replace(chart, title=f"{name} reliability"), "Reliability diagram", _HALF)
+    yield f'<div class="pair">{diagram}</div>'
+    if assessment.posterior_maps is not None:
+        maps = (_image(c, c.title, _HALF) for c in assessment.posterior_maps.charts(positive))
+        yield f'<div class="pair">{"".join(maps)}</div>'
 
 
 def _why_section(document: Document, predictor: Predictor, monitor: Monitor) -> Iterator[str]:

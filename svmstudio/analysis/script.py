@@ -13,8 +13,9 @@ from svmstudio.data.preparation import CLASS_WEIGHT, class_weights, row_weights
 from svmstudio.data.scaling import IMPUTE, SCALE
 from svmstudio.data.tasks import Task
 from svmstudio.data.vocabulary import LSA, VECTORISERS, kind_of_terms
-from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS
+from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS, needs_calibration
 from svmstudio.learners.learner import Estimator, Learner
+from svmstudio.learners.probabilities import POSITIVE_CLASS, THRESHOLD
 from svmstudio.svm.kernels import ALL_KERNELS
 from svmstudio.svm.libsvm import KERNEL_TYPES
 from svmstudio.svm.settings import KERNEL
@@ -32,6 +33,16 @@ _SCORES = {
     Task.REGRESSION: 'print(f"{name} R2 {{model.score({X}, {y}):.3f}}")',
     Task.ONE_CLASS: 'print(f"{name} outliers {{(model.predict({X}) < 0).mean():.1%}}")',
 }
+_THRESHOLD = """
+
+def predict(X):
+    p = model.predict_proba(X)
+    positive = list(model.classes_).index(list(table.classes).index({}))
+    p[:, positive] = [2 if value >= {} else -1 for value in p[:, positive]]
+    return model.classes_[p.argmax(axis=1)]
+
+
+model.score = lambda X, y: (predict(X) == y).mean()"""
 
 
 def script_text(path: str, options: Mapping[str, Any], data: Dataset, settings: Settings) -> str:
@@ -51,6 +62,8 @@ def script_text(path: str, options: Mapping[str, Any], data: Dataset, settings: 
     imports |= {
         "from {} import {}".format(*s.path.rsplit(".", 1)) for s in _all(steps) if not s.source
     }
+    if needs_calibration(settings):
+        imports.add("from sklearn.calibration import CalibratedClassifierCV")
     if final.source:
         imports.add("from sklearn.base import BaseEstimator, ClassifierMixin")
     lines = [
@@ -64,6 +77,7 @@ def script_text(path: str, options: Mapping[str, Any], data: Dataset, settings: 
         "\nmodel = make_pipeline(",
         *(line for step in steps for line in _step(step)),
         ")",
+        *_calibrating(settings),
         f"model.fit({fitting})\n",
         _SCORES[learner.task].format(name="Training", X="table.X", y="table.y"),
         "if table.X_test is not None:",
@@ -129,6 +143,14 @@ def _all(values: Iterable[object]) -> Iterator[Estimator]:
             yield from _all([*value.positional, *value.arguments.values()])
         elif isinstance(value, tuple):
             yield from _all(value)
+
+
+def _calibrating(settings: Settings) -> Iterator[str]:
+    if needs_calibration(settings):
+        yield "# Its folds differ from SVM Studio's, so the probabilities differ a little."
+        yield "model = CalibratedClassifierCV(model, ensemble=False)"
+    if settings[THRESHOLD] is not None:
+        yield _THRESHOLD.format(_literal(settings[POSITIVE_CLASS]), settings[THRESHOLD])
 
 
 def _weighting(data: Dataset, settings: Settings) -> Iterator[str]:

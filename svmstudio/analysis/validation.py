@@ -37,6 +37,15 @@ class Validation:
         """The standard deviation of the folds' accuracies."""
         return float(self.fold_accuracies.std())
 
+    def decided_by(self, predictor: Predictor) -> "Validation":
+        """What the same folds give under the predictor's threshold. It takes no fit."""
+        found = self.predictions.decided_by(predictor)
+        folds, is_right = self.folds.assignment[found.rows], found.truth == found.predicted
+        count = self.folds.count
+        with np.errstate(invalid="ignore"):
+            accuracies = np.bincount(folds, is_right, count) / np.bincount(folds, minlength=count)
+        return replace(self, fold_accuracies=accuracies, predictions=found)
+
     @property
     def notes(self) -> tuple[str, ...]:
         caveat = "The solver did not converge on every fold, so the score is approximate."

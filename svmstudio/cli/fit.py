@@ -8,8 +8,10 @@ from typing import Any
 from svmstudio.analysis.inputs import Inputs
 from svmstudio.analysis.metrics import Predictions, coverage_figures, predict
 from svmstudio.analysis.scoring import METRICS, metrics_for
-from svmstudio.base.errors import NoSolutionError, NotSeparableError
-from svmstudio.base.parameters import Settings, effective
+from svmstudio.analysis.thresholds import GOALS, Tradeoff, positive_class
+from svmstudio.analysis.validation import cross_validate
+from svmstudio.base.errors import InputError, NoSolutionError, NotSeparableError
+from svmstudio.base.parameters import Number, Settings, effective
 from svmstudio.base.wording import covering, listing
 from svmstudio.cli.data_options import add_data_options, name_list
 from svmstudio.cli.model_options import add_model_options
@@ -27,8 +29,9 @@ from svmstudio.data.preparation import scaling_advice
 from svmstudio.data.scaling import SCALE
 from svmstudio.data.tables import write_csv
 from svmstudio.data.tasks import Task
-from svmstudio.learners import LEARNER, PARAMETERS, summary, train
+from svmstudio.learners import LEARNER, PARAMETERS, summary, task_of, train
 from svmstudio.learners.predictor import Predictor
+from svmstudio.learners.probabilities import POSITIVE_CLASS, THRESHOLD
 from svmstudio.plot.export import save_chart
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.result import Result, from_predictor
@@ -41,6 +44,13 @@ _MOST_NAMED = 30
 def configure(parser: argparse.ArgumentParser) -> None:
     add_data_options(parser)
     add_model_options(parser, Settings())
+    parser.add_argument_group("threshold").add_argument(
+        "--threshold-for",
+        type=_goal,
+        metavar="recall=R|precision=P|cost=K",
+        help="choose --threshold on cross-validated probabilities; K is the cost of a miss, "
+        "where a false alarm costs 1",
+    )
     add_result_options(parser, plotted="the model")
     add = parser.add_argument_group("picture", "--plot FILE.csv writes its numbers.").add_argument
     add("--view", choices=(*VIEWS, COMPONENTS), help="default: margin for two classes, else map")
@@ -48,12 +58,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.threshold_for and hasattr(args, THRESHOLD.name):
+        raise InputError("--threshold and --threshold-for both set the threshold. Give one.")
+    if args.threshold_for:
+        args.threshold = 0.5  # For now. It has the positive class checked, as any threshold does.
     inputs, settings = load_inputs(args, Settings())
     is_open = not hasattr(args, SCALE.name) and inputs.project is None
     can_scale = SCALE.name in effective(PARAMETERS, settings)
     if is_open and can_scale and (advice := scaling_advice(inputs.training)):
         note(f"{advice} Use --scale standard.")
 
+    if args.threshold_for and task_of(settings) == Task.CLASSIFICATION:
+        goal, value = args.threshold_for
+        settings = _with_threshold_for(goal, value, inputs, settings)
     predictor = _train(inputs, settings, args.data.name)
     result = from_predictor(Document.of_data(inputs.training, settings), predictor)
     picture: dict[str, Any] = {}
@@ -71,6 +88,25 @@ def run(args: argparse.Namespace) -> int:
     if not predictor.is_finished:
         raise NoSolutionError(result.message + " No file was written." * any(outputs(args)))
     return 0
+
+
+def _goal(text: str) -> tuple[Number, float]:
+    name, _, value = text.partition("=")
+    if name not in GOALS:
+        raise argparse.ArgumentTypeError("use recall=R, precision=P or cost=K")
+    try:
+        return GOALS[name], GOALS[name].parse(value)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _with_threshold_for(goal: Number, value: float, inputs: Inputs, settings: Settings) -> Settings:
+    with progress("Choosing the threshold") as monitor:
+        found = cross_validate(inputs.training, settings, monitor=monitor).predictions
+    positive = positive_class(settings, found)
+    threshold = Tradeoff.of(found, positive).meeting(goal, value)
+    note(f"Cross-validation chose the threshold {threshold:g}.")
+    return settings | {THRESHOLD.name: threshold}
 
 
 def _plot(scene: Scene, path: Path, with_identity: bool) -> dict[str, Any]:
@@ -118,6 +154,10 @@ def _figures(inputs: Inputs, predictor: Predictor, result: Result) -> dict[str, 
             "test_accuracy": tested.accuracy if inputs.test.classes else None
         } | coverage_figures(tested, inputs.test)
         figures |= _task_figures("test", tested, predictor.task)
+        if predictor.goes_by_probability:
+            figures |= {"test_log_loss": tested.log_loss, "test_brier": tested.brier}
+    if predictor.threshold is not None:
+        figures |= {p.name: predictor.settings[p] for p in (POSITIVE_CLASS, THRESHOLD)}
     figures |= dict.fromkeys(["status", "n_support", "dual_objective", "duality_gap"])
     return figures | predictor.figures()
 
@@ -154,4 +194,7 @@ def _lines_for_people(predictor: Predictor, figures: dict[str, Any]) -> Iterator
         for metric in (METRICS["roc"], *metrics_for(Target.NUMBERS)):
             if (score := figures.get(f"{prefix}_{metric.key}")) is not None:
                 yield f"{name} {metric.title}", metric.text(score, decimals=3) + covered
+    if "test_log_loss" in figures:
+        yield "Test log loss", f"{figures['test_log_loss']:.4g}"
+        yield "Test Brier score", f"{figures['test_brier']:.4g}"
     yield from predictor.facts()

@@ -36,7 +36,8 @@ class Perceptron(ClassifierMixin, BaseEstimator):
         self.mistakes = mistakes
 
     def fit(self, X, y):
-        self.lines_ = [self.line(X, np.where(y == k, 1.0, -1.0)) for k in np.unique(y)]
+        self.classes_ = np.unique(y)
+        self.lines_ = [self.line(X, np.where(y == k, 1.0, -1.0)) for k in self.classes_]
         return self
 
     def line(self, X, signs):
@@ -48,6 +49,10 @@ class Perceptron(ClassifierMixin, BaseEstimator):
             row = wrong[np.searchsorted(wrong, row + 1) % len(wrong)]
             w, b = w + signs[row] * X[row], b + signs[row] * squared_radius
         return w, b
+
+    def decision_function(self, X):
+        scores = np.column_stack([X @ w + b for w, b in self.lines_])
+        return scores[:, 1] if len(self.lines_) == 2 else scores
 
     def predict(self, X):
         return np.argmax([X @ w + b for w, b in self.lines_], axis=0)

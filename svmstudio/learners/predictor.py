@@ -176,6 +176,17 @@ class Predictor(ABC):
         return {}
 
 
+def same_fit(first: Predictor | None, second: Predictor | None) -> bool:
+    """Whether they have the same probabilities, and so differ at most in their threshold."""
+    if first is None or second is None or first.calibration is None:
+        return False
+    return (
+        first.calibration is second.calibration
+        and first.fit is second.fit
+        and first.scaling is second.scaling
+    )
+
+
 def _score_columns(classes: tuple[str, ...]) -> int:
     return len(classes) if len(classes) > 2 else 1
 

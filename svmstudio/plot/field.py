@@ -26,7 +26,7 @@ _PEAK_OFFSETS = (np.arange(-4, 4.5, 0.5), np.arange(-3.0, 4.0), np.zeros(1))
 _ALPHAS = tuple(range(18, 57))  # of 255, from the boundary to the margin
 # One for each tenth of probability. The edges between the bands are then its contours.
 _BAND_ALPHAS = (4, 8, 13, 18, 24, 31, 46, 62, 80, 100)
-_BANDS = Area(_NO_POINTS, "muted", legend="Probability of the predicted class, in tenths")
+_BANDS = Area(_NO_POINTS, "muted", legend="Probability, in tenths")
 
 
 def field_layers(

@@ -4,7 +4,7 @@ Positions are in data coordinates; sizes and widths are in device-independent pi
 Text is always plain text.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -19,6 +19,7 @@ Role = Literal["text", "muted", "paper", "accent", "second", "third", "good", "b
 Ink = int | Role | Literal["black", "white"]
 Dash = Literal["solid", "dashed", "dotted"]
 Range = tuple[float, float]
+Row = tuple[str | float, ...]
 Ticks = tuple[tuple[float, str], ...]
 
 _TURN = np.linspace(0, 2 * np.pi, 97)
@@ -131,6 +132,8 @@ class Chart:
     equal_scales: bool = False
     show_axes: bool = True
     subtitle: str = ""  # only an exported figure has room for it
+    # A header and its rows, where the marks are not the numbers that an export should give.
+    numbers: tuple[tuple[str, ...], Callable[[], Iterator[Row]]] | None = None
 
 
 def segments(starts: Floats, ends: Floats) -> Floats:

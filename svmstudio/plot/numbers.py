@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from svmstudio.base.arrays import Floats
-from svmstudio.plot.marks import Area, Arrow, Axis, Bars, Chart, Heatmap, Lines, Markers, Range
-
-Row = tuple[str | float, ...]
+from svmstudio.plot.marks import Area, Arrow, Axis, Bars, Chart, Heatmap, Lines, Markers, Range, Row
 
 
 def chart_numbers(chart: Chart) -> tuple[tuple[str, ...], Iterator[Row]]:
     """The header, then a row for each point, each bar and each cell of a heatmap."""
+    if chart.numbers is not None:
+        return chart.numbers[0], chart.numbers[1]()
     header: tuple[str, ...] = ("series", chart.x.label or "x", chart.y.label or "y")
     if any(isinstance(mark, Heatmap) for mark in chart.marks):
         header += ("value",)

@@ -37,8 +37,10 @@ Size = tuple[float, float]
 
 class ChartView(QWidget):
     clicked = Signal(float, float)
-    dragged = Signal(float, float)  # each place that a drag passes
     turned = Signal(float, float)  # each move of a drag, in pixels to the right and down
+    pressed = Signal(float, float)
+    dragged = Signal(float, float)  # each place that a drag passes
+    dropped = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -104,6 +106,7 @@ class ChartView(QWidget):
         elif layout.plot.adjusted(-4, -4, 4, 4).contains(event.position()):
             self._pressed = self._last = event.position()
             self._moved = False
+            self.pressed.emit(*layout.values_at(event.position()))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._pressed is None:
@@ -119,6 +122,7 @@ class ChartView(QWidget):
         if self._pressed is None or event.button() != Qt.MouseButton.LeftButton:
             return
         self._pressed = None
+        self.dropped.emit()
         if not self._moved and (layout := self._current_layout()):
             self.clicked.emit(*layout.values_at(event.position()))
 

@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from svmstudio.analysis.validation import cross_validate
+from svmstudio.analysis.validation import Validation, cross_validate
 from svmstudio.data.tasks import Task
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.workbench import Workbench
-from svmstudio.learners import same_settings
+from svmstudio.learners import same_training
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.result import Outcome
 
@@ -24,8 +24,9 @@ class ValidatedAccuracy(QObject):
         self.accuracy: float | None = None
         self._workbench = workbench
         self._asked: Document | None = None
+        self._validation: Validation | None = None
         self._job = LatestJob(self, _REST_MS)
-        self._job.result.connect(lambda validation: self._show(validation.accuracy))
+        self._job.result.connect(self._receive)
         workbench.scene_settled.connect(self._renew)
         workbench.history_replaced.connect(self._forget)
         workbench.document_changed.connect(self._notice_edit)
@@ -34,16 +35,25 @@ class ValidatedAccuracy(QObject):
         old, new = self._asked, self._workbench.document
         if old is not None:
             same_rows = old.data is new.data and old.is_test is new.is_test
-            if not (same_rows and new.model is None and same_settings(old.settings, new.settings)):
+            if not (same_rows and new.model is None and same_training(old.settings, new.settings)):
                 self._forget()
 
     def _forget(self) -> None:
-        self._asked = None
+        self._asked = self._validation = None
         self._job.cancel()
         self._show(None)
 
+    def _receive(self, validation: Validation) -> None:
+        """The threshold may have moved since, which needs no new fits."""
+        self._validation, scene = validation, self._workbench.scene
+        if scene and scene.predictor and validation.predictions.probabilities is not None:
+            validation = validation.decided_by(scene.predictor)
+        self._show(validation.accuracy)
+
     def _renew(self) -> None:
         scene = self._workbench.scene
+        if self._validation is not None:
+            self._receive(self._validation)
         if scene is None or self._asked is not None:
             return
         document, result = scene.document, scene.result

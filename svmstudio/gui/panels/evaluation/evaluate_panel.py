@@ -6,21 +6,31 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
-from svmstudio.analysis.assessment import Assessment, accuracy_table, assess, same_experiment
+from svmstudio.analysis.assessment import (
+    Assessment,
+    accuracy_table,
+    assess,
+    at_threshold,
+    same_experiment,
+)
 from svmstudio.data.dataset import Target
+from svmstudio.data.tasks import Task
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.evaluation.holdout import HoldoutMenu
 from svmstudio.gui.panels.evaluation.pages import ClassesPage, CurvesPage, ErrorsPage, LearningPage
+from svmstudio.gui.panels.evaluation.probabilities import ReliabilityPage, ThresholdPage
 from svmstudio.gui.widgets.basic import Note, PlainLabel, named, push_button
 from svmstudio.gui.widgets.layouts import row_of, stack
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.widgets.tables import TextTableView
 from svmstudio.gui.window import MainWindow
+from svmstudio.learners.predictor import same_fit
 from svmstudio.workspace.scene import Scene
 
 _REST_MS = 120
 # Scores without their cross-validation are shown only if it keeps the user waiting.
 _PATIENCE_MS = 400
+_FRAME_MS = 30
 
 
 class EvaluatePanel(QWidget):
@@ -33,6 +43,7 @@ class EvaluatePanel(QWidget):
         self._partial: Assessment | None = None
         self._preferred: str | None = None
         self.job = LatestJob(self, _REST_MS)
+        self._threshold_job = LatestJob(self, patience_ms=_FRAME_MS)
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
 
         self.status = PlainLabel()
@@ -47,11 +58,15 @@ class EvaluatePanel(QWidget):
         self.risks, self.notes = Note(muted=False), Note()
         self.classes, self.curves = ClassesPage(self._workbench), CurvesPage()
         self.learning = LearningPage(self._workbench)
-        self.tabs = named(QTabWidget(documentMode=True), "Details")
+        self.tabs = named(QTabWidget(documentMode=True, usesScrollButtons=False), "Details")
         self.tabs.addTab(self.classes, "Classes")
         self.tabs.addTab(self.curves, "Curves")
         self.errors = ErrorsPage()
         self.tabs.addTab(self.errors, "Errors")
+        self.threshold = ThresholdPage(self._workbench)
+        self.reliability = ReliabilityPage(self._workbench)
+        self.tabs.addTab(self.threshold, "Threshold")
+        self.tabs.addTab(self.reliability, "Reliability")
         self.tabs.addTab(self.learning, "Learning")
 
         heading = row_of(self.status, test_set, stretch=self.status)
@@ -59,6 +74,8 @@ class EvaluatePanel(QWidget):
         stack(self, *parts, stretch=self.tabs, margins=(6, 4, 6, 2))
 
         self.job.result.connect(self._receive)
+        self._threshold_job.result.connect(self._receive)
+        self._workbench.scene_changed.connect(self._follow_threshold)
         self.job.failed.connect(self.notes.say)
         self._patience.timeout.connect(lambda: self._show(self._partial))
         self.summary.itemSelectionChanged.connect(self._choose_set)
@@ -75,6 +92,7 @@ class EvaluatePanel(QWidget):
         if self._asked is not None and not same_experiment(self._asked.document, document):
             self._asked = None
             self.job.cancel()
+            self._threshold_job.cancel()
             self._patience.stop()
         if self.isVisible() and self.stale != self._is_stale():
             self._show(self.assessment)
@@ -87,9 +105,12 @@ class EvaluatePanel(QWidget):
         scene = self._workbench.scene
         if scene is None or not self._workbench.settled or not self.isVisible():
             return
-        if self._asked is not None and self._asked.result is scene.result:
+        asked = self._asked
+        if asked and (asked.result is scene.result or same_fit(asked.predictor, scene.predictor)):
+            self._follow_threshold()
             return
         self._asked = scene
+        self._threshold_job.cancel()
         if scene.predictor is None:
             self.job.cancel()
             self._show(None)
@@ -97,9 +118,20 @@ class EvaluatePanel(QWidget):
         else:
             self.job.submit(partial(assess, scene.document, scene.predictor))
 
+    def _follow_threshold(self) -> None:
+        shown, scene = self.assessment, self._workbench.scene
+        if not (shown and shown.complete and scene and scene.predictor and self.isVisible()):
+            return
+        is_moved = shown.document.settings != scene.document.settings
+        if is_moved and same_fit(shown.predictor, scene.predictor) and not self._is_stale():
+            self._threshold_job.submit(
+                partial(at_threshold, shown, scene.document, scene.predictor)
+            )
+
     def _receive(self, assessment: Assessment) -> None:
         if assessment.complete:
             self._show(assessment)
+            self._follow_threshold()
         else:
             self._partial = assessment
             self._patience.start()
@@ -134,3 +166,8 @@ class EvaluatePanel(QWidget):
             page.show_card(name, cards.get(name) if suits else None, self.stale)
             self.tabs.setTabVisible(self.tabs.indexOf(page), suits)
         self.tabs.setTabVisible(self.tabs.indexOf(self.learning), target != Target.NOTHING)
+        self.threshold.show_assessment(self.assessment, self.stale)
+        self.reliability.show_assessment(self.assessment, name, self.stale)
+        classifies = document.task == Task.CLASSIFICATION
+        for each in (self.threshold, self.reliability):
+            self.tabs.setTabVisible(self.tabs.indexOf(each), classifies)

@@ -86,10 +86,10 @@ class Page(ScrollingArea):
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
-    def fill(self, *widgets: QWidget) -> None:
+    def fill(self, *widgets: QWidget, stretched: QWidget | None = None) -> None:
         layout = stack(content := QWidget(), margins=(6, 6, 6, 6))
         for widget in widgets:
-            layout.addWidget(widget, int(isinstance(widget, ChartView)))
+            layout.addWidget(widget, int(isinstance(widget, ChartView) or widget is stretched))
         layout.addStretch()
         self.setWidget(content)
 

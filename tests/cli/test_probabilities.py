@@ -1,0 +1,48 @@
+import csv
+import json
+import runpy
+
+import pytest
+
+from svmstudio.data.tables import write_dataset
+from tests.cli.running import svmstudio
+from tests.learners.test_probabilities import overlapping
+
+
+@pytest.fixture
+def table(tmp_path):
+    write_dataset(tmp_path / "rows.csv", overlapping(70, 20).data)
+    return tmp_path / "rows.csv"
+
+
+def test_a_saved_threshold_decides_the_predictions(table, tmp_path, capsys):
+    model, report = tmp_path / "model.json", tmp_path / "report.html"
+    flags = "--positive", "b", "--threshold-for", "recall=0.9", "--report", report
+    figures = json.loads(svmstudio(capsys, "fit", table, *flags, "-o", model, "--json").out)
+    assert figures["positive"] == "B"
+    assert "Cross-validated recall 90.0%" in report.read_text(encoding="utf-8")
+    lines = svmstudio(capsys, "predict", model, table, "--probabilities").out.splitlines()
+    header, *rows = csv.reader(lines)
+    assert header == ["prediction", "probability_A", "probability_B"]
+    assert all((name == "B") == (float(p) >= figures["threshold"]) for name, _, p in rows)
+    assert any(name == "B" and float(p) < 0.5 for name, _, p in rows)
+    assert svmstudio(capsys, "predict", model, table).out.splitlines()[0] == "prediction"
+
+
+def test_what_cannot_be_done_is_refused_with_the_remedy(table, tmp_path, capsys):
+    assert "Use one of 'A'" in svmstudio(capsys, "fit", table, "--positive", "C").err
+    svmstudio(capsys, "fit", table, "-o", tmp_path / "model.json")
+    refused = svmstudio(capsys, "predict", tmp_path / "model.json", table, "--probabilities")
+    assert "--probability" in refused.err
+    assert not refused.out
+
+
+@pytest.mark.parametrize(("learner", "room"), [("logistic", 1e-4), ("svm", 0.1), ("perceptron", 0)])
+def test_the_script_has_the_threshold(learner, room, table, tmp_path, capsys):
+    flags = "--learner", learner, "--threshold", 0.15, "--script", tmp_path / "fit.py", "--json"
+    expected = json.loads(svmstudio(capsys, "fit", table, *flags).out)["train_accuracy"]
+    script = runpy.run_path(str(tmp_path / "fit.py"))
+    model, X = script["model"], script["X"]
+    assert ((script["predict"](X) == 1) == (model.predict_proba(X)[:, 1] >= 0.15)).all()
+    if learner != "perceptron":  # Its lines differ widely from fold to fold.
+        assert model.score(X, script["y"]) == pytest.approx(expected, abs=room)
