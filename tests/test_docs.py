@@ -36,6 +36,7 @@ def example_files(tmp_path, monkeypatch):
         "docs/commands.md",
         "docs/evaluation.md",
         "docs/learners.md",
+        "docs/probabilities.md",
         "docs/family.md",
         "docs/kernels.md",
     ],

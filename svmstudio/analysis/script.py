@@ -147,7 +147,7 @@ def _all(values: Iterable[object]) -> Iterator[Estimator]:
 
 def _calibrating(settings: Settings) -> Iterator[str]:
     if needs_calibration(settings):
-        yield "# Its folds differ from SVM Studio's, so the probabilities differ a little."
+        yield "# Its folds differ from SVM Studio's, and so do the probabilities and predictions."
         yield "model = CalibratedClassifierCV(model, ensemble=False)"
     if settings[THRESHOLD] is not None:
         yield _THRESHOLD.format(_literal(settings[POSITIVE_CLASS]), settings[THRESHOLD])

@@ -37,12 +37,12 @@ def test_what_cannot_be_done_is_refused_with_the_remedy(table, tmp_path, capsys)
     assert not refused.out
 
 
-@pytest.mark.parametrize(("learner", "room"), [("logistic", 1e-4), ("svm", 0.1), ("perceptron", 0)])
-def test_the_script_has_the_threshold(learner, room, table, tmp_path, capsys):
+@pytest.mark.parametrize("learner", ["logistic", "svm", "perceptron"])
+def test_the_script_has_the_threshold(learner, table, tmp_path, capsys):
     flags = "--learner", learner, "--threshold", 0.15, "--script", tmp_path / "fit.py", "--json"
-    expected = json.loads(svmstudio(capsys, "fit", table, *flags).out)["train_accuracy"]
+    expected = svmstudio(capsys, "fit", table, *flags).json["train_accuracy"]
     script = runpy.run_path(str(tmp_path / "fit.py"))
     model, X = script["model"], script["X"]
     assert ((script["predict"](X) == 1) == (model.predict_proba(X)[:, 1] >= 0.15)).all()
-    if learner != "perceptron":  # Its lines differ widely from fold to fold.
-        assert model.score(X, script["y"]) == pytest.approx(expected, abs=room)
+    if learner == "logistic":  # The others are calibrated on other folds.
+        assert model.score(X, script["y"]) == pytest.approx(expected)

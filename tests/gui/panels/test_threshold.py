@@ -35,6 +35,7 @@ def test_a_drag_moves_the_boundary_and_the_matrix_in_one_step_and_with_no_fit(wi
     is_alarm = found.probabilities[:, 1] >= bench.document.settings["threshold"]
     assert page.matrix.table.rows[0][1] == str(np.sum(is_alarm & (found.truth == 1)))
     assert page.matrix.table.rows[1][1] == str(np.sum(is_alarm & (found.truth == 0)))
+    monkeypatch.undo()  # Without a threshold the hints return, and they make fits of their own.
     bench.undo()
     settle(window)
     assert page.matrix.table == before
