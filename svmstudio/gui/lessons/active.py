@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication
 
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Parameter
@@ -24,6 +25,7 @@ from svmstudio.workspace.scene import Scene
 _LAYER = "lesson"  # the name of its overlay and of its handles
 _REST_MS = 150
 _PATIENCE_MS = 400
+_RELEASE_MS = 80  # how often a held mouse button is looked at
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,9 @@ class ActiveStep(QObject):
             self.job = OverlayJob(self, patience_ms=_PATIENCE_MS)
         self.job.result.connect(self._show)
         self.job.failed.connect(lambda message: self._show(_Frame(View(note=message))))
+        self._solution: Attempt | None = None  # It waits for the mouse button to come up.
+        self._release = QTimer(self, singleShot=True, interval=_RELEASE_MS)
+        self._release.timeout.connect(self._accept_solution)
         self._judge = LatestJob(self)
         self._judge.result.connect(self._take_verdicts)
         self._connections = [
@@ -128,7 +133,7 @@ class ActiveStep(QObject):
         scene, sitting = self.workbench.scene, self.sitting
         if scene is None or scene.result.outcome == Outcome.SOLVING:
             return
-        self.interrupted, self._computed_for = False, scene.document
+        self.interrupted, self._computed_for = False, None if scene.draft else scene.document
         task, own = self.step.task, sitting.homework.values
         watched = isinstance(task, Condition) and not sitting.is_revealed
         wanted = {*self.stage, *sitting.display.readouts, *self.step.controls}
@@ -148,6 +153,7 @@ class ActiveStep(QObject):
             QObject.disconnect(self._connections.pop())
         self.job.cancel()
         self._judge.cancel()
+        self._release.stop()
         self.workbench.set_overlay(_LAYER, ())
         self.workbench.set_inspected(None)
         self.workbench.set_display(model=True)
@@ -164,7 +170,6 @@ class ActiveStep(QObject):
             yield (frame := _Frame(view, inspected))
         if checker is not None:
             attempt = Attempt(Snapshot(state.document, own))
-            # A state that a drag only passes through is no solution.
             known = numbers_of(state, frame.view)
             is_met = not state.scene.draft and checker.is_right(attempt, monitor, known)
             needed = checker.departure(state.document)
@@ -222,15 +227,28 @@ class ActiveStep(QObject):
             self.workbench.set_display(model=self.view.show_svm)
             self.workbench.set_inspected(frame.inspected)
             self.view_changed.emit()
-            if frame.solution is None and not frame.needed and not self.needed:
-                return
-        self.needed = frame.needed
-        if frame.solution is not None and not self.sitting.is_revealed:
-            self.sitting.record(frame.solution)
-            self.sitting.verdicts[self.sitting.index] = True
+        if frame.needed != self.needed:
+            self.needed = frame.needed
+            self.judged.emit()
+        if frame.solution is not None:
+            self._solution = frame.solution
+            self._accept_solution()
+
+    def _accept_solution(self) -> None:
+        """A state that a drag or a sweep of a slider only passes through is no solution."""
+        if QGuiApplication.mouseButtons() != Qt.MouseButton.NoButton:
+            self._release.start()
+            return
+        solution, self._solution, sitting = self._solution, None, self.sitting
+        if solution is None or solution.state is None or sitting.is_revealed:
+            return
+        state, now = solution.state, sitting.state
+        if state.document is now.document and state.values == now.values:
+            sitting.record(solution)
+            sitting.verdicts[sitting.index] = True
             self.workbench.work_changed.emit()
+            self.judged.emit()
             self.compute()
-        self.judged.emit()
 
 
 def _move(name: str, to: Point) -> Change:

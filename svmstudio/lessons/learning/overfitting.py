@@ -92,7 +92,8 @@ def view(state: State) -> Iterator[View]:
 
     def draw(trial: Trial, style: Lines) -> None:
         if state.wants(CANVAS):
-            overlays.insert(0, replace(style, points=mesh.boundary(trial.curve.scores)))
+            line = replace(style, points=mesh.boundary(trial.curve.scores))
+            overlays.insert(0 if style.ink == "muted" else len(overlays), line)
 
     draw(own, Lines(np.empty(0), "accent", 2.5, legend="This sample"))
     if state["boundary"]:
@@ -118,7 +119,7 @@ def view(state: State) -> Iterator[View]:
         yield _view(degree, own, results, overlays, numbers)
     if wants_best:
         best = results.best_in_class(degree)
-        draw(best, Lines(np.empty(0), "third", 2.5, "dashed", legend="Best in class"))
+        draw(best, Lines(np.empty(0), "text", 3.0, "dashed", legend="Best in class"))
     yield _view(degree, own, results, overlays, numbers)
 
 

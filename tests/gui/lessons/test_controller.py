@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton
 
@@ -283,3 +283,18 @@ def test_the_hidden_svm_is_not_read_out_under_the_cursor(window):
     assert "f(x)" in window.status.readout.text()
     window.workbench.set_display(model=False)
     assert "f(x)" not in window.status.readout.text()
+
+
+def test_a_slider_that_is_swept_past_a_solution_solves_nothing(window):
+    active = open_lesson(window, "text", 2)
+    slider, handle = widget(active, "words").slider, window.windowHandle()
+    place = controller(window).readouts.mapTo(window, QPoint(2, 2))
+    for stops, verdicts in (((0.27, 1.0), {}), ((0.27,), {1: True})):
+        QTest.mousePress(handle, LEFT, PLAIN, place)
+        for share in stops:
+            slider.setValue(round(slider.minimum() + share * (slider.maximum() - slider.minimum())))
+            settle(window)
+        assert active.sitting.verdicts == {}
+        QTest.mouseRelease(handle, LEFT, PLAIN, place)
+        wait_until(lambda: not any(timer.isActive() for timer in active.findChildren(QTimer)))
+        assert active.sitting.verdicts == verdicts
