@@ -13,6 +13,7 @@ from svmstudio.data.tables import match_rows, table_of
 from svmstudio.data.tasks import Task, posed
 from svmstudio.data.vocabulary import TextScaling
 from svmstudio.learners.probabilities import model_decision
+from svmstudio.svm.kernels.precomputed import Precomputed
 from svmstudio.svm.libsvm import is_from_libsvm, spanning
 from svmstudio.svm.model import Model
 from svmstudio.workspace import edits

@@ -39,7 +39,7 @@ def test_the_stored_form_has_the_defaults_in_force_and_the_values_that_wait():
         ({"gamma": math.inf}, "a number of 0 or more, or 'scale'"),
         ({"degree": 2.5}, "a whole number from 0 to 100"),
         ({"depth": "deep"}, "depth cannot be 'deep'"),
-        ({"learner": "oracle"}, "one of: svm, perceptron"),
+        ({"learner": "oracle"}, "one of: svm, nu-svm, .*perceptron"),
         ({"class_weight": {"a": -1}}, "The weight of a cannot be -1"),
         ({"gama": 1}, "no setting named 'gama'"),
     ],
