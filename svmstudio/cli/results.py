@@ -80,7 +80,7 @@ def fit_document(inputs: Inputs, settings: Settings, source: str) -> Document:
         and project.task != Task.ONE_CLASS
         and _same_rows(project.training_data, data)
     ):
-        document = replace(project, settings=settings, model=None, source=source)
+        document = replace(project, settings=settings, model=None)
         document = edits.remove_points(document, document.is_test)
     else:
         document = Document.of_data(data, settings, source=source)
