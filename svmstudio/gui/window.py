@@ -1,22 +1,23 @@
 """The main window: the frame round the canvas, and all that an extension may ask of it."""
 
 import importlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QMimeData, QObject, QSettings, Qt, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMessageBox, QSplitter, QWidget
+from PySide6.QtWidgets import QMainWindow, QMessageBox, QWidget
 
 from svmstudio.base.errors import StudioError
 from svmstudio.base.monitor import Monitor
 from svmstudio.gui.canvas.canvas import Canvas
 from svmstudio.gui.jobs import LatestJob, Work
+from svmstudio.gui.shell.controls_column import ControlsColumn
 from svmstudio.gui.shell.hint_line import Hint, HintLine
 from svmstudio.gui.shell.menus import Menus, Shortcut
-from svmstudio.gui.shell.side_areas import ControlsColumn, SideArea
+from svmstudio.gui.shell.panel_area import Build, PanelArea
 from svmstudio.gui.shell.status_bar import StatusBar
 from svmstudio.gui.widgets.basic import commit_typing
 from svmstudio.gui.widgets.dialogs import Answer, Role, message_box
@@ -33,6 +34,7 @@ EXTENSIONS = (
     "svmstudio.gui.commands.data",
     "svmstudio.gui.commands.reshaping",
     "svmstudio.gui.commands.viewing",
+    "svmstudio.gui.commands.finder",
     "svmstudio.gui.commands.guidance",
     "svmstudio.gui.controls.settings",
     "svmstudio.gui.files",
@@ -40,10 +42,10 @@ EXTENSIONS = (
     "svmstudio.gui.controls.view_bar",
     "svmstudio.gui.models.files",
     "svmstudio.gui.models.predicting",
-    "svmstudio.gui.panels.inspector",
     "svmstudio.gui.panels.evaluation",
     "svmstudio.gui.panels.why",
     "svmstudio.gui.panels.comparison",
+    "svmstudio.gui.panels.inspector",
     "svmstudio.gui.panels.theory",
     "svmstudio.gui.lessons.authoring",
     "svmstudio.gui.commands.layout",
@@ -97,14 +99,13 @@ class MainWindow(QMainWindow):
         self.hint_line = HintLine()
         self.canvas = Canvas(self.workbench)
         self.stage: Stage | None = None
-        self.side_area = SideArea()
         self.status = StatusBar(self.workbench)
         self._panel_actions: dict[str, QAction] = {}
         self._lay_out()
         self.setWindowTitle("SVM Studio")
         self.setAcceptDrops(True)
 
-        self.side_area.changed.connect(self._follow_panel)
+        self.panels.changed.connect(self._follow_panel)
         self.canvas.cursor_moved.connect(
             lambda at: self.status.show_position(at, self.canvas.pointer.row_at)
         )
@@ -119,35 +120,49 @@ class MainWindow(QMainWindow):
     def add_panel(
         self,
         name: str,
-        build: Callable[[], QWidget],
+        build: Build | Mapping[str, Build],
         *,
+        question: str = "",
         icon: str,
         tip: str,
         shortcut: Shortcut | None = None,
+        menu: str = "View",
+        group: str = "panels",
     ) -> QAction:
-        self.side_area.add_panel(name, build)
+        """`build` may name several pages. Hide the action while the panel does not apply.
+
+        Only the panels of the View menu have a button.
+        """
+        self.panels.add_panel(
+            name, question, build if isinstance(build, Mapping) else {name: build}
+        )
         action = self._panel_actions[name] = self.add_action(
-            "View",
+            menu,
             name,
-            lambda wanted: self.show_panel(name) if wanted else self.hide_panel(),
-            tip=tip,
+            lambda wanted: self.show_panel(name) if wanted else self.hide_panel(name),
+            tip=f"{question} {tip}".strip(),
             icon=icon,
             shortcut=shortcut,
-            group="panels",
+            group=group,
             checkable=True,
         )
-        self.menus.add_to_toolbar(action, "panels", with_text=True)
+        action.visibleChanged.connect(lambda: None if action.isVisible() else self.hide_panel(name))
+        if menu == "View":
+            self.menus.add_to_toolbar(action, "panels", with_text=True)
         return action
 
     def show_panel(self, name: str) -> QWidget:
-        return self.side_area.show_panel(name)
+        """Gives the page, which is what the panel's `build` made."""
+        return self.panels.show_panel(name)
 
-    def hide_panel(self) -> None:
-        self.side_area.hide_panel()
+    def hide_panel(self, name: str | None = None) -> None:
+        """Without a name, all."""
+        self.panels.hide_panel(name)
 
     @property
     def current_panel(self) -> str | None:
-        return self.side_area.current
+        """The page that was opened last."""
+        return next(reversed(self.panels.open_pages), None)
 
     def add_bar(self, widget: QWidget) -> None:
         self.middle.insertWidget(self.middle.indexOf(self.plot), widget)
@@ -280,20 +295,17 @@ class MainWindow(QMainWindow):
         stack(self.plot, self.canvas, self.canvas.legend, stretch=self.canvas, spacing=0)
         parts = self.hint_line, self.plot
         self.middle = stack(middle, *parts, stretch=self.plot, margins=(1, 0, 0, 0), spacing=0)
-        self.splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
-        self.splitter.addWidget(middle)
-        self.splitter.addWidget(self.side_area)
-        self.splitter.setStretchFactor(0, 1)
+        self.panels = PanelArea(middle)
 
         centre = QWidget()
-        line_up(centre, self.controls, self.splitter, stretch=self.splitter, spacing=0)
+        line_up(centre, self.controls, self.panels, stretch=self.panels, spacing=0)
         self.setCentralWidget(centre)
         self.setStatusBar(self.status)
         self.resize(1280, 720)
 
     def _follow_panel(self) -> None:
         for name, action in self._panel_actions.items():
-            action.setChecked(name == self.current_panel)
+            action.setChecked(self.panels.is_open(name))
         self.panel_changed.emit()
 
 

@@ -29,7 +29,7 @@ def test_every_panel_follows_the_task_and_back(window, learner, columns, view, h
     data = replace(data, X=X, features=numbered_features(columns))
     bench.open(Document.of_data(data, Settings(gamma=1.0), is_test=np.arange(len(X)) % 5 == 0))
     accuracy = settle(window).result.accuracy
-    for name in ("Inspector", "Why", "Theory", "Compare", "Tune", "Evaluate"):
+    for name in ("Inspector", "Explain", "Known Distribution", "Compare", "Tune", "Evaluate"):
         panel = window.show_panel(name)
         bench.edit("Learner", edits.change_settings, learner=learner)
         assert view_name(settle(window).document) == view

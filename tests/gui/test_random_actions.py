@@ -143,7 +143,7 @@ class RandomUser:
         self.window.lesson_opener(self.random.choice(list(built_in_lessons())))
 
     def switch_panel(self):
-        name = self.random.choice([None, *self.window.side_area.names])
+        name = self.random.choice([None, *self.window.panels.names])
         self.window.show_panel(name) if name else self.window.hide_panel()
 
     def cancel_work(self):

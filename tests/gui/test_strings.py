@@ -53,7 +53,7 @@ def test_strings_can_be_looked_into_and_edited(window, sample, kernel, typed, ve
     assert scene.placement.agreement(scene.result) == 1
     assert data.X[0, 0][:30] in "".join(describe_row(scene.document, scene.result, 0))
 
-    panel = window.show_panel("Why")
+    panel = window.show_panel("Explain")
     panel.text.box.setPlainText(typed)
     workbench.select([1, 5])
     settle(window)
@@ -72,7 +72,7 @@ def test_strings_can_be_looked_into_and_edited(window, sample, kernel, typed, ve
     for document in (held_out, edits.use_model(held_out, model), loaded, hard):
         workbench.apply(document, "Edit")
         workbench.select([0])
-        for name, pages in (("Why", (1, 2, 4)), ("Inspector", range(4))):
+        for name, pages in (("Explain", (1, 2, 4)), ("Inspector", range(4))):
             for index in pages:
                 (panel := window.show_panel(name)).tabs.setCurrentIndex(index)
                 scene = settle(window)

@@ -71,11 +71,11 @@ def test_a_first_visit_from_clicks_to_a_saved_project_and_a_figure(window, tmp_p
 def test_every_panel_fits_a_small_screen_and_leaves_the_canvas_widest(window, presenting):
     if presenting:
         window.action("Presentation Mode").trigger()
-    for name in window.side_area.names:
-        window.show_panel(name)
+    for name in window.panels.names:
+        page = window.show_panel(name)
         settle(window)
         assert window.size().toTuple() == (1280, 720), name
-        assert window.canvas.width() > window.side_area.width(), name
+        assert window.canvas.width() > page.width(), name
 
 
 def test_a_panel_is_built_once_when_first_opened(window):

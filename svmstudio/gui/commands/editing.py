@@ -3,10 +3,10 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtGui import QActionGroup, QGuiApplication, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
 
 from svmstudio.gui.canvas.pointer import POINT, SELECT, TOOLS
-from svmstudio.gui.shell.menus import LAST_GROUP
+from svmstudio.gui.shell.menus import LAST_GROUP, UNLISTED
 from svmstudio.gui.widgets.basic import plain_caption
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.workspace import edits
@@ -17,7 +17,7 @@ _BRUSH_STEP = 1.25
 def install(window: MainWindow) -> None:
     window.add_action(
         "File", "&Quit", window.close, tip="Close SVM Studio", shortcut="Ctrl+Q", group=LAST_GROUP
-    )
+    ).setMenuRole(QAction.MenuRole.QuitRole)
     _EditCommands(window)
     _add_tools(window)
 
@@ -137,7 +137,7 @@ def _add_tools(window: MainWindow) -> None:
         tip="New points are test points: scored, but not trained on",
         icon="mdi6.circle-off-outline",
         shortcut="T",
-        group="brush",
+        group="tools",
         checkable=True,
     )
     window.menus.add_to_toolbar(test_points, "Tools")
@@ -148,5 +148,5 @@ def _add_tools(window: MainWindow) -> None:
             partial(pointer.resize_brush, factor),
             tip=f"Make the spray brush and the eraser {size.lower()}",
             shortcut=key,
-            group="brush",
+            group=UNLISTED,
         )

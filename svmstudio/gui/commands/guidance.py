@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMessageBox
 
 from svmstudio import __version__
@@ -27,6 +28,7 @@ _GESTURES = (
     ("Shift-drag, Shift-click", "Select points"),
     ("Delete, L", "Delete the selection, or give it the current class"),
     ("P, B, E, S", "Point tool, spray brush, eraser, box selection"),
+    ("[, ]", "Make the brush and the eraser smaller, or larger"),
     ("F", "Bring every point into view"),
     ("Arrow keys", "Move the selection or the crosshair; with Shift, finely"),
     ("Enter, Shift+Enter", "Add a point at the crosshair, or one of the next class"),
@@ -59,6 +61,7 @@ class _Hints(Extension):
             tip="Carry on from where the solver stopped",
             icon="mdi6.play-circle-outline",
         )
+        self._stop.setEnabled(workbench.worker.job.busy)
         workbench.worker.job.busy_changed.connect(self._stop.setEnabled)
         workbench.history_replaced.connect(partial(self._set_dismissed, False))
         workbench.figures_changed.connect(self._show_outcome)
@@ -120,7 +123,7 @@ def _add_help_menu(window: MainWindow) -> None:
     )
     window.add_action(
         "Help", "&About", lambda: _tell(window, "About", about), tip="The version and the licence"
-    )
+    ).setMenuRole(QAction.MenuRole.AboutRole)
 
 
 def _tell(window: MainWindow, title: str, markup: str) -> None:

@@ -9,21 +9,21 @@ _FRAME_HEIGHT = 48  # a generous title bar and border
 
 def install(window: MainWindow) -> None:
     settings, sections = window.settings, window.controls.sections
-    geometry, splitter = settings.value("window/geometry"), settings.value("window/splitter")
+    geometry, width = settings.value("window/geometry"), str(settings.value("window/panel_width"))
     if isinstance(geometry, QByteArray):
         window.restoreGeometry(geometry)
         window.setWindowState(window.windowState() & ~Qt.WindowState.WindowFullScreen)
     elif window.screen().availableSize().height() < window.height() + _FRAME_HEIGHT:
         window.setWindowState(Qt.WindowState.WindowMaximized)
-    if isinstance(splitter, QByteArray):
-        window.splitter.restoreState(splitter)
+    if width.isdecimal():
+        window.panels.chosen_width = min(int(width), window.width() // 2)
     for name, section in sections.items():
         section.set_expanded(bool(settings.value(f"sections/{name}", section.expanded, bool)))
 
     def save() -> None:
         window.controls.show_only(None)  # A lesson's choice of sections is not the user's.
         settings.setValue("window/geometry", window.saveGeometry())
-        settings.setValue("window/splitter", window.splitter.saveState())
+        settings.setValue("window/panel_width", window.panels.chosen_width)
         for name, section in sections.items():
             settings.setValue(f"sections/{name}", section.expanded)
         settings.sync()

@@ -1,5 +1,6 @@
 """The View menu: the part of the plane, the layers, the theme and presentation mode."""
 
+import sys
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -42,11 +43,16 @@ def install(window: MainWindow) -> None:
     _AppearanceMenu(window)
 
 
+def full_screen_key(platform: str = sys.platform) -> str:
+    """macOS keeps F11 for showing the desktop. Qt calls its Control key Meta."""
+    return "Ctrl+Meta+F" if platform == "darwin" else "F11"
+
+
 class _LayerMenu(Extension):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         workbench = window.workbench
-        menu = window.add_submenu("View", "&Show", "look")
+        menu = window.add_submenu("View", "&Show", "layers")
         menu.setIcon(icon("mdi6.layers-outline"))
         menu.menuAction().setToolTip("Choose what is drawn")
         window.menus.add_to_toolbar(menu.menuAction(), "View").setPopupMode(
@@ -96,7 +102,7 @@ class _AppearanceMenu(Extension):
             shortcut="F5",
             toolbar=True,
         )
-        add("F&ull Screen", self._fill_screen, tip="Fill the screen", shortcut="F11")
+        add("F&ull Screen", self._fill_screen, tip="Fill the screen", shortcut=full_screen_key())
         add(
             "Hide &Controls",
             window.controls.set_folded,

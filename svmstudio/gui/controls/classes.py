@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from svmstudio.base.arrays import Ints
 from svmstudio.gui.drawing.legend import class_icon
+from svmstudio.gui.shell.menus import UNLISTED
 from svmstudio.gui.widgets.basic import action_button, plain_tooltip
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, line_up, stack
 from svmstudio.gui.window import MainWindow
@@ -67,9 +68,7 @@ class ClassControls(QWidget):
     def _add_buttons(self) -> QBoxLayout:
         def button(verb: str, slot: Callable[[], None], tip: str, icon: str) -> QToolButton:
             text = f"{verb} Class"
-            action = self._window.add_action(
-                "Data", text, slot, tip=tip, icon=icon, group="classes"
-            )
+            action = self._window.add_action("Data", text, slot, tip=tip, icon=icon, group=UNLISTED)
             action.setIconText(verb)
             made = action_button(action, text)
             made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

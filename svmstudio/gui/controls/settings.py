@@ -17,7 +17,7 @@ from svmstudio.base.parameters import (
 )
 from svmstudio.gui.controls.classes import ClassControls
 from svmstudio.gui.controls.fields import ChoiceField, Field, FormulaField, WeightsField, make_field
-from svmstudio.gui.shell.side_areas import ControlsColumn
+from svmstudio.gui.shell.controls_column import ControlsColumn
 from svmstudio.gui.widgets.layouts import stack
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.learners import PARAMETERS

@@ -13,6 +13,7 @@ from svmstudio.base.wording import shown
 from svmstudio.data.scaling import SCALE
 from svmstudio.gui.controls.what_if import WhatIf
 from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.shell.menus import UNLISTED
 from svmstudio.gui.widgets.basic import (
     PlainLabel,
     action_check_box,
@@ -100,11 +101,12 @@ class ViewBar(QFrame):
             )
             for name, (title, tip) in self._choices.items()
         }
-        add = partial(window.add_action, "View", group="views")
+        add = partial(window.add_action, "View", group=UNLISTED)
         self._again = add("Lay Out A&gain", self._lay_out_again, tip=_LAY_OUT_TIP)
-        add = partial(window.add_action, "Data", group="slice")
         self._axes = add("Choose A&xes", self.across.showPopup, tip="Choose the slice's features")
-        self._train = add("Train on These T&wo", self._keep_shown, tip=_TRAIN_TIP)
+        self._train = window.add_action(
+            "Data", "Train on These T&wo", self._keep_shown, tip=_TRAIN_TIP, group="reshaping"
+        )
 
     def _follow(self) -> None:
         document = self._workbench.document
@@ -138,7 +140,7 @@ class ViewBar(QFrame):
         self._menu.setEnabled(is_table)
         for key, action in self._actions.items():
             action.setChecked(key == name)
-            action.setEnabled(is_table and key in offered)
+            action.setVisible(is_table and key in offered)
         is_slice = is_table and self._workbench.is_editable
         self._train.setEnabled(is_slice)
         self._axes.setEnabled(is_table and name == "slice")

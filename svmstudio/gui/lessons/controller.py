@@ -295,7 +295,7 @@ class LessonController(QObject):
 
     def _show_way_out(self) -> None:
         """The button that leaves a lesson is in its panel, which can be closed."""
-        unseen = self.active is not None and self.window.current_panel != PANEL
+        unseen = self.active is not None and not self.window.panels.is_open(PANEL)
         text = "These are a lesson's points. Your own work is set aside." if unseen else ""
         self.window.set_hint(text, "Leave lesson", self.leave, source=_SECTION)
 

@@ -1,7 +1,8 @@
 """The menus and the toolbar, which every part of the application adds its actions to."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
@@ -11,17 +12,35 @@ from svmstudio.gui.widgets.basic import icon as named_icon
 
 Shortcut = str | QKeySequence | QKeySequence.StandardKey
 
-_MENUS = ("&File", "&Edit", "&Data", "&Model", "&View", "&Lessons", "&Help")
-_TOOLBAR_PLACES = ("File", "Edit", "Tools", "Data", "Model", "View")
 LAST_GROUP = "last"
+UNLISTED = "unlisted"  # the group of those that have a key or a button, and need no menu entry
+# The groups of each menu, in order. Any other comes after them.
+_MENUS = {
+    "&File": ("open", "save", "export"),
+    "&Edit": ("history", "selection", "tools"),
+    "&Data": ("import", "points", "test", "reshaping"),
+    "&Model": ("solver", "evaluation", "inspector", "model files", "loaded model"),
+    "&View": ("panels", "zoom", "views", "layers", "look"),
+    "&Lessons": ("open", "step"),
+    "&Help": (),
+}
+_TOOLBAR_PLACES = ("File", "Edit", "Tools", "Data", "Model", "View")
+
+
+class Command(NamedTuple):
+    action: QAction
+    place: str  # such as "Data ▸ Samples"
+    applies: bool
 
 
 class _Groups:
     """Keeps each group's actions together, in the order in which the groups were first named."""
 
-    def __init__(self, holder: QMenu | QToolBar) -> None:
+    def __init__(self, holder: QMenu | QToolBar, order: Sequence[str] = ()) -> None:
         self._holder = holder
         self._ends: dict[str, QAction] = {}
+        for group in order:
+            self.end_of(group)
 
     def add(self, action: QAction, group: str) -> None:
         self._holder.insertAction(self.end_of(group), action)
@@ -46,13 +65,17 @@ class _Groups:
 
 
 class Menus:
+    """A menu leaves out what is disabled. Edit does not, since people look there for the keys."""
+
     def __init__(
         self, window: QMainWindow, attempt: Callable[[Callable[[], object]], None]
     ) -> None:
         self._window, self._attempt = window, attempt
-        self._menus = {title[1:]: self._top_menu(title) for title in _MENUS}
         self._groups: dict[QMenu, _Groups] = {}
+        self._menus = {title[1:]: self._top_menu(title) for title in _MENUS}
+        self._submenus: dict[QAction, QMenu] = {}
         self._actions: dict[str, QAction] = {}
+        self._unlisted: dict[QAction, str] = {}
 
         self.toolbar = QToolBar("Toolbar", movable=False, iconSize=QSize(20, 20))
         self.toolbar.setObjectName("toolbar")
@@ -87,8 +110,7 @@ class Menus:
             action.setShortcuts(shortcut)
         elif shortcut is not None:
             action.setShortcut(QKeySequence(shortcut))
-        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        action.setToolTip(f"{tip} ({keys})" if keys else tip)
+        action.setToolTip(f"{tip} ({keys_of(action)})" if shortcut is not None else tip)
         action.triggered.connect(
             lambda checked=False: self._attempt(partial(slot, checked) if checkable else slot)
         )
@@ -100,6 +122,7 @@ class Menus:
 
     def add_submenu(self, menu: str | QMenu, text: str, group: str = "") -> QMenu:
         submenu = QMenu(text, self._window, toolTipsVisible=True)
+        self._submenus[submenu.menuAction()] = submenu
         self._place(submenu.menuAction(), menu, group)
         return submenu
 
@@ -123,14 +146,60 @@ class Menus:
         """The action with this text, less its & and its ellipsis."""
         return self._actions[text]
 
+    def commands(self) -> Iterator[Command]:
+        """Every one, whether or not a menu shows it now."""
+        for name, menu in self._menus.items():
+            yield from self._commands_in(menu, name, True)
+            for action, place in self._unlisted.items():
+                if place == name:
+                    yield Command(action, place, action.isEnabled())
+
+    def _commands_in(self, menu: QMenu, place: str, applies: bool) -> Iterator[Command]:
+        for action in menu.actions():
+            enabled = applies and action.isEnabled()
+            if submenu := self._submenus.get(action):
+                submenu.aboutToShow.emit()  # Some are filled only then.
+                yield from self._commands_in(submenu, f"{place} ▸ {action.iconText()}", enabled)
+            # A disabled entry that was not added here only says that its menu is empty.
+            elif not action.isSeparator() and (enabled or action.parent() is self._window):
+                yield Command(action, place, enabled)
+
     def _top_menu(self, title: str) -> QMenu:
         menu = QMenu(title, self._window, toolTipsVisible=True)
         self._window.menuBar().addMenu(menu)
+        self._groups[menu] = _Groups(menu, _MENUS[title])
+        if title != "&Edit":
+            _leave_out_disabled(menu)
         return menu
 
     def _place(self, action: QAction, menu: str | QMenu, group: str) -> None:
-        holder = self._menus[menu] if isinstance(menu, str) else menu
-        if isinstance(menu, str) or group:
-            self._groups.setdefault(holder, _Groups(holder)).add(action, group)
+        # Left to guess from the text, macOS moves "Set…" or "Options" to the application's menu.
+        action.setMenuRole(QAction.MenuRole.NoRole)
+        if not isinstance(menu, str):
+            menu.addAction(action)  # Its owner may clear and refill a submenu.
+        elif group == UNLISTED:
+            self._unlisted[action] = menu
+            self._window.addAction(action)
         else:
-            holder.addAction(action)  # Its owner may clear and refill a submenu.
+            self._groups[self._menus[menu]].add(action, group)
+
+
+def keys_of(action: QAction) -> str:
+    return action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+
+
+def _leave_out_disabled(menu: QMenu) -> None:
+    """Only while it is open, because Qt does not let an invisible action be enabled."""
+    left_out: list[QAction] = []
+
+    def leave_out() -> None:
+        left_out.extend(each for each in menu.actions() if each.isVisible() > each.isEnabled())
+        for action in left_out:
+            action.setVisible(False)
+
+    def put_back() -> None:
+        while left_out:
+            left_out.pop().setVisible(True)
+
+    menu.aboutToShow.connect(leave_out)
+    menu.aboutToHide.connect(put_back)

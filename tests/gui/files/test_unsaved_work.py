@@ -187,7 +187,7 @@ def test_opening_other_work_ends_its_jobs_but_not_the_writing_of_a_file(window, 
 
 
 def test_a_large_sample_is_drawn_off_the_gui_thread_and_a_save_waits(window, path, monkeypatch):
-    panel = window.show_panel("Theory").editor
+    panel = window.show_panel("Known Distribution").editor
     panel.presets.menu().actions()[0].trigger()
     window.workbench.worker.hold(True)  # Only the points matter here.
     threads, draw_sample = set(), editor.draw_sample

@@ -9,7 +9,7 @@ from tests.gui.driving import drag, settle, type_into
 @pytest.fixture
 def panel(window):
     window.action("Known Distribution").trigger()
-    return window.show_panel("Theory")
+    return window.show_panel("Known Distribution")
 
 
 def draw(window, panel):

@@ -55,7 +55,7 @@ def test_the_ghost_of_a_row_answers_and_edits_nothing(window):
 
 def test_selection_is_shared_by_the_matrix_the_errors_and_the_reasons(window):
     scene, workbench = open_iris(window), window.workbench
-    panel = window.show_panel("Why")
+    panel = window.show_panel("Explain")
     settle(window)
     assert panel.features.importance.names[0] == "petal length (cm)"
     assert panel.features.effect.chart.x.label == "petal length (cm)"
@@ -91,7 +91,7 @@ def test_features_and_classes_are_chosen_in_place_with_undo(window):
     window.action("Set Class Against the Rest").trigger()
     assert settle(window).predictor.classes == ("not setosa", "setosa")
     assert view_name(workbench.document) == "margin"
-    features = window.show_panel("Why").features
+    features = window.show_panel("Explain").features
     settle(window)
     features._switch_off()
     assert len(settle(window).model.features) == 3

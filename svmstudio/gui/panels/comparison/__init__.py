@@ -1,4 +1,4 @@
-"""The leaderboard, the ghosts of its entries, and models side by side."""
+"""The Choose panel: Tune, and the leaderboard with its ghosts and models side by side."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -15,14 +15,15 @@ from svmstudio.gui.panels.comparison.ghosts import GhostOverlay
 from svmstudio.gui.panels.comparison.panel import ComparePanel
 from svmstudio.gui.panels.comparison.runs import EntryRuns
 from svmstudio.gui.panels.comparison.side_by_side import SideBySide
-from svmstudio.gui.panels.evaluation import EvaluationController
+from svmstudio.gui.panels.evaluation import TUNE, EvaluationController
+from svmstudio.gui.shell.menus import UNLISTED
 from svmstudio.gui.widgets.dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path, text_dialog
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.plot.export import save_chart
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.entries import Entry
 
-PANEL = "Compare"
+PANEL, COMPARE = "Choose", "Compare"
 
 
 def install(window: MainWindow) -> None:
@@ -34,13 +35,8 @@ class ComparisonController(Extension):
         super().__init__(window)
         self.runs = EntryRuns(window)
         GhostOverlay(window)
-        window.add_panel(
-            PANEL,
-            self._build_panel,
-            icon="mdi6.podium",
-            tip="Rank many models on the same folds, and keep the record",
-            shortcut="Ctrl+B",
-        )
+        self._evaluation = cast(EvaluationController, window.extensions["evaluation"])
+        self._add_panel()
         add = partial(window.add_action, "Model", group="evaluation")
         add(
             "Compare &Models",
@@ -67,6 +63,7 @@ class ComparisonController(Extension):
             "Compare on a Cluster…",
             self._ask_for_scheduler,
             tip="Send the leaderboard's work, with the data, to a Dask scheduler",
+            group=UNLISTED,
         )
         self._export = window.add_action(
             "File",
@@ -80,13 +77,13 @@ class ComparisonController(Extension):
         self._enable_export()
 
     def compare(self) -> None:
-        self._window.show_panel(PANEL)
+        self._window.show_panel(COMPARE)
         self.runs.run("Compare Models", candidates(self._workbench.document))
 
     def add_current(self) -> None:
-        self._window.show_panel(PANEL)
+        self._window.show_panel(COMPARE)
         document = self._workbench.document
-        search = cast(EvaluationController, self._window.extensions["evaluation"]).applied_search()
+        search = self._evaluation.applied_search()
         entry = current_entry(document, search.grid if search else None)
         if entry in document.entries:
             self._window.show_note(f"This model is on the leaderboard already, as {entry.name}.")
@@ -121,13 +118,33 @@ class ComparisonController(Extension):
 
         self._window.write_file(target, write)
 
-    def _build_panel(self) -> ComparePanel:
+    def _add_panel(self) -> None:
+        window = self._window
+        window.add_panel(
+            PANEL,
+            {TUNE: self._evaluation.build_tuner, COMPARE: self._build_page},
+            question="Which settings, and which learner?",
+            icon="mdi6.podium",
+            tip="Tune this model, or compare many",
+        )
+        for page, key, tip in (
+            (TUNE, "Ctrl+T", "Choose the learner's parameters by a cross-validated grid search"),
+            (COMPARE, "Ctrl+B", "Rank many models on the same folds, in a leaderboard"),
+        ):
+            turn = partial(self._open_or_close, page)
+            window.add_action("View", page, turn, tip=tip, shortcut=key, group=UNLISTED)
+
+    def _open_or_close(self, page: str) -> None:
+        window = self._window
+        (window.hide_panel if window.panels.is_open(page) else window.show_panel)(page)
+
+    def _build_page(self) -> ComparePanel:
         more = [self._export, self._cluster, self._sweeps.menuAction()]
         return ComparePanel(self._window, self.runs, self.show_side_by_side, more)
 
     def _show_record(self) -> None:
         if self._workbench.document.entries and self._window.current_panel is None:
-            self._window.show_panel(PANEL)
+            self._window.show_panel(COMPARE)
 
     def _enable_export(self) -> None:
         self._export.setEnabled(bool(self._workbench.document.entries))

@@ -25,7 +25,7 @@ class GhostOverlay(Extension):
             "Bayes Boundary",
             lambda _: self._refresh(),
             tip="Draw the known distribution and the best boundary possible for it",
-            group="overlays",
+            group="views",
             checkable=True,
         )
         self._bayes.setChecked(True)

@@ -1,4 +1,4 @@
-"""The test set, the Evaluate and Tune panels, hints and the report."""
+"""The test set, the Evaluate panel, the Tune page, hints and the report."""
 
 from pathlib import Path
 from typing import cast
@@ -35,16 +35,10 @@ class EvaluationController(Extension):
         window.add_panel(
             EVALUATE,
             lambda: EvaluatePanel(window, self.holdout),
+            question="How good is the model?",
             icon="mdi6.clipboard-check-outline",
-            tip="Test and cross-validated scores, confusion matrix and curves",
+            tip="Test and cross-validated scores, confusion matrix, ROC, threshold, learning curve",
             shortcut="Ctrl+Shift+V",
-        )
-        window.add_panel(
-            TUNE,
-            self._build_tuner,
-            icon="mdi6.grid",
-            tip="Choose the learner's parameters by cross-validation",
-            shortcut="Ctrl+T",
         )
         self._add_actions()
 
@@ -81,7 +75,7 @@ class EvaluationController(Extension):
     def applied_search(self) -> Search | None:
         return self._tuner.applied_search if self._tuner else None
 
-    def _build_tuner(self) -> TunePanel:
+    def build_tuner(self) -> TunePanel:
         self._tuner = TunePanel(self._window)
         return self._tuner
 

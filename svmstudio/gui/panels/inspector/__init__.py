@@ -15,6 +15,7 @@ from svmstudio.gui.jobs import delay_timer
 from svmstudio.gui.panels.inspector.model_pages import GramPage, MarginsPage, ModelPage
 from svmstudio.gui.panels.inspector.points_page import PointsPage
 from svmstudio.gui.panels.inspector.worker import ReadingsWorker
+from svmstudio.gui.shell.menus import UNLISTED
 from svmstudio.gui.widgets.basic import named
 from svmstudio.gui.widgets.layouts import ScrollingArea, stack
 from svmstudio.gui.widgets.progress import JobProgress
@@ -32,7 +33,7 @@ def install(window: MainWindow) -> None:
     def panel() -> InspectorPanel:
         return cast(InspectorPanel, window.show_panel(PANEL))
 
-    menu = window.add_submenu("View", "&Overlays", group="overlays")
+    menu = window.add_submenu("View", "&Overlays", group="layers")
     switches = {
         name: window.add_action(
             menu,
@@ -46,8 +47,9 @@ def install(window: MainWindow) -> None:
     window.add_panel(
         PANEL,
         lambda: InspectorPanel(window, worker, switches),
+        question="How does the model work?",
         icon="mdi6.table-search",
-        tip="See each point's α, margins and KKT state, and the model's w, b and objectives",
+        tip="Each point's α, margin and KKT state; w, b, the objectives and the Gram matrix",
         shortcut="Ctrl+I",
     )
     add = partial(window.add_action, "Model", group="inspector")
@@ -61,6 +63,7 @@ def install(window: MainWindow) -> None:
         "Export &Inspector Table…",
         lambda: panel().show_points().export(),
         tip="Save every point with its α, f(x), margins, slack and state as CSV",
+        group=UNLISTED,
     )
 
 

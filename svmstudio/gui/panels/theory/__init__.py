@@ -1,4 +1,4 @@
-"""The Theory panel: a known distribution as the data's source."""
+"""The panel that makes a known distribution the data's source."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -7,7 +7,7 @@ from svmstudio.gui.widgets.basic import action_check_box
 from svmstudio.gui.widgets.layouts import ScrollingArea, stack
 from svmstudio.gui.window import MainWindow
 
-PANEL = "Theory"
+PANEL = "Known Distribution"
 
 
 def install(window: MainWindow) -> None:
@@ -15,16 +15,10 @@ def install(window: MainWindow) -> None:
         PANEL,
         lambda: TheoryPanel(window),
         icon="mdi6.chart-bell-curve",
-        tip="Draw points from a known distribution, so that the true risk can be computed",
+        tip="Draw points from Gaussian mixtures, so that theory's true risk can be computed",
         shortcut="Ctrl+D",
-    )
-    window.add_action(
-        "Data",
-        "&Known Distribution",
-        lambda: window.show_panel(PANEL),
-        tip="Draw points from Gaussian mixtures, so that the true risk can be computed",
-        icon="mdi6.chart-bell-curve",
-        group="generate",
+        menu="Data",
+        group="points",
     )
 
 

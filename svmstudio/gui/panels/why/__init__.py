@@ -1,10 +1,11 @@
-"""The Why panel: which features matter, the errors, and the reasons for one row."""
+"""The Explain panel: which features matter, the errors, and the reasons for one row."""
 
 from typing import cast
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from svmstudio.analysis.explanation.words import string_column
+from svmstudio.data.tasks import Task
 from svmstudio.gui.panels.why.lists import ErrorsPage, GalleryPage
 from svmstudio.gui.panels.why.pages import FeaturesPage, RowPage
 from svmstudio.gui.panels.why.text_page import TextPage
@@ -13,23 +14,31 @@ from svmstudio.gui.widgets.layouts import ScrollingArea, stack
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace.rows import pixel_grid
 
-PANEL = "Why"
+PANEL = "Explain"
 
 
 def install(window: MainWindow) -> None:
-    window.add_panel(
+    workbench = window.workbench
+    action = window.add_panel(
         PANEL,
         lambda: WhyPanel(window),
+        question="Why does it predict that?",
         icon="mdi6.head-question-outline",
         tip="Which features matter, the worst errors, and why a row gets its prediction",
-        shortcut="Ctrl+Shift+Y",
+        shortcut="Ctrl+Shift+E",
     )
 
+    def offer() -> None:
+        action.setVisible(workbench.document.task == Task.CLASSIFICATION)
+
     def offer_text() -> None:
-        if window.workbench.document.data.has_strings:
+        offer()
+        if action.isVisible() and workbench.document.data.has_strings:
             cast(WhyPanel, window.show_panel(PANEL)).show_text()
 
-    window.workbench.history_replaced.connect(offer_text)
+    workbench.document_changed.connect(offer)
+    workbench.history_replaced.connect(offer_text)
+    offer()
 
 
 class WhyPanel(QWidget):
