@@ -19,7 +19,14 @@ from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 from svmstudio.data.tables import load_dataset
 
 FEATURES = 10
-KINDS = ("CSV", "CSV, decimal commas", "CSV, words and gaps", "CSV, one short row", "LIBSVM")
+KINDS = (
+    "CSV",
+    "CSV, decimal commas",
+    "CSV, words and gaps",
+    "CSV, one short row",
+    "CSV, 100 short rows",
+    "LIBSVM",
+)
 # macOS counts the peak in bytes, Linux in kilobytes.
 _PEAK_UNIT = 1 if sys.platform == "darwin" else 1024
 
@@ -37,9 +44,11 @@ def write(kind: str, rows: int, path: Path) -> None:
         for name in ("x2", "x3", "label"):
             frame[name] = random.choice(["north", "east", "south"], rows)
     frame.to_csv(path, index=False, **dialect(kind))
-    if "short" in kind:  # The file is then not regular, and pyarrow leaves it to us.
-        head, last = path.read_bytes().rstrip().rsplit(b"\n", 1)
-        path.write_bytes(head + b"\n" + last.rpartition(b",")[0])
+    if "short" in kind:
+        lines = path.read_bytes().split(b"\n")
+        for at in random.integers(1, rows, 1 if "one" in kind else 100):
+            lines[at] = lines[at].rpartition(b",")[0]
+        path.write_bytes(b"\n".join(lines))
 
 
 def dialect(kind: str) -> dict[str, str]:

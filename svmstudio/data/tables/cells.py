@@ -1,13 +1,12 @@
 """A column's cells as they are written. Those of a large file stay in pyarrow's memory."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from svmstudio.base.arrays import TEXT, Floats, Ints, Texts
-from svmstudio.base.limits import check_shape
 
 # Exact spellings, because "Na", "None" and "-" are ordinary names of classes.
 NA_WORDS = frozenset(["NA", "na", "N/A", "n/a", "NULL", "null"])
@@ -74,46 +73,74 @@ def spellings(cells: Cells, rows: slice | Ints = slice(None)) -> tuple[list[str]
     return list(seen), np.array(codes, dtype=np.intp)
 
 
-def regular_cells(
-    name: str,
-    blocks: Iterable[str],
-    separator: str,
-    quote: str,
-    width: int,
-    header: Sequence[str] | None,
-) -> list[Cells] | None:
-    """The columns, or None unless each line is one full row of data. Blocks end between lines."""
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Lines that each hold one full row, as pyarrow read them."""
+
+    first_line: int
+    columns: list[Any]
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def last_row(self) -> list[str]:
+        return [column[-1].as_py() for column in self.columns]
+
+    def holds(self, row: Sequence[str]) -> bool:
+        import pyarrow.compute as pc
+
+        same = np.ones(len(self), dtype=np.bool_)
+        for column, cell in zip(self.columns, row, strict=True):
+            if not (same := same & np.asarray(pc.equal(column, cell))).any():
+                return False
+        return True
+
+
+def read_run(text: str, first_line: int, separator: str, quote: str, width: int) -> Run | None:
+    """None unless each line is one full row, which pyarrow splits as the csv module would."""
     import pyarrow as pa
     import pyarrow.compute as pc
     from pyarrow import csv
 
-    names = list(map(str, range(width)))
-    parsing = csv.ParseOptions(delimiter=separator, quote_char=quote, ignore_empty_lines=False)
-    converting = csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, "string"))
-    parts, count = [], 0
-    for block in blocks:
-        if quote in block and (block.count(quote) % 2 or f"{separator} {quote}" in block):
-            return None
-        content = block.encode(errors="replace")
-        reading = csv.ReadOptions(
-            use_threads=False, column_names=names, block_size=len(content) + 1
+    text = text.removesuffix("\n")
+    odd = [f"{separator} {quote}", f"\n {quote}"] if quote else ['"']
+    if separator == " ":  # pyarrow takes each space for a separator
+        odd = ["  ", "\t", "\n ", " \n", '"']
+    framed = f"\n{text}\n"
+    if len(separator.encode()) > 1 or any(mark[-1] in framed and mark in framed for mark in odd):
+        return None
+    # A further row shows whether the last line leaves a quote open, which would swallow it.
+    content, names = f"{text}\n{separator * (width - 1)}\n".encode(), list(map(str, range(width)))
+    try:
+        table = csv.read_csv(
+            pa.BufferReader(content),
+            csv.ReadOptions(use_threads=False, column_names=names, block_size=len(content) + 1),
+            csv.ParseOptions(
+                delimiter=separator, quote_char=quote or False, ignore_empty_lines=False
+            ),
+            csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, "string")),
         )
-        try:
-            part = csv.read_csv(pa.BufferReader(content), reading, parsing, converting)
-        except pa.ArrowInvalid:
-            return None
-        if len(part) != block.count("\n") + 1:
-            return None
-        if not block.isascii() or any(s in block for s in " \t\v\f" if s != separator):
-            part = pa.table(list(map(pc.utf8_trim_whitespace, part.columns)), names)
-        parts.append(part)
-        check_shape(name, (count := count + len(part)) - 1, width - 1)  # One may hold totals.
-    table = pa.concat_tables(parts)
-    for no_data in filter(None, ([""] * width, header)):
-        same = table
-        for column, cell in zip(names, no_data, strict=True):
-            if not len(same := same.filter(pc.equal(same[column], cell))):
-                break
-        else:
-            return None
-    return list(map(ArrowCells, table.columns))
+    except pa.ArrowInvalid:
+        return None
+    if len(table) != content.count(b"\n"):
+        return None
+    columns = table[:-1].columns
+    if not text.isascii() or any(space in text for space in " \t\v\f" if space != separator):
+        columns = list(map(pc.utf8_trim_whitespace, columns))
+    return Run(first_line, columns)
+
+
+def joined(parts: Sequence[Texts | Run], width: int) -> list[Cells]:
+    """The columns of these rows. An array holds its rows' cells end to end."""
+    if not any(isinstance(part, Run) for part in parts):
+        arrays = [part for part in parts if not isinstance(part, Run)]
+        return [np.concatenate([part[at::width] for part in arrays]) for at in range(width)]
+    import pyarrow as pa
+
+    def chunks(part: Texts | Run, at: int) -> Any:
+        if isinstance(part, Run):
+            return part.columns[at].chunks
+        return [pa.array(part[at::width].tolist(), pa.string())]
+
+    columns = ([chunk for part in parts for chunk in chunks(part, at)] for at in range(width))
+    return [ArrowCells(pa.chunked_array(column)) for column in columns]

@@ -2,25 +2,23 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
-from itertools import chain, islice, pairwise
-from typing import TYPE_CHECKING
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice, pairwise
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_FILE_BYTES
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import find_name, places
-from svmstudio.data.tables.cells import Cells, regular_cells
-from svmstudio.data.tables.grid import Shortcut, build_table
+from svmstudio.data.tables.cells import Run, read_run
+from svmstudio.data.tables.grid import build_table
 from svmstudio.data.tables.heading import usual_length
 from svmstudio.data.tables.numerals import is_number
 from svmstudio.data.tables.strings import (
     has_stray_quotes,
     holds_documents,
     holds_only_texts,
-    literal_rows,
 )
 from svmstudio.data.tables.table import (
     SEPARATORS,
@@ -28,23 +26,20 @@ from svmstudio.data.tables.table import (
     ReadOptions,
     Row,
     Table,
-    blocks_of,
     lines_of,
 )
 
-if TYPE_CHECKING:
-    from _csv import Reader
-
 # Columns lined up with several spaces, whose values may hold single ones.
 _GAPS = "  "
+_LITERAL = ""  # in place of the quote, where quotes are part of the values
+_QUOTED = re.compile(r' *"((?:[^"]|"")*)" *')
 _EXCEL_HINT = re.compile(r'"?sep=([^\w"\'\n])"?[,;\t]*\n', re.IGNORECASE)
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 _UNSPLIT = re.compile(r"[\t;,|]")
 _QUOTED_ROW = re.compile(r'^"((?:[^"\n]|"")*)"$', re.MULTILINE)
 _SINGLY_QUOTED = re.compile(r"(^|[\t;,|] ?)'[^'=+@][^']*'([\t;,|]|$)")
-# No text holds this, because decoding removes it.
-_END = "\x00"
 _LARGE = 1 << 20  # characters; a smaller file is read before pyarrow would be imported
+_FEW_LINES = 30
 _LINES_JUDGED = 80
 _CHARACTERS_JUDGED = 500_000
 
@@ -69,18 +64,16 @@ def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
         sample = _first_lines(text)
     quote = _find_quote(sample)
     separator = separator or _find_separator(sample, quote)
-    spanning: list[int] = []
-    rows = _rows(name, lines_of(text, monitor.part(0, 0.6)), separator, quote, spanning)
-    shortcut: Shortcut | None
-    shortcut = partial(_regular_body, name, text, separator, quote, monitor.part(0, 0.6))
-    if separator == "\t" and has_stray_quotes(text):
-        rows, shortcut = literal_rows(lines_of(text, monitor.part(0, 0.6))), None
-    table = build_table(name, rows, options, monitor.part(0.6, 1), "line", separator[0], shortcut)
+    is_literal = separator == "\t" and has_stray_quotes(text)
+    reader = _Reader(name, text, separator, _LITERAL if is_literal else quote, monitor.part(0, 0.6))
+    rest = reader.rest if len(text) >= _LARGE else None
+    rows = reader.rows()
+    table = build_table(name, rows, options, monitor.part(0.6, 1), "line", separator[0], rest)
     table = replace(table, sideways=text.startswith(("#1.2", "#1.3")) and not options.transpose)
     if quoted := set(re.findall(f"{quote}([^{quote}\n]*){quote}", "".join(sample))):
         marked = (replace(c, quoted={*c.texts(slice(3))} <= quoted) for c in table.columns)
         table = replace(table, columns=tuple(marked))
-    if not spanning:
+    if not (spanning := reader.spanning):
         return table
     note = (
         f"In {name}, a quoted value runs over several lines (from {places('line', spanning)}). "
@@ -89,55 +82,62 @@ def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
     return replace(table, notes=(*table.notes, note))
 
 
-def _regular_body(
-    name: str,
-    text: str,
-    separator: str,
-    quote: str,
-    monitor: Monitor,
-    first_line: int,
-    width: int,
-    header: Sequence[str] | None,
-) -> list[Cells] | None:
-    if len(text) < _LARGE or len(separator.encode()) > 1:
-        return None
-    odd = ("  ", "\t", "\n ", " \n", quote)  # pyarrow takes each space for a separator
-    if separator == WHITESPACE and (" " in text[0] + text[-1] or any(o in text for o in odd)):
-        return None
-    start = sum(map(len, islice(lines_of(text), first_line - 1)))
-    blocks = (
-        block.rstrip("\n") if (start := start + len(block)) == len(text) else block[:-1]
-        for block in blocks_of(text, monitor, start, _LARGE)
-    )
-    return regular_cells(name, blocks, separator, quote, width, header)
+@dataclass
+class _Reader:
+    """Goes through the text once: a row at a time, or by pyarrow where the rows are regular."""
 
+    name: str
+    text: str
+    separator: str
+    quote: str
+    monitor: Monitor
+    spanning: list[int] = field(default_factory=list)  # the first line of each row of several
+    _at: int = 0
+    _stop: int = sys.maxsize
+    _line: int = 1
+    _row_line: int = 1
 
-def _rows(
-    name: str, lines: Iterable[str], separator: str, quote: str, spanning: list[int]
-) -> Iterator[Row]:
-    """The rows. The first line of each that takes several is added to `spanning`."""
-    if separator in (WHITESPACE, _GAPS):
-        yield from enumerate(_split(lines, separator, quote), 1)
-        return
-    reader = _csv_reader(chain(lines, [_END]), separator, quote)
-    start = 1
-    for cells in reader:
-        if cells and cells[-1].endswith(_END):
-            if reader.line_num == start:
-                return
-            raise InputError(
-                f"{name}, line {start}: a quote is opened and never closed. "
-                f"Close it, or write it twice ({quote * 2}) inside a quoted value."
-            )
-        if reader.line_num > start:
-            spanning.append(start)
-        yield start, cells
-        start = reader.line_num + 1
+    def rows(self) -> Iterator[Row]:
+        rows = _split(self._lines(), self.separator, self.quote)
+        while self._at < min(self._stop, len(self.text)):
+            self._row_line = self._line
+            cells = next(rows)
+            if self._line > self._row_line + 1:
+                self.spanning.append(self._row_line)
+            yield self._row_line, cells
 
+    def rest(self, width: int, is_data: Callable[[Run], bool]) -> Iterator[Row | Run]:
+        """Ends `rows` where it has got to, and gives what follows."""
+        self._stop = self._at
+        return self._runs_and_rows(width, is_data)
 
-def _csv_reader(lines: Iterable[str], separator: str, quote: str) -> "Reader":
-    csv.field_size_limit(MAX_FILE_BYTES)
-    return csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
+    def _runs_and_rows(self, width: int, is_data: Callable[[Run], bool]) -> Iterator[Row | Run]:
+        """The stretch shrinks round an irregular row, so that few others are read slowly."""
+        size = least = min(_FEW_LINES * self._at // self._line, _LARGE)
+        while self._at < len(self.text):
+            self.monitor.step(self._at / len(self.text), "Reading rows")
+            self._stop = self.text.find("\n", self._at + size) + 1 or len(self.text)
+            stretch = self.text[self._at : self._stop]
+            run = read_run(stretch, self._line, self.separator, self.quote, width)
+            if run and is_data(run):
+                self._at, self._line = self._stop, self._line + len(run)
+                size = min(4 * size + 1, _LARGE)
+                yield run
+            elif size > least:
+                size = max(size // 8, least)
+            else:
+                yield from self.rows()
+
+    def _lines(self) -> Iterator[str]:
+        while (start := self._at) < len(self.text):
+            if self._line % _FEW_LINES == 0:
+                self.monitor.step(start / len(self.text), "Reading rows")
+            self._at, self._line = self.text.find("\n", start) + 1 or len(self.text), self._line + 1
+            yield self.text[start : self._at]
+        raise InputError(  # Only a row that is still open asks for a line past the last.
+            f"{self.name}, line {self._row_line}: a quote is opened and never closed. "
+            f"Close it, or write it twice ({self.quote * 2}) inside a quoted value."
+        )
 
 
 def _split(lines: Iterable[str], separator: str, quote: str) -> Iterator[list[str]]:
@@ -145,7 +145,16 @@ def _split(lines: Iterable[str], separator: str, quote: str) -> Iterator[list[st
         return map(_split_words, lines)
     if separator == _GAPS:
         return (re.split(r"\s{2,}|\t", line.strip()) for line in lines)
-    return _csv_reader(lines, separator, quote)
+    if quote == _LITERAL:
+        return map(_split_literally, lines)
+    csv.field_size_limit(MAX_FILE_BYTES)
+    return csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
+
+
+def _split_literally(line: str) -> list[str]:
+    """Only quotes that enclose a whole cell are taken off."""
+    cells = line.rstrip("\n").split("\t") if line != "\n" else []
+    return [m[1].replace('""', '"') if (m := _QUOTED.fullmatch(cell)) else cell for cell in cells]
 
 
 def _split_words(line: str) -> list[str]:

@@ -8,20 +8,20 @@ from itertools import chain, zip_longest
 
 import numpy as np
 
-from svmstudio.base.arrays import TEXT, Ints
+from svmstudio.base.arrays import TEXT, Ints, Texts
 from svmstudio.base.errors import InputError
 from svmstudio.base.messages import Message, Option
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import caseless, counted, places, shown
 from svmstudio.data.tables import orange
-from svmstudio.data.tables.cells import Cells, spellings
+from svmstudio.data.tables.cells import Cells, Run, joined, spellings
 from svmstudio.data.tables.heading import find_heading, is_document, usual_length
 from svmstudio.data.tables.numerals import is_missing_number, is_number, read_columns
 from svmstudio.data.tables.table import ReadOptions, Row, Table, check_table_size, no_rows
 from svmstudio.data.tables.writing import unescape
 
-# Reads the body at once if it is regular, given its first line, its width and the header.
-Shortcut = Callable[[int, int, Sequence[str] | None], list[Cells] | None]
+# Takes over from the rows, given the table's width and the test that a run must pass.
+Rest = Callable[[int, Callable[[Run], bool]], Iterator[Row | Run]]
 
 _ROWS_JUDGED = 120
 _MOST_PEEKED = 5_000
@@ -37,22 +37,19 @@ def build_table(
     monitor: Monitor,
     unit: str = "line",
     separator: str | None = None,
-    shortcut: Shortcut | None = None,
+    rest: Rest | None = None,
 ) -> Table:
     """Finds the header and the data among titles, remarks and gaps."""
     notes: list[str] = []
     if options.transpose:
-        rows, unit, shortcut = _transposed(name, iter(rows), notes), "column", None
+        rows, unit, rest = _transposed(name, iter(rows), notes), "column", None
     header, declarations, rows = _split_heading(name, iter(rows), options, unit, notes)
     start, rows = _peek(name, rows, keep_empty=header is not None)
     samples = [cells for _, cells in start]
     header = header and _align(header, samples)
     body = _Body(name, unit, header, len(header) if header else usual_length(samples), notes)
-    first = next(rows)
-    if shortcut and (cells := shortcut(first[0], body.width, header)):
-        lines = np.arange(len(cells[0])) + first[0]
-    else:
-        lines, cells = _gather(name, body.rows(chain([first], rows)), body.width)
+    below = chain(rows, rest(body.width, body.is_all_data) if rest else ())
+    lines, cells = _gather(name, body.rows(below), body.width)
     used = [at for at, column in enumerate(cells) if any(column[:9]) or any(spellings(column)[0])]
     if (count := body.rows_above_totals(cells[used[0]], lines)) < len(lines):
         lines, cells = lines[:count], [column[:count] for column in cells]
@@ -111,21 +108,24 @@ def cell_text(value: object) -> str:
     return f"{text}0" if text[-4:-3] == "." and "e" not in text else text
 
 
-def _gather(name: str, rows: Iterable[Row], width: int) -> tuple[Ints, list[Cells]]:
+def _gather(name: str, rows: Iterable[Row | Run], width: int) -> tuple[Ints, list[Cells]]:
     """The lines and the columns, packed a block at a time to spare memory."""
-    lines, blocks, block = array("q"), [], list[str]()
-    for line, cells in rows:
-        lines.append(line)
-        block += cells
-        if len(block) >= _CELLS_IN_BLOCK:
-            check_table_size(name, len(lines) - 1, width - 1)  # One may be a row of totals.
-            blocks.append(np.array(block, dtype=TEXT))
-            block.clear()
+    lines, parts, block = array("q"), list[Texts | Run](), list[str]()
+    for row in rows:
+        if isinstance(row, Run):
+            lines.frombytes((np.arange(len(row), dtype=np.int64) + row.first_line).tobytes())
+            parts += [np.array(block, dtype=TEXT), row] if block else [row]
+        else:
+            lines.append(row[0])
+            block += row[1]
+            if len(block) < _CELLS_IN_BLOCK:
+                continue
+            parts.append(np.array(block, dtype=TEXT))
+        block.clear()
+        check_table_size(name, len(lines) - 1, width - 1)  # One may be a row of totals.
     if not lines or not width:
         raise no_rows(name)
-    blocks.append(np.array(block, dtype=TEXT))
-    columns = [np.concatenate([part[at::width] for part in blocks]) for at in range(width)]
-    return np.array(lines, dtype=np.intp), list(columns)
+    return np.asarray(lines, dtype=np.intp), joined([*parts, np.array(block, dtype=TEXT)], width)
 
 
 def _peek(
@@ -224,23 +224,30 @@ class _Body:
     empty_rows: list[int] = field(default_factory=list)
     _short: list[int] = field(default_factory=list)
 
-    def rows(self, rows: Iterable[Row]) -> Iterator[Row]:
+    def is_all_data(self, run: Run) -> bool:
+        """Whether `rows` would keep each of these rows as it is."""
+        may_be_footer = self.width > 1 and self._is_remark(run.last_row())
+        no_data = filter(None, [[""] * self.width, self.header])
+        return not (may_be_footer or any(map(run.holds, no_data)))
+
+    def rows(self, rows: Iterable[Row | Run]) -> Iterator[Row | Run]:
         count, empty = 0, array("q")
-        for line, written in self._without_footer(rows):
-            cells = list(map(str.strip, written))
-            # Files joined end to end repeat the header.
-            if (len(cells) != self.width and not self._fit(line, cells)) or cells == self.header:
-                continue
-            if not any(cells):
-                # Held back, because a spreadsheet may end its file with a million of them.
-                empty.append(line)
-                continue
+        for row in self._without_footer(rows):
+            if not isinstance(row, Run):
+                line, cells = row = row[0], list(map(str.strip, row[1]))
+                fits = len(cells) == self.width or self._fit(line, cells)
+                if not fits or cells == self.header:  # Files joined end to end repeat the header.
+                    continue
+                if not any(cells):
+                    # Held back, because a spreadsheet may end its file with a million of them.
+                    empty.append(line)
+                    continue
             if empty:
                 self.empty_rows += range(count, count := count + len(empty))
                 yield from ((gap, [""] * self.width) for gap in empty)
                 del empty[:]
-            count += 1
-            yield line, cells
+            count += len(row) if isinstance(row, Run) else 1
+            yield row
         if self._short:
             self.notes.append(
                 f"{self.name} has {counted(len(self._short), 'row')} with fewer than {self.width} "
@@ -260,22 +267,22 @@ class _Body:
             count = self.empty_rows.pop()
         return count
 
-    def _without_footer(self, rows: Iterable[Row]) -> Iterator[Row]:
+    def _without_footer(self, rows: Iterable[Row | Run]) -> Iterator[Row | Run]:
         """All but the remarks that follow a gap at the end."""
         held: list[Row] = []
         after_gap = False
         for row in rows:
-            cells = row[1]
-            if not (cells and cells[0]) and not any(cells):
-                after_gap = self.width > 1
-                if not held:
-                    yield row
-            elif after_gap and len(held) < _LONGEST_FOOTER and self._is_remark(cells):
-                held.append(row)
-            else:
-                yield from held
-                yield row
-                held, after_gap = [], False
+            if not isinstance(row, Run):
+                if not any(row[1]):
+                    after_gap = self.width > 1
+                    yield from () if held else [row]
+                    continue
+                if after_gap and len(held) < _LONGEST_FOOTER and self._is_remark(row[1]):
+                    held.append(row)
+                    continue
+            yield from held
+            yield row
+            held, after_gap = [], False
         if held:
             where = places(self.unit, [line for line, _ in held])
             self.notes.append(f"Text below the data in {self.name} was passed over: {where}.")

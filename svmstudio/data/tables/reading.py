@@ -48,11 +48,8 @@ _ZIP = b"PK\x03\x04"
 _NO_DATA = re.compile(r"(?i)/$|(^|/)(__MACOSX|\.|readme|licen[cs]e)")
 _CONTROLS = re.compile(r"[\x01-\x08\x0e-\x19]")
 
-# The library judges text as prose, and so can prefer a garbled reading of a table to valid UTF-8.
-# It is shown too little to judge, except where it must tell one byte order from the other.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
-_NARROW: dict[str, Any] = {"cp_isolation": _ENCODINGS, "chunk_size": 1}
-_WIDE: dict[str, Any] = {"cp_isolation": [*_ENCODINGS, "utf_16_le", "utf_16_be"], "chunk_size": 64}
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_ENCODING = Option("encoding")
 
 # By how a file starts: its reader, and the words for one that the reader's library refuses.
 BINARY_FORMATS = {
@@ -191,26 +188,29 @@ def _unpack(name: str, content: bytes, monitor: Monitor) -> bytes:
 
 def _decode(name: str, content: bytes, encoding: str | None) -> tuple[str, list[str]]:
     """The text, and notes for the user."""
-    notes: list[str] = []
-    try:
-        if encoding is None:
-            choices = _WIDE if b"\0" in content[:100] else _NARROW
-            found = from_bytes(content, steps=1, threshold=math.inf, **choices)[0]
-            text, encoding = str(found), found.encoding
-            if encoding in ("cp1252", "latin_1"):
-                guess = f"{name} is not UTF-8 and was read as Windows-1252. If its letters look"
-                notes.append(Message(guess, " wrong, set ", Option("encoding"), "."))
-        else:
-            text = content.decode(encoding)
-    except (UnicodeError, LookupError) as error:
-        raise InputError(
-            f"{name} cannot be read as {encoding or 'UTF-8'} text. Give the right encoding with ",
-            Option("encoding"),
-            ", such as utf-8, cp1252 or shift_jis.",
-        ) from error
-    start = text[:4096]
+    if encoding is None:
+        # The library judges text as prose, and would prefer a garbled reading of some tables to
+        # valid UTF-8. Shown too little to judge, it takes the first encoding that fits.
+        found = from_bytes(
+            content, cp_isolation=_ENCODINGS, steps=1, chunk_size=1, threshold=math.inf
+        ).best()
+        text = str(found)
+    else:
+        try:
+            text, found = content.decode(encoding), None
+        except (UnicodeError, LookupError) as error:
+            fault = f"{name} cannot be read as {encoding} text. Give the right encoding with "
+            raise InputError(fault, _ENCODING, ", such as utf-8, cp1252 or shift_jis.") from error
+    start, notes = text[:4096], list[str]()
     if len(_CONTROLS.findall(start)) > len(start) / 50:
-        raise InputError(f"{name} is not a table: it holds binary data. Save it as CSV or xlsx.")
+        fault = f"{name} is not a table: it holds binary data. Save it as CSV or xlsx"
+        raise InputError(fault, ", or if it is text, set ", _ENCODING, ".")
+    if "\0" in start:
+        doubt = f"The zero bytes in {name} were dropped. If it is UTF-16, set "
+        notes.append(Message(doubt, _ENCODING, " to utf-16-le or utf-16-be."))
+    elif found and found.encoding in ("cp1252", "latin_1"):
+        doubt = f"{name} is not UTF-8 and was read as Windows-1252. If its letters look wrong, set "
+        notes.append(Message(doubt, _ENCODING, "."))
     return text, notes
 
 

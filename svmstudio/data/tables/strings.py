@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,14 +13,13 @@ from svmstudio.base.limits import MAX_FILE_BYTES
 from svmstudio.base.wording import find_name, shown
 from svmstudio.data.dataset import Feature
 from svmstudio.data.strings import Kind, cleaned
-from svmstudio.data.tables.table import Column, ReadOptions, Row, Table, lines_of
+from svmstudio.data.tables.table import Column, ReadOptions, Table, lines_of
 from svmstudio.data.tables.writing import unescape
 
 _READ_AS = {Kind.TEXT: "text", Kind.SEQUENCE: "sequences", Kind.TREE: "parse trees"}
 _TREE = re.compile(r"\(\s*[^\s()]*\s*\(.*\)\s*\)", re.DOTALL)
 _SEQUENCE = re.compile(r"(?i:[ACGTUN][ACGTUN\s-]{7,}|[A-Z*-]{40,})|[ACDEFGHIKLMNPQRSTVWXY]{9,}")
 _WORDS = re.compile(r"[^\W\d]{2}\S* +\S+ +\S*[^\W\d]{2}")
-_QUOTED = re.compile(r' *"((?:[^"]|"")*)" *')
 
 
 def structure_of(texts: Sequence[str]) -> Kind | None:
@@ -93,10 +92,3 @@ def has_stray_quotes(text: str) -> bool:
         return True
     # Two strays can pass for a pair, but the lines that they swallow are whole rows.
     return len(tabs) == 1 and 0 not in tabs and count < sum(bool(s.strip()) for s in lines_of(text))
-
-
-def literal_rows(lines: Iterable[str]) -> Iterator[Row]:
-    """Each line is a row. Only quotes that enclose a whole cell are taken off."""
-    for number, line in enumerate(lines, 1):
-        cells = line.rstrip("\n").split("\t") if line != "\n" else []
-        yield number, [m[1].replace('""', '"') if (m := _QUOTED.fullmatch(c)) else c for c in cells]

@@ -207,19 +207,12 @@ def condensed(notes: Mapping[str, str]) -> list[str]:
     return [Message(notes[first], f" The like holds for {listing(others)}.")]
 
 
-def blocks_of(
-    text: str, monitor: Monitor | None, start: int = 0, size: int = _BLOCK
-) -> Iterator[str]:
-    """Whole lines a block at a time, so that the text is never copied whole."""
+def lines_of(text: str, monitor: Monitor | None = None) -> Iterator[str]:
+    """Each line with its ending, a block at a time, so that the text is never copied whole."""
+    start = 0
     while start < len(text):
         if monitor is not None:
             monitor.step(start / len(text), "Reading rows")
-        end = text.find("\n", start + size) + 1 or len(text)
-        yield text[start:end]
+        end = text.find("\n", start + _BLOCK) + 1 or len(text)
+        yield from io.StringIO(text[start:end], newline="\n")
         start = end
-
-
-def lines_of(text: str, monitor: Monitor | None = None) -> Iterator[str]:
-    """Each line with its ending."""
-    for block in blocks_of(text, monitor):
-        yield from io.StringIO(block, newline="\n")

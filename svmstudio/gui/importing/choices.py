@@ -22,7 +22,8 @@ Items = Iterable[tuple[str, Any]]
 _AUTOMATIC = ("Automatic", None)
 _ENCODINGS = {
     "UTF-8": "utf-8",
-    "UTF-16": "utf-16",
+    "UTF-16 LE": "utf-16-le",
+    "UTF-16 BE": "utf-16-be",
     "Western (1252)": "cp1252",
     "Central European (1250)": "cp1250",
     "Cyrillic (1251)": "cp1251",

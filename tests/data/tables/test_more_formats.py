@@ -13,8 +13,8 @@ from scipy import sparse
 from scipy.io import savemat
 
 from svmstudio.base.errors import InputError
-from svmstudio.data.tables import ReadOptions, delimited, load_dataset, read_table, read_text
-from svmstudio.data.tables.cells import ArrowCells
+from svmstudio.data.tables import ReadOptions, delimited, grid, load_dataset, read_table, read_text
+from svmstudio.data.tables.cells import ArrowCells, Run
 from tests.data.tables.reading import labels
 from tests.data.tables.test_delimited import SAVINGS
 from tests.data.tables.test_properties import damaged_text
@@ -126,13 +126,27 @@ def test_a_workbook_can_have_oranges_heading_or_lie_sideways(tmp_path):
 
 
 @pytest.mark.parametrize("word", ["É", "½", "€", "–", "Größe", "чай", "猫", "−1", "≤5", "😀"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_short_tables_are_decoded_rightly(tmp_path, word, encoding):
     word = word.encode(encoding, errors="replace").decode(encoding)
     for text in (f"{word}\tb\n1\t{word}\n", f"length,b\r\n1,{word}\r\n22,{word}"):
         (path := tmp_path / "t").write_bytes(text.encode(encoding))
         table = read_table(path, ReadOptions(header=True))
         assert table.columns[1].texts()[0] == word
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("word", ["É", "½", "€", "–", "Größe", "чай", "猫", "−1", "≤5", "😀"])
+def test_utf_16_without_a_mark_is_read_rightly_or_asks_for_its_name(tmp_path, word, encoding):
+    (path := tmp_path / "t").write_bytes(f"length,b\r\n1,{word}\r\n22,{word}".encode(encoding))
+    assert read_table(path, ReadOptions(encoding=encoding)).columns[1].texts()[0] == word
+    if max(word) <= "ÿ":
+        assert read_table(path).columns[1].texts()[0] == word
+    try:
+        said = read_table(path).notes[0]
+    except InputError as error:
+        said = str(error)
+    assert "--encoding" in said
 
 
 def test_bytes_that_windows_1252_lacks_are_still_read(tmp_path):
@@ -151,13 +165,28 @@ def outcome(text):
 
 
 def test_pyarrow_reads_a_body_as_the_plain_reader_does(monkeypatch):
+    monkeypatch.setattr(grid, "_ROWS_JUDGED", 3)  # or the search for a header would read it all
     texts = [*SAVINGS.values(), *(damaged_text(Random(seed)) for seed in range(400))]
+    texts = [text * 3 for text in texts]
     expected = [outcome(text)[0] for text in texts]
-    monkeypatch.setattr(delimited, "_LARGE", 12)
+    monkeypatch.setattr(delimited, "_LARGE", 40)
+    monkeypatch.setattr(delimited, "_FEW_LINES", 1)
     outcomes = list(map(outcome, texts))
     for text, plain, (facts, _) in zip(texts, expected, outcomes, strict=True):
         assert facts == plain, text
     assert sum(by_pyarrow for _, by_pyarrow in outcomes) > 60
+
+
+@pytest.mark.parametrize("odd", ["1,2\n", "\n", ",,\n", "x,n,class\n", '1,2,"a\nb"\n', "# so\n"])
+def test_an_irregular_row_leaves_the_others_to_pyarrow(monkeypatch, odd):
+    rows = [f"{row / 8},{row},{'ab'[row % 2]}\n" for row in range(4000)]
+    text = "".join(["x,n,class\n", *rows[:2000], odd, *rows[2000:]])
+    expected, _ = outcome(text)
+    monkeypatch.setattr(delimited, "_LARGE", 10_000)
+    runs, join = [], grid.joined
+    monkeypatch.setattr(grid, "joined", lambda parts, n: runs.extend(parts) or join(parts, n))
+    assert outcome(text) == (expected, True)
+    assert sum(len(run) for run in runs if isinstance(run, Run)) > 3800
 
 
 def test_an_error_deep_in_a_large_file_names_its_line():
