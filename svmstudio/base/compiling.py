@@ -33,10 +33,10 @@ def compiled_sums(function: Function) -> Function:
     return cast(Function, _Compiled(function, _jit(function, fastmath=_REORDERED)))
 
 
-def compiled_part(function: Function) -> Function:
+def compiled_part(function: Function, in_python: Function | None = None) -> Function:
     """For a function that only compiled code may call. With no Python entry it compiles sooner."""
     native = _jit(function, fastmath=_FUSED, no_cpython_wrapper=True, _nrt=False)
-    return cast(Function, _Part(function, native))
+    return cast(Function, _Part(in_python or function, native))
 
 
 class _Part:

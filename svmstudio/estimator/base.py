@@ -98,8 +98,8 @@ class Machines(BaseEstimator):  # type: ignore[misc]
         tags.input_tags.sparse = not tags.input_tags.pairwise
         return tags
 
-    def _checked(self, X: Any, y: Any, kinds: str) -> tuple[Matrix, NDArray[Any]]:
-        """The training rows and their y. A y of one of numpy's `kinds` needs no closer look.
+    def _checked(self, X: Any, y: Any) -> tuple[Matrix, NDArray[Any]]:
+        """The training rows and their y.
 
         With a function for a kernel, X may hold anything, and the rows are its Gram matrix.
         """
@@ -110,7 +110,7 @@ class Machines(BaseEstimator):  # type: ignore[misc]
         if self.kernel == Precomputed.name and sparse.issparse(X):
             raise TypeError("Sparse precomputed kernels cannot be used. Pass X.toarray().")
         _check_limits(X)
-        if _is_plain(X) and _is_plain_target(y, X.shape[0], kinds):
+        if _is_plain(X) and _is_plain_target(y, X.shape[0]):
             # scikit-learn's checks take longer than a small or a warm fit.
             self.n_features_in_ = X.shape[1]
             self.__dict__.pop("feature_names_in_", None)
@@ -256,6 +256,6 @@ def _is_plain(X: Any) -> bool:
     return bool(np.isfinite(np.vdot(values, values)))
 
 
-def _is_plain_target(y: Any, count: int, kinds: str) -> bool:
-    is_vector = type(y) is np.ndarray and y.shape == (count,) and y.dtype.kind in kinds
+def _is_plain_target(y: Any, count: int) -> bool:
+    is_vector = type(y) is np.ndarray and y.shape == (count,) and y.dtype.kind in "fiub"
     return is_vector and (y.dtype.kind != "f" or bool(np.isfinite(y).all()))

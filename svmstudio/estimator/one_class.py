@@ -49,7 +49,7 @@ class OneClassSVM(OutlierMixin, Machines):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Train on the rows of X. `y` is ignored."""
-        X, y = self._checked(X, np.zeros(_num_samples(X), np.intp), "i")
+        X, y = self._checked(X, np.zeros(_num_samples(X), np.intp))
         fit = self._train(self._dataset(X, y, self._weights(X, sample_weight), Target.NOTHING))
         self.offset_ = np.array([-fit.model.machines[0].intercept])
         self._publish_single(fit)

@@ -27,8 +27,6 @@ from svmstudio.svm.probability import Sigmoids
 from svmstudio.svm.settings import C_SVC, NU_SVC
 from svmstudio.svm.training import not_separable
 
-_WHOLE = "iub"  # numpy's kinds of labels that are classes for certain
-
 
 def _has_probabilities(estimator: "Classifier") -> bool:
     """scikit-learn's own default, which programs copy from its estimators, is "deprecated"."""
@@ -120,8 +118,8 @@ class Classifier(ClassifierMixin, Machines):  # type: ignore[misc]
         self.probA_, self.probB_ = -sigmoids.slopes, sigmoids.offsets * self._offset_sign
 
     def _labelled(self, X: Any, y: Any, sample_weight: Any) -> tuple[Dataset, NDArray[Any]]:
-        X, y = self._checked(X, y, _WHOLE)
-        if y.dtype.kind not in _WHOLE:
+        X, y = self._checked(X, y)
+        if not _are_whole(y):
             check_classification_targets(y)
         classes, labels = _encode(y)
         check_class_count("y", len(classes))
@@ -258,6 +256,13 @@ def _dual_coefficients(fit: Fit) -> Floats:
             rows = np.where(machine.coefficients > 0, other - (other > own), own - (own > other))
         table[rows, machine.support] = machine.coefficients
     return table
+
+
+def _are_whole(y: NDArray[Any]) -> bool:
+    """Such labels are classes for certain."""
+    if y.dtype.kind == "f":
+        return bool((y == np.rint(y)).all() and np.abs(y).max() < 2**53)
+    return y.dtype.kind in "iub"
 
 
 def _encode(y: NDArray[Any]) -> tuple[NDArray[Any], Ints]:

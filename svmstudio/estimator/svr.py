@@ -15,9 +15,9 @@ from svmstudio.svm import settings
 class Regressor(RegressorMixin, Machines):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train on the rows of X. A row's weight multiplies its C; zero leaves the row out."""
-        X, y = self._checked(X, y, "fiu")
+        X, y = self._checked(X, y)
         targets = np.array(y, np.float64)
-        if y.dtype.kind not in "fiu":
+        if y.dtype.kind not in "fiub":
             assert_all_finite(targets, input_name="y")
         fit = self._train(
             self._dataset(X, targets, self._weights(X, sample_weight), Target.NUMBERS)

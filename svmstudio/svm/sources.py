@@ -12,11 +12,12 @@ from svmstudio.base.compiling import compiled
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.sparse import Sparse, row_keys
 from svmstudio.svm.expansion import expand
-from svmstudio.svm.expansion.direct import product_factors, products_are_accurate, sum_among
+from svmstudio.svm.expansion.direct import sum_among
+from svmstudio.svm.expansion.products import Factor
 from svmstudio.svm.expansion.single import SingleRbf
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.kernels.standard import Linear, Rbf
-from svmstudio.svm.loops import NativeKernel, kernel_row, transform
+from svmstudio.svm.loops import NativeKernel, kernel_row
 
 Between = Callable[[int, int], Floats]  # K between two groups of rows, given by their numbers
 
@@ -189,10 +190,8 @@ class DenseRows(KernelSource):
         kernel = self._kernel
         points = self._points if isinstance(rows, slice) else self._points.take(rows, axis=0)
         size, features = points.shape
-        if features >= _FEATURES_FOR_WHOLE_BLOCK and (
-            factors := product_factors(kernel, points, points)
-        ):
-            return Block.filled(_transformed(kernel, factors[0] @ factors[1].T))
+        if features >= _FEATURES_FOR_WHOLE_BLOCK and (factor := Factor.if_suitable(kernel, points)):
+            return Block.filled(factor.matrix(factor))
         cache, slots = np.empty((size, size)), np.full(size, -1, np.intp)
         if features <= 2:
             return Block(cache, slots, kernel.native, np.array(points.T, order="C"))
@@ -249,33 +248,20 @@ class DenseRows(KernelSource):
         return np.array(factor.T, order="C") if remaining.max() < self.largest / 1000 else None
 
     def between(self, groups: Sequence[Ints]) -> Between | None:
-        kernel, points = self._kernel, self._points
-        # Images have blank borders. A column of zeros adds to no product and to no distance.
-        if not (is_used := points.any(axis=0)).all() and is_used.any():
-            points = points.compress(is_used, axis=1)
-        parts = [points.take(rows, axis=0) for rows in groups]
-        if not kernel.uses_distance:
-            # A class far from the others would drown their products, unless each pair is centred.
-            if kernel.is_linear and len(groups) > 1 and self.largest > _LARGEST_SHARED_PRODUCT:
-                return None
-            return lambda a, b: _transformed(kernel, parts[a] @ parts[b].T)
-        middle = np.ones(len(points)) @ points / len(points)
-        for part in parts:
-            part -= middle
-        norms = [np.einsum("ij,ij->i", part, part) for part in parts]
-        if not products_are_accurate(kernel, np.concatenate(norms)):
+        # A class far from the others would drown their products, unless each pair is centred.
+        if self._kernel.is_linear and len(groups) > 1 and self.largest > _LARGEST_SHARED_PRODUCT:
             return None
-
-        def block(a: int, b: int) -> Floats:
-            products: Floats = parts[a] @ parts[b].T
-            _from_products(kernel.native, products, norms[a], norms[b], a == b)
-            return products
-
-        return block
+        # Images have blank borders. A column of zeros adds to no product and to no distance.
+        used = np.flatnonzero(self._points.any(axis=0))
+        whole = Factor.of(self._kernel, self._points, used if len(used) else None)
+        if not whole.is_accurate:
+            return None
+        parts = [whole.with_rows(whole.rows.take(rows, axis=0)) for rows in groups]
+        return lambda a, b: parts[a].matrix(parts[b])
 
     def in_single_precision(self) -> SingleRbf | None:
         kernel = self._kernel
-        return SingleRbf.of(kernel.gamma, self._points) if isinstance(kernel, Rbf) else None
+        return SingleRbf.of(kernel, self._points) if isinstance(kernel, Rbf) else None
 
     def identical_pairs(self) -> tuple[Ints, Ints]:
         order = row_keys(self._points).argsort()
@@ -288,26 +274,6 @@ class DenseRows(KernelSource):
 
     def release(self) -> None:
         vars(self).pop("_points", None)
-
-
-def _transformed(kernel: Kernel, matrix: Floats) -> Floats:
-    transform(kernel.native, matrix.reshape(-1))
-    return matrix
-
-
-@compiled
-def _from_products(
-    kernel: NativeKernel, products: Floats, row_norms: Floats, norms: Floats, is_square: bool
-) -> None:
-    """Turn x·z into K, by way of ‖x − z‖² = ‖x‖² + ‖z‖² − 2x·z."""
-    for index in range(len(products)):
-        row, own = products[index], row_norms[index]
-        for k in range(len(row)):
-            distance = own + norms[k] - 2 * row[k]
-            row[k] = distance if distance > 0 else 0.0
-        if is_square:
-            row[index] = 0.0
-        transform(kernel, row)
 
 
 @compiled

@@ -12,6 +12,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
 from svmstudio.data.sparse import dense
 from svmstudio.svm import sources
+from svmstudio.svm.expansion.products import Factor
 from svmstudio.svm.expansion.single import SingleRbf
 from svmstudio.svm.kernels.standard import Rbf
 from svmstudio.svm.solver import blocks, coordinates, effort, primal, whole
@@ -115,7 +116,7 @@ def test_blocks_end_at_a_float64_optimum(settings, used, small_blocks):
 @pytest.mark.parametrize("gamma", [0.01, 0.5, 5])
 def test_the_error_of_single_precision_is_as_estimated(gamma):
     X, beta = noisy(700, 10).X + 1e3, np.random.default_rng(1).normal(size=700)
-    single = SingleRbf.of(gamma, X)
+    single = SingleRbf.of(Rbf(gamma=gamma), X)
     errors = single.times(beta) - np.exp(-gamma * cdist(X, X, "sqeuclidean")) @ beta
     assert np.abs(errors).max() < single.error * np.linalg.norm(beta) < 1e-3
 
@@ -160,10 +161,8 @@ def test_machines_that_share_blocks_are_each_optimal(settings, multiclass, used)
 
 
 def test_a_path_of_costs_computes_no_block_more_than_twice(monkeypatch):
-    blocks_made, finish = [], sources._from_products
-    monkeypatch.setattr(
-        sources, "_from_products", lambda *given: (blocks_made.append(1), finish(*given))
-    )
+    blocks_made, make = [], Factor.matrix
+    monkeypatch.setattr(Factor, "matrix", lambda *given: blocks_made.append(1) or make(*given))
     data, trainer = noisy(120, 120, classes=4), Trainer()
     for C in (0.1, 0.3, 1, 3, 10):
         trainer.fit(data, Settings(C=C))

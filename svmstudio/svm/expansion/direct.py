@@ -1,22 +1,19 @@
 """Expansions summed term by term: a block of points at a time, or a whole grid by its axes."""
 
-from itertools import combinations_with_replacement
-
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.compiling import compiled
+from svmstudio.svm.expansion.products import Factor, Terms
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.kernels.kernel import Sums, terms_by_centre
 from svmstudio.svm.loops import NativeKernel, add_multiple, kernel_row, transform
 
-# A block of this many points by this many centres stays in the processor's cache.
+# A block of points, feature by feature, stays in the processor's cache.
 # Rows of 512 would all fall into the same few cache lines.
-_POINTS_PER_BLOCK = 496
-_CENTRES_PER_BLOCK = 256
-_SIDE = 336  # of a square block
-_VALUES_PER_ROW = 12_000
-_FEATURES_FOR_PRODUCTS = 8
+_POINTS_PER_BLOCK, _VALUES_PER_ROW = 496, 12_000
+# Of the points that are copied at a time, as a factor of a product.
+_VALUES_PER_FACTOR = 200_000
 
 # Products of smaller factors would be denormal numbers, which are many times slower.
 _NEGLIGIBLE = 1e-100
@@ -31,69 +28,37 @@ def sum_directly(kernel: Kernel, centres: Floats, sums: Sums, points: Floats) ->
 
 
 def sum_one(kernel: Kernel, centres: Floats, coefficients: Floats, points: Floats) -> Floats:
-    terms = np.arange(len(centres) + 1), np.zeros(len(centres), np.intp), np.array(coefficients)
-    return _sum_terms(kernel, centres, terms, 1, points).reshape(-1)
-
-
-def _sum_terms(
-    kernel: Kernel, centres: Floats, terms: tuple[Ints, Ints, Floats], count: int, points: Floats
-) -> Floats:
-    totals = np.zeros((count, len(points)))
-    if not len(centres) or not len(points):
-        return totals
-    native, (starts, outputs, coefficients) = kernel.native, terms
-    factors = product_factors(kernel, centres, points) if len(centres) > 8 else None
-    if factors is None:
-        step = max(_POINTS_PER_BLOCK, _VALUES_PER_ROW // (points.shape[1] + 2))
-        for first in range(0, len(points), step):
-            columns = np.array(points[first : first + step].T, order="C")
-            row = np.empty(columns.shape[1])
-            _add_terms(native, centres, columns, row, starts, outputs, coefficients, totals, first)
-        return totals
-    left, right = factors
-    for first in range(0, len(points), _POINTS_PER_BLOCK):
-        block = right[first : first + _POINTS_PER_BLOCK].T
-        for top in range(0, len(centres), _CENTRES_PER_BLOCK):
-            products = left[top : top + _CENTRES_PER_BLOCK] @ block
-            _add_products(native, products, starts[top:], outputs, coefficients, totals, first)
-    return totals
+    return _sum_terms(kernel, centres, _one_each(coefficients), 1, points).reshape(-1)
 
 
 def sum_among(kernel: Kernel, centres: Floats, coefficients: Floats) -> Floats:
     """One expansion at its own centres. K is symmetric there, so half of it is enough."""
-    if (factors := product_factors(kernel, centres, centres)) is None:
+    if (factor := Factor.if_suitable(kernel, centres)) is None:
         return sum_one(kernel, centres, coefficients, centres)
-    (left, right), totals = factors, np.zeros(len(centres))
-    blocks = [slice(top, top + _SIDE) for top in range(0, len(centres), _SIDE)]
-    for rows, columns in combinations_with_replacement(blocks, 2):
-        values = left[rows] @ right[columns].T
-        transform(kernel.native, values.reshape(-1))
-        totals[rows] += values @ coefficients[columns]
-        if rows != columns:
-            totals[columns] += coefficients[rows] @ values
+    return factor.sums(_one_each(coefficients), 1, factor).reshape(-1)
+
+
+def _one_each(coefficients: Floats) -> Terms:
+    count = len(coefficients)
+    return np.arange(count + 1), np.zeros(count, np.intp), np.array(coefficients)
+
+
+def _sum_terms(kernel: Kernel, centres: Floats, terms: Terms, count: int, points: Floats) -> Floats:
+    totals = np.zeros((count, len(points)))
+    if not len(centres) or not len(points):
+        return totals
+    if factor := Factor.if_suitable(kernel, centres):
+        step = max(64, _VALUES_PER_FACTOR // points.shape[1] // 64 * 64)
+        for first in range(0, len(points), step):
+            block = slice(first, first + step)
+            totals[:, block] = factor.sums(terms, count, factor.beside(points[block]))
+        return totals
+    step = max(_POINTS_PER_BLOCK, _VALUES_PER_ROW // (points.shape[1] + 2))
+    for first in range(0, len(points), step):
+        columns = np.array(points[first : first + step].T, order="C")
+        row = np.empty(columns.shape[1])
+        _add_terms(kernel.native, centres, columns, row, *terms, totals, first)
     return totals
-
-
-def product_factors(kernel: Kernel, a: Floats, b: Floats) -> tuple[Floats, Floats] | None:
-    """Matrices with s = left @ right.T, where one product is both faster and accurate."""
-    if a.shape[1] < _FEATURES_FOR_PRODUCTS:
-        return None
-    if not kernel.uses_distance:
-        return a, b
-    middle = a.mean(axis=0)
-    a, b = a - middle, b - middle
-    a_norms, b_norms = np.einsum("ij,ij->i", a, a), np.einsum("ij,ij->i", b, b)
-    if not products_are_accurate(kernel, a_norms):
-        return None
-    return (
-        np.column_stack([-2 * a, a_norms, np.ones(len(a))]),
-        np.column_stack([b, np.ones(len(b)), b_norms]),
-    )
-
-
-def products_are_accurate(kernel: Kernel, norms: Floats) -> bool:
-    """‖a‖² + ‖b‖² − 2a·b cancels badly when the kernel is narrow beside the data's spread."""
-    return kernel.steepness * float(norms.max()) < 100
 
 
 @compiled
@@ -110,23 +75,6 @@ def _add_terms(
 ) -> None:
     for centre in range(len(centres)):
         kernel_row(kernel, centres[centre], columns, row)
-        for term in range(starts[centre], starts[centre + 1]):
-            add_multiple(totals[outputs[term], first : first + len(row)], row, coefficients[term])
-
-
-@compiled
-def _add_products(
-    kernel: NativeKernel,
-    products: Floats,
-    starts: Ints,
-    outputs: Ints,
-    coefficients: Floats,
-    totals: Floats,
-    first: int,
-) -> None:
-    for centre in range(len(products)):
-        row = products[centre]
-        transform(kernel, row)
         for term in range(starts[centre], starts[centre + 1]):
             add_multiple(totals[outputs[term], first : first + len(row)], row, coefficients[term])
 

@@ -7,17 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmstudio.base.arrays import Floats, Ints, nonzero_rows
-from svmstudio.base.compiling import compiled
+from svmstudio.base.compiling import compiled, compiled_part
+from svmstudio.svm.expansion.products import Factor
+from svmstudio.svm.expansion.tiles import STRIP_ROWS, fill_strip, strip_for
+from svmstudio.svm.kernels.standard import Rbf
 
 Singles = NDArray[np.float32]
 
 _EPSILON = float(np.finfo(np.float32).eps)
 # With a larger error in a value of K, float64 would have to mend G too often.
 _LARGEST_ERROR = 2e-5
-# A block of products stays in the processor's cache.
-_POINTS_PER_BLOCK, _CENTRES_PER_BLOCK = 496, 256
-# BLAS has a quicker way with a small product.
-_FEW_FEATURES, _FEW_CENTRES = 32, 64
+# So many terms are added in single precision, before their sum joins the rest.
+_TERMS_PER_SUM = 16 * STRIP_ROWS
 
 # Adding this leaves the nearest integer in a float's last bits.
 _ROUNDER = np.float32(1.5 * 2**23)
@@ -28,60 +29,61 @@ _SERIES = tuple(np.float32(math.log(2) ** power / math.factorial(power)) for pow
 
 
 class SingleRbf:
-    """One matrix product of its two factors gives log₂ K."""
+    """Its points are scaled so that their squared distance is −log₂ K."""
 
     is_cheap_to_sum = False
 
-    def __init__(self, left: Singles, right: Singles, error: float) -> None:
-        self._left, self._right = left, right
+    def __init__(self, factor: Factor, error: float) -> None:
+        self._factor = factor
         self.error = error  # the likely error of Kβ, for ‖β‖ = 1
 
     @classmethod
-    def of(cls, gamma: float, points: Floats) -> "SingleRbf | None":
+    def of(cls, kernel: Rbf, points: Floats) -> "SingleRbf | None":
         """None where the kernel is too narrow beside the spread of the points."""
-        left = np.empty((len(points), points.shape[1] + 2), np.float32)
-        scaled = left[:, :-2]
-        np.subtract(points, points.mean(axis=0), out=scaled, casting="same_kind")
-        scaled *= math.sqrt(2 * gamma / math.log(2))
-        halves = np.einsum("ij,ij->i", scaled, scaled, dtype=np.float64) / 2
+        factor, scale = Factor.of(kernel, points), kernel.gamma / math.log(2)
         # The sums are rounded, and so are the powers, in proportion to their terms.
-        error = _EPSILON * (6 + float(halves.max()) / 4)
+        error = _EPSILON * (6 + scale * float(factor.rows[:, -2].max()) / 4)
         if not error < _LARGEST_ERROR:
             return None
-        left[:, -2], left[:, -1] = -halves, 1.0
-        right = np.array(left.T, order="C")
-        right[-2], right[-1] = 1.0, -halves
-        return cls(left, right, error)
+        factor.rows[:, :-2] *= math.sqrt(scale)
+        factor.rows[:, -2] *= scale
+        return cls(factor.with_rows(factor.rows.astype(np.float32)), error)
 
     def times(self, beta: Floats, rows: Ints | None = None) -> Floats:
-        support = nonzero_rows(beta)
-        centres, coefficients = self._left[support], beta[support].astype(np.float32)
-        columns = self._right if rows is None else self._right.take(rows, axis=1)
-        totals = np.zeros(columns.shape[1])
-        step = _FEW_CENTRES if len(columns) < _FEW_FEATURES else _CENTRES_PER_BLOCK
-        for first in range(0, len(totals), _POINTS_PER_BLOCK):
-            block = columns[:, first : first + _POINTS_PER_BLOCK]
-            for top in range(0, len(centres), step):
-                powers = centres[top : top + step] @ block
-                _add_powers_of_two(powers, coefficients[top:], totals[first:])
+        support, factor = nonzero_rows(beta), self._factor
+        centres, coefficients = factor.rows[support], beta[support].astype(np.float32)
+        points = factor if rows is None else factor.with_rows(factor.rows.take(rows, axis=0))
+        totals = np.zeros(len(points.rows))
+        _add_terms(centres, coefficients, points.panels, strip_for(points.panels), totals)
         return totals
 
 
 @compiled
-def _add_powers_of_two(powers: Singles, coefficients: Singles, totals: Floats) -> None:
-    sums, c = np.zeros(powers.shape[1], np.float32), _SERIES
-    for centre in range(len(powers)):
-        row, coefficient = powers[centre], coefficients[centre]
-        for k in range(len(row)):
-            power = _LOWEST_POWER if row[k] < _LOWEST_POWER else row[k]
-            shifted = power + _ROUNDER
-            r = power - (shifted - _ROUNDER)
-            series = c[0] + r * (
-                c[1] + r * (c[2] + r * (c[3] + r * (c[4] + r * (c[5] + r * c[6]))))
-            )
-            # The whole part of the power is added to the exponent's bits.
-            whole: Any = np.int32(np.float32(shifted).view(np.int32) << 23)
-            value: Any = np.int32(np.float32(series).view(np.int32) + whole).view(np.float32)
-            sums[k] += coefficient * value
+def _add_terms(
+    centres: Singles, coefficients: Singles, panels: Singles, strip: Singles, totals: Floats
+) -> None:
+    sums = np.zeros(strip.shape[1], np.float32)
+    for first in range(0, len(totals), len(sums)):
+        own = totals[first : first + len(sums)]
+        for top in range(0, len(centres), STRIP_ROWS):
+            fill_strip(strip, centres[top:], panels, first, len(own))
+            for row in range(min(STRIP_ROWS, len(centres) - top)):
+                _add_powers_of_half(sums[: len(own)], strip[row], coefficients[top + row])
+            if top % _TERMS_PER_SUM == 0 or top + STRIP_ROWS >= len(centres):
+                for k in range(len(own)):
+                    own[k] += sums[k]
+                    sums[k] = 0.0
+
+
+@compiled_part
+def _add_powers_of_half(sums: Singles, exponents: Singles, coefficient: np.float32) -> None:
+    c = _SERIES
     for k in range(len(sums)):
-        totals[k] += sums[k]
+        power = _LOWEST_POWER if -exponents[k] < _LOWEST_POWER else -exponents[k]
+        shifted = power + _ROUNDER
+        r = power - (shifted - _ROUNDER)
+        series = c[0] + r * (c[1] + r * (c[2] + r * (c[3] + r * (c[4] + r * (c[5] + r * c[6])))))
+        # The whole part of the power is added to the exponent's bits.
+        whole: Any = np.int32(np.float32(shifted).view(np.int32) << 23)
+        value: Any = np.int32(np.float32(series).view(np.int32) + whole).view(np.float32)
+        sums[k] += coefficient * value
