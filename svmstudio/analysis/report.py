@@ -26,6 +26,7 @@ from svmstudio.analysis.explanation import displays
 from svmstudio.analysis.explanation.features import (
     candidate_features,
     feature_effect,
+    has_features_to_rank,
     permutation_importance,
 )
 from svmstudio.analysis.explanation.reasons import explain_row, list_errors
@@ -42,7 +43,6 @@ from svmstudio.base.parameters import Choice, in_force
 from svmstudio.data.dataset import Target, feature_spans
 from svmstudio.data.folds import DEFAULT_FOLDS
 from svmstudio.data.sparse import count_in_rows
-from svmstudio.data.tasks import Task
 from svmstudio.learners import LEARNER, PARAMETERS, same_settings, summary
 from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.export import chart_bytes
@@ -210,10 +210,10 @@ def _probability_section(assessment: Assessment) -> Iterator[str]:
 
 
 def _why_section(document: Document, predictor: Predictor, monitor: Monitor) -> Iterator[str]:
-    if not document.is_table or document.task != Task.CLASSIFICATION:
+    if not document.is_table:
         return
-    data, features = document.data, candidate_features(document.data)
-    if not all(feature.kind for feature in data.features):
+    data, features = document.posed_data, candidate_features(document.posed_data)
+    if has_features_to_rank(document):
         yield _element("h2", "Which features matter")
         try:
             importance = permutation_importance(document, predictor, monitor)
@@ -229,13 +229,13 @@ def _why_section(document: Document, predictor: Predictor, monitor: Monitor) -> 
             curve = _image(chart, "The first one's effect", _HALF)
             yield f'<div class="pair">{bars}{curve}</div>'
     errors = list_errors(document, from_predictor(document, predictor), predictor)
-    yield _element("h2", "Errors")
+    yield _element("h2", "Outliers" if data.target == Target.NOTHING else "Errors")
     yield _element("p", displays.errors_caption(errors))
     if not len(errors.rows):
         return
     yield _table(displays.errors_table(errors, _MOST_ERRORS, features[:_FEATURES_OF_AN_ERROR]))
-    if pixel_grid(data) is not None:
-        gallery = displays.gallery_chart(data, errors.predictions, errors.rows[:_MOST_ERRORS], "")
+    if pixel_grid(document.data) is not None:
+        gallery = displays.gallery_chart(errors, errors.rows[:_MOST_ERRORS], "")
         yield _image(gallery, "The misclassified images", _WIDE)
     reasons = explain_row(document, predictor, int(errors.rows[0]), monitor.silent())
     yield _element("h3", "Why the worst one")

@@ -13,8 +13,8 @@ from svmstudio.analysis.explanation.features import (
     Effect,
     Importance,
     feature_effect,
+    is_gram,
     permutation_importance,
-    require_classes,
 )
 from svmstudio.analysis.explanation.reasons import Errors, Reasons, explain_row, list_errors
 from svmstudio.analysis.explanation.words import TELLING_METHOD, listed_terms, telling_terms
@@ -23,9 +23,11 @@ from svmstudio.base.wording import find_name, listing, shown
 from svmstudio.cli import data_options
 from svmstudio.cli.output import check_outputs, emit_json, note, progress, say, say_facts, say_table
 from svmstudio.cli.predict import read_for_model
+from svmstudio.data.dataset import Target
 from svmstudio.data.reshaping import merged, parse_merges
 from svmstudio.data.tables import Matched
 from svmstudio.data.tables.categories import Categories
+from svmstudio.data.tasks import OUTLIER, Task, usual_class
 from svmstudio.learners.predictor import Predictor, score_rows
 from svmstudio.plot.export import figure_format, save_chart
 from svmstudio.workspace.document import Document
@@ -59,68 +61,83 @@ def run(args: argparse.Namespace) -> int:
     row = None if args.row is None else args.row - 1
     index = None if args.feature is None else _feature_index(document, args.feature)
     with progress("Explaining") as monitor:
-        importance = permutation_importance(document, predictor, monitor)
+        importance = None
+        if not is_gram(document):
+            importance = permutation_importance(document, predictor, monitor.part(0.0, 0.9))
         errors = list_errors(document, from_predictor(document, predictor), predictor)
-        reasons = None if row is None else explain_row(document, predictor, row, monitor)
-        effect, terms = None, telling_terms(predictor, monitor)
+        rest = monitor.silent()
+        reasons = None if row is None else explain_row(document, predictor, row, rest)
+        effect, terms = None, telling_terms(predictor, rest)
         if index is not None:
-            effect = feature_effect(document.data, predictor, index, row, monitor)
+            effect = feature_effect(document.posed_data, predictor, index, row, rest)
     if args.plot:
         if effect is not None:
             chart = displays.effect_chart(effect, document.data.classes, f"Row {args.row}")
         elif reasons is not None and reasons.pulls is not None:
             chart = displays.pulls_chart(reasons, reasons.pulls)
-        else:
+        elif importance is not None:
             chart = displays.importance_chart(importance)
+        else:
+            raise InputError("A Gram matrix has no features to draw. Choose a row with --row.")
         save_chart(chart, args.plot)
     if args.json:
         telling = {"telling_terms": {name: dict(each) for name, each in terms.items()}}
         emit_json(_figures(importance, errors, reasons, effect) | (telling if terms else {}))
     else:
-        _say_all(importance, errors if matched.labelled else None, reasons, effect)
+        has_errors = _has_truth(predictor, matched) or predictor.task == Task.ONE_CLASS
+        _say_all(importance, errors if has_errors else None, reasons, effect)
         if terms:
             say(f"\nThe most telling terms. {TELLING_METHOD}")
             say_facts((shown(name), listed_terms(each)) for name, each in terms.items())
     return 0
 
 
+def _has_truth(predictor: Predictor, matched: Matched) -> bool:
+    if predictor.task != Task.REGRESSION:
+        return matched.labelled
+    return matched.label_numbers is not None and not np.isnan(matched.label_numbers).all()
+
+
 def _document(args: argparse.Namespace, predictor: Predictor, matched: Matched) -> Document:
     assert predictor.model is not None
-    require_classes(predictor.task)
-    if not matched.labelled:
+    if predictor.task != Task.ONE_CLASS and not _has_truth(predictor, matched):
         note(f"{args.data.name} has no labels, so the model's own predictions stand in for them.")
-        codes = score_rows(predictor, matched.X, matched.scorable).predictions
-        matched = replace(matched, labels=Categories(names=predictor.classes, codes=codes))
-    data = matched.dataset(args.id)
+        own = score_rows(predictor, matched.X, matched.scorable)
+        labels = Categories(names=predictor.classes, codes=own.predictions)
+        matched = replace(matched, labels=labels, label_numbers=own.values)
+    data = matched.dataset(args.id, task=predictor.task)
     if args.merge:
         data = merged(data, parse_merges(args.merge, data.classes))
     elif matched.label_name is not None:
         note(*matched.label_notes)
+    if predictor.task == Task.ONE_CLASS and data.classes:
+        # The model's own two names head the list, and "inlier" would count as the usual class.
+        present, y = np.unique(data.y, return_inverse=True)
+        data = replace(data, y=y, classes=tuple(data.classes[k] for k in present))
+        if (usual := usual_class(data)) is not None:
+            note(f"Class '{shown(usual)}' is taken for the true inliers.")
     return over_rows(data, predictor.model, args.data.name)
 
 
 def _feature_index(document: Document, name: str) -> int:
-    names = [feature.name for feature in document.data.features]
+    names = [feature.name for feature in document.posed_data.features]
     if (index := find_name(name, names)) is None:
         raise InputError(f"The model has no feature '{shown(name)}'. Use {listing(names, 30)}.")
     return index
 
 
 def _figures(
-    importance: Importance, errors: Errors, reasons: Reasons | None, effect: Effect | None
+    importance: Importance | None, errors: Errors, reasons: Reasons | None, effect: Effect | None
 ) -> dict[str, Any]:
     """The keys are public."""
-    document = errors.document
-    classes = document.data.classes
-    figures: dict[str, Any] = {
-        "importance": dict(zip(importance.names, importance.means.tolist(), strict=True)),
-        "importance_spread": dict(zip(importance.names, importance.spreads.tolist(), strict=True)),
-        "errors": [
-            _identity(document, row)
-            | {"prediction": classes[errors.predictions[row]], "score": errors.leads[row]}
-            for row in errors.rows.tolist()
-        ],
-    }
+    figures: dict[str, Any] = {"importance": {}, "importance_spread": {}, "importance_of": None}
+    if importance is not None:
+        figures = {
+            "importance": dict(zip(importance.names, importance.means, strict=True)),
+            "importance_spread": dict(zip(importance.names, importance.spreads, strict=True)),
+            "importance_of": importance.loss.key,
+        }
+    figures["errors"] = [_error_figures(errors, row) for row in errors.rows.tolist()]
     if reasons is not None:
         figures["row"] = _row_figures(reasons)
     if effect is not None:
@@ -133,22 +150,33 @@ def _figures(
     return figures
 
 
+def _error_figures(errors: Errors, row: int) -> dict[str, Any]:
+    document, lead = errors.document, errors.leads[row]
+    if document.task == Task.REGRESSION and errors.values is not None:
+        return _identity(document, row) | {"prediction": errors.values[row], "residual": lead}
+    classes = document.posed_data.classes
+    prediction = classes[errors.predictions[row]] if classes else OUTLIER
+    return _identity(document, row) | {"prediction": prediction, "score": lead}
+
+
 def _identity(document: Document, row: int) -> dict[str, Any]:
-    data = document.data
+    data = document.posed_data
+    truth = "actual" if document.task == Task.REGRESSION else "class"
     if row < 0:
-        return dict.fromkeys(["row", "line", "id", "class"])
+        return dict.fromkeys(["row", "line", "id", truth])
+    known = data.y[row] if data.target == Target.NUMBERS else None
     return {
         "row": row + 1,
         "line": None if data.lines is None else data.lines[row],
         "id": None if data.ids is None else data.ids[row],
-        "class": data.classes[data.y[row]],
+        truth: data.classes[data.y[row]] if data.classes else known,
     }
 
 
 def _row_figures(reasons: Reasons) -> dict[str, Any]:
     document, pulls = reasons.document, reasons.pulls
     assert pulls is not None
-    names = [feature.name for feature in document.data.features]
+    names = [feature.name for feature in document.posed_data.features]
     sources = (
         [{"feature": name} for name in names]
         if pulls.rows is None
@@ -167,15 +195,21 @@ def _row_figures(reasons: Reasons) -> dict[str, Any]:
 
 
 def _say_all(
-    importance: Importance, errors: Errors | None, reasons: Reasons | None, effect: Effect | None
+    importance: Importance | None,
+    errors: Errors | None,
+    reasons: Reasons | None,
+    effect: Effect | None,
 ) -> None:
-    _say_table(importance.method, displays.importance_table(importance, _MOST_FEATURES))
-    if errors is not None:
+    features = np.empty(0, np.intp)
+    if importance is not None:
+        _say_table(importance.method, displays.importance_table(importance, _MOST_FEATURES))
         features = importance.features[:_FEATURES_OF_AN_ERROR]
+    if errors is not None:
         table = displays.errors_table(errors, _MOST_ERRORS, features)
-        _say_table(f"\n{displays.errors_caption(errors)}", table)
+        _say_table("\n" * (importance is not None) + displays.errors_caption(errors), table)
     if effect is not None:
-        _say_table("\nThe mean score of each class.", displays.effect_table(effect))
+        what = "score of each class" if len(effect.classes) > 1 else "prediction"
+        _say_table(f"\nThe mean {what}.", displays.effect_table(effect))
     if reasons is not None:
         say(f"\n{displays.verdict(reasons)}")
         if (pulls := reasons.pulls) is not None:

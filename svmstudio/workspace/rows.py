@@ -31,6 +31,13 @@ def row_name(data: Dataset, row: int) -> str:
     return f"{shown(data.id_name)} {shown(identifier)}" if identifier else f"row {row + 1}"
 
 
+def row_text(data: Dataset, row: int, longest: int = _LONGEST_TEXT) -> str:
+    """Its first text, sequence or tree; empty where it has none."""
+    if not data.has_strings:
+        return ""
+    return shown(next(cell for cell in data.X[row] if isinstance(cell, str)), longest)
+
+
 def row_title(document: Document, row: int) -> str:
     """Such as "Row 12, patient 8510426, line 14"."""
     data = document.data

@@ -68,3 +68,46 @@ def test_classes_are_merged_in_the_test_file_too(capsys, tmp_path):
     assert (figures.json["classes"], figures.json["test_accuracy"]) == (["high", "low"], 1)
     assert "no class 'z'" in svmstudio(capsys, "fit", path, "--merge a=b,z").err
     assert "only one class" in svmstudio(capsys, "fit", path, "--merge a=*").err
+
+
+@pytest.mark.parametrize("kernel", ["linear", "poly --degree 1"])
+def test_a_regression_is_explained_in_its_targets_units(capsys, tmp_path, kernel):
+    X = np.random.default_rng(0).normal(size=(300, 3))
+    y = X @ [3, 0, -1] + 50 * (np.arange(300) == 7)
+    lines = [",".join(map(str, row)) for row in np.column_stack([X, y])]
+    table, model = written(tmp_path / "t.csv", "a,b,c,y", *lines), tmp_path / "m.json"
+    svmstudio(capsys, "fit", table, f"--learner svr --kernel {kernel} --epsilon 0.01 -o", model)
+    found = svmstudio(capsys, "explain", model, table, "--row 8 --feature c --json").json
+    assert (found["importance_of"], list(found["importance"])) == ("rmse", ["a", "c", "b"])
+    # A shuffle adds twice the term's variance to the mean squared error.
+    before = 50**2 / 300
+    rise = np.sqrt(before + 2 * np.var(3 * X[:, 0])) - np.sqrt(before)
+    assert found["importance"]["a"] == pytest.approx(rise, rel=0.15)
+    assert found["errors"][0]["row"] == 8
+    assert found["errors"][0]["residual"] == pytest.approx(50, abs=0.1)
+    row = found["row"]
+    assert sum(each["term"] for each in row["terms"]) + row["b"] == pytest.approx(row["prediction"])
+    assert row["prediction"] == pytest.approx(y[7] - 50, abs=0.1)
+    assert [change["feature"] for change in row["changes"]] == ["a", "c", "b"]
+    effect = found["effect"]
+    assert np.polyfit(effect["values"], effect["scores"]["y"], 1)[0] == pytest.approx(-1, abs=0.02)
+    unlabelled = written(tmp_path / "u.csv", "a,b,c", "1,0,0", "0,1,2")
+    assert "b plus" in svmstudio(capsys, "explain", model, unlabelled, "--row 1").out
+
+
+@pytest.mark.parametrize(("label", "measure"), [(",kind", "roc_area"), ("", "verdicts")])
+def test_a_one_class_model_is_explained_with_or_without_labels(capsys, tmp_path, label, measure):
+    X = np.random.default_rng(0).normal(size=(100, 3)) * [1, 0.01, 0.01]
+    X[:5, 0] = [9, 5, 6, 7, 8]
+    kinds = [",odd" if row < 5 else ",usual" for row in range(100)] if label else [""] * 100
+    lines = [",".join(map(str, row)) + kind for row, kind in zip(X, kinds, strict=True)]
+    table, model = written(tmp_path / "t.csv", f"a,b,c{label}", *lines), tmp_path / "m.json"
+    svmstudio(capsys, "fit", table, "--learner one-class --nu 0.3 --gamma 0.1 -o", model)
+    found = svmstudio(capsys, "explain", model, table, "--row 1 --json").json
+    assert (found["importance_of"], next(iter(found["importance"]))) == (measure, "a")
+    rows = svmstudio(capsys, "predict", model, table, "--scores").rows[1:]
+    f = np.array([float(row[1]) for row in rows])
+    outliers = [row + 1 for row in np.argsort(f) if f[row] <= 0 and not (label and row < 5)]
+    assert [error["row"] for error in found["errors"]] == outliers
+    assert found["row"]["f"] == pytest.approx(f[0])
+    assert found["row"]["changes"][0]["prediction"] == "inlier"

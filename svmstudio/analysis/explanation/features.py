@@ -8,17 +8,21 @@ from itertools import islice
 import numpy as np
 
 from svmstudio.analysis.metrics import predict
+from svmstudio.analysis.scoring import METRICS
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.parameters import effective
 from svmstudio.base.wording import counted
-from svmstudio.data.dataset import Dataset, Feature, feature_spans
-from svmstudio.data.folds import make_folds
+from svmstudio.data.dataset import Dataset, Feature, Target, feature_spans
+from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
 from svmstudio.data.sparse import Matrix, dense, dense_columns, stored_values, with_columns
 from svmstudio.data.strings import without_strings
 from svmstudio.data.tasks import Task
-from svmstudio.learners import train
+from svmstudio.learners import PARAMETERS, train
 from svmstudio.learners.predictor import UNSCORED, Predictor, score_rows
+from svmstudio.svm.kernels.precomputed import Precomputed
+from svmstudio.svm.settings import KERNEL
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.views.components import sample_of
@@ -31,13 +35,30 @@ _ROWS_FOR_AXES, _ROWS_FOR_EFFECT = 300, 200
 _STEPS = 41
 
 
+@dataclass(frozen=True)
+class Loss:
+    """What shuffling a feature costs a model."""
+
+    key: str  # in JSON
+    words: str  # within a sentence
+    unit: str = ""
+    factor: float = 1  # from the measure to that unit
+
+
+_ACCURACY = Loss("accuracy", "accuracy lost", "points", 100)
+_RMSE = Loss("rmse", "rise in RMSE")
+_ROC_AREA = Loss("roc_area", "ROC area lost", "points", 100)
+_VERDICTS = Loss("verdicts", "share of verdicts changed", "%", 100)
+
+
 @dataclass(frozen=True, eq=False)
 class Importance:
     """The most important feature comes first."""
 
-    features: Ints  # indices into the dataset's
+    features: Ints  # indices into those of the posed data
     names: tuple[str, ...]
-    losses: Floats  # (features, shuffles): the accuracy lost
+    losses: Floats  # (features, shuffles)
+    loss: Loss
     method: str
 
     @property
@@ -51,44 +72,63 @@ class Importance:
         return spreads
 
 
-def require_classes(task: Task) -> None:
-    if task != Task.CLASSIFICATION:
-        raise InputError("Only a model of classes can be explained. Choose a classifier.")
+def has_features_to_rank(document: Document) -> bool:
+    """A lone text has no rival, and the columns of a Gram matrix are rows."""
+    features = document.posed_data.features
+    return not (is_gram(document) or (len(features) == 1 and features[0].kind))
+
+
+def is_gram(document: Document) -> bool:
+    return effective(PARAMETERS, document.settings).get(KERNEL.name) == Precomputed.name
 
 
 def permutation_importance(
     document: Document, predictor: Predictor, monitor: Monitor
 ) -> Importance:
     """On the test rows, or else on folds that each get a fit. A loaded model has only its own."""
-    require_classes(document.task)
     data = document.training_data
-    features = candidate_features(document.data)
+    features = candidate_features(document.posed_data)
     if document.is_test.sum() >= _FEWEST_TEST_ROWS or document.model is not None:
         is_test = document.is_test.sum() >= _FEWEST_TEST_ROWS
-        rows = _at_most(document.test_data if is_test else document.data, _MOST_ROWS)
-        losses = _losses(predictor, rows, features, _SHUFFLES, _accuracy, monitor)
+        rows = _at_most(document.test_data if is_test else document.posed_data, _MOST_ROWS)
+        loss = _loss_for(document.task, rows, 1)
+        losses = _shuffled(predictor, rows, features, _SHUFFLES, loss, monitor)
         method = f"{counted(len(rows), 'test row' if is_test else 'row')}"
         method += f"; ± is the standard deviation over {_SHUFFLES} shuffles."
         method += "" if is_test else " They are held out only if the model was trained on others."
     else:
-        folds, parts = make_folds(data), []
+        loss, parts = _loss_for(document.task, data, DEFAULT_FOLDS), []
+        if loss == _VERDICTS:  # Labels that judge nothing need not stratify the folds.
+            data = replace(data, y=0 * data.y, classes=(), target=Target.NOTHING)
+        folds = make_folds(data)
         for fold in range(folds.count):
             stage = monitor.part(fold / folds.count, (fold + 1) / folds.count)
             training, held_out = folds.split(data, fold)
             fitted = train(training, document.settings, stage.silent())
             rows, shuffles = _at_most(held_out, _MOST_ROWS // folds.count), _SHUFFLES // folds.count
-            parts.append(_losses(fitted, rows, features, shuffles, _accuracy, stage))
+            parts.append(_shuffled(fitted, rows, features, shuffles, loss, stage))
         losses = np.hstack(parts)
         method = (
             f"the held-out rows of {folds.count} folds; "
             "± is the standard deviation over folds and shuffles."
         )
-    method = f"The accuracy lost when a feature is shuffled among {method}"
+    if not losses.size:
+        raise InputError("The model can score none of these rows. Fill in their missing values.")
+    method = f"The {loss.words} when a feature is shuffled among {method}"
     if len(features) < len(data.features):
-        method += f" Only the {len(features)} whose class means differ most were tried."
+        chosen = "variances" if document.posed_data.target == Target.NOTHING else "F ratios"
+        method += f" Only the {len(features)} with the largest {chosen} were tried."
     order = np.argsort(-losses.mean(axis=1), kind="stable")
     names = tuple(data.features[index].name for index in features[order])
-    return Importance(features[order], names, losses[order], method)
+    return Importance(features[order], names, losses[order], loss, method)
+
+
+def _loss_for(task: Task, data: Dataset, fewest: int) -> Loss:
+    """Labels judge a one-class model only where each side has the `fewest` rows."""
+    if task != Task.ONE_CLASS:
+        return _RMSE if task == Task.REGRESSION else _ACCURACY
+    has_truth = data.target == Target.CLASSES and data.class_counts.min() >= fewest
+    return _ROC_AREA if has_truth else _VERDICTS
 
 
 def on_important_features(document: Document, predictor: Predictor, monitor: Monitor) -> Document:
@@ -101,32 +141,36 @@ def on_important_features(document: Document, predictor: Predictor, monitor: Mon
     if len(numbers) < 2 or document.task != Task.CLASSIFICATION:
         return edits.show_slice(document)
     rows = _at_most(document.training_data, _ROWS_FOR_AXES)
-    losses = _losses(predictor, rows, numbers, 2, _firmness, monitor).mean(axis=1)
+    losses = _losses(predictor, rows, numbers, 2, _firmness, monitor).sum(axis=1)
     spans = [span for _, span in feature_spans(data.features)]
     across, up = (spans[i].start for i in numbers[np.argsort(-losses, kind="stable")[:2]])
     return edits.show_columns(document, across, up)
 
 
 def candidate_features(data: Dataset) -> Ints:
-    """All, or of too many to try one by one, those whose class means differ most."""
+    """All, or of too many to try one by one, the first `by_separation`."""
     if len(data.features) <= MOST_FEATURES:
         return np.arange(len(data.features))
     return np.sort(by_separation(data)[:MOST_FEATURES])
 
 
 def by_separation(data: Dataset) -> Ints:
-    """The features in the order of their F ratios, which ask no model and cost little."""
+    """The features by their F ratios, or with no labels by their variances. It asks no model."""
     if not len(data):
         return np.arange(len(data.features))
-    from sklearn.feature_selection import f_classif
+    from sklearn.feature_selection import f_classif, f_regression
+    from sklearn.preprocessing import StandardScaler
 
     rows = _at_most(data, _MOST_ROWS)
     X = without_strings(rows.X).copy()
     np.nan_to_num(stored_values(X), copy=False)
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-        ratios = np.nan_to_num(f_classif(X, rows.y)[0])
+        if data.target == Target.NOTHING:
+            ratios = StandardScaler(with_mean=False).fit(X).var_
+        else:
+            ratios = (f_classif if data.target == Target.CLASSES else f_regression)(X, rows.y)[0]
     starts = [span.start for _, span in feature_spans(data.features)]
-    return np.argsort(-np.maximum.reduceat(ratios, starts), kind="stable")
+    return np.argsort(-np.maximum.reduceat(np.nan_to_num(ratios), starts), kind="stable")
 
 
 def _at_most(data: Dataset, count: int) -> Dataset:
@@ -141,11 +185,11 @@ def _losses(
     measure: Callable[[Predictor, Dataset], float],
     monitor: Monitor,
 ) -> Floats:
-    """A categorical feature's columns are shuffled together."""
+    """A categorical feature's columns are shuffled together. None is, if nothing is measured."""
     spans = [span for _, span in feature_spans(data.features)]
     random, whole = np.random.default_rng(0), measure(predictor, data)
     if np.isnan(whole):
-        raise InputError("The model can score none of these rows. Fill in their missing values.")
+        return np.empty((len(features), 0))
     losses = np.zeros((len(features), shuffles))
     for place, index in enumerate(features):
         monitor.step(place / len(features), "Shuffling the features")
@@ -156,8 +200,23 @@ def _losses(
     return losses
 
 
-def _accuracy(predictor: Predictor, data: Dataset) -> float:
-    return predict(predictor, data).accuracy
+def _shuffled(
+    predictor: Predictor, data: Dataset, features: Ints, shuffles: int, loss: Loss, monitor: Monitor
+) -> Floats:
+    if loss == _VERDICTS:
+        data = _self_labelled(predictor, data)
+    metric = METRICS[{_RMSE: "rmse", _ROC_AREA: "roc"}.get(loss, "accuracy")]
+
+    def measure(predictor: Predictor, data: Dataset) -> float:
+        return metric.sign * metric.measure(predict(predictor, data))
+
+    return _losses(predictor, data, features, shuffles, measure, monitor)
+
+
+def _self_labelled(predictor: Predictor, data: Dataset) -> Dataset:
+    """The rows that can be scored, with the model's own classes for labels."""
+    y = score_rows(predictor, data.X).predictions
+    return replace(data, y=y, classes=predictor.classes, target=Target.CLASSES).take(y != UNSCORED)
 
 
 def _firmness(predictor: Predictor, data: Dataset) -> float:
@@ -170,11 +229,14 @@ def _firmness(predictor: Predictor, data: Dataset) -> float:
 
 
 def class_leads(predictor: Predictor, X: Matrix) -> tuple[Floats, Ints]:
-    """`confidences` as (rows, classes), and the predictions. NaN and UNSCORED go together."""
+    """`confidences` as (rows, classes), and the predictions. NaN and UNSCORED go together.
+
+    A regression has one column, which is its prediction.
+    """
     with np.errstate(all="ignore"):
         scores = predictor.scores(X)
         predictions = score_rows(predictor, X, known=scores).predictions
-        leads = predictor.confidences(scores).T
+        leads = predictor.confidences(scores).T if predictor.classes else scores
     return np.where(predictions[:, np.newaxis] == UNSCORED, np.nan, leads), predictions
 
 
@@ -197,7 +259,7 @@ class Effect:
 
     feature: Feature
     values: Floats  # a category's is its index
-    classes: tuple[str, ...]
+    classes: tuple[str, ...]  # of a regression, just the name of its target
     leads: Floats  # (values, rows, classes)
     own: Floats | None  # (values, classes), for the row that was asked about
 
@@ -211,8 +273,9 @@ def feature_effect(
     for step, value in enumerate(values):
         monitor.step(step / len(values), "Following the feature")
         leads.append(class_leads(predictor, with_columns(X, span, value))[0])
-    stacked = np.array(leads).reshape(len(values), X.shape[0], len(predictor.classes))
+    names = predictor.classes or (data.label_name,)
+    stacked = np.array(leads).reshape(len(values), X.shape[0], len(names))
     feature = data.features[index]
     places = np.arange(float(len(values))) if feature.categories else values[:, 0]
     own = None if row is None else stacked[:, -1]
-    return Effect(feature, places, predictor.classes, stacked[:, : len(rows)], own)
+    return Effect(feature, places, names, stacked[:, : len(rows)], own)

@@ -29,5 +29,5 @@ def with_own_columns(data: Dataset, table: Table, rows: Ints) -> tuple[Dataset, 
         return data, []
     corner = dense(data.X[:_ROWS_COMPARED])[:, own[:_ROWS_COMPARED]]
     is_likely = len(corner) > 3 and np.allclose(corner, corner.T)
-    note = "The table is square and symmetric. If it is a Gram matrix, use the precomputed kernel."
+    note = "The table is square and symmetric, so the precomputed kernel can take it as K."
     return replace(data, own_columns=own), [note] * is_likely

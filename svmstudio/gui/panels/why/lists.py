@@ -9,7 +9,7 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QListView, QTableView
 
 from svmstudio.analysis.explanation import displays
-from svmstudio.analysis.explanation.features import by_separation
+from svmstudio.analysis.explanation.features import by_separation, is_gram
 from svmstudio.analysis.explanation.reasons import Errors, list_errors
 from svmstudio.analysis.inspection.columns import Column, csv_table
 from svmstudio.base.arrays import Ints
@@ -24,7 +24,7 @@ from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, line_up, stack
 from svmstudio.gui.widgets.tables import SHOWN, FlatTableModel, Index
 from svmstudio.gui.window import MainWindow
 from svmstudio.learners.predictor import Predictor
-from svmstudio.workspace.rows import row_image, row_title
+from svmstudio.workspace.rows import row_image, row_text, row_title
 from svmstudio.workspace.scene import Scene
 
 _Role = Qt.ItemDataRole
@@ -62,16 +62,18 @@ class _Rows(FlatTableModel):
         assert self.errors is not None
         document, row = self.errors.document, int(self.rows[index.row()])
         if role == _Role.ToolTipRole:
-            return plain_tooltip(row_title(document, row))
+            lines = row_title(document, row), row_text(document.data, row)
+            return plain_tooltip("\n".join(filter(None, lines)))
         if self.columns:
             column = self.columns[index.column()]
-            if role == _Role.TextAlignmentRole and column.names is None:
-                return RIGHT_ALIGNED
+            if role == _Role.TextAlignmentRole:
+                is_text = isinstance(column.cells(slice(row, row + 1))[0], str)
+                return None if is_text else RIGHT_ALIGNED
             return column.text(row) if role == SHOWN else None
         if role == _Role.DecorationRole and (pixels := row_image(document.data, row)) is not None:
             return QPixmap.fromImage(enlarged(pixels, _IMAGE_SIDE))
         if role == SHOWN:
-            return displays.image_caption(document.data, self.errors.predictions, row)
+            return displays.image_caption(self.errors, row)
         return None
 
 
@@ -134,7 +136,10 @@ class ErrorsPage(_ListPage):
 
     def work(self, scene: Scene, predictor: Predictor, question: Any, monitor: Monitor) -> Any:
         errors = list_errors(scene.document, scene.result, predictor)
-        return errors, displays.error_columns(errors, by_separation(scene.document.data))
+        features = by_separation(scene.document.posed_data)
+        if is_gram(scene.document):
+            features = features[:0]
+        return errors, displays.error_columns(errors, features)
 
     def present(self, answer: tuple[Errors, list[Column]]) -> None:
         errors, columns = answer

@@ -10,12 +10,13 @@ from svmstudio.analysis.explanation import displays
 from svmstudio.analysis.explanation.features import (
     Importance,
     feature_effect,
+    has_features_to_rank,
     permutation_importance,
-    require_classes,
 )
 from svmstudio.analysis.explanation.reasons import Reasons, explain_row
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
+from svmstudio.data.reshaping import can_switch_features
 from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.widgets.basic import Note, named, narrow, push_button
@@ -26,7 +27,7 @@ from svmstudio.gui.window import MainWindow
 from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.marks import Chart
 from svmstudio.workspace import table_edits
-from svmstudio.workspace.rows import row_name
+from svmstudio.workspace.rows import row_name, row_text
 from svmstudio.workspace.scene import Scene
 
 _REST_MS = 100
@@ -75,7 +76,6 @@ class ExplainingPage(QWidget):
             self.body.setEnabled(True)  # The edit left the model as it was.
 
     def _work(self, scene: Scene, question: object, monitor: Monitor) -> Any:
-        require_classes(scene.document.task)
         if scene.predictor is None:
             raise InputError(f"There is no model to explain. {scene.result.message}")
         return self.work(scene, scene.predictor, question, monitor)
@@ -118,8 +118,8 @@ class FeaturesPage(ExplainingPage):
             narrow(QComboBox(maxVisibleItems=20), 8), "Feature", "The one to follow"
         )
         self.feature.setView(QListView(uniformItemSizes=True))
-        off = push_button("Switch off", "Train without this feature", self._switch_off)
-        row = line_up(None, self.feature, off, stretch=self.feature)
+        self.off = push_button("Switch off", "Train without this feature", self._switch_off)
+        row = line_up(None, self.feature, self.off, stretch=self.feature)
         stack(content := QWidget(), self.chart, self.method, row, self.effect, stretch=self.effect)
         stack(self.body, ScrollingArea(content))
         self._effect_job = LatestJob(self)
@@ -129,6 +129,8 @@ class FeaturesPage(ExplainingPage):
         self._workbench.selection_changed.connect(self._follow_feature)
 
     def work(self, scene: Scene, predictor: Predictor, question: Any, monitor: Monitor) -> Any:
+        if not has_features_to_rank(scene.document):
+            raise InputError("A lone text, sequence, tree or Gram matrix has no features to rank.")
         return permutation_importance(scene.document, predictor, monitor)
 
     def present(self, answer: Importance) -> None:
@@ -137,6 +139,8 @@ class FeaturesPage(ExplainingPage):
         self.method.say(answer.method)
         self.chart.set_chart(chart := displays.importance_chart(answer))
         self.chart.setFixedHeight(max(150, 80 + _BAR_HEIGHT * len(chart.y.ticks or ())))
+        data = self._workbench.document.data
+        self.off.setVisible(can_switch_features(data) and len(data.features) > 2)
         self.feature.clear()
         self.feature.addItems(list(answer.names))
         self.feature.setCurrentIndex(answer.names.index(chosen) if chosen in answer.names else 0)
@@ -152,7 +156,7 @@ class FeaturesPage(ExplainingPage):
         is_current = self.isVisible() and self.body.isEnabled() and self._workbench.settled
         if not is_current or importance is None or scene is None or scene.predictor is None:
             return
-        data, predictor = scene.document.data, scene.predictor
+        data, predictor = scene.document.posed_data, scene.predictor
         index = int(importance.features[self.feature.currentIndex()])
 
         def work(monitor: Monitor) -> Chart | None:
@@ -177,8 +181,8 @@ class RowPage(ExplainingPage):
         self.reasons: Reasons | None = None
         self.pulls, self.changes = TextTableView("Terms of f(x)"), TextTableView("Other values")
         self.pulls.setToolTip("Double-click a support vector to go to it")
-        self.pulls_note, self.changes_note = Note(), Note()
-        parts = self.pulls_note, self.pulls, self.changes_note, self.changes, None
+        self.text, self.pulls_note, self.changes_note = Note(muted=False), Note(), Note()
+        parts = self.text, self.pulls_note, self.pulls, self.changes_note, self.changes, None
         stack(content := QWidget(), *parts)
         stack(self.body, ScrollingArea(content))
         self.pulls.cellActivated.connect(self._go_to)
@@ -195,6 +199,7 @@ class RowPage(ExplainingPage):
     def present(self, answer: Reasons) -> None:
         self.reasons, pulls = answer, answer.pulls
         self.caption.say(displays.verdict(answer))
+        self.text.say(row_text(answer.document.data, answer.row))
         self.pulls.setVisible(pulls is not None)
         self.pulls_note.say("" if pulls is None else displays.pulls_caption(pulls))
         if pulls is not None:

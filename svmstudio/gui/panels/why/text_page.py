@@ -21,6 +21,7 @@ from svmstudio.gui.widgets.text_box import TextBox
 from svmstudio.gui.workbench import Workbench
 from svmstudio.learners.predictor import Predictor
 from svmstudio.svm.kernels.strings import Fragment
+from svmstudio.workspace.rows import row_text
 
 _PROMPTS = {
     Kind.TEXT: "Type a message to classify it",
@@ -39,7 +40,8 @@ class TextPage(QWidget):
         super().__init__()
         self._workbench = workbench
         self._asked: dict[LatestJob, tuple[object, ...]] = {}
-        self.box = named(TextBox("", lines=4), "Text to classify", words.PULL_METHOD)
+        self._quoted = ""
+        self.box = named(TextBox("", lines=5), "Text to classify", words.PULL_METHOD)
         self.verdict, self.telling, self.shared = _rich_label(), _rich_label(), _rich_label()
         self.remark = Note()
         self.telling.setToolTip(words.TELLING_METHOD)
@@ -59,11 +61,20 @@ class TextPage(QWidget):
         self.box.textChanged.connect(self.refresh)
         workbench.scene_settled.connect(self.refresh)
         appearance().changed.connect(self.refresh)
+        workbench.selection_changed.connect(self._quote_row)
         workbench.selection_changed.connect(self.refresh)
         workbench.history_replaced.connect(self.box.clear)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
+
+    def _quote_row(self) -> None:
+        """The selected row's own text goes in the box, but never over what the user has typed."""
+        data, selection = self._workbench.document.data, self._workbench.selection
+        is_free = self.box.toPlainText() in ("", self._quoted)
+        if is_free and data.has_strings and len(selection) == 1:
+            self.box.show_text(data.X[selection[0], words.string_column(data)[1]])
+            self._quoted = self.box.toPlainText()
 
     def refresh(self) -> None:
         scene = self._workbench.scene
@@ -169,6 +180,9 @@ def _compare(predictor: Predictor, data: Dataset, first: int, second: int, _: Mo
     found = words.likeness(predictor, data, first, second)
     name = "K" if predictor.model else "x·z"
     value = f"<b>{name}(row {first + 1}, row {second + 1}) = {significant(found.value)}</b>"
+    for row in (first, second):
+        text = escape(row_text(data, row, _LONGEST_FRAGMENT))
+        value += f"<br><small>{row + 1}: {text}</small>"
     if not found.fragments:
         return f"{value}<br>They share nothing that the model counts."
     kind = words.string_column(data)[0]
