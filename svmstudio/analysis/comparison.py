@@ -7,7 +7,9 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
+from importlib import import_module
 
+import numpy as np
 from msgspec.structs import replace as amended
 
 from svmstudio.analysis.grid import Grid, make_grid, searched
@@ -21,6 +23,7 @@ from svmstudio.base.parameters import Settings, changed, declared, effective, in
 from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
 from svmstudio.data.tasks import Task
 from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS, learner_for, same_settings, summary
+from svmstudio.learners.learner import ScikitLearner
 from svmstudio.learners.predictor import Predictor
 from svmstudio.learners.probabilities import PROBABILITY
 from svmstudio.learners.svm import SvmPredictor
@@ -87,6 +90,8 @@ def candidates(document: Document, learners: Collection[str] = ()) -> list[Entry
         if ranking_metric(document).name == "log-loss" and _has_kernel(base):
             base |= {PROBABILITY.name: True}
         for kernel in suited_kernels(document) if _has_kernel(base) else [KERNEL.default]:
+            if kernel == "linear" and _is_centred_one_class(document):
+                continue
             settings = effective(PARAMETERS, changed(PARAMETERS, base, {KERNEL.name: kernel}))
             is_tuned = bool(searched(settings))
             entries.append(Entry(name=_title(settings), settings=settings, is_tuned=is_tuned))
@@ -113,6 +118,15 @@ def current_entry(document: Document, grid: Grid | None = None) -> Entry:
         is_tuned=grid is not None,
         grid=grid.values if grid else {},
         model=document.model,
+    )
+
+
+def _is_centred_one_class(document: Document) -> bool:
+    """No plane then parts the rows from the origin, which standardising puts in their midst."""
+    return (
+        document.task == Task.ONE_CLASS
+        and isinstance(document.data.X, np.ndarray)
+        and not document.data.has_strings
     )
 
 
@@ -154,10 +168,15 @@ class _Fits:
         return self.names[task[0]]
 
     def do(self, task: _Task, monitor: Monitor) -> _Finished:
-        (index, row, place), data, began = task, self.nesting.data, time.thread_time()
+        (index, row, place), data = task, self.nesting.data
         grid, split = self.grids[index], self.nesting.splits[place]
         held_out = [data.take(rows) for rows in split.held_out]
         try:
+            if issubclass(LEARNERS[grid.base[LEARNER]], ScikitLearner):
+                import_module(
+                    "sklearn.base"
+                )  # Else the first entry's time would hold a second of it.
+            began = time.thread_time()
             path = score_path(grid, row, data.take(split.training), held_out, monitor)
         except Cancelled:
             raise

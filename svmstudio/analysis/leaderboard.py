@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -119,7 +120,12 @@ class Leaderboard:
             for standing in ranked
             if len(scores := standing.by_fold(metric)) == len(best) and not differs(best, scores)
         ]
-        simplest = min(tied, key=lambda each: complexity(each.entry.settings), default=None)
+        # Scores that swing widely pass the test however low they are. A model that trails one
+        # which is measurably worse than the best has not earned the star by that.
+        leaders = takewhile(
+            tied.__contains__, (s for s in ranked if len(s.by_fold(metric)) == len(best))
+        )
+        simplest = min(leaders, key=lambda each: complexity(each.entry.settings), default=None)
         marked = (replace(s, is_tied=s in tied, is_preferred=s is simplest) for s in standings)
         known = document.distribution if document.task == Task.CLASSIFICATION else None
         bayes = (
@@ -146,7 +152,17 @@ class Leaderboard:
         notes = [note for s in self.standings if not s.is_stale for note in s.record.fold_notes]
         if any(s.is_tied and s.entry.settings[LEARNER] == "majority" for s in self.standings):
             notes.insert(0, "No model is measurably better than always naming the largest class.")
-        return (*self.coverage, *dict.fromkeys(notes))
+        return (*self.coverage, *self._passed_over(), *dict.fromkeys(notes))
+
+    def _passed_over(self) -> Iterator[str]:
+        star = self.preferred
+        for each in self.standings:
+            if (
+                star
+                and each.is_tied
+                and complexity(each.entry.settings) < complexity(star.entry.settings)
+            ):
+                yield f"{each.entry.name} is simpler, but trails a model that is measurably worse."
 
     def table(self) -> TextTable:
         """With a last row for the Bayes classifier, if it is known."""

@@ -33,7 +33,7 @@ from svmstudio.analysis.explanation.reasons import explain_row, list_errors
 from svmstudio.analysis.explanation.words import TELLING_METHOD, listed_terms, telling_terms
 from svmstudio.analysis.leaderboard import KEY, Leaderboard
 from svmstudio.analysis.reliability import by_true_posterior, reliability_chart
-from svmstudio.analysis.scoring import choose_metric
+from svmstudio.analysis.scoring import task_metrics
 from svmstudio.analysis.search import Search
 from svmstudio.analysis.thresholds import Alarms, positive_class
 from svmstudio.base.errors import StudioError
@@ -335,6 +335,6 @@ def reproducing_command(project: str, document: Document, search: Search | None)
         words += ["--grid", f"{name}={','.join(f'{value:g}' for value in values)}"]
     if search.folds.count != DEFAULT_FOLDS:
         words += ["--folds", str(search.folds.count)]
-    if search.metric != choose_metric(None, document.posed_data.target):
+    if search.metric != task_metrics(document.task)[0]:
         words += ["--metric", search.metric.name]
     return [*words, "--report", "report.html"]

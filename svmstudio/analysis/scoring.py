@@ -50,9 +50,10 @@ class Metric:
         if self.is_percent:
             margin = "" if spread is None else f" ± {100 * spread:.{decimals}f}"
             return f"{score:.{decimals}%}{margin}"
-        if 0.01 <= abs(score) < 10:  # With fixed places, so that a column lines up.
-            margin = "" if spread is None else f" ± {spread:.{decimals + 2}f}"
-            return with_minus(f"{score:.{decimals + 2}f}{margin}")
+        if 0.01 <= abs(score) < 1000:  # With fixed places, so that a column lines up.
+            places = decimals + (2 if abs(score) < 10 else 0)
+            margin = "" if spread is None else f" ± {spread:.{places}f}"
+            return with_minus(f"{score:.{places}f}{margin}")
         margin = "" if spread is None else f" ± {significant(spread, decimals + 1)}"
         return significant(score, decimals + 2) + margin
 
@@ -159,8 +160,10 @@ def metrics_for(target: Target) -> list[Metric]:
 
 
 def task_metrics(task: Task) -> list[Metric]:
-    """Those of rows that are posed for this task, if they have labels."""
-    return metrics_for(Target.NUMBERS if task == Task.REGRESSION else Target.CLASSES)
+    """Those of rows that are posed for this task, if they have labels. The default is first."""
+    suited = metrics_for(Target.NUMBERS if task == Task.REGRESSION else Target.CLASSES)
+    # Outliers are rare, so plain accuracy would favour the outline that finds none.
+    return sorted(suited, key=lambda each: task == Task.ONE_CLASS and each.name != "balanced")
 
 
 def choose_metric(name: str | None, target: Target) -> Metric:

@@ -21,6 +21,7 @@ from svmstudio.analysis.scoring import (
     choose_metric,
     mean_and_spread,
     measure_all,
+    task_metrics,
 )
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.errors import InfeasibleError, InputError, NoSolutionError
@@ -29,7 +30,7 @@ from svmstudio.base.parameters import effective
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.folds import Folds
 from svmstudio.data.preparation import CLASS_WEIGHT
-from svmstudio.learners import PARAMETERS, learner_for
+from svmstudio.learners import PARAMETERS, learner_for, task_of
 
 # Equal scores can differ by rounding once they are averaged.
 _TIE = 1e-12
@@ -186,7 +187,7 @@ def search_steps(
 ) -> Iterator[Search]:
     """Yields the empty search, and then its state each time a row of the grid is complete."""
     data, grid, folds = plan.data, plan.grid, plan.folds
-    chosen = choose_metric(metric, data.target)
+    chosen = choose_metric(metric or task_metrics(task_of(grid.base))[0].name, data.target)
     scores = np.full((*grid.shape, folds.count, len(METRICS)), np.nan)
     errors = np.zeros((*grid.shape, len(data.classes)), np.intp)
     folds_done = np.zeros(grid.shape[0], np.intp)

@@ -11,7 +11,7 @@ import numpy as np
 
 from svmstudio.analysis.comparison import suited_kernels
 from svmstudio.analysis.grid import make_grid
-from svmstudio.base.arrays import Ints
+from svmstudio.base.arrays import Bools, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.parameters import Parameter, Settings, in_force
 from svmstudio.base.wording import counted
@@ -108,7 +108,7 @@ class Disagreement:
     words: str
 
     @classmethod
-    def between(cls, results: dict[str, Result]) -> "Disagreement | None":
+    def between(cls, results: dict[str, Result], is_test: Bools) -> "Disagreement | None":
         """Of two named results for the same rows. None unless both predict classes."""
         (first, one), (second, other) = results.items()
         if one.predictions is None or other.predictions is None:
@@ -118,9 +118,13 @@ class Disagreement:
         points = counted(int(is_scored.sum()), "point")
         if not len(rows):
             return cls(rows, f"The two agree on all {points}.")
-        right = [len(np.setdiff1d(rows, each.misclassified)) for each in (one, other)]
+        words = f"They disagree on {len(rows):,} of {points}"
+        # A model that has learnt its training points by heart would win every dispute over them.
+        if not len(tested := rows[is_test[rows]]):
+            return cls(rows, f"{words}, all in training. Only test points show which is better.")
+        right = [len(np.setdiff1d(tested, each.misclassified)) for each in (one, other)]
         return cls(
             rows,
-            f"They disagree on {len(rows):,} of {points}. "
-            f"{first} is right on {right[0]:,} of those, and {second} on {right[1]:,}.",
+            f"{words}. Of {counted(len(tested), 'test point')} among them, "
+            f"{first} gets {right[0]:,} right and {second} {right[1]:,}.",
         )

@@ -138,6 +138,11 @@ class Tradeoff:
             )
         return self._threshold(int(np.where(self.precision >= value, self.hits, -1).argmax()))
 
+    def alarms(self, threshold: float) -> Alarms:
+        reached = self.levels >= threshold
+        hits, false = (int(each[reached].max(initial=0)) for each in (self.hits, self.false_alarms))
+        return Alarms(hits, false, int(self.hits[-1]) - hits, int(self.false_alarms[-1]) - false)
+
     def _threshold(self, index: int) -> float:
         """A short number near the middle of the gap below this level."""
         high = float(self.levels[index])

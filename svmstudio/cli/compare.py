@@ -5,7 +5,7 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
-from svmstudio.analysis.comparison import candidates, run_entries
+from svmstudio.analysis.comparison import candidates, ranking_metric, run_entries
 from svmstudio.analysis.inputs import Inputs
 from svmstudio.analysis.leaderboard import KEY, Leaderboard, Standing
 from svmstudio.analysis.scoring import METRICS, choose_metric
@@ -54,7 +54,9 @@ def run(args: argparse.Namespace) -> int:
         args.learners = args.learners or (SVR.name,)
     inputs = read_data(args, [args.output, args.plot, args.report])
     document = _document(args, inputs)
-    metric = choose_metric(args.metric, document.training_data.target)
+    metric = choose_metric(
+        args.metric or ranking_metric(document).name, document.training_data.target
+    )
     document = replace(document, metric=metric.name)
     entries, runner = candidates(document, args.learners), runner_from(args)
     with progress("Comparing") as monitor:

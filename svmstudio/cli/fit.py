@@ -103,9 +103,9 @@ def _goal(text: str) -> tuple[Number, float]:
 def _with_threshold_for(goal: Number, value: float, inputs: Inputs, settings: Settings) -> Settings:
     with progress("Choosing the threshold") as monitor:
         found = cross_validate(inputs.training, settings, monitor=monitor).predictions
-    positive = positive_class(settings, found)
-    threshold = Tradeoff.of(found, positive).meeting(goal, value)
-    note(f"Cross-validation chose the threshold {threshold:g}.")
+    tradeoff = Tradeoff.of(found, positive_class(settings, found))
+    threshold = tradeoff.meeting(goal, value)
+    note(f"Cross-validation chose the threshold {threshold:g}: {tradeoff.alarms(threshold).words}.")
     return settings | {THRESHOLD.name: threshold}
 
 

@@ -142,7 +142,7 @@ def _with_positive_class(settings: Settings, data: Dataset) -> Settings:
     if not name and len(classes) > 2:
         raise InputError(f"--threshold needs --positive, with one of {listing(classes)}.")
     if not name and classes:
-        name = classes[-1]
+        name = min(classes[::-1], key=lambda each: data.class_counts[data.classes.index(each)])
         note(f"The threshold is for class '{shown(name)}'. --positive chooses another.")
     (found,) = find_names([name], classes)
     if found is None:

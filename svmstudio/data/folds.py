@@ -104,8 +104,8 @@ class _Bundles:
                 )
         if repeats > _NOTABLE_REPEATS * len(data):
             notes.append(
-                f"{repeats:,} of {len(data):,} points repeat another exactly. Copies share a fold, "
-                "so the scores are those of points that are new to the model."
+                f"{repeats:,} of {len(data):,} points repeat another's features. "
+                "Copies share a fold, so none gives the answer away."
             )
         labels = _strata(data)
         rarity = np.bincount(labels).argsort(kind="stable").argsort()

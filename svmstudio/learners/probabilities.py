@@ -55,7 +55,7 @@ POSITIVE_CLASS = ClassName(
     "Positive class",
     default="",
     section=None,
-    tooltip="The class that the threshold is for; of two, it is otherwise the second",
+    tooltip="The class that the threshold is for; of two, it is otherwise the rarer",
 )
 THRESHOLD = OptionalNumber(
     "threshold",

@@ -8,6 +8,7 @@ import numpy as np
 from svmstudio.plot.marks import Area, Arrow, Heatmap, Lines, Mark, Markers
 
 Keyed = Markers | Lines | Area | Arrow
+SOME = " (some)"  # ends the name of marks that were thinned out
 
 
 def legend_entries(marks: Iterable[Mark]) -> list[Keyed]:
@@ -17,7 +18,11 @@ def legend_entries(marks: Iterable[Mark]) -> list[Keyed]:
         if isinstance(mark, Keyed) and mark.legend:
             # A class may be called "boundary" too.
             named.setdefault((is_class(mark), mark.legend), mark)
-    return sorted(named.values(), key=lambda mark: not is_class(mark))
+    # Of several pictures that share a legend, only some may have been thinned.
+    kept = (
+        mark for (kind, name), mark in named.items() if kind or (kind, name + SOME) not in named
+    )
+    return sorted(kept, key=lambda mark: not is_class(mark))
 
 
 def colour_bar(marks: Iterable[Mark]) -> Heatmap | None:

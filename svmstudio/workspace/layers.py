@@ -8,6 +8,7 @@ from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.data.sparse import dense
 from svmstudio.data.tasks import Task
 from svmstudio.plot.contours import Viewport
+from svmstudio.plot.legend import SOME
 from svmstudio.plot.marks import Area, Ink, Layers, Lines, Mark, Markers
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.result import Result
@@ -99,7 +100,7 @@ def point_layers(
         free, bounded = free[kept[: len(free)]], bounded[kept[len(free) :]]
         crossed = _thinned(wrong, viewport, 4 * cross, _MOST_CROSSES)
         wrong = wrong[crossed]
-        rings_note, crosses_note = ("" if each.all() else " (some)" for each in (kept, crossed))
+        rings_note, crosses_note = ("" if each.all() else SOME for each in (kept, crossed))
     # Rings that merge into a mass of the boundary's colour would hide it.
     is_mass = rings_note or len(free) + len(bounded) > _MOST_STRONG_RINGS
     ink: Ink = "muted" if is_mass else "text"

@@ -127,6 +127,22 @@ def test_the_simplest_of_those_that_tie_with_the_best_is_preferred():
         names = [row[0] for row in table.rows]
         assert names == ["≈ forest", "★ logistic", "majority", "tree (stale)"]
 
+    erratic = entry("lda", [0.9, 0.4, 0.8]), entry("knn", [0.8, 0.81, 0.8])
+    ranked = board(replace(document, entries=entries[2:] + erratic))
+    assert [row[0] for row in ranked.table().rows] == ["≈ forest", "★ logistic", "knn", "≈ lda"]
+    assert ranked.notes[0].startswith("lda is simpler")
+
+
+def test_one_class_models_are_tuned_to_find_the_outliers():
+    X = np.random.default_rng(0).normal(size=(60, 2))
+    X[:4] = [(4, 0), (0, 4), (-4, 0), (0, -4)]
+    document = Document.of_data(dataset(X, (np.arange(60) < 4) * 1), Settings(learner="one-class"))
+    entries = {entry.settings["kernel"]: entry for entry in candidates(document)}
+    assert "linear" not in entries
+    (entry,) = compared(document, [entries["rbf"]]).entries
+    assert entry.record.tuned_for == "balanced"
+    assert np.mean(entry.record.by_fold["balanced_accuracy"]) > 0.9
+
 
 def test_one_learners_failure_costs_only_its_row(monkeypatch):
     monkeypatch.setattr(LEARNERS["tree"], "build", lambda *_: 1 / 0)

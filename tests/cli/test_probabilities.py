@@ -29,6 +29,13 @@ def test_a_saved_threshold_decides_the_predictions(table, tmp_path, capsys):
     assert svmstudio(capsys, "predict", model, table).out.splitlines()[0] == "prediction"
 
 
+def test_the_threshold_is_for_the_rarer_class_and_says_what_it_achieves(tmp_path, capsys):
+    write_dataset(tmp_path / "rows.csv", overlapping(20, 70).data)
+    said = svmstudio(capsys, "fit", tmp_path / "rows.csv", "--threshold-for", "recall=0.9").err
+    assert "for class 'A'" in said
+    assert "recall 90.0%, precision" in said
+
+
 def test_what_cannot_be_done_is_refused_with_the_remedy(table, tmp_path, capsys):
     assert "Use one of 'A'" in svmstudio(capsys, "fit", table, "--positive", "C").err
     svmstudio(capsys, "fit", table, "-o", tmp_path / "model.json")

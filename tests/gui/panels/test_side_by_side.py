@@ -9,6 +9,7 @@ from sklearn.svm import SVC
 from svmstudio.base.parameters import Settings
 from svmstudio.gui.files import exports
 from svmstudio.learners import LEARNERS, train
+from svmstudio.plot.marks import Markers
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.entries import Entry
@@ -132,12 +133,29 @@ def test_two_models_of_a_table_share_a_map_and_show_where_they_disagree(window):
     assert np.array_equal(first.placement.points, second.placement.points)
     wrong = np.flatnonzero(train(data, LINE.settings).classify(data.X) != data.y)  # 1-NN has none.
     assert f"disagree on {len(wrong)} of 50 points" in stage.words.text()
-    assert f"Line is right on 0 of those, and 1-NN on {len(wrong)}." in stage.words.text()
+    assert "all in training" in stage.words.text()
     stage.select_button.click()
     assert window.workbench.selection.tolist() == wrong.tolist()
     assert np.array_equal(
         stage.panes[0].mirror.overlay_marks[0].points, first.placement.points[wrong]
     )
+
+
+def test_only_test_points_judge_a_dispute_and_many_disputes_fade_the_rest(window):
+    data = blobs([150, 150], apart=0.2)
+    stage = show(window, LINE, NEAREST, data=data)
+    is_test = np.arange(300) % 3 == 0
+    window.workbench.apply(replace(window.workbench.document, is_test=is_test), "Hold Out")
+    scene, _ = scenes(window)
+    line, nearest = (
+        train(data.take(~is_test), each.settings).classify(data.X) for each in (LINE, NEAREST)
+    )
+    disputed = line != nearest
+    right = [(each == data.y)[disputed & is_test].sum() for each in (line, nearest)]
+    assert f"Line gets {right[0]} right and 1-NN {right[1]}." in stage.words.text()
+    marks = (mark for mark in stage.panes[0].mirror.marks(scene) if isinstance(mark, Markers))
+    strong = np.vstack([mark.points for mark in marks if mark.opacity == 1])
+    assert sorted(map(tuple, strong)) == sorted(map(tuple, data.X[disputed]))
 
 
 def test_one_model_is_too_few(window):

@@ -18,10 +18,12 @@ from svmstudio.plot.marks import Mark, Markers, Range
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.entries import Entry
 from svmstudio.workspace.history import History
-from svmstudio.workspace.layers import marker_size
+from svmstudio.workspace.layers import marker_size, point_marks
 from svmstudio.workspace.scene import Scene
 
 _SHRINK = 0.7  # of the markers
+_MOST_DIAMONDS = 60  # More would hide the picture, so the other points fade instead.
+_FAINT = 0.12
 
 
 class Mirror(Workbench):
@@ -79,13 +81,26 @@ class Mirror(Workbench):
         points = self.points[self._disputed[self._disputed < len(self.document)]]
         size = 2.3 * marker_size(self.document)
         marks = Markers(points, "accent", "diamond", size, hollow=True, legend="The two disagree")
-        return (marks,) if len(points) else ()
+        return (marks,) if 0 < len(points) <= _MOST_DIAMONDS else ()
 
     def marks(self, scene: Scene | None, points: Iterable[Mark] | None = None) -> tuple[Mark, ...]:
+        marks = super().marks(scene, points)
+        if len(self._disputed) > _MOST_DIAMONDS and self.display.points:
+            marks = self._disputed_in_front(marks)
         return tuple(
             replace(mark, size=_SHRINK * mark.size) if isinstance(mark, Markers) else mark
-            for mark in super().marks(scene, points)
+            for mark in marks
         )
+
+    def _disputed_in_front(self, marks: Iterable[Mark]) -> tuple[Mark, ...]:
+        is_disputed = np.isin(np.arange(len(self.document)), self._disputed)
+        places = np.where(is_disputed[:, np.newaxis], self.points, np.nan)
+        faded = (
+            replace(mark, opacity=_FAINT, legend="") if isinstance(mark, Markers) else mark
+            for mark in marks
+        )
+        key = Markers(places[:0], "muted", opacity=2 * _FAINT, legend="Faint: the two agree")
+        return (*faded, *point_marks(self.document, places), key)
 
     def _follow_state(self) -> None:
         leader = self._leader

@@ -26,7 +26,7 @@ from svmstudio.base.errors import InputError
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.comparison.runs import EntryRuns
 from svmstudio.gui.panels.evaluation.pages import MetricChoice, Page
-from svmstudio.gui.widgets.basic import Note, icon_button, named, narrow, push_button
+from svmstudio.gui.widgets.basic import Note, icon_button, named, narrow, plain_tooltip, push_button
 from svmstudio.gui.widgets.dialogs import text_dialog
 from svmstudio.gui.widgets.layouts import row_of, stack
 from svmstudio.gui.widgets.progress import JobProgress
@@ -219,7 +219,7 @@ class ComparePanel(QWidget):
         self.board = board
         for part in (self.table, self._tools):
             part.setVisible(board is not None)
-        self.notes.say(*((KEY, *board.notes) if board else (_INVITATION,)))
+        self.notes.say("\n".join((KEY, *board.notes)) if board else _INVITATION)
         flags = QItemSelectionModel.SelectionFlag.Select | QItemSelectionModel.SelectionFlag.Rows
         with QSignalBlocker(self.table):
             self.table.clearSelection()
@@ -231,6 +231,10 @@ class ComparePanel(QWidget):
         for row, standing in enumerate(board.standings if board else ()):
             if not standing.mark:
                 self._item(row, 0).setText(f"\N{EM SPACE}{standing.label}")  # in line with the rest
+            if note := standing.entry.note:
+                name = self._item(row, 0)
+                name.setText(f"{name.text()} \N{LOWER RIGHT PENCIL}")
+                name.setToolTip(plain_tooltip(f"{standing.entry.name}\n{note}"))
             for column in range(self.table.columnCount() if standing.is_stale else 0):
                 self._item(row, column).setForeground(muted)
         self._mark_loaded()

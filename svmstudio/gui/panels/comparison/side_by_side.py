@@ -177,7 +177,11 @@ class SideBySide(Stage):
             for name, scene in scenes.items()
             if scene is not None and len(scene.document) == len(self._leader.document)
         }
-        found = Disagreement.between(results) if len(results) == 2 and has_classes else None
+        found = (
+            Disagreement.between(results, self._leader.document.is_test)
+            if len(results) == 2 and has_classes
+            else None
+        )
         self.disagreement = found
         across, up = self.panes[0].mirror.placement.labels
         axes = f"Across: {across}. Up: {up}. " if across else ""

@@ -161,13 +161,23 @@ class EvaluatePanel(QWidget):
         name = (self._preferred if self._preferred in cards else fairest) or ""
         document = self.assessment.document if self.assessment else self._workbench.document
         target = document.posed_data.target
+        suited: dict[QWidget, bool] = {}
         for page in (self.classes, self.curves, self.errors):
-            suits = target == (Target.NUMBERS if page is self.errors else Target.CLASSES)
-            page.show_card(name, cards.get(name) if suits else None, self.stale)
-            self.tabs.setTabVisible(self.tabs.indexOf(page), suits)
-        self.tabs.setTabVisible(self.tabs.indexOf(self.learning), target != Target.NOTHING)
+            suited[page] = target == (Target.NUMBERS if page is self.errors else Target.CLASSES)
+            page.show_card(name, cards.get(name) if suited[page] else None, self.stale)
         self.threshold.show_assessment(self.assessment, self.stale)
         self.reliability.show_assessment(self.assessment, name, self.stale)
         classifies = document.task == Task.CLASSIFICATION
-        for each in (self.threshold, self.reliability):
-            self.tabs.setTabVisible(self.tabs.indexOf(each), classifies)
+        suited |= {self.threshold: classifies, self.reliability: classifies}
+        self._show_tabs(suited | {self.learning: target != Target.NOTHING})
+
+    def _show_tabs(self, suited: dict[QWidget, bool]) -> None:
+        """Left to itself, Qt would move on from a hidden tab to the next, the costly last one."""
+        shown = [page for page, suits in suited.items() if suits]
+        for page in shown:
+            self.tabs.setTabVisible(self.tabs.indexOf(page), True)
+        if shown and self.tabs.currentWidget() not in shown:
+            self.tabs.setCurrentWidget(shown[0])
+        for page in reversed([page for page in suited if page not in shown]):
+            self.tabs.setTabVisible(self.tabs.indexOf(page), False)
+        self.tabs.setVisible(bool(shown))

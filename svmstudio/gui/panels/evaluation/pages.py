@@ -66,7 +66,7 @@ class MetricChoice(DropDown):
 
     def _follow_target(self) -> None:
         suited = task_metrics(self._workbench.document.task)
-        if self.findData(suited[0].name) < 0:
+        if self.itemData(0) != suited[0].name:
             with QSignalBlocker(self):
                 self.clear()
                 for index, metric in enumerate(suited):
@@ -189,7 +189,7 @@ class ErrorsPage(Page):
 
 
 class LearningPage(Page):
-    """The curve takes forty fits, so after an edit it waits to be asked."""
+    """The curve takes forty fits, so after an edit it waits to be asked, or shown again."""
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
@@ -209,7 +209,7 @@ class LearningPage(Page):
         workbench.document_changed.connect(self._notice_edit)
 
     def showEvent(self, event: QShowEvent) -> None:
-        if self.curve is None and not self.job.busy:
+        if (self.curve is None or self._is_stale()) and not self.job.busy:
             self.start()
         self._notice_edit()
 

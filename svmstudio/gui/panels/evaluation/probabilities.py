@@ -66,7 +66,7 @@ class ThresholdPage(_ProbabilityPage):
         self.goal = narrow(DropDown("Goal", {name: g.label for name, g in GOALS.items()}), 8)
         self.targets = {name: number_edit(goal) for name, goal in GOALS.items()}
         self.meet = push_button("Set", "Choose the threshold that meets this goal", self._meet)
-        self.kind = narrow(DropDown("Curve", _CURVES), 8)
+        self.kind = DropDown("Curve", _CURVES)
         self.curve = CellChartView(lambda right, up: self._nudge(right or up))
         self.curve.setToolTip("Drag along the curve, or use the arrow keys, to move the threshold")
         self.matrix, self.reading = TextTableView("Confusion matrix"), PlainLabel()
