@@ -129,10 +129,7 @@ class MainWindow(QMainWindow):
         menu: str = "View",
         group: str = "panels",
     ) -> QAction:
-        """`build` may name several pages. Hide the action while the panel does not apply.
-
-        Only the panels of the View menu have a button.
-        """
+        """`build` may name several pages. Only the panels of the View menu have a button."""
         self.panels.add_panel(
             name, question, build if isinstance(build, Mapping) else {name: build}
         )
@@ -146,7 +143,6 @@ class MainWindow(QMainWindow):
             group=group,
             checkable=True,
         )
-        action.visibleChanged.connect(lambda: None if action.isVisible() else self.hide_panel(name))
         if menu == "View":
             self.menus.add_to_toolbar(action, "panels", with_text=True)
         return action
@@ -163,6 +159,17 @@ class MainWindow(QMainWindow):
     def current_panel(self) -> str | None:
         """The page that was opened last."""
         return next(reversed(self.panels.open_pages), None)
+
+    def enable_when(self, applies: Callable[[Document], bool], *actions: QAction) -> None:
+        """It is asked after every edit, so it must be quick."""
+
+        def follow() -> None:
+            enabled = applies(self.workbench.document)
+            for action in actions:
+                action.setEnabled(enabled)
+
+        self.workbench.document_changed.connect(follow)
+        follow()
 
     def add_bar(self, widget: QWidget) -> None:
         self.middle.insertWidget(self.middle.indexOf(self.plot), widget)

@@ -77,6 +77,11 @@ def task_of(settings: Settings) -> Task:
     return LEARNERS[LEARNER.check(settings[LEARNER])].task
 
 
+def is_svm(settings: Settings) -> bool:
+    """Whether its models have support vectors and margins. Only those have a model file."""
+    return LEARNERS[settings[LEARNER]].has_model_file
+
+
 def train(data: Dataset, settings: Settings, monitor: Monitor | None = None) -> Predictor:
     return learner_for(settings).fit(data, settings, monitor or Monitor())
 

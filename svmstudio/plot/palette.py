@@ -11,8 +11,7 @@ from svmstudio.plot.marks import Heatmap, Ink
 
 Rgb = tuple[int, int, int]
 
-# After Okabe and Ito's colour-blind safe set, at a lightness that shows on white and on black.
-# A class therefore looks the same in both themes and in every export.
+# After Okabe and Ito's colour-blind safe set.
 _CLASS_COLOURS = (
     "#2b7bd0",
     "#f08c1a",
@@ -25,6 +24,8 @@ _CLASS_COLOURS = (
     "#767b83",
     "#86c440",
 )
+# The four that would fade on dark paper, in the same hues.
+_LIGHTENED = {0: "#5397ef", 5: "#b97d3a", 7: "#b370c4", 8: "#8b9198"}
 _FIXED = {"black": "#000000", "white": "#ffffff"}
 _GOLDEN_TURN = 0.381966  # steps round the colour wheel that never come back to the same hue
 _VIRIDIS = (
@@ -49,7 +50,7 @@ class Palette:
     def colour(self, ink: Ink) -> str:
         if isinstance(ink, str):
             return _FIXED.get(ink) or self.roles[ink]
-        return class_colour(ink)
+        return class_colour(ink, self.dark)
 
     def rgb(self, ink: Ink) -> Rgb:
         return _rgb(self.colour(ink))
@@ -106,10 +107,12 @@ DARK = Palette(
 )
 
 
-def class_colour(index: int) -> str:
+def class_colour(index: int, dark: bool = False) -> str:
+    if dark and index in _LIGHTENED:
+        return _LIGHTENED[index]
     if index < len(_CLASS_COLOURS):
         return _CLASS_COLOURS[index]
-    lightness = (0.42, 0.54, 0.66)[index % 3]
+    lightness = ((0.68, 0.75, 0.82) if dark else (0.42, 0.54, 0.66))[index % 3]
     channels = colorsys.hls_to_rgb(index * _GOLDEN_TURN % 1, lightness, 0.6)
     return "#" + bytes(round(255 * channel) for channel in channels).hex()
 

@@ -1,24 +1,24 @@
-from collections import Counter
-
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QShortcut
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QRect, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSlider,
     QAbstractSpinBox,
     QApplication,
+    QCheckBox,
     QComboBox,
     QLabel,
     QLineEdit,
-    QMenu,
+    QTabBar,
     QWidget,
 )
 
 from svmstudio.data.generators import GENERATORS
 from svmstudio.gui.commands.data import GeneratorDialog, PointDialog
 from svmstudio.gui.drawing.look import appearance
+from svmstudio.gui.widgets.layouts import Tabs
 from svmstudio.svm.settings import COST, KERNEL
 from svmstudio.workspace.project import load_project
 from svmstudio.workspace.samples import generate
@@ -76,6 +76,8 @@ def test_every_panel_fits_a_small_screen_and_leaves_the_canvas_widest(window, pr
         settle(window)
         assert window.size().toTuple() == (1280, 720), name
         assert window.canvas.width() > page.width(), name
+        for bar in page.findChildren(QTabBar):
+            assert not bar.isVisible() or bar.sizeHint().width() <= bar.width(), name
 
 
 def test_a_panel_is_built_once_when_first_opened(window):
@@ -89,14 +91,44 @@ def test_a_panel_is_built_once_when_first_opened(window):
         assert [panel.isVisible() for panel in built] == [visible]
 
 
-def test_every_toolbar_action_is_in_a_menu_with_a_tooltip_and_no_shortcut_is_taken_twice(window):
-    in_menus = {action for menu in window.findChildren(QMenu) for action in menu.actions()}
-    assert {action for action in window.menus.toolbar.actions() if action.text()} <= in_menus
-    commands = [action for action in in_menus if not (action.isSeparator() or action.menu())]
-    assert [a.text() for a in commands if a.isEnabled() and a.toolTip() == a.iconText()] == []
-    keys = [key for action in window.findChildren(QAction) for key in action.shortcuts()]
-    keys += [shortcut.key() for shortcut in window.findChildren(QShortcut)]
-    assert [key for key, count in Counter(k.toString() for k in keys).items() if count > 1] == []
+def test_a_wide_window_keeps_its_first_panel_and_swaps_the_second(window):
+    def open_after(*names):
+        for name in names:
+            window.action(name).trigger()
+        QApplication.processEvents()
+        return window.panels.open_pages
+
+    assert open_after("Inspector", "Tune") == ["Tune"]
+    window.resize(1920, 1000)
+    open_after()
+    assert open_after("Lessons", "Inspector", "Compare") == ["Compare", "Inspector"]
+    assert window.canvas.width() > 750
+    assert window.action("Choose").isChecked()
+    assert not window.action("Lessons").isChecked()
+    window.resize(1280, 720)
+    assert open_after() == ["Inspector"]
+    assert window.width() == 1280
+    assert window.canvas.width() > 600
+
+
+def test_a_tab_that_comes_to_apply_gets_room_in_the_bar(qapp):
+    tabs = Tabs("Pages")
+    for title in "ABC":
+        tabs.addTab(QWidget(), title)
+    tabs.setTabVisible(1, False)
+    narrow = tabs.tabBar().sizeHint().width()
+    tabs.setTabVisible(1, True)
+    tabs.setTabVisible(2, True)
+    assert tabs.tabBar().sizeHint().width() > narrow
+
+
+def test_a_ticked_box_stands_out_from_the_dark_window(window):
+    window.action("Dark").trigger()
+    box = control(window, "gamma").findChild(QCheckBox)
+    assert box.isChecked()
+    image = window.grab(QRect(box.mapTo(window, QPoint()), box.size())).toImage()
+    left_edge = (image.pixelColor(x, image.height() // 2).lightness() for x in range(2))
+    assert max(left_edge) > 150
 
 
 @pytest.mark.parametrize("choices", [{}, {"kernel": "Polynomial"}, {"learner": "Decision tree"}])

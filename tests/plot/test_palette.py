@@ -5,7 +5,7 @@ import pytest
 
 from svmstudio.base.limits import MAX_CLASSES
 from svmstudio.plot.marks import Heatmap
-from svmstudio.plot.palette import DARK, LIGHT, class_colour, class_rgb
+from svmstudio.plot.palette import DARK, LIGHT, class_colour
 from svmstudio.plot.shapes import OUTLINES, REACH, class_shape
 
 # Machado, Oliveira and Fernandes (2009), at full severity, for linear RGB.
@@ -35,8 +35,9 @@ def contrast(one, other):
 
 
 @pytest.mark.parametrize("vision", VISION)
-def test_the_first_nine_classes_differ_to_colour_blind_eyes(vision):
-    seen = lab(linear(class_rgb(9)) @ np.transpose(VISION[vision]))
+@pytest.mark.parametrize("palette", [LIGHT, DARK])
+def test_the_first_nine_classes_differ_to_colour_blind_eyes(palette, vision):
+    seen = lab(linear([palette.rgb(index) for index in range(9)]) @ np.transpose(VISION[vision]))
     assert np.linalg.norm(seen[0] - seen[1]) > 60
     assert min(np.linalg.norm(a - b) for a, b in combinations(seen, 2)) > 12
 
@@ -45,6 +46,11 @@ def test_the_first_nine_classes_differ_to_colour_blind_eyes(vision):
 def test_every_role_is_legible_as_text(palette):
     for role in palette.roles.keys() - {"paper"}:
         assert contrast(palette.rgb(role), palette.rgb("paper")) >= 4.5, role
+
+
+def test_no_class_fades_into_dark_paper():
+    for index in range(MAX_CLASSES):
+        assert contrast(DARK.rgb(index), DARK.rgb("paper")) >= 4.5, index
 
 
 def test_every_class_has_its_own_colour_and_the_first_eleven_their_own_shape():

@@ -98,7 +98,8 @@ def table_columns(document: Document, readings: Readings) -> list[Column]:
     rest = [c for c in _reading_columns(readings) if readings.has_multipliers or c.name in _OF_ANY]
     # Many features would push the model's numbers out of sight.
     is_narrow = len(features) <= 2 and not data.has_strings
-    columns = [*features, label, *rest] if is_narrow else [label, *rest, *features]
+    labels = [label] * (document.task != Task.REGRESSION)
+    columns = [*features, *labels, *rest] if is_narrow else [*labels, *rest, *features]
     identity = list(identity_columns(data))
     first = int(data.ids is not None)
     return [*identity[:first], *columns, *identity[first:]]

@@ -47,13 +47,14 @@ def install(window: MainWindow) -> None:
         icon="mdi6.dice-multiple-outline",
         shortcut="Ctrl+G",
     )
-    add(
+    typing = add(
         "&Type Points…",
         partial(show, PointDialog),
         tip="Add points, or move the selected one, by exact coordinates",
         icon="mdi6.keyboard-outline",
         shortcut="Ctrl+Shift+A",
     )
+    window.enable_when(lambda _: window.workbench.is_editable, typing)
     add(
         "&Clear Points",
         partial(window.workbench.edit, "Clear Points", edits.clear),

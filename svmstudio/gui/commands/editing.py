@@ -119,6 +119,8 @@ def _add_tools(window: MainWindow) -> None:
         action.setChecked(tool is pointer.tool)
         exclusive.addAction(action)
         window.menus.add_to_toolbar(action, "Tools")
+        if tool.has_brush:
+            window.enable_when(lambda _: window.workbench.is_editable, action)
     is_ours = False
 
     def suit_work() -> None:
@@ -141,6 +143,7 @@ def _add_tools(window: MainWindow) -> None:
         checkable=True,
     )
     window.menus.add_to_toolbar(test_points, "Tools")
+    window.enable_when(lambda _: window.workbench.is_editable, test_points)
     for size, factor, key in (("Larger", _BRUSH_STEP, "]"), ("Smaller", 1 / _BRUSH_STEP, "[")):
         window.add_action(
             "Edit",

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit
 
 from svmstudio.data.reshaping import all_features, can_switch_features
+from svmstudio.data.tasks import Task
 from svmstudio.gui.widgets.basic import named
 from svmstudio.gui.widgets.check_list import CheckList
 from svmstudio.gui.window import Extension, MainWindow
@@ -51,10 +52,11 @@ class Reshaping(Extension):
 
     def _refresh(self) -> None:
         data = self._workbench.document.data
+        has_classes = self._workbench.document.task != Task.REGRESSION
         has_choice = len(data.features) > 2 or bool(data.idle_features)
         self._features.setEnabled(has_choice and can_switch_features(data))
         for action in self._need_three:
-            action.setEnabled(len(data.classes) > 2)
+            action.setEnabled(has_classes and len(data.classes) > 2)
         self._restore.setEnabled(data.unmerged is not None)
 
     def _choose_features(self) -> None:

@@ -7,9 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QToolButton
 
+from svmstudio.data.tasks import Task
 from svmstudio.gui.drawing.look import THEMES, apply_theme
 from svmstudio.gui.widgets.basic import icon
 from svmstudio.gui.window import Extension, MainWindow
+from svmstudio.learners import is_svm
 
 _ZOOM_STEP = 1.4
 # For each field of `Display` that users switch: its title and its tooltip.
@@ -68,6 +70,10 @@ class _LayerMenu(Extension):
             )
             for field, (title, tip) in _LAYERS.items()
         }
+        of_svm = self._actions["margins"], self._actions["support"]
+        window.enable_when(lambda document: is_svm(document.settings), *of_svm)
+        crosses = self._actions["misclassified"]
+        window.enable_when(lambda document: document.task != Task.REGRESSION, crosses)
         workbench.display_changed.connect(self._refresh)
         self._refresh()
 

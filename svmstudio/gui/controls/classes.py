@@ -16,12 +16,15 @@ from PySide6.QtWidgets import (
 )
 
 from svmstudio.base.arrays import Ints
+from svmstudio.data.tasks import Task
 from svmstudio.gui.drawing.legend import class_icon
+from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.shell.menus import UNLISTED
 from svmstudio.gui.widgets.basic import action_button, plain_tooltip
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, line_up, stack
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace import edits
+from svmstudio.workspace.document import Document
 
 _MOST_ROWS_SHOWN = 6
 _DIGITS = 9
@@ -57,6 +60,7 @@ class ClassControls(QWidget):
         self.list.itemDoubleClicked.connect(self._start_rename)
         self.list.itemChanged.connect(self._rename)
         workbench.document_changed.connect(self._refresh)
+        appearance().changed.connect(self._paint_icons)
         workbench.current_class_changed.connect(self._show_current)
         self._refresh()
 
@@ -79,7 +83,10 @@ class ClassControls(QWidget):
             button("Rename", self._start_rename, "Rename the current class", "mdi6.pencil-outline"),
             button("Remove", self._remove, "Remove the current class and its points", "mdi6.minus"),
         )
-        self._window.action("Rename Class").setShortcut("F2")
+        add, rename, remove = (each.defaultAction() for each in buttons)
+        rename.setShortcut("F2")
+        self._window.enable_when(_has_classes, add, rename)
+        self._window.enable_when(lambda d: _has_classes(d) and len(d.data.classes) > 2, remove)
         return line_up(None, *buttons, None, spacing=0)
 
     def _refresh(self) -> None:
@@ -92,7 +99,6 @@ class ClassControls(QWidget):
                 self._list_classes(data.classes)
             for item, count in zip(self._items, data.class_counts.tolist(), strict=True):
                 item.setText(1, f"{count:,} ")
-        self._window.action("Remove Class").setEnabled(len(data.classes) > 2)
         self._show_current()
 
     def _list_classes(self, names: tuple[str, ...]) -> None:
@@ -113,6 +119,11 @@ class ClassControls(QWidget):
             item.setToolTip(0, plain_tooltip(f"Add points of {name}{key}. Double-click to rename."))
         self._fit_height()
 
+    def _paint_icons(self) -> None:
+        with QSignalBlocker(self.list):
+            for label, item in enumerate(self._items):
+                item.setIcon(0, _untinted(class_icon(label)))
+
     def _fit_height(self) -> None:
         rows = min(len(self._items), _MOST_ROWS_SHOWN)
         self.list.ensurePolished()
@@ -131,6 +142,8 @@ class ClassControls(QWidget):
     def _choose_by_key(self, label: int) -> None:
         """A digit beyond the last class adds classes up to it."""
         document = self._workbench.document
+        if not _has_classes(document):
+            return
         while len(document.data.classes) <= label:
             document = edits.add_class(document)
         self._workbench.apply(document, "Add Class")
@@ -152,6 +165,10 @@ class ClassControls(QWidget):
             item.setText(0, self._names[label])  # It stays so if the new name is refused.
         rename = partial(self._workbench.edit, "Rename Class", edits.rename_class, label, name)
         self._window.attempt(rename)
+
+
+def _has_classes(document: Document) -> bool:
+    return document.task != Task.REGRESSION
 
 
 def _untinted(icon: QIcon) -> QIcon:

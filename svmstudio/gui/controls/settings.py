@@ -15,6 +15,7 @@ from svmstudio.base.parameters import (
     declared,
     in_force,
 )
+from svmstudio.data.tasks import Task
 from svmstudio.gui.controls.classes import ClassControls
 from svmstudio.gui.controls.fields import ChoiceField, Field, FormulaField, WeightsField, make_field
 from svmstudio.gui.shell.controls_column import ControlsColumn
@@ -27,7 +28,6 @@ from svmstudio.workspace import edits
 
 
 def install(window: MainWindow) -> None:
-    window.controls.add_section("classes", "Classes", ClassControls(window))
     window.extensions["settings"] = SettingsControls(window)
 
 
@@ -66,6 +66,8 @@ class SettingsControls(Extension):
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
+        self._classes = ClassControls(window)
+        window.controls.add_section("classes", "Classes", self._classes, {self._classes: "classes"})
         self._made: dict[Parameter, Field] = {}
         self.fields: dict[str, Field] = {}  # those in force, by name
         self._shown: tuple[object, ...] | None = None
@@ -103,7 +105,10 @@ class SettingsControls(Extension):
         }
         if fields != self.fields:
             self.fields = fields
-            self._window.controls.set_absent({*self._made.values()} - {*fields.values()})
+            absent: set[QWidget] = {*self._made.values()} - {*fields.values()}
+            if self._workbench.document.task == Task.REGRESSION:
+                absent.add(self._classes)
+            self._window.controls.set_absent(absent)
         self._offer_kernels(settings[KERNEL])
         for field in fields.values():
             if isinstance(field, WeightsField):

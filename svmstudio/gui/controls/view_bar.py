@@ -140,7 +140,7 @@ class ViewBar(QFrame):
         self._menu.setEnabled(is_table)
         for key, action in self._actions.items():
             action.setChecked(key == name)
-            action.setVisible(is_table and key in offered)
+            action.setEnabled(is_table and key in offered)
         is_slice = is_table and self._workbench.is_editable
         self._train.setEnabled(is_slice)
         self._axes.setEnabled(is_table and name == "slice")

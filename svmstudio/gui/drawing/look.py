@@ -23,13 +23,13 @@ _PRESENTATION_TEXT = 1.15
 
 _COLOURS = {  # light, then dark
     "window": ("#f5f6f8", "#22262e"),
-    "button": ("#ffffff", "#323843"),
+    "button": ("#ffffff", "#292e37"),
     "stripe": ("#f7f8fa", "#1c2027"),
     "rule": ("#d8dce3", "#3d4450"),
     "hover": ("#e7eaef", "#333945"),
     "chosen": ("#e4dcf8", "#43396b"),
     "highlight": ("#6a43c9", "#8262dd"),
-    "faint": ("#a3aab5", "#666f7c"),
+    "faint": ("#a3aab5", "#737c8a"),
     "icon": ("#3b4350", "#d2d7df"),
     "warning": ("#fff3cf", "#463a17"),
 }
@@ -103,7 +103,8 @@ def apply_theme(theme: str, *, presenting: bool = False) -> None:
     application.setPalette(_widget_palette(colours))
     # Last, because setting a sheet is what makes styled widgets take up the font and palette.
     sheet = Template(resource_path("window.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(sheet.substitute(colours, points=f"{font.pointSizeF():.1f}pt"))
+    points, tick = f"{font.pointSizeF():.1f}pt", resource_path("tick.svg").as_posix()
+    application.setStyleSheet(sheet.substitute(colours, points=points, tick=tick))
     appearance().set_look(look)
 
 

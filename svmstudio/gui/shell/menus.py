@@ -122,6 +122,7 @@ class Menus:
 
     def add_submenu(self, menu: str | QMenu, text: str, group: str = "") -> QMenu:
         submenu = QMenu(text, self._window, toolTipsVisible=True)
+        _leave_out_disabled(submenu)
         self._submenus[submenu.menuAction()] = submenu
         self._place(submenu.menuAction(), menu, group)
         return submenu
@@ -159,9 +160,9 @@ class Menus:
             enabled = applies and action.isEnabled()
             if submenu := self._submenus.get(action):
                 submenu.aboutToShow.emit()  # Some are filled only then.
+                submenu.aboutToHide.emit()
                 yield from self._commands_in(submenu, f"{place} ▸ {action.iconText()}", enabled)
-            # A disabled entry that was not added here only says that its menu is empty.
-            elif not action.isSeparator() and (enabled or action.parent() is self._window):
+            elif not (action.isSeparator() or _is_placeholder(action, menu)):
                 yield Command(action, place, enabled)
 
     def _top_menu(self, title: str) -> QMenu:
@@ -188,14 +189,20 @@ def keys_of(action: QAction) -> str:
     return action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
 
 
+def _is_placeholder(action: QAction, menu: QMenu) -> bool:
+    """Such as "No Recent Files", which a menu that fills itself makes for itself."""
+    return action.parent() is menu and not action.isEnabled()
+
+
 def _leave_out_disabled(menu: QMenu) -> None:
     """Only while it is open, because Qt does not let an invisible action be enabled."""
     left_out: list[QAction] = []
 
     def leave_out() -> None:
-        left_out.extend(each for each in menu.actions() if each.isVisible() > each.isEnabled())
-        for action in left_out:
-            action.setVisible(False)
+        for action in menu.actions():
+            if action.isVisible() and not (action.isEnabled() or _is_placeholder(action, menu)):
+                action.setVisible(False)
+                left_out.append(action)
 
     def put_back() -> None:
         while left_out:

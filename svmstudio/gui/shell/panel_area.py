@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QWidget
 
 from svmstudio.gui.drawing.look import appearance
-from svmstudio.gui.widgets.basic import PlainLabel, icon_button, named
-from svmstudio.gui.widgets.layouts import line_up, stack
+from svmstudio.gui.widgets.basic import PlainLabel, icon_button
+from svmstudio.gui.widgets.layouts import Tabs, line_up, stack
 
 Build = Callable[[], QWidget]
 
@@ -25,7 +25,9 @@ class _Panel(QWidget):
         super().__init__()
         self.name, self.builders = name, builders
         self._pages: dict[str, QWidget] = {}
-        self._tabs = named(QTabWidget(documentMode=True, tabBarAutoHide=True), f"{name} pages")
+        self._tabs = Tabs(f"{name} pages")
+        self._tabs.setObjectName("panelPages")
+        self._tabs.setTabBarAutoHide(True)
         for page in builders:
             self._tabs.addTab(QWidget(), page)
         # A page's own wishes must not make the window larger than the screen.
@@ -98,6 +100,10 @@ class PanelArea(QSplitter):
     def hide_panel(self, name: str | None = None) -> None:
         """Without a name, all."""
         self._arrange([each for each in self._open if name and each is not self._panels[name]])
+
+    def minimumSizeHint(self) -> QSize:
+        """A second panel does not keep the window wide: it closes."""
+        return super().minimumSizeHint() - QSize(_narrowest() * (len(self._open) > 1), 0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

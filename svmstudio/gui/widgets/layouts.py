@@ -1,4 +1,4 @@
-"""Rows, columns, folding sections and scrolling areas."""
+"""Rows, columns, tabs, folding sections and scrolling areas."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QScrollArea,
     QSizePolicy,
+    QTabWidget,
     QToolButton,
     QWidget,
 )
@@ -68,6 +69,17 @@ class ScrollingArea(QScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         if content is not None:
             self.setWidget(content)
+
+
+class Tabs(QTabWidget):
+    def __init__(self, name: str) -> None:
+        super().__init__(documentMode=True)
+        self.setAccessibleName(name)
+
+    def setTabVisible(self, index: int, visible: bool) -> None:
+        """Qt forgets to lay the bar out again if a change is followed by a call that makes none."""
+        if visible != self.isTabVisible(index):
+            super().setTabVisible(index, visible)
 
 
 class ValueList(QWidget):

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from svmstudio.analysis.assessment import (
     Assessment,
@@ -19,8 +19,8 @@ from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.evaluation.holdout import HoldoutMenu
 from svmstudio.gui.panels.evaluation.pages import ClassesPage, CurvesPage, ErrorsPage, LearningPage
 from svmstudio.gui.panels.evaluation.probabilities import ReliabilityPage, ThresholdPage
-from svmstudio.gui.widgets.basic import Note, PlainLabel, named, push_button
-from svmstudio.gui.widgets.layouts import row_of, stack
+from svmstudio.gui.widgets.basic import Note, PlainLabel, push_button
+from svmstudio.gui.widgets.layouts import Tabs, row_of, stack
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.widgets.tables import TextTableView
 from svmstudio.gui.window import MainWindow
@@ -58,7 +58,7 @@ class EvaluatePanel(QWidget):
         self.risks, self.notes = Note(muted=False), Note()
         self.classes, self.curves = ClassesPage(self._workbench), CurvesPage()
         self.learning = LearningPage(self._workbench)
-        self.tabs = named(QTabWidget(documentMode=True, usesScrollButtons=False), "Details")
+        self.tabs = Tabs("Details")
         self.tabs.addTab(self.classes, "Classes")
         self.tabs.addTab(self.curves, "Curves")
         self.errors = ErrorsPage()

@@ -5,7 +5,7 @@ from functools import partial
 from typing import cast
 
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from svmstudio.analysis.inspection.overlays import OVERLAYS
 from svmstudio.analysis.inspection.readings import machine_name
@@ -17,9 +17,10 @@ from svmstudio.gui.panels.inspector.points_page import PointsPage
 from svmstudio.gui.panels.inspector.worker import ReadingsWorker
 from svmstudio.gui.shell.menus import UNLISTED
 from svmstudio.gui.widgets.basic import named
-from svmstudio.gui.widgets.layouts import ScrollingArea, stack
+from svmstudio.gui.widgets.layouts import ScrollingArea, Tabs, stack
 from svmstudio.gui.widgets.progress import JobProgress
 from svmstudio.gui.window import MainWindow
+from svmstudio.learners import is_svm
 
 PANEL = "Inspector"
 
@@ -44,6 +45,7 @@ def install(window: MainWindow) -> None:
         )
         for name, overlay in OVERLAYS.items()
     }
+    window.enable_when(lambda document: is_svm(document.settings), menu.menuAction())
     window.add_panel(
         PANEL,
         lambda: InspectorPanel(window, worker, switches),
@@ -80,7 +82,7 @@ class InspectorPanel(QWidget):
         self._window, self._worker, self._workbench = window, worker, window.workbench
         self._names: list[str] = []
         self.machines = named(QComboBox(), "Machine", "Which of the binary machines to look into")
-        self.tabs = named(QTabWidget(documentMode=True), "Inspector pages")
+        self.tabs = Tabs("Inspector pages")
         self.points = PointsPage(window, worker)
         self.model = ModelPage(worker, switches)
         self.gram = GramPage(window.workbench, worker)

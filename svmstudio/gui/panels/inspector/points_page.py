@@ -17,6 +17,7 @@ from svmstudio.analysis.inspection.readings import PointState, take_readings
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.tables import write_csv
+from svmstudio.data.tasks import Task
 from svmstudio.gui.drawing.legend import class_icon
 from svmstudio.gui.panels.inspector.points_table import PointsTable
 from svmstudio.gui.panels.inspector.worker import ReadingsWorker
@@ -64,12 +65,16 @@ class PointsPage(QWidget):
     def refresh(self) -> None:
         self.table.show_readings(self._worker.readings)
         data = self._workbench.document.data
+        has_classes = self._workbench.document.task != Task.REGRESSION
         if data.has_strings and len(data.features) == 1:
             self.entry.setPlaceholderText(f"Add a {data.features[0].kind} to the current class")
         elif len(data.features) == 2 and not any(feature.categories for feature in data.features):
-            self.entry.setPlaceholderText(f"Add a point, such as:  1.5  −2  {data.classes[0]}")
+            name = data.classes[0] * has_classes
+            self.entry.setPlaceholderText(f"Add a point, such as:  1.5  −2  {name}")
         else:
-            self.entry.setPlaceholderText(f"Add a point: {len(data.features)} values and a class")
+            values = f"{len(data.features)} values{' and a class' * has_classes}"
+            self.entry.setPlaceholderText(f"Add a point: {values}")
+        self.relabel.setVisible(has_classes)
         self._describe_selection()
 
     def sort_worst_first(self) -> None:

@@ -2,15 +2,13 @@
 
 from typing import cast
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from svmstudio.analysis.explanation.words import string_column
-from svmstudio.data.tasks import Task
 from svmstudio.gui.panels.why.lists import ErrorsPage, GalleryPage
 from svmstudio.gui.panels.why.pages import FeaturesPage, RowPage
 from svmstudio.gui.panels.why.text_page import TextPage
-from svmstudio.gui.widgets.basic import named
-from svmstudio.gui.widgets.layouts import ScrollingArea, stack
+from svmstudio.gui.widgets.layouts import ScrollingArea, Tabs, stack
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace.rows import pixel_grid
 
@@ -18,8 +16,7 @@ PANEL = "Explain"
 
 
 def install(window: MainWindow) -> None:
-    workbench = window.workbench
-    action = window.add_panel(
+    window.add_panel(
         PANEL,
         lambda: WhyPanel(window),
         question="Why does it predict that?",
@@ -28,17 +25,11 @@ def install(window: MainWindow) -> None:
         shortcut="Ctrl+Shift+E",
     )
 
-    def offer() -> None:
-        action.setVisible(workbench.document.task == Task.CLASSIFICATION)
-
     def offer_text() -> None:
-        offer()
-        if action.isVisible() and workbench.document.data.has_strings:
+        if window.workbench.document.data.has_strings:
             cast(WhyPanel, window.show_panel(PANEL)).show_text()
 
-    workbench.document_changed.connect(offer)
-    workbench.history_replaced.connect(offer_text)
-    offer()
+    window.workbench.history_replaced.connect(offer_text)
 
 
 class WhyPanel(QWidget):
@@ -48,7 +39,7 @@ class WhyPanel(QWidget):
         self.features, self.row = FeaturesPage(window), RowPage(window)
         self.errors, self.gallery = ErrorsPage(window), GalleryPage(window)
         self.text = TextPage(window.workbench)
-        self.tabs = named(QTabWidget(documentMode=True), "Explanations")
+        self.tabs = Tabs("Explanations")
         self.tabs.addTab(self.features, "Features")
         self.tabs.addTab(self.errors, "Errors")
         self.tabs.addTab(self.row, "This row")
