@@ -105,7 +105,8 @@ class SettingsControls(Extension):
         }
         if fields != self.fields:
             self.fields = fields
-            absent: set[QWidget] = {*self._made.values()} - {*fields.values()}
+            absent: set[QWidget] = {*self._made.values()}
+            absent -= {*fields.values()}
             if self._workbench.document.task == Task.REGRESSION:
                 absent.add(self._classes)
             self._window.controls.set_absent(absent)

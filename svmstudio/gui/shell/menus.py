@@ -29,7 +29,7 @@ _TOOLBAR_PLACES = ("File", "Edit", "Tools", "Data", "Model", "View")
 
 class Command(NamedTuple):
     action: QAction
-    place: str  # such as "Data ▸ Samples"
+    place: str  # such as "Data ▸ Samples"; empty if it is in no menu
     applies: bool
 
 
@@ -75,7 +75,7 @@ class Menus:
         self._menus = {title[1:]: self._top_menu(title) for title in _MENUS}
         self._submenus: dict[QAction, QMenu] = {}
         self._actions: dict[str, QAction] = {}
-        self._unlisted: dict[QAction, str] = {}
+        self._unlisted: list[QAction] = []
 
         self.toolbar = QToolBar("Toolbar", movable=False, iconSize=QSize(20, 20))
         self.toolbar.setObjectName("toolbar")
@@ -151,9 +151,8 @@ class Menus:
         """Every one, whether or not a menu shows it now."""
         for name, menu in self._menus.items():
             yield from self._commands_in(menu, name, True)
-            for action, place in self._unlisted.items():
-                if place == name:
-                    yield Command(action, place, action.isEnabled())
+        for action in self._unlisted:
+            yield Command(action, "", action.isEnabled())
 
     def _commands_in(self, menu: QMenu, place: str, applies: bool) -> Iterator[Command]:
         for action in menu.actions():
@@ -179,7 +178,7 @@ class Menus:
         if not isinstance(menu, str):
             menu.addAction(action)  # Its owner may clear and refill a submenu.
         elif group == UNLISTED:
-            self._unlisted[action] = menu
+            self._unlisted.append(action)
             self._window.addAction(action)
         else:
             self._groups[self._menus[menu]].add(action, group)

@@ -4,6 +4,7 @@ from typing import cast
 
 from PySide6.QtWidgets import QWidget
 
+from svmstudio.analysis.explanation.features import has_features_to_rank
 from svmstudio.analysis.explanation.words import string_column
 from svmstudio.gui.panels.why.lists import ErrorsPage, GalleryPage
 from svmstudio.gui.panels.why.pages import FeaturesPage, RowPage
@@ -60,5 +61,6 @@ class WhyPanel(QWidget):
         self.tabs.setTabVisible(self._text_tab, data.has_strings)
         if data.has_strings:
             self.tabs.setTabText(self._text_tab, string_column(data)[0].capitalize())
+        self.tabs.setTabVisible(0, has_features_to_rank(self._workbench.document))
         has_images = pixel_grid(data) is not None
         self.tabs.setTabVisible(self.tabs.indexOf(self.gallery), has_images)
