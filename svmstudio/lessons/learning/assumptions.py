@@ -49,7 +49,12 @@ def view(state: State) -> View:
     experiment = {"copies": _copies, "drift": _drift, "densities": _densities, "shatter": _shatter}
     numbers, charts = experiment[state["show"]](state)
     plots = {name: Plot(chart) for name, chart in charts.items()}
-    return View(show_svm=False, numbers={"bayes": _BAYES, **numbers}, plots=plots)
+    return View(
+        show_svm=False,
+        numbers={"bayes": _BAYES, **numbers},
+        plots=plots,
+        lacks={"points"} - plots.keys(),
+    )
 
 
 def _scatter(*marks: Mark) -> Chart:
@@ -68,7 +73,7 @@ def _copies(state: State) -> tuple[Numbers, dict[str, Chart]]:
     )
     data = _measurements(copies, draw)
     charts = {
-        "points": _scatter(*class_markers(data.X, data.y, 6.0)),
+        "points": _scatter(*class_markers(data.X, data.y, 8.0)),
         "curve": Chart(marks, Axis("Measurements of each subject"), risk_axis(0.4)),
     }
     return dict(zip(("validation", "risk"), trials[copies - 1], strict=True)), charts
@@ -156,7 +161,7 @@ def _density_trial(dimensions: int, draw: int) -> tuple[float, float, float]:
     for repeat in range(_REPEATS):
         # Columns are drawn one by one, so that more dimensions extend the same points.
         noise = np.random.default_rng([draw, repeat]).normal(size=(dimensions, _TRAINING + _TESTED))
-        X, y = np.ascontiguousarray(noise.T), np.arange(_TRAINING + _TESTED) % 2
+        X, y = noise.T.copy(), np.arange(_TRAINING + _TESTED) % 2
         X[:, 0] += 2 * y - 1
         known, new = X[:_TRAINING], X[_TRAINING:]
         estimates = np.array([kernel_log_density(known[k::2], new) for k in (0, 1)])
@@ -228,7 +233,7 @@ def _whole(name: str, label: str, low: int, high: int, default: int, tooltip: st
 EXPERIMENT = Experiment(
     points={"none": Document.of_points},
     view=view,
-    charts={"curve": "The result", "points": "The points"},
+    charts={"curve": "The curve", "points": "The points"},
     readouts={
         "validation": Readout("Validation says", percent),
         "risk": Readout("True risk", percent),
