@@ -120,6 +120,7 @@ class View:
     in_sight: Floats | None = None  # places that the canvas must make room for
     numbers: Mapping[str, float | str] = field(default_factory=dict)  # one that is absent is NaN
     plots: Mapping[str, Plot] = field(default_factory=dict)
+    lacks: Collection[str] = ()  # the experiment's charts that mean nothing in this state
     note: str = ""  # a sentence or two on what is on screen now, caveats included
     last_step: int = 0  # for a Stepper
     result: Result | None = None  # for the inspector, where the canvas shows no finished fit

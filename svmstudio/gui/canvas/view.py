@@ -66,6 +66,7 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
         self.plotItem.layout.setContentsMargins(8, 2, 12, 2)
         self.shown = placement.viewport()
         self._fitted = placement
+        self._has_titles = True
         # What must stay in sight when the canvas is resized.
         self._target: Placement | tuple[Range, Range] = placement
         self.view_box.sigResized.connect(self._resized)
@@ -82,6 +83,12 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
         """Show at least these ranges. One of them grows where the scales must be equal."""
         self._target = (x_range, y_range)
         self._show_target(moving)
+
+    def show_titles(self, shown: bool) -> None:
+        """Where the canvas shares its room, "x1" and "x2" are not worth theirs."""
+        if shown != self._has_titles:
+            self._has_titles = shown
+            self._style_axes()
 
     def pan(self, shift: Floats) -> None:
         self._move_to(self._corners + shift)
@@ -170,7 +177,9 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
             axis.setTextPen(look.colour("muted"))
             axis.label.setFont(look.font(1.08))
             axis.setLabel(html.escape(label), color=look.palette.colour("text"))
-        self.getAxis("bottom").setHeight(2 * metrics.height() + 14 if self._fitted.has_units else 8)
+            axis.showLabel(self._has_titles and bool(label))
+        height = (1 + self._has_titles) * metrics.height() + 14
+        self.getAxis("bottom").setHeight(height if self._fitted.has_units else 8)
         self._room_for_numbers = 0
         self._make_room_for_numbers()
 
@@ -181,7 +190,8 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
         widest = max(map(metrics.horizontalAdvance, ("−0.00", *(text for _, text in ticks))))
         if widest > self._room_for_numbers:
             self._room_for_numbers = widest
-            axis.setWidth(widest + metrics.height() + 16 if self._fitted.has_units else 4)
+            width = widest + self._has_titles * metrics.height() + 16
+            axis.setWidth(width if self._fitted.has_units else 4)
 
 
 def _drawable(span: Range) -> Range:

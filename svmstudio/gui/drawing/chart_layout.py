@@ -35,6 +35,8 @@ class ChartLayout:
             self._title = metrics.boundingRect(space, Qt.TextFlag.TextWordWrap, chart.title)
             self._title.setWidth(space.width())
             room.setTop(self._title.bottom() + 2 * _GAP)
+        elif chart.show_axes:
+            room.setRight(size.width() - BUTTON_ROOM + _GAP)
 
         legend_space = QSizeF(room.width(), 0.3 * room.height())
         self._legend = LegendLayout(legend_entries(self.marks), look, legend_space)

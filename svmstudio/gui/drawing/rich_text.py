@@ -162,7 +162,8 @@ def _space_paragraphs(document: QTextDocument, gap: float) -> None:
 def _tidied(latex: str, alone: bool) -> str:
     """mathtext crowds a sum against its terms, and its limits would push lines of text apart."""
     sign = r"\\,\\sum\1\\," if alone else r"\\Sigma\1\\,"
-    return _SUM.sub(sign, " ".join(latex.split()))
+    # Without braces, the star of R^* is spaced like a multiplication sign.
+    return _SUM.sub(sign, " ".join(latex.split())).replace("^*", "^{*}")
 
 
 def _typeset_all(formulas: list[str], monitor: Monitor) -> dict[str, Outline]:

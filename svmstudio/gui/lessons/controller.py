@@ -227,6 +227,17 @@ class LessonController(QObject):
         elif name := self._neighbour(direction):
             self.open(name, at_end=direction < 0)
 
+    def _predict(self, choice: str) -> None:
+        """The view holds still where it can, or a boundary that has not moved would seem to."""
+        assert self.active is not None
+        canvas, stage = self.window.canvas, self.active.stage
+        before = canvas.shown
+        self._change(lambda sitting: sitting.predict(choice))
+        if self.active.stage == stage:
+            canvas.set_view(before.x_range, before.y_range)
+            if not canvas.contains(self.workbench.points):
+                canvas.fit_view()
+
     def _restart(self) -> None:
         count = len(self.active.sitting.homework.attempts) if self.active else 0
         self._confirm("Restart the lesson?", count, partial(self._change, Sitting.restart))
@@ -271,8 +282,6 @@ class LessonController(QObject):
         window.status.clearMessage()
         if shows_panel:
             window.show_panel(PANEL)
-        if window.focusWidget() is panel.catalogue:
-            window.canvas.setFocus()
         offered = set(sitting.step.controls) - sitting.lesson.experiment.controls_by_name.keys()
         window.controls.show_only({_SECTION, *(() if sitting.awaits_prediction else offered)})
         self.workbench.borrow(sitting.history)
@@ -285,9 +294,10 @@ class LessonController(QObject):
             self._column.addWidget(widget)
         self.stage = self.stage or LessonStage(window)
         self.stage.follow(active)
+        self.stage.take_focus()
         page = StepPage(active, self._actions[:2])
         page.step_chosen.connect(lambda index: window.command(partial(self.go_to, index)))
-        page.predicted.connect(lambda choice: self._change(lambda now: now.predict(choice)))
+        page.predicted.connect(self._predict)
         panel.set_page(page, sitting.lesson.title)
         panel.student.setText(sitting.homework.student)
         self._enable_actions()

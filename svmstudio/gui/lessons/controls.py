@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 
 from svmstudio.base.parameters import Choice, Parameter
 from svmstudio.data.tables import write_csv
-from svmstudio.gui.controls.fields import Field, make_field
+from svmstudio.gui.controls.fields import ChoiceField, Field, make_field
 from svmstudio.gui.lessons.active import ActiveStep
 from svmstudio.gui.widgets.basic import PlainLabel, icon, named, plain_caption
 from svmstudio.gui.widgets.dialogs import CSV_KIND, ask_save_path
@@ -39,11 +39,11 @@ class ControlsForm(QWidget):
         offered = tuple(control for control in active.controls if control.section is not None)
         self.fields = {control.name: _make_field(active, control) for control in offered}
         charts = active.experiment.charts
-        self.stage = make_field(
+        self.stage = ChoiceField(
             Choice("stage", "Stage", options=charts, tooltip="The large picture")
         )
         self.stage.changed.connect(lambda name, _: active.put_on_stage(name))
-        layout = stack(self, self.stage, spacing=2)
+        layout = stack(self, self.stage, spacing=4)
         for controls in _rows(offered):
             layout.addLayout(row := line_up(None, spacing=6))
             for control in controls:
@@ -61,12 +61,15 @@ class ControlsForm(QWidget):
         values = self._active.values
         sitting = self._active.sitting
         self.setDisabled(sitting.awaits_prediction)
-        self.stage.show_value(self._active.stage[0])
+        stage, lacking = self._active.stage, self._active.view.lacks
+        charts = {*self._active.experiment.charts}.difference(lacking).union(stage)
+        self.stage.offer(charts)
+        self.stage.show_value(stage[0])
         # Another chart could give the answer away.
         is_open_question = (
             sitting.step.display.stage != sitting.step.revealed.stage and not sitting.is_revealed
         )
-        self.stage.setHidden(is_open_question or len(self._active.experiment.charts) < 2)
+        self.stage.setHidden(is_open_question or len(charts) < 2)
         for name, field in self.fields.items():
             # Showing an unchanged value again would wipe out what is being typed.
             if isinstance(field, _StepperField) or self._shown.get(name) != values[name]:
@@ -114,7 +117,7 @@ class Player(QWidget):
         self.forward = add("Step", "step-forward", "One step on", lambda: self._go(now() + 1))
         self.finish = add("Finish", "skip-forward", "Skip to the end", lambda: self._go(THE_END))
 
-        stack(self, self.caption, self.slider, self._row, spacing=2)
+        stack(self, self.caption, self.slider, self._row, margins=(0, 3, 0, 0), spacing=4)
 
     @property
     def playing(self) -> bool:
@@ -222,7 +225,8 @@ class Readouts(QWidget):
                 self._grid.addWidget(row[0], index, 0)
                 self._grid.addWidget(row[1], index, 1, 1, 1 if is_split else 2, RIGHT_ALIGNED)
                 self._grid.addWidget(row[2], index, 2, RIGHT_ALIGNED)
-                row[2].setVisible(is_split)
+                for label, is_used in zip(row, (True, True, is_split), strict=True):
+                    label.setVisible(is_used)
             for label, words in zip(row, [*texts, ""], strict=False):
                 label.setText(words)
         self.note.setText(self._active.view.note)

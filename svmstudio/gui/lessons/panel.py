@@ -147,6 +147,8 @@ class TaskCard(QWidget):
         self.setToolTip(plain_tooltip(step.prompt) if is_over else "")
         self.remark.say(remark)
         offers_hint = bool(step.hint) and not self._hinted
+        if is_over and self.isAncestorOf(self.window().focusWidget() or self):
+            self.setFocus()  # Or it would jump from the hidden field to the far side of the window.
         self.hint.setHidden(not offers_hint)
         self._row.setHidden(is_over or not (offers_hint or isinstance(step.task, Question)))
         for button in self.choices:

@@ -11,8 +11,10 @@ from svmstudio.gui.lessons.active import ActiveStep
 from svmstudio.gui.widgets.layouts import line_up
 from svmstudio.gui.window import MainWindow
 from svmstudio.lessons.experiment import CANVAS
+from svmstudio.lessons.lesson import POINTS
 
 _LARGE, _SMALL = 9, 5  # shares of the height
+_HEADROOM = 8  # pixels above a canvas that has no hint over it
 _ROOM = 0.08  # round what must be in sight, as a share of its extent
 
 
@@ -50,11 +52,21 @@ class LessonStage(QObject):
             active.judged.connect(self._refresh)
         self._refresh()
 
+    def take_focus(self) -> None:
+        """Otherwise Qt hands it to the panel's close button, which the space bar would press."""
+        (self._window.canvas if CANVAS in self._shown else self.charts[0]).setFocus()
+
     def _refresh(self) -> None:
         active = self._active
         stage = active.stage if active else (CANVAS,)
         if stage != self._shown:
             self._arrange(stage)
+        # The tool's hint invites adding points, which most steps do not ask for.
+        edits_points = active is None or (stage[0] == CANVAS and POINTS in active.step.controls)
+        self._window.hint_line.set_sparing(not edits_points)
+        self._window.plot.setContentsMargins(0, 0 if edits_points else _HEADROOM, 0, 0)
+        is_drawn = not self._window.workbench.document.is_table
+        self._window.canvas.show_titles(not (len(stage) > 1 and is_drawn))
         if active is None:
             return
         for name, chart in zip(self._names, self.charts, strict=True):
@@ -80,7 +92,6 @@ class LessonStage(QObject):
         self._above.setVisible(stage[0] != CANVAS)
         self._below.setVisible(bool(small))
         window.plot.setVisible(CANVAS in stage)
-        window.hint_line.set_sparing(stage[0] != CANVAS)
         shares = {self._above: _LARGE, self._below: _SMALL}
         shares[window.plot] = _LARGE if stage[0] == CANVAS else _SMALL
         for widget, share in shares.items():

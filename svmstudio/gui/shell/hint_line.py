@@ -76,7 +76,7 @@ class HintLine(QFrame):
         self._show_first()
 
     def set_sparing(self, sparing: bool) -> None:
-        """While a chart has the stage, the tool's own hint is not worth the room."""
+        """In most steps of a lesson, the tool's own hint is not worth the room."""
         self._is_sparing = sparing
         self.setHidden(sparing and self._source == TOOL)
 

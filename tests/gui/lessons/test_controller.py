@@ -14,6 +14,7 @@ from svmstudio.gui.lessons import controller as controller_module
 from svmstudio.lessons.courses import built_in_course
 from svmstudio.lessons.experiment import View
 from svmstudio.lessons.reading import read_lesson
+from svmstudio.plot.marks import Arrow
 from svmstudio.svm.settings import COST
 from svmstudio.workspace.document import Document
 from tests.gui.driving import LEFT, PLAIN, choose, click, drag, settle, type_into, wait_until
@@ -124,6 +125,19 @@ def test_any_chart_takes_the_stage_is_worked_there_and_exports(window, tmp_path)
     assert (window.canvas.isVisible(), large.isVisible(), window.errors) == (True, False, [])
 
 
+def test_the_stage_offers_only_what_the_step_can_show(window):
+    open_lesson(window, "text", 3)
+    charts = controller(window).form.stage.widget
+    assert [*map(charts.itemText, range(charts.count()))] == ["The cosines", "Two topics"]
+    assert controller(window).stage.charts[0].hasFocus()
+
+
+def test_the_perceptrons_line_is_in_view_in_a_paused_run(window):
+    active = open_lesson(window, "perceptron", 2)
+    (arrow,) = (mark for mark in active.view.overlays if isinstance(mark, Arrow))
+    assert window.canvas.contains(np.array([arrow.tail, arrow.head]))
+
+
 def test_each_kind_of_task_is_done_and_the_catalogue_remembers(make_window):
     window = make_window()
     catalogue = window.show_panel("Lessons").catalogue
@@ -131,9 +145,11 @@ def test_each_kind_of_task_is_done_and_the_catalogue_remembers(make_window):
     place = catalogue.visualItemRect(catalogue.items_by_name["support-vectors"]).center()
     QTest.mouseClick(catalogue.viewport(), LEFT, PLAIN, place)
     settle(window)
+    before = window.canvas.shown
     card(window).choices[0].click()
     settle(window)
     assert len(window.workbench.document) == 3
+    assert window.canvas.shown.x_range == pytest.approx(before.x_range)
     assert card(window).text.toPlainText().startswith("Not so.")
     active = go_to(window, 2)
     type_into(card(window).field, "0.3")
