@@ -67,7 +67,7 @@ def test_each_step_has_a_formula_and_its_pictures_and_numbers(name):
         if student.experiment.slow and not {*step.revealed.stage}.isdisjoint({"growth", "cover"}):
             continue  # They take seconds, and have tests of their own.
         view = student.view()
-        assert {*step.revealed.stage} - {CANVAS} <= view.plots.keys()
+        assert {*step.revealed.stage} - {CANVAS} <= view.plots.keys() - {*view.lacks}
         assert (
             {*step.revealed.readouts} <= view.numbers.keys() <= student.experiment.readouts.keys()
         )

@@ -135,6 +135,7 @@ ANSWERS = {
     ("overfitting", 1): worked(lambda risk, best: (risk - best) / 100, "risk", "best"),
     ("vc-bound", 2): lambda _: 0.16398,
     ("text", 4): lambda _: 0.5**4,
+    ("text", 5): lambda _: 1 + 1 + (1 + 1) + (1 + 2) * (1 + 1),
     ("detector", 2): lambda _: 8 * 16 * 8,
 }
 PREDICTIONS = {

@@ -58,7 +58,8 @@ def view(state: State) -> View:
         overlays.append(Lines(line, "accent", width=2.0, legend="Your line"))
 
     best, probe = bayes_risk(distribution), np.array([state["probe"]])
-    if state.wants("probe", "section", "posterior", "likelihood"):
+    # Where it can be dragged, its handle marks it.
+    if state.wants("section", "posterior", "likelihood") and not state.wants("probe"):
         overlays.append(Markers(probe, "text", "x", size=14.0, legend="x"))
     numbers: Numbers = {"bayes": best.value, **_at_probe(distribution, probe)}
     plots = {"section": Plot(_section_chart(distribution, classes, probe[0]))}
@@ -67,7 +68,11 @@ def view(state: State) -> View:
         numbers |= {"risk": challenger.risk.value, "excess": challenger.risk.value - best.value}
         plots["convergence"] = Plot(_convergence_chart(challenger, best))
     return View(
-        overlays=tuple(overlays), show_svm=state["rule"] == _SVM, numbers=numbers, plots=plots
+        overlays=tuple(overlays),
+        show_svm=state["rule"] == _SVM,
+        numbers=numbers,
+        plots=plots,
+        lacks={"convergence"} - plots.keys(),
     )
 
 

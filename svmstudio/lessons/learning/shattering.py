@@ -63,7 +63,8 @@ class _Gallery:
         self.size = len(self.signs)
         self._centre: Floats = (points.min(axis=0) + points.max(axis=0)) / 2
         self._reach = 1.35 * float(np.abs(points - self._centre).max()) or 1.0
-        self._columns = 2 ** math.ceil(len(points) / 2)
+        # The stage is wider than it is tall.
+        self._columns = min(max(8, 2 ** math.ceil(len(points) / 2)), self.size // 2)
         self._rows = math.ceil(self.size / self._columns)
         row, column = np.divmod(np.arange(self.size), self._columns)
         self._middles = np.column_stack([column + 0.5, self._rows - row - 0.5])
@@ -100,13 +101,14 @@ class _Gallery:
         impossible = [tile for tile, found in enumerate(self.found) if found is None]
         across, up = (0.0, float(self._columns)), (0.0, float(self._rows))
         places = (self._middles[:, np.newaxis] + self._points).reshape(-1, 2)
+        size = min(7.0, 28 / self._rows)
         marks: tuple[Mark, ...] = (
             Picture(self._pixels.copy(), across, up, smooth=False),
             Area(self._frames(impossible), "bad", opacity=0.35, hatched=True),
             Lines(self._frames(impossible), "bad", width=1.0),
             Lines(np.vstack(self._lines), "text", width=1.0),
             Lines(self._frames([current]), "accent", width=2.5),
-            *class_markers(places, (self.signs > 0).astype(np.intp).ravel(), 30 / self._columns),
+            *class_markers(places, (self.signs > 0).astype(np.intp).ravel(), size),
         )
         title = f"All {self.size} labellings" + ("; hatched: impossible" if impossible else "")
         return Chart(marks, Axis("", across), Axis("", up), title, True, show_axes=False)
@@ -165,7 +167,7 @@ def _view(document: Document, family: Family, gallery: _Gallery) -> View:
         "gallery": Plot(gallery.chart(current), on_click=partial(_choose_tile, document, gallery)),
         "labels": Plot(_label_chart(document, overlays), on_click=partial(_relabel, document)),
     }
-    return View(overlays=overlays, show_svm=False, numbers=numbers, plots=plots)
+    return View(overlays=overlays, show_svm=False, numbers=numbers, plots=plots, lacks=("sine",))
 
 
 def _label_chart(document: Document, separator: tuple[Mark, ...]) -> Chart:
@@ -204,7 +206,11 @@ def _sine_view(values: Values) -> View:
         band((drawn_to, across[1]), -0.01, 0.01, "muted", ""),
         Lines(np.column_stack([xs, np.sin(np.pi * frequency * xs)]), "muted", width=1.0),
         Lines(np.column_stack([across, [0.0, 0.0]]), "text", width=1.0),
-        *class_markers(places, (signs > 0).astype(np.intp), 9.0 if count <= 20 else 6.0),
+        *class_markers(
+            places,
+            (signs > 0).astype(np.intp),
+            14.0 if count <= 10 else 9.0 if count <= 20 else 6.0,
+        ),
     )
     chart = Chart(
         marks,
@@ -216,6 +222,7 @@ def _sine_view(values: Values) -> View:
         show_svm=False,
         numbers={"frequency": frequency, "matched": int(np.count_nonzero(np.sign(sines) == signs))},
         plots={"sine": Plot(chart, on_click=_flip)},
+        lacks=(CANVAS, "gallery", "labels"),
         note="In the grey band the wave is too fast to draw." if drawn_to < across[1] else "",
     )
 

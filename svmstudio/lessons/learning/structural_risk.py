@@ -42,12 +42,20 @@ from svmstudio.lessons.learning.known import (
 )
 from svmstudio.plot.contours import Mesh
 from svmstudio.plot.marks import Chart, Lines
-from svmstudio.theory.distribution import WAVE, Distribution
+from svmstudio.theory.distribution import Component, Distribution, Mixture
 from svmstudio.theory.polynomials import Trial, fit_and_measure, minimise_hinge
 from svmstudio.theory.risk import FINE
 from svmstudio.theory.vc import polynomial_dimension, vc_confidence
 
 _HIGHEST = 7
+# The classes lie on either side of a cubic, which a conic follows better than a line does.
+_SPINE = [(2 * x, 0.18 * x**3 + 0.4 * x**2 - 0.864 * x - 1.6) for x in range(-3, 4)]
+_BANKS = Distribution(
+    tuple(
+        Mixture(name, tuple(Component((x, y + shift), (0.5, 0.4)) for x, y in _SPINE))
+        for name, shift in (("A", -0.55), ("B", 0.55))
+    )
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +124,7 @@ def _view(state: State, candidates: list[_Candidate], validates: bool) -> View:
         "best_degree": best.degree,
         "best_risk": best.trial.true_risk,
     }
-    curves = [(shown, Lines(np.empty(0), "bad", 2.5, legend=f"Degree {shown.degree}"))]
+    curves = [(shown, Lines(np.empty(0), "text", 2.5, legend=f"Degree {shown.degree}"))]
     plots = {"bound": Plot(_bound_chart(candidates, shown), choose_whole("degree", _HIGHEST))}
     if validates:
         validated = min(candidates, key=lambda candidate: candidate.validation_risk)
@@ -170,7 +178,7 @@ def _validation_chart(
 
 
 EXPERIMENT = Experiment(
-    points={"wave": lambda: starting_sample(WAVE, 800)},
+    points={"cubic": lambda: starting_sample(_BANKS, 800)},
     view=view,
     charts={CANVAS: "The points", "bound": "The bound", "validation": "Cross-validation"},
     readouts={

@@ -83,9 +83,14 @@ def view(state: State) -> Iterator[View]:
         Lines(mesh.boundary(own.curve.scores), "accent", 2.5, legend="This sample"),
         Markers(wrong, "bad", "x", 15.0 if count < 300 else 7.0, legend="Mistake"),
     ]
-    plots = {"confidence": Plot(_confidence_chart(h, count, state["delta"]))}
+    plots = {"confidence": Plot(_confidence_chart(h, count, state["delta"], own.training_risk))}
     shown = View(
-        overlays=tuple(overlays), show_svm=False, numbers=numbers, plots=plots, note=HINGE_NOTE
+        overlays=tuple(overlays),
+        show_svm=False,
+        numbers=numbers,
+        plots=plots,
+        lacks=("dimensions",),
+        note=HINGE_NOTE,
     )
     yield shown
     trials: list[Trial] = []
@@ -122,16 +127,17 @@ def _gap_chart(gaps: Floats, confidence: float) -> Chart:
     return Chart(tuple(marks), x, Axis("Samples", (0.0, top)))
 
 
-def _confidence_chart(h: int, count: int, delta: float) -> Chart:
+def _confidence_chart(h: int, count: int, delta: float, training_risk: float) -> Chart:
     across = (10.0, 1e5)
     counts = np.geomspace(max(across[0], h + 1), across[1], 100)
     marks: list[Mark] = [
         band(across, VACUOUS, 2.0, "bad", "Vacuous"),
-        series(counts, [vc_confidence(h, n, delta) for n in counts], "third", f"h = {h}"),
+        series(counts, [vc_confidence(h, n, delta) for n in counts], "third", f"ε for h = {h}"),
     ]
     if count > h:
-        marks.append(marker(count, vc_confidence(h, count, delta), "third"))
-    y = Axis("VC confidence (%)", (0.0, 160.0))
+        bound = training_risk + vc_confidence(h, count, delta)
+        marks.append(marker(count, bound, "accent", "Your bound"))
+    y = Axis("Risk (%)", (0.0, 160.0))
     return Chart(tuple(marks), Axis("n", across, log=True), y)
 
 
@@ -146,6 +152,7 @@ def _radius_margin_view(state: State) -> View:
     if inside := np.count_nonzero(fit.machines[0].slack > 10 * state.document.settings[TOLERANCE]):
         note += f" It also needs an empty margin, which {inside} of these points violate."
     return View(
+        lacks=("gaps", "confidence"),
         overlays=(
             Lines(centre + radius * UNIT_CIRCLE, "accent", 2.0, legend="Enclosing circle"),
             Arrow(as_point(centre), as_point(farthest), width=1.5),

@@ -24,8 +24,8 @@ from svmstudio.lessons.experiment import (
 )
 from svmstudio.lessons.inputs import TwoClasses, require_svm, two_classes
 from svmstudio.lessons.machines.starts import overlapping
-from svmstudio.lessons.sketch import alpha_chart, bar_level, line_across
-from svmstudio.plot.marks import Axis, Chart, Ink, Lines, Mark, Markers
+from svmstudio.lessons.sketch import alpha_chart, as_point, bar_level, line_across
+from svmstudio.plot.marks import Axis, Chart, Ink, Label, Lines, Mark, Markers
 from svmstudio.svm.machines import Solved, assemble, prepare
 from svmstudio.svm.settings import COST, is_hard_margin
 from svmstudio.svm.solver import solution_at
@@ -130,6 +130,10 @@ def _overlays(state: State, problem: TwoClasses, step: Step, violates: Bools) ->
         marks += [
             Lines(points[list(step.pair)], "second", 2.0, "dotted", legend="Last pair"),
             Markers(points[support], "text", size=sizes, hollow=True, legend="α, by size"),
+            *(
+                Label(as_point(points[row]), name, anchor=(-1.1, 0.5), scale=1.2)
+                for row, name in zip(step.pair, ("xᵢ", "xⱼ"), strict=True)
+            ),
         ]
     marks.append(
         Markers(points[violates], "bad", "diamond", 17.0, hollow=True, legend="Breaks KKT")

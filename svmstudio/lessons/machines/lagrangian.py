@@ -155,14 +155,19 @@ def _force_chart(plane: Chart, problem: TwoClasses, at: Point, pushes: Floats) -
     """In equal scales, so that each push is seen to stand square to its wall."""
     pull = np.array([-at[0], 0.0])
     net = at + pull + pushes.sum(axis=0)
-    marks: list[Mark] = [mark for mark in plane.marks[:-1] if not isinstance(mark, Label)]
+    # Faint walls leave the forces to stand out.
+    marks: list[Mark] = [
+        replace(mark, opacity=0.4, legend="") if isinstance(mark, Lines) else mark
+        for mark in plane.marks[:-1]
+        if not isinstance(mark, Label)
+    ]
     marks.append(Arrow(at, as_point(at + pull), "text", 3.0, legend="Pull"))
     for push, ink in zip(pushes, (problem.negative, problem.positive), strict=True):
-        marks += [Arrow(at, as_point(at + push), ink, 3.0)] * bool(push.any())
+        marks += [Arrow(at, as_point(at + push), ink, 3.0, legend="Push")] * bool(push.any())
     if np.hypot(*(net - at)) > 0.05:
         marks.append(Lines(np.array([at, net]), "bad", 2.0, "dashed", legend="Net force"))
     marks.append(Markers(np.array([at]), "accent", size=11.0))
-    across, up = (at[0] - 1.5, at[0] + 1.8), (at[1] - 1.4, at[1] + 1.4)
+    across, up = (at[0] - 1.4, at[0] + 1.8), (at[1] - 1.4, at[1] + 1.4)
     return Chart(tuple(marks), Axis("w", across), Axis("b", up), equal_scales=True)
 
 

@@ -209,7 +209,7 @@ EXPERIMENT = Experiment(
         ),
         Toggle("lines", "Show each machine", default=True, tooltip="Where each one has f(x) = 0"),
         Place(
-            "probe", "x", default=(-2.0, 1.0), tooltip="Drag to ask the machines about this place"
+            "probe", "x", default=(-2.2, 2.2), tooltip="Drag to ask the machines about this place"
         ),
     ),
     follows_cursor=True,

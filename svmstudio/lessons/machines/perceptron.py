@@ -84,10 +84,11 @@ def view(state: State) -> View:
     return View(
         overlays=tuple(_overlays(state, problem, run, step)) if state.wants(CANVAS) else (),
         show_svm=False,
-        in_sight=_in_sight(run, step) if is_line and "step" in state.wanted else None,
+        in_sight=_in_sight(run, step) if is_line else None,
         numbers=numbers,
         plots=plots,
-        note="" if run.converged else f"It has not settled after {last} mistakes.",
+        lacks=() if is_line else ("path", "novikoff"),
+        note="" if run.converged else f"This run has not settled by mistake {last}.",
         last_step=last,
     )
 
@@ -132,7 +133,7 @@ def _overlays(state: State, problem: TwoClasses, run: PerceptronRun, step: int) 
         before = mesh.zero_line(run.scores(mesh.points, step - 1))
         marks.append(Lines(before, "muted", dash="dotted", legend="Before"))
     if run.kernel.name == "linear" and (tail := _tail(run, step)) is not None:
-        marks.append(Arrow(as_point(tail), as_point(_head(run, step, tail)), legend="Way of w"))
+        marks.append(Arrow(as_point(tail), as_point(_head(run, step, tail)), legend="w"))
     if step < len(run.mistakes):
         coming = problem.points[run.mistakes[[step]]]
         marks.append(

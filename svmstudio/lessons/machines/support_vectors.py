@@ -87,11 +87,11 @@ def _missed_when_left_out(state: State, fit: Fit) -> list[int]:
 def _sum_chart(terms: Floats, labels: Ints) -> Chart:
     path = np.vstack([np.zeros(2), terms.cumsum(axis=0)])
     steps = (
-        Arrow(as_point(tail), as_point(head), int(label))
+        Arrow(as_point(tail), as_point(head), int(label), 2.5)
         for tail, head, label in zip(path[:-1], path[1:], labels, strict=True)
     )
-    total = Arrow((0.0, 0.0), as_point(path[-1]), width=3.0, legend="w")
-    marks: tuple[Mark, ...] = (Markers(path, "muted", size=4.0), *steps, total)
+    total = Arrow((0.0, 0.0), as_point(path[-1]), width=6.0, legend="w")
+    marks: tuple[Mark, ...] = (Markers(path, "muted", size=4.0), total, *steps)
     return Chart(marks, Axis("w₁"), Axis("w₂"), "The terms αᵢyᵢxᵢ, tip to tail", equal_scales=True)
 
 

@@ -1,5 +1,6 @@
 """Documents as vectors of word counts, then kernels on strings and trees that need no vectors."""
 
+import itertools
 from collections import Counter
 from dataclasses import replace
 from functools import cache
@@ -8,6 +9,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.parameters import Choice, Slider
+from svmstudio.data.trees import Node, parse_tree
 from svmstudio.lessons.experiment import (
     Experiment,
     Numbers,
@@ -18,7 +20,18 @@ from svmstudio.lessons.experiment import (
     yes_or_no,
 )
 from svmstudio.lessons.sketch import as_point, class_markers, matrix_chart
-from svmstudio.plot.marks import Arrow, Axis, Bars, Chart, Heatmap, Label, Mark, bars
+from svmstudio.plot.marks import (
+    Arrow,
+    Axis,
+    Bars,
+    Chart,
+    Heatmap,
+    Label,
+    Lines,
+    Mark,
+    bars,
+    segments,
+)
 from svmstudio.svm.kernels.strings import DECAY, StringKernel, Subsequence, SubsetTree
 from svmstudio.theory.separability import is_separable
 from svmstudio.workspace.document import Document
@@ -30,11 +43,20 @@ _LABELS = np.repeat([0, 1], [len(_SPORT), len(_MONEY)])
 _PAIR = (2, 3)  # two headlines on sport that share no word
 _WORDS = ("cat", "car", "cart", "bat", "bar")
 _TREES = {
-    "cat sleeps": "(S (NP (D the) (N cat)) (V sleeps))",
-    "dog sleeps": "(S (NP (D the) (N dog)) (V sleeps))",
+    "the cat sleeps": "(S (NP (D the) (N cat)) (V sleeps))",
+    "the dog sleeps": "(S (NP (D the) (N dog)) (V sleeps))",
     "a dog runs": "(S (NP (D a) (N dog)) (V runs))",
 }
 _MOST_FRAGMENTS = 6
+_CHARTS = {
+    "vectors": "The vectors",
+    "counts": "The word counts",
+    "cosines": "The cosines",
+    "topics": "Two topics",
+    "gram": "The kernel",
+    "shared": "What is shared",
+    "trees": "The trees",
+}
 
 
 @cache
@@ -47,7 +69,8 @@ def _table() -> tuple[list[str], Floats]:
 def view(state: State) -> View:
     parts = {"counts": _counts, "vocabulary": _vocabulary, "topics": _topics}
     numbers, charts = parts.get(state["show"], _structures)(state)
-    return View(show_svm=False, numbers=numbers, plots={k: Plot(v) for k, v in charts.items()})
+    plots = {name: Plot(chart) for name, chart in charts.items()}
+    return View(show_svm=False, numbers=numbers, plots=plots, lacks=_CHARTS.keys() - plots.keys())
 
 
 def _cosine(x: Floats, z: Floats) -> float:
@@ -61,8 +84,8 @@ def _counts(state: State) -> tuple[Numbers, dict[str, Chart]]:
         Arrow((0.0, 0.0), as_point(x), 0, 3.0, legend=f"x = ({x[0]:g}, {x[1]:g})"),
         Arrow((0.0, 0.0), as_point(z), 1, 3.0, legend="z = (1, 3)"),
     )
-    chart = Chart(marks, Axis("“goal”", (0.0, 8.5)), Axis("“bank”", (0.0, 5.0)), equal_scales=True)
-    return {"dot": x @ z, "cosine": _cosine(x, z)}, {"picture": chart}
+    chart = Chart(marks, Axis("“goal”", (0.0, 8.5)), Axis("“bank”", (0.0, 7.0)), equal_scales=True)
+    return {"dot": x @ z, "cosine": _cosine(x, z)}, {"vectors": chart}
 
 
 def _vocabulary(state: State) -> tuple[Numbers, dict[str, Chart]]:
@@ -82,7 +105,7 @@ def _vocabulary(state: State) -> tuple[Numbers, dict[str, Chart]]:
         "separable": is_separable(kept, signs),
         "fewer_separable": size > 1 and is_separable(counts[:, : size - 1], signs),
     }
-    return numbers, {"picture": chart}
+    return numbers, {"counts": chart}
 
 
 def _topics(state: State) -> tuple[Numbers, dict[str, Chart]]:
@@ -91,12 +114,12 @@ def _topics(state: State) -> tuple[Numbers, dict[str, Chart]]:
     kept = places[:, : state["topics"]]
     cosines = np.array([[_cosine(x, z) for z in kept] for x in kept])
     span, names = (-0.5, len(kept) - 0.5), tuple(enumerate(_HEADLINES))
-    heat = Heatmap(cosines, span, span, (0.0, 1.0), legend="cosine")
+    heat = Heatmap(cosines, span, span, (-1.0, 1.0), "diverging", legend="cosine")
     plane: list[Mark] = [*class_markers(places[:, :2], _LABELS)]
-    plane += [Label(as_point(places[k]), _HEADLINES[k], anchor=(-0.1, 0.5)) for k in _PAIR]
+    plane += [Label(as_point(places[k]), _HEADLINES[k], anchor=(0.5, 1.2)) for k in _PAIR]
     charts = {
-        "picture": Chart((heat,), Axis("", span, ticks=()), Axis("", span[::-1], ticks=names)),
-        "detail": Chart(tuple(plane), Axis("topic 1"), Axis("topic 2")),
+        "cosines": Chart((heat,), Axis("", span, ticks=()), Axis("", span[::-1], ticks=names)),
+        "topics": Chart(tuple(plane), Axis("topic 1", (0.3, 1.25)), Axis("topic 2")),
     }
     return {"cosine": cosines[_PAIR], "across": cosines[_PAIR[0], len(_SPORT) + 2]}, charts
 
@@ -118,11 +141,43 @@ def _structures(state: State) -> tuple[Numbers, dict[str, Chart]]:
     down = Axis("", (max(len(shared), 2) - 0.5, -0.5), ticks=())
     title = f"Shared by “{names[0]}” and “{names[1]}”"
     charts = {
-        "picture": matrix_chart(gram, names, "The kernel, normalised"),
-        "detail": Chart(tuple(marks), Axis("Share of K"), down, title),
+        "gram": matrix_chart(gram, names, "The kernel, normalised"),
+        "shared": Chart(tuple(marks), Axis("Share of K"), down, title),
     }
+    if is_tree:
+        charts["trees"] = _tree_chart(*map(parse_tree, strings[:2]))
     product = kernel.products(strings[:1], strings[1:2], state.monitor)[0, 0]
     return {"product": product, "kernel_value": gram[0, 1]}, charts
+
+
+def _tree_chart(first: list[Node], second: list[Node]) -> Chart:
+    """The two side by side, with the rules that both use picked out."""
+    marks: list[Mark] = []
+    columns = itertools.count()  # one for each word
+    shared = set.intersection(*({_rule(tree, node) for node in tree} for tree in (first, second)))
+
+    def draw(tree: list[Node], part: int | str, depth: int) -> float:
+        if isinstance(part, str):
+            marks.append(Label((x := next(columns), depth), part, scale=1.2))
+            return x
+        xs = np.array([draw(tree, child, depth + 1) for child in tree[part].children])
+        ends = np.column_stack([xs, np.full(len(xs), depth + 0.78)])
+        branches = segments(np.full(ends.shape, (xs.mean(), depth + 0.22)), ends)
+        if _rule(tree, tree[part]) in shared:
+            marks.append(Lines(branches, "accent", 3.0, legend="A rule of both"))
+        else:
+            marks.append(Lines(branches, "muted", dash="dashed", legend="A rule of one"))
+        marks.append(Label((xs.mean(), depth), tree[part].label, scale=1.2))
+        return float(xs.mean())
+
+    for tree in (first, second):
+        draw(tree, len(tree) - 1, 0)
+    across, down = Axis(range=(-0.6, next(columns) - 0.4)), Axis(range=(3.4, -0.4))
+    return Chart(tuple(marks), across, down, "Two parse trees", show_axes=False)
+
+
+def _rule(tree: list[Node], node: Node) -> tuple[str, ...]:
+    return node.label, *(c if isinstance(c, str) else tree[c].label for c in node.children)
 
 
 def _whole(name: str, label: str, high: int, default: int, tooltip: str) -> Slider:
@@ -132,7 +187,7 @@ def _whole(name: str, label: str, high: int, default: int, tooltip: str) -> Slid
 EXPERIMENT = Experiment(
     points={"none": Document.of_points},
     view=view,
-    charts={"picture": "The picture", "detail": "The detail"},
+    charts=_CHARTS,
     readouts={
         "dot": Readout("Inner product"),
         "cosine": Readout("Cosine"),
@@ -140,8 +195,8 @@ EXPERIMENT = Experiment(
         "twins": Readout("Twins, marked ≡"),
         "separable": Readout("Separable", yes_or_no),
         "fewer_separable": Readout("With one word less", yes_or_no),
-        "product": Readout("Before normalising"),
-        "kernel_value": Readout("K"),
+        "product": Readout("φ(x)·φ(z)"),
+        "kernel_value": Readout("Normalised"),
     },
     controls=(
         Choice(

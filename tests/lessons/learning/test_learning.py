@@ -83,6 +83,11 @@ def test_the_density_estimate_is_scikit_learns():
     assert kernel_log_density(known, points) == pytest.approx(peer)
 
 
+def test_in_one_dimension_the_density_is_estimated_well():
+    (power,) = Student("assumptions", 4).numbers("density_error", dimensions=1)
+    assert 1 < 10**power < 1.25  # About 1/√m, for the m ≈ 30 points under a bump.
+
+
 def test_hyperplanes_beyond_the_plane_give_covers_count():
     assert Student("assumptions", 5).numbers("realised", count=9) == [512 - 2 * (8 + 1)]
 
@@ -113,14 +118,15 @@ def test_the_radius_margin_estimate_of_two_points_and_its_premise():
 def test_srm_opens_on_a_u_that_lies_above_the_true_risk():
     plots = Student("structural-risk").view("bound").plots
     bound = curve(plots["bound"], "Sum")
-    assert bound.argmin() == 2
+    assert (np.diff(bound[:3]) < -0.02).all()
+    assert (np.diff(bound[2:]) > 0.02).all()
     plots = Student("structural-risk").view("bound", "validation", n=100).plots
     assert (curve(plots["bound"], "Sum") > curve(plots["validation"], "True risk")).all()
 
 
 def test_a_click_on_an_impossible_tile_puts_xor_on_the_canvas():
     student = on_points("shattering", 1, [(0, 0), (1, 0), (0, 1), (1, 1)], [0, 0, 0, 0])
-    student.click("gallery", (2.5, 2.5))
+    student.click("gallery", (6.5, 1.5))
     assert student.document.data.y.tolist() == [0, 1, 1, 0]
     assert student.numbers("tally", "possible") == ["14 of 16", False]
 
