@@ -5,21 +5,22 @@ That one class is always predicted is said by the scene's own outcome.
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
+from threading import Timer
 
 import numpy as np
 
 from svmstudio.analysis.validation import cross_validate
 from svmstudio.base.arrays import Ints
-from svmstudio.base.errors import StudioError
+from svmstudio.base.errors import Cancelled, StudioError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings, effective
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.folds import make_folds
-from svmstudio.data.preparation import CLASS_WEIGHT, offset_advice
+from svmstudio.data.preparation import CLASS_WEIGHT, offset_advice, scaling_advice
 from svmstudio.data.scaling import SCALE
 from svmstudio.data.sparse import is_sparse
 from svmstudio.data.tasks import Task
-from svmstudio.learners import PARAMETERS
+from svmstudio.learners import PARAMETERS, task_of
 from svmstudio.learners.predictor import Predictor
 from svmstudio.svm.kernels.standard import GAMMA
 from svmstudio.svm.settings import COST, KERNEL
@@ -35,6 +36,7 @@ POOR_RECALL = 0.8
 LARGE_GAP = 0.15
 LEAST_GAIN = 0.01
 _MOST_ROWS_CHECKED = 2_000
+_LONGEST_CHECK_SECONDS = 5.0
 _LONGEST_FIT_SECONDS = 0.5  # Nobody asked for the validation behind a hint, so it must be cheap.
 
 
@@ -106,20 +108,46 @@ def _checked(case: _Case, advice: Advice) -> Advice | None:
     """A remedy is offered only if cross-validation finds that it helps, and then with the gain."""
     if not advice.changes:
         return advice
-    data = case.data.take(sample_of(np.arange(len(case.data)), _MOST_ROWS_CHECKED))
     try:
-        folds = make_folds(data)
-        before, after = (
-            getattr(cross_validate(data, each, folds, case.monitor).predictions, advice.measure)
-            for each in (case.settings, case.settings | advice.changes)
-        )
+        gain = _gain(case.data, case.settings, advice, case.monitor)
     except StudioError:
         return None
+    return replace(advice, text=f"{advice.text} {gain}") if gain else None
+
+
+def _gain(data: Dataset, settings: Settings, advice: Advice, monitor: Monitor) -> str | None:
+    """A sentence, if the advice's changes raise its measure."""
+    tried = data.take(sample_of(np.arange(len(data)), _MOST_ROWS_CHECKED))
+    folds = make_folds(tried)
+    before, after = (
+        getattr(cross_validate(tried, each, folds, monitor).predictions, advice.measure)
+        for each in (settings, settings | advice.changes)
+    )
     if not after - before >= LEAST_GAIN:
         return None
-    sample = f" on {len(data):,} of the points" * (len(data) < len(case.data))
-    gain = f"{advice.measure.replace('_', ' ')}{sample} would rise from {before:.0%} to {after:.0%}"
-    return replace(advice, text=f"{advice.text} Cross-validated {gain}.")
+    measure, form = ("R²", ".2f") if advice.measure == "r2" else (advice.measure, ".0%")
+    sample = f" on {len(tried):,} of the points" * (len(tried) < len(data))
+    rise = f"would rise from {before:{form}} to {after:{form}}"
+    return f"Cross-validated {measure.replace('_', ' ')}{sample} {rise}."
+
+
+def checked_scaling_advice(data: Dataset, settings: Settings, monitor: Monitor) -> str | None:
+    """For data that was just read. None where validation finds that standardising is no help."""
+    if not (cause := scaling_advice(data)):
+        return None
+    if len(data) >= FEWEST_POINTS and (task := task_of(settings)) != Task.ONE_CLASS:
+        measure = "r2" if task == Task.REGRESSION else "accuracy"
+        advice = Advice(cause, "Standardise", {SCALE.name: "standard"}, measure)
+        limited = monitor.part(0, 1)
+        (timer := Timer(_LONGEST_CHECK_SECONDS, limited.cancel)).start()
+        try:
+            gain = _gain(data, settings, advice, limited)
+            return gain and f"{cause} Standardising is advised. {gain}"
+        except (StudioError, Cancelled):
+            monitor.check()
+        finally:
+            timer.cancel()
+    return f"{cause} Standardising is usual then, but validation could not check it here."
 
 
 def _unscaled(case: _Case) -> Advice | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from svmstudio.analysis.hints import checked_scaling_advice
 from svmstudio.analysis.inputs import Inputs
 from svmstudio.analysis.metrics import Predictions, coverage_figures, predict
 from svmstudio.analysis.scoring import METRICS, metrics_for
@@ -25,7 +26,6 @@ from svmstudio.cli.results import (
     write_files,
 )
 from svmstudio.data.dataset import Target
-from svmstudio.data.preparation import scaling_advice
 from svmstudio.data.scaling import SCALE
 from svmstudio.data.tables import write_csv
 from svmstudio.data.tasks import Task
@@ -65,8 +65,11 @@ def run(args: argparse.Namespace) -> int:
     inputs, settings = load_inputs(args, Settings())
     is_open = not hasattr(args, SCALE.name) and inputs.project is None
     can_scale = SCALE.name in effective(PARAMETERS, settings)
-    if is_open and can_scale and (advice := scaling_advice(inputs.training)):
-        note(f"{advice} Use --scale standard.")
+    if is_open and can_scale:
+        with progress("Trying standardised features") as monitor:
+            advice = checked_scaling_advice(inputs.training, settings, monitor)
+        if advice:
+            note(f"{advice} Use --scale standard.")
 
     if args.threshold_for and task_of(settings) == Task.CLASSIFICATION:
         goal, value = args.threshold_for

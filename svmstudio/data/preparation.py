@@ -175,8 +175,7 @@ def scaling_advice(data: Dataset) -> str | None:
         return offset_advice(data)
     return (
         f"The ranges of the features differ widely: '{shown(data.columns[widest])}' spans "
-        f"{ranges[widest]:,.6g} and '{shown(data.columns[narrowest])}' {ranges[narrowest]:,.6g}. "
-        "Standardising is advised."
+        f"{ranges[widest]:,.6g} and '{shown(data.columns[narrowest])}' {ranges[narrowest]:,.6g}."
     )
 
 
@@ -188,8 +187,7 @@ def offset_advice(data: Dataset) -> str | None:
         return None
     return (
         f"The features lie far apart for their ranges: '{shown(data.columns[high])}' starts at "
-        f"{lowest[high]:,.7g} and '{shown(data.columns[low])}' at {lowest[low]:,.7g}. "
-        "Standardising is advised."
+        f"{lowest[high]:,.7g} and '{shown(data.columns[low])}' at {lowest[low]:,.7g}."
     )
 
 

@@ -232,7 +232,8 @@ def _can_scale(document: Document) -> bool:
 
 
 def _scaling_remedy(document: Document) -> str | None:
-    return scaling_advice(document.training_data) if _can_scale(document) else None
+    cause = scaling_advice(document.training_data) if _can_scale(document) else None
+    return cause and f"{cause} Try standardising."
 
 
 def _verdict(

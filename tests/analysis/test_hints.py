@@ -3,8 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from svmstudio.analysis.hints import first_hint
+from svmstudio.analysis.hints import checked_scaling_advice, first_hint
+from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
+from svmstudio.data.dataset import Target
 from svmstudio.workspace.builder import SceneBuilder
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.samples import first_sample
@@ -60,3 +62,16 @@ def test_standardising_is_offered_only_where_validation_shows_a_gain():
     data = blobs([60, 60], apart=8)
     X = np.column_stack([100 * data.X.sum(axis=1), np.random.default_rng(0).normal(size=120)])
     assert hint_for(replace(data, X=X), Settings()) is None
+
+
+def test_standardising_new_data_is_advised_only_where_it_helps():
+    def advice(data, **settings):
+        return checked_scaling_advice(data, Settings(**settings), Monitor())
+
+    assert "advised. Cross-validated accuracy would rise" in advice(UNSCALED)
+    amounts = replace(UNSCALED, y=UNSCALED.X[:, 1], classes=(), target=Target.NUMBERS)
+    assert "R² would rise" in advice(amounts, learner="svr")
+    # The narrow feature is noise, which standardising would only amplify.
+    noisy = blobs([40, 40], apart=20)
+    assert advice(replace(noisy, X=noisy.X * [1, 0.001])) is None
+    assert "could not check" in advice(UNSCALED.take(np.arange(10)))

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+from svmstudio.analysis.hints import checked_scaling_advice
 from svmstudio.base.errors import InputError
 from svmstudio.base.messages import Option, options_in, spelt
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
 from svmstudio.base.wording import counted, listing, shown
 from svmstudio.data.dataset import Target
-from svmstudio.data.preparation import scaling_advice
+from svmstudio.data.scaling import IMPUTE
 from svmstudio.data.tables import ReadOptions, Selection, Table, to_dataset
 from svmstudio.data.tables.columns import Profile, profile_columns
 from svmstudio.data.tables.labels import LabelsDifferByCase, label_note
@@ -129,7 +130,8 @@ def work_out(draft: Draft, monitor: Monitor) -> Draft:
     document = Document.of_data(
         imported.dataset, _SETTINGS.get(draft.selection.task), source=draft.source.name
     )
-    advice = scaling_advice(imported.dataset)
+    settings = document.settings | {IMPUTE.name: imported.impute}
+    advice = checked_scaling_advice(imported.dataset, settings, monitor.part(0.95, 1))
     return replace(
         draft, document=document, notes=imported.notes, advice=advice, impute=imported.impute
     )

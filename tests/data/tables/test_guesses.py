@@ -238,4 +238,4 @@ def test_map_coordinates_are_to_be_standardised():
     east, north = (lambda row, at=at: at + 5000 * real(row) for at in (5e5, 4.5e6))
     data = imported(table(east=east, north=north, label="AB")).dataset
     assert np.ptp(data.X[:, 0]) == pytest.approx(np.ptp(data.X[:, 1]))
-    assert "Standardising is advised" in scaling_advice(data)
+    assert "lie far apart" in scaling_advice(data)

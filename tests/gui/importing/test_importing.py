@@ -98,7 +98,7 @@ def test_the_preview_asks_for_the_label_and_takes_every_choice(window, open_text
 
     pick(window, boxes["Label"], "kind")
     assert preview.summary.text().startswith("5 rows, 4 features")
-    assert "Standardising is advised" in preview.notes.toPlainText()
+    assert "validation could not check it" in preview.notes.toPlainText()
     pick(window, boxes["Missing values"], "Fill with the mean")
     tick(window, preview, 1, 0)
     tick(window, preview, 4, 1)
