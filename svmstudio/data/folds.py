@@ -142,6 +142,8 @@ def _folds_of_rows(data: Dataset, count: int, seed: int) -> Folds:
     from sklearn.model_selection import KFold, StratifiedKFold
 
     labels, has_classes, notes = _strata(data), data.target == Target.CLASSES, []
+    if count == len(data) > DEFAULT_FOLDS:  # leave-one-out
+        return Folds(np.arange(count), count, seed, ())
     sizes = np.bincount(labels)
     if count > sizes.max():
         lack = "No class has" if has_classes else "There are fewer than"

@@ -123,3 +123,8 @@ def test_the_test_set_never_takes_a_whole_class():
     assert data.take(~hold_out(data, 0.95)).class_counts.tolist() == [1, 1]
     with pytest.raises(InputError, match="too few points"):
         hold_out(data, 0.05)
+
+
+def test_as_many_folds_as_rows_leave_one_out():
+    folds = make_folds(blobs([5, 4]), 9)
+    assert [folds.validation_rows(fold).tolist() for fold in range(9)] == [[n] for n in range(9)]
