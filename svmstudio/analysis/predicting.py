@@ -8,9 +8,9 @@ import numpy as np
 
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import counted
-from svmstudio.data.tables import Matched, ReadOptions, match_rows, read_table
+from svmstudio.data.tables import Matched, ReadOptions, match_rows
 from svmstudio.data.tables.categories import ABSENT
-from svmstudio.data.tables.matching import expecting
+from svmstudio.data.tables.reading import read_table_for
 from svmstudio.data.tables.sparse import feature_names
 from svmstudio.data.tables.table import Column, Table
 from svmstudio.data.tables.writing import unescape
@@ -80,7 +80,7 @@ def read_new_rows(
     monitor: Monitor | None = None,
 ) -> tuple[Predictor, Matched]:
     """The file's rows and the predictor that takes them, which may be wider than the one given."""
-    table, model = read_table(path, expecting(predictor, options), monitor), predictor.model
+    table, model = read_table_for(path, predictor, options, monitor), predictor.model
     if table.sparse and model is not None and is_from_libsvm(model):
         predictor = SvmPredictor.of(spanning(model, feature_names(table)))
     return predictor, match_rows(table, predictor, impute=predictor.scaling.fill is not None)
@@ -97,8 +97,8 @@ def predict_rows(
             f"{counted(len(rows), 'row')} of {matched.table.name} cannot be scored, because the "
             f"values are too large for this model: {matched.table.where(rows)}."
         )
-    if predictor.task == Task.REGRESSION and matched.label_numbers is not None:
-        errors = scored.values - matched.label_numbers
+    if predictor.task == Task.REGRESSION and matched.label is not None:
+        errors = scored.values - matched.label.numbers
         if len(errors := errors[~np.isnan(errors)]):
             notes.append(
                 f"Against the file's own targets the RMSE is {np.sqrt(np.mean(errors**2)):.5g}, "

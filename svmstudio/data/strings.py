@@ -4,6 +4,7 @@ Their values stay in the rows as they were written: `Dataset.X` is then an array
 `str` in each such column. What a model makes of them is learnt from its own training rows.
 """
 
+import unicodedata
 import zlib
 from enum import StrEnum
 from typing import Any
@@ -33,7 +34,7 @@ def cleaned(kind: Kind, string: str) -> str:
         return "".join(string.split()).upper()
     if kind == Kind.TREE and string:
         parse_tree(string)
-    return string
+    return unicodedata.normalize("NFC", string)  # An accent can be written in two ways.
 
 
 def has_strings(X: Any) -> bool:

@@ -16,7 +16,7 @@ from svmstudio.data.sparse import as_sparse, dense, is_sparse
 from svmstudio.data.tables.cells import ArrowCells, Cells
 from svmstudio.data.tables.grid import column_names
 from svmstudio.data.tables.numerals import parse_numbers
-from svmstudio.data.tables.sparse import block_column
+from svmstudio.data.tables.sparse import matrix_columns
 from svmstudio.data.tables.table import Column, ReadOptions, Table, check_table_size, no_rows
 
 _FEATURE_ARRAYS = ("x", "data", "features", "fea", "arr_0")
@@ -84,7 +84,7 @@ def _from_arrays(
     check_table_size(name, rows, X.shape[1], X.nnz if is_sparse(X) else None)
     names = [feature.name for feature in numbered_features(X.shape[1])]
     if is_block := is_sparse(X) and y is not None:
-        columns = [block_column(as_sparse(X), names)]
+        columns = matrix_columns(as_sparse(X), names)
     else:
         pairs = zip(names, dense(X).T, strict=True)
         columns = [replace(_numbers(title, values), role="feature") for title, values in pairs]

@@ -41,11 +41,11 @@ class Categories:
         codes = np.array([position.get(name, ABSENT) for name in (*names, None)], dtype=np.intp)
         return Categories(kept, codes[self.codes])
 
-    def take(self, rows: Ints) -> "Categories":
-        """These rows only, with the names that they use, sorted."""
-        taken = Categories(self.names, self.codes[rows])
-        names = [n if used else None for n, used in zip(self.names, taken.counts, strict=True)]
-        return taken.renamed(names, sorted_classes(name for name in names if name is not None))
+    def used_in(self, rows: Ints) -> "Categories":
+        """With only the names that these rows use, sorted."""
+        counts = Categories(self.names, self.codes[rows]).counts
+        names = [name if used else None for name, used in zip(self.names, counts, strict=True)]
+        return self.renamed(names, sorted_classes(name for name in names if name is not None))
 
     def alike(self, key: Callable[[str], str]) -> list[list[str]]:
         """The groups of names that share a key, each with its commonest name first."""

@@ -14,7 +14,7 @@ from svmstudio.data.tables.categories import is_na_a_name
 from svmstudio.data.tables.cells import spellings
 from svmstudio.data.tables.numerals import is_missing_number
 from svmstudio.data.tables.strings import are_sentences, structure_of
-from svmstudio.data.tables.table import Column, Table, condensed
+from svmstudio.data.tables.table import LINE_NAME, Column, Table, condensed
 
 _HOLDS = {
     Kind.TEXT: "holds free text",
@@ -121,7 +121,7 @@ def _holds_numbers(count: int, distinct: int, whole: bool, strays: Counter[str])
 
 def _objection(table: Table, position: int, profile: Profile, texts: list[str]) -> str | None:
     column, present, distinct = profile.column, profile.present, profile.distinct
-    if column.role == "ignored" or column.declared == "text":
+    if column.role == "ignored" or column.declared == "text" or column.name == LINE_NAME:
         return "is not a feature, as the file declares"
     if present == 0:
         return "is empty"
@@ -129,7 +129,7 @@ def _objection(table: Table, position: int, profile: Profile, texts: list[str]) 
         return None
     if _is_identifier(table, position, profile):
         return _IS_IDENTIFIER
-    if not column.declared and 2 * present < len(table) - len(table.empty_rows):
+    if not column.declared and 2 * present < table.filled:
         return "is mostly empty"
     if profile.numeric:
         return None

@@ -20,8 +20,10 @@ from svmstudio.data.tables.labels import label_note
 from svmstudio.data.tables.sparse import spelt_out
 from svmstudio.data.tables.strings import string_notes, strings_of
 from svmstudio.data.tables.table import (
+    LINE_NAME,
     ROLE_NAMES,
     WAYS,
+    Column,
     Selection,
     Table,
     check_table_size,
@@ -29,6 +31,10 @@ from svmstudio.data.tables.table import (
 )
 from svmstudio.data.tables.targets import label_for, no_label, read_labels, with_target
 from svmstudio.data.tables.writing import unescape
+
+Values = Floats | Categories  # of one feature, for every row of its table
+
+_ROWS_IN_CACHE = 1 << 13
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,20 +60,19 @@ def to_dataset(
     label, roles, chosen, notes = _choose(table, profiles, selection)
     classes, remarks = read_labels(table, label, selection)
     notes += remarks + stray_notes(table, [p.column for p in chosen if p.numeric])
-    values: list[Floats | Categories] = []
+    values: list[Values] = []
     topics: dict[str, dict[str, str]] = {}
     for profile in chosen:
         monitor.check()
         if profile.kind:
             values.append(strings_of(table, profile.column, profile.kind))
-            continue
-        if profile.numeric:
+        elif profile.numeric:
             values.append(profile.column.numbers)
-            continue
-        categories, guesses = _categories(profile, selection)
-        values.append(categories)
-        for topic, note in guesses.items():
-            topics.setdefault(topic, {})[profile.name] = note
+        else:
+            categories, guesses = _categories(profile, selection)
+            values.append(categories)
+            for topic, note in guesses.items():
+                topics.setdefault(topic, {})[profile.name] = note
     notes += [note for by_column in topics.values() for note in condensed(by_column)]
     weights = _weights(table, roles["weights"]) if "weights" in roles else None
     labelled = classes.codes != ABSENT
@@ -77,34 +82,35 @@ def to_dataset(
     gaps = count_in_rows(block.matrix, np.isnan) if block else _gaps(values)
     fillable = labelled & (gaps < len(block.names if block else values))
     if (impute := selection.impute) is None:
-        impute = _is_worth_imputing(classes.take(np.flatnonzero(fillable)), gaps[fillable], notes)
+        impute = _is_worth_imputing(classes, np.flatnonzero(fillable), gaps, notes)
     rows = np.flatnonzero(fillable if impute else labelled & (gaps == 0))
     notes += _row_notes(table, labelled, rows, gaps, impute)
     if block:
         features, X = tuple(map(Feature, block.names)), block.matrix[rows]
     else:
-        features, X = _encode(table, chosen, values, rows, monitor)
-    if encoded := [feature.name for feature in features if feature.categories]:
-        notes.append(f"One-hot encoded as categories: {listing(encoded, most=12)}.")
+        for at, value in enumerate(values):  # In place, so that each column's old codes are freed.
+            values[at] = value.used_in(rows) if isinstance(value, Categories) else value
+        features = tuple(_feature(table, *pair) for pair in zip(chosen, values, strict=True))
+        X = encoded(table.name, features, values, rows, monitor)
+    if coded := [feature.name for feature in features if feature.categories]:
+        notes.append(f"One-hot encoded as categories: {listing(coded, most=12)}.")
     notes += string_notes(features)
-    classes = classes.take(rows)
+    classes, lines = classes.used_in(rows), table.lines[rows]
     weights = None if weights is None else weights[rows]
     data = Dataset(
-        X, classes.codes, classes.names, features, label.name, weights, lines=table.lines[rows]
+        X, classes.codes[rows], classes.names, features, label.name, weights, lines=lines
     )
     data = with_target(data, label, rows, selection.task)
     if ids := roles.get("id"):
-        data = replace(data, ids=_ids(ids, rows), id_name=ids.name)
+        data = replace(data, ids=ids_of(ids.column, rows), id_name=ids.name)
     if groups := roles.get("groups"):
         found, _ = read_categories(groups.column, selection.na, selection.numerals)
         names = np.array([*found.names, ""], dtype=TEXT)[found.codes[rows]]
         data = replace(data, groups=names, group_name=groups.name)
     data, remarks = with_own_columns(data, table, rows)
-    notes += remarks
-    skipped = len(table) - len(table.empty_rows) - len(rows)
-    return Imported(
-        replace(data, skipped=skipped), skipped, (*table.notes, *notes), table.lines[rows], impute
-    )
+    skipped = table.filled - len(rows)
+    notes = [*table.notes, *notes, *remarks]
+    return Imported(replace(data, skipped=skipped), skipped, tuple(notes), lines, impute)
 
 
 def _names_others(table: Table, selection: Selection) -> bool:
@@ -119,8 +125,8 @@ def declared_for(role: str, profiles: Sequence[Profile]) -> Profile | None:
     return next((p for p in profiles if p.column.role == role or p.name == ROLE_NAMES[role]), None)
 
 
-def _ids(profile: Profile, rows: Ints) -> Texts:
-    texts = profile.column.texts()[rows]
+def ids_of(column: Column, rows: Ints) -> Texts:
+    texts = column.texts()[rows]
     escaped = np.strings.startswith(texts, "'")
     texts[escaped] = [unescape(text) for text in texts[escaped].tolist()]
     return texts
@@ -140,7 +146,7 @@ def _choose(
 
     notes: list[str] = []
     ignored = set(listed(selection.ignore))
-    profiles = [profile for profile in profiles if profile not in ignored]
+    profiles = [p for p in profiles if p not in ignored and p.name != LINE_NAME]
     roles: dict[str, Profile] = {}
     for role in ROLE_NAMES:
         if (name := getattr(selection, role)) is not None:
@@ -246,7 +252,7 @@ def _weights(table: Table, profile: Profile) -> Floats:
     return weights
 
 
-def _gaps(values: Sequence[Floats | Categories]) -> Ints:
+def _gaps(values: Sequence[Values]) -> Ints:
     """How many values each row lacks."""
     strings = [v == "" for v in values if isinstance(v, np.ndarray) and has_strings(v)]
     if len(strings) == len(values):  # An empty text is a value, unless the row has no other.
@@ -256,12 +262,14 @@ def _gaps(values: Sequence[Floats | Categories]) -> Ints:
     return np.asarray(sum(missing))
 
 
-def _is_worth_imputing(classes: Categories, gaps: Ints, notes: list[str]) -> bool:
-    """Whether skipping the rows with gaps would lose over half of them, or a whole class."""
-    kept = classes.take(np.flatnonzero(gaps == 0))
-    lost = [name for name in classes.names if name not in kept.names]
-    if 2 * len(kept.codes) < len(gaps):
-        loss = f"{len(gaps) - len(kept.codes):,} of the {len(gaps):,} rows"
+def _is_worth_imputing(classes: Categories, rows: Ints, gaps: Ints, notes: list[str]) -> bool:
+    """Whether skipping the rows with gaps would lose over half of these, or a whole class."""
+    if len(whole := rows[gaps[rows] == 0]) == len(rows):
+        return False
+    kept = classes.used_in(whole).names
+    lost = [name for name in classes.used_in(rows).names if name not in kept]
+    if 2 * len(whole) < len(rows):
+        loss = f"{len(rows) - len(whole):,} of the {len(rows):,} rows"
     elif lost:
         loss = f"every row of {listing(lost)}"
     else:
@@ -295,31 +303,25 @@ def _row_notes(table: Table, labelled: Bools, rows: Ints, gaps: Ints, impute: bo
     return notes
 
 
-def _encode(
-    table: Table,
-    chosen: Sequence[Profile],
-    values: list[Floats | Categories],
-    rows: Ints,
-    monitor: Monitor,
-) -> tuple[tuple[Feature, ...], Floats]:
-    for at, value in enumerate(values):  # In place, so that each column's old codes are freed.
-        values[at] = value.take(rows) if isinstance(value, Categories) else value
-    features = tuple(
-        Feature(
-            profile.name,
-            value.names if isinstance(value, Categories) else (),
-            int(profile.name[1:]) if table.sparse and profile.name[1:].isdecimal() else None,
-            profile.kind,
-        )
-        for profile, value in zip(chosen, values, strict=True)
-    )
-    width = sum(len(feature.categories) or 1 for feature in features)
-    check_table_size(f"{table.name}, with its categories encoded,", len(rows), width)
+def _feature(table: Table, profile: Profile, values: Values) -> Feature:
+    index = int(profile.name[1:]) if table.sparse and profile.name[1:].isdecimal() else None
+    categories = values.names if isinstance(values, Categories) else ()
+    return Feature(profile.name, categories, index, profile.kind)
+
+
+def encoded(
+    name: str, features: Sequence[Feature], values: Sequence[Values], rows: Ints, monitor: Monitor
+) -> Floats:
+    """These rows of each feature's values, as a model takes them."""
+    spans = list(feature_spans(features))
+    check_table_size(f"{name}, with its categories encoded,", len(rows), width := spans[-1][1].stop)
     X = np.empty((len(rows), width), object if any(f.kind for f in features) else np.float64)
-    for value, (feature, span) in zip(values, feature_spans(features), strict=True):
-        monitor.check()
-        if isinstance(value, Categories):
-            X[:, span] = one_hot(value.codes, len(feature.categories))
-        else:
-            X[:, span.start] = value[rows]
-    return features, X
+    for start in range(0, len(rows), _ROWS_IN_CACHE):
+        block, part = X[start : start + _ROWS_IN_CACHE], rows[start : start + _ROWS_IN_CACHE]
+        for value, (feature, span) in zip(values, spans, strict=True):
+            monitor.check()
+            if isinstance(value, Categories):
+                block[:, span] = one_hot(value.codes[part], len(feature.categories))
+            else:
+                block[:, span.start] = value[part]
+    return X

@@ -35,7 +35,8 @@ _LITERAL = ""  # in place of the quote, where quotes are part of the values
 _QUOTED = re.compile(r' *"((?:[^"]|"")*)" *')
 _EXCEL_HINT = re.compile(r'"?sep=([^\w"\'\n])"?[,;\t]*\n', re.IGNORECASE)
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
-_UNSPLIT = re.compile(r"[\t;,|]")
+_SEPARATOR = re.compile(r"[\t;,|]")
+_UNSPLIT = re.compile(r"[\t;|]|,(?![ )])")  # but for the commas of prose and of parse trees
 _QUOTED_ROW = re.compile(r'^"((?:[^"\n]|"")*)"$', re.MULTILINE)
 _SINGLY_QUOTED = re.compile(r"(^|[\t;,|] ?)'[^'=+@][^']*'([\t;,|]|$)")
 _LARGE = 1 << 20  # characters; a smaller file is read before pyarrow would be imported
@@ -58,7 +59,7 @@ def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
         separator = "\t"
     elif len(options.expected_names) == 1 and _is_one_column(sample):
         separator = separator or ";"  # Any comma is a decimal mark.
-    elif all(_QUOTED_ROW.match(line) and _UNSPLIT.search(line) for line in sample):
+    elif all(_QUOTED_ROW.match(line) and _SEPARATOR.search(line) for line in sample):
         # A spreadsheet that expected another separator has saved each row as one cell.
         text = _QUOTED_ROW.sub(lambda row: row[1].replace('""', '"'), text)
         sample = _first_lines(text)
@@ -114,6 +115,7 @@ class _Reader:
     def _runs_and_rows(self, width: int, is_data: Callable[[Run], bool]) -> Iterator[Row | Run]:
         """The stretch shrinks round an irregular row, so that few others are read slowly."""
         size = least = min(_FEW_LINES * self._at // self._line, _LARGE)
+        most = max(4 * least, _LARGE // 4)
         while self._at < len(self.text):
             self.monitor.step(self._at / len(self.text), "Reading rows")
             self._stop = self.text.find("\n", self._at + size) + 1 or len(self.text)
@@ -121,7 +123,7 @@ class _Reader:
             run = read_run(stretch, self._line, self.separator, self.quote, width)
             if run and is_data(run):
                 self._at, self._line = self._stop, self._line + len(run)
-                size = min(4 * size + 1, _LARGE)
+                size = min(4 * size + 1, most)
                 yield run
             elif size > least:
                 size = max(size // 8, least)
@@ -170,7 +172,7 @@ def _first_lines(text: str) -> list[str]:
         size += len(line)
         if size > _CHARACTERS_JUDGED and len(lines) > 4:
             break
-    return ([line for line in lines if not line.startswith("#")] or lines)[:_LINES_JUDGED]
+    return ([line for line in lines if not line.startswith(("#", "```"))] or lines)[:_LINES_JUDGED]
 
 
 def _is_one_column(lines: list[str]) -> bool:

@@ -14,7 +14,7 @@ _ROWS_COMPARED = 30
 
 def with_own_columns(data: Dataset, table: Table, rows: Ints) -> tuple[Dataset, list[str]]:
     """The data is these `rows` of the table. One that was skipped still has its column."""
-    width, count = data.X.shape[1], len(table) - len(table.empty_rows)
+    width, count = data.X.shape[1], table.filled
     if len(data.features) < width or data.has_strings:
         return data, []
     if width == count:

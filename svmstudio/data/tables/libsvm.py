@@ -10,9 +10,9 @@ from svmstudio.base.arrays import TEXT
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import shown
-from svmstudio.data.sparse import Sparse, dense, from_entries, suits_sparse
+from svmstudio.data.sparse import dense, from_entries, suits_sparse
 from svmstudio.data.tables.numerals import is_missing_number, is_number, parse_number
-from svmstudio.data.tables.sparse import block_column
+from svmstudio.data.tables.sparse import matrix_columns
 from svmstudio.data.tables.table import (
     Column,
     ReadOptions,
@@ -39,7 +39,7 @@ def recognises(text: str) -> bool:
 
 def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
     labels: list[str] = []
-    lines, counts, indices, values = array("q"), array("q"), array("q"), array("d")
+    lines, counts, indices, values = array("q"), array("q"), array("i"), array("d")
     highest = 0
     for number, line in enumerate(lines_of(text, monitor), 1):
         words = line.partition("#")[0].split()
@@ -60,16 +60,16 @@ def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
     if not labels:
         raise no_rows(name)
     check_table_size(name, len(labels), highest, len(values))
-    first = 0 if indices and np.asarray(indices).min() == 0 else 1
-    numbers = np.where(np.isinf(values), np.nan, values)
-    starts = np.append(0, np.cumsum(counts))
-    matrix = from_entries(numbers, np.asarray(indices) - first, starts, highest + 1 - first)
-    return Table(
-        name=name,
-        columns=(_label_column(name, labels, lines), *_feature_columns(matrix, first)),
-        lines=np.array(lines, dtype=np.intp),
-        sparse=True,
-    )
+    label = _label_column(name, labels, lines)
+    places, numbers = np.asarray(indices), np.asarray(values)
+    first = 0 if indices and places.min() == 0 else 1
+    places -= first  # In place, as these arrays are most of the memory that reading takes.
+    numbers[np.isinf(numbers)] = np.nan
+    names = [f"x{index}" for index in range(first, highest + 1)]
+    matrix = from_entries(numbers, places, np.append(0, np.cumsum(counts)), len(names))
+    is_block = suits_sparse(len(labels), len(names), matrix.nnz)
+    features = matrix_columns(matrix if is_block else dense(matrix), names)
+    return Table(name=name, columns=(label, *features), lines=np.array(lines, np.intp), sparse=True)
 
 
 def _entries(place: str, words: list[str]) -> dict[int, float]:
@@ -105,12 +105,3 @@ def _label_column(name: str, labels: list[str], lines: "array[int]") -> Column:
             )
     numbers = np.array([values[label] for label in labels])
     return Column("class", numbers, np.array(labels, dtype=TEXT), role="label")
-
-
-def _feature_columns(matrix: Sparse, first: int) -> list[Column]:
-    rows, width = matrix.shape
-    names = [f"x{index}" for index in range(first, first + width)]
-    if suits_sparse(rows, width, matrix.nnz):
-        return [block_column(matrix, names)]
-    pairs = zip(names, np.ascontiguousarray(dense(matrix.T)), strict=True)
-    return [Column(name, numbers, declared="numbers") for name, numbers in pairs]

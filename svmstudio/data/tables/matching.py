@@ -12,19 +12,15 @@ from svmstudio.base.arrays import Bools, Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_CLASSES, check_class_count
 from svmstudio.base.messages import Option, sentences
+from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import bare, counted, find_name, find_names, listing, shown
-from svmstudio.data.dataset import Dataset, Feature, Target, column_names, layout_of
+from svmstudio.data.dataset import Dataset, Feature, Target, column_names
 from svmstudio.data.sparse import Matrix, count_in_rows, dense_columns, with_columns
 from svmstudio.data.strings import Kind
-from svmstudio.data.tables.categories import (
-    ABSENT,
-    Categories,
-    categories_among,
-    categories_of,
-    one_hot,
-)
+from svmstudio.data.tables.categories import ABSENT, Categories, categories_among, categories_of
 from svmstudio.data.tables.columns import counts_rows, profile_columns, stray_notes
-from svmstudio.data.tables.sparse import by_index
+from svmstudio.data.tables.datasets import Values, encoded, ids_of
+from svmstudio.data.tables.sparse import INDEXED, by_index
 from svmstudio.data.tables.strings import strings_of
 from svmstudio.data.tables.table import (
     LABEL_NAMES,
@@ -32,12 +28,12 @@ from svmstudio.data.tables.table import (
     Column,
     ReadOptions,
     Table,
-    check_table_size,
     condensed,
 )
 from svmstudio.data.tasks import NOVELTY_CLASSES, Task
 
-_INDEXED = re.compile(r"x\d+")
+_Pairing = tuple[list[Column], Column | None, list[str]]  # features, the label, and notes
+
 _NUMBERED = re.compile(r"column \d+")
 
 
@@ -59,9 +55,12 @@ class Matched:
     X: Matrix  # one row for each row of the table; NaN where a value is missing
     scorable: Bools
     labels: Categories | None  # the schema's classes, then any that it does not know
-    label_name: str | None  # the column that they came from
+    label: Column | None  # that they came from
     notes: tuple[str, ...]
-    label_numbers: Floats | None = None  # that column as a regression reads it
+
+    @property
+    def label_name(self) -> str | None:
+        return self.label.name if self.label else None
 
     @property
     def labelled(self) -> bool:
@@ -99,40 +98,31 @@ class Matched:
 
     def dataset(self, id_name: str | None = None, *, task: Task = Task.CLASSIFICATION) -> Dataset:
         """The rows that can be scored and have a label, which only one class can do without."""
-        name, schema = self.table.name, self.schema
-        if task == Task.REGRESSION or (task == Task.ONE_CLASS and not self.labelled):
-            return self._without_classes(task)
-        if self.labels is None or not self.labelled:
+        table, schema = self.table, self.schema
+        y: NDArray[Any] = np.zeros(len(table))
+        classes, target, known = tuple[str, ...](), Target.NOTHING, self.scorable
+        if task == Task.REGRESSION and self.label:
+            y, target = self.label.numbers, Target.NUMBERS
+            known = ~np.isnan(y)
+        elif task != Task.REGRESSION and self.labels and self.labelled:
+            y, classes, target = self.labels.codes, self.labels.names, Target.CLASSES
+            known = y != ABSENT
+            check_class_count(table.name, len(classes) - len(schema.classes))
+        elif task != Task.ONE_CLASS:
+            is_regression = task == Task.REGRESSION
+            what, held = ("targets", "true numbers") if is_regression else ("labels", "classes")
             raise InputError(
-                f"{name} has no labels to compare with. "
-                f"Give it a column '{shown(schema.label_name)}' that holds the classes."
+                f"{table.name} has no {what} to compare with. "
+                f"Give it a column '{shown(schema.label_name)}' that holds the {held}."
             )
-        check_class_count(name, len(self.labels.names) - len(schema.classes))
-        rows = self.scorable & (self.labels.codes != ABSENT)
-        if not rows.any():
-            raise InputError(sentences(f"No labelled row of {name} can be scored.", *self.notes))
-        y = self.labels.codes[rows]
-        data = Dataset(self.X[rows], y, self.labels.names, schema.features, schema.label_name)
-        data = replace(data, lines=self.table.lines[rows])
+        if not len(rows := np.flatnonzero(self.scorable & known)):
+            fault = f"No {'labelled ' * bool(classes)}row of {table.name} can be scored."
+            raise InputError(sentences(fault, *self.notes))
+        data = Dataset(self.X[rows], y[rows], classes, schema.features, schema.label_name)
         if ids := self.identifier(id_name):
-            data = replace(data, ids=ids.texts()[rows], id_name=ids.name)
-        return replace(data, skipped=len(self.table) - len(self.table.empty_rows) - len(y))
-
-    def _without_classes(self, task: Task) -> Dataset:
-        name, schema = self.table.name, self.schema
-        y, target = np.zeros(len(self.table)), Target.NOTHING
-        if task == Task.REGRESSION:
-            if self.label_numbers is None:
-                raise InputError(
-                    f"{name} has no targets to compare with. "
-                    f"Give it a column '{shown(schema.label_name)}' that holds the true numbers."
-                )
-            y, target = self.label_numbers, Target.NUMBERS
-        rows = self.scorable & ~np.isnan(y)
-        if not rows.any():
-            raise InputError(sentences(f"No row of {name} can be scored.", *self.notes))
-        data = Dataset(self.X[rows], y[rows], (), schema.features, schema.label_name, target=target)
-        return replace(data, skipped=len(self.table) - len(self.table.empty_rows) - len(data))
+            data = replace(data, ids=ids_of(ids, rows), id_name=ids.name)
+        skipped = table.filled - len(rows)
+        return replace(data, target=target, lines=table.lines[rows], skipped=skipped)
 
 
 def _has_own_classes(schema: Schema) -> bool:
@@ -149,6 +139,14 @@ def expecting(schema: Schema, options: ReadOptions | None) -> ReadOptions:
     return options
 
 
+def has_features_in_rows(table: Table, schema: Schema) -> bool:
+    """Whether the features' names run down the first column, and not along the header."""
+    names, first = {feature.name for feature in schema.features}, table.columns[0]
+    if len(names) < 2 or table.sparse or names <= {column.name for column in table.columns}:
+        return False
+    return names <= {first.name, *first.words()}
+
+
 def match_rows(table: Table, schema: Schema, impute: bool) -> Matched:
     """With `impute`, the model fills in missing values, so rows that have some can be scored."""
     names, label = column_names(schema.features), None
@@ -162,7 +160,6 @@ def match_rows(table: Table, schema: Schema, impute: bool) -> Matched:
             notes.append(f"No row of {table.name} has a value at index 0, so 0 was taken.")
         label = next(column for column in table.columns if column.role == "label")
     else:
-        check_table_size(table.name, len(table), len(names))
         X, label, notes = _by_columns(table, schema)
     notes = [*table.notes, *notes]
     gaps = count_in_rows(X, np.isnan)
@@ -183,39 +180,21 @@ def match_rows(table: Table, schema: Schema, impute: bool) -> Matched:
         label is not None and not schema.classes and len(np.unique(label.numbers)) > MAX_CLASSES
     )
     labels = categories_among(label, schema.classes) if label and not is_amount else None
-    return Matched(
-        table,
-        schema,
-        X,
-        scorable,
-        labels,
-        label.name if label else None,
-        tuple(notes),
-        label.numbers if label else None,
-    )
+    return Matched(table, schema, X, scorable, labels, label, tuple(notes))
 
 
 def _by_columns(table: Table, schema: Schema) -> tuple[Floats, Column | None, list[str]]:
-    pairing = _pair_columns(table, schema)
-    numeric = [
-        column for feature, column in pairing.sources if not (feature.categories or feature.kind)
-    ]
-    notes = [*pairing.notes, *stray_notes(table, numeric)]
-    layout, start = layout_of(schema.features), 0
-    X = np.empty((len(table), len(layout)), object if any(layout) else np.float64)
-    unseen: dict[str, str] = {}
-    for feature, column in pairing.sources:
-        block = _encode(table, feature, column, unseen)
-        X[:, start : start + block.shape[1]] = block
-        start += block.shape[1]
-    return X, pairing.label, notes + condensed(unseen)
+    columns, label, notes = _pair_columns(table, schema)
+    pairs, unseen = list(zip(schema.features, columns, strict=True)), dict[str, str]()
+    notes += stray_notes(table, [column for f, column in pairs if not (f.categories or f.kind)])
+    values = [_values(table, feature, column, unseen) for feature, column in pairs]
+    X = encoded(table.name, schema.features, values, np.arange(len(table)), Monitor())
+    return X, label, notes + condensed(unseen)
 
 
-def _encode(table: Table, feature: Feature, column: Column, notes: dict[str, str]) -> NDArray[Any]:
-    if feature.kind:
-        return strings_of(table, column, feature.kind)[:, None]
+def _values(table: Table, feature: Feature, column: Column, notes: dict[str, str]) -> Values:
     if not feature.categories:
-        return column.numbers[:, None]
+        return strings_of(table, column, feature.kind) if feature.kind else column.numbers
     known = len(feature.categories)
     values = categories_among(column, feature.categories)
     if unseen := values.names[known:]:
@@ -224,41 +203,26 @@ def _encode(table: Table, feature: Feature, column: Column, notes: dict[str, str
             f"{listing(unseen, most=3)} in {table.where(np.flatnonzero(values.codes >= known))}. "
             "Each counts as missing."
         )
-    return one_hot(values.codes, known)
-
-
-@dataclass(frozen=True)
-class _Pairing:
-    sources: list[tuple[Feature, Column]]
-    label: Column | None
-    notes: list[str]
+    return values
 
 
 def _pair_columns(table: Table, schema: Schema) -> _Pairing:
-    """Which column stands for each feature, and which for the label."""
     names = [feature.name for feature in schema.features]
-    if (
-        len(names) == 1
-        and schema.features[0].kind
-        and not (table.has_header and table.find(*names))
-    ):
+    found = find_names(names, [column.name for column in table.columns])
+    present = [table.columns[index] for index in found if index is not None]
+    # A file without a header that has lost its label column has had the others renumbered.
+    paired = len(present) == len(names) and (table.has_header or len(table.columns) > len(names))
+    if len(names) == 1 and schema.features[0].kind and not (table.has_header and present):
         # The one text or sequence is plain to see, whatever it is called and wherever it stands.
         strings = [profile.column for profile in profile_columns(table) if profile.kind]
         if len(strings) == 1:
-            rest = [column for column in table.columns if column is not strings[0]]
-            label = _named_label(rest, schema) or _label_by_values(rest, schema)
-            return _Pairing([(schema.features[0], strings[0])], label, [])
-    found = find_names(names, [column.name for column in table.columns])
-    present = [table.columns[index] for index in found if index is not None]
-    complete = len(present) == len(names)
-    # A file without a header that has lost its label column has had the others renumbered.
-    if complete and (table.has_header or len(table.columns) > len(names)):
+            present, paired = strings, True
+    if paired:
         taken = set(present)
         rest = [column for column in table.columns if column not in taken]
-        label = _named_label(rest, schema) or _label_by_values(rest, schema)
-        return _Pairing(list(zip(schema.features, present, strict=True)), label, [])
-    anonymous = _all_match(_NUMBERED, names) or (_all_match(_INDEXED, names) and not present)
-    if not table.has_header or anonymous:
+        return present, _named_label(rest, schema) or _label_by_values(rest, schema), []
+    indexed = not present and all(map(INDEXED.fullmatch, names))
+    if not table.has_header or indexed or all(map(_NUMBERED.fullmatch, names)):
         return _by_position(table, schema)
     absent = [name for name, index in zip(names, found, strict=True) if index is None]
     raise InputError(
@@ -268,10 +232,6 @@ def _pair_columns(table: Table, schema: Schema) -> _Pairing:
         Option("header", False),
         ".",
     )
-
-
-def _all_match(pattern: re.Pattern[str], names: Sequence[str]) -> bool:
-    return all(map(pattern.fullmatch, names))
 
 
 def _by_position(table: Table, schema: Schema) -> _Pairing:
@@ -289,19 +249,15 @@ def _by_position(table: Table, schema: Schema) -> _Pairing:
             label = _label_by_values(columns, schema)
         rest = [column for column in columns if column is not label]
         if len(rest) == count:
-            pairs = list(zip(schema.features, rest, strict=True))
-            return _Pairing(pairs, label, [_position_note(table, pairs)])
+            pairs = zip(rest[:4], schema.features, strict=False)
+            parts = [f"{shown(c.name)} as {shown(f.name)}" for c, f in pairs]
+            how = ", ".join(parts + ["and so on"] * (count > 4))
+            return rest, label, [f"The columns of {table.name} were matched by position: {how}."]
     raise InputError(
         f"The {counted(len(table.columns), 'column')} of {table.name} cannot be matched with the "
         f"model's {counted(count, 'feature')}. Give it a header with the names "
         f"{listing([feature.name for feature in schema.features], most=12)}."
     )
-
-
-def _position_note(table: Table, pairs: Sequence[tuple[Feature, Column]]) -> str:
-    parts = [f"{shown(column.name)} as {shown(feature.name)}" for feature, column in pairs[:4]]
-    more = ", and so on" if len(pairs) > 4 else ""
-    return f"The columns of {table.name} were matched by position: {', '.join(parts)}{more}."
 
 
 def _named_label(columns: Sequence[Column], schema: Schema) -> Column | None:

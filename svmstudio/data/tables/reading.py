@@ -25,7 +25,13 @@ from svmstudio.base.wording import listing
 from svmstudio.data.tables import binary, delimited, fasta, libsvm, records, spreadsheet, weka
 from svmstudio.data.tables.datasets import Imported, to_dataset
 from svmstudio.data.tables.grid import build_table
-from svmstudio.data.tables.matching import Matched, Schema, expecting, match_rows
+from svmstudio.data.tables.matching import (
+    Matched,
+    Schema,
+    expecting,
+    has_features_in_rows,
+    match_rows,
+)
 from svmstudio.data.tables.table import ReadOptions, Selection, Table, check_table_size
 
 _PATTERNS = (
@@ -134,7 +140,19 @@ def read_rows(
     monitor: Monitor | None = None,
 ) -> Matched:
     """The rows of a file, encoded for the model or the training data `schema`."""
-    return match_rows(read_table(path, expecting(schema, options), monitor), schema, impute)
+    return match_rows(read_table_for(path, schema, options, monitor), schema, impute)
+
+
+def read_table_for(
+    path: Path, schema: Schema, options: ReadOptions | None, monitor: Monitor | None
+) -> Table:
+    """With the layout that the features' names show."""
+    table = read_table(path, options := expecting(schema, options), monitor)
+    if options.transpose or not has_features_in_rows(table, schema):
+        return table
+    table = read_table(path, replace(options, transpose=True), monitor)
+    note = f"The rows of {path.name} name the features, so each column was read as a sample."
+    return replace(table, notes=(note, *table.notes))
 
 
 def _turned(table: Table, options: ReadOptions, monitor: Monitor) -> Table:

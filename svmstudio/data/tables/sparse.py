@@ -8,29 +8,27 @@ import numpy as np
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.wording import listing
-from svmstudio.data.sparse import Matrix, Sparse, as_sparse, compact, from_entries
+from svmstudio.data.sparse import Matrix, Sparse, as_sparse, compact, from_entries, is_sparse
 from svmstudio.data.tables.table import Block, Column, Table, check_table_size
 
-_INDEXED = re.compile(r"x\d+")
+INDEXED = re.compile(r"x\d+")
 
 
-def block_column(matrix: Sparse, names: Sequence[str]) -> Column:
-    """All of the features as one column, since there can be a million."""
-    block = Block(matrix, tuple(names))
-    title = f"{names[0]} to {names[-1]}"
-    return Column(title, np.zeros(matrix.shape[0]), declared="numbers", block=block)
+def matrix_columns(matrix: Matrix, names: Sequence[str]) -> list[Column]:
+    """All the features of a sparse matrix are one column, since there can be a million."""
+    if not is_sparse(matrix):
+        return [Column(*pair, declared="numbers") for pair in zip(names, matrix.T, strict=True)]
+    block, title = Block(matrix, tuple(names)), f"{names[0]} to {names[-1]}"
+    return [Column(title, np.zeros(matrix.shape[0]), declared="numbers", block=block)]
 
 
 def spelt_out(table: Table) -> Table:
     """With a column for each feature of a block, so that the user can name it."""
     columns: list[Column] = []
     for column in table.columns:
-        if column.block is None:
-            columns.append(column)
-            continue
-        check_table_size(table.name, len(table), len(column.block.names))
-        pairs = zip(column.block.names, column.block.matrix.T.toarray(order="C"), strict=True)
-        columns += [Column(name, numbers, declared="numbers") for name, numbers in pairs]
+        if block := column.block:
+            check_table_size(table.name, len(table), len(block.names))
+        columns += matrix_columns(block.matrix.toarray("F"), block.names) if block else [column]
     return replace(table, columns=tuple(columns))
 
 
@@ -42,7 +40,7 @@ def feature_names(table: Table) -> list[str]:
 def by_index(table: Table, names: Sequence[str]) -> tuple[Matrix, list[str]]:
     """A sparse table's rows with these columns, and notes. An absent column is all zeros."""
     given, notes = {name: place for place, name in enumerate(feature_names(table))}, []
-    if not all(map(_INDEXED.fullmatch, names)) and list(given) != list(names):
+    if not all(map(INDEXED.fullmatch, names)) and list(given) != list(names):
         first = 0 if "x0" in given else 1
         notes.append(
             f"{table.name} names no columns, so its indices from {first} were taken as "

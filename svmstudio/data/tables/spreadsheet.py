@@ -65,11 +65,10 @@ def _choose_sheet(
         tried = [names[index]]
     best = None
     for sheet in map(workbook.get_sheet_by_name, tried):
-        if best is None or sheet.height * sheet.width > best.height * best.width:
-            best = sheet
         if sheet.height > 2 and sheet.width > 1:  # not a cover or a page of remarks
             best = sheet
             break
+        best = max(best or sheet, sheet, key=lambda each: each.height * each.width)
     if best is None or not best.height:
         raise no_rows(name)
     return best, [other for other in names if other != best.name]

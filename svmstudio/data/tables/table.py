@@ -26,6 +26,7 @@ LABEL_NAMES = frozenset(
 )
 # Columns of these names have these roles. Plain "weight" is an ordinary feature.
 ROLE_NAMES = {"id": "instance id", "groups": "instance group", "weights": "instance weight"}
+LINE_NAME = "instance line"  # where an exported row stood in the file that it came from
 WHITESPACE = " "
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": WHITESPACE}
 DECIMAL_MARKS = {"point": ".", "comma": ","}
@@ -145,6 +146,10 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    @property
+    def filled(self) -> int:
+        return len(self) - len(self.empty_rows)
 
     def find(self, name: str) -> Column | None:
         index = find_name(name, [column.name for column in self.columns])

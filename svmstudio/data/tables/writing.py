@@ -18,8 +18,8 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Dataset, Target, feature_spans
 from svmstudio.data.sparse import dense, is_sparse
 from svmstudio.data.tables.cells import MISSING
-from svmstudio.data.tables.sparse import block_column
-from svmstudio.data.tables.table import ROLE_NAMES, Column, Role, Table
+from svmstudio.data.tables.sparse import matrix_columns
+from svmstudio.data.tables.table import LINE_NAME, ROLE_NAMES, Column, Role, Table
 from svmstudio.data.tasks import UNLABELLED
 
 Rows = Iterable[Iterable[object]]
@@ -55,9 +55,8 @@ def write_csv(path: Path, header: Sequence[str], rows: Rows, *, to_read: bool = 
 
 
 def write_dataset(path: Path, data: Dataset, monitor: Monitor | None = None) -> None:
-    """One column for each feature, then any ids, groups and weights, then the label."""
-    extras = [ROLE_NAMES[role] for role in _extras(data)]
-    header = [*(feature.name for feature in data.features), *extras, data.label_name]
+    """One column for each feature, then any ids, lines, groups and weights, then the label."""
+    header = [*(feature.name for feature in data.features), *_extras(data), data.label_name]
     write_csv(path, header, _decoded_rows(data, monitor or Monitor()), to_read=True)
 
 
@@ -68,9 +67,8 @@ def decoded_columns(data: Dataset) -> Iterator[list[float] | list[str]]:
         block = X[:, span]
         if feature.categories:
             names = (*feature.categories, "")
-            codes = np.where(
-                np.isnan(block := block.astype(float)).any(axis=1), -1, block.argmax(axis=1)
-            )
+            block = block.astype(float)
+            codes = np.where(np.isnan(block).any(axis=1), -1, block.argmax(axis=1))
             yield [names[code] for code in codes]
         else:
             yield block[:, 0].tolist()
@@ -92,8 +90,14 @@ def _labels(data: Dataset) -> list[float] | list[str]:
 
 
 def _extras(data: Dataset) -> dict[str, Texts]:
-    by_role = {"id": data.ids, "groups": data.groups, "weights": data.weights}
-    return {role: values for role, values in by_role.items() if values is not None}
+    lines = None if data.lines is None else np.where(data.lines, data.lines.astype(TEXT), "")
+    by_name = {
+        ROLE_NAMES["id"]: data.ids,
+        LINE_NAME: lines,
+        ROLE_NAMES["groups"]: data.groups,
+        ROLE_NAMES["weights"]: data.weights,
+    }
+    return {name: values for name, values in by_name.items() if values is not None}
 
 
 def _is_misleading(text: str) -> bool:
@@ -118,7 +122,7 @@ def _cell(value: object) -> object:
 
 def table_of(name: str, data: Dataset) -> Table:
     is_block = is_sparse(data.X) and not any(feature.categories for feature in data.features)
-    columns = [block_column(data.X, data.columns)] if is_block else _feature_columns(data)
+    columns = matrix_columns(data.X, data.columns) if is_block else _feature_columns(data)
     taken = {data.label_name, *(feature.name for feature in data.features)}
     if data.ids is not None:
         title = ROLE_NAMES["id"] if data.id_name in taken else data.id_name

@@ -16,9 +16,9 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.gui.projects import open_document
 from svmstudio.gui.widgets.dialogs import (
     MODEL_PATTERNS,
+    ask_new_rows,
     ask_open_path,
     ask_save_path,
-    ask_table_path,
 )
 from svmstudio.gui.window import MainWindow
 from svmstudio.learners import LEARNER, LEARNERS
@@ -145,11 +145,12 @@ def open_model(window: MainWindow, path: Path) -> None:
 
 def _choose_data(window: MainWindow) -> None:
     model = window.workbench.document.model
-    if model is None or (path := ask_table_path(window, "Open Data Under Loaded Model")) is None:
+    if model is None or not (chosen := ask_new_rows(window, "Open Data Under Loaded Model")):
         return
+    path, options = chosen
 
     def read(monitor: Monitor) -> tuple[Document, list[str]]:
-        taker, matched = read_new_rows(path, SvmPredictor.of(model), monitor=monitor)
+        taker, matched = read_new_rows(path, SvmPredictor.of(model), options, monitor)
         document = loaded_model.over_rows(
             matched.dataset(task=model.task), taker.model or model, path.name
         )

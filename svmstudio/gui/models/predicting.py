@@ -12,12 +12,12 @@ from svmstudio.analysis.predicting import Predicted, predict_rows, read_new_rows
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import counted, listing
-from svmstudio.data.tables import Table, write_csv
+from svmstudio.data.tables import ReadOptions, Table, write_csv
 from svmstudio.data.tables.table import Column
 from svmstudio.gui.models.files import check_model, with_predictor
 from svmstudio.gui.widgets.basic import PlainLabel, named, push_button
 from svmstudio.gui.widgets.check_list import CheckList
-from svmstudio.gui.widgets.dialogs import CSV_KIND, ask_save_path, ask_table_path
+from svmstudio.gui.widgets.dialogs import CSV_KIND, ask_new_rows, ask_save_path
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, line_up, stack
 from svmstudio.gui.widgets.tables import SHOWN, FlatTableModel, Index
 from svmstudio.gui.window import MainWindow
@@ -37,13 +37,13 @@ def install(window: MainWindow) -> None:
 
 def _choose_and_predict(window: MainWindow) -> None:
     check_model(window)
-    if path := ask_table_path(window, "Predict a File"):
-        with_predictor(window, partial(_predict, window, path))
+    if chosen := ask_new_rows(window, "Predict a File"):
+        with_predictor(window, partial(_predict, window, *chosen))
 
 
-def _predict(window: MainWindow, path: Path, predictor: Predictor) -> None:
+def _predict(window: MainWindow, path: Path, options: ReadOptions, predictor: Predictor) -> None:
     def work(monitor: Monitor) -> tuple[Predicted, list[str], Table, list[Column]]:
-        taker, matched = read_new_rows(path, predictor, monitor=monitor.part(0, 0.5))
+        taker, matched = read_new_rows(path, predictor, options, monitor.part(0, 0.5))
         predicted = predict_rows(taker, matched, monitor.part(0.5, 1))
         return (
             predicted,

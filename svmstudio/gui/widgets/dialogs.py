@@ -8,11 +8,12 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox, QWidget
 
-from svmstudio.data.tables import table_patterns
+from svmstudio.data.tables import ReadOptions, table_patterns
 from svmstudio.plot.export import FIGURE_FORMATS
 
 CSV_KIND = {".csv": "CSV table"}
 FIGURE_KINDS = {f".{suffix}": kind for suffix, kind in FIGURE_FORMATS.items()}
+TRANSPOSED = "Tables with samples in columns"
 MODEL_PATTERNS = "*.json *.model"
 
 _last_folder = Path()
@@ -54,16 +55,27 @@ def remember_folder(path: Path) -> None:
 
 def ask_open_path(parent: QWidget, title: str, kinds: Mapping[str, str]) -> Path | None:
     """`kinds` maps a description to its patterns, as in {"Tables": "*.csv *.tsv"}."""
-    filters = [*(f"{kind} ({patterns})" for kind, patterns in kinds.items()), "All files (*)"]
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(_last_folder), ";;".join(filters))
-    if not name:
-        return None
-    remember_folder(Path(name))
-    return Path(name)
+    return _ask_open(parent, title, kinds)[0]
 
 
 def ask_table_path(parent: QWidget, title: str) -> Path | None:
     return ask_open_path(parent, title, {"Tables": table_patterns()})
+
+
+def ask_new_rows(parent: QWidget, title: str) -> tuple[Path, ReadOptions] | None:
+    """A table that gets no preview. The list of kinds is the one control that every system's
+    file dialog has, so it is where the table is transposed.
+    """
+    path, kind = _ask_open(parent, title, dict.fromkeys(["Tables", TRANSPOSED], table_patterns()))
+    return (path, ReadOptions(transpose=kind.startswith(TRANSPOSED))) if path else None
+
+
+def _ask_open(parent: QWidget, title: str, kinds: Mapping[str, str]) -> tuple[Path | None, str]:
+    filters = [*(f"{kind} ({patterns})" for kind, patterns in kinds.items()), "All files (*)"]
+    name, kind = QFileDialog.getOpenFileName(parent, title, str(_last_folder), ";;".join(filters))
+    if name:
+        remember_folder(Path(name))
+    return Path(name) if name else None, kind
 
 
 def ask_save_path(

@@ -222,3 +222,15 @@ def test_what_is_no_table_is_named(tmp_path, content, cause):
     (path := tmp_path / "t.csv").write_bytes(content)
     with pytest.raises(InputError, match=f"t.csv .*{cause}"):
         read_table(path)
+
+
+@pytest.mark.parametrize("frame", ["{}", "```\n{}```\n"])
+@pytest.mark.parametrize("separator", "\t;,")
+def test_trees_of_one_shape_are_not_split_at_their_spaces(separator, frame):
+    trees = [
+        f"(S (NP (N {noun})) (VP (V runs) (, ,)))" for noun in ("cat", "cafe\u0301", "owl", "ox")
+    ]
+    cells = [f'"{tree}"' if separator == "," else tree for tree in trees]
+    rows = zip(["class", *"uvuv"], ["tree", *cells], strict=True)
+    data = imported(frame.format("".join(f"{separator.join(row)}\n" for row in rows))).dataset
+    assert data.X[:, 0].tolist() == [tree.replace("e\u0301", "é") for tree in trees]

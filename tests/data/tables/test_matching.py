@@ -151,3 +151,12 @@ def test_a_final_full_stop_does_not_make_a_new_class(match):
     """The test file of the Adult census data is written so."""
     schema = imported("39,7,<=50K\n50,8,>50K\n38,9,<=50K\n").dataset
     assert labels(match("25,7,>50K.\n28,9,<=50K.\n", schema).dataset()) == [">50K", "<=50K"]
+
+
+@pytest.mark.parametrize("top", ["gene,s1,s2,s3\n", ""])
+def test_a_file_whose_rows_name_the_features_is_transposed(tmp_path, top):
+    schema = imported("g1,g2,class\n1,2,u\n3,4,v\n").dataset
+    (path := tmp_path / "t.csv").write_text(f"{top}g2,5,6,7\ng1,8,9,10\n")
+    matched = read_rows(path, schema, impute=False)
+    assert matched.X.tolist() == [[8, 5], [9, 6], [10, 7]]
+    assert says(matched.notes, "each column was read as a sample")

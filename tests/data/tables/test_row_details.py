@@ -1,16 +1,20 @@
 """Ids, lines and groups stay with their rows."""
 
+import csv
+
 import numpy as np
 import pytest
 
 from svmstudio.data.tables import (
     Selection,
     load_dataset,
+    match_rows,
     read_text,
     table_of,
     to_dataset,
     write_dataset,
 )
+from svmstudio.data.tasks import Task
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.project import load_project, save_project
@@ -49,3 +53,18 @@ def test_exported_points_read_back(data, tmp_path):
     for again in (load_dataset(tmp_path / "t.csv"), to_dataset(table_of("t", data))):
         assert details(again.dataset) == details(data)
         assert again.dataset.columns == data.columns
+
+
+def test_exported_points_say_where_each_row_stood(data, tmp_path):
+    write_dataset(path := tmp_path / "t.csv", data.extended(np.zeros((1, 2)), np.array([0])))
+    with path.open(encoding="utf-8-sig") as stream:
+        assert [row["instance line"] for row in csv.DictReader(stream)] == ["2", "5", "6", ""]
+    assert "instance line" not in " ".join(load_dataset(path).notes)
+
+
+@pytest.mark.parametrize("task", [Task.CLASSIFICATION, Task.REGRESSION, Task.ONE_CLASS])
+def test_new_rows_keep_their_ids_and_lines(task):
+    table = read_text("t", "id,a,b,class\n'=x,1,2,0\n\nq,3,4,1\n")
+    schema = to_dataset(table, Selection(task=task)).dataset
+    rows = match_rows(table, schema, impute=False).dataset(task=task)
+    assert (rows.ids.tolist(), rows.lines.tolist()) == (["=x", "q"], [2, 4])

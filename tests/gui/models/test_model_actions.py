@@ -156,3 +156,15 @@ def test_opening_a_table_offers_to_keep_a_loaded_model(window, tmp_path, reply, 
     scene = settle(window)
     assert scene.document.source == "t.csv"
     assert scene.result.misclassified.tolist() == wrong
+
+
+def test_the_file_dialog_can_transpose_a_file_to_predict(pair, monkeypatch, tmp_path):
+    (source := tmp_path / "new.csv").write_text("4,0,4\n0,0,0\n")
+
+    def choose_second_kind(parent, title, folder, kinds):
+        return str(source), kinds.split(";;")[1]
+
+    monkeypatch.setattr("PySide6.QtWidgets.QFileDialog.getOpenFileName", choose_second_kind)
+    trigger(pair, "Predict a File")
+    shown = pair.findChild(PredictionsDialog).table.model()
+    assert [shown.index(row, 0).data() for row in range(shown.rowCount())] == ["B", "A", "B"]

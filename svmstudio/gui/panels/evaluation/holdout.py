@@ -14,7 +14,7 @@ from svmstudio.data.scaling import IMPUTE
 from svmstudio.data.tables import read_rows
 from svmstudio.data.tasks import Task, as_rows_of
 from svmstudio.gui.widgets.basic import PlainLabel, named, ok_and_cancel
-from svmstudio.gui.widgets.dialogs import ask_table_path
+from svmstudio.gui.widgets.dialogs import ask_new_rows
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.edits import append_test_rows, split_off_test_rows
@@ -76,19 +76,20 @@ class HoldoutMenu(Extension):
 
     def add_file(self, path: Path | None = None) -> None:
         """Without a path, ask for one."""
-        path = path or ask_table_path(self._window, "Add test points")
-        if path is None:
+        chosen = (path, None) if path else ask_new_rows(self._window, "Add test points")
+        if chosen is None:
             return
+        source, options = chosen
         document = self._workbench.document
 
         schema = document.posed_data if document.task == Task.REGRESSION else document.data
 
         def read(monitor: Monitor) -> tuple[Dataset, list[str]]:
-            matched = read_rows(path, schema, document.settings[IMPUTE], monitor=monitor)
+            matched = read_rows(source, schema, document.settings[IMPUTE], options, monitor)
             rows = matched.dataset(task=document.task)
             return as_rows_of(document.data, rows), [*matched.notes, *matched.label_notes]
 
-        self._window.run_task(f"Reading {path.name}", read, lambda result: self._append(*result))
+        self._window.run_task(f"Reading {source.name}", read, lambda result: self._append(*result))
 
     def _append(self, test: Dataset, notes: list[str]) -> None:
         if test.features != self._workbench.document.data.features:
