@@ -36,7 +36,7 @@ POOR_RECALL = 0.8
 LARGE_GAP = 0.15
 LEAST_GAIN = 0.01
 _MOST_ROWS_CHECKED = 2_000
-_LONGEST_CHECK_SECONDS = 5.0
+_LONGEST_CHECK_SECONDS = 10.0
 _LONGEST_FIT_SECONDS = 0.5  # Nobody asked for the validation behind a hint, so it must be cheap.
 
 
@@ -138,7 +138,8 @@ def checked_scaling_advice(data: Dataset, settings: Settings, monitor: Monitor) 
     if len(data) >= FEWEST_POINTS and (task := task_of(settings)) != Task.ONE_CLASS:
         measure = "r2" if task == Task.REGRESSION else "accuracy"
         advice = Advice(cause, "Standardise", {SCALE.name: "standard"}, measure)
-        limited = monitor.part(0, 1)
+        monitor.step(None, "Trying standardised features")
+        limited = monitor.silent()
         (timer := Timer(_LONGEST_CHECK_SECONDS, limited.cancel)).start()
         try:
             gain = _gain(data, settings, advice, limited)

@@ -27,6 +27,7 @@ from svmstudio.data.dataset import Target
 from svmstudio.data.reshaping import merged, parse_merges
 from svmstudio.data.tables import Matched
 from svmstudio.data.tables.categories import Categories
+from svmstudio.data.tables.table import Column
 from svmstudio.data.tasks import OUTLIER, Task, usual_class
 from svmstudio.learners.predictor import Predictor, score_rows
 from svmstudio.plot.export import figure_format, save_chart
@@ -95,7 +96,7 @@ def run(args: argparse.Namespace) -> int:
 def _has_truth(predictor: Predictor, matched: Matched) -> bool:
     if predictor.task != Task.REGRESSION:
         return matched.labelled
-    return matched.label_numbers is not None and not np.isnan(matched.label_numbers).all()
+    return matched.label is not None and not np.isnan(matched.label.numbers).all()
 
 
 def _document(args: argparse.Namespace, predictor: Predictor, matched: Matched) -> Document:
@@ -104,7 +105,8 @@ def _document(args: argparse.Namespace, predictor: Predictor, matched: Matched) 
         note(f"{args.data.name} has no labels, so the model's own predictions stand in for them.")
         own = score_rows(predictor, matched.X, matched.scorable)
         labels = Categories(names=predictor.classes, codes=own.predictions)
-        matched = replace(matched, labels=labels, label_numbers=own.values)
+        label = Column(predictor.label_name, own.values) if not predictor.classes else matched.label
+        matched = replace(matched, labels=labels, label=label)
     data = matched.dataset(args.id, task=predictor.task)
     if args.merge:
         data = merged(data, parse_merges(args.merge, data.classes))

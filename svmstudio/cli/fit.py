@@ -66,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
     is_open = not hasattr(args, SCALE.name) and inputs.project is None
     can_scale = SCALE.name in effective(PARAMETERS, settings)
     if is_open and can_scale:
-        with progress("Trying standardised features") as monitor:
+        with progress("Checking the scaling") as monitor:
             advice = checked_scaling_advice(inputs.training, settings, monitor)
         if advice:
             note(f"{advice} Use --scale standard.")
