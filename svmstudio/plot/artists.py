@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
@@ -19,7 +20,6 @@ from svmstudio.plot.marks import Area, Arrow, Heatmap, Label, Lines, Mark, Marke
 from svmstudio.plot.palette import Palette
 
 POINT = 0.75  # a mark's pixel, in printers' points
-TEXT_SIZE = 12 * POINT
 _MOST_VECTOR_MARKERS = 20_000  # more make a file that viewers cannot open
 
 
@@ -164,7 +164,7 @@ def _label(axes: Axes, mark: Label, palette: Palette) -> Artist | None:
         xytext=(0, 0),
         textcoords="offset points",
         color=palette.colour(mark.ink),
-        fontsize=TEXT_SIZE * mark.scale,
+        fontsize=rcParams["font.size"] * mark.scale,
         horizontalalignment="left",
         verticalalignment="bottom",
         multialignment="center",

@@ -13,8 +13,9 @@ import numpy as np
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.files import write_bytes
-from svmstudio.plot.marks import Chart
+from svmstudio.plot.marks import Chart, Size
 from svmstudio.plot.palette import LIGHT, Palette
+from svmstudio.plot.shapes import TEXT_SIZE
 
 FIGURE_FORMATS = {"png": "PNG image", "svg": "SVG drawing", "pdf": "PDF document"}
 
@@ -41,31 +42,45 @@ def grid_columns(count: int) -> int:
     return math.ceil(math.sqrt(count))
 
 
+def usual_size(chart: Chart | Sequence[Chart]) -> Size:
+    if isinstance(chart, Chart):
+        return 7.0, 5.0
+    columns = grid_columns(len(chart))
+    return 3.5 * columns + 0.5, 3.5 * math.ceil(len(chart) / columns) + 1.0
+
+
 def chart_bytes(
     chart: Chart | Sequence[Chart],
     file_format: str,
     palette: Palette = LIGHT,
-    size: tuple[float, float] = (7.0, 5.0),
+    size: Size | None = None,
     dpi: float = 300,
+    text_size: float = TEXT_SIZE,
+    heading: str = "",
 ) -> bytes:
-    """`size` is the room for the figure in inches; what it does not use is cropped.
+    """`size` includes the labels and the legend. Equal scales may crop one of its sides.
 
-    Several charts make a grid over one legend, and each gets a smaller room of its own.
+    Several charts make a grid, under the `heading` and over one legend.
     """
+    size = size or usual_size(chart)
     with MATPLOTLIB_LOCK:
-        from svmstudio.plot.figure import build_figure, build_grid, render
+        from svmstudio.plot import figure
 
-        if isinstance(chart, Chart):
-            return render(partial(build_figure, chart, palette, size), file_format, palette, dpi)
-        grid = partial(build_grid, chart, palette, grid_columns(len(chart)))
-        return render(grid, file_format, palette, dpi)
+        with figure.house_style(palette, text_size):
+            if isinstance(chart, Chart):
+                build, cells = partial(figure.build_figure, chart, palette, size), (1, 1)
+            else:
+                columns = grid_columns(len(chart))
+                cells = columns, math.ceil(len(chart) / columns)
+                build = partial(figure.build_grid, chart, heading, cells, palette, size)
+            return figure.render(build, size, cells, file_format, dpi)
 
 
 def save_chart(
     chart: Chart,
     path: Path,
     palette: Palette = LIGHT,
-    size: tuple[float, float] = (7.0, 5.0),
+    size: Size | None = None,
     dpi: float = 300,
 ) -> None:
     write_bytes(path, chart_bytes(chart, figure_format(path), palette, size, dpi))

@@ -18,6 +18,7 @@ from svmstudio.base.arrays import Floats
 Role = Literal["text", "muted", "paper", "accent", "second", "third", "good", "bad"]
 Ink = int | Role | Literal["black", "white"]
 Dash = Literal["solid", "dashed", "dotted"]
+Size = tuple[float, float]  # of an exported figure, in inches
 Range = tuple[float, float]
 Row = tuple[str | float, ...]
 Ticks = tuple[tuple[float, str], ...]

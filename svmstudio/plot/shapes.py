@@ -7,6 +7,7 @@ from svmstudio.plot.marks import Dash, Markers
 
 RING_WIDTH = 1.3
 HATCH_SPACING = 8.0  # along an axis
+TEXT_SIZE = 9.0  # in an exported figure, in printers' points
 ARROW_HEAD = 5.5  # its length, in line widths
 
 

@@ -1,17 +1,15 @@
 import gc
 from contextlib import contextmanager
 from dataclasses import asdict
-from functools import partial
 
 import pytest
 from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication, QDialog
 from threadpoolctl import threadpool_limits
 
-from svmstudio.gui.drawing import chart_view
+from svmstudio.gui.drawing import figure_export
 from svmstudio.gui.window import MainWindow
 from svmstudio.gui.workbench import Display
-from svmstudio.plot.export import chart_bytes
 from svmstudio.workspace.samples import first_sample
 from tests.gui.driving import wait_until
 
@@ -35,7 +33,8 @@ def _collect_garbage_on_the_gui_thread():
 @pytest.fixture(autouse=True)
 def _export_small_figures(monkeypatch):
     """A figure at the resolution for print takes most of a second."""
-    monkeypatch.setattr(chart_view, "chart_bytes", partial(chart_bytes, dpi=120))
+    monkeypatch.setattr(figure_export, "FILE_DPI", 120)
+    figure_export.habits.cache_clear()
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -47,7 +48,20 @@ def test_users_text_is_shown_as_typed():
     with house_style(LIGHT):
         legend = build_figure(chart, LIGHT, (7, 5)).axes[0].get_legend()
     assert [text.get_text() for text in legend.get_texts()] == names
-    assert ElementTree.fromstring(chart_bytes(chart, "svg")).tag.endswith("svg")
+    drawing = ElementTree.fromstring(chart_bytes(replace(chart, subtitle="a\x01b"), "svg"))
+    assert {*names, "ab"} <= {text.text for text in drawing.iterfind(".//{*}text")}
+
+
+@pytest.mark.parametrize(("size", "text_size"), [((3.3, 2.5), 8), ((10, 6), 20)])
+@pytest.mark.parametrize("count", [1, 3])
+def test_a_figure_has_the_size_that_was_asked_for(size, text_size, count):
+    marks = Markers(POINT, 0, legend="A class"), Lines(NOTHING, legend="Boundary")
+    chart = Chart(marks, Axis("Across"), Axis("Up"), "A title")
+    charts, heading = chart if count == 1 else [chart] * count, "Heading"
+    png = chart_bytes(charts, "png", size=size, dpi=50, text_size=text_size, heading=heading)
+    pixels = pixels_of(png)
+    assert pixels.shape[1::-1] == (round(50 * size[0]), round(50 * size[1]))
+    assert all((edge == 255).all() for edge in (*pixels[[0, -1]], pixels[:, 0], pixels[:, -1]))
 
 
 def test_marks_far_from_the_origin_stay_aligned_and_scale_with_the_resolution():

@@ -14,9 +14,17 @@ from svmstudio.data.tables.reading import (
     table_patterns,
 )
 from svmstudio.data.tables.table import ReadOptions, Selection, Table
-from svmstudio.data.tables.writing import csv_text, table_of, write_csv, write_dataset
+from svmstudio.data.tables.writing import (
+    EXCEL_ENCODING,
+    csv_text,
+    table_of,
+    write_csv,
+    write_dataset,
+    write_for_excel,
+)
 
 __all__ = [
+    "EXCEL_ENCODING",
     "Imported",
     "Matched",
     "ReadOptions",
@@ -33,4 +41,5 @@ __all__ = [
     "to_dataset",
     "write_csv",
     "write_dataset",
+    "write_for_excel",
 ]

@@ -24,6 +24,9 @@ from svmstudio.data.tasks import UNLABELLED
 
 Rows = Iterable[Iterable[object]]
 
+# Without a byte order mark, Excel reads UTF-8 in the system's old code page, and é becomes Ã©.
+EXCEL_ENCODING = "utf-8-sig"
+
 _SIGNED_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _VALUES_PER_BLOCK = 500_000
 
@@ -43,9 +46,11 @@ def csv_text(header: Sequence[str], rows: Rows) -> str:
     return stream.getvalue()
 
 
-def write_csv(path: Path, header: Sequence[str], rows: Rows, *, to_read: bool = False) -> None:
+def write_csv(
+    path: Path, header: Sequence[str], rows: Rows, *, to_read: bool = False, encoding: str = "utf-8"
+) -> None:
     with atomic_writer(path) as stream:
-        text = io.TextIOWrapper(stream, encoding="utf-8", newline="")
+        text = io.TextIOWrapper(stream, encoding=encoding, newline="")
         try:
             _write(text, header, rows)
         finally:
@@ -54,10 +59,16 @@ def write_csv(path: Path, header: Sequence[str], rows: Rows, *, to_read: bool = 
             check_size_to_write("table", stream.tell())
 
 
+def write_for_excel(path: Path, header: Sequence[str], rows: Rows) -> None:
+    """What the window saves. The commands write plain UTF-8, for other programs to read."""
+    write_csv(path, header, rows, encoding=EXCEL_ENCODING)
+
+
 def write_dataset(path: Path, data: Dataset, monitor: Monitor | None = None) -> None:
     """One column for each feature, then any ids, lines, groups and weights, then the label."""
     header = [*(feature.name for feature in data.features), *_extras(data), data.label_name]
-    write_csv(path, header, _decoded_rows(data, monitor or Monitor()), to_read=True)
+    rows = _decoded_rows(data, monitor or Monitor())
+    write_csv(path, header, rows, to_read=True, encoding=EXCEL_ENCODING)
 
 
 def decoded_columns(data: Dataset) -> Iterator[list[float] | list[str]]:

@@ -1,38 +1,25 @@
 """A side plot: shows a chart, reports the mouse in its coordinates, and exports it."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QAction,
     QColor,
-    QGuiApplication,
-    QImage,
     QMouseEvent,
     QPainter,
     QPaintEvent,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QApplication, QMenu, QMessageBox, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QToolButton, QWidget
 
-from svmstudio.base.files import write_bytes
-from svmstudio.base.monitor import Monitor
-from svmstudio.data.tables import csv_text
 from svmstudio.gui.drawing.chart_layout import BUTTON_ROOM, ChartLayout
+from svmstudio.gui.drawing.figure_export import FigurePreview, copy_chart
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.drawing.painting import MarksPainter
-from svmstudio.gui.jobs import Work
 from svmstudio.gui.widgets.basic import named
-from svmstudio.gui.widgets.dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path
-from svmstudio.gui.widgets.progress import Task
-from svmstudio.plot.export import chart_bytes, figure_format
 from svmstudio.plot.marks import Chart
 from svmstudio.plot.numbers import chart_numbers
-
-Size = tuple[float, float]
 
 
 class ChartView(QWidget):
@@ -65,10 +52,10 @@ class ChartView(QWidget):
             self.setAccessibleName(chart.title or f"{chart.y.label} against {chart.x.label}")
         self.update()
 
-    def export(self, path: Path | None = None) -> None:
-        """Save as a figure or as CSV, by the name's ending. Without a path, ask for one."""
+    def export(self) -> None:
         if self.chart is not None:
-            export_chart(self, self.chart, path, size=self._inches())
+            numbers = partial(chart_numbers, self.chart)
+            FigurePreview(self, "chart").show_charts(self.chart, numbers, self._inches())
 
     def copy(self) -> None:
         if self.chart is not None:
@@ -140,7 +127,7 @@ class ChartView(QWidget):
 
     def _make_button(self) -> QToolButton:
         save = QAction("Export Chart…", self, toolTip="Save as PNG, SVG or PDF, or as CSV")
-        save.triggered.connect(lambda: self.export())
+        save.triggered.connect(self.export)
         copy = QAction("Copy Chart", self, toolTip="Copy the chart as an image")
         copy.triggered.connect(self.copy)
         self.addActions([save, copy])
@@ -158,44 +145,3 @@ class ChartView(QWidget):
     def _restyle(self) -> None:
         self.updateGeometry()
         self.update()
-
-
-def export_chart(
-    parent: QWidget,
-    chart: Chart | Sequence[Chart],
-    path: Path | None = None,
-    size: Size = (7.0, 5.0),
-) -> None:
-    """Save as a figure or as CSV, by the name's ending. Without a path, ask for one."""
-    path = path or ask_save_path(parent, "Export chart", "chart.png", FIGURE_KINDS | CSV_KIND)
-    if path is None:
-        return
-
-    def work(monitor: Monitor) -> None:
-        if path.suffix.lower() == ".csv" and isinstance(chart, Chart):
-            content = csv_text(*chart_numbers(chart)).encode()
-        else:
-            content = chart_bytes(chart, figure_format(path), size=size)
-        monitor.check()
-        write_bytes(path, content)
-
-    _run(parent, f"Exporting {path.name}", work, lambda _: f"Saved {path.name}")
-
-
-def copy_chart(parent: QWidget, chart: Chart | Sequence[Chart], size: Size = (7.0, 5.0)) -> None:
-    def work(monitor: Monitor) -> QImage:
-        return QImage.fromData(chart_bytes(chart, "png", size=size, dpi=200))
-
-    def copy(image: QImage) -> str:
-        QGuiApplication.clipboard().setImage(image)
-        return "Copied the picture"
-
-    _run(parent, "Copying the picture", work, copy)
-
-
-def _run(parent: QWidget, title: str, work: Work, finish: Callable[[Any], str]) -> None:
-    """`finish` returns a note for the status bar, which not every chart's window has."""
-    window = parent.window()
-    note = getattr(window, "show_note", lambda _: None)
-    warn = getattr(window, "show_error", partial(QMessageBox.warning, window, title))
-    Task(window, title, work, lambda result: note(finish(result)), warn)

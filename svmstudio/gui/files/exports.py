@@ -1,20 +1,20 @@
 """The plot as a figure, and the points as a table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import Qt
+from shiboken6 import isValid
 
 from svmstudio.base.errors import InputError
 from svmstudio.data.dataset import Dataset
-from svmstudio.data.tables import write_csv, write_dataset
-from svmstudio.gui.drawing.chart_view import copy_chart, export_chart
+from svmstudio.data.tables import write_dataset
+from svmstudio.gui.drawing.figure_export import Charts, FigurePreview, copy_chart
 from svmstudio.gui.jobs import busy_overlay_job
-from svmstudio.gui.widgets.dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path
+from svmstudio.gui.widgets.dialogs import CSV_KIND, ask_save_path
 from svmstudio.gui.window import Extension, MainWindow
-from svmstudio.plot.marks import Chart, Label, Mark, Picture
+from svmstudio.plot.marks import Label, Mark, Picture
 from svmstudio.workspace.scene import Scene, framed, scene_numbers
 
 
@@ -26,7 +26,7 @@ class Exports(Extension):
         add(
             "&Export Plot…",
             self._export_plot,
-            tip="Save the plot as PNG, SVG or PDF, or its numbers as CSV",
+            tip="Preview the plot and save it as PNG, SVG or PDF, or its numbers as CSV",
             icon="mdi6.image-outline",
             shortcut="Ctrl+E",
             toolbar=True,
@@ -65,20 +65,18 @@ class Exports(Extension):
             action.setVisible(is_split)
 
     def _export_plot(self) -> None:
-        name = self._workbench.history.name
-        kinds = FIGURE_KINDS if self._window.stage else FIGURE_KINDS | CSV_KIND
-        path = ask_save_path(self._window, "Export the plot", name, kinds)
-        if path and path.suffix.lower() == ".csv":
-            self._with_chart(lambda _: self._export_numbers(path))
-        elif path:
-            self._with_chart(lambda chart: export_chart(self._window, chart, path))
+        preview = FigurePreview(self._window, self._workbench.history.name)
 
-    def _export_numbers(self, path: Path) -> None:
-        if (scene := self._workbench.scene) is not None:
-            table = scene_numbers(scene, range(len(scene.document)))
-            self._window.write_file(path, lambda _: write_csv(path, *table))
+        def show(charts: Charts) -> None:
+            scene, numbers = self._workbench.scene, None
+            if scene is not None and self._window.stage is None:
+                numbers = partial(scene_numbers, scene, range(len(scene.document)))
+            if isValid(preview):
+                preview.show_charts(charts, numbers)
 
-    def _with_chart(self, use: Callable[[Chart | Sequence[Chart]], object]) -> None:
+        self._with_chart(show)
+
+    def _with_chart(self, use: Callable[[Charts], object]) -> None:
         """The scene on screen may be a draft, or of an earlier document, so it is not used."""
         if self._window.stage is not None:
             self._window.stage.with_charts(use)

@@ -53,6 +53,7 @@ def start_qt() -> QApplication:
     application = QApplication([_NAME])
     qInstallMessageHandler(None)
     application.setApplicationName("SVM Studio")
+    application.setDesktopFileName(_NAME)  # Wayland would otherwise call the window "python".
     application.setWindowIcon(QIcon(str(resource_path("icon.svg"))))
     # Python's own collector could run on a worker thread, and free a Qt object there.
     application.setProperty("collector", GarbageCollector())

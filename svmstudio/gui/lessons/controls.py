@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from svmstudio.base.parameters import Choice, Parameter
-from svmstudio.data.tables import write_csv
+from svmstudio.data.tables import write_for_excel
 from svmstudio.gui.controls.fields import ChoiceField, Field, make_field
 from svmstudio.gui.lessons.active import ActiveStep
 from svmstudio.gui.widgets.basic import PlainLabel, icon, named, plain_caption
@@ -267,7 +267,7 @@ def export_numbers(active: ActiveStep) -> None:
     rows = [(name, _cell(text)) for name, text in [*chosen, *_readings(active)]]
     window, suggestion = active.window, f"{active.sitting.history.name}.csv"
     if path := ask_save_path(window, "Export the numbers", suggestion, CSV_KIND):
-        window.write_file(path, lambda _: write_csv(path, ("quantity", "value"), rows))
+        window.write_file(path, lambda _: write_for_excel(path, ("quantity", "value"), rows))
 
 
 def _cell(text: str) -> str | float:

@@ -12,7 +12,7 @@ from svmstudio.analysis.predicting import Predicted, predict_rows, read_new_rows
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import counted, listing
-from svmstudio.data.tables import ReadOptions, Table, write_csv
+from svmstudio.data.tables import ReadOptions, Table, write_for_excel
 from svmstudio.data.tables.table import Column
 from svmstudio.gui.models.files import check_model, with_predictor
 from svmstudio.gui.widgets.basic import PlainLabel, named, push_button
@@ -114,7 +114,9 @@ class PredictionsDialog(QDialog):
         predicted, scores, kept = self._predicted, self.with_scores.isChecked(), self._kept
 
         def write(monitor: Monitor) -> None:
-            write_csv(path, predicted.header(scores, kept), predicted.rows(scores, kept, monitor))
+            write_for_excel(
+                path, predicted.header(scores, kept), predicted.rows(scores, kept, monitor)
+            )
 
         self._window.write_file(path, write).job.result.connect(self.accept)
 

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QSizeF
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog
 
 from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.drawing.legend import LegendLayout
@@ -14,6 +13,7 @@ from svmstudio.plot.marks import Axis, Chart, Heatmap, Markers
 from svmstudio.plot.palette import DARK, LIGHT
 from tests.gui.drawing.rendering import pixels_in
 from tests.gui.driving import LEFT, load, settle, wait_until
+from tests.gui.files.answering import save_figure
 from tests.plot.reading import centre_of, inked
 
 POINT = Markers(np.array([[100.0, 3.0]]), "bad", size=14)
@@ -79,15 +79,14 @@ def test_equal_scales_are_equal_and_any_size_paints(view):
 
 
 def test_a_chart_exports_its_numbers_and_its_picture(view, tmp_path, monkeypatch):
-    answer = (str(tmp_path / "numbers"), "CSV table (*.csv)")
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: answer)
     view.actions()[0].trigger()
-    view.export(tmp_path / "chart.pdf")
+    save_figure(view, monkeypatch, tmp_path / "numbers", "CSV table (*.csv)")
+    view.export()
+    save_figure(view, monkeypatch, tmp_path / "chart.pdf")
     QGuiApplication.clipboard().clear()
     view.copy()
-    wait_until(lambda: len(list(tmp_path.glob("[!.]*"))) == 2)
     wait_until(lambda: not QGuiApplication.clipboard().image().isNull())
-    rows = list(csv.reader((tmp_path / "numbers.csv").read_text().splitlines()))
+    rows = list(csv.reader((tmp_path / "numbers.csv").read_text("utf-8-sig").splitlines()))
     assert rows == [["series", "'=C", "score"], ["markers 1", "100.0", "3.0"]]
     assert (tmp_path / "chart.pdf").read_bytes().startswith(b"%PDF")
     assert inked(pixels_in(QGuiApplication.clipboard().image()), LIGHT.rgb("bad")).any()

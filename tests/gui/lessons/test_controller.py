@@ -19,7 +19,7 @@ from svmstudio.svm.settings import COST
 from svmstudio.workspace.document import Document
 from tests.gui.driving import LEFT, PLAIN, choose, click, drag, settle, type_into, wait_until
 from tests.gui.driving import press as press_key
-from tests.gui.files.answering import choose_file
+from tests.gui.files.answering import choose_file, save_figure
 from tests.gui.lessons.driving import (
     card,
     controller,
@@ -99,7 +99,7 @@ def test_opening_other_work_ends_the_lesson(window):
     assert not window.action("Restart Lesson").isEnabled()
 
 
-def test_any_chart_takes_the_stage_is_worked_there_and_exports(window, tmp_path):
+def test_any_chart_takes_the_stage_is_worked_there_and_exports(window, tmp_path, monkeypatch):
     active = open_lesson(window, "lagrangian")
     large, small, unused = controller(window).stage.charts
     assert (window.canvas.isVisible(), small.isVisible(), unused.isVisible()) == (
@@ -116,8 +116,8 @@ def test_any_chart_takes_the_stage_is_worked_there_and_exports(window, tmp_path)
     choose(controller(window).form.stage.widget, "The saddle")
     settle(window)
     assert (large.chart.y.label, small.chart.y.label) == ("α", "b")
-    large.export(tmp_path / "chart.svg")
-    settle(window)
+    large.export()
+    save_figure(window, monkeypatch, tmp_path / "chart.svg")
     assert b"<svg" in (tmp_path / "chart.svg").read_bytes()
     for button in window.findChildren(QAbstractButton):
         assert not button.isVisible() or button.text() or button.accessibleName()

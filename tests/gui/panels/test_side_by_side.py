@@ -7,7 +7,6 @@ import pytest
 from sklearn.svm import SVC
 
 from svmstudio.base.parameters import Settings
-from svmstudio.gui.files import exports
 from svmstudio.learners import LEARNERS, train
 from svmstudio.plot.marks import Markers
 from svmstudio.workspace import edits
@@ -15,6 +14,7 @@ from svmstudio.workspace.document import Document
 from svmstudio.workspace.entries import Entry
 from tests.analysis.examples import blobs, dataset, moons
 from tests.gui.driving import PATIENCE_SECONDS, drag, load, settle, wait_until
+from tests.gui.files.answering import preview_in, save_figure
 
 pytestmark = pytest.mark.shares_window
 
@@ -101,11 +101,13 @@ def test_the_axes_are_linked_and_the_grid_exports_as_one_figure(window, tmp_path
     assert first.x_range == pytest.approx(second.x_range, abs=0.02)
     assert np.mean(first.x_range) == pytest.approx(np.mean(before.x_range) + 1)
     assert np.ptp(first.x_range) < np.ptp(before.x_range)
-    monkeypatch.setattr(exports, "ask_save_path", lambda *_: tmp_path / "grid.svg")
     window.action("Export Plot").trigger()
-    wait_until((tmp_path / "grid.svg").exists)
+    preview_in(window).title.setText("Two models")
+    preview_in(window).x_label.setText("Across")
+    save_figure(window, monkeypatch, tmp_path / "grid.svg")
     drawing = (tmp_path / "grid.svg").read_text(encoding="utf-8")
-    assert [drawing.count(f"<!-- {text} -->") for text in ("Line", "1-NN", "Boundary")] == [1, 1, 1]
+    texts = "Two models", "Line", "1-NN", "Boundary", "Across"
+    assert [drawing.count(f">{text}</text>") for text in texts] == [1, 1, 1, 1, 2]
 
 
 def test_the_quick_model_does_not_wait_for_the_slow_one(window, monkeypatch):

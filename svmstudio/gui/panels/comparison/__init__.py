@@ -9,8 +9,10 @@ from svmstudio.analysis.comparison import candidates, current_entry
 from svmstudio.analysis.leaderboard import Leaderboard
 from svmstudio.analysis.side_by_side import sweep_of_cost, sweep_of_gamma, sweep_of_kernels
 from svmstudio.base.errors import InputError
-from svmstudio.base.files import write_text
+from svmstudio.base.files import write_bytes
 from svmstudio.base.monitor import Monitor
+from svmstudio.data.tables import EXCEL_ENCODING
+from svmstudio.gui.drawing.figure_export import FigurePreview
 from svmstudio.gui.panels.comparison.ghosts import GhostOverlay
 from svmstudio.gui.panels.comparison.panel import ComparePanel
 from svmstudio.gui.panels.comparison.runs import EntryRuns
@@ -19,7 +21,6 @@ from svmstudio.gui.panels.evaluation import TUNE, EvaluationController
 from svmstudio.gui.shell.menus import UNLISTED
 from svmstudio.gui.widgets.dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path, text_dialog
 from svmstudio.gui.window import Extension, MainWindow
-from svmstudio.plot.export import save_chart
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.entries import Entry
 
@@ -110,13 +111,16 @@ class ComparisonController(Extension):
             return
 
         def write(monitor: Monitor) -> None:
-            board = Leaderboard.of(document, monitor)
-            if target.suffix.lower() in CSV_KIND:
-                write_text(target, board.csv())
-            else:
-                save_chart(board.chart(), target)
+            write_bytes(target, Leaderboard.of(document, monitor).csv().encode(EXCEL_ENCODING))
 
-        self._window.write_file(target, write)
+        if target.suffix.lower() in CSV_KIND:
+            self._window.write_file(target, write)
+        else:
+            self._window.run_task(
+                "Ranking the models",
+                lambda monitor: Leaderboard.of(document, monitor).chart(),
+                lambda chart: FigurePreview(self._window, name, target).show_charts(chart),
+            )
 
     def _add_panel(self) -> None:
         window = self._window

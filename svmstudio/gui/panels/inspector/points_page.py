@@ -16,7 +16,7 @@ from svmstudio.analysis.inspection.columns import (
 from svmstudio.analysis.inspection.readings import PointState, take_readings
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
-from svmstudio.data.tables import write_csv
+from svmstudio.data.tables import write_for_excel
 from svmstudio.data.tasks import Task
 from svmstudio.gui.drawing.legend import class_icon
 from svmstudio.gui.panels.inspector.points_table import PointsTable
@@ -96,7 +96,7 @@ class PointsPage(QWidget):
             readings = take_readings(scene.document, scene.result, choice, monitor.part(0, 0.3))
             columns = table_columns(scene.document, readings)
             rows = sorted_rows(columns, sorting)
-            write_csv(path, *csv_table(columns, rows, monitor.part(0.3, 1)))
+            write_for_excel(path, *csv_table(columns, rows, monitor.part(0.3, 1)))
 
         self._window.write_file(path, work)
 

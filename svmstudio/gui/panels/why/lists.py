@@ -15,7 +15,7 @@ from svmstudio.analysis.inspection.columns import Column, csv_table
 from svmstudio.base.arrays import Ints
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import counted
-from svmstudio.data.tables import write_csv
+from svmstudio.data.tables import write_for_excel
 from svmstudio.gui.drawing.frame import enlarged
 from svmstudio.gui.panels.why.pages import ExplainingPage
 from svmstudio.gui.widgets.basic import DropDown, named, plain_tooltip, push_button
@@ -153,7 +153,7 @@ class ErrorsPage(_ListPage):
         name = f"{self._workbench.history.name} errors.csv"
         if path := ask_save_path(self, "Export the errors", name, CSV_KIND):
             table = partial(csv_table, self.model.columns, self.model.rows)
-            self._window.write_file(path, lambda monitor: write_csv(path, *table(monitor)))
+            self._window.write_file(path, lambda monitor: write_for_excel(path, *table(monitor)))
 
 
 class GalleryPage(_ListPage):
