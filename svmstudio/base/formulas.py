@@ -116,6 +116,21 @@ def latex_of(term: Term, symbols: Mapping[str, str]) -> str:
     return _latex(term, symbols, _SUM)
 
 
+def latex_lines(term: Term, symbols: Mapping[str, str], room: int, least: int = _SUM) -> list[str]:
+    """Broken before its outermost signs, into lines of `room` glyphs where that can be done."""
+    whole = _latex(term, symbols, least)
+    glyphs = re.sub(r"\\(?:Vert|gamma|cdot|times|sqrt)", "x", whole)
+    if not isinstance(term, Operation) or len(re.sub(r"\\,|[\\{}^_ ]", "", glyphs)) <= room:
+        return [whole]
+    binding = {"+": _SUM, "-": _SUM, "*": _PRODUCT}.get(term.operator, -1)
+    if binding < least:
+        return [whole]
+    left, right = term.operands
+    first, *rest = latex_lines(right, symbols, room, _PRODUCT)
+    sign = r"\times" if term.operator == "*" else term.operator
+    return [*latex_lines(left, symbols, room, binding), rf"{sign} \, {first}", *rest]
+
+
 def _latex(term: Term, symbols: Mapping[str, str], least: int) -> str:
     """In brackets, if it binds less tightly than `least`."""
 

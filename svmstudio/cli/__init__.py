@@ -61,7 +61,8 @@ class _Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         """One line, where argparse would bury the cause under the whole usage."""
-        self.exit(EXIT_BAD_INPUT, f"svmstudio: {message.rstrip('.')}. See {self.prog} --help.\n")
+        sentence = message if message.endswith("?") else f"{message.rstrip('.')}."
+        self.exit(EXIT_BAD_INPUT, f"svmstudio: {sentence} See {self.prog} --help.\n")
 
 
 def _parser(command: str) -> argparse.ArgumentParser:

@@ -53,6 +53,8 @@ def given_values(args: argparse.Namespace) -> dict[str, Any]:
     for name, alias in _aliases().items():
         if hasattr(args, alias.parameter.name):
             given[name] = alias.to_value(getattr(args, alias.parameter.name))
+    if "formula" in given:
+        given.setdefault("kernel", "formula")
     return given
 
 

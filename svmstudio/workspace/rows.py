@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from svmstudio.base.arrays import Floats
 from svmstudio.base.wording import shown, significant
-from svmstudio.data.dataset import Dataset
+from svmstudio.data.dataset import Dataset, feature_spans
 from svmstudio.data.sparse import dense
+from svmstudio.data.strings import Kind
 from svmstudio.data.tables.writing import decoded_columns
 from svmstudio.data.tasks import NOVELTY_CLASSES, Task
 from svmstudio.learners.predictor import UNSCORED
@@ -22,20 +23,30 @@ _MOST_VALUES_LISTED = 8
 _LONGEST_TEXT = 300
 _SIDES = range(5, 257)  # of a square image, in pixels
 _PIXEL_NAME = re.compile(r"(pixel|px|pix)[\W_]*\d+([\W_]\d+)?|\d+x\d+|r\d+c\d+", re.IGNORECASE)
+_NAMELESS = re.compile(r"column \d+")
 _SAMPLED_ROWS = 500
 
 
 def row_name(data: Dataset, row: int) -> str:
     """Its identifier, or else its number."""
     identifier = "" if data.ids is None else str(data.ids[row])
-    return f"{shown(data.id_name)} {shown(identifier)}" if identifier else f"row {row + 1}"
+    kind = "id" if _NAMELESS.fullmatch(data.id_name) else shown(data.id_name)
+    return f"{kind} {shown(identifier)}" if identifier else f"row {row + 1}"
 
 
 def row_text(data: Dataset, row: int, longest: int = _LONGEST_TEXT) -> str:
     """Its first text, sequence or tree; empty where it has none."""
-    if not data.has_strings:
-        return ""
-    return shown(next(cell for cell in data.X[row] if isinstance(cell, str)), longest)
+    for feature, span in feature_spans(data.features) if data.has_strings else ():
+        if feature.kind:
+            return _quoted(feature.kind, data.X[row, span.start], longest)
+    return ""
+
+
+def _quoted(kind: Kind, text: str, longest: int = _LONGEST_TEXT) -> str:
+    """A sequence comes in blocks of ten, between which a line can break."""
+    if kind == Kind.SEQUENCE:
+        text = " ".join(text[at : at + 10] for at in range(0, min(len(text), longest), 10))
+    return shown(text, longest)
 
 
 def row_title(document: Document, row: int) -> str:
@@ -66,7 +77,7 @@ def row_values(data: Dataset, row: int, most: int) -> Iterator[str]:
     columns = decoded_columns(data.take(np.array([row])))
     for feature, (value,) in zip(data.features[:most], columns, strict=False):
         if feature.kind:
-            yield shown(value, _LONGEST_TEXT)
+            yield _quoted(feature.kind, str(value))
         else:
             yield f"{shown(feature.name)} = {value_text(value)}"
     if len(data.features) > most:

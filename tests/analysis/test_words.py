@@ -42,6 +42,16 @@ def test_a_planted_motif_is_what_pulls():
     assert set(np.argsort(-verdict.pulls)[:5]) <= set(range(10, 20))
 
 
+def test_the_spectrum_kernels_telling_runs_are_the_largest_weights_of_its_counts():
+    data = motifs()
+    counter = TfidfVectorizer(analyzer="char", ngram_range=(4, 4), use_idf=False, lowercase=False)
+    peer = SVC(kernel="linear", tol=1e-8).fit(counter.fit_transform(data.X[:, 0]), data.y)
+    w, runs = peer.coef_.toarray()[0], counter.get_feature_names_out()
+    model = train(data, Settings(kernel="spectrum", length=4, tol=1e-8))
+    telling = telling_terms(model, Monitor(), 3)[data.classes[1]]
+    assert telling == [(runs[k], pytest.approx(w[k], abs=1e-5)) for k in np.argsort(-w)[:3]]
+
+
 def test_two_rows_share_words_whose_shares_add_up_only_to_a_linear_kernel():
     found = likeness(train(DATA, LINEAR), DATA, 1, 5)
     assert {each.text for each in found.fragments} == {"claim", "your", "free"}

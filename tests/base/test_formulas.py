@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from svmstudio.base.formulas import FormulaError, evaluate, names_in, parse
+from svmstudio.base.formulas import FormulaError, evaluate, latex_lines, names_in, parse
 
 VALUES = {"a": 2, "b": 3.0, "gamma": 0.5}
 
@@ -85,3 +85,15 @@ def test_whatever_is_typed_gives_a_number_or_a_marked_mistake():
             marks.append(0 <= error.start <= error.end <= len(text))
     assert all(marks)
     assert parsed > 100
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("a*b - b", [r"a \, b - b"]),
+        ("exp(a) - cos(a) * cos(b)", [r"\exp(a)", r"- \, \cos(a)", r"\times \, \cos(b)"]),
+        ("a - (exp(a) + exp(b))", ["a", r"- \, (\exp(a) + \exp(b))"]),
+    ],
+)
+def test_a_long_formula_breaks_only_outside_brackets(text, lines):
+    assert latex_lines(parse(text, "ab"), {"a": "a", "b": "b"}, 8) == lines

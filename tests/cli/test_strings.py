@@ -226,3 +226,10 @@ def test_a_gram_matrix_gives_what_its_kernel_gives(form, tmp_path, capsys):
     plain = svmstudio(capsys, "tune --json -C 1 --gamma 1 --scale none", points).json
     assert tuned["cv_accuracy"] == plain["cv_accuracy"]
     assert runpy.run_path(str(script))["model"][-1].n_support_.sum() == fit.json["n_support"]
+
+
+def test_a_formula_implies_its_kernel(tmp_path, capsys):
+    xor = written(tmp_path / "xor.csv", "x,y,class", "1,1,a", "-1,-1,a", "1,-1,b", "-1,1,b")
+    outcome = svmstudio(capsys, "fit --formula dot^2", xor)
+    assert "Formula" in outcome.out
+    assert "100%" in outcome.out

@@ -51,7 +51,8 @@ def test_strings_can_be_looked_into_and_edited(window, sample, kernel, typed, ve
     assert kernels.currentText() == kernel
     assert kernels.findText("Precomputed") < 0
     assert scene.placement.agreement(scene.result) == 1
-    assert data.X[0, 0][:30] in "".join(describe_row(scene.document, scene.result, 0))
+    tooltip = "".join(describe_row(scene.document, scene.result, 0))
+    assert data.X[0, 0].replace(" ", "")[:30] in tooltip.replace(" ", "")
 
     panel = window.show_panel("Explain")
     panel.text.box.setPlainText(typed)

@@ -1,6 +1,7 @@
 """What any learner makes of words: the most telling, their pull in a text, and those rows share."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,13 +15,15 @@ from svmstudio.data.sparse import SparsePoints, from_entries
 from svmstudio.data.strings import Kind, cleaned
 from svmstudio.data.vocabulary import TextScaling
 from svmstudio.learners.predictor import UNSCORED, Predictor
-from svmstudio.svm.kernels.strings import Fragment, StringKernel
+from svmstudio.svm.kernels.strings import Fragment, Spectrum, StringKernel, Subsequence
 
 TELLING_METHOD = "Each figure is how far the term alone moves an empty text towards the class."
 PULL_METHOD = "Each part is shaded by how far the score would fall back without it."
 
 _MOST_TRIED = 3_000  # terms, where each must be scored
 _TERMS_AT_ONCE = 200
+_MOST_RUNS = 1_000  # that are counted in each support vector
+_COMPARISONS = 1_000_000_000  # that the subsequence kernel may spend on them
 _MOST_PARTS = 200
 _CHARACTERS_TRIED = 400_000
 _WORD = re.compile(r"\w+")
@@ -36,9 +39,35 @@ def telling_terms(
     predictor: Predictor, monitor: Monitor, count: int = 10
 ) -> dict[str, list[Fragment]]:
     """For each class, of the first text. Nothing where the model counts no terms."""
-    scaling = predictor.scaling
-    if not isinstance(scaling, TextScaling) or len(predictor.classes) < 2:
+    scaling, model = predictor.scaling, predictor.model
+    if len(predictor.classes) < 2:
         return {}
+    if model is not None and isinstance(model.kernel, Spectrum | Subsequence):
+        return _telling_runs(
+            predictor, model.kernel, [*map(str, np.ravel(model.support_vectors))], count
+        )
+    return (
+        _telling_words(predictor, scaling, monitor, count)
+        if isinstance(scaling, TextScaling)
+        else {}
+    )
+
+
+def _telling_runs(
+    predictor: Predictor, kernel: Spectrum | Subsequence, strings: list[str], count: int
+) -> dict[str, list[Fragment]]:
+    """A string of k symbols has just one feature, so it scores that feature's weight."""
+    k = kernel.length
+    runs = Counter(s[i : i + k] for s in strings for i in range(min(len(s) - k + 1, _MOST_RUNS)))
+    cost = k * k * sum(map(len, strings)) if isinstance(kernel, Subsequence) else 0
+    tried = [run for run, _ in runs.most_common(min(_MOST_TRIED, _COMPARISONS // (1 + cost)))]
+    leads = class_leads(predictor, np.array([*tried, ""], object)[:, np.newaxis])[0]
+    return _strongest(predictor.classes, tried, leads[:-1] - leads[-1], count)
+
+
+def _telling_words(
+    predictor: Predictor, scaling: TextScaling, monitor: Monitor, count: int
+) -> dict[str, list[Fragment]]:
     first, *others = scaling.vocabularies
     # A rare term would look strong in a model that blends terms, so there the commonest compete.
     is_plain = predictor.model and predictor.model.kernel.is_linear and first.topics is None
@@ -58,10 +87,16 @@ def telling_terms(
         X = scaling.joined(np.tile(scaling.offset[:width], (len(terms) + 1, 1)), parts)
         block = class_leads(predictor, X)[0]
         leads.append(block[:-1] - block[-1])
+    return _strongest(predictor.classes, [first.terms[k] for k in tried], np.vstack(leads), count)
+
+
+def _strongest(
+    classes: tuple[str, ...], terms: list[str], gains_by_term: Floats, count: int
+) -> dict[str, list[Fragment]]:
     telling = {}
-    for name, gains in zip(predictor.classes, np.nan_to_num(np.vstack(leads)).T, strict=True):
+    for name, gains in zip(classes, np.nan_to_num(gains_by_term).T, strict=True):
         best = np.argsort(-gains, kind="stable")[:count]
-        telling[name] = [Fragment(first.terms[tried[k]], gains[k]) for k in best if gains[k] > 0]
+        telling[name] = [Fragment(terms[k], gains[k]) for k in best if gains[k] > 0]
     return telling
 
 

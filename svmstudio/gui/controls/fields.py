@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QSpinBox, QWidget
 
-from svmstudio.base.formulas import FormulaError, latex_of
+from svmstudio.base.formulas import FormulaError, latex_lines
 from svmstudio.base.parameters import Choice, FormulaText, Number, Parameter, Slider, Toggle
 from svmstudio.data.preparation import ClassWeights
 from svmstudio.gui.drawing.rich_text import RichText
@@ -26,6 +26,7 @@ from svmstudio.gui.widgets.numbers import LinearSlider, LogSlider, NumberEdit, n
 from svmstudio.gui.widgets.text_box import TextBox
 
 _LONGEST_INLINE = 2  # letters of a caption that leaves a slider room beside it
+_GLYPHS_IN_A_LINE = 32  # of a typeset formula, which shrinks to fit
 _MOST_SPUN = 2**31 - 1
 
 
@@ -254,11 +255,14 @@ class FormulaField(Field):
         self.examples = narrow(DropDown("Starting formulas", titles), 10)
         self.examples.activated.connect(self._start_from_example)
         self.widget = TextBox(parameter.label, lines=2)
+        self.widget.setPlaceholderText(f"In terms of {', '.join(parameter.symbols)}")
         self.widget.textChanged.connect(self._read)
         self.widget.finished.connect(self._finish)
         self.mistake, self.typeset, self.remark = Note(muted=False), RichText(), Note()
         for widget in (self.examples, self.widget):
             self.add_row(widget)
+        for note in (self.mistake, self.remark):
+            note.setContentsMargins(0, 2, 0, 4)
         for line in (self.mistake, self.typeset, self.remark):
             self._rows.addWidget(line)
 
@@ -272,7 +276,8 @@ class FormulaField(Field):
         self.widget.mark_mistake(None)
         self.mistake.say()
         self.examples.setCurrentIndex(max(0, self.examples.findData(value)))
-        self.typeset.set_text(f"$${latex_of(self.parameter.term(value), self.parameter.symbols)}$$")
+        lines = latex_lines(self.parameter.term(value), self.parameter.symbols, _GLYPHS_IN_A_LINE)
+        self.typeset.set_text(" ".join(f"$${line}$$" for line in lines))
 
     def _read(self) -> None:
         try:

@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit
 from svmstudio.base.formulas import FormulaError
 
 _MISTAKE, _MISTAKE_TINT = QColor("#e5484d"), QColor("#50e5484d")  # legible on both themes
+_MOST_LINES = 8
 
 
 class TextBox(QPlainTextEdit):
-    """A few wrapped lines, in which Tab and Enter do what they do in a one-line field."""
+    """Wrapped lines that grow with the text. Tab and Enter do what they do in a one-line field."""
 
     finished = Signal()
 
@@ -18,10 +19,16 @@ class TextBox(QPlainTextEdit):
         super().__init__(tabChangesFocus=True)
         self.setAccessibleName(name)
         self._lines = lines
+        self.document().documentLayout().documentSizeChanged.connect(self._fit_height)
 
     def showEvent(self, event: object) -> None:
+        self._fit_height()
+
+    def _fit_height(self) -> None:
+        """A plain document's height is its number of lines, as they are wrapped."""
+        lines = min(max(self._lines, int(self.document().size().height())), _MOST_LINES)
         margins = 2 * (int(self.document().documentMargin()) + self.frameWidth())
-        self.setFixedHeight(self._lines * self.fontMetrics().lineSpacing() + margins + 2)
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + margins + 2)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):

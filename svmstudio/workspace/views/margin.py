@@ -68,7 +68,7 @@ class MarginView(View):
         is_right = probable.decide(f[:, np.newaxis]) if probable else f > 0
         return _Strip(
             points=points,
-            labels=(f"{left}  ←  f(x)  →  {right}", up),
+            labels=(f"{_as_class(left)}  ←  f(x)  →  {_as_class(right)}", up),
             title=f"Margin view of {of_features(document)}{against}",
             caution="" if is_whole else "The other classes are not shown.",
             regions=np.where(is_shown, np.where(is_right, inks[1], inks[0]), UNSCORED),
@@ -199,3 +199,8 @@ class _Strip(Placement):
         f = np.array([x])
         side = int(self.probable.decide(f))
         return Probe(self.names[side], x, float(self.probable.calibration.probabilities(f)[side]))
+
+
+def _as_class(name: str) -> str:
+    """On an axis, a name such as "−1" or "+" would be taken for a value of f."""
+    return name if name[:1].isalpha() else f"class {name}"

@@ -41,7 +41,7 @@ class TextPage(QWidget):
         self._workbench = workbench
         self._asked: dict[LatestJob, tuple[object, ...]] = {}
         self._quoted = ""
-        self.box = named(TextBox("", lines=5), "Text to classify", words.PULL_METHOD)
+        self.box = named(TextBox("", lines=4), "Text to classify", words.PULL_METHOD)
         self.verdict, self.telling, self.shared = _rich_label(), _rich_label(), _rich_label()
         self.remark = Note()
         self.telling.setToolTip(words.TELLING_METHOD)
@@ -129,8 +129,8 @@ class TextPage(QWidget):
         if verdict.prediction is None:
             self._show_no_verdict("The model cannot score this.")
             return
-        score = significant(verdict.score, 3)
-        self.verdict.setText(f"Predicted {self._class_name(verdict.prediction)}, by {score}")
+        name, score = self._class_name(verdict.prediction), significant(verdict.score, 3)
+        self.verdict.setText(f"Predicted {name}, with a score of {score}")
         self.verdict.show()
         self.remark.say(remark)
         scale, marks = verdict.pulls.max(initial=_WEAKEST_SCALE), []
@@ -182,12 +182,12 @@ def _compare(predictor: Predictor, data: Dataset, first: int, second: int, _: Mo
     value = f"<b>{name}(row {first + 1}, row {second + 1}) = {significant(found.value)}</b>"
     for row in (first, second):
         text = escape(row_text(data, row, _LONGEST_FRAGMENT))
-        value += f"<br><small>{row + 1}: {text}</small>"
+        value += f"<p style='margin: 4px 0'><b>{row + 1}</b>&nbsp; {text}</p>"
     if not found.fragments:
-        return f"{value}<br>They share nothing that the model counts."
+        return f"{value}They share nothing that the model counts."
     kind = words.string_column(data)[0]
     listed = _listed(found.fragments[:_MOST_FRAGMENTS], 3, "<br>" if kind == Kind.TREE else ", ")
     others = len(found.fragments) - _MOST_FRAGMENTS
     whole = name if found.is_kernel_sum else "the product of their TF-IDF rows"
     rest = f", and at least {counted(others, 'other')}" if others > 0 else ""
-    return f"{value}<br>What they share, and how much each adds to {whole}:<br>{listed}{rest}"
+    return f"{value}What they share, and how much each adds to {whole}:<br>{listed}{rest}"
