@@ -9,27 +9,38 @@ import gc
 import os
 import random
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QMessageBox
+from scipy import sparse
 from shiboken6 import isValid
 
+from svmstudio.base.parameters import Settings
+from svmstudio.data import string_samples
+from svmstudio.data.dataset import Dataset, Target, numbered_features
 from svmstudio.data.generators import GENERATORS
+from svmstudio.data.tables import Selection, read_text, to_dataset
+from svmstudio.data.tasks import Task
 from svmstudio.gui.jobs import LatestJob
+from svmstudio.learners import LEARNERS
 from svmstudio.lessons.courses import built_in_lessons
 from svmstudio.svm.report import Status
 from svmstudio.svm.settings import KERNEL
 from svmstudio.workspace import edits
 from svmstudio.workspace.builder import SceneBuilder
+from svmstudio.workspace.document import Document
 from svmstudio.workspace.project import save_project
 from svmstudio.workspace.samples import generate
+from svmstudio.workspace.views import COMPONENTS, VIEWS, view_name
 from tests.gui.driving import (
     LEFT,
     PLAIN,
     RIGHT,
     SHIFT,
+    choose,
     click,
     control,
     drag,
@@ -63,6 +74,40 @@ KEYS = (
 )
 
 
+def kinds_of_data():
+    """A small document of each kind, by name."""
+    X = np.random.default_rng(0).normal(size=(36, 12))
+    y = np.argsort(np.argsort(X[:, 0] + X[:, 1])) // 12
+
+    def numbers(X, y, classes):
+        return Dataset(X, y, tuple(classes), numbered_features(X.shape[1]))
+
+    mixed = "id,size,colour,weight,class\n" + "".join(
+        f"r{row},{a:.2f},{'rgb'[row % 3]},{'' if row % 9 == 0 else round(b, 2)},c{y[row]}\n"
+        for row, (a, b) in enumerate(X[:, :2])
+    )
+    tables = {
+        "two classes": numbers(X[:, :4], y // 2, "ab"),
+        "three classes": numbers(X[:, :4], y, "abc"),
+        "categories and gaps": to_dataset(read_text("t", mixed), Selection(impute=True)).dataset,
+        "sparse": numbers(sparse.csr_array(X * (X > 0.5)), y // 2, "ab"),
+        "a number to predict": replace(numbers(X[:, :4], X[:, 0] ** 2, ""), target=Target.NUMBERS),
+        "no label": replace(numbers(X[:, :4], 0 * y, ""), target=Target.NOTHING),
+        "text": string_samples.messages().take(np.arange(0, 60, 2)),
+        "sequences": string_samples.motifs().take(np.arange(0, 120, 5)),
+        "trees": string_samples.attachments().take(np.arange(0, 100, 5)),
+    }
+    gram = numbers(np.exp(X @ X.T / 12), y // 2, "ab")
+    return {
+        "points": generate("moons", 40),
+        "Gram matrix": Document.of_data(gram, Settings(kernel="precomputed"), source="gram"),
+        **{name: Document.of_data(data, source=name) for name, data in tables.items()},
+    }
+
+
+KINDS = kinds_of_data()
+
+
 class RandomUser:
     def __init__(self, window, folder):
         self.window, self.folder = window, folder
@@ -81,6 +126,9 @@ class RandomUser:
             self.choose_setting: 3,
             self.type_setting: 2,
             self.open_file: 1,
+            self.open_kind: 1,
+            self.choose_learner: 1,
+            self.choose_view: 1,
             self.open_lesson: 0.5,
             self.switch_panel: 1,
             self.cancel_work: 0.5,
@@ -90,7 +138,10 @@ class RandomUser:
 
     def place(self):
         """On a point or anywhere in view."""
-        points, view = self.window.workbench.document.points, self.window.canvas.shown
+        if not self.window.workbench.is_editable:
+            settle(self.window)  # There the points lie where the model puts them.
+        points, view = self.window.workbench.points, self.window.canvas.shown
+        points = points[np.isfinite(points).all(axis=1)]
         if len(points) and self.random.random() < 0.4:
             return points[self.random.randrange(len(points))]
         return self.random.uniform(*view.x_range), self.random.uniform(*view.y_range)
@@ -111,19 +162,32 @@ class RandomUser:
     def choose_setting(self):
         fields = self.window.extensions["settings"].fields
         names = [name for name, field in fields.items() if isinstance(field.widget, QComboBox)]
-        names.remove("learner")
-        combo = fields[self.random.choice(["kernel", "kernel", *names])].widget
-        combo.setCurrentIndex(self.random.randrange(combo.count()))
-        combo.activated.emit(combo.currentIndex())
+        names += ["kernel", "kernel"] * ("kernel" in names)
+        self.pick(fields[self.random.choice(names)].widget)
+
+    def pick(self, combo):
+        if combo.count():
+            choose(combo, combo.itemText(self.random.randrange(combo.count())))
+
+    def choose_learner(self):
+        combo = control(self.window, "learner").widget
+        self.pick(combo) if self.random.random() < 0.6 else choose(combo, LEARNERS["svm"].title)
+
+    def choose_view(self):
+        settle(self.window)  # A slice opens on the features that the model leans on.
+        if (bar := self.window.extensions["view bar"]).isVisible():
+            self.pick(bar.view)
+
+    def open_kind(self):
+        path = self.folder / "kind.svmstudio"
+        save_project(self.random.choice(list(KINDS.values())), path)
+        self.window.open_path(path)
 
     def type_setting(self):
-        if self.random.random() < 0.6:
-            C = self.random.choice(["0,01", "1", "30", "1e3", "inf", "none"])
-            type_into(control(self.window, "C").widget.edit, C)
-        else:
-            gamma = self.random.choice(["0.05", "1", "20"])
-            if "gamma" in self.window.extensions["settings"].fields:
-                type_into(control(self.window, "gamma").widget.edit, gamma)
+        values = {"C": ["0,01", "1", "30", "1e3", "inf", "none"], "gamma": ["0.05", "1", "20"]}
+        name = self.random.choice(["C", "C", "gamma"])
+        if name in self.window.extensions["settings"].fields:
+            type_into(control(self.window, name).widget.edit, self.random.choice(values[name]))
 
     def open_file(self):
         document = generate(self.random.choice(list(GENERATORS)), 60, seed=self.random.randrange(9))
@@ -214,9 +278,38 @@ def test_a_seed_replays_however_fast_the_solver_is(make_window, tmp_path):
                 settle(window)
             user.act()
             document = window.workbench.document
-            yield document.points.tolist(), document.data.y.tolist(), dict(document.settings)
+            yield repr(document.data.X), document.data.y.tolist(), dict(document.settings)
 
     assert list(trail(is_patient=False)) == list(trail(is_patient=True))
+
+
+def test_random_actions_with_every_learner_view_and_kind_of_data(window, tmp_path):
+    """Chance would miss some in a short run, so each is visited, and the user acts there."""
+    user, bench, bar = RandomUser(window, tmp_path), window.workbench, window.extensions["view bar"]
+    pairs = [(kind, learner) for kind in KINDS for learner in LEARNERS]
+    if STEPS < LONG_RUN:
+        suited = {Task.REGRESSION: "a number to predict", Task.ONE_CLASS: "no label"}
+        pairs = pairs[SEED % 9 :: 9]
+        pairs += [(suited.get(each.task, "three classes"), n) for n, each in LEARNERS.items()]
+    fitted, drawn = set(), set()
+    for kind, learner in pairs:
+        bench.open(edits.change_settings(KINDS[kind], learner=learner))
+        user.switch_panel()
+        scene = settle(window)
+        assert scene.predictor is not None or scene.result.message, (kind, learner)
+        if scene.predictor is not None:
+            fitted.add(learner)
+            views = [bar.view.itemData(index) for index in range(bar.view.count())]
+            for view in views if bar.isVisible() else ():
+                if view not in drawn or STEPS >= LONG_RUN:
+                    choose(bar.view, bar.view.itemText(views.index(view)))
+                    drawn.add(view_name(settle(window).document))
+        for act in user.random.sample([user.click, user.drag, user.command, user.key], 2):
+            act()
+            user.answer_dialogs()
+        matches_a_cold_fit(window)
+    assert fitted == set(LEARNERS)
+    assert drawn == {*VIEWS, COMPONENTS}
 
 
 def test_random_actions(window, tmp_path):
@@ -228,6 +321,7 @@ def test_random_actions(window, tmp_path):
             if STEPS >= LONG_RUN:
                 memory.append(memory_in_use())
     user.answer_dialogs()
+    window.workbench.apply(KINDS["points"], "Start again")
     last = edits.change_settings(window.workbench.document, kernel="rbf", C=5.0)
     last = edits.add_points(last, [user.place(), user.place()], [0, 1])
     window.workbench.apply(edits.mark_test(last, [-1, -2], False), "Finish")
