@@ -40,7 +40,7 @@ class Authoring(Extension):
         controller.file_changed.connect(self._watch)
         window.drop_handlers.insert(0, self._open)
         tip = "Write a lesson file on these points, to edit as you watch"
-        window.add_action("Lessons", "Ne&w Lesson…", self._start, tip=tip, group="writing")
+        window.add_action("File", "New &Lesson…", self._start, tip=tip, group="open")
         tip = "Open a lesson or a course that is not built in"
         window.add_action("Lessons", "Open Lesson &File…", self._choose, tip=tip, group="open")
 

@@ -294,12 +294,12 @@ class LessonController(QObject):
             self._column.addWidget(widget)
         self.stage = self.stage or LessonStage(window)
         self.stage.follow(active)
-        self.stage.take_focus()
         page = StepPage(active, self._actions[:2])
         page.step_chosen.connect(lambda index: window.command(partial(self.go_to, index)))
         page.predicted.connect(self._predict)
         panel.set_page(page, sitting.lesson.title)
         panel.student.setText(sitting.homework.student)
+        self.stage.take_focus()
         self._enable_actions()
         self.file_changed.emit(Path(name) if Path(name).is_absolute() else None)
 
