@@ -130,6 +130,13 @@ def _squared_distances(total: Floats, columns: Floats, point: Floats) -> None:
 
 
 @compiled_part
+def copy(target: Floats, source: Floats) -> None:
+    """numba's own assignment of slices is slow, both to compile and to run."""
+    for k in range(len(source)):
+        target[k] = source[k]
+
+
+@compiled_part
 def add_multiple(total: Floats, vector: Floats, weight: float) -> None:
     for k in range(len(total)):
         total[k] += weight * vector[k]

@@ -12,7 +12,7 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.compiling import compiled, compiled_sums
 from svmstudio.svm.expansion.tiles import STRIP_ROWS, Reals, fill_strip, in_panels, strip_for
 from svmstudio.svm.kernels import Kernel
-from svmstudio.svm.loops import NativeKernel, add_multiple, dot, transform
+from svmstudio.svm.loops import NativeKernel, add_multiple, copy, dot, transform
 
 Terms = tuple[Ints, Ints, Floats]  # as from `terms_by_centre`
 
@@ -122,13 +122,15 @@ def _fill(
             start = max(first, top - top % panels.shape[2]) if is_square else first
             fill_strip(strip, rows[top:], panels, start, last - start)
             for row in range(top, min(top + STRIP_ROWS, len(rows))):
-                values, products = out[row, start:last], strip[row - top]
-                least = 0.0 if kernel.uses_distance else -np.inf
-                for k in range(len(values)):
-                    values[k] = least if products[k] < least else products[k]
-                if is_square and kernel.uses_distance and start <= row < last:
-                    values[row - start] = 0.0
+                # The kernel's loop is quickest on whole panels.
+                values = strip[row - top, : last - start + (start - last) % panels.shape[2]]
+                if kernel.uses_distance:
+                    for k in range(len(values)):
+                        values[k] = 0.0 if values[k] < 0 else values[k]
+                    if is_square and start <= row < last:
+                        values[row - start] = 0.0
                 transform(kernel, values)
+                copy(out[row, start:], values[: last - start])
     for first in range(0, len(out) if is_square else 0, 16):
         for row in range(first + 1, len(out)):
             for column in range(np.uintp(first), np.uintp(min(first + 16, row))):

@@ -29,7 +29,11 @@ def in_panels(rows: Reals) -> Reals:
     """The right factor, with the axes (panel, feature, row of the panel). Zeros fill the last."""
     (count, features), width = rows.shape, _PANEL_BYTES // rows.itemsize
     whole, rest = divmod(count, width)
-    panels = _aligned((whole + (rest > 0), features, width), rows)
+    size = (whole + (rest > 0)) * features * width
+    # A vector that straddles two cache lines takes twice as long to load.
+    room = np.empty(size + _CACHE_LINE, rows.dtype)
+    first = -room.ctypes.data % _CACHE_LINE // room.itemsize
+    panels = room[first : first + size].reshape(-1, features, width)
     panels[:whole] = rows[: count - rest].reshape(whole, width, features).transpose(0, 2, 1)
     panels[whole:, :, :rest], panels[whole:, :, rest:] = rows[count - rest :].T, 0
     return panels
@@ -37,38 +41,29 @@ def in_panels(rows: Reals) -> Reals:
 
 def strip_for(panels: Reals) -> Reals:
     """Room for the product of some rows with as many of these panels as suit the caches."""
-    count = min(_MOST_PANELS, 1 + _MOST_PANEL_BYTES // (_PANEL_BYTES * panels.shape[1]))
-    return _aligned((STRIP_ROWS, count * panels.shape[2]), panels)
+    count, features, width = panels.shape
+    count = min(count, _MOST_PANELS, 1 + _MOST_PANEL_BYTES // (_PANEL_BYTES * features))
+    return np.empty((STRIP_ROWS, max(1, count) * width), panels.dtype)
 
 
-def _aligned(shape: tuple[int, ...], like: Reals) -> Reals:
-    """A vector that straddles two cache lines takes twice as long to load."""
-    size = math.prod(shape)
-    room = np.empty(size + _CACHE_LINE, like.dtype)
-    first = -room.ctypes.data % _CACHE_LINE // room.itemsize
-    return room[first : first + size].reshape(shape)
+def _fill_in_python(strip: Reals, rows: Reals, panels: Reals, first: int, count: int) -> None:
+    width = panels.shape[2]
+    for column in range(0, count, width):
+        panel = panels[(first + column) // width]
+        strip[: len(rows), column : column + width] = rows[:STRIP_ROWS] @ panel
 
 
-@compiled_part
+@partial(compiled_part, in_python=_fill_in_python)
 def fill_strip(strip: Reals, rows: Reals, panels: Reals, first: int, count: int) -> None:
     """The products of the leading `rows` with `count` of the panels' rows, from `first` on."""
     width = panels.shape[2]
     for column in range(0, count, width):
-        _tile(strip, column, rows, panels[(first + column) // width])
-
-
-def _tile_in_python(strip: Reals, column: int, rows: Reals, panel: Reals) -> None:
-    strip[: len(rows), column : column + panel.shape[1]] = rows[:STRIP_ROWS] @ panel
-
-
-@partial(compiled_part, in_python=_tile_in_python)
-def _tile(strip: Reals, column: int, rows: Reals, panel: Reals) -> None:
-    _multiply_in_registers(strip, column, rows, panel)
+        _multiply(strip, column, rows, panels[(first + column) // width])
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _multiply_in_registers(_: Any, strip: Any, column: Any, rows: Any, panel: Any) -> Any:
-    """`_tile_in_python`, with every sum held in a register, which LLVM does not find by itself."""
+def _multiply(_: Any, strip: Any, column: Any, rows: Any, panel: Any) -> Any:
+    """The product for one panel, with every sum held in a register, which LLVM does not find by itself."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         out, left, right = (

@@ -128,9 +128,11 @@ def newton_step(
     travelled, scratch, spare = vectors[4], vectors[5], vectors[6]
     scale = 0.0
     for a in range(len(free)):
-        cache_row(kernel, work, free[a])
+        if work.slots[free[a]] < 0:
+            cache_row(kernel, work, free[a])
+        row = work.cache[work.slots[free[a]]]
         for b in range(len(free)):
-            hessian[a, b] = work.cache[work.slots[free[a]], free[b]]
+            hessian[a, b] = row[np.uintp(free[b])]
         gradient[a], moving[a], travelled[a] = table[GRADIENT, free[a]], 1.0, 0.0
         scale = max(scale, hessian[a, a])
     if not _factorise(hessian, scale, split, factor, scratch):

@@ -10,7 +10,7 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.compiling import compiled, compiled_part
-from svmstudio.svm.loops import LOWEST_RANK, NativeKernel, index_of, kernel_row, rank
+from svmstudio.svm.loops import LOWEST_RANK, NativeKernel, copy, index_of, kernel_row, rank
 from svmstudio.svm.solver.problem import Problem
 from svmstudio.svm.sources import Block
 
@@ -40,22 +40,30 @@ class WorkingSet(NamedTuple):
 def gather(
     problem: Problem, rows: Ints | slice, beta: Floats, gradient: Floats, block: Block
 ) -> WorkingSet:
-    table = np.empty((8, len(block.slots)))
-    table[BETA], table[GRADIENT] = beta[rows], gradient[rows]
-    table[LOWER], table[UPPER] = problem.lower[rows], problem.upper[rows]
-    table[KERNEL_DIAGONAL] = table[DIAGONAL] = problem.source.diagonal[rows]
-    if problem.ridge is not None:
-        table[DIAGONAL] += problem.ridge[rows]
-    table[RISE_PENALTY] = (table[BETA] >= table[UPPER]) * OUT_OF_REACH
-    table[FALL_PENALTY] = (table[BETA] <= table[LOWER]) * OUT_OF_REACH
-    cached = (block.slots >= 0).nonzero()[0]
-    if len(cached):
-        block.cache[block.slots[cached], cached] = table[DIAGONAL, cached]
-    free = np.count_nonzero(table[RISE_PENALTY] == table[FALL_PENALTY])
+    size, own = len(block.slots), problem.source.diagonal[rows]
     split = problem.split if isinstance(rows, slice) else rows.searchsorted(problem.split)
-    counts = np.array([len(cached), free, split % len(block.slots)], np.intp)
+    table, counts = np.empty((8, size)), np.array([0, 0, split % size], np.intp)
+    diagonal = own if problem.ridge is None else own + problem.ridge[rows]
+    values = beta[rows], gradient[rows], problem.lower[rows], problem.upper[rows], own, diagonal
+    _lay_out(values, table, block.cache, block.slots, counts)
     point = np.empty(len(block.columns))
     return WorkingSet(table, block.columns, point, block.pieces, block.cache, block.slots, counts)
+
+
+@compiled
+def _lay_out(
+    values: tuple[Floats, ...], table: Floats, cache: Floats, slots: Ints, counts: Ints
+) -> None:
+    for row in range(len(values)):
+        copy(table[row], values[row])
+    for k in range(len(slots)):
+        can_rise, can_fall = table[BETA, k] < table[UPPER, k], table[BETA, k] > table[LOWER, k]
+        table[RISE_PENALTY, k] = 0.0 if can_rise else OUT_OF_REACH
+        table[FALL_PENALTY, k] = 0.0 if can_fall else OUT_OF_REACH
+        counts[FREE_VARIABLES] += can_rise == can_fall
+        if slots[k] >= 0:
+            cache[slots[k], k] = table[DIAGONAL, k]
+            counts[CACHED_ROWS] += 1
 
 
 @compiled
@@ -76,12 +84,14 @@ def run_smo(
         step, optimal_parts = 0.0, optimal_parts + 1
         if table[RISE_PENALTY, i] > 0:
             continue
-        cache_row(kernel, work, i)
+        if work.slots[i] < 0:
+            cache_row(kernel, work, i)
         row_i = work.cache[work.slots[i]]
         j, slope = find_partner(table, i, row_i, tolerance, start, stop)
         if slope <= tolerance:
             continue
-        cache_row(kernel, work, j)
+        if work.slots[j] < 0:
+            cache_row(kernel, work, j)
         row_j = work.cache[work.slots[j]]
 
         best = slope / curvature(table[DIAGONAL, i], table[DIAGONAL, j], row_i[j])
@@ -137,23 +147,23 @@ def curvature(k_ii: float, k_jj: float, k_ij: float) -> float:
 
 @compiled_part
 def cache_row(kernel: NativeKernel, work: WorkingSet, variable: int) -> None:
-    """Make sure that `work.cache[work.slots[variable]]` holds the variable's row."""
-    if work.slots[variable] < 0:
-        slot = work.slots[variable] = work.counts[CACHED_ROWS]
-        work.counts[CACHED_ROWS] += 1
-        row, (first, across, second) = work.cache[slot], work.pieces
-        if not len(first):
-            for feature in range(len(work.point)):
-                work.point[feature] = work.columns[feature, variable]
-            kernel_row(kernel, work.point, work.columns, row)
-        else:
-            split, place = len(first), variable - len(first)
-            for k in range(split):
-                row[k] = first[variable, k] if place < 0 else across[k, place]
-            rest = across[variable] if place < 0 else second[place]
-            for k in range(len(rest)):
-                row[split + k] = rest[k]
-        row[variable] = work.table[DIAGONAL, variable]
+    """For a row that is missing. Callers check that, since a call costs half an SMO step."""
+    slot = work.slots[variable] = work.counts[CACHED_ROWS]
+    work.counts[CACHED_ROWS] += 1
+    row, (first, across, second) = work.cache[slot], work.pieces
+    split = len(first)
+    if not split:
+        for feature in range(len(work.point)):
+            work.point[feature] = work.columns[feature, variable]
+        kernel_row(kernel, work.point, work.columns, row)
+    elif variable < split:
+        copy(row, first[variable])
+        copy(row[split:], across[variable])
+    else:
+        for k in range(split):
+            row[k] = across[k, variable - split]
+        copy(row[split:], second[variable - split])
+    row[variable] = work.table[DIAGONAL, variable]
 
 
 @compiled_part
