@@ -41,6 +41,7 @@ def small_blocks(monkeypatch):
     """The method for large problems, on one that is quick to judge."""
     monkeypatch.setattr(blocks, "MAX_SIZE", 200)
     monkeypatch.setattr(blocks, "_SIZE", 64)
+    monkeypatch.setattr(blocks, "_LAST_SIZE", 300)
     monkeypatch.setattr(blocks, "_MANY_FREE", 50)
     monkeypatch.setattr(blocks, "_WIDE", 0)
     monkeypatch.setattr(whole, "_SMALL", 0)

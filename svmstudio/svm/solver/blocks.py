@@ -19,6 +19,8 @@ from svmstudio.svm.solver.rounds import FINEST_TOLERANCE, finer_aim
 from svmstudio.svm.solver.smo import BETA, MAX_SIZE, gather
 
 _SIZE = 512
+# Once so few variables are still in doubt, one working set settles them all.
+_LAST_SIZE = 2_500
 _MANY_FREE = 1_500
 _WIDE = 2.5  # the cost of a value of K at 30 features
 # A working set is solved to this share of the violation, since the other rows will undo the rest.
@@ -61,6 +63,7 @@ def start(
     # `exact` is the last Kβ in float64, that of `exact_at`.
     exact, exact_at, moves, fresh = product.copy(), beta.copy(), 0.0, np.empty(0, np.intp)
     aim, best, waited, rounds = tolerance, math.inf, 0, 0
+    most_at_once = min(_LAST_SIZE, math.sqrt(effort.limits.cache_megabytes * 1e6 / 8))
     while not effort.reason_to_stop:
         gradient = problem.gradient(beta, product)
         bias, violation = problem.bias_and_violation(beta, gradient)
@@ -82,12 +85,17 @@ def start(
         if waited > _PATIENCE * max(_SIZE, int(np.count_nonzero(beta))):
             return Start(beta)
         gradient -= bias
-        # Without the free ones among the last round's newcomers, it takes several times the rounds.
-        kept = fresh[is_free[fresh]][: _SIZE // 2]
-        fresh = _worst(problem, beta, gradient, kept)
-        rows = np.union1d(kept, fresh)
+        goal = _AIM_SHARE * (aim - error)
+        in_doubt = is_free | (beta != problem.bounds_towards(gradient))
+        in_doubt |= np.abs(gradient) < violation / 2
+        if np.count_nonzero(in_doubt) <= most_at_once:
+            rows, most_at_once = in_doubt.nonzero()[0], -1
+        else:
+            # Without the last round's free newcomers, it takes several times the rounds.
+            kept = fresh[is_free[fresh]][: _SIZE // 2]
+            fresh = _worst(problem, beta, gradient, kept)
+            rows, goal = np.sort(np.append(kept, fresh)), max(_ROUGH_SHARE * violation, goal)
         change = np.zeros(len(problem))
-        goal = max(_ROUGH_SHARE * violation, _AIM_SHARE * (aim - error))
         solved = _solve_block(problem, rows, beta, gradient, goal, effort)
         change[rows], beta[rows] = solved - beta[rows], solved
         product += effort.times(single or source, change)
@@ -99,15 +107,16 @@ def start(
 
 def _worst(problem: Problem, beta: Floats, gradient: Floats, kept: Ints) -> Ints:
     """Besides those `kept`, as many that most want to rise as most want to fall."""
-    count, chosen = (_SIZE - len(kept)) // 2, []
+    count, is_chosen = (_SIZE - len(kept)) // 2, np.zeros(len(beta), dtype=bool)
     for urgency, is_barred in (
         (-gradient, beta >= problem.upper),
         (gradient, beta <= problem.lower),
     ):
         urgency = np.where(is_barred, np.inf, urgency)
         urgency[kept] = np.inf
-        chosen.append(np.argpartition(urgency, count)[:count])
-    return np.union1d(*chosen)
+        is_chosen[np.argpartition(urgency, count)[:count]] = True
+    is_chosen[kept] = False
+    return is_chosen.nonzero()[0]
 
 
 def _solve_block(
