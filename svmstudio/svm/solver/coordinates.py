@@ -19,6 +19,10 @@ from svmstudio.svm.solver.problem import Problem, Start
 _FEWEST_ROWS = 100
 _RHO = 0.02  # of the mean of ‖x‖²
 _AIM_SHARE = 0.85
+# Steps a little past each variable's optimum take fewer passes, as in successive over-relaxation.
+_OVERSHOOT = 1.3
+# A step is not worth its update of w where the gradient is this share of the pass's largest.
+_SLIGHT = 0.07
 # The non-zero values read between two looks at the cancel flag.
 _BURST = 1e7
 # Newton steps end a zigzag sooner, once it has cost about as much as they do.
@@ -42,8 +46,8 @@ def start(
     w = beta @ matrix if last else np.zeros(matrix.shape[1])
     rho = _RHO * (float(problem.source.diagonal.mean()) or 1.0)
     ridge = np.zeros(count) if problem.ridge is None else problem.ridge
-    curvatures = problem.source.diagonal + ridge + rho
-    table = np.column_stack([problem.linear, problem.lower, problem.upper, ridge, 1 / curvatures])
+    steps = _OVERSHOOT / (problem.source.diagonal + ridge + rho)
+    table = np.column_stack([problem.linear, problem.lower, problem.upper, ridge, steps])
     bias = float(np.mean(last.solution.bias)) if last else 0.0
     state = np.array([bias, beta.sum() - problem.total, count, np.inf, 1, 0])
     # As unsigned numbers, indices spare numba the test for one that counts from the end.
@@ -106,8 +110,10 @@ def _descend(
                 continue
             order[k], order[kept] = order[kept], i
             kept += 1
-            if not is_held:
-                highest, lowest = max(highest, gradient), min(lowest, gradient)
+            if is_held:
+                continue
+            highest, lowest = max(highest, gradient), min(lowest, gradient)
+            if abs(gradient) > _SLIGHT * max(highest, -lowest):
                 new = min(max(beta[i] + gradient * table[i, 4], lower), upper)
                 step, beta[i] = new - beta[i], new
                 excess += step
