@@ -61,8 +61,9 @@ def noisy_plane(rows=20_000):
 
 @cache
 def labelled_texts(name):
-    """From a file with a class, a tab and a text on each line."""
+    """From a file with a class, a tab and a text on each line, perhaps below a header."""
     lines = real_file(name).read_text(encoding="utf-8").splitlines()
+    lines = lines[lines[0].startswith("Class\t") :]
     labels, texts = zip(*(line.split("\t", 1) for line in lines), strict=True)
     return TfidfVectorizer().fit_transform(texts), np.unique(labels, return_inverse=True)[1]
 
