@@ -3,10 +3,13 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.metrics.pairwise import pairwise_kernels
 
+from svmstudio.base import compiling
 from svmstudio.data.projection import Plane
 from svmstudio.svm.expansion import expand, expand_on_grid, expand_several
 from svmstudio.svm.expansion.chebyshev import interpolate_at_points
+from svmstudio.svm.expansion.products import Factor
 from svmstudio.svm.kernels import KERNELS
 from tests.svm.judging import gram
 
@@ -84,3 +87,15 @@ def test_a_grid_in_any_plane(name, up, count):
     field = expand_on_grid(kernel, centres, [(np.arange(count), coefficients)], plane, xs, ys)
     assert field.shape == (1, 50, 70)
     assert_exact(field.ravel(), kernel, centres, coefficients, plane.grid_rows(xs, ys))
+
+
+@pytest.mark.parametrize("name", ["rbf", "poly"])
+@pytest.mark.parametrize("shape", [(1, 8), (35, 9), (401, 12), (70, 1_100), (13, 3_001)], ids=str)
+def test_products_of_any_shape_give_the_kernel_matrix(name, shape, monkeypatch):
+    monkeypatch.setattr(compiling.interpreting, "is_set", lambda: shape == (35, 9))
+    random, kernel = np.random.default_rng(0), KERNELS[name](gamma=1 / shape[1], coef0=1)
+    a, b = random.normal(size=shape), random.normal(size=(37, shape[1]))
+    own = Factor.of(kernel, a)
+    for points, other in ((a, own), (b, own.beside(b))):
+        expected = pairwise_kernels(a, points, name, gamma=1 / shape[1])
+        assert_allclose(own.matrix(other), expected, rtol=1e-12, atol=1e-13)

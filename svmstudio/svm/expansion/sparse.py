@@ -12,9 +12,10 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.compiling import compiled
 from svmstudio.data.projection import Plane
 from svmstudio.data.sparse import Points, SparsePoints, with_values
+from svmstudio.svm.expansion.tiles import STRIP_ROWS, fill_strip, in_panels
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.kernels.kernel import Sums
-from svmstudio.svm.loops import transform
+from svmstudio.svm.loops import copy, transform
 
 # The share of rows above which a matrix product beats the index.
 _COMMON = 0.12
@@ -36,9 +37,10 @@ class Index:
         # Distances do not depend on the origin, so a full column far from 0 can be centred.
         self._middle = self._common.mean(axis=0) * kernel.uses_distance
         self._common -= self._middle
-        self._norms = self._squared_norms(matrix, self._common)
+        self._norms = self._squared_norms(matrix, self._common) * kernel.uses_distance
+        self._panels = self._in_panels(self._norms)
 
-    def between(self, rows: SparsePoints, out: Floats | None = None) -> Floats:
+    def between(self, rows: SparsePoints) -> Floats:
         """K with one row for each of `rows`, and one column for each of the points."""
         kernel, matrix, points, inverted = self._kernel, rows.matrix, self._points, self._inverted
         common = self._common_columns(matrix, len(self._middle)) - self._middle
@@ -50,17 +52,24 @@ class Index:
                     theirs + 2 * (points.matrix @ gap),
                 )
         else:
-            factor, own, theirs = 1.0, np.zeros(len(rows)), np.zeros(len(points))
+            factor, own, theirs = 1.0, np.zeros(len(rows)), self._norms
             if rows.shift.any() or points.shift.any():
                 own, theirs = -(rows @ points.shift), -(points.matrix @ rows.shift)
-        values: Floats = np.matmul(factor * common, self._common.T, out=out)
-        own_entries = matrix.indptr, matrix.indices, factor * matrix.data
+        left = np.column_stack([factor * common, own, np.ones(len(rows))])
+        panels = self._panels if theirs is self._norms else self._in_panels(theirs)
+        entries = matrix.indptr, matrix.indices, factor * matrix.data
         index = inverted.indptr, inverted.indices, inverted.data
-        _add_rare_products(own_entries, self._places, index, own, theirs, values)
+        values = np.empty((len(rows), len(points)))
+        strip = np.empty((STRIP_ROWS, len(panels) * panels.shape[2]))
+        _fill_products(left, panels, strip, entries, self._places, index, values)
         if kernel.uses_distance and not kernel.steepness * theirs.max(initial=0) < _NARROW:
             self._mend_close_pairs(rows, own, values)
         transform(kernel.native, values.reshape(-1))
         return values
+
+    def _in_panels(self, terms: Floats) -> Floats:
+        """Two more columns add a term for each row and for each point to the product."""
+        return in_panels(np.column_stack([self._common, np.ones(len(terms)), terms]))
 
     def _common_columns(self, matrix: Any, count: int) -> Floats:
         values = np.zeros((matrix.shape[0], count))
@@ -129,23 +138,25 @@ def _copy_common(starts: Ints, columns: Ints, values: Floats, places: Ints, out:
 
 
 @compiled
-def _add_rare_products(
+def _fill_products(
+    left: Floats,
+    panels: Floats,
+    strip: Floats,
     entries: tuple[Ints, Ints, Floats],
     places: Ints,
     index: tuple[Ints, Ints, Floats],
-    row_terms: Floats,
-    column_terms: Floats,
     out: Floats,
 ) -> None:
     starts, columns, values = entries
     first_user, users, their_values = index
     for row in range(len(out)):
-        totals, term = out[row], row_terms[row]
-        for k in range(len(totals)):
-            totals[k] += term + column_terms[k]
+        if row % STRIP_ROWS == 0:
+            fill_strip(strip, left[row:], panels, 0, out.shape[1])
+        totals = strip[row % STRIP_ROWS, : out.shape[1]]
         for entry in range(starts[row], starts[row + 1]):
             column, value = columns[entry], values[entry]
             if places[column] < 0:
                 # Unsigned indices spare numba the test for one that counts from the end.
                 for k in range(np.uint32(first_user[column]), np.uint32(first_user[column + 1])):
                     totals[np.uint32(users[k])] += value * their_values[k]
+        copy(out[row], totals)

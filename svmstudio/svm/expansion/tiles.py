@@ -4,7 +4,6 @@ BLAS writes a whole product to memory before a kernel can be applied to it, and 
 that traffic costs more than the arithmetic. A strip of this product stays in the nearest cache.
 """
 
-import math
 from functools import partial
 from typing import Any
 
@@ -63,7 +62,7 @@ def fill_strip(strip: Reals, rows: Reals, panels: Reals, first: int, count: int)
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _multiply(_: Any, strip: Any, column: Any, rows: Any, panel: Any) -> Any:
-    """The product for one panel, with every sum held in a register, which LLVM does not find by itself."""
+    """One panel's product, with every sum in a register. LLVM does not find that by itself."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         out, left, right = (
