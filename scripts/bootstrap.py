@@ -211,6 +211,8 @@ def test(arguments):
     compile_solver()
     os.chdir(ROOT)
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    if WINDOWS:
+        os.environ["PYTHONUTF8"] = "1"  # The tests read files without naming the encoding.
     in_parallel = ["--numprocesses", "auto", "--maxprocesses", "4", "--dist", "worksteal"]
     hand_over("-m", "pytest", *(arguments or in_parallel))
 

@@ -1,7 +1,6 @@
 """One self-contained HTML page about a model: data, settings, figures, metrics and command."""
 
 import base64
-import shlex
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -40,6 +39,7 @@ from svmstudio.base.errors import StudioError
 from svmstudio.base.files import resource_path
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Choice, in_force
+from svmstudio.base.wording import shell_word
 from svmstudio.data.dataset import Target, feature_spans
 from svmstudio.data.folds import DEFAULT_FOLDS
 from svmstudio.data.sparse import count_in_rows
@@ -98,7 +98,7 @@ def report_page(
         *reasons,
         _element("h2", "Reproduce"),
         _element("p", before_command) if before_command else "",
-        _element("pre", shlex.join(command)),
+        _element("pre", " ".join(map(shell_word, command))),
         _element("footer", f"Made by SVM Studio {__version__}"),
     ]
     monitor.check()

@@ -1,5 +1,6 @@
 """Work that falls into independent tasks, and the threads that run it. See also `cluster`."""
 
+import multiprocessing
 from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from svmstudio.base.monitor import Monitor
-from svmstudio.base.threads import one_blas_thread, usable_cores
+from svmstudio.base.threads import WAKE_SECONDS, one_blas_thread, usable_cores
 
 
 class Batch(Protocol):
@@ -57,4 +58,11 @@ class Threads:
         # This pool's threads are daemons, so quitting never waits for a search.
         threads = max(1, min(self.jobs or usable_cores(), len(tasks)))
         with repeatable(), ThreadPool(threads) as pool:
-            yield from pool.imap_unordered(run, range(len(tasks)))
+            results = pool.imap_unordered(run, range(len(tasks)))
+            while True:
+                try:
+                    yield results.next(WAKE_SECONDS)
+                except multiprocessing.TimeoutError:
+                    continue
+                except StopIteration:
+                    return

@@ -1,8 +1,11 @@
 """Reading within the size limit, writing that never leaves half a file, and our own resources."""
 
+import errno
 import os
 import secrets
 import shutil
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,6 +15,7 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_FILE_BYTES, check_file_size
 
 _PACKAGE = Path(__file__).resolve().parent.parent
+_RETRY_SECONDS = (0.02, 0.1, 0.3)
 
 
 def read_bytes(path: Path, limit: int | None = None) -> bytes:
@@ -52,9 +56,12 @@ def atomic_writer(path: Path) -> Iterator[BinaryIO]:
         else:
             yield from _replace_when_whole(path.resolve())
     except OSError as error:
+        remedy = "Choose another folder or name, or make room."
+        if sys.platform == "win32" and isinstance(error, PermissionError):
+            remedy = "Close it in any other program, such as Excel, or choose another name."
         raise InputError(
             f"Cannot write {path}: {_reason(error)}. Any earlier file of that name is unchanged. "
-            "Choose another folder or name, or make room."
+            + remedy
         ) from error
 
 
@@ -78,10 +85,26 @@ def _replace_when_whole(target: Path) -> Iterator[BinaryIO]:
             os.fsync(stream.fileno())
         with suppress(OSError):
             shutil.copymode(target, draft)
-        draft.replace(target)
+        _replace(draft, target)
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses while either is open, as a virus scanner or a sync client has it briefly."""
+    for seconds in _RETRY_SECONDS if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(seconds)
+    draft.replace(target)
+
+
+def is_broken_pipe(error: BaseException) -> bool:
+    """Windows reports it as an invalid argument."""
+    is_invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and is_invalid)
 
 
 def _reason(error: OSError) -> str:

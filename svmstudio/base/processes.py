@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Generator, Iterator
 from typing import TypeVar
 
+from svmstudio.base.files import is_broken_pipe
 from svmstudio.base.monitor import Monitor
 
 Item = TypeVar("Item")
@@ -33,7 +34,9 @@ def in_own_process(
                 if isinstance(message, BaseException):
                     raise message
                 yield message[0]
-        except (BrokenPipeError, EOFError, pickle.UnpicklingError) as error:
+        except (OSError, EOFError, pickle.UnpicklingError) as error:
+            if isinstance(error, OSError) and not is_broken_pipe(error):
+                raise
             monitor.check()
             raise ChildProcessError("the process ended early") from error
         finally:

@@ -4,13 +4,15 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+WAKE_SECONDS = 0.2  # On Windows, Ctrl+C cannot interrupt a wait, so none may be long.
 
 
 def usable_cores() -> int:
@@ -33,8 +35,14 @@ def map_in_threads(
         return [function(item) for item in items]
     with one_blas_thread(), ThreadPoolExecutor(threads) as pool:
         try:
-            return list(pool.map(function, items))
+            results = []
+            for future in [pool.submit(function, item) for item in items]:
+                while not future.done():
+                    wait([future], WAKE_SECONDS)
+                results.append(future.result())
+            return results
         except BaseException:
+            pool.shutdown(wait=False, cancel_futures=True)
             if on_failure:
                 on_failure()
             raise

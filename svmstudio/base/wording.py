@@ -2,10 +2,19 @@
 
 import math
 import re
+import shlex
+import sys
 import unicodedata
 from collections.abc import Callable, Sequence
 
 _LONGEST_SHOWN = 40
+
+
+def shell_word(text: str) -> str:
+    """Quoted where needed, for a command that the user may paste. cmd.exe knows no single quote."""
+    if sys.platform != "win32":
+        return shlex.quote(text)
+    return text if re.fullmatch(r"[\w+=:./\\-]+", text) else '"{}"'.format(text.replace('"', '""'))
 
 
 def caseless(text: str) -> str:

@@ -9,7 +9,8 @@ from typing import Any, NoReturn
 
 from svmstudio import __version__
 from svmstudio.base.errors import Cancelled, NoSolutionError, StudioError
-from svmstudio.cli.output import say
+from svmstudio.base.files import is_broken_pipe
+from svmstudio.cli.output import say, write_utf8
 
 COMMANDS = {
     "fit": "train a model on a table or a project",
@@ -31,6 +32,7 @@ EXIT_INTERRUPTED = 130
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     command = arguments.pop(0) if arguments and arguments[0] in COMMANDS else "window"
+    write_utf8()
     try:
         # Only the chosen command is imported, which keeps every start quick.
         module = importlib.import_module(f"svmstudio.cli.{command}")
@@ -48,7 +50,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (KeyboardInterrupt, Cancelled):
         print("svmstudio: interrupted.", file=sys.stderr)
         return EXIT_INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
+        if not is_broken_pipe(error):
+            raise
         # The reader has all it wants. Python's own flush at exit must not fail again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0

@@ -1,7 +1,6 @@
 """`svmstudio compare`: tunes and validates many learners on the same folds, and ranks them."""
 
 import argparse
-import shlex
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from svmstudio.base.errors import InputError, NoSolutionError
 from svmstudio.base.files import write_text
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings, changed, in_force
+from svmstudio.base.wording import shell_word
 from svmstudio.cli import data_options
 from svmstudio.cli.model_options import flag_of
 from svmstudio.cli.output import emit_json, note, progress, say, say_table
@@ -125,8 +125,8 @@ def _chosen(standing: Standing) -> str:
 
 def _word(value: object) -> str:
     if isinstance(value, dict):
-        return shlex.quote(",".join(f"{name}={weight:g}" for name, weight in value.items()))
-    return f"{value:g}" if isinstance(value, float) else shlex.quote(str(value))
+        return shell_word(",".join(f"{name}={weight:g}" for name, weight in value.items()))
+    return f"{value:g}" if isinstance(value, float) else shell_word(str(value))
 
 
 def _write_report(

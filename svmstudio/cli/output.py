@@ -1,5 +1,6 @@
 """What the commands print: results on standard output, all else on standard error."""
 
+import io
 import os
 import sys
 import time
@@ -16,6 +17,14 @@ from svmstudio.base.wording import covering
 
 # Where standard error is a log and not a terminal, progress is one line this often.
 _SECONDS_BETWEEN_LOG_LINES = 10.0
+
+
+def write_utf8() -> None:
+    """To a file or a pipe Windows would write its old code page, which lacks γ and most scripts."""
+    if sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
 
 def note(*texts: str) -> None:

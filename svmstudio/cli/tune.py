@@ -1,7 +1,6 @@
 """`svmstudio tune`: cross-validates a grid of settings, and trains the best on all the rows."""
 
 import argparse
-import shlex
 from typing import Any
 
 from svmstudio.analysis.charts import search_chart
@@ -11,7 +10,7 @@ from svmstudio.analysis.scoring import choose_metric, mean_and_spread, measure_a
 from svmstudio.analysis.search import Plan, Search, search
 from svmstudio.base.errors import InputError, NoSolutionError
 from svmstudio.base.parameters import Settings, in_force
-from svmstudio.base.wording import covering
+from svmstudio.base.wording import covering, shell_word
 from svmstudio.cli import data_options
 from svmstudio.cli.model_options import add_model_options, flag_of, given_values
 from svmstudio.cli.output import emit_json, note, progress, rows_tested, say_facts
@@ -135,7 +134,7 @@ def _lines_for_people(result: Search, figures: dict[str, Any], rows: str) -> lis
     chosen = {} if figures["learner"] == LEARNER.default else {LEARNER.name: figures["learner"]}
     values = (chosen | figures["best"]).items()
     flags = (
-        f"{flag_of(name)} {shlex.quote(str(value))}" for name, value in values if value is not None
+        f"{flag_of(name)} {shell_word(str(value))}" for name, value in values if value is not None
     )
     metric, usual = result.metric, choose_metric(None, result.metric.target)
     validated = usual.text(figures[f"cv_{usual.key}"], figures["cv_spread"], decimals=2)

@@ -1,4 +1,6 @@
 import errno
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -21,6 +23,24 @@ def test_a_full_disk_leaves_the_old_file_whole(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_windows_waits_a_moment_for_a_file_that_another_program_has_open(tmp_path, monkeypatch):
+    refusals, replace, path = [1], Path.replace, tmp_path / "table.csv"
+
+    def refuse(draft, target):
+        if refusals and refusals.pop():
+            raise PermissionError(errno.EACCES, "Access is denied")
+        replace(draft, target)
+
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setattr(Path, "replace", refuse)
+    write_text(path, "old")
+    refusals += [1] * 100
+    with pytest.raises(InputError, match="Close it in any other program"):
+        write_text(path, "new")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX links and modes")
 def test_writing_keeps_links_and_permissions(tmp_path):
     target, link = tmp_path / "target", tmp_path / "link"
     target.write_text("old")

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from svmstudio.base.wording import significant, typed_number
+from svmstudio.base.wording import shell_word, significant, typed_number
 
 
 @pytest.mark.parametrize(
@@ -24,3 +24,15 @@ def test_other_text_is_no_number(text):
 )
 def test_significant_digits(value, text):
     assert significant(value) == text
+
+
+@pytest.mark.parametrize(
+    ("platform", "expected"),
+    [
+        ("linux", ["-C", "'my é.csv'", r"'data\a.csv'"]),
+        ("win32", ["-C", '"my é.csv"', r"data\a.csv"]),
+    ],
+)
+def test_a_command_is_quoted_for_the_systems_shell(monkeypatch, platform, expected):
+    monkeypatch.setattr("sys.platform", platform)
+    assert [shell_word(word) for word in ("-C", "my é.csv", r"data\a.csv")] == expected

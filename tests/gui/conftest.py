@@ -54,6 +54,7 @@ def _windows_in(home):
     with pytest.MonkeyPatch.context() as patch:
         for name in ("CONFIG", "DATA", "STATE"):
             patch.setenv(f"XDG_{name}_HOME", str(home / name.lower()))
+        patch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home / "state"))  # XDG's twin on Windows
         yield make
         for window in windows:
             window.close_guards.clear()

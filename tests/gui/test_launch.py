@@ -37,6 +37,7 @@ def launch(tmp_path, *arguments, **variables):
     unwanted = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "XDG_SESSION_TYPE")
     environment = {name: value for name, value in os.environ.items() if name not in unwanted}
     environment |= {f"XDG_{name}_HOME": str(tmp_path) for name in ("CONFIG", "DATA", "STATE")}
+    environment["WIN_PD_OVERRIDE_LOCAL_APPDATA"] = str(tmp_path)
     return subprocess.run(
         [sys.executable, *arguments], env=environment | variables, capture_output=True, text=True
     )

@@ -1,6 +1,5 @@
 """Writes a model for LIBSVM's svm-predict, with its range file and its class names beside it."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,6 +11,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import check_size_to_write
+from svmstudio.base.wording import shell_word
 from svmstudio.data.sparse import dense
 from svmstudio.data.tables.table import check_table_size
 from svmstudio.data.tables.writing import csv_text
@@ -53,7 +53,7 @@ def libsvm_notes(model: Model, path: Path) -> list[str]:
     if model.scaling.rescales:
         notes.append(
             f"The scaling is in {ranges.name}. Before svm-predict, scale the rows with: "
-            f"svm-scale -r {shlex.quote(ranges.name)} DATA"
+            f"svm-scale -r {shell_word(ranges.name)} DATA"
         )
     if _needs_label_table(model):
         notes.append(f"LIBSVM's labels are integers. {labels.name} gives the class of each.")
