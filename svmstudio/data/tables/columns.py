@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from svmstudio.base.arrays import Floats
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import listing, shown
 from svmstudio.data.strings import Kind
@@ -75,21 +76,19 @@ def _profile(table: Table, position: int) -> Profile:
     column = table.columns[position]
     if table.sparse and not np.count_nonzero(column.numbers) and column.declared:
         return Profile(column, True, len(table), 1, True, None)
-    is_number = ~np.isnan(column.numbers)
-    count, values = int(is_number.sum()), np.unique(column.numbers[is_number])
-    whole = bool((values == np.round(values)).all())
+    count, different, whole = _census(column.numbers)
     words = column.words()
     strays = Counter({word: n for word, n in words.items() if not is_missing_number(word)})
     if column.declared:
         numeric = column.declared == "numbers"
     else:
-        numeric = _holds_numbers(count, len(values), whole, strays)
+        numeric = _holds_numbers(count, different, whole, strays)
     if numeric:
-        present, distinct, texts = count, len(values), []
+        present, distinct, texts = count, different, []
     else:
         texts = [word for word in words if word not in column.missing]
         texts += ["NA"] * ("NA" in column.missing and is_na_a_name(column, words, is_label=False))
-        present, distinct = count + sum(words[text] for text in texts), len(values) + len(texts)
+        present, distinct = count + sum(words[text] for text in texts), different + len(texts)
     profile = Profile(column, numeric, present, distinct, numeric and whole, None)
     if kind := _evident_kind(profile, texts[:50]):
         unfit = None if column.role == "feature" else _HOLDS[kind]
@@ -97,6 +96,14 @@ def _profile(table: Table, position: int) -> Profile:
     unfit = _objection(table, position, profile, texts)
     is_text = unfit == _HOLDS[Kind.TEXT]
     return replace(profile, unfit=unfit, kind=Kind.TEXT if is_text else None)
+
+
+def _census(numbers: Floats) -> tuple[int, int, bool]:
+    """How many numbers there are, how many differ, and whether all are whole."""
+    (values := numbers[~np.isnan(numbers)]).sort()
+    different = np.count_nonzero(values[1:] != values[:-1]) + bool(len(values))
+    whole = all((part == np.round(part)).all() for part in (values[:50], values))
+    return len(values), int(different), whole
 
 
 def _evident_kind(profile: Profile, texts: list[str]) -> Kind | None:
