@@ -101,7 +101,7 @@ def as_sparse(X: Any) -> Sparse:
     matrix.indices = matrix.indices.astype(np.int32, copy=False)
     matrix.indptr = matrix.indptr.astype(np.int32, copy=False)
     if not matrix.has_canonical_format:
-        matrix = matrix.copy()
+        matrix = matrix.tocsc().tocsr()  # It sorts three times as fast as `sum_duplicates` would.
         matrix.sum_duplicates()
     return matrix
 

@@ -38,6 +38,8 @@ _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 _SEPARATOR = re.compile(r"[\t;,|]")
 _UNSPLIT = re.compile(r"[\t;|]|,(?![ )])")  # but for the commas of prose and of parse trees
 _QUOTED_ROW = re.compile(r'^"((?:[^"\n]|"")*)"$', re.MULTILINE)
+# A label, a space and a parse tree, which SVM-light-TK puts between |BT| and |ET|.
+_TREE_ROW = re.compile(r"(?m)^([^\s,;(]+) +(?:\|BT\| *)?(\([^\s(]* *\(.*\))(?: *\|ET\|)? *$")
 _SINGLY_QUOTED = re.compile(r"(^|[\t;,|] ?)'[^'=+@][^']*'([\t;,|]|$)")
 _LARGE = 1 << 20  # characters; a smaller file is read before pyarrow would be imported
 _FEW_LINES = 30
@@ -55,6 +57,8 @@ def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
         names_it = find_name(options.expected_names[0], [s.strip('"\n ') for s in sample[:1]]) == 0
         separator = "\t"
         options = replace(options, header=names_it) if options.header is None else options
+    elif separator is None and sample and all(map(_TREE_ROW.match, sample)):
+        text, separator = _TREE_ROW.sub(r"\1\t\2", text), "\t"
     elif separator is None and holds_documents(sample):
         separator = "\t"
     elif len(options.expected_names) == 1 and _is_one_column(sample):

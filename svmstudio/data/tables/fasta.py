@@ -9,7 +9,9 @@ from svmstudio.data.strings import Kind
 from svmstudio.data.tables.grid import table_of_rows
 from svmstudio.data.tables.table import ReadOptions, Table, check_table_size, lines_of
 
-_START = re.compile(r"\s*(;.*\n\s*)*>.*\n\s*[A-Za-z*-][A-Za-z* -]*(\n|\Z)")
+_REMARKS = (";", "#", "```")
+_START = re.compile(r"\s*((;|#|```).*\n\s*)*(>.*\n\s*)+(\d+ +)?[A-Za-z*.-][A-Za-z* .-]*(\n|\Z)")
+_POSITION = re.compile(r"\b\d+\b")  # as GenBank numbers a sequence's lines
 _NAMED_FIELD = re.compile(r"\[([^=\]]+)=([^\]]*)\]|(\w+)=([^\s|]+)")
 _MOST_FIELDS = 20
 
@@ -35,8 +37,8 @@ def _records(name: str, text: str, monitor: Monitor) -> Iterator[tuple[int, str,
                 yield start, title, "".join(parts)
             start, title, parts, count = number, line.strip()[1:], [], count + 1
             check_table_size(name, count, 1)
-        elif not line.startswith(";"):
-            parts.append(line.strip())
+        elif not line.startswith(_REMARKS):
+            parts.append(_POSITION.sub("", line).strip())
     yield start, title, "".join(parts)
 
 
@@ -48,4 +50,4 @@ def _fields(title: str) -> dict[str, str]:
     if not others and not named:
         others = [re.sub(r"[\W_]*\d+$", "", first)]
     fields = {f"field {number}": field.strip() for number, field in enumerate(others, 2)}
-    return {"id": first.strip(), **fields, **named}
+    return fields if others == [first] else {"id": first.strip(), **fields, **named}

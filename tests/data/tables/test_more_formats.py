@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from random import Random
 
@@ -15,7 +16,7 @@ from scipy.io import savemat
 from svmstudio.base.errors import InputError
 from svmstudio.data.tables import ReadOptions, delimited, grid, load_dataset, read_table, read_text
 from svmstudio.data.tables.cells import ArrowCells, Run
-from tests.data.tables.reading import labels
+from tests.data.tables.reading import imported, labels
 from tests.data.tables.test_delimited import SAVINGS
 from tests.data.tables.test_properties import damaged_text
 
@@ -195,3 +196,29 @@ def test_an_error_deep_in_a_large_file_names_its_line():
     rows[49_000] = "1,2,3,a\n"
     with pytest.raises(InputError, match="line 49002: 4 values"):
         read_text("t", "x,n,class\n" + "".join(rows))
+
+
+FASTA = ">a up\nACGTAC\nGT\n>b down\nTTGACCAT\n>c up\nACGGGCGT\n>d down\nTTGACCTT\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"# from the lab\n{FASTA}# end\n",
+        f"```\n{FASTA}```\n",
+        f">empty up\n{FASTA}",
+        FASTA.replace("\nACGTAC\nGT", "\n  1 ACG TAC\n  7 GT"),
+        re.sub(r">\w ", ">", FASTA),
+    ],
+)
+def test_fasta_as_it_is_found(text):
+    data = imported(text).dataset
+    assert data.X[:, 0].tolist() == ["ACGTACGT", "TTGACCAT", "ACGGGCGT", "TTGACCTT"]
+    assert labels(data) == ["up", "down"] * 2
+
+
+@pytest.mark.parametrize("row", ["{} {}\n", "{} |BT| {} |ET|\n"])
+def test_a_space_may_part_a_label_from_its_tree(row):
+    trees = ["(S (N cats) (V run))", "(S (V go))", "(S (N owls) (. .))", "(S (N dogs))"]
+    data = imported("".join(map(row.format, ["+1", "-1"] * 2, trees))).dataset
+    assert (data.X[:, 0].tolist(), labels(data)) == (trees, ["1", "-1"] * 2)
