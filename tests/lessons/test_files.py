@@ -131,6 +131,9 @@ def test_a_new_lesson_travels_inside_the_work_on_it(tmp_path):
     (folder := tmp_path / "course").mkdir()
     path = start_lesson(folder / 'my "first".md', first_sample())
     sitting = Sitting(read_lesson(find_lesson(str(path)), check_formulas=True), student="Ada")
+    questions = (Checker(sitting.lesson, 2, who) for who in ("Ada", "Björn"))
+    (first,), (second,) = (q.values([q.step.task.answer], q.start, Monitor()) for q in questions)
+    assert abs(first - second) > sitting.lesson.steps[2].task.tolerance
     sitting.go_to(3)
     sitting.predict("It rises")
     save(sitting, tmp_path / "ada.svmstudio")

@@ -20,21 +20,21 @@ _WRITING_MS = 150  # An editor may save in several moves.
 
 def install(window: MainWindow) -> None:
     controller = window.extensions["lessons"] = LessonController(window)
-    window.lesson_opener, window.homework_opener = controller.open, controller.resume
-    Authoring(window, controller)
+    window.lesson_opener = Authoring(window, controller).open
+    window.homework_opener = controller.resume
 
 
 class Authoring(Extension):
     def __init__(self, window: MainWindow, controller: LessonController) -> None:
         super().__init__(window)
         self._controller = controller
-        self._path: Path | None = None
+        self._watched: list[Path] = []  # the lesson's file, then its projects
         self._stamps: list[str] = []
         self._watcher = QFileSystemWatcher(self)
         self._pause = delay_timer(self, _WRITING_MS, self._read_again)
         self._job = LatestJob(self, outlives_document=True)
         self._job.result.connect(self._take)
-        self._job.failed.connect(lambda mistake: window.set_hint(mistake, source=_HINT))
+        self._job.failed.connect(lambda why: window.set_hint(f"Not reloaded. {why}", source=_HINT))
         for signal in (self._watcher.fileChanged, self._watcher.directoryChanged):
             signal.connect(lambda _: self._pause.start())
         controller.file_changed.connect(self._watch)
@@ -43,6 +43,13 @@ class Authoring(Extension):
         window.add_action("File", "New &Lesson…", self._start, tip=tip, group="open")
         tip = "Open a lesson or a course that is not built in"
         window.add_action("Lessons", "Open Lesson &File…", self._choose, tip=tip, group="open")
+
+    def open(self, name: str) -> None:
+        """A file that has a mistake is watched all the same, and opens once it is mended."""
+        path = Path(name)
+        if self._controller.active is None and path.suffix.lower() == LESSON_SUFFIX:
+            self._watch(path.absolute() if path.is_file() else None)
+        self._controller.open(name)
 
     def _start(self) -> None:
         window, document = self._window, self._workbench.document
@@ -60,36 +67,37 @@ class Authoring(Extension):
 
     def _open(self, path: Path) -> bool:
         if is_ours := path.suffix.lower() in (LESSON_SUFFIX, COURSE_SUFFIX):
-            self._controller.open(str(path))
+            self.open(str(path))
         return is_ours
 
-    def _files(self, path: Path) -> list[Path]:
+    def _watch(self, path: Path | None) -> None:
         active = self._controller.active
         projects = active.sitting.lesson.projects if active else ()
-        return [path, *(path.parent / name for name in projects)]
-
-    def _watch(self, path: Path | None) -> None:
-        if path == self._path:
+        files = [path, *(path.parent / name for name in projects)] if path else []
+        if files == self._watched:
             return
-        self._path = path
+        self._watched = files
         self._job.cancel()
         self._window.set_hint("", source=_HINT)
         if watched := self._watcher.files() + self._watcher.directories():
             self._watcher.removePaths(watched)
         if path is not None:
-            self._stamps = [*map(file_stamp, self._files(path))]
-            self._watcher.addPaths([str(path.parent), *map(str, self._files(path))])
+            self._stamps = [*map(file_stamp, files)]
+            self._watcher.addPaths([str(path.parent), *map(str, files)])
 
     def _read_again(self) -> None:
-        if (path := self._path) is None or not path.exists():
+        if not self._watched or not (path := self._watched[0]).exists():
             return
         # A file that was replaced, as most editors do it, is no longer watched.
         self._watcher.addPath(str(path))
-        before, self._stamps = self._stamps, [*map(file_stamp, self._files(path))]
+        before, self._stamps = self._stamps, [*map(file_stamp, self._watched)]
         if self._stamps != before:
             self._job.submit(lambda _: read_lesson(find_lesson(str(path)), check_formulas=True))
 
     def _take(self, lesson: Lesson) -> None:
         self._window.set_hint("", source=_HINT)
+        if self._controller.active is None:
+            self._controller.open(str(self._watched[0]))
+            return
         self._controller.reload(lesson)
         self._window.show_note(f"Read {lesson.name} again.")

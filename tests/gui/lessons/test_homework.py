@@ -79,6 +79,14 @@ def test_a_new_lesson_follows_its_file_and_names_a_mistakes_line(window, tmp_pat
     assert controller(window).active.sitting.index == 1
     assert "line" not in window.hint_line.text
 
+    trigger(window, "Leave Lesson")
+    save(text.replace("answer =", "answr ="))
+    window.open_path(path)
+    settle(window)
+    assert "answr" in window.errors.pop()
+    save(text)
+    wait_until(lambda: controller(window).active is not None)
+
 
 def test_a_lessons_text_opens_no_picture(qapp, tmp_path):
     QImage(300, 300, QImage.Format.Format_RGB32).save(str(path := tmp_path / "private.png"))
