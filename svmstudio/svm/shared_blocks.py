@@ -41,7 +41,6 @@ class SharedBlocks:
         sides = [0] if len(self._groups) == 1 or second is None else [first, second]
         rows = np.concatenate([self._groups[side] for side in sides])
         source = self._source.take(rows)
-        source.diagonal = self._source.diagonal[rows]  # which spares it a copy of its rows
         if len(rows) <= _most_rows(source):
             source.shared = self._of_all if len(sides) == 1 else partial(self._of_pair, *sides)
         return rows, source

@@ -183,8 +183,10 @@ class DenseRows(KernelSource):
         return self._kernel.diagonal(self._points)
 
     def take(self, rows: Ints) -> "DenseRows":
-        rows = rows if self._rows is None else self._rows[rows]
-        return DenseRows(self._kernel, self._table, rows, self.origin)
+        in_table = rows if self._rows is None else self._rows[rows]
+        taken = DenseRows(self._kernel, self._table, in_table, self.origin)
+        taken.diagonal = self.diagonal[rows]  # which may spare it a copy of its rows
+        return taken
 
     def block(self, rows: Ints | slice) -> Block:
         kernel = self._kernel

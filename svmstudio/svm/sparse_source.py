@@ -45,8 +45,10 @@ class SparseRows(KernelSource):
         return self._kernel.diagonal(self._points)
 
     def take(self, rows: Ints) -> "SparseRows":
-        rows = rows if self._rows is None else self._rows[rows]
-        return SparseRows(self._kernel, self._table, rows, self.origin)
+        in_table = rows if self._rows is None else self._rows[rows]
+        taken = SparseRows(self._kernel, self._table, in_table, self.origin)
+        taken.diagonal = self.diagonal[rows]  # which may spare it a copy of its rows
+        return taken
 
     def block(self, rows: Ints | slice) -> Block:
         points = self._points[rows]

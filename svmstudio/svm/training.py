@@ -1,5 +1,6 @@
 """The one path from data to a model, for the window, the commands and the estimator."""
 
+import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -90,6 +91,7 @@ def _stopped(preparation: Preparation, pair: ClassPair, beta: Floats | None = No
     """A machine whose solve stands at β, or has not begun."""
     rows, problem = preparation.problem_of(pair)
     solution = solution_at(problem, np.zeros(len(problem)) if beta is None else beta)
+    _ = problem.source.largest  # Asked for later, it would bring the copy of the rows back.
     problem.source.release()
     return Solved(pair, rows, problem, solution)
 
@@ -119,7 +121,7 @@ class _Run:
         self._pairs = preparation.pairs
         self._so_far: dict[ClassPair, Solved] = {}
         self._finished = 0
-        self._began = self._last_interim = time.perf_counter()
+        self._began = self._last_report = self._last_interim = time.perf_counter()
 
     def solve_all(self, threads: int | None) -> list[Solved]:
         if len(self._pairs) == 1:
@@ -131,11 +133,13 @@ class _Run:
         )
 
     def _solve(self, pair: ClassPair) -> Solved:
+        if self._monitor.cancelled and not self._starts and len(self._pairs) > 1:
+            return self._state_of(pair)  # Merely to begin a large machine takes a while.
         rows, problem = self._preparation.problem_of(pair)
         last = self._starts.of(pair, rows, problem) if self._starts else None
 
         def observe(solution_so_far: Callable[[], Solution]) -> None:
-            if time.perf_counter() - self._last_interim > _SECONDS_BETWEEN_INTERIMS:
+            if time.perf_counter() - self._last_report > _SECONDS_BETWEEN_INTERIMS:
                 self._show(lambda: Solved(pair, rows, problem, solution_so_far()))
 
         spent = 0
@@ -171,14 +175,19 @@ class _Run:
         self._finished += 1
         return self._so_far[pair]
 
+    def _state_of(self, pair: ClassPair) -> Solved:
+        known = self._so_far
+        return known.get(pair) or known.setdefault(pair, _stopped(self._preparation, pair))
+
     def _show(self, current: Callable[[], Solved]) -> None:
-        now = self._last_interim = time.perf_counter()
+        now = self._last_report = time.perf_counter()
         total = len(self._pairs)
         self._monitor.report(self._finished / total if total > 1 else None, "Training")
-        if self._on_interim:
+        if self._on_interim and now - self._last_interim > _SECONDS_BETWEEN_INTERIMS:
+            self._last_interim = math.inf  # Meanwhile the other threads go on solving.
             solved = current()
             self._so_far[solved.pair] = solved
-            machines = [self._so_far.get(p) or _stopped(self._preparation, p) for p in self._pairs]
+            machines = list(map(self._state_of, self._pairs))
             self._on_interim(assemble(self._preparation, machines, now - self._began))
             # However long an interim fit takes to show, most of the time goes to solving.
             self._last_interim = now + 3 * (time.perf_counter() - now)
