@@ -154,6 +154,7 @@ class _Fits:
     nesting: Nesting
     grids: dict[int, Grid]
     names: list[str]
+    metric: str
 
     @cached_property
     def tasks(self) -> list[_Task]:
@@ -170,18 +171,20 @@ class _Fits:
     def do(self, task: _Task, monitor: Monitor) -> _Finished:
         (index, row, place), data = task, self.nesting.data
         grid, split = self.grids[index], self.nesting.splits[place]
-        held_out = [data.take(rows) for rows in split.held_out]
+        # An inner split only chooses, by the ranking metric or else by the usual one.
+        is_inner = place >= self.nesting.folds.count
+        names = {self.metric, choose_metric(None, data.target).name} if is_inner else METRICS
         try:
             if issubclass(LEARNERS[grid.base[LEARNER]], ScikitLearner):
                 import_module(
                     "sklearn.base"
                 )  # Else the first entry's time would hold a second of it.
             began = time.thread_time()
-            path = score_path(grid, row, data.take(split.training), held_out, monitor)
+            path = score_path(grid, row, data, split, monitor, [METRICS[name] for name in names])
         except Cancelled:
             raise
         except Exception as error:  # One learner's failure must cost only its own row.
-            return _Finished(task, PathScores.blank(grid, held_out), 0.0, _explained(error))
+            return _Finished(task, PathScores.blank(grid, data, split), 0.0, _explained(error))
         return _Finished(task, path, time.thread_time() - began)
 
 
@@ -212,7 +215,7 @@ def run_entries(
     if not grids:
         return
     nesting = Nesting.of(data, make_folds(data, folds, seed))
-    fits = _Fits(nesting, grids, [entry.name for entry in entries])
+    fits = _Fits(nesting, grids, [entry.name for entry in entries], metric.name)
     expected = Counter(index for index, _, _ in fits.tasks)
     done: dict[int, list[_Finished]] = {index: [] for index in grids}
     with closing((runner or Threads())(fits, monitor)) as results:

@@ -40,6 +40,16 @@ class Predictions:
     def __len__(self) -> int:
         return len(self.truth)
 
+    def between(self, start: int, stop: int) -> "Predictions":
+        """Those of a range of the dataset's rows."""
+        part = slice(*self.rows.searchsorted((start, stop)))
+        arrays = (each[part] for each in (self.rows, self.truth, self.predicted, self.confidence))
+        probabilities = None if self.probabilities is None else self.probabilities[part]
+        rows, truth, predicted, confidence = arrays
+        return Predictions(
+            self.classes, rows, truth, predicted, confidence, self.target, probabilities
+        )
+
     @property
     def accuracy(self) -> float:
         return float(np.mean(self.truth == self.predicted)) if self._has(Target.CLASSES) else np.nan

@@ -14,7 +14,7 @@ import numpy as np
 
 from svmstudio.analysis.grid import Cell, Grid
 from svmstudio.analysis.scoring import Metric, choose_metric
-from svmstudio.analysis.search import PathScores, ScoreMap
+from svmstudio.analysis.search import PathScores, ScoreMap, Split
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError, NoSolutionError
 from svmstudio.data.dataset import Dataset
@@ -29,12 +29,6 @@ Paths = Mapping[tuple[int, int], PathScores]  # by the row of the grid and the s
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
-    training: Ints
-    held_out: tuple[Ints, ...]
-
-
-@dataclass(frozen=True, eq=False)
 class Nesting:
     data: Dataset
     folds: Folds
@@ -44,7 +38,7 @@ class Nesting:
     @classmethod
     def of(cls, data: Dataset, folds: Folds) -> "Nesting":
         outer = range(folds.count)
-        splits = [Split(folds.training_rows(i), (folds.validation_rows(i),)) for i in outer]
+        splits = [Split.of(folds, i) for i in outer]
         inner: list[list[Place]] = [[] for _ in outer]
         if folds.count in _PAIRED_FOLDS:
             for i, j in combinations(outer, 2):

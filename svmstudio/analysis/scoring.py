@@ -5,7 +5,7 @@ arguments would cost more than a small fit.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,7 +41,7 @@ class Metric:
 
     @property
     def column(self) -> int:
-        """Its place in what `measure_all` gives."""
+        """Its place in what `measure` gives."""
         return list(METRICS).index(self.name)
 
     def text(self, score: float | None, spread: float | None = None, decimals: int = 1) -> str:
@@ -179,21 +179,18 @@ def choose_metric(name: str | None, target: Target) -> Metric:
     return suited[0] if name is None else METRICS[name]
 
 
-def measure_all(predictor: Predictor, data: Dataset) -> tuple[Floats, Ints]:
-    """A score for each of `METRICS`, or NaN, and the number of errors in each class."""
-    predictions = predict(predictor, data)
+def measure(predictions: Predictions, metrics: Iterable[Metric] = METRICS.values()) -> Floats:
+    """A column for each of `METRICS`. NaN for those that are not asked for, or do not exist."""
     scores = np.full(len(METRICS), np.nan)
-    for metric in metrics_for(data.target) if len(predictions) else ():
-        scores[metric.column] = metric.measure(predictions)
-    if data.target != Target.CLASSES:
-        return scores, np.zeros(len(data.classes), np.intp)
-    right = predictions.truth[predictions.truth == predictions.predicted]
-    return scores, data.class_counts - np.bincount(right, minlength=len(data.classes))
+    for metric in metrics if len(predictions) else ():
+        if metric.target == predictions.target:
+            scores[metric.column] = metric.measure(predictions)
+    return scores
 
 
 def keyed_scores(predictor: Predictor, data: Dataset) -> dict[str, float]:
     """Those that exist, by their metrics' keys."""
-    scores = zip(METRICS.values(), measure_all(predictor, data)[0].tolist(), strict=True)
+    scores = zip(METRICS.values(), measure(predict(predictor, data)).tolist(), strict=True)
     return {metric.key: score for metric, score in scores if math.isfinite(score)}
 
 

@@ -6,34 +6,47 @@ machine takes it.
 """
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import product
+from itertools import accumulate, pairwise, product
 
 import numpy as np
 
 from svmstudio.analysis.grid import Cell, Grid
+from svmstudio.analysis.metrics import Predictions, predict
 from svmstudio.analysis.runners import Runner, Threads
 from svmstudio.analysis.scoring import (
     METRICS,
     Metric,
     choose_metric,
     mean_and_spread,
-    measure_all,
+    measure,
     task_metrics,
 )
 from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.base.errors import InfeasibleError, InputError, NoSolutionError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import effective
-from svmstudio.data.dataset import Dataset
+from svmstudio.data.dataset import Dataset, Target
 from svmstudio.data.folds import Folds
 from svmstudio.data.preparation import CLASS_WEIGHT
-from svmstudio.learners import PARAMETERS, learner_for, task_of
+from svmstudio.learners import LEARNER, PARAMETERS, learner_for, task_of
+from svmstudio.learners.predictor import Predictor
+from svmstudio.svm.settings import C_SVC, COST, LOSS, SVR
 
 # Equal scores can differ by rounding once they are averaged.
 _TIE = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    training: Ints
+    held_out: tuple[Ints, ...]
+
+    @classmethod
+    def of(cls, folds: Folds, fold: int) -> "Split":
+        return cls(folds.training_rows(fold), (folds.validation_rows(fold),))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,17 +55,24 @@ class PathScores:
     errors: Ints  # (column, held-out set, class)
 
     @classmethod
-    def blank(cls, grid: Grid, held_out: Sequence[Dataset]) -> "PathScores":
-        shape, classes = (grid.shape[1], len(held_out)), len(held_out[0].classes)
+    def blank(cls, grid: Grid, data: Dataset, split: Split) -> "PathScores":
+        shape, classes = (grid.shape[1], len(split.held_out)), len(data.classes)
         return cls(np.full((*shape, len(METRICS)), np.nan), np.zeros((*shape, classes), np.intp))
 
 
 def score_path(
-    grid: Grid, row: int, training: Dataset, held_out: Sequence[Dataset], monitor: Monitor
+    grid: Grid,
+    row: int,
+    data: Dataset,
+    split: Split,
+    monitor: Monitor,
+    metrics: Collection[Metric] = METRICS.values(),
 ) -> PathScores:
-    """Each fit sees `training` only, and learns its scaling, imputation and γ from it."""
-    path, columns = PathScores.blank(grid, held_out), grid.shape[1]
-    learner = learner_for(grid.base, threads=1)
+    """Each fit sees the training rows only, and learns its scaling, imputation and γ from them."""
+    path, columns = PathScores.blank(grid, data, split), grid.shape[1]
+    training, held_out = data.take(split.training), data.take(np.concatenate(split.held_out))
+    ranges = list(pairwise(accumulate(map(len, split.held_out), initial=0)))
+    learner, raises_cost = learner_for(grid.base, threads=1), [*grid.values][:1] == [COST.name]
     for column in range(columns):
         try:
             predictor = learner.fit(training, grid.settings_at((row, column)), monitor.silent())
@@ -63,10 +83,34 @@ def score_path(
             if predictor.fit is not None and predictor.fit.has_no_margin:
                 continue  # A larger ν is easier.
             break  # A larger C is harder still, and would only spend the whole budget again.
-        for place, part in enumerate(held_out):
-            path.scores[column, place], path.errors[column, place] = measure_all(predictor, part)
+        is_last = raises_cost and _holds_for_larger_cost(predictor)
+        cells, found = slice(column, None if is_last else column + 1), predict(predictor, held_out)
+        for place, (start, stop) in enumerate(ranges):
+            path.scores[cells, place] = measure(part := found.between(start, stop), metrics)
+            if data.target == Target.CLASSES:
+                path.errors[cells, place] = _errors(part, held_out.y[start:stop], len(data.classes))
+        if is_last:
+            break
         monitor.step((column + 1) / columns)
     return path
+
+
+def _errors(found: Predictions, truth: Ints, classes: int) -> Ints:
+    """In each class. A row that could not be scored counts as one."""
+    right = found.truth[found.truth == found.predicted]
+    return np.bincount(truth, minlength=classes) - np.bincount(right, minlength=classes)
+
+
+def _holds_for_larger_cost(predictor: Predictor) -> bool:
+    """Where C is only a bound on α, and no α has reached it, raising it changes nothing."""
+    fit, settings = predictor.fit, predictor.settings
+    return (
+        fit is not None
+        and settings[LEARNER] in (C_SVC.name, SVR.name)
+        and settings[LOSS] == "hinge"
+        and predictor.calibration is None  # Its folds' fits may have reached the bound.
+        and not any((machine.is_bounded & machine.is_support).any() for machine in fit.machines)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +130,7 @@ class Plan:
 
     def do(self, task: tuple[int, int], monitor: Monitor) -> tuple[int, int, PathScores]:
         row, fold = task
-        training, held_out = self.folds.split(self.data, fold)
-        return row, fold, score_path(self.grid, row, training, [held_out], monitor)
+        return row, fold, score_path(self.grid, row, self.data, Split.of(self.folds, fold), monitor)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -6,7 +6,7 @@ from typing import Any
 from svmstudio.analysis.charts import search_chart
 from svmstudio.analysis.grid import make_grid, searched
 from svmstudio.analysis.metrics import coverage_figures, predict
-from svmstudio.analysis.scoring import choose_metric, mean_and_spread, measure_all
+from svmstudio.analysis.scoring import choose_metric, mean_and_spread
 from svmstudio.analysis.search import Plan, Search, search
 from svmstudio.base.errors import InputError, NoSolutionError
 from svmstudio.base.parameters import Settings, in_force
@@ -125,8 +125,8 @@ def _figures(result: Search, predictor: Predictor, test: Dataset | None) -> dict
     }
     figures[f"cv_{result.metric.key}"] = result.scores[best]
     if test is not None:
-        figures[f"test_{usual.key}"] = measure_all(predictor, test)[0][usual.column]
-        figures |= coverage_figures(predict(predictor, test), test)
+        figures[f"test_{usual.key}"] = usual.measure(tested := predict(predictor, test))
+        figures |= coverage_figures(tested, test)
     return figures
 
 

@@ -19,6 +19,7 @@ from svmstudio.base.parameters import Settings
 from svmstudio.data.folds import make_folds
 from svmstudio.data.tables import load_dataset
 from svmstudio.learners import train
+from svmstudio.learners.svm import Svm
 from svmstudio.svm.kernels import KERNELS
 from tests.analysis.examples import blobs, dataset, moons, splits
 
@@ -62,6 +63,19 @@ def test_scores_match_grid_search_cv(metric, scoring):
     result = search(task, metric)
     assert result.scores.T.ravel() == pytest.approx(peer.cv_results_["mean_test_score"])
     assert result.spreads.T.ravel() == pytest.approx(peer.cv_results_["std_test_score"])
+
+
+@pytest.mark.parametrize(("loss", "fitted"), [("hinge", 2), ("squared_hinge", 4)])
+def test_a_path_ends_once_c_no_longer_binds(loss, fitted, monkeypatch):
+    data, costs = blobs([20, 20], apart=8.0), [0.001, 100, 1e3, 1e4]
+    task = problem(data, Settings(kernel="linear", loss=loss), {"C": costs}, folds=2)
+    fit, calls = Svm.fit, []
+    monkeypatch.setattr(Svm, "fit", lambda *args: calls.append(1) or fit(*args))
+    found = search(task)
+    assert len(calls) == 2 * fitted
+    for column, cost in enumerate(costs):
+        alone = search(problem(data, task.grid.base, {"C": [cost]}, folds=2))
+        np.testing.assert_array_equal(found.fold_scores[0, column], alone.fold_scores[0, 0])
 
 
 def test_the_number_of_threads_changes_nothing():
