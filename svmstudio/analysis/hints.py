@@ -35,6 +35,7 @@ IMBALANCE_RATIO = 4.0
 POOR_RECALL = 0.8
 LARGE_GAP = 0.15
 LEAST_GAIN = 0.01
+_MEASURES = {Task.REGRESSION: "r2", Task.ONE_CLASS: "balanced_accuracy"}  # in place of accuracy
 _MOST_ROWS_CHECKED = 2_000
 _LONGEST_CHECK_SECONDS = 10.0
 _LONGEST_FIT_SECONDS = 0.5  # Nobody asked for the validation behind a hint, so it must be cheap.
@@ -56,19 +57,18 @@ def first_hint(
 ) -> tuple[str, Advice] | None:
     """The name and advice of the first rule that applies. Causes come before their symptoms."""
     predictor, predictions, data = result.predictor, result.predictions, document.training_data
-    is_judged = predictor is not None and len(data) >= FEWEST_POINTS
-    if is_judged and document.task == Task.REGRESSION and "target" not in dismissed:
-        advice = _unsuited_to_target(document, result)
-        return None if advice is None else ("target", advice)
-    if predictor is None or predictions is None or not is_judged:
+    if predictor is None or len(data) < FEWEST_POINTS:
         return None
     if predictor.threshold is not None:  # It trades accuracy away on purpose.
         return None
     settings = effective(PARAMETERS, document.settings)
-    case = _Case(
-        data, settings, predictor, predictions[document.training_rows], monitor or Monitor()
-    )
-    for name, rule in RULES.items():
+    own = np.empty(0, np.intp) if predictions is None else predictions[document.training_rows]
+    case, rules = _Case(data, settings, predictor, own, monitor or Monitor()), RULES
+    if document.task == Task.REGRESSION:
+        rules = {"unscaled": _unscaled, "target": lambda _: _unsuited_to_target(document, result)}
+    elif predictions is None:
+        return None
+    for name, rule in rules.items():
         if name not in dismissed and (advice := rule(case)) and (advice := _checked(case, advice)):
             return name, advice
     return None
@@ -108,6 +108,7 @@ def _checked(case: _Case, advice: Advice) -> Advice | None:
     """A remedy is offered only if cross-validation finds that it helps, and then with the gain."""
     if not advice.changes:
         return advice
+    advice = replace(advice, measure=_MEASURES.get(case.predictor.task, advice.measure))
     try:
         gain = _gain(case.data, case.settings, advice, case.monitor)
     except StudioError:

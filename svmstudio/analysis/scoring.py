@@ -51,7 +51,8 @@ class Metric:
             margin = "" if spread is None else f" ± {100 * spread:.{decimals}f}"
             return f"{score:.{decimals}%}{margin}"
         if 0.01 <= abs(score) < 1000:  # With fixed places, so that a column lines up.
-            places = decimals + (2 if abs(score) < 10 else 0)
+            is_error = self.target == Target.NUMBERS and self.sign < 0
+            places = decimals + (0 if abs(score) >= 10 else 1 if is_error and score >= 1 else 2)
             margin = "" if spread is None else f" ± {spread:.{places}f}"
             return with_minus(f"{score:.{places}f}{margin}")
         margin = "" if spread is None else f" ± {significant(spread, decimals + 1)}"

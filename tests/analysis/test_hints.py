@@ -10,7 +10,7 @@ from svmstudio.data.dataset import Target
 from svmstudio.workspace.builder import SceneBuilder
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.samples import first_sample
-from tests.analysis.examples import blobs, moons
+from tests.analysis.examples import blobs, dataset, moons
 
 UNSCALED = replace(moons(), X=moons().X * [1000, 1])
 
@@ -36,6 +36,16 @@ def test_each_mistake_gets_its_hint_until_it_is_dismissed(data, settings, name, 
     assert (hint_for(data, settings, {name}) or [None])[0] != name
     if advice.changes:
         assert hint_for(data, settings | Settings(**advice.changes)) is None
+
+
+def test_a_regression_is_told_of_its_features_scales_and_then_of_its_targets():
+    X = np.random.default_rng(0).normal(size=(80, 2))
+    rows = dataset(np.column_stack([X * [1000, 1], 50 * X[:, 1]]), np.zeros(80, int))
+    name, advice = hint_for(rows, settings := Settings(learner="svr"))
+    assert name == "unscaled"
+    assert "R² would rise" in advice.text
+    assert hint_for(rows, settings | advice.changes)[0] == "target"
+    assert hint_for(rows, settings, {"unscaled", "target"}) is None
 
 
 def test_a_narrow_kernel_is_blamed_for_its_support_vectors():

@@ -187,3 +187,19 @@ def test_thirty_classes_with_one_test_point_each(window):
     settle(window)
     assert not panel.grab().isNull()
     assert [row[-1] for row in panel.classes.table.table.rows] == ["1"] * 30
+
+
+def test_the_tabs_suit_the_task_and_no_learning_curve_starts_unasked(window):
+    panel = open_panel(window)
+    panel.tabs.setCurrentWidget(panel.threshold)
+    for settings, page, titles in (
+        ({"learner": "svr"}, panel.errors, "Errors Learning"),
+        ({"learner": "svm"}, panel.classes, "Classes Curves Threshold Learning"),
+        ({"probability": True}, panel.classes, "Classes Curves Threshold Reliability Learning"),
+    ):
+        change(window, **settings)
+        settle(window)
+        shown = filter(panel.tabs.isTabVisible, range(panel.tabs.count()))
+        assert " ".join(map(panel.tabs.tabText, shown)) == titles
+        assert panel.tabs.currentWidget() is page
+    assert panel.learning.curve is None

@@ -64,7 +64,7 @@ class EvaluatePanel(QWidget):
         self.errors = ErrorsPage()
         self.tabs.addTab(self.errors, "Errors")
         self.threshold = ThresholdPage(self._workbench)
-        self.reliability = ReliabilityPage(self._workbench)
+        self.reliability = ReliabilityPage()
         self.tabs.addTab(self.threshold, "Threshold")
         self.tabs.addTab(self.reliability, "Reliability")
         self.tabs.addTab(self.learning, "Learning")
@@ -168,7 +168,8 @@ class EvaluatePanel(QWidget):
         self.threshold.show_assessment(self.assessment, self.stale)
         self.reliability.show_assessment(self.assessment, name, self.stale)
         classifies = document.task == Task.CLASSIFICATION
-        suited |= {self.threshold: classifies, self.reliability: classifies}
+        is_calibrated = bool(self.assessment and self.assessment.predictor.calibration)
+        suited |= {self.threshold: classifies, self.reliability: classifies and is_calibrated}
         self._show_tabs(suited | {self.learning: target != Target.NOTHING})
 
     def _show_tabs(self, suited: dict[QWidget, bool]) -> None:

@@ -207,6 +207,7 @@ class LearningPage(Page):
         self.job.failed.connect(self.note.say)
         self.job.busy_changed.connect(self.renew.setDisabled)
         workbench.document_changed.connect(self._notice_edit)
+        workbench.history_replaced.connect(self._start_afresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         if (self.curve is None or self._is_stale()) and not self.job.busy:
@@ -220,6 +221,10 @@ class LearningPage(Page):
         self.job.submit(
             lambda monitor: learning_curve_steps(data, document.settings, make_folds(data), monitor)
         )
+
+    def _start_afresh(self) -> None:
+        self._document = None
+        self._show(None)
 
     def _is_stale(self) -> bool:
         then, now = self._document, self._workbench.document

@@ -25,35 +25,12 @@ _LACKING = "This model has scores, but no probabilities yet. Cross-validation ca
 _CURVES = {"roc": "ROC", "recall": "Precision–recall"}
 
 
-class _ProbabilityPage(Page):
-    """Offers to calibrate a model that has no probabilities."""
-
-    def __init__(self, workbench: Workbench, *parts: QWidget) -> None:
-        super().__init__()
-        self._workbench = workbench
-        self.note = Note()
-        self.calibrate = push_button("Calibrate", PROBABILITY.tooltip, self._calibrate)
-        self.body = QWidget()
-        layout = stack(self.body)
-        for part in parts:
-            layout.addWidget(part, int(isinstance(part, ChartView)))
-        self.fill(self.note, self.calibrate, self.body, stretched=self.body)
-
-    def _offer(self, assessment: Assessment | None, is_ready: bool, stale: bool) -> None:
-        is_lacking = assessment is not None and assessment.predictor.calibration is None
-        self.note.say(_LACKING * is_lacking)
-        self.calibrate.setVisible(is_lacking)
-        self.calibrate.setEnabled(not stale)
-        self.body.setVisible(is_ready)
-
-    def _calibrate(self) -> None:
-        self._workbench.edit("Calibrate", edits.change_settings, probability=True)
-
-
-class ThresholdPage(_ProbabilityPage):
+class ThresholdPage(Page):
     """Always on cross-validated predictions: a choice made on the test set would spoil it."""
 
     def __init__(self, workbench: Workbench) -> None:
+        super().__init__()
+        self._workbench = workbench
         self._assessment: Assessment | None = None
         self._tradeoff: Tradeoff | None = None
         self._stale, self._drag = False, object()
@@ -72,14 +49,18 @@ class ThresholdPage(_ProbabilityPage):
         self.matrix, self.reading = TextTableView("Confusion matrix"), PlainLabel()
         self.matrix.setToolTip("The threshold is chosen on these, so they are a little optimistic")
         choice = self.positive, PlainLabel("if P ≥"), self.threshold, self.remove
-        super().__init__(
-            workbench,
+        self.note, self.body = Note(), QWidget()
+        self.calibrate = push_button("Calibrate", PROBABILITY.tooltip, self._calibrate)
+        stack(
+            self.body,
             row_of(PlainLabel("Predict"), *choice, stretch=self.positive),
             row_of(self.goal, *self.targets.values(), self.meet, stretch=self.goal),
             self.curve,
             row_of(self.reading, self.kind, stretch=self.reading),
             self.matrix,
+            stretch=self.curve,
         )
+        self.fill(self.note, self.calibrate, self.body, stretched=self.body)
         for name, edit in self.targets.items():
             edit.set_value(GOALS[name].default)
             edit.setToolTip(GOALS[name].tooltip)
@@ -106,7 +87,11 @@ class ThresholdPage(_ProbabilityPage):
         self._assessment, self._stale, self._tradeoff = assessment, stale, None
         card = assessment.cards.get(VALIDATION) if assessment else None
         is_ready = bool(card and card.curves and card.predictions.probabilities is not None)
-        self._offer(assessment, is_ready, stale)
+        is_lacking = assessment is not None and assessment.predictor.calibration is None
+        self.note.say(_LACKING * is_lacking)
+        self.calibrate.setVisible(is_lacking)
+        self.calibrate.setEnabled(not stale)
+        self.body.setVisible(is_ready)
         if assessment is None or card is None or not is_ready:
             if assessment is not None and assessment.predictor.calibration is not None:
                 self.note.say("A threshold is chosen on cross-validated scores.", *assessment.notes)
@@ -127,6 +112,9 @@ class ThresholdPage(_ProbabilityPage):
         self.reading.setText(alarms.words.capitalize())
         self.matrix.set_table(alarms_table(alarms, card.by_class.names, curve.name))
         self.body.setEnabled(not stale)
+
+    def _calibrate(self) -> None:
+        self._workbench.edit("Calibrate", edits.change_settings, probability=True)
 
     def _list_classes(self, names: list[str], chosen: str) -> None:
         if names != [self.positive.itemData(index) for index in range(self.positive.count())]:
@@ -177,21 +165,20 @@ class ThresholdPage(_ProbabilityPage):
             self.note.say(str(error))
 
 
-class ReliabilityPage(_ProbabilityPage):
-    def __init__(self, workbench: Workbench) -> None:
+class ReliabilityPage(Page):
+    def __init__(self) -> None:
+        super().__init__()
         self.table, self.diagram = TextTableView("Scores of the probabilities"), ChartView()
         self.table.setToolTip("Lower is better. Base rates are the classes' shares in training.")
         self.diagram.setToolTip(
             "Reliable probabilities lie on the diagonal. The bars are 95% intervals."
         )
         self.maps = ChartView(), ChartView()
-        super().__init__(workbench, self.table, self.diagram, *self.maps)
+        self.fill(self.table, self.diagram, *self.maps)
 
     def show_assessment(self, assessment: Assessment | None, name: str, stale: bool) -> None:
         card = assessment.cards.get(name) if assessment else None
-        is_ready = card is not None and card.predictions.probabilities is not None
-        self._offer(assessment, is_ready, stale)
-        if assessment is None or card is None or not is_ready:
+        if assessment is None or card is None or card.predictions.probabilities is None:
             return
         found, document, maps = card.predictions, assessment.document, assessment.posterior_maps
         positive = positive_class(document.settings, found)
