@@ -43,11 +43,13 @@ class Predictions:
     def between(self, start: int, stop: int) -> "Predictions":
         """Those of a range of the dataset's rows."""
         part = slice(*self.rows.searchsorted((start, stop)))
-        arrays = (each[part] for each in (self.rows, self.truth, self.predicted, self.confidence))
-        probabilities = None if self.probabilities is None else self.probabilities[part]
-        rows, truth, predicted, confidence = arrays
-        return Predictions(
-            self.classes, rows, truth, predicted, confidence, self.target, probabilities
+        return replace(
+            self,
+            rows=self.rows[part],
+            truth=self.truth[part],
+            predicted=self.predicted[part],
+            confidence=self.confidence[part],
+            probabilities=None if self.probabilities is None else self.probabilities[part],
         )
 
     @property
