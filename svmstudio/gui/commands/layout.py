@@ -1,10 +1,12 @@
 """Brings the window back as it was left: its place, its size and its folded sections."""
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt
 
 from svmstudio.gui.window import MainWindow
 
 _FRAME_HEIGHT = 48  # a generous title bar and border
+_SHARE_OF_SCREEN = 0.9
+_ROOMY = QSize(1680, 940)  # enough for two panels
 
 
 def install(window: MainWindow) -> None:
@@ -13,8 +15,10 @@ def install(window: MainWindow) -> None:
     if isinstance(geometry, QByteArray):
         window.restoreGeometry(geometry)
         window.setWindowState(window.windowState() & ~Qt.WindowState.WindowFullScreen)
-    elif window.screen().availableSize().height() < window.height() + _FRAME_HEIGHT:
+    elif (screen := window.screen().availableSize()).height() < window.height() + _FRAME_HEIGHT:
         window.setWindowState(Qt.WindowState.WindowMaximized)
+    else:
+        window.resize((screen * _SHARE_OF_SCREEN).boundedTo(_ROOMY).expandedTo(window.size()))
     if width.isdecimal():
         window.panels.chosen_width = min(int(width), window.width() // 2)
     for name, section in sections.items():
