@@ -42,6 +42,13 @@ def posed(data: Dataset, task: Task, usual: str | None = None) -> Dataset:
     return replace(data, y=is_usual[data.y], classes=NOVELTY_CLASSES)
 
 
+def possible_tasks(data: Dataset) -> list[Task]:
+    """Those for which the rows have a target."""
+    has_numbers = target_column(data) is not None or _class_values(data) is not None
+    has_target = {Task.CLASSIFICATION: data.classes != (UNLABELLED,), Task.REGRESSION: has_numbers}
+    return [task for task in Task if has_target.get(task, True)]
+
+
 def usual_class(data: Dataset) -> str | None:
     """The class of the true inliers. None where the rows are not of several classes."""
     counts = data.class_counts

@@ -2,17 +2,21 @@
 
 from collections import Counter
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 
+from svmstudio.base.parameters import Settings
+from svmstudio.data.dataset import Dataset, Target, numbered_features
 from svmstudio.gui.commands.finder import CommandFinder, matching
 from svmstudio.gui.commands.viewing import full_screen_key
 from svmstudio.workspace import edits
+from svmstudio.workspace.document import Document
 from svmstudio.workspace.samples import generate
-from tests.gui.driving import press
+from tests.gui.driving import control, press, wait_until
 
 pytestmark = pytest.mark.shares_window
 
@@ -85,6 +89,21 @@ def test_menus_and_controls_hold_only_what_applies(window):
     assert len(workbench.document.data.classes) == 3
     workbench.open(generate("moons", 20, 0.1, 0))
     assert classes.isVisible()
+
+
+def test_only_learners_for_which_the_table_has_a_target_are_offered(window):
+    def offered():
+        box = control(window, "learner").widget
+        return [box.itemData(row) for row in range(box.count())]
+
+    assert offered()[-3:] == ["svr", "nu-svr", "one-class"]
+    X = np.arange(12.0).reshape(4, 3) ** 2
+    numbers = Dataset(X, X[:, 0] / 7, (), numbered_features(3), target=Target.NUMBERS)
+    window.workbench.open(Document.of_data(numbers, Settings(learner="svr")))
+    assert offered() == ["svr", "nu-svr", "one-class"]
+    window.action("Messages").trigger()
+    wait_until(lambda: window.workbench.document.data.has_strings)
+    assert {"svm", "svr"} & {*offered()} == {"svm"}
 
 
 @pytest.mark.parametrize(

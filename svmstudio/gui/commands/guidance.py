@@ -28,11 +28,12 @@ _GESTURES = (
     ("Shift-drag, Shift-click", "Select points"),
     ("Delete, L", "Delete the selection, or give it the current class"),
     ("P, B, E, S", "Point tool, spray brush, eraser, box selection"),
-    ("[, ]", "Make the brush and the eraser smaller, or larger"),
+    ("[ and ]", "Make the brush and the eraser smaller, or larger"),
     ("F", "Bring every point into view"),
     ("Arrow keys", "Move the selection or the crosshair; with Shift, finely"),
     ("Enter, Shift+Enter", "Add a point at the crosshair, or one of the next class"),
     ("Space", "Select the nearest point or handle, or let go of it"),
+    ("Help ▸ Find a Command", "Every other key"),
 )
 
 

@@ -1,7 +1,6 @@
 """The control of each kind of `Parameter`, for the learner's settings and for lessons alike."""
 
 import math
-from collections.abc import Collection
 from functools import partial
 from typing import Any
 
@@ -113,9 +112,8 @@ class ChoiceField(Field):
         self.caption.setText(option.caption if option else "")
         self._caption_row.setHidden(not self.caption.text())
 
-    def offer(self, values: Collection[str]) -> None:
+    def offer(self, wanted: list[str]) -> None:
         box = self.widget
-        wanted = [value for value in self.parameter.options if value in values]
         if wanted != [box.itemData(row) for row in range(box.count())]:
             box.clear()
             for value in wanted:

@@ -15,15 +15,15 @@ from svmstudio.base.parameters import (
     declared,
     in_force,
 )
-from svmstudio.data.tasks import Task
+from svmstudio.data.tasks import Task, possible_tasks
 from svmstudio.gui.controls.classes import ClassControls
 from svmstudio.gui.controls.fields import ChoiceField, Field, FormulaField, WeightsField, make_field
 from svmstudio.gui.shell.controls_column import ControlsColumn
 from svmstudio.gui.widgets.layouts import stack
 from svmstudio.gui.window import Extension, MainWindow
-from svmstudio.learners import PARAMETERS
+from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS
 from svmstudio.svm.kernels import ALL_KERNELS
-from svmstudio.svm.settings import KERNEL
+from svmstudio.svm.settings import KERNEL, MULTICLASS
 from svmstudio.workspace import edits
 
 
@@ -100,8 +100,9 @@ class SettingsControls(Extension):
         if (settings, classes, features) == self._shown:
             return
         self._shown = settings, classes, features
+        parameters = (p for p in in_force(PARAMETERS, settings) if p in self._forms)
         fields = {
-            p.name: self._field(p) for p in in_force(PARAMETERS, settings) if p in self._forms
+            p.name: self._field(p) for p in parameters if len(classes) > 2 or p is not MULTICLASS
         }
         if fields != self.fields:
             self.fields = fields
@@ -110,6 +111,7 @@ class SettingsControls(Extension):
             if self._workbench.document.task == Task.REGRESSION:
                 absent.add(self._classes)
             self._window.controls.set_absent(absent)
+        self._offer_learners()
         self._offer_kernels(settings[KERNEL])
         for field in fields.values():
             if isinstance(field, WeightsField):
@@ -122,8 +124,16 @@ class SettingsControls(Extension):
     def _offer_kernels(self, chosen: str) -> None:
         if isinstance(field := self.fields.get(KERNEL.name), ChoiceField):
             data = self._workbench.document.training_data
-            suited = (name for name, kind in ALL_KERNELS.items() if not kind.objection(data))
-            field.offer({chosen, *suited})
+            kinds = ALL_KERNELS.items()
+            field.offer([name for name, k in kinds if name == chosen or not k.objection(data)])
+
+    def _offer_learners(self) -> None:
+        """Those of one task stand together."""
+        if isinstance(field := self.fields.get(LEARNER.name), ChoiceField):
+            document = self._workbench.document
+            tasks = {document.task, *possible_tasks(document.data)}
+            kinds = sorted(LEARNERS.values(), key=lambda kind: list(Task).index(kind.task))
+            field.offer([kind.name for kind in kinds if kind.task in tasks])
 
     def _follow_fit(self) -> None:
         scene = self._workbench.scene

@@ -1,1 +1,1 @@
-"""The parts of the main window's frame: menus, side area, hint line, status bar and theme."""
+"""The parts of the main window's frame: menus, controls, panels, hint line and status bar."""

@@ -101,6 +101,8 @@ def test_undo_works_while_a_field_has_the_focus(window):
 
 def test_the_further_settings_reach_the_model(window):
     window.controls.sections["training"].header.click()
+    assert "multiclass" not in window.extensions["settings"].fields
+    load(window, [(0, 0), (2, 0), (0, 2)], [0, 1, 2])
     for field, title in [
         ("scale", "Standardise"),
         ("loss", "Squared hinge"),
@@ -111,7 +113,7 @@ def test_the_further_settings_reach_the_model(window):
     type_into(control(window, "class_weight").weights["B"], "2,5")
     used = settle(window).model.settings
     assert (used["scale"], used["loss"], used["multiclass"]) == ("standard", "squared_hinge", "ovr")
-    assert dict(used["class_weight"]) == {"A": 1, "B": 2.5}
+    assert dict(used["class_weight"]) == {"A": 1, "B": 2.5, "C": 1}
     choose(control(window, "class_weight").widget, "Equal")
     assert (settings(window)[CLASS_WEIGHT], control(window, "class_weight").weights) == (None, {})
 

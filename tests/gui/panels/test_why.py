@@ -1,4 +1,4 @@
-"""A table in the window: its views, its rows' identity, and the Why panel."""
+"""A table in the window: its views, its rows' identity, and the Explain panel."""
 
 from dataclasses import replace
 

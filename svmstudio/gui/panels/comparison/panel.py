@@ -1,4 +1,4 @@
-"""The Compare panel: the leaderboard, and what can be done with the chosen entries."""
+"""The Compare page: the leaderboard, and what can be done with the chosen entries."""
 
 import operator
 from collections.abc import Callable, Sequence

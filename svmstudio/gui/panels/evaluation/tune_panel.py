@@ -1,4 +1,4 @@
-"""The Tune panel: a map of cross-validated scores that fills in, and whose cells apply."""
+"""The Tune page: a map of cross-validated scores that fills in, and whose cells apply."""
 
 from collections.abc import Iterator
 from dataclasses import replace
