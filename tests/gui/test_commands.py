@@ -91,6 +91,17 @@ def test_menus_and_controls_hold_only_what_applies(window):
     assert classes.isVisible()
 
 
+@pytest.mark.parametrize("expanded", [False, True])
+def test_the_classes_stay_as_folded_through_a_lesson_and_a_regression(window, expanded):
+    section = window.controls.sections["classes"]
+    section.set_expanded(expanded)
+    window.controls.show_only(())
+    window.controls.show_only(None)
+    for learner in ("svr", "svm"):
+        window.workbench.edit("Learner", edits.change_settings, learner=learner)
+    assert section.content.isVisible() == expanded
+
+
 def test_only_learners_for_which_the_table_has_a_target_are_offered(window):
     def offered():
         box = control(window, "learner").widget

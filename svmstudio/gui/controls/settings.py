@@ -19,7 +19,7 @@ from svmstudio.data.tasks import Task, possible_tasks
 from svmstudio.gui.controls.classes import ClassControls
 from svmstudio.gui.controls.fields import ChoiceField, Field, FormulaField, WeightsField, make_field
 from svmstudio.gui.shell.controls_column import ControlsColumn
-from svmstudio.gui.widgets.layouts import stack
+from svmstudio.gui.widgets.layouts import row_of, stack
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS
 from svmstudio.svm.kernels import ALL_KERNELS
@@ -67,7 +67,8 @@ class SettingsControls(Extension):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._classes = ClassControls(window)
-        window.controls.add_section("classes", "Classes", self._classes, {self._classes: "classes"})
+        parts: dict[QWidget, str] = {self._classes: "classes"}
+        window.controls.add_section("classes", "Classes", row_of(self._classes), parts)
         self._made: dict[Parameter, Field] = {}
         self.fields: dict[str, Field] = {}  # those in force, by name
         self._shown: tuple[object, ...] | None = None

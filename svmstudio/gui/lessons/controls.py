@@ -63,7 +63,7 @@ class ControlsForm(QWidget):
         self.setDisabled(sitting.awaits_prediction)
         stage, lacking = self._active.stage, self._active.view.lacks
         charts = {*self._active.experiment.charts}.difference(lacking).union(stage)
-        self.stage.offer(charts)
+        self.stage.offer([name for name in self.stage.parameter.options if name in charts])
         self.stage.show_value(stage[0])
         # Another chart could give the answer away.
         is_open_question = (

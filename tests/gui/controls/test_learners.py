@@ -19,7 +19,7 @@ def test_each_learner_shows_its_own_controls_and_follows_a_drag_and_an_undo(wind
         own = {
             p.name
             for p in in_force(learner.parameters, before.document.settings)
-            if p.section is not None
+            if p.section is not None and p.name != "multiclass"  # The sample has two classes.
         }
         assert own <= window.extensions["settings"].fields.keys()
         is_svm = learner.has_model_file
