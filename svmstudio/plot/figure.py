@@ -225,12 +225,18 @@ def _label_axes(axes: Axes, x: Scale, y: Scale, width: float, height: float) -> 
     width, height = width / _text_scale(), height / _text_scale()
     axes.set_xlabel(textwrap.fill(x.axis.label, max(24, round(width / 0.065))))
     axes.set_ylabel(textwrap.fill(y.axis.label, max(24, round(height / 0.065))))
-    _set_ticks(axes.yaxis, y.ticks(round(height / 0.5)), round(height / 0.15))
-    ticks = x.ticks(round(width / 0.65))
+    _set_ticks(axes.yaxis, _readable_ticks(y, round(height / 0.5)), round(height / 0.15))
+    ticks = _readable_ticks(x, round(width / 0.65))
     _set_ticks(axes.xaxis, ticks, round(width / 0.15))
     if ticks and max(len(text) for _, text in ticks) * 0.075 > width / len(ticks):
         for label in axes.get_xticklabels():
             label.set(rotation=45, horizontalalignment="right", rotation_mode="anchor")
+
+
+def _readable_ticks(scale: Scale, about: int) -> Ticks:
+    """One tick gives no scale, so a short axis is rather a little crowded."""
+    more = (scale.ticks(count) for count in range(about, about + 4))
+    return next((ticks for ticks in more if len(ticks) > 1), scale.ticks(about))
 
 
 def _set_ticks(axis: Axis, ticks: Ticks, most: int) -> None:
