@@ -36,9 +36,12 @@ HOPELESS_ERROR = 0.1
 _BURST = 1e7
 # Of SMO between two Newton steps, so that the free set has time to change.
 _FEWEST_STEPS = 12
+# From β = 0 the free set keeps changing for about so many steps, or one for every two variables.
+_HEAD_START = 200
 # The two matrices of a Newton step then take 64 MB.
 _MAX_FREE = 2_000
 _VECTORS = 7
+_STEP_OVERHEAD = 100  # of an SMO step, beyond its pass over the variables
 # Relative to the largest diagonal entry. It lets a singular K_FF be factored.
 _JITTER = 1e-13
 
@@ -50,9 +53,11 @@ def optimise(
 
     There are at `most` so many iterations in all.
     """
-    most_free = min(len(work.slots), _MAX_FREE)
+    size = len(work.slots)
+    most_free = min(size, _MAX_FREE)
     free, room = np.empty(most_free, np.intp), np.empty(2 * most_free * (most_free + _VECTORS))
-    credit, is_done = 0.0, False
+    head_start = 0.0 if np.count_nonzero(work.table[BETA]) else min(_HEAD_START, size / 2)
+    credit, is_done = -head_start * (size + _STEP_OVERHEAD), False
     while most > 0 and not is_done:
         iterations, cost, credit, is_done = _burst(
             kernel, work, tolerance, largest, credit, most, free, room
@@ -74,7 +79,7 @@ def _burst(
 ) -> tuple[int, float, float, bool]:
     """Returns the iterations, their cost, SMO's work since the last Newton step, and if done."""
     size = len(work.slots)
-    iterations, cost, step_cost = 0, 0.0, size + 100
+    iterations, cost, step_cost = 0, 0.0, size + _STEP_OVERHEAD
     while cost < _BURST and iterations < most:
         error = rounding_error(work.table[BETA], work.table[KERNEL_DIAGONAL], largest)
         if not error < HOPELESS_ERROR:
