@@ -74,7 +74,7 @@ def test_only_the_support_vectors_matter():
     student = Student("support-vectors").set(points="support-only")
     assert student.numbers("support", "w1", "w2", "b") == pytest.approx([3, 0.5, 0.5, 0], abs=1e-6)
     arrows = [mark for mark in student.view().plots["sum"].chart.marks if isinstance(mark, Arrow)]
-    assert arrows[-2].head == pytest.approx((0.5, 0.5))
+    assert arrows[-1].head == pytest.approx((0.5, 0.5))
 
 
 def test_the_lagrangians_pictures_hold_the_worked_optimum():

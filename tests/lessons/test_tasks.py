@@ -191,7 +191,8 @@ def test_a_question_can_be_answered_from_what_is_shown(name, step):
         answers.add(answer := ANSWERS[name, step](student))
         assert student.passes(answer), who
         assert not student.passes(answer + 2.5 * task.tolerance + 1e-3)
-    assert len(answers) > 3 * is_seeded
+    if is_seeded:  # Most of them could not copy from one another.
+        assert np.count_nonzero(np.diff(sorted(answers)) > task.tolerance) >= 3
 
 
 @pytest.mark.parametrize(("name", "step"), PREDICTIONS)

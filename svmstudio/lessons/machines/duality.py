@@ -131,7 +131,7 @@ def _overlays(state: State, problem: TwoClasses, step: Step, violates: Bools) ->
             Lines(points[list(step.pair)], "second", 2.0, "dotted", legend="Last pair"),
             Markers(points[support], "text", size=sizes, hollow=True, legend="α, by size"),
             *(
-                Label(as_point(points[row]), name, anchor=(-1.1, 0.5), scale=1.2)
+                Label(as_point(points[row]), name, anchor=(-1.6, 0.5), scale=1.2)
                 for row, name in zip(step.pair, ("xᵢ", "xⱼ"), strict=True)
             ),
         ]

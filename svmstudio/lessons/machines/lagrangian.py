@@ -52,8 +52,11 @@ def _on_a_line(settings: Settings, first: tuple[float, ...], second: tuple[float
 
 
 def _shifted(document: Document, seed: int) -> Document:
-    size, shift = np.random.default_rng(seed).uniform((0.8, -0.3), (1.2, 0.5))
-    X = ((document.data.X * size + shift) * [1, 0]).round(2)
+    rng = np.random.default_rng(seed)
+    size, shift = rng.uniform((0.8, -0.3), (1.2, 0.5))
+    # Slack depends on how the points lie among themselves, so each moves a little on its own.
+    nudged = document.data.X + rng.uniform(-0.24, 0.24, document.data.X.shape)
+    X = ((nudged * size + shift) * [1, 0]).round(2)
     return replace(document, data=replace(document.data, X=X))
 
 

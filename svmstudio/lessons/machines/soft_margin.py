@@ -16,6 +16,7 @@ from svmstudio.lessons.experiment import (
     Readout,
     State,
     View,
+    varied,
     yes_or_no,
 )
 from svmstudio.lessons.inputs import fitted_line, require_svm, solved, two_classes
@@ -26,6 +27,7 @@ from svmstudio.svm.settings import COST, LOSS, is_hard_margin
 from svmstudio.svm.training import train
 from svmstudio.theory.separability import is_separable
 from svmstudio.workspace.document import Document
+from svmstudio.workspace.edits import place_points
 from svmstudio.workspace.result import Outcome
 
 _FARTHEST = 3.0
@@ -129,6 +131,12 @@ def _loss_plot(margins: Floats, labels: Ints, squared: bool) -> Plot:
     return Plot(Chart(marks, x_axis, y_axis))
 
 
+def _vary(document: Document, seed: int) -> Document:
+    """Turning and resizing change no slack, so the odd point, which is the last, moves as well."""
+    nudge = np.random.default_rng(seed).uniform(-0.6, 0.6, 2)
+    return varied(place_points(document, [len(document) - 1], [document.points[-1] + nudge]), seed)
+
+
 EXPERIMENT = Experiment(
     points={
         "stray": lambda: _with_outlier(-0.2, 0.4, math.inf),
@@ -136,6 +144,7 @@ EXPERIMENT = Experiment(
         "far": lambda: _with_outlier(-3.8, -2.8, 1.0),
     },
     view=view,
+    vary=_vary,
     charts={CANVAS: "The points", "losses": "The three losses"},
     readouts={
         "separable": Readout("Separable", yes_or_no),
