@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -120,11 +119,8 @@ class Leaderboard:
             for standing in ranked
             if len(scores := standing.by_fold(metric)) == len(best) and not differs(best, scores)
         ]
-        # Scores that swing widely pass the test however low they are. A model that trails one
-        # which is measurably worse than the best has not earned the star by that.
-        leaders = takewhile(
-            tied.__contains__, (s for s in ranked if len(s.by_fold(metric)) == len(best))
-        )
+        # Scores that swing widely pass the test however low they are, which earns no star.
+        leaders = (s for s in tied if not differs(best, np.full(len(best), s.score(metric)[0])))
         simplest = min(leaders, key=lambda each: complexity(each.entry.settings), default=None)
         marked = (replace(s, is_tied=s in tied, is_preferred=s is simplest) for s in standings)
         known = document.distribution if document.task == Task.CLASSIFICATION else None
@@ -136,6 +132,7 @@ class Leaderboard:
             f"The {'test' if test else 'validated'} scores rest on {covering(count, total)}."
             for count, test in sizes
             if count != (total := document.rows_offered(test))
+            and not all(standing.is_stale for standing in standings)
         )
         return cls(metric, tuple(marked), bayes, coverage)
 
@@ -162,7 +159,7 @@ class Leaderboard:
                 and each.is_tied
                 and complexity(each.entry.settings) < complexity(star.entry.settings)
             ):
-                yield f"{each.entry.name} is simpler, but trails a model that is measurably worse."
+                yield f"{each.entry.name} is simpler, but ties only because its scores swing widely."
 
     def table(self) -> TextTable:
         """With a last row for the Bayes classifier, if it is known."""

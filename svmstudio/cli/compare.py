@@ -35,6 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--learners",
+        "--learner",  # as the other commands, and so the readers' messages, spell it
         type=_learners,
         default=(),
         metavar="A,B,...",

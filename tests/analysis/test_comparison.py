@@ -127,9 +127,9 @@ def test_the_simplest_of_those_that_tie_with_the_best_is_preferred():
         names = [row[0] for row in table.rows]
         assert names == ["≈ forest", "★ logistic", "majority", "tree (stale)"]
 
-    erratic = entry("lda", [0.9, 0.4, 0.8]), entry("knn", [0.8, 0.81, 0.8])
+    erratic = (entry("lda", [0.9, 0.4, 0.8]),)
     ranked = board(replace(document, entries=entries[2:] + erratic))
-    assert [row[0] for row in ranked.table().rows] == ["≈ forest", "★ logistic", "knn", "≈ lda"]
+    assert [row[0] for row in ranked.table().rows] == ["≈ forest", "★ logistic", "≈ lda"]
     assert ranked.notes[0].startswith("lda is simpler")
 
 

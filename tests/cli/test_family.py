@@ -11,6 +11,7 @@ import pytest
 from sklearn import svm
 
 from svmstudio.cli import main
+from tests.cli.running import svmstudio
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(120, 3)).round(3)
@@ -125,3 +126,11 @@ def test_an_infeasible_nu_names_the_largest_that_works(run):
         run("tune train-kinds.csv --learner nu-svm --folds 2 --grid gamma=0.3 --json")["best"]["nu"]
         <= largest
     )
+
+
+def test_compare_takes_the_flag_that_the_readers_advise(tmp_path, capsys):
+    rows = "".join(f"{x},{x * 1.37 + 0.01}\n" for x in range(12))
+    (tmp_path / "line.csv").write_text("x,height\n" + rows)
+    flags = "--features", "x", "--learner", "svr", "--folds", 2, "--json"
+    found = svmstudio(capsys, "compare", tmp_path / "line.csv", *flags).json
+    assert {model["learner"] for model in found["models"]} == {"svr"}

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from svmstudio.analysis.side_by_side import caption, pane_document
 from svmstudio.base.arrays import Ints
+from svmstudio.data.tasks import Task
 from svmstudio.gui.canvas.canvas import Canvas
 from svmstudio.gui.widgets.basic import PlainLabel, icon_button, named, plain_caption, plain_tooltip
 from svmstudio.gui.widgets.layouts import line_up, stack
@@ -139,13 +140,15 @@ class Pane(QWidget):
         self.canvas = LinkedCanvas(self.mirror)
         self.canvas.setAccessibleName(f"Canvas of {entry.name}")
         self.box = QCheckBox(plain_caption(entry.name))
+        # Only classifiers can disagree.
+        title = self.box if leader.document.task == Task.CLASSIFICATION else PlainLabel(entry.name)
         named(self.box, entry.name, "Tick two models to see the points on which they disagree")
         self.use = icon_button("mdi6.import", "Load", "Make this the current model")
         self.caption = PlainLabel("Training…", muted=True)
-        for text in (self.box, self.caption):
+        for text in (title, self.caption):
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.caption.setContentsMargins(8, 0, 4, 0)
-        heading = line_up(None, self.box, self.use, stretch=self.box, margins=(8, 0, 4, 0))
+        heading = line_up(None, title, self.use, stretch=title, margins=(8, 0, 4, 0))
         stack(self, heading, self.caption, self.canvas, stretch=self.canvas, spacing=0)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.mirror.figures_changed.connect(self._show_caption)

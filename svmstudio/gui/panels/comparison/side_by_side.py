@@ -111,7 +111,6 @@ class SideBySide(Stage):
 
     def _connect(self, pane: Pane) -> None:
         window = self._window
-        pane.box.setCheckable(self._leader.document.task == Task.CLASSIFICATION)
         pane.box.setChecked(pane in self._ticked)
         pane.box.clicked.connect(partial(self._tick, pane))
         load = partial(self._leader.edit, f"Load {pane.entry.name}", edits.use_entry, pane.entry)
