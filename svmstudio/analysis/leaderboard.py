@@ -159,7 +159,7 @@ class Leaderboard:
                 and each.is_tied
                 and complexity(each.entry.settings) < complexity(star.entry.settings)
             ):
-                yield f"{each.entry.name} is simpler, but ties only because its scores swing widely."
+                yield f"{each.entry.name} is simpler, but ties only as its scores swing widely."
 
     def table(self) -> TextTable:
         """With a last row for the Bayes classifier, if it is known."""

@@ -99,9 +99,14 @@ class Document:
         """Where each row lies on the projection's plane."""
         return self.projection.points(self.data.X)
 
+    @property
+    def equal_scales(self) -> bool:
+        """Not for a file's regression, whose target has units of its own."""
+        return self.projection.equal_scales and not (self.is_table and self.task == Task.REGRESSION)
+
     def viewport(self, width: int = 800, height: int = 600) -> Viewport:
         """A view of all the points, of this size in pixels."""
-        return Viewport.around(self.points, self.projection.equal_scales, width, height)
+        return Viewport.around(self.points, self.equal_scales, width, height)
 
     @property
     def task(self) -> Task:

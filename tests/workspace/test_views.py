@@ -150,3 +150,9 @@ def test_features_and_classes_come_back_in_a_reopened_project(tmp_path):
     np.testing.assert_array_equal(back.data.X, document.data.X[1:])
     np.testing.assert_array_equal(back.data.y, document.data.y[1:])
     np.testing.assert_array_equal(back.is_test, document.is_test[1:])
+
+
+def test_a_files_regression_fills_its_axes_while_drawn_points_keep_equal_scales():
+    drawn = Document.of_points([(0, 0), (1, 5), (2, 3)], [0, 0, 0], Settings(learner="svr"))
+    assert np.ptp(drawn.viewport().x_range) > 5
+    assert np.ptp(replace(drawn, source="curve.csv").viewport().x_range) < 3

@@ -29,8 +29,7 @@ def curve(document: Document, predictor: Predictor) -> Placement:
     return _Curve(
         points=document.points,
         labels=projection.labels,
-        # A file's target has units of its own, and no distance mixes the two axes.
-        equal_scales=projection.equal_scales and not document.is_table,
+        equal_scales=document.equal_scales,
         predictor=predictor,
         is_upright=projection.columns[1] == target_column(document.data),
     )

@@ -121,7 +121,7 @@ def projected(document: Document) -> Placement:
         points = np.column_stack([lengths, np.arange(len(document)) + 1.0])
         return Placement(points=points, labels=("Characters", "Row"))
     return Placement(
-        points=document.points, labels=projection.labels, equal_scales=projection.equal_scales
+        points=document.points, labels=projection.labels, equal_scales=document.equal_scales
     )
 
 
