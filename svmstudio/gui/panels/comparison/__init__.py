@@ -12,6 +12,7 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.files import write_bytes
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.tables import EXCEL_ENCODING
+from svmstudio.data.tasks import Task
 from svmstudio.gui.drawing.figure_export import FigurePreview
 from svmstudio.gui.panels.comparison.ghosts import GhostOverlay
 from svmstudio.gui.panels.comparison.panel import ComparePanel
@@ -60,6 +61,7 @@ class ComparisonController(Extension):
             ("Sweep the &Kernels", sweep_of_kernels, "The same points under different kernels"),
         ):
             window.add_action(self._sweeps, text, partial(self._sweep, sweep), tip=tip)
+        window.enable_when(lambda d: d.task != Task.ONE_CLASS, window.action("Sweep C"))
         self._cluster = add(
             "Compare on a Cluster…",
             self._ask_for_scheduler,

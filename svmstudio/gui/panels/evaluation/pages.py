@@ -28,6 +28,7 @@ from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.views import view_name
 
+_TALLEST_CHART = 500  # A tall window would otherwise draw it out of shape.
 _READING = "While the cross-validated curve still improves, more points would help."
 _STALE = "The points or the settings have changed since."
 _UNCONVERGED = "Some fits did not converge, so the curve is approximate."
@@ -90,6 +91,8 @@ class Page(ScrollingArea):
         layout = stack(content := QWidget(), margins=(6, 6, 6, 6))
         for widget in widgets:
             layout.addWidget(widget, int(isinstance(widget, ChartView) or widget is stretched))
+            if isinstance(widget, ChartView):
+                widget.setMaximumHeight(_TALLEST_CHART)
         layout.addStretch()
         self.setWidget(content)
 

@@ -45,7 +45,9 @@ def install(window: MainWindow) -> None:
         )
         for name, overlay in OVERLAYS.items()
     }
-    window.enable_when(lambda document: is_svm(document.settings), menu.menuAction())
+    window.enable_when(
+        lambda d: is_svm(d.settings) and window.workbench.is_editable, menu.menuAction()
+    )
     window.add_panel(
         PANEL,
         lambda: InspectorPanel(window, worker, switches),
@@ -84,7 +86,7 @@ class InspectorPanel(QWidget):
         self.machines = named(QComboBox(), "Machine", "Which of the binary machines to look into")
         self.tabs = Tabs("Inspector pages")
         self.points = PointsPage(window, worker)
-        self.model = ModelPage(worker, switches)
+        self.model = ModelPage(window.workbench, worker, switches)
         self.gram = GramPage(window.workbench, worker)
         self.margins = MarginsPage(window.workbench, worker)
         self._pages = (self.points, self.model, self.gram, self.margins)

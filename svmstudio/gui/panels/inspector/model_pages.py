@@ -24,9 +24,11 @@ _UNDER_TABS = (0, 6, 0, 0)
 
 
 class ModelPage(QWidget):
-    def __init__(self, worker: ReadingsWorker, switches: Mapping[str, QAction]) -> None:
+    def __init__(
+        self, workbench: Workbench, worker: ReadingsWorker, switches: Mapping[str, QAction]
+    ) -> None:
         super().__init__()
-        self._worker = worker
+        self._workbench, self._worker = workbench, worker
         self.message = Note()
         self.formula = named(RichText(), "The discriminant")
         left = Qt.AlignmentFlag.AlignLeft
@@ -60,7 +62,8 @@ class ModelPage(QWidget):
         figures = model_facts(readings) if readings else ()
         for shown, facts in ((self.figures, figures), (self.changes, changes)):
             shown.show_values([(fact.name, fact.value, fact.tip) for fact in facts])
-        self._overlays.setVisible(readings is None or readings.has_multipliers)
+        is_svm = readings is None or readings.has_multipliers
+        self._overlays.setVisible(is_svm and self._workbench.is_editable)
         self._refit.setVisible(bool(changes))
 
 
