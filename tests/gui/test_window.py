@@ -35,7 +35,7 @@ from tests.gui.driving import (
     settle,
     type_into,
 )
-from tests.gui.files.answering import choose_file
+from tests.gui.files.answering import choose_file, save_figure
 
 
 def test_the_first_screen_is_a_solved_sample_and_mostly_canvas(window):
@@ -57,10 +57,12 @@ def test_a_first_visit_from_clicks_to_a_saved_project_and_a_figure(window, tmp_p
     drag(window, (0.5, -1), (0, -1))
     assert settle(window).result.margin_width == pytest.approx(1, abs=0.02)
     press(window, Qt.Key.Key_Z, ctrl)
-    for key, name in ((Qt.Key.Key_S, "visit.svmstudio"), (Qt.Key.Key_E, "visit.pdf")):
-        choose_file(monkeypatch, tmp_path / name)
-        press(window, key, ctrl)
-        settle(window)
+    choose_file(monkeypatch, tmp_path / "visit.svmstudio")
+    press(window, Qt.Key.Key_S, ctrl)
+    settle(window)
+    press(window, Qt.Key.Key_E, ctrl)
+    save_figure(window, monkeypatch, tmp_path / "visit.pdf")
+    settle(window)
     saved = load_project(tmp_path / "visit.svmstudio")
     assert (saved.settings[KERNEL], saved.settings[COST]) == ("linear", 100)
     assert saved.points[1] == pytest.approx([0.5, -1], abs=0.02)
