@@ -61,16 +61,16 @@ def start(
     beta = begun.beta.copy()
     product = effort.times(source, beta) if beta.any() else np.zeros(len(beta))
     # `exact` is the last Kβ in float64, that of `exact_at`.
-    exact, exact_at, moves, fresh = product.copy(), beta.copy(), 0.0, np.empty(0, np.intp)
+    exact, exact_at, moves = product.copy(), beta.copy(), 0.0
     aim, best, waited, rounds = tolerance, math.inf, 0, 0
-    most_at_once = min(_LAST_SIZE, math.sqrt(effort.limits.cache_megabytes * 1e6 / 8))
+    chooser = _Chooser(problem, effort.limits.cache_megabytes)
     while not effort.reason_to_stop:
         gradient = problem.gradient(beta, product)
         bias, violation = problem.bias_and_violation(beta, gradient)
         distance = math.sqrt(moves + _squared(beta - exact_at))
         error = distance * (single.error if single else 2 * EPSILON * source.largest)
-        if violation + error <= aim:
-            aim = finer_aim(aim, tolerance, *problem.objectives(beta, product, bias))
+        if violation + error <= tolerance:
+            aim = finer_aim(violation + error, tolerance, *problem.objectives(beta, product, bias))
         is_done = violation + error <= aim or aim <= FINEST_TOLERANCE
         if is_done and not (single and moves):
             return Start(beta, product, drift=error + problem.rounding_error(beta))
@@ -80,21 +80,12 @@ def start(
             exact += effort.times(source, beta - exact_at)
             product, exact_at, moves, rounds = exact.copy(), beta.copy(), 0.0, 0
             continue
-        is_free = _is_free(problem, beta)
         best, waited = (violation, 0) if violation < best / 2 else (best, waited + _SIZE)
         if waited > _PATIENCE * max(_SIZE, int(np.count_nonzero(beta))):
             return Start(beta)
         gradient -= bias
-        goal = _AIM_SHARE * (aim - error)
-        in_doubt = is_free | (beta != problem.bounds_towards(gradient))
-        in_doubt |= np.abs(gradient) < violation / 2
-        if np.count_nonzero(in_doubt) <= most_at_once:
-            rows, most_at_once = in_doubt.nonzero()[0], -1
-        else:
-            # Without the last round's free newcomers, it takes several times the rounds.
-            kept = fresh[is_free[fresh]][: _SIZE // 2]
-            fresh = _worst(problem, beta, gradient, kept)
-            rows, goal = np.sort(np.append(kept, fresh)), max(_ROUGH_SHARE * violation, goal)
+        rows, share = chooser.choose(beta, gradient, violation)
+        goal = max(share * violation, _AIM_SHARE * (aim - error), error / 2)
         change = np.zeros(len(problem))
         solved = _solve_block(problem, rows, beta, gradient, goal, effort)
         change[rows], beta[rows] = solved - beta[rows], solved
@@ -103,6 +94,26 @@ def start(
         effort.show(partial(Start, beta, product))
     # Whoever stopped it should not wait for a float64 product. The drift rules out "converged".
     return Start(beta, product, drift=tolerance)
+
+
+class _Chooser:
+    """Picks each round's working set."""
+
+    def __init__(self, problem: Problem, cache_megabytes: float) -> None:
+        self._problem, self._fresh = problem, np.empty(0, np.intp)
+        self._most_at_once = min(_LAST_SIZE, math.sqrt(cache_megabytes * 1e6 / 8))
+
+    def choose(self, beta: Floats, gradient: Floats, violation: float) -> tuple[Ints, float]:
+        """The rows, and the share of the violation to leave. `gradient` is measured from b."""
+        problem = self._problem
+        in_doubt = (beta != problem.bounds_towards(gradient)) | (np.abs(gradient) < violation / 2)
+        if np.count_nonzero(in_doubt) <= self._most_at_once:
+            self._most_at_once = -1  # What it leaves is not worth so large a set again.
+            return in_doubt.nonzero()[0], 0.0
+        # Without the free ones among the last round's newcomers, it takes several times the rounds.
+        kept = self._fresh[_is_free(problem, beta)[self._fresh]][: _SIZE // 2]
+        self._fresh = _worst(problem, beta, gradient, kept)
+        return np.sort(np.append(kept, self._fresh)), _ROUGH_SHARE
 
 
 def _worst(problem: Problem, beta: Floats, gradient: Floats, kept: Ints) -> Ints:
