@@ -267,8 +267,9 @@ def _are_whole(y: NDArray[Any]) -> bool:
 
 def _encode(y: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     """The sorted classes, and each row's index among them."""
-    if y.dtype.kind == "i" and y.min() >= 0 and y.max() < 1000:
-        is_used = np.bincount(y) > 0
-        return is_used.nonzero()[0].astype(y.dtype), (is_used.cumsum() - 1).take(y)
+    if y.dtype.kind in "if" and (least := int(y.min())) + 1000 > int(y.max()):
+        places = y.astype(np.intp) - least
+        is_used = np.bincount(places) > 0
+        return (is_used.nonzero()[0] + least).astype(y.dtype), (is_used.cumsum() - 1).take(places)
     classes = np.unique(y)
     return classes, classes.searchsorted(y)

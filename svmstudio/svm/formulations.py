@@ -26,7 +26,7 @@ from svmstudio.svm.settings import (
     is_hard_margin,
     variant_of,
 )
-from svmstudio.svm.solver.problem import Bias, Problem, Solution
+from svmstudio.svm.solver.problem import Bias, Problem, Solution, bias_of
 from svmstudio.svm.solver.starts import WarmStart
 from svmstudio.svm.sources import KernelSource
 
@@ -160,12 +160,13 @@ class NuHinge(Formulation):
 
     @classmethod
     def of(cls, source: KernelSource, targets: Floats, weights: Floats, settings: Settings) -> Self:
-        order = np.argsort(-targets, kind="stable")
+        order, split = (-targets).argsort(kind="stable"), int(np.count_nonzero(targets > 0))
+        is_in_order = not split or order[split - 1] == split - 1
         return cls(
-            (source if (np.diff(order) > 0).all() else source.take(order)).centred(),
+            (source if is_in_order else source.take(order)).centred(),
             np.zeros(len(order)),
             *_bounds(targets[order], weights[order]),
-            split=int(np.count_nonzero(targets > 0)),
+            split=split,
             split_total=settings[NU] * float(weights.sum()) / 2,
             owners=order,
         )
@@ -186,11 +187,12 @@ class NuHinge(Formulation):
         return solution
 
     def read(self, solution: Solution, rows: Ints) -> MachineFit:
-        order, (bias, half_gap) = np.argsort(rows[self.owners]), _parted_biases(solution)
+        rows = rows[self.owners]
+        order, (bias, half_gap) = rows.argsort(kind="stable"), _parted_biases(solution)
         cost, report = -1 / half_gap if half_gap < 0 else 1.0, solution.report
         return MachineFit(
-            rows=np.sort(rows),
-            signs=np.sign(self.upper + self.lower)[order],
+            rows=rows[order],
+            signs=np.where(order < self.split, 1.0, -1.0),
             alpha=cost * np.abs(solution.beta[order]),
             upper=cost * self.costs[order],
             scores=cost * (solution.product[order] + bias),
@@ -318,7 +320,7 @@ def target_unit(targets: Floats) -> float:
 
 def _parted_biases(solution: Solution) -> tuple[float, float]:
     """The mean of the two parts' biases, and how far the first one lies above it."""
-    first, last = np.atleast_1d(solution.bias)[[0, -1]].tolist()
+    first, last = (float(bias_of(solution.bias, end)) for end in (0, -1))
     return (first + last) / 2, (first - last) / 2
 
 

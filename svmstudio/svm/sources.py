@@ -253,12 +253,9 @@ class DenseRows(KernelSource):
         # A class far from the others would drown their products, unless each pair is centred.
         if self._kernel.is_linear and len(groups) > 1 and self.largest > _LARGEST_SHARED_PRODUCT:
             return None
-        # Images have blank borders. A column of zeros adds to no product and to no distance.
-        used = np.flatnonzero(self._points.any(axis=0))
-        whole = Factor.of(self._kernel, self._points, used if len(used) else None)
-        if not whole.is_accurate:
+        parts = Factor.of_groups(self._kernel, self._points, groups)
+        if not all(part.is_accurate for part in parts):
             return None
-        parts = [whole.with_rows(whole.rows.take(rows, axis=0)) for rows in groups]
         return lambda a, b: parts[a].matrix(parts[b])
 
     def in_single_precision(self) -> SingleRbf | None:

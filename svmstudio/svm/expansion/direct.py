@@ -14,6 +14,8 @@ from svmstudio.svm.loops import NativeKernel, add_multiple, kernel_row, transfor
 _POINTS_PER_BLOCK, _VALUES_PER_ROW = 496, 12_000
 # Of the points that are copied at a time, as a factor of a product.
 _VALUES_PER_FACTOR = 200_000
+# Fewer multiplications do not repay making the factors.
+_LEAST_WORK_FOR_PRODUCTS = 700_000
 
 # Products of smaller factors would be denormal numbers, which are many times slower.
 _NEGLIGIBLE = 1e-100
@@ -47,7 +49,8 @@ def _sum_terms(kernel: Kernel, centres: Floats, terms: Terms, count: int, points
     totals = np.zeros((count, len(points)))
     if not len(centres) or not len(points):
         return totals
-    if factor := Factor.if_suitable(kernel, centres):
+    is_large = centres.size * len(points) >= _LEAST_WORK_FOR_PRODUCTS
+    if is_large and (factor := Factor.if_suitable(kernel, centres)):
         step = max(64, _VALUES_PER_FACTOR // points.shape[1] // 64 * 64)
         for first in range(0, len(points), step):
             block = slice(first, first + step)

@@ -3,6 +3,7 @@
 For a kernel of distance, two more columns make that product ‖x‖² + ‖z‖² − 2x·z.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,10 +32,20 @@ class Factor:
     middle: Floats | None  # from which they are measured, for a kernel of distance
 
     @classmethod
-    def of(cls, kernel: Kernel, points: Floats, columns: Ints | None = None) -> "Factor":
+    def of(cls, kernel: Kernel, points: Floats) -> "Factor":
+        return cls._blank(kernel, points, np.arange(points.shape[1])).beside(points)
+
+    @classmethod
+    def of_groups(cls, kernel: Kernel, points: Floats, groups: Sequence[Ints]) -> list["Factor"]:
+        # Images have blank borders. A column of zeros adds to no product and to no distance.
+        is_used = points.any(axis=0)
+        blank = cls._blank(kernel, points, np.flatnonzero(is_used | ~is_used.any()))
+        return [blank.beside(points.take(rows, axis=0)) for rows in groups]
+
+    @classmethod
+    def _blank(cls, kernel: Kernel, points: Floats, columns: Ints) -> "Factor":
         middle = np.ones(len(points)) @ points / len(points) if kernel.uses_distance else None
-        columns = np.arange(points.shape[1]) if columns is None else columns
-        return cls(kernel, points, columns, middle).beside(points)
+        return cls(kernel, points[:0], columns, middle)
 
     @classmethod
     def if_suitable(cls, kernel: Kernel, points: Floats) -> "Factor | None":

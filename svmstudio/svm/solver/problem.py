@@ -27,7 +27,7 @@ EPSILON = float(np.finfo(np.float64).eps)
 Bias = float | Floats  # for a split problem, each variable's
 
 
-def bias_of(bias: Bias, variables: Ints | slice) -> Bias:
+def bias_of(bias: Bias, variables: Ints | slice | int) -> Bias:
     return bias[variables] if isinstance(bias, np.ndarray) else bias
 
 
