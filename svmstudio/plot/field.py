@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from svmstudio.base.arrays import Floats, Ints
+from svmstudio.base.arrays import Bools, Floats, Ints
 from svmstudio.data.projection import Projection
 from svmstudio.learners.predictor import Predictor
 from svmstudio.plot.contours import Mesh, Viewport
@@ -119,12 +119,18 @@ def _regions(
     return (_shade(mesh, winners, confidence, inks),)
 
 
-def fading_layers(mesh: Mesh, scores: Floats, strength: Floats, inks: list[int]) -> Layers:
-    """Regions of the top score, which fade out where `strength` falls from 1 to 0."""
+def fading_layers(
+    mesh: Mesh, scores: Floats, strength: Floats, is_known: Bools, inks: list[int]
+) -> Layers:
+    """Regions of the top score, which fade out where `strength` falls from 1 to 0.
+
+    Borders end where the scores are no longer known.
+    """
     winners = scores.argmax(axis=2)
     regions = _shade(mesh, winners, np.full(mesh.shape, 0.75), inks)
     regions.pixels[..., 3] = regions.pixels[..., 3] * strength
-    return _layers((regions,), mesh.borders(scores, winners), [], width=1.0)
+    known = np.where(is_known[..., np.newaxis], scores, np.nan)
+    return _layers((regions,), mesh.borders(known, winners), [], width=1.0)
 
 
 def _layers(

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import islice
 
 import numpy as np
@@ -16,7 +17,7 @@ from svmstudio.base.parameters import effective
 from svmstudio.base.wording import counted
 from svmstudio.data.dataset import Dataset, Feature, Target, feature_spans
 from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
-from svmstudio.data.sparse import Matrix, dense, dense_columns, stored_values, with_columns
+from svmstudio.data.sparse import Matrix, dense, dense_columns, stacked, stored_values, with_columns
 from svmstudio.data.strings import without_strings
 from svmstudio.data.tasks import Task
 from svmstudio.learners import PARAMETERS, train
@@ -29,6 +30,7 @@ from svmstudio.workspace.views.components import sample_of
 
 MOST_FEATURES = 200
 _MOST_ROWS = 2_000  # that are scored for each shuffle
+_ROWS_AT_ONCE = 500  # For fewer, a model takes longer to get ready than to score them.
 _SHUFFLES = 10  # of each feature, shared among the folds
 _FEWEST_TEST_ROWS = 20
 _ROWS_FOR_AXES, _ROWS_FOR_EFFECT = 300, 200
@@ -182,21 +184,41 @@ def _losses(
     data: Dataset,
     features: Ints,
     shuffles: int,
-    measure: Callable[[Predictor, Dataset], float],
+    measure: Callable[[Predictor, Dataset, Floats], float],
     monitor: Monitor,
 ) -> Floats:
     """A categorical feature's columns are shuffled together. None is, if nothing is measured."""
     spans = [span for _, span in feature_spans(data.features)]
-    random, whole = np.random.default_rng(0), measure(predictor, data)
+    with np.errstate(all="ignore"):
+        scores = predictor.scores(data.X)
+    random, whole = np.random.default_rng(0), measure(predictor, data, scores)
     if np.isnan(whole):
         return np.empty((len(features), 0))
     losses = np.zeros((len(features), shuffles))
+    waiting: list[tuple[tuple[int, int], Ints, Matrix]] = []
+
+    def score_waiting() -> None:
+        with np.errstate(all="ignore"):
+            new = predictor.scores(reduce(stacked, (X for _, _, X in waiting)))
+        for cell, rows, _ in waiting:
+            changed = scores.copy()
+            changed[rows], new = new[: len(rows)], new[len(rows) :]
+            losses[cell] = whole - measure(predictor, data, changed)
+        waiting.clear()
+
     for place, index in enumerate(features):
         monitor.step(place / len(features), "Shuffling the features")
         values = dense(data.X[:, spans[index]])
-        for shuffle in range(shuffles if (values != values[:1]).any() else 0):
-            X = with_columns(data.X, spans[index], random.permutation(values))
-            losses[place, shuffle] = whole - measure(predictor, replace(data, X=X))
+        for shuffle in range(shuffles):
+            # Most rows keep their value of a word, a pixel or a category, and so their score.
+            moved = random.permutation(values)
+            if len(rows := np.flatnonzero((moved != values).any(axis=1))):
+                X = with_columns(data.X[rows], spans[index], moved[rows])
+                waiting.append(((place, shuffle), rows, X))
+            if sum(len(rows) for _, rows, _ in waiting) >= _ROWS_AT_ONCE:
+                score_waiting()
+    if waiting:
+        score_waiting()
     return losses
 
 
@@ -207,8 +229,8 @@ def _shuffled(
         data = _self_labelled(predictor, data)
     metric = METRICS[{_RMSE: "rmse", _ROC_AREA: "roc"}.get(loss, "accuracy")]
 
-    def measure(predictor: Predictor, data: Dataset) -> float:
-        return metric.sign * metric.measure(predict(predictor, data))
+    def measure(predictor: Predictor, data: Dataset, scores: Floats) -> float:
+        return metric.sign * metric.measure(predict(predictor, data, scores))
 
     return _losses(predictor, data, features, shuffles, measure, monitor)
 
@@ -219,22 +241,24 @@ def _self_labelled(predictor: Predictor, data: Dataset) -> Dataset:
     return replace(data, y=y, classes=predictor.classes, target=Target.CLASSES).take(y != UNSCORED)
 
 
-def _firmness(predictor: Predictor, data: Dataset) -> float:
+def _firmness(predictor: Predictor, data: Dataset, scores: Floats) -> float:
     """How firmly the rows' own classes hold them, on average."""
     known = [predictor.classes.index(c) if c in predictor.classes else -1 for c in data.classes]
-    labels, leads = np.array(known)[data.y], class_leads(predictor, data.X)[0]
+    labels, leads = np.array(known)[data.y], class_leads(predictor, data.X, scores)[0]
     own = leads[np.arange(len(data)), labels]
     counts = (labels >= 0) & ~np.isnan(own)
     return float(own[counts].clip(-1, 1).mean()) if counts.any() else np.nan
 
 
-def class_leads(predictor: Predictor, X: Matrix) -> tuple[Floats, Ints]:
+def class_leads(
+    predictor: Predictor, X: Matrix, known: Floats | None = None
+) -> tuple[Floats, Ints]:
     """`confidences` as (rows, classes), and the predictions. NaN and UNSCORED go together.
 
     A regression has one column, which is its prediction.
     """
     with np.errstate(all="ignore"):
-        scores = predictor.scores(X)
+        scores = predictor.scores(X) if known is None else known
         predictions = score_rows(predictor, X, known=scores).predictions
         leads = predictor.confidences(scores).T if predictor.classes else scores
     return np.where(predictions[:, np.newaxis] == UNSCORED, np.nan, leads), predictions
@@ -274,8 +298,8 @@ def feature_effect(
         monitor.step(step / len(values), "Following the feature")
         leads.append(class_leads(predictor, with_columns(X, span, value))[0])
     names = predictor.classes or (data.label_name,)
-    stacked = np.array(leads).reshape(len(values), X.shape[0], len(names))
+    table = np.array(leads).reshape(len(values), X.shape[0], len(names))
     feature = data.features[index]
     places = np.arange(float(len(values))) if feature.categories else values[:, 0]
-    own = None if row is None else stacked[:, -1]
-    return Effect(feature, places, names, stacked[:, : len(rows)], own)
+    own = None if row is None else table[:, -1]
+    return Effect(feature, places, names, table[:, : len(rows)], own)

@@ -43,14 +43,11 @@ def telling_terms(
     if len(predictor.classes) < 2:
         return {}
     if model is not None and isinstance(model.kernel, Spectrum | Subsequence):
-        return _telling_runs(
-            predictor, model.kernel, [*map(str, np.ravel(model.support_vectors))], count
-        )
-    return (
-        _telling_words(predictor, scaling, monitor, count)
-        if isinstance(scaling, TextScaling)
-        else {}
-    )
+        strings = [*map(str, np.ravel(model.support_vectors))]
+        return _telling_runs(predictor, model.kernel, strings, count)
+    if isinstance(scaling, TextScaling):
+        return _telling_words(predictor, scaling, monitor, count)
+    return {}
 
 
 def _telling_runs(

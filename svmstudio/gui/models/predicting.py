@@ -76,6 +76,10 @@ class PredictionsDialog(QDialog):
         self.summary = PlainLabel("\n".join([_summary(source, predicted), *notes]), wrap=True)
         self.table = named(QTableView(), "Predictions")
         self.table.setTabKeyNavigation(False)
+        self.table.setShowGrid(False)
+        self.table.setWordWrap(False)
+        self.table.setAlternatingRowColors(True)
+        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self._columns = table.columns
         self.keep([column.name for column in kept])
         choose = push_button("Input columns…", "Choose the columns to carry along", self._choose)
@@ -93,7 +97,8 @@ class PredictionsDialog(QDialog):
         self.resize(620, 520)
 
     def keep(self, names: list[str]) -> None:
-        self._kept = [column for column in self._columns if column.name in {*names}]
+        wanted = {*names}
+        self._kept = [column for column in self._columns if column.name in wanted]
         self.table.setModel(_PredictionsModel(self._predicted, self._kept, self))
         header = self.table.horizontalHeader()
         header.setMinimumSectionSize(max(map(header.sectionSizeHint, range(header.count()))))
@@ -140,13 +145,14 @@ class _PredictionsModel(FlatTableModel):
         return self._header[column] if role == SHOWN else None
 
     def data(self, index: Index, role: int = SHOWN) -> object:
-        if role == Qt.ItemDataRole.TextAlignmentRole and index.column():
-            return RIGHT_ALIGNED
+        row, column = index.row(), index.column() - 1
+        if role == Qt.ItemDataRole.TextAlignmentRole and column >= 0:
+            is_text = column < len(self._kept) and math.isnan(self._kept[column].numbers[row])
+            return None if is_text else RIGHT_ALIGNED
         if role != SHOWN:
             return None
-        if not index.column():
-            return self._predicted.prediction(index.row())
-        row, column = index.row(), index.column() - 1
+        if column < 0:
+            return self._predicted.prediction(row)
         if column < len(self._kept):
             return self._kept[column].texts(slice(row, row + 1))[0]
         score = self._numbers[row, column - len(self._kept)]

@@ -42,8 +42,8 @@ _FEATURE_SPREAD, _CLASS_GAP = 0.5, 0.5
 
 _NODES, _DRAFT_NODES = 260, 130  # along each axis of the shading
 _NEIGHBOURS = 8
-_SOFTNESS = 0.02  # in the layout's standard deviations, as are these two
-_FADE_FROM, _FADE_TO = 0.2, 0.7
+_SOFTNESS = 0.02  # in the layout's standard deviations, as are these three
+_FADE_FROM, _FADE_TO, _BORDERS_TO = 0.2, 0.7, 1.2
 
 
 class MapView(View):
@@ -71,7 +71,7 @@ class MapView(View):
             return projected(document)
         if layout is not self._offered and isinstance(layout, Layout) and layout.is_of(document):
             self._layout = self._offered = layout
-        if self._layout is None or not self._layout.is_of(document):
+        if self._layout is None or not self._layout.is_of(document) or self._layout.is_premature:
             self._layout = _flat_layout(rows)
         elif not self._layout.has_placed(rows):
             self._layout = _carried_over(self._layout, rows)
@@ -141,6 +141,11 @@ class Layout:
     def is_of(self, document: Document) -> bool:
         old, new = self.document, document
         return old.data.features is new.data.features and old.source == new.source
+
+    @property
+    def is_premature(self) -> bool:
+        """Machines that were still unsolved put the rows on a few lines."""
+        return not (self.is_final or self.predictor.is_finished)
 
     def has_placed(self, rows: _Rows) -> bool:
         is_same = rows.document.data.X is self.document.data.X
@@ -306,6 +311,7 @@ class _Shading:
         self._weights: Any = csr_array((weights.ravel(), nearest.ravel(), starts), shape=shape)
         nearness = np.interp(distances[:, 0], (_FADE_FROM, _FADE_TO), (1.0, 0.0))
         self.nearness = nearness.reshape(self.mesh.shape)
+        self.is_known = (distances[:, 0] < _BORDERS_TO).reshape(self.mesh.shape)
 
     def field(self, anchor_scores: Floats) -> Floats:
         """The scores with the axes (y, x, class)."""
@@ -338,7 +344,7 @@ class _Map(Placement):
         """The same for every viewport, so that a pan draws nothing anew."""
         shading = self.layout.coarse if self.regions is None else self.layout.fine
         field = shading.field(self.rows.scores[self.layout.anchors])
-        return fading_layers(shading.mesh, field, shading.nearness, self.inks)
+        return fading_layers(shading.mesh, field, shading.nearness, shading.is_known, self.inks)
 
     def probe(self, x: float, y: float) -> Probe | None:
         layout, at = self.layout, np.array([[x, y]])
