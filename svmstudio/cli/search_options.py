@@ -14,7 +14,11 @@ def add_search_options(group: Any) -> None:
     add = group.add_argument
     add("--folds", type=int, default=DEFAULT_FOLDS, metavar="K", help="default: %(default)s")
     add("--seed", type=int, default=0, metavar="N", help="shuffles the folds (default: 0)")
-    add("--metric", choices=list(METRICS), help="default: the first that suits the data")
+    add(
+        "--metric",
+        choices=list(METRICS),
+        help="default: accuracy; rmse for a regression; balanced for one class",
+    )
     add("--jobs", type=_jobs, metavar="N", help="threads (default, or -1: one for each core)")
     add("--scheduler", metavar="ADDRESS", help="search on this Dask cluster instead")
 
