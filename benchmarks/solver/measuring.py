@@ -67,7 +67,7 @@ def peer_kinds():
 
 
 def fit_peer(kind, X, y, settings):
-    # An iteration of intelex solves a whole block of variables.
+    # An iteration of intelex solves a whole block of variables. A cap only shortens a peer's time.
     limit = PEER_ITERATIONS if kind is svm.SVC else 100
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)

@@ -42,8 +42,6 @@ def beside_peers(ours, *peers):
 def kernel_fits(groups):
     """The geometric mean is that of the first group."""
     kinds, ratios = peer_kinds(), []
-    if groups[0] is cases.TEXT:
-        kinds.pop("intelex", None)
     heading("Data", "Rows × features", "Settings", "Ours", *kinds, "Same predictions")
     for name, (make, settings) in (case for group in groups for case in group.items()):
         X, y = make()
