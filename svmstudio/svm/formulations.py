@@ -78,8 +78,8 @@ class Formulation(Problem, ABC):
         beta, product = solution.beta, solution.product
         # A constant f leaves only rounding error in Kβ, which must not pass for a direction.
         noise = 4 * (self.rounding_error(beta) + solution.drift)
-        is_constant = product.max() - product.min() <= noise and not self.total
-        return 0.0 if is_constant else math.sqrt(abs(beta @ product))
+        is_constant = abs(product[0] - product[-1]) <= noise and np.ptp(product) <= noise
+        return 0.0 if is_constant and not self.total else math.sqrt(abs(beta @ product))
 
 
 def formulation_for(settings: Settings) -> type[Formulation]:

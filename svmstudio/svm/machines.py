@@ -35,7 +35,7 @@ from svmstudio.svm.settings import (
     variant_of,
 )
 from svmstudio.svm.shared_blocks import SharedBlocks
-from svmstudio.svm.solver.problem import EPSILON, Solution
+from svmstudio.svm.solver.problem import EPSILON, Solution, bias_of
 from svmstudio.svm.sources import DenseRows, GivenMatrix, KernelSource
 from svmstudio.svm.sparse_source import SparseRows
 
@@ -190,6 +190,8 @@ def _off_the_fence(solved: Solved) -> Solved:
     A b just below that noise makes it the tie that it is, in every program that computes f.
     """
     solution = solved.solution
+    if abs(solution.product[0] + bias_of(solution.bias, 0)) > _NEGLIGIBLE:
+        return solved
     noise = 8 * EPSILON * float(np.abs(solution.beta).sum()) * solved.problem.source.largest
     if not np.abs(solution.product + solution.bias).max() <= noise < _NEGLIGIBLE:
         return solved

@@ -58,8 +58,8 @@ class Trainer:
         last gamma while that is close, so that a few kernel rows update the solution. Among many
         points it solves only a `Band` of them.
         """
-        began = time.perf_counter()
-        if draft and (fit := self._drafts.refit(data, settings, monitor or Monitor())):
+        began, monitor = time.perf_counter(), monitor or Monitor()
+        if draft and (fit := self._drafts.refit(data, settings, monitor)):
             return replace(fit, seconds=time.perf_counter() - began)
         last = self._last[0] if self._last else None
         preparation = prepare(data, settings, None if last and last.is_draft else last, monitor)
@@ -67,7 +67,7 @@ class Trainer:
         if draft and last and _has_barely_drifted(last, preparation):
             preparation = replace(preparation, kernel=last.kernel, is_draft=True)
         starts = warm_starts(*self._last, preparation) if self._last else None
-        run = _Run(preparation, starts, self.limits, monitor or Monitor(), on_interim)
+        run = _Run(preparation, starts, self.limits, monitor, on_interim)
         solved = run.solve_all(self.threads)
         self._last = preparation, solved
         fit = assemble(preparation, solved, time.perf_counter() - began)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmstudio.base.arrays import Bools, Floats, Ints
+from svmstudio.base.compiling import compiled
 from svmstudio.svm.report import Status
 from svmstudio.svm.solver.effort import Effort
 from svmstudio.svm.solver.problem import EPSILON, Bias, Problem, Solution, Start, bias_of
@@ -145,12 +146,21 @@ def _with_total(
     elif math.isinf(upper[0] - lower[0]):
         beta[givers] *= max(0.0, 1 - excess / beta[givers].sum())
         return beta
-    givers = givers[(side * residuals[givers]).argsort()]
-    room = np.minimum(np.abs(beta[givers] - limits[givers]), 2 * abs(excess))  # It may be infinite.
-    left = room.cumsum() - abs(excess)
-    given = np.where(left >= room - rounding, 0.0, room - left)
-    beta[givers] = np.where(left <= rounding, limits[givers], beta[givers] - side * given)
+    _give(beta, givers[(side * residuals[givers]).argsort()], limits, excess, rounding)
     return beta
+
+
+@compiled
+def _give(beta: Floats, givers: Ints, limits: Floats, excess: float, rounding: float) -> None:
+    """One giver after another moves towards its limit, until the excess is gone."""
+    for k in givers:
+        if abs(excess) <= rounding:
+            break
+        if abs(beta[k] - limits[k]) > abs(excess) + rounding:
+            beta[k] -= excess
+            break
+        excess -= beta[k] - limits[k]
+        beta[k] = limits[k]
 
 
 def _nonzeros(values: Floats) -> int:

@@ -6,8 +6,6 @@ than they save.
 
 from dataclasses import replace
 
-import numpy as np
-
 from svmstudio.svm.solver import starts
 from svmstudio.svm.solver.effort import Effort
 from svmstudio.svm.solver.problem import Problem, Start
@@ -38,7 +36,7 @@ def start(
     if begun.block or (last and last.is_small_edit(begun)):
         return begun
     block = problem.source.shared()
-    product = block.times(begun.beta) if begun.beta.any() else np.zeros(len(problem))
+    product = block.times(begun.beta) if last or begun.product is None else begun.product
     if problem.ridge is not None and block.slots[0] == 0:
         # SMO adds the ridge to the diagonal, and other machines are using this very matrix.
         block = Block.filled(block.cache.copy())
