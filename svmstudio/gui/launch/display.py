@@ -53,7 +53,7 @@ def _missing_library(reason: str) -> str:
     library = re.search(r"(lib[\w.+-]+): cannot open", reason)
     if library is None:
         return (
-            f"Qt cannot be loaded: {reason}. Install it again with: "
+            f"Qt cannot be loaded: {reason.rstrip('.')}. Install it again with: "
             f"pip install --force-reinstall PySide6-Essentials\n{_HEADLESS}"
         )
     return (
