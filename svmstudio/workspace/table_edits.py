@@ -10,6 +10,7 @@ from svmstudio.data.dataset import Dataset
 from svmstudio.data.projection import default_projection, onto_columns
 from svmstudio.data.reshaping import merged, unmerged, with_features
 from svmstudio.data.scaling import IMPUTE
+from svmstudio.data.tasks import Task, target_column
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import carry_class_weights, new_class_name
 
@@ -43,8 +44,18 @@ def _with_classes(document: Document, data: Dataset) -> Document:
     return replace(document, data=data, model=None, distribution=None, view=view, pair=None)
 
 
+def target_name(document: Document) -> str | None:
+    """A regression's target stands among the features, and must not be switched off with them."""
+    column = target_column(document.data) if document.task == Task.REGRESSION else None
+    return None if column is None else document.data.columns[column]
+
+
 def use_features(document: Document, names: Collection[str]) -> Document:
     """Switch these features on and all others off. A slice keeps its axes if they are left."""
+    if (target := target_name(document)) is not None:
+        if not {*names} - {target}:
+            raise InputError("A model needs a feature. Leave at least one switched on.")
+        names = {*names, target}
     if {*names} == {feature.name for feature in document.data.features}:
         return document
     data, settings = with_features(document.data, {*names}), document.settings

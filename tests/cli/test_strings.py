@@ -146,7 +146,7 @@ def test_a_project_keeps_its_strings_and_can_be_tuned_and_reported(name, files, 
         svmstudio(capsys, "tune --json --folds 3", project, "--report", report).json["cv_accuracy"]
         > 0.8
     )
-    assert ("Most telling terms" in report.read_text()) == (name == "text")
+    assert ("Most telling terms" in report.read_text()) == (name != "trees")
 
 
 @pytest.mark.parametrize(

@@ -156,3 +156,10 @@ def test_a_files_regression_fills_its_axes_while_drawn_points_keep_equal_scales(
     drawn = Document.of_points([(0, 0), (1, 5), (2, 3)], [0, 0, 0], Settings(learner="svr"))
     assert np.ptp(drawn.viewport().x_range) > 5
     assert np.ptp(replace(drawn, source="curve.csv").viewport().x_range) < 3
+
+
+def test_switching_features_never_changes_a_regressions_target():
+    X = np.random.default_rng(0).normal(size=(9, 4))
+    data = Dataset(X, np.zeros(9, np.intp), ("Point",), numbered_features(4))
+    fewer = table_edits.use_features(Document.of_data(data, Settings(learner="svr")), ["x1", "x2"])
+    assert (fewer.posed_data.columns, fewer.posed_data.y.tolist()) == (("x1", "x2"), [*X[:, 3]])

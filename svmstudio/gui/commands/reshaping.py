@@ -62,6 +62,8 @@ class Reshaping(Extension):
     def _choose_features(self) -> None:
         data = self._workbench.document.data
         names, used = ([f.name for f in each] for each in (all_features(data), data.features))
+        target = table_edits.target_name(self._workbench.document)
+        names = [name for name in names if name != target]
         prompt = "The model uses the ticked features."
         CheckList(self._window, "Choose Features", prompt, names, {*used}, self._switch).open()
 

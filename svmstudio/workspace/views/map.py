@@ -344,7 +344,9 @@ class _Map(Placement):
         """The same for every viewport, so that a pan draws nothing anew."""
         shading = self.layout.coarse if self.regions is None else self.layout.fine
         field = shading.field(self.rows.scores[self.layout.anchors])
-        return fading_layers(shading.mesh, field, shading.nearness, shading.is_known, self.inks)
+        # Until a better layout arrives, the borders are a thicket that says nothing of the model.
+        is_known = shading.is_known & self.layout.is_final
+        return fading_layers(shading.mesh, field, shading.nearness, is_known, self.inks)
 
     def probe(self, x: float, y: float) -> Probe | None:
         layout, at = self.layout, np.array([[x, y]])
