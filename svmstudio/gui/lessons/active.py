@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Parameter
-from svmstudio.gui.jobs import LatestJob, OverlayJob
+from svmstudio.gui.jobs import LatestJob, OverlayJob, delay_timer
 from svmstudio.gui.window import MainWindow
 from svmstudio.lessons.experiment import Button, Change, Grips, Place, Point, State, Values, View
 from svmstudio.lessons.lesson import Condition
@@ -65,8 +65,7 @@ class ActiveStep(QObject):
         self.job.result.connect(self._show)
         self.job.failed.connect(lambda message: self._show(_Frame(View(note=message))))
         self._solution: Attempt | None = None  # It waits for the mouse button to come up.
-        self._release = QTimer(self, singleShot=True, interval=_RELEASE_MS)
-        self._release.timeout.connect(self._accept_solution)
+        self._release = delay_timer(self, _RELEASE_MS, self._accept_solution)
         self._judge = LatestJob(self)
         self._judge.result.connect(self._take_verdicts)
         self._connections = [
