@@ -50,7 +50,8 @@ def run(capsys, tmp_path, monkeypatch):
             {"train_rmse": 22.07, "n_support": 83},
         ),
         (
-            "concrete.csv --learner svr --scale standard -C 100 --gamma 0.125 --epsilon 1",
+            "concrete.csv --learner svr --scale standard -C 100 --gamma 0.125 --epsilon 1 "
+            "--tol 1e-8",  # One row lies within the default tolerance of the tube's edge.
             {"train_rmse": 4.274, "n_support": 795},
         ),
         (

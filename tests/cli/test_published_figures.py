@@ -75,7 +75,7 @@ def test_the_elements_of_statistical_learning(esl_errors, flags, train_error, te
 
 def test_the_same_with_a_quartic(esl_errors, data_dir, lattice):
     """At its default tolerance LIBSVM stops short of the optimum, at a test error of 0.2455."""
-    train_error, test_error = esl_errors("--kernel poly --degree 4 --gamma 1 -C 1")
+    train_error, test_error = esl_errors("--kernel poly --degree 4 --gamma 1 -C 1 --tol 1e-8")
     data = np.loadtxt(data_dir / "esl_mixture.csv", delimiter=",", skiprows=1)
     peer = SVC(kernel="poly", degree=4, gamma=1, coef0=1, tol=1e-8).fit(data[:, :2], data[:, 2])
     assert test_error == true_error(lattice, peer.predict(lattice[:, :2]) == 1)
