@@ -43,7 +43,7 @@ EXTENSIONS = (
     "svmstudio.gui.models.files",
     "svmstudio.gui.models.predicting",
     "svmstudio.gui.panels.evaluation",
-    "svmstudio.gui.panels.why",
+    "svmstudio.gui.panels.explain",
     "svmstudio.gui.panels.comparison",
     "svmstudio.gui.panels.inspector",
     "svmstudio.gui.panels.theory",

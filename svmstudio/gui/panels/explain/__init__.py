@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from svmstudio.analysis.explanation.features import has_features_to_rank
 from svmstudio.analysis.explanation.words import string_column
-from svmstudio.gui.panels.why.lists import ErrorsPage, GalleryPage
-from svmstudio.gui.panels.why.pages import FeaturesPage, RowPage
-from svmstudio.gui.panels.why.text_page import TextPage
+from svmstudio.gui.panels.explain.lists import ErrorsPage, GalleryPage
+from svmstudio.gui.panels.explain.pages import FeaturesPage, RowPage
+from svmstudio.gui.panels.explain.text_page import TextPage
 from svmstudio.gui.widgets.layouts import ScrollingArea, Tabs, stack
 from svmstudio.gui.window import MainWindow
 from svmstudio.workspace.rows import pixel_grid
@@ -19,7 +19,7 @@ PANEL = "Explain"
 def install(window: MainWindow) -> None:
     window.add_panel(
         PANEL,
-        lambda: WhyPanel(window),
+        lambda: ExplainPanel(window),
         question="Why does it predict that?",
         icon="mdi6.head-question-outline",
         tip="Which features matter, the worst errors, and why a row gets its prediction",
@@ -28,12 +28,12 @@ def install(window: MainWindow) -> None:
 
     def offer_text() -> None:
         if window.workbench.document.data.has_strings:
-            cast(WhyPanel, window.show_panel(PANEL)).show_text()
+            cast(ExplainPanel, window.show_panel(PANEL)).show_text()
 
     window.workbench.history_replaced.connect(offer_text)
 
 
-class WhyPanel(QWidget):
+class ExplainPanel(QWidget):
     def __init__(self, window: MainWindow) -> None:
         super().__init__()
         self._workbench = window.workbench

@@ -17,7 +17,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import counted
 from svmstudio.data.tables import write_for_excel
 from svmstudio.gui.drawing.frame import enlarged
-from svmstudio.gui.panels.why.pages import ExplainingPage
+from svmstudio.gui.panels.explain.pages import ExplainingPage
 from svmstudio.gui.widgets.basic import DropDown, named, plain_tooltip, push_button
 from svmstudio.gui.widgets.dialogs import CSV_KIND, ask_save_path
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, line_up, stack
