@@ -19,7 +19,7 @@ Restored = TypeVar("Restored")
 _PREFIX = "svmstudio-"
 
 
-class _Header(msgspec.Struct):
+class _Envelope(msgspec.Struct):
     format: str = ""
     version: int = 0
 
@@ -46,7 +46,7 @@ class VersionedFormat(Generic[Body]):
         if not looks_like_json(content):
             raise self._foreign(name, "it is empty" if not content.strip() else "it is not JSON")
         try:
-            self._check_header(msgspec.json.decode(content, type=_Header), name)
+            self._check_header(msgspec.json.decode(content, type=_Envelope), name)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise self._damaged(name, error) from error
         try:
@@ -67,7 +67,7 @@ class VersionedFormat(Generic[Body]):
         claim = re.search(rb'"format"\s*:\s*"([^"]*)"', start) if looks_like_json(start) else None
         return claim is not None and claim[1] == (_PREFIX + self.kind).encode()
 
-    def _check_header(self, header: _Header, name: str) -> None:
+    def _check_header(self, header: _Envelope, name: str) -> None:
         if not header.format.startswith(_PREFIX):
             raise self._foreign(name, "another program wrote it")
         kind = header.format.removeprefix(_PREFIX)

@@ -59,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
-class _Parser(argparse.ArgumentParser):
+class _ArgumentParser(argparse.ArgumentParser):
     def print_help(self, file: Any = None) -> None:
         say(self.format_help().rstrip())  # It holds Greek letters, which some terminals lack.
 
@@ -71,11 +71,11 @@ class _Parser(argparse.ArgumentParser):
 
 def _parser(command: str) -> argparse.ArgumentParser:
     if command in COMMANDS:
-        return _Parser(
+        return _ArgumentParser(
             prog=f"svmstudio {command}", description=COMMANDS[command], allow_abbrev=False
         )
     listing = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
-    parser = _Parser(
+    parser = _ArgumentParser(
         prog="svmstudio",
         description="Open the SVM workbench, or run one of the commands below.",
         epilog=f"commands (each has its own --help):\n{listing}",

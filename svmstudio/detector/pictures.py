@@ -17,7 +17,7 @@ _MOST_LABELS = 8
 
 
 @dataclass(frozen=True)
-class Placement:
+class ImagePlane:
     """Lays an image, whose rows run down, about the origin of a plane, whose y runs up."""
 
     width: int
@@ -54,13 +54,13 @@ def picture(pixels: Pixels, x_range: Range, y_range: Range, smooth: bool = True)
     return Picture(np.asarray(image.convert("RGBA"))[::-1].copy(), x_range, y_range, smooth)
 
 
-def box_marks(found: Detections, placement: Placement) -> list[Mark]:
+def box_marks(found: Detections, placement: ImagePlane) -> list[Mark]:
     """White with a dark edge, which shows on any photograph."""
     outlines = placement.outlines(found.boxes)
     return [Lines(outlines, "black", 4.0, opacity=0.6), Lines(outlines, "white", 2.0)]
 
 
-def score_marks(found: Detections, placement: Placement) -> list[Mark]:
+def score_marks(found: Detections, placement: ImagePlane) -> list[Mark]:
     """Of the best detections only, or they would hide the photograph."""
     best = found.take(np.arange(min(len(found), _MOST_LABELS)))
     corners = placement.to_plane(best.boxes[:, :2])
@@ -71,7 +71,7 @@ def score_marks(found: Detections, placement: Placement) -> list[Mark]:
 
 
 def detections_chart(pixels: Pixels, found: Detections) -> Chart:
-    placement = Placement(pixels.shape[1], pixels.shape[0])
+    placement = ImagePlane(pixels.shape[1], pixels.shape[0])
     across, up = placement.ranges
     marks = (
         picture(pixels, across, up),

@@ -48,7 +48,7 @@ _CACHE_SIZE = Number("cache_size", "", low=POSITIVE, tooltip="")
 _SETTINGS = ("C", "nu", "epsilon", "kernel", "tol", "loss", "multiclass")
 
 
-class Machines(BaseEstimator):  # type: ignore[misc]
+class BaseSvm(BaseEstimator):  # type: ignore[misc]
     """A subclass names its `variant`, lists its keywords, and turns f into its predictions."""
 
     _variant: ClassVar[Variant]

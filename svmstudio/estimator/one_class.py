@@ -8,11 +8,11 @@ from sklearn.utils.validation import _num_samples
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.data.dataset import Target
-from svmstudio.estimator.base import KernelChoice, Machines
+from svmstudio.estimator.base import BaseSvm, KernelChoice
 from svmstudio.svm.settings import ONE_CLASS
 
 
-class OneClassSVM(OutlierMixin, Machines):  # type: ignore[misc]
+class OneClassSVM(OutlierMixin, BaseSvm):  # type: ignore[misc]
     """Replaces `sklearn.svm.OneClassSVM`. What `SVC` has too means the same.
 
     Parameters

@@ -20,7 +20,7 @@ from svmstudio.base.limits import check_class_count
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Dataset, Target
 from svmstudio.data.folds import MAX_SEED
-from svmstudio.estimator.base import KernelChoice, Machines
+from svmstudio.estimator.base import BaseSvm, KernelChoice
 from svmstudio.svm.calibration import fit_sigmoids, held_out_scores, machine_scorer, training_scores
 from svmstudio.svm.fit import Fit
 from svmstudio.svm.probability import Sigmoids
@@ -33,7 +33,7 @@ def _has_probabilities(estimator: "Classifier") -> bool:
     return bool(estimator.probability) and estimator.probability != "deprecated"
 
 
-class Classifier(ClassifierMixin, Machines):  # type: ignore[misc]
+class Classifier(ClassifierMixin, BaseSvm):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train on the rows of X. A row's weight multiplies its C; zero leaves the row out."""
         if self.decision_function_shape not in ("ovr", "ovo"):

@@ -8,11 +8,11 @@ from sklearn.utils import assert_all_finite
 
 from svmstudio.base.arrays import Floats
 from svmstudio.data.dataset import Target
-from svmstudio.estimator.base import KernelChoice, Machines
+from svmstudio.estimator.base import BaseSvm, KernelChoice
 from svmstudio.svm import settings
 
 
-class Regressor(RegressorMixin, Machines):  # type: ignore[misc]
+class Regressor(RegressorMixin, BaseSvm):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Train on the rows of X. A row's weight multiplies its C; zero leaves the row out."""
         X, y = self._checked(X, y)

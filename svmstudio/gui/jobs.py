@@ -16,7 +16,7 @@ from shiboken6 import isValid
 from svmstudio.base.errors import Cancelled, StudioError
 from svmstudio.base.monitor import Monitor
 
-Work = Callable[[Monitor], Any]
+JobFunction = Callable[[Monitor], Any]
 
 DELAY = "delay"  # the object name of every `delay_timer`
 OUT_OF_MEMORY = "There is not enough memory for this. Use fewer rows, or close other programs."
@@ -48,7 +48,7 @@ def _courier() -> _Courier:
     return _Courier()
 
 
-class _Threads:
+class _ThreadPool:
     """Starts work at once, on an idle thread if there is one: a new thread costs a frame dearly."""
 
     def __init__(self) -> None:
@@ -66,12 +66,12 @@ class _Threads:
             self._idle.release()
 
 
-_THREADS = _Threads()
+_THREADS = _ThreadPool()
 
 
 @dataclass(eq=False)
-class _Run:
-    work: Work
+class _Job:
+    work: JobFunction
     monitor: Monitor = field(default_factory=Monitor)
     silenced: bool = False
     # The newest undelivered message of each kind: a fast worker cannot flood the window.
@@ -107,8 +107,8 @@ class LatestJob(QObject):
         super().__init__(parent)
         self.outlives_document = outlives_document
         self._courier = _courier()
-        self._waiting: Work | None = None
-        self._running: _Run | None = None
+        self._waiting: JobFunction | None = None
+        self._running: _Job | None = None
         self._announced_busy = False
         self._patient = patience_ms is not None
         self._rest = delay_timer(self, rest_ms, self._advance)
@@ -120,7 +120,7 @@ class LatestJob(QObject):
         running = self._running is not None and not self._running.silenced
         return running or self._waiting is not None
 
-    def submit(self, work: Work, *, interrupt: bool = True) -> None:
+    def submit(self, work: JobFunction, *, interrupt: bool = True) -> None:
         self._waiting = work
         if interrupt and self._running is not None:
             if not self._patient:
@@ -157,7 +157,7 @@ class LatestJob(QObject):
 
     def _start_waiting(self) -> None:
         if self._running is None and self._waiting is not None and not self._rest.isActive():
-            run = self._running = _Run(self._waiting)
+            run = self._running = _Job(self._waiting)
             run.monitor = Monitor(partial(self._post, run, "progress"))
             self._waiting = None
             _THREADS.start(partial(self._work, run))
@@ -168,7 +168,7 @@ class LatestJob(QObject):
             self._announced_busy = self.busy
             self.busy_changed.emit(self._announced_busy)
 
-    def _work(self, run: _Run) -> None:
+    def _work(self, run: _Job) -> None:
         """The only method that runs on the worker thread, with `_post`."""
         failure: Exception | None = None
         try:
@@ -185,14 +185,14 @@ class LatestJob(QObject):
             failure = error
         self._post(run, "ended", failure)
 
-    def _post(self, run: _Run, kind: str, *message: Any) -> None:
+    def _post(self, run: _Job, kind: str, *message: Any) -> None:
         with run.lock:
             already_posted = bool(run.outbox)
             run.outbox[kind] = message
         if not already_posted and isValid(self._courier):
             self._courier.posted.emit(partial(self._deliver, run))
 
-    def _deliver(self, run: _Run) -> None:
+    def _deliver(self, run: _Job) -> None:
         with run.lock:
             outbox, run.outbox = run.outbox, {}
         if not isValid(self):

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMainWindow, QMessageBox, QWidget
 from svmstudio.base.errors import StudioError
 from svmstudio.base.monitor import Monitor
 from svmstudio.gui.canvas.canvas import Canvas
-from svmstudio.gui.jobs import LatestJob, Work
+from svmstudio.gui.jobs import JobFunction, LatestJob
 from svmstudio.gui.shell.controls_column import ControlsColumn
 from svmstudio.gui.shell.hint_line import Hint, HintLine
 from svmstudio.gui.shell.menus import Menus, Shortcut
@@ -22,7 +22,7 @@ from svmstudio.gui.shell.status_bar import StatusBar
 from svmstudio.gui.widgets.basic import commit_typing
 from svmstudio.gui.widgets.dialogs import Answer, Role, message_box
 from svmstudio.gui.widgets.layouts import line_up, stack
-from svmstudio.gui.widgets.progress import Task
+from svmstudio.gui.widgets.progress import ProgressDialog
 from svmstudio.gui.workbench import Workbench
 from svmstudio.plot.marks import Chart
 from svmstudio.workspace.document import Document
@@ -244,14 +244,16 @@ class MainWindow(QMainWindow):
     def run_task(
         self,
         title: str,
-        work: Work,
+        work: JobFunction,
         on_done: Callable[[Any], object],
         *,
         outlives_document: bool = False,
-    ) -> Task:
-        return Task(self, title, work, on_done, self.show_error, outlives_document)
+    ) -> ProgressDialog:
+        return ProgressDialog(self, title, work, on_done, self.show_error, outlives_document)
 
-    def write_file(self, path: Path, write: Callable[[Monitor], Sequence[str] | None]) -> Task:
+    def write_file(
+        self, path: Path, write: Callable[[Monitor], Sequence[str] | None]
+    ) -> ProgressDialog:
         """`write` runs as a task, and may return notes for the user."""
         return self.run_task(
             f"Writing {path.name}",

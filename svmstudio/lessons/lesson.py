@@ -47,11 +47,11 @@ class Prediction:
         return {name for term in self.choices.values() for name in names_in(term)}
 
 
-Task = Condition | Question | Prediction
+StepTask = Condition | Question | Prediction
 
 
 @dataclass(frozen=True)
-class Display:
+class Staging:
     stage: tuple[str, ...]  # the first picture is the large one
     readouts: tuple[str, ...]
 
@@ -66,12 +66,12 @@ class Step:
     hint: str = field(compare=False)
     explanation: str = field(compare=False)
     controls: tuple[str, ...]
-    display: Display
-    revealed: Display  # once the task is done, or the prediction made
+    display: Staging
+    revealed: Staging  # once the task is done, or the prediction made
     preset: Values
     continues: bool  # from the state in which the step before was left
     seeded: bool
-    task: Task | None
+    task: StepTask | None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -31,12 +31,12 @@ from svmstudio.lessons.lesson import (
     CLASSES,
     POINTS,
     Condition,
-    Display,
     Lesson,
     Prediction,
     Question,
+    Staging,
     Step,
-    Task,
+    StepTask,
 )
 from svmstudio.lessons.tasks import number_names
 from svmstudio.plot.export import FORMULA, typeset
@@ -110,7 +110,7 @@ def read_lesson(entry: LessonEntry, *, check_formulas: bool = False) -> Lesson:
 
     text, is_built_in = read_text(entry.path), entry.name in built_in_lessons()
     name = entry.name if is_built_in else entry.path.name
-    lesson = _Reader(entry.path.name, project, check_formulas).read(name, text)
+    lesson = _LessonReader(entry.path.name, project, check_formulas).read(name, text)
     return lesson if is_built_in else replace(lesson, source=text)
 
 
@@ -123,7 +123,7 @@ def lesson_of(homework: Homework) -> Lesson:
         return homework.projects[name]
 
     if homework.source:
-        lesson = _Reader(shown(homework.lesson), project, True).read(
+        lesson = _LessonReader(shown(homework.lesson), project, True).read(
             homework.lesson, homework.source
         )
         return replace(lesson, source=homework.source)
@@ -134,7 +134,7 @@ def lesson_of(homework: Homework) -> Lesson:
     return read_lesson(find_lesson(homework.lesson))
 
 
-class _Reader:
+class _LessonReader:
     def __init__(self, file: str, project: Callable[[str], Document], check_formulas: bool) -> None:
         self._file, self._project, self._check_formulas = file, project, check_formulas
         self._projects: dict[str, Document] = {}
@@ -241,12 +241,12 @@ class _Reader:
                     _known(kind, name, among)
             return tuple(dict.fromkeys(names))
 
-        def display(part: _RevealTable, before: Display) -> Display:
+        def display(part: _RevealTable, before: Staging) -> Staging:
             stage = known("stage", "chart", part.stage or [*before.stage], experiment.charts)
             readouts = [*before.readouts, *part.readouts]
-            return Display(stage, known("readouts", "number", readouts, experiment.readouts))
+            return Staging(stage, known("readouts", "number", readouts, experiment.readouts))
 
-        first = display(table, Display((next(iter(experiment.charts)),), ()))
+        first = display(table, Staging((next(iter(experiment.charts)),), ()))
         step = Step(
             title=section.title,
             **{part: self._prose(section, part) for part in ("text", *_PARTS.values())},
@@ -278,7 +278,7 @@ class _Reader:
                     state = lesson.changed(state, {name: changes[name]})
         return replace(lesson, steps=(*lesson.steps, step))
 
-    def _task(self, lesson: Lesson, section: _Section, table: _StepTable) -> Task | None:
+    def _task(self, lesson: Lesson, section: _Section, table: _StepTable) -> StepTask | None:
         def term(text: str, *words: str) -> formulas.Term:
             with self._at(section.line_of(*words)):
                 return formulas.parse(text, number_names(lesson.experiment), logic=True)

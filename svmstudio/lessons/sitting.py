@@ -7,7 +7,7 @@ from svmstudio.base.errors import InputError, StudioError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import caseless, printable
 from svmstudio.lessons.experiment import Values
-from svmstudio.lessons.lesson import Display, Lesson, Prediction, Step
+from svmstudio.lessons.lesson import Lesson, Prediction, Staging, Step
 from svmstudio.lessons.reading import checked_points
 from svmstudio.lessons.tasks import Checker, checked_values, typed_answer
 from svmstudio.workspace.history import History
@@ -65,7 +65,7 @@ class Sitting:
         return self.verdicts.get(self.index, False)
 
     @property
-    def display(self) -> Display:
+    def display(self) -> Staging:
         return self.step.revealed if self.is_revealed else self.step.display
 
     @property

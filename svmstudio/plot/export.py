@@ -87,7 +87,7 @@ def save_chart(
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
+class TextOutline:
     """In units of the font's size, with y upwards from the baseline."""
 
     rings: tuple[Floats, ...]  # filled by winding number
@@ -98,7 +98,7 @@ class Outline:
 
 
 @lru_cache(maxsize=512)
-def typeset(latex: str) -> Outline:
+def typeset(latex: str) -> TextOutline:
     """`latex` is matplotlib's mathtext without the dollars. Bad syntax raises ValueError."""
     with MATPLOTLIB_LOCK:
         from matplotlib.font_manager import FontProperties
@@ -110,4 +110,4 @@ def typeset(latex: str) -> Outline:
         rings = tuple(np.asarray(ring) / _SIZE for ring in path.to_polygons())
     corners = np.vstack(rings or [np.zeros((1, 2))])
     (left, bottom), (right, top) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
-    return Outline(rings, left, right, bottom, top)
+    return TextOutline(rings, left, right, bottom, top)

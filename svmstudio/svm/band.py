@@ -20,7 +20,7 @@ from svmstudio.data.projection import Plane
 from svmstudio.data.scaling import SCALE
 from svmstudio.data.sparse import is_sparse
 from svmstudio.svm.expansion import expand
-from svmstudio.svm.fit import Field, Fit
+from svmstudio.svm.fit import Fit, GridFunction
 from svmstudio.svm.formulations import Hinge
 from svmstudio.svm.kernels.standard import normal_vector
 from svmstudio.svm.machines import Preparation, Solved
@@ -190,7 +190,7 @@ class Band:
         field = None if model.kernel.is_linear else self._field(points, solution.beta, intercept)
         return Fit(data, model, (own,), support, 0.0, is_draft=True, field=field)
 
-    def _field(self, points: Floats, beta: Floats, intercept: float) -> Field:
+    def _field(self, points: Floats, beta: Floats, intercept: float) -> GridFunction:
         """The terms that differ: each changed β, and each moved row at its old place."""
         first, withdrawn = self._fit.model, self._beta[self._moved]
         change = beta - self._beta[self._rows]

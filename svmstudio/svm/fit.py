@@ -16,7 +16,7 @@ from svmstudio.svm.model import Model
 from svmstudio.svm.report import Report, Status, combine_reports
 from svmstudio.svm.settings import NU, NU_SVC, ONE_CLASS, SVR, is_hard_margin, variant_of
 
-Field = Callable[[Plane, Floats, Floats], Floats]
+GridFunction = Callable[[Plane, Floats, Floats], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Fit:
     support: Ints  # the dataset's row of each of the model's support vectors
     seconds: float
     is_draft: bool = False  # its automatic gamma is that of an earlier fit, or see `Band`
-    field: Field | None = None  # a quicker way to the model's `scores_on_grid`
+    field: GridFunction | None = None  # a quicker way to the model's `scores_on_grid`
 
     @cached_property
     def report(self) -> Report:

@@ -67,7 +67,7 @@ class Trainer:
         if draft and last and _has_barely_drifted(last, preparation):
             preparation = replace(preparation, kernel=last.kernel, is_draft=True)
         starts = warm_starts(*self._last, preparation) if self._last else None
-        run = _Run(preparation, starts, self.limits, monitor, on_interim)
+        run = _Training(preparation, starts, self.limits, monitor, on_interim)
         solved = run.solve_all(self.threads)
         self._last = preparation, solved
         fit = assemble(preparation, solved, time.perf_counter() - began)
@@ -103,7 +103,7 @@ def _has_barely_drifted(old: Preparation, new: Preparation) -> bool:
     return all(abs(after - before) <= _GAMMA_DRIFT * abs(before) for before, after in pairs)
 
 
-class _Run:
+class _Training:
     """The binary problems of one fit, while they are being solved."""
 
     def __init__(

@@ -6,8 +6,8 @@ import numpy as np
 
 from svmstudio.analysis.assessment import TextTable
 from svmstudio.analysis.explanation.features import Effect, Importance
-from svmstudio.analysis.explanation.reasons import Change, Errors, Pulls, Reasons
-from svmstudio.analysis.inspection.columns import Column, feature_columns, identity_columns
+from svmstudio.analysis.explanation.reasons import Counterfactual, Errors, Pulls, Reasons
+from svmstudio.analysis.inspection.columns import PointColumn, feature_columns, identity_columns
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.wording import counted, shown, significant, with_minus
 from svmstudio.data.dataset import Target, feature_spans
@@ -207,7 +207,7 @@ def changes_table(reasons: Reasons) -> TextTable:
     return TextTable(("Feature", "Is", "If it were", "Then"), rows)
 
 
-def _outcome(change: Change) -> str:
+def _outcome(change: Counterfactual) -> str:
     if isinstance(change.prediction, float):
         return significant(change.prediction)
     return f"→ {shown(change.prediction)}" if change.flips else _signed(change.lead)
@@ -226,7 +226,7 @@ def changes_caption(reasons: Reasons) -> str:
     )
 
 
-def error_columns(errors: Errors, features: Ints) -> list[Column]:
+def error_columns(errors: Errors, features: Ints) -> list[PointColumn]:
     """With these of the posed data's features, in this order."""
     document = errors.document
     identity = {column.name: column for column in identity_columns(document.data)}
@@ -237,28 +237,30 @@ def error_columns(errors: Errors, features: Ints) -> list[Column]:
     return [
         *filter(None, [identity.get("id")]),
         *_verdict_columns(errors),
-        *[Column("set", "Set", "", sets.__getitem__, ("training", "test"))] * bool(sets.any()),
+        *[PointColumn("set", "Set", "", sets.__getitem__, ("training", "test"))] * bool(sets.any()),
         *map(every.__getitem__, features.tolist()),
         *filter(None, [identity.get("line")]),
     ]
 
 
-def _verdict_columns(errors: Errors) -> list[Column]:
+def _verdict_columns(errors: Errors) -> list[PointColumn]:
     data, leads = errors.document.posed_data, errors.leads.__getitem__
     if data.target == Target.NOTHING:
-        return [Column("score", "Score", "f(x), which is below 0 outside", leads, is_score=True)]
+        return [
+            PointColumn("score", "Score", "f(x), which is below 0 outside", leads, is_score=True)
+        ]
     if data.target == Target.NUMBERS and errors.values is not None:
         return [
-            Column("actual", "Actual", data.label_name, data.y.__getitem__),
-            Column("prediction", "Predicted", "f(x)", errors.values.__getitem__),
-            Column("residual", "Residual", "The actual value less the prediction", leads),
+            PointColumn("actual", "Actual", data.label_name, data.y.__getitem__),
+            PointColumn("prediction", "Predicted", "f(x)", errors.values.__getitem__),
+            PointColumn("residual", "Residual", "The actual value less the prediction", leads),
         ]
     lead = "The score of the true class, which is y·f(x) with two classes"
     predictions = errors.predictions.__getitem__
     return [
-        Column("class", "Class", "The true class", data.y.__getitem__, data.classes),
-        Column("prediction", "Predicted", "The prediction", predictions, data.classes),
-        Column("score", "Score", lead, leads, is_score=True),
+        PointColumn("class", "Class", "The true class", data.y.__getitem__, data.classes),
+        PointColumn("prediction", "Predicted", "The prediction", predictions, data.classes),
+        PointColumn("score", "Score", lead, leads, is_score=True),
     ]
 
 

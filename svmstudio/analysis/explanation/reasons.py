@@ -51,7 +51,7 @@ class Pulls:
 
 
 @dataclass(frozen=True)
-class Change:
+class Counterfactual:
     """Another value of one feature: the nearest that changes the prediction, or else the worst.
 
     For a regression, the one that moves the prediction most. Its `lead` is that prediction.
@@ -73,7 +73,7 @@ class Reasons:
     prediction: str | float
     lead: float  # how firmly the predicted class holds the row: of two, |f(x)|. A regression's f(x)
     pulls: Pulls | None  # only an SVM has them
-    changes: list[Change]  # the most telling first
+    changes: list[Counterfactual]  # the most telling first
 
 
 def explain_row(document: Document, predictor: Predictor, row: int, monitor: Monitor) -> Reasons:
@@ -128,7 +128,7 @@ def _pulls(
 
 def _changes(
     document: Document, predictor: Predictor, row: int, winner: int, lead: float, monitor: Monitor
-) -> list[Change]:
+) -> list[Counterfactual]:
     """Each feature in turn goes through its range, while the others stay."""
     data, changes = document.posed_data, []
 
@@ -157,7 +157,9 @@ def _changes(
             after = float(leads[best])
             prediction = predictor.classes[predictions[best]] if predictor.classes else after
             outcome = prediction, after, bool(flips[best])
-            changes.append(Change(index, next(pair), next(pair), *outcome, float(distances[best])))
+            changes.append(
+                Counterfactual(index, next(pair), next(pair), *outcome, float(distances[best]))
+            )
     return sorted(
         changes, key=lambda c: (not c.flips, c.distance if c.flips else kept(np.array(c.lead)))
     )

@@ -45,7 +45,7 @@ Sorting = tuple[int, bool] | None  # a column's place, and whether it descends
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class PointColumn:
     name: str  # in a CSV file
     title: str
     tip: str
@@ -88,11 +88,11 @@ class Column:
         return np.argsort(-keys if descending else keys, kind="stable")
 
 
-def table_columns(document: Document, readings: Readings) -> list[Column]:
+def table_columns(document: Document, readings: Readings) -> list[PointColumn]:
     """The coordinates and classes are the document's. `readings` has as many rows."""
     data = document.data
     features = list(feature_columns(document))
-    label = Column(
+    label = PointColumn(
         data.label_name, "Class", "The point's class", _of(data.y), data.classes, is_label=True
     )
     rest = [c for c in _reading_columns(readings) if readings.has_multipliers or c.name in _OF_ANY]
@@ -105,22 +105,22 @@ def table_columns(document: Document, readings: Readings) -> list[Column]:
     return [*identity[:first], *columns, *identity[first:]]
 
 
-def identity_columns(data: Dataset) -> Iterator[Column]:
+def identity_columns(data: Dataset) -> Iterator[PointColumn]:
     if data.ids is not None:
-        yield Column("id", data.id_name, "The row's identifier", _of(data.ids))
+        yield PointColumn("id", data.id_name, "The row's identifier", _of(data.ids))
     if data.lines is not None:
         lines = np.ma.masked_array(data.lines, data.lines == 0)
-        yield Column("line", "Line", "Where the row starts in its file", _of(lines))
+        yield PointColumn("line", "Line", "Where the row starts in its file", _of(lines))
 
 
-def sorted_rows(columns: Sequence[Column], sorting: Sorting) -> Ints:
+def sorted_rows(columns: Sequence[PointColumn], sorting: Sorting) -> Ints:
     if sorting is None or sorting[0] >= len(columns):
         return np.arange(len(columns[0].values(slice(None))))
     return columns[sorting[0]].order(descending=sorting[1])
 
 
 def csv_table(
-    columns: Sequence[Column], rows: Ints, monitor: Monitor
+    columns: Sequence[PointColumn], rows: Ints, monitor: Monitor
 ) -> tuple[list[str], Iterator[tuple[object, ...]]]:
     def lines() -> Iterator[tuple[object, ...]]:
         for start in range(0, len(rows), _BLOCK):
@@ -136,14 +136,14 @@ def _of(array: NDArray[Any]) -> Callable[[Rows], NDArray[Any]]:
     return lambda rows: array[rows]
 
 
-def feature_columns(document: Document) -> Iterator[Column]:
+def feature_columns(document: Document) -> Iterator[PointColumn]:
     for index, (feature, span) in enumerate(feature_spans(document.data.features)):
         values: Callable[[Rows], NDArray[Any]]
         values = partial(_categories if feature.categories else _numbers, document.data.X, span)
         if document.data.has_strings and not (feature.kind or feature.categories):
             values = _of(document.data.X[:, span.start].astype(np.float64))
         name = feature.name
-        yield Column(name, name, name, values, feature.categories or None, feature=index)
+        yield PointColumn(name, name, name, values, feature.categories or None, feature=index)
 
 
 def _numbers(X: Matrix, span: slice, rows: Rows) -> Floats:
@@ -169,32 +169,38 @@ def states_of(task: Task) -> dict[PointState, tuple[str, str]]:
     }
 
 
-def _single_columns(readings: Readings) -> Iterator[Column]:
+def _single_columns(readings: Readings) -> Iterator[PointColumn]:
     """Of a regression or a one-class model. The least functional margin is the worst."""
     margins = _of(readings.functional_margins)
     if readings.task == Task.REGRESSION:
-        yield Column("f", "f(x)", "The prediction", _of(readings.scores))
-        yield Column("residual", "y − f(x)", "The residual", _of(readings.residuals))
+        yield PointColumn("f", "f(x)", "The prediction", _of(readings.scores))
+        yield PointColumn("residual", "y − f(x)", "The residual", _of(readings.residuals))
         tip = "The room left in the tube: below 0 for a point outside it"
-        yield Column(FUNCTIONAL_MARGIN, "ε − |y − f|", tip, margins)
+        yield PointColumn(FUNCTIONAL_MARGIN, "ε − |y − f|", tip, margins)
     else:
         tip = "The lower, the more unusual: an outlier is at 0 or below"
-        yield Column(FUNCTIONAL_MARGIN, "f(x)", tip, margins, is_score=True)
+        yield PointColumn(FUNCTIONAL_MARGIN, "f(x)", tip, margins, is_score=True)
         verdicts = np.where(np.isnan(readings.scores), -1, readings.scores > 0)
-        yield Column("prediction", "Predicted", "By the sign of f", _of(verdicts), NOVELTY_CLASSES)
-    yield Column("alpha", "α", "The Lagrange multiplier", _of(readings.alpha))
+        yield PointColumn(
+            "prediction", "Predicted", "By the sign of f", _of(verdicts), NOVELTY_CLASSES
+        )
+    yield PointColumn("alpha", "α", "The Lagrange multiplier", _of(readings.alpha))
     states = _of(np.where(readings.states == PointState.ABSENT, -1, readings.states))
     words = [states_of(readings.task)[state][0] for state in PointState]
-    yield Column("state", "KKT", "A free or a bounded support vector, or neither", states, words)
-    yield Column("slack", "ξ", "The slack: how far the point lies outside", _of(readings.slack))
+    yield PointColumn(
+        "state", "KKT", "A free or a bounded support vector, or neither", states, words
+    )
+    yield PointColumn(
+        "slack", "ξ", "The slack: how far the point lies outside", _of(readings.slack)
+    )
 
 
-def _reading_columns(readings: Readings) -> Iterator[Column]:
+def _reading_columns(readings: Readings) -> Iterator[PointColumn]:
     if readings.task != Task.CLASSIFICATION:
         yield from _single_columns(readings)
         return
-    yield Column("alpha", "α", "The Lagrange multiplier", _of(readings.alpha))
-    yield Column(
+    yield PointColumn("alpha", "α", "The Lagrange multiplier", _of(readings.alpha))
+    yield PointColumn(
         FUNCTIONAL_MARGIN,
         "y·f(x)",
         "The functional margin: 1 on the margin, below 0 on the wrong side of the boundary",
@@ -202,23 +208,25 @@ def _reading_columns(readings: Readings) -> Iterator[Column]:
         is_score=True,
     )
     states = np.where(readings.states == PointState.ABSENT, -1, readings.states)
-    yield Column(
+    yield PointColumn(
         "state",
         "State" if readings.result.fit is None else "KKT",
         "A free or a bounded support vector, or where a point with α = 0 lies",
         _of(states),
         [STATES[state][0] for state in PointState],
     )
-    yield Column("f", "f(x)", "The discriminant", _of(readings.scores), is_score=True)
-    yield Column(
+    yield PointColumn("f", "f(x)", "The discriminant", _of(readings.scores), is_score=True)
+    yield PointColumn(
         "geometric_margin",
         "y·f/‖w‖",
         "The geometric margin: the signed distance to the boundary in the kernel's feature space",
         _of(readings.geometric_margins),
     )
-    yield Column("slack", "ξ", "The slack, max(0, 1 − y·f(x))", _of(readings.slack), is_score=True)
+    yield PointColumn(
+        "slack", "ξ", "The slack, max(0, 1 − y·f(x))", _of(readings.slack), is_score=True
+    )
     predictions = readings.result.predictions
-    yield Column(
+    yield PointColumn(
         "prediction",
         "Predicted",
         "The class that the whole model predicts",
@@ -228,4 +236,4 @@ def _reading_columns(readings: Readings) -> Iterator[Column]:
     if (model := readings.model) is not None and len(model.machines) > 1:
         names = [machine_name(model, index) for index in range(len(model.machines))]
         tip = "The binary machine that this row's numbers come from"
-        yield Column("machine", "Machine", tip, _of(readings.machines), names)
+        yield PointColumn("machine", "Machine", tip, _of(readings.machines), names)

@@ -70,7 +70,9 @@ def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
     quote = _find_quote(sample)
     separator = separator or _find_separator(sample, quote)
     is_literal = separator == "\t" and has_stray_quotes(text)
-    reader = _Reader(name, text, separator, _LITERAL if is_literal else quote, monitor.part(0, 0.6))
+    reader = _RowReader(
+        name, text, separator, _LITERAL if is_literal else quote, monitor.part(0, 0.6)
+    )
     rest = reader.rest if len(text) >= _LARGE else None
     rows = reader.rows()
     table = build_table(name, rows, options, monitor.part(0.6, 1), "line", separator[0], rest)
@@ -88,7 +90,7 @@ def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
 
 
 @dataclass
-class _Reader:
+class _RowReader:
     """Goes through the text once: a row at a time, or by pyarrow where the rows are regular."""
 
     name: str

@@ -9,7 +9,7 @@ import numpy as np
 from svmstudio.base.errors import InputError
 from svmstudio.base.wording import listing
 from svmstudio.data.sparse import Matrix, Sparse, as_sparse, compact, from_entries, is_sparse
-from svmstudio.data.tables.table import Block, Column, Table, check_table_size
+from svmstudio.data.tables.table import Column, SparseColumns, Table, check_table_size
 
 INDEXED = re.compile(r"x\d+")
 
@@ -18,7 +18,7 @@ def matrix_columns(matrix: Matrix, names: Sequence[str]) -> list[Column]:
     """All the features of a sparse matrix are one column, since there can be a million."""
     if not is_sparse(matrix):
         return [Column(*pair, declared="numbers") for pair in zip(names, matrix.T, strict=True)]
-    block, title = Block(matrix, tuple(names)), f"{names[0]} to {names[-1]}"
+    block, title = SparseColumns(matrix, tuple(names)), f"{names[0]} to {names[-1]}"
     return [Column(title, np.zeros(matrix.shape[0]), declared="numbers", block=block)]
 
 

@@ -82,7 +82,7 @@ class Selection:
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class SparseColumns:
     """Many columns of numbers that are mostly 0."""
 
     matrix: Sparse
@@ -103,7 +103,9 @@ class Column:
     declared: Declared | None = None
     role: Role | None = None
     decimal: str = "."
-    block: Block | None = None  # the features that this column stands for; `numbers` is then 0
+    block: SparseColumns | None = (
+        None  # the features that this column stands for; `numbers` is then 0
+    )
     quoted: bool = False  # the file marks its values as text, though it declares no type
     missing: frozenset[str] = MISSING
     kind: Kind | None = None  # of its strings, where the format leaves no doubt

@@ -21,11 +21,11 @@ from PySide6.QtWidgets import (
 from svmstudio.base.files import write_bytes
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.tables import write_for_excel
-from svmstudio.gui.jobs import LatestJob, Work
+from svmstudio.gui.jobs import JobFunction, LatestJob
 from svmstudio.gui.widgets.basic import DropDown, PlainLabel, named, push_button
 from svmstudio.gui.widgets.dialogs import CSV_KIND, FIGURE_KINDS, ask_save_path, message_box
 from svmstudio.gui.widgets.layouts import line_up, stack
-from svmstudio.gui.widgets.progress import Task
+from svmstudio.gui.widgets.progress import ProgressDialog
 from svmstudio.plot.export import chart_bytes, figure_format, usual_size
 from svmstudio.plot.marks import Chart, Size
 from svmstudio.plot.shapes import TEXT_SIZE
@@ -157,7 +157,7 @@ class FigurePreview(QDialog):
     def _copy(self) -> None:
         self._finish_with("Copying the picture", partial(_image, self._drawing()), _to_clipboard)
 
-    def _finish_with(self, title: str, work: Work, finish: Callable[[Any], str]) -> None:
+    def _finish_with(self, title: str, work: JobFunction, finish: Callable[[Any], str]) -> None:
         """After a failure the dialog stays, with all that was typed."""
 
         def close(result: object) -> None:
@@ -166,7 +166,7 @@ class FigurePreview(QDialog):
             habits().sizes[self._usual] = self._size
             self.done(QDialog.DialogCode.Accepted)
 
-        task = Task(self, title, work, close, partial(_warn, self))
+        task = ProgressDialog(self, title, work, close, partial(_warn, self))
         self._set_ready(False)
         task.job.busy_changed.connect(lambda _: self._set_ready(True))
 
@@ -266,7 +266,7 @@ def copy_chart(parent: QWidget, charts: Charts, size: Size | None = None) -> Non
     def finish(image: QImage) -> None:
         _note(window, _to_clipboard(image))
 
-    Task(window, "Copying the picture", work, finish, partial(_warn, window))
+    ProgressDialog(window, "Copying the picture", work, finish, partial(_warn, window))
 
 
 def _image(draw: Callable[..., bytes], _: Monitor, dpi: float = _CLIPBOARD_DPI) -> QImage:

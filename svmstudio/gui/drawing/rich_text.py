@@ -23,7 +23,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.gui.drawing.frame import polygon_of
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.jobs import LatestJob
-from svmstudio.plot.export import FORMULA, Outline, typeset
+from svmstudio.plot.export import FORMULA, TextOutline, typeset
 
 _SUM = re.compile(r"\\sum((?:[_^](?:\{(?:[^{}]|\{[^{}]*\})*\}|\\?\w))*)")
 _PLACEHOLDER = "\ue000"  # a private character, which Markdown leaves alone
@@ -38,7 +38,7 @@ class RichText(QTextEdit):
     def __init__(self, text: str = "") -> None:
         super().__init__()
         self.text = ""
-        self._outlines: dict[str, Outline] = {}
+        self._outlines: dict[str, TextOutline] = {}
         self._job = LatestJob(self, outlives_document=True)
         self._job.result.connect(self._receive)
         self.setReadOnly(True)
@@ -92,7 +92,7 @@ class RichText(QTextEdit):
         elif self.isVisible():
             self._job.submit(partial(_typeset_all, [latex for latex, _ in self._formulas()]))
 
-    def _receive(self, outlines: dict[str, Outline]) -> None:
+    def _receive(self, outlines: dict[str, TextOutline]) -> None:
         self._outlines = outlines
         self._compose()
 
@@ -123,7 +123,7 @@ class RichText(QTextEdit):
         document.setTextWidth(self.viewport().width())
         self.setFixedHeight(math.ceil(document.size().height()) if self.text else 0)
 
-    def _insert(self, cursor: QTextCursor, name: str, outline: Outline, alone: bool) -> None:
+    def _insert(self, cursor: QTextCursor, name: str, outline: TextOutline, alone: bool) -> None:
         font, ratio = self.document().defaultFont(), self.devicePixelRatioF()
         room = max(self.viewport().width() - 8, 40)
         size = min(font.pixelSize() * _FORMULA_SIZE, room / max(outline.right - outline.left, 0.1))
@@ -166,7 +166,7 @@ def _tidied(latex: str, alone: bool) -> str:
     return _SUM.sub(sign, " ".join(latex.split())).replace("^*", "^{*}")
 
 
-def _typeset_all(formulas: list[str], monitor: Monitor) -> dict[str, Outline]:
+def _typeset_all(formulas: list[str], monitor: Monitor) -> dict[str, TextOutline]:
     outlines = {}
     for latex in formulas:
         monitor.check()
@@ -174,7 +174,7 @@ def _typeset_all(formulas: list[str], monitor: Monitor) -> dict[str, Outline]:
     return outlines
 
 
-def _fill(image: QImage, outline: Outline, origin: QPointF, size: float) -> None:
+def _fill(image: QImage, outline: TextOutline, origin: QPointF, size: float) -> None:
     path = QPainterPath()
     path.setFillRule(Qt.FillRule.WindingFill)
     for ring in outline.rings:

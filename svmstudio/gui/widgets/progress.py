@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QProgressBar, QSizePolicy, QWidget
 
 from svmstudio.base.errors import StudioError
-from svmstudio.gui.jobs import LatestJob, Work
+from svmstudio.gui.jobs import JobFunction, LatestJob
 from svmstudio.gui.widgets.basic import PlainLabel, named, push_button
 from svmstudio.gui.widgets.layouts import line_up, stack
 
@@ -66,14 +66,14 @@ class JobProgress(QWidget):
             self._delay.stop()
 
 
-class Task(QDialog):
+class ProgressDialog(QDialog):
     """Runs `work` off the GUI thread, and appears with progress and Cancel if it takes long."""
 
     def __init__(
         self,
         parent: QWidget,
         title: str,
-        work: Work,
+        work: JobFunction,
         on_done: Callable[[Any], object],
         on_error: Callable[[str], object],
         outlives_document: bool = False,

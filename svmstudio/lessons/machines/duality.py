@@ -29,7 +29,7 @@ from svmstudio.plot.marks import Axis, Chart, Ink, Label, Lines, Mark, Markers
 from svmstudio.svm.machines import Solved, assemble, prepare
 from svmstudio.svm.settings import COST, is_hard_margin
 from svmstudio.svm.solver import solution_at
-from svmstudio.svm.solver.stepwise import Step, smo_steps
+from svmstudio.svm.solver.stepwise import SmoStep, smo_steps
 from svmstudio.theory.machines import kkt_violations, objectives
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import change_settings
@@ -42,8 +42,8 @@ _OBJECTIVES: dict[str, Ink] = {"primal": "accent", "dual": "second"}
 
 
 @dataclass(frozen=True, eq=False)
-class _Run:
-    steps: list[Step]
+class _Trace:
+    steps: list[SmoStep]
     primal: Floats
     dual: Floats
 
@@ -99,7 +99,7 @@ def view(state: State) -> View:
     )
 
 
-def _result(document: Document, step: Step) -> Result:
+def _result(document: Document, step: SmoStep) -> Result:
     """The step as a fit that was stopped, which is how the inspector can read it."""
     preparation = prepare(document.training_data, document.settings)
     (pair,) = preparation.pairs
@@ -109,15 +109,15 @@ def _result(document: Document, step: Step) -> Result:
     return from_predictor(document, SvmPredictor.of(fit.model, fit))
 
 
-def _solve(problem: TwoClasses, C: float) -> _Run:
+def _solve(problem: TwoClasses, C: float) -> _Trace:
     gram, upper = problem.points @ problem.points.T, np.full(len(problem.signs), C)
     solver = smo_steps(gram, problem.signs, upper, _TOLERANCE)
     steps = list(itertools.islice(solver, _MAX_STEPS + 1))
     primal, dual = np.array([objectives(s.alpha, problem.signs * s.scores, C) for s in steps]).T
-    return _Run(steps, primal, dual)
+    return _Trace(steps, primal, dual)
 
 
-def _overlays(state: State, problem: TwoClasses, step: Step, violates: Bools) -> list[Mark]:
+def _overlays(state: State, problem: TwoClasses, step: SmoStep, violates: Bools) -> list[Mark]:
     points, support = problem.points, step.alpha > 0
     w = (step.alpha * problem.signs) @ points
     marks: list[Mark] = [Lines(line_across(w, step.bias, state.viewport), "accent", 2.0)]
@@ -141,7 +141,7 @@ def _overlays(state: State, problem: TwoClasses, step: Step, violates: Bools) ->
     return marks
 
 
-def _objective_chart(run: _Run, index: int) -> Chart:
+def _objective_chart(run: _Trace, index: int) -> Chart:
     steps = np.arange(index + 1)
     marks: list[Mark] = []
     for (name, ink), values in zip(_OBJECTIVES.items(), (run.primal, run.dual), strict=True):

@@ -15,7 +15,7 @@ from svmstudio.detector.boxes import overlaps
 from svmstudio.detector.hog import cut_patch, patch_features
 from svmstudio.detector.images import AnnotatedImage, Pixels, from_grey
 from svmstudio.detector.model import Detector, Layout
-from svmstudio.detector.pictures import Placement, box_marks, picture, score_marks
+from svmstudio.detector.pictures import ImagePlane, box_marks, picture, score_marks
 from svmstudio.detector.scanning import FLOOR, Detections, Level, detect, scan
 from svmstudio.detector.training import Recipe, Trained, train_on_crops
 from svmstudio.lessons.experiment import (
@@ -49,7 +49,7 @@ def view(state: State) -> Iterator[View]:
     is_sample = state["photograph"] is None and state["trained"] is None
     kept = shared if is_sample else state
     photograph: AnnotatedImage = state["photograph"] or shared.remember("sample", (), _astronaut)
-    pixels, placement = photograph.read(), Placement(*photograph.size)
+    pixels, placement = photograph.read(), ImagePlane(*photograph.size)
     backdrop = kept.remember("backdrop", photograph, lambda: picture(pixels, *placement.ranges))
     if state["trained"] is None and "faces" not in _SAMPLE_MEMORY:
         yield View(overlays=(backdrop,), show_svm=False, note="Training on 100 faces…")
@@ -102,7 +102,7 @@ def view(state: State) -> Iterator[View]:
 
 
 def _chosen_window(
-    state: State, found: Detections, levels: list[Level], placement: Placement
+    state: State, found: Detections, levels: list[Level], placement: ImagePlane
 ) -> tuple[Level, Floats]:
     """A detection's window, or the middle one, as the user has moved and resized it."""
     centre, width = np.array([placement.width, placement.height]) / 2, placement.width / 4
@@ -150,7 +150,7 @@ def _window_at(level: Level, centre: Floats) -> Floats:
     return window
 
 
-def _score_map(level: Level, placement: Placement) -> Heatmap:
+def _score_map(level: Level, placement: ImagePlane) -> Heatmap:
     """Each score is drawn at its window's centre."""
     steps = np.array([(0, 0), level.scores.shape[::-1]]) - 0.5
     corners = _first_centre(level) + steps * level.zoom * level.layout.cell

@@ -12,7 +12,7 @@ from svmstudio.svm.sources import GivenMatrix
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class SmoStep:
     pair: tuple[int, int] | None  # the rows whose yα rose and fell; None at the start
     alpha: Floats
     scores: Floats  # f at each point
@@ -20,7 +20,7 @@ class Step:
     violation: float  # of the KKT conditions, by the worst pair
 
 
-def smo_steps(gram: Floats, signs: Floats, upper: Floats, tolerance: float) -> Iterator[Step]:
+def smo_steps(gram: Floats, signs: Floats, upper: Floats, tolerance: float) -> Iterator[SmoStep]:
     """The state at α = 0 and after each step. With no optimum the steps never end."""
     bounds = signs * upper
     problem = Problem(GivenMatrix(gram), signs, np.minimum(bounds, 0.0), np.maximum(bounds, 0.0))
@@ -30,7 +30,7 @@ def smo_steps(gram: Floats, signs: Floats, upper: Floats, tolerance: float) -> I
     while True:
         beta = table[BETA].copy()
         bias, violation = bias_and_violation(beta, table[GRADIENT], problem.lower, problem.upper)
-        yield Step(pair, np.abs(beta), signs - table[GRADIENT] + bias, bias, max(violation, 0.0))
+        yield SmoStep(pair, np.abs(beta), signs - table[GRADIENT] + bias, bias, max(violation, 0.0))
         if run_smo(block.kernel, work, tolerance, 1)[1]:
             return
         change = table[BETA] - beta

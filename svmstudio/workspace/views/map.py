@@ -52,7 +52,7 @@ class MapView(View):
     tip = "Every class in its region, with the rows laid out by the model's scores"
 
     def __init__(self) -> None:
-        self._layout: Layout | None = None
+        self._layout: Embedding | None = None
         self._offered: object = None
 
     @classmethod
@@ -66,10 +66,10 @@ class MapView(View):
     def place(
         self, document: Document, result: Result, predictor: Predictor, draft: bool, layout: object
     ) -> Placement:
-        rows = _Rows.of(document, result, predictor)
+        rows = _ScoredRows.of(document, result, predictor)
         if not len(rows.scored):
             return projected(document)
-        if layout is not self._offered and isinstance(layout, Layout) and layout.is_of(document):
+        if layout is not self._offered and isinstance(layout, Embedding) and layout.is_of(document):
             self._layout = self._offered = layout
         if self._layout is None or not self._layout.is_of(document) or self._layout.is_premature:
             self._layout = _flat_layout(rows)
@@ -97,7 +97,7 @@ class MapView(View):
 
 
 @dataclass(frozen=True, eq=False)
-class _Rows:
+class _ScoredRows:
     """A document's rows as one model sees them."""
 
     document: Document
@@ -106,7 +106,7 @@ class _Rows:
     scores: Floats  # (rows, classes): the largest is the prediction's; 0 for an unscored row
 
     @classmethod
-    def of(cls, document: Document, result: Result, predictor: Predictor) -> "_Rows":
+    def of(cls, document: Document, result: Result, predictor: Predictor) -> "_ScoredRows":
         raw = row_scores(document, result, predictor)
         is_scored = np.isfinite(raw.sum(axis=1))
         scores = _class_scores(predictor, np.where(is_scored[:, np.newaxis], raw, 0.0))
@@ -131,7 +131,7 @@ def _class_scores(predictor: Predictor, raw: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class Embedding:
     document: Document
     predictor: Predictor  # whose scores it was made from
     points: Floats  # of every row, in standard deviations
@@ -147,7 +147,7 @@ class Layout:
         """Machines that were still unsolved put the rows on a few lines."""
         return not (self.is_final or self.predictor.is_finished)
 
-    def has_placed(self, rows: _Rows) -> bool:
+    def has_placed(self, rows: _ScoredRows) -> bool:
         is_same = rows.document.data.X is self.document.data.X
         return is_same and not np.isnan(self.points[rows.scored, 0]).any()
 
@@ -160,10 +160,10 @@ class Layout:
         return _Shading(self, _DRAFT_NODES)
 
 
-def _layout(rows: _Rows, points: Floats, anchors: Ints, is_final: bool) -> Layout:
+def _layout(rows: _ScoredRows, points: Floats, anchors: Ints, is_final: bool) -> Embedding:
     placed = np.full((len(rows.document), 2), np.nan)
     placed[rows.scored] = points
-    return Layout(rows.document, rows.predictor, placed, anchors, is_final)
+    return Embedding(rows.document, rows.predictor, placed, anchors, is_final)
 
 
 def _standardised(points: Floats) -> Floats:
@@ -172,7 +172,7 @@ def _standardised(points: Floats) -> Floats:
     return scaled
 
 
-def _flat_layout(rows: _Rows) -> Layout:
+def _flat_layout(rows: _ScoredRows) -> Embedding:
     """The first two principal components of the scores, which cost nothing."""
     anchors = components.sample_of(rows.scored, _ANCHORS)
     scores = rows.scores[rows.scored] - rows.scores[rows.scored].mean(axis=0)
@@ -190,7 +190,7 @@ def _flat_layout(rows: _Rows) -> Layout:
     return replace(layout, is_final=is_enough)
 
 
-def _best_layout(rows: _Rows, monitor: Monitor) -> Layout:
+def _best_layout(rows: _ScoredRows, monitor: Monitor) -> Embedding:
     """The first of three that is true enough: the flat one, that with more room, and t-SNE."""
     flat = _flat_layout(rows)
     if flat.is_final and _is_true(flat, rows):
@@ -199,7 +199,7 @@ def _best_layout(rows: _Rows, monitor: Monitor) -> Layout:
     anchors = flat.anchors
     described, own = _Description(rows, anchors).of(rows), np.searchsorted(rows.scored, anchors)
 
-    def around(places: Floats) -> Layout:
+    def around(places: Floats) -> Embedding:
         places = _parted(_standardised(places), monitor)
         points = _among_neighbours(described, described[own], places)
         points[own] = places
@@ -220,7 +220,7 @@ def _best_layout(rows: _Rows, monitor: Monitor) -> Layout:
     return around(tsne.fit_transform(described[own] + noise).astype(np.float64))
 
 
-def _is_true(layout: Layout, rows: _Rows) -> bool:
+def _is_true(layout: Embedding, rows: _ScoredRows) -> bool:
     regions = layout.fine.winners_at(layout.points, rows.scores[layout.anchors])
     return rows.agreement(regions) >= LEAST_AGREEMENT
 
@@ -240,7 +240,7 @@ def _parted(points: Floats, monitor: Monitor) -> Floats:
     return _standardised(points)
 
 
-def _carried_over(old: Layout, rows: _Rows) -> Layout:
+def _carried_over(old: Embedding, rows: _ScoredRows) -> Embedding:
     """After an edit of the rows, those that are left stay where they were."""
     predictor, X = rows.predictor, old.document.data.X
     anchors = components.sample_of(rows.scored, _ANCHORS)
@@ -255,7 +255,7 @@ def _carried_over(old: Layout, rows: _Rows) -> Layout:
 class _Description:
     """What makes rows neighbours: their scores, their prediction, and some principal components."""
 
-    def __init__(self, rows: _Rows, anchors: Ints) -> None:
+    def __init__(self, rows: _ScoredRows, anchors: Ints) -> None:
         X, self._predictor = rows.document.data.X, rows.predictor
         landmarks = rows.scored[components.landmarks_among(rows.scored, rows.document.is_test)]
         self._landmarks = rows.document.data.take(landmarks)
@@ -264,7 +264,7 @@ class _Description:
         self._directions = directions * _FEATURE_SPREAD / _total_spread(K @ directions)
         self._spread = _total_spread(rows.scores[anchors])
 
-    def of(self, rows: _Rows) -> Floats:
+    def of(self, rows: _ScoredRows) -> Floats:
         return self.describe(rows.document.data.X, rows.scored, rows.scores[rows.scored])
 
     def describe(self, X: Matrix, rows: Ints, scores: Floats) -> Floats:
@@ -295,7 +295,7 @@ def _among_neighbours(described: Floats, known: Floats, places: Floats) -> Float
 class _Shading:
     """A mesh over a layout, with the weights that carry the anchors' scores to its nodes."""
 
-    def __init__(self, layout: Layout, nodes: int) -> None:
+    def __init__(self, layout: Embedding, nodes: int) -> None:
         from scipy.sparse import csr_array
         from scipy.spatial import KDTree
 
@@ -332,8 +332,8 @@ class _Shading:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _Map(Placement):
-    layout: Layout
-    rows: _Rows
+    layout: Embedding
+    rows: _ScoredRows
     inks: list[int]
 
     def layers(self, viewport: Viewport, draft: bool) -> Layers:

@@ -78,7 +78,7 @@ class PredictedView(View):
     ) -> Placement:
         actual, predicted = _actual_and_predicted(document, result)
         target = shown(document.posed_data.label_name)
-        return _Band(
+        return _Tube(
             points=np.column_stack([actual, predicted]),
             labels=(f"Actual {target}", f"Predicted {target}"),
             title=self.title,
@@ -97,7 +97,7 @@ class ResidualView(PredictedView):
         self, document: Document, result: Result, predictor: Predictor, draft: bool, layout: object
     ) -> Placement:
         actual, predicted = _actual_and_predicted(document, result)
-        return _Band(
+        return _Tube(
             points=np.column_stack([predicted, actual - predicted]),
             labels=(f"Predicted {shown(document.posed_data.label_name)}", "Actual − predicted"),
             title=self.title,
@@ -108,7 +108,7 @@ class ResidualView(PredictedView):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _Band(Placement):
+class _Tube(Placement):
     """A line through the origin, on which the exact predictions lie."""
 
     slope: float

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from svmstudio.data.scaling import IMPUTE, SCALE
 from svmstudio.gui.importing import importer
 from svmstudio.gui.importing.preview import Preview
-from svmstudio.gui.widgets.progress import Task
+from svmstudio.gui.widgets.progress import ProgressDialog
 from svmstudio.workspace import edits
 from tests.gui.driving import choose, settle, wait_until
 from tests.gui.files.answering import choose_file
@@ -164,8 +164,10 @@ def test_a_long_read_runs_off_the_gui_thread_and_can_be_cancelled(window, tmp_pa
     monkeypatch.setattr(importer, "read_table", held_read)
     (path := tmp_path / "long.csv").write_text("x,y,class\n0,0,A\n1,1,B\n")
     window.open_path(path)
-    wait_until(lambda: threads and any(task.isVisible() for task in window.findChildren(Task)))
-    next(task for task in window.findChildren(Task) if task.isVisible()).reject()
+    wait_until(
+        lambda: threads and any(task.isVisible() for task in window.findChildren(ProgressDialog))
+    )
+    next(task for task in window.findChildren(ProgressDialog) if task.isVisible()).reject()
     release.set()
     wait_until(ended.is_set)
     assert threads[0] is not threading.main_thread()

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox
 
-from svmstudio.analysis.inspection.columns import Column
+from svmstudio.analysis.inspection.columns import PointColumn
 from svmstudio.data.tables import load_dataset
 from svmstudio.gui.panels.inspector import worker
 from svmstudio.plot.marks import Arrow
@@ -222,8 +222,10 @@ def test_only_the_lines_in_sight_of_100_000_are_ever_made(window, panel, monkeyp
     model = window.workbench.scene.model
     points = np.random.default_rng(0).normal(1, 2, (100_000, 2))
     more = edits.add_points(window.workbench.document, points, points[:, 1] > 1)
-    made, text = set(), Column.text
-    monkeypatch.setattr(Column, "text", lambda c, r, *a, **k: made.add(r) or text(c, r, *a, **k))
+    made, text = set(), PointColumn.text
+    monkeypatch.setattr(
+        PointColumn, "text", lambda c, r, *a, **k: made.add(r) or text(c, r, *a, **k)
+    )
     window.workbench.apply(edits.use_model(more, model), "Add")
     settle(window)
     panel.points.sort_worst_first()

@@ -17,7 +17,12 @@ from svmstudio.data.dataset import Target
 from svmstudio.data.tasks import Task
 from svmstudio.gui.jobs import LatestJob
 from svmstudio.gui.panels.evaluation.holdout import HoldoutMenu
-from svmstudio.gui.panels.evaluation.pages import ClassesPage, CurvesPage, ErrorsPage, LearningPage
+from svmstudio.gui.panels.evaluation.pages import (
+    ClassesPage,
+    CurvesPage,
+    LearningPage,
+    ResidualsPage,
+)
 from svmstudio.gui.panels.evaluation.probabilities import ReliabilityPage, ThresholdPage
 from svmstudio.gui.widgets.basic import Note, PlainLabel, push_button
 from svmstudio.gui.widgets.layouts import Tabs, row_of, stack
@@ -61,7 +66,7 @@ class EvaluatePanel(QWidget):
         self.tabs = Tabs("Details")
         self.tabs.addTab(self.classes, "Classes")
         self.tabs.addTab(self.curves, "Curves")
-        self.errors = ErrorsPage()
+        self.errors = ResidualsPage()
         self.tabs.addTab(self.errors, "Errors")
         self.threshold = ThresholdPage(self._workbench)
         self.reliability = ReliabilityPage()

@@ -175,7 +175,7 @@ class CurvesPage(Page):
             view.set_chart(marked(chart, stale) if curves else None)
 
 
-class ErrorsPage(Page):
+class ResidualsPage(Page):
     """Of a regression."""
 
     def __init__(self) -> None:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QListView, QTableV
 from svmstudio.analysis.explanation import displays
 from svmstudio.analysis.explanation.features import by_separation, is_gram
 from svmstudio.analysis.explanation.reasons import Errors, list_errors
-from svmstudio.analysis.inspection.columns import Column, csv_table
+from svmstudio.analysis.inspection.columns import PointColumn, csv_table
 from svmstudio.base.arrays import Ints
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import counted
@@ -40,9 +40,9 @@ class _Rows(FlatTableModel):
         super().__init__()
         self.errors: Errors | None = None
         self.rows: Ints = np.empty(0, np.intp)
-        self.columns: list[Column] = []
+        self.columns: list[PointColumn] = []
 
-    def show(self, errors: Errors, rows: Ints, columns: list[Column]) -> None:
+    def show(self, errors: Errors, rows: Ints, columns: list[PointColumn]) -> None:
         self.beginResetModel()
         self.errors, self.rows, self.columns = errors, rows, columns
         self.endResetModel()
@@ -89,7 +89,7 @@ class _ListPage(ExplainingPage):
         view.selectionModel().selectionChanged.connect(self._pick_lines)
         self._workbench.selection_changed.connect(self._follow_selection)
 
-    def _list(self, errors: Errors, rows: Ints, columns: list[Column]) -> None:
+    def _list(self, errors: Errors, rows: Ints, columns: list[PointColumn]) -> None:
         self.model.show(errors, rows, columns)
         self._follow_selection()
 
@@ -141,7 +141,7 @@ class ErrorsPage(_ListPage):
             features = features[:0]
         return errors, displays.error_columns(errors, features)
 
-    def present(self, answer: tuple[Errors, list[Column]]) -> None:
+    def present(self, answer: tuple[Errors, list[PointColumn]]) -> None:
         errors, columns = answer
         hint = "Double-click one for its reasons." * bool(len(errors.rows))
         self.caption.say(displays.errors_caption(errors), hint)

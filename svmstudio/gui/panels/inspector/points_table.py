@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 
 from svmstudio.analysis.inspection.columns import (
     FUNCTIONAL_MARGIN,
-    Column,
+    PointColumn,
     Sorting,
     sorted_rows,
     table_columns,
@@ -57,7 +57,7 @@ class PointsModel(FlatTableModel):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__()
         self._workbench = workbench
-        self.columns: list[Column] = []
+        self.columns: list[PointColumn] = []
         self.order: Ints = np.empty(0, np.intp)  # the row on each line
         self.sorting: Sorting = None
         self.show(None)
@@ -111,7 +111,7 @@ class PointsModel(FlatTableModel):
             return plain_tooltip(text) if role == _Role.ToolTipRole and text else text
         return None
 
-    def is_wrong(self, column: Column, row: int) -> bool:
+    def is_wrong(self, column: PointColumn, row: int) -> bool:
         """Whether the cell shows that its point is on the wrong side."""
         if column.editable:
             return False
