@@ -1,4 +1,4 @@
-"""What an experiment is: prepared points, controls, and a function from a state to a view.
+"""What an experiment is: prepared points, controls, and a function from a state to an output.
 
 It holds no prose and no task. A lesson file chooses among its parts by name.
 """
@@ -114,7 +114,7 @@ class Plot:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class View:
+class Output:
     overlays: tuple[Mark, ...] = ()  # on the canvas
     show_svm: bool = True  # False leaves only the points below the overlays
     in_sight: Floats | None = None  # places that the canvas must make room for
@@ -165,9 +165,9 @@ class Button(Number):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Stepper(Number):
-    """Step, play and rewind. The value runs from 0 to the view's `last_step`.
+    """Step, play and rewind. The value runs from 0 to the output's `last_step`.
 
-    An edit can shorten the run, so a view must accept a value past its last step.
+    An edit can shorten the run, so an output must accept a value past its last step.
     """
 
     low: float = 0
@@ -215,9 +215,9 @@ def varied(document: Document, seed: int) -> Document:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Experiment:
     points: Mapping[str, Callable[[], Document]]  # a step starts from the first unless it says
-    # Runs in a worker thread. A generator's views are shown as they come. The message of a
-    # StudioError is shown in place of the view.
-    view: Callable[[State], View | Iterator[View]]
+    # Runs in a worker thread. A generator's outputs are shown as they come. The message of a
+    # StudioError is shown in place of the output.
+    output: Callable[[State], Output | Iterator[Output]]
     readouts: Mapping[str, Readout]
     charts: Mapping[str, str]  # their titles; the canvas is among them if it has a part to play
     controls: tuple[Parameter, ...] = ()  # one with no `section` has no widget
@@ -240,11 +240,11 @@ class Experiment:
         linked = {c.name: c.link.read(document) for c in self.controls if c.link}
         return {**self.variables, **values, **linked}
 
-    def views(self, state: State) -> Iterator[View]:
-        result = self.view(state)
-        for view in [result] if isinstance(result, View) else result:
+    def outputs(self, state: State) -> Iterator[Output]:
+        result = self.output(state)
+        for output in [result] if isinstance(result, Output) else result:
             state.monitor.check()  # A cancelled fit is half solved, and is not to be shown.
-            yield view
+            yield output
 
 
 def load_experiment(name: str) -> Experiment:

@@ -13,7 +13,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Number, Toggle, declared, effective
 from svmstudio.base.wording import typed_number
 from svmstudio.learners import PARAMETERS
-from svmstudio.lessons.experiment import Experiment, Numbers, State, View
+from svmstudio.lessons.experiment import Experiment, Numbers, Output, State
 from svmstudio.lessons.lesson import AT_START, POINTS, Condition, Lesson, Prediction, Question
 from svmstudio.theory.distribution import Distribution
 from svmstudio.workspace.builder import SceneBuilder
@@ -36,10 +36,10 @@ def number_names(experiment: Experiment) -> list[str]:
     return [*names, CHANGED, *(AT_START + name for name in names)]
 
 
-def numbers_of(state: State, view: View) -> Numbers:
+def numbers_of(state: State, output: Output) -> Numbers:
     settings = effective(PARAMETERS, state.document.settings)
     chosen = {**settings, **state.values, COUNT: len(state.document)}
-    return {k: v for k, v in chosen.items() if isinstance(v, int | float)} | dict(view.numbers)
+    return {k: v for k, v in chosen.items() if isinstance(v, int | float)} | dict(output.numbers)
 
 
 def state_of(
@@ -59,10 +59,10 @@ def measure(
     """At least these numbers. There are none where the experiment refuses the points."""
     try:
         state = state_of(experiment, snapshot, names, monitor)
-        *_, view = experiment.views(state)
+        *_, output = experiment.outputs(state)
     except StudioError:
         return {}
-    return numbers_of(state, view)
+    return numbers_of(state, output)
 
 
 def typed_answer(text: str) -> float:

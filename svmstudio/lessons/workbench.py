@@ -9,9 +9,9 @@ from svmstudio.lessons.experiment import (
     CANVAS,
     Experiment,
     Numbers,
+    Output,
     Readout,
     State,
-    View,
     percent,
     varied,
 )
@@ -22,7 +22,7 @@ from svmstudio.workspace.samples import first_sample
 _LEFT_OUT = 0.1  # of a table's rows, for each student
 
 
-def view(state: State) -> View:
+def output(state: State) -> Output:
     document, result = state.document, state.scene.result
     found = {
         "accuracy": result.accuracy,
@@ -42,7 +42,7 @@ def view(state: State) -> View:
         data, settings, monitor = document.training_data, document.settings, state.monitor
         validation = cross_validate(data, settings, monitor=monitor)
         numbers["cv_accuracy"] = validation.predictions.accuracy
-    return View(numbers=numbers)
+    return Output(numbers=numbers)
 
 
 def _vary(document: Document, seed: int) -> Document:
@@ -55,7 +55,7 @@ def _vary(document: Document, seed: int) -> Document:
 
 EXPERIMENT = Experiment(
     points={"moons": first_sample, "empty": Document.of_points},
-    view=view,
+    output=output,
     charts={CANVAS: "The points"},
     readouts={
         "accuracy": Readout("Training accuracy", percent),

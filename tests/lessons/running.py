@@ -50,19 +50,19 @@ class Student:
         wanted = wanted or (*step.revealed.stage, *step.revealed.readouts, *step.controls)
         return state_of(self.experiment, self.snapshot, wanted, Monitor())
 
-    def view(self, *wanted, **values):
-        """Set some controls, and return the finished view."""
-        return list(self.experiment.views(self.set(**values).state(*wanted)))[-1]
+    def output(self, *wanted, **values):
+        """Set some controls, and return the finished output."""
+        return list(self.experiment.outputs(self.set(**values).state(*wanted)))[-1]
 
     def numbers(self, *names, **values):
-        found = self.view(*names, **values).numbers
+        found = self.output(*names, **values).numbers
         return [found[name] for name in names]
 
     def press(self, name):
         return self.apply(self.experiment.controls_by_name[name].action(self.state()))
 
     def click(self, chart, at):
-        return self.apply(self.view(chart).plots[chart].on_click(self.values, at))
+        return self.apply(self.output(chart).plots[chart].on_click(self.values, at))
 
     def apply(self, change):
         self.set(**change.values)

@@ -66,10 +66,10 @@ def test_each_step_has_a_formula_and_its_pictures_and_numbers(name):
         student.snapshot = student.checker.outcome
         if student.experiment.slow and not {*step.revealed.stage}.isdisjoint({"growth", "cover"}):
             continue  # They take seconds, and have tests of their own.
-        view = student.view()
-        assert {*step.revealed.stage} - {CANVAS} <= view.plots.keys() - {*view.lacks}
+        output = student.output()
+        assert {*step.revealed.stage} - {CANVAS} <= output.plots.keys() - {*output.lacks}
         assert (
-            {*step.revealed.readouts} <= view.numbers.keys() <= student.experiment.readouts.keys()
+            {*step.revealed.readouts} <= output.numbers.keys() <= student.experiment.readouts.keys()
         )
 
 
@@ -82,7 +82,7 @@ def test_awkward_points_give_a_view_or_a_message(name):
             student = Student(name, step).edit(spoil)
             student.set(**{"step": THE_END} if "step" in student.values else {})
             try:
-                next(student.experiment.views(student.state()))
+                next(student.experiment.outputs(student.state()))
             except StudioError:
                 refused.add(case)
     if name in MACHINES:
@@ -95,7 +95,7 @@ def test_awkward_points_give_a_view_or_a_message(name):
 )
 def test_a_step_that_shows_the_svm_asks_for_it_back(name, step):
     with pytest.raises(InputError, match="needs the SVM as its learner"):
-        Student(name, step).view(learner="majority")
+        Student(name, step).output(learner="majority")
 
 
 def test_an_unknown_name_is_answered_with_the_known_ones():

@@ -40,19 +40,19 @@ def test_the_perceptron_shows_its_mistakes_beside_novikoffs_bound():
 def test_no_run_passes_novikoffs_bound_and_its_line_is_kept_in_sight():
     student = Student("perceptron", 3)
     ratio, mistakes = with_legend(
-        student.view().plots["novikoff"].chart.marks, "Classes slid together"
+        student.output().plots["novikoff"].chart.marks, "Classes slid together"
     ).points.T
     assert (mistakes <= 4 * ratio).all()
     assert mistakes[-1] > 10 * mistakes[0]
     for step in range(1, 12):
-        view = Student("perceptron").view(step=step)
-        w = [float(part) for part in view.numbers["w"].strip("()").replace("−", "-").split(",")]
-        assert abs(view.in_sight @ w + view.numbers["b"]).min() < 0.02
+        output = Student("perceptron").output(step=step)
+        w = [float(part) for part in output.numbers["w"].strip("()").replace("−", "-").split(",")]
+        assert abs(output.in_sight @ w + output.numbers["b"]).min() < 0.02
 
 
 def test_the_perceptron_overlays_the_svm_with_the_same_kernel():
     student = on_points("perceptron", [(1, 1), (-1, -1), (1, -1), (-1, 1)], [0, 0, 1, 1])
-    curve = with_legend(student.view(kernel="poly", svm=True).overlays, "SVM").points
+    curve = with_legend(student.output(kernel="poly", svm=True).overlays, "SVM").points
     assert np.nanmax(abs(curve.prod(axis=1))) < 1e-3  # f = −x₁x₂
 
 
@@ -73,7 +73,7 @@ def test_a_line_that_does_not_separate_has_no_canonical_form():
 def test_only_the_support_vectors_matter():
     student = Student("support-vectors").set(points="support-only")
     assert student.numbers("support", "w1", "w2", "b") == pytest.approx([3, 0.5, 0.5, 0], abs=1e-6)
-    arrows = [mark for mark in student.view().plots["sum"].chart.marks if isinstance(mark, Arrow)]
+    arrows = [mark for mark in student.output().plots["sum"].chart.marks if isinstance(mark, Arrow)]
     assert arrows[-1].head == pytest.approx((0.5, 0.5))
 
 
@@ -82,25 +82,25 @@ def test_the_lagrangians_pictures_hold_the_worked_optimum():
     student = Student("lagrangian").set(optimum=True, alpha=0.5)
     names = "w", "b", "active", "solved_alpha", "dual"
     assert student.numbers(*names) == pytest.approx([1, -0.5, 2, 0.5, 0.5])
-    wedge = with_legend(student.view().plots["plane"].chart.marks, "Feasible")
+    wedge = with_legend(student.output().plots["plane"].chart.marks, "Feasible")
     places = (1.1, -0.55), (0.9, -0.45), (2, 0.1), (2, -1.9)
     assert [covers(wedge, place) for place in places] == [True, False, False, True]
-    ridge = Student("lagrangian", 6).view().plots["gram"].chart.marks[0].values
+    ridge = Student("lagrangian", 6).output().plots["gram"].chart.marks[0].values
     assert ridge[:2, :2].tolist() == [[1.5**2 + 1 / 2, -1.5], [-1.5, 1 + 1 / 2]]
 
 
 def test_the_inspector_is_given_the_step_and_not_the_optimum():
-    view = Student("duality").view(step=1)
-    machine = view.result.fit.machines[0]
-    assert machine.alpha[machine.alpha > 0] == pytest.approx([view.numbers["first_alpha"]] * 2)
-    assert machine.report.dual_objective == pytest.approx(view.numbers["dual"])
-    assert machine.report.primal_objective == pytest.approx(view.numbers["primal"])
+    output = Student("duality").output(step=1)
+    machine = output.result.fit.machines[0]
+    assert machine.alpha[machine.alpha > 0] == pytest.approx([output.numbers["first_alpha"]] * 2)
+    assert machine.report.dual_objective == pytest.approx(output.numbers["dual"])
+    assert machine.report.primal_objective == pytest.approx(output.numbers["primal"])
 
 
 @pytest.mark.parametrize("C", [0.1, 5.0])
 def test_the_objectives_close_in_on_libsvms_optimum(C):
     student = Student("duality")
-    chart = student.view(C=C, step=1000).plots["objectives"].chart
+    chart = student.output(C=C, step=1000).plots["objectives"].chart
     primal, dual = (with_legend(chart.marks, name).points[:, 1] for name in ("primal", "dual"))
     data = student.document.data
     peer = SVC(kernel="linear", C=C, tol=1e-9).fit(data.X, data.y)
@@ -127,9 +127,9 @@ def test_the_soft_margins_objective(settings, expected):
 
 def test_slack_reaches_from_each_point_to_its_margin():
     student = on_the_pair("soft-margin", C=0.1)
-    strokes = with_legend(student.view().overlays, "Slack").points
+    strokes = with_legend(student.output().overlays, "Slack").points
     assert strokes[[0, 1, 3, 4], 0] == pytest.approx([0, -4, 2, 6])
-    rival = with_legend(student.view(compare="prices").overlays, "C = 10")
+    rival = with_legend(student.output(compare="prices").overlays, "C = 10")
     assert rival.points[:, 0] == pytest.approx([1, 1])
 
 
@@ -142,7 +142,7 @@ def test_seen_edge_on_the_plane_passes_between_the_lifted_classes():
     student = Student("feature-maps", 2).set(lift=99)
 
     def picture(turn, tilt):
-        marks = student.view(turn=turn, tilt=tilt).plots["lifted"].chart.marks
+        marks = student.output(turn=turn, tilt=tilt).plots["lifted"].chart.marks
         return next(mark for mark in marks if isinstance(mark, Area)).points, marks
 
     # From the front and from the side, the plane's corners give all three coordinates.
@@ -168,9 +168,9 @@ def test_a_plane_cuts_a_regular_hexagon_from_the_cube():
 
 def test_covers_experiment_fills_in_and_agrees_with_the_formula():
     student = on_points("feature-maps", np.random.default_rng(0).normal(size=(8, 2)), [0, 1] * 4)
-    views = list(student.experiment.views(student.state("cover")))
-    assert len(views) == 10
-    marks = views[-1].plots["cover"].chart.marks
+    outputs = list(student.experiment.outputs(student.state("cover")))
+    assert len(outputs) == 10
+    marks = outputs[-1].plots["cover"].chart.marks
     assert marks[0].points[[2, 4]].tolist() == [[4, 14 / 16], [6, 32 / 64]]
     for formula, measured in zip(marks[::2], marks[1::2], strict=True):
         assert abs(formula.points - measured.points).max() < 4 * np.sqrt(0.25 / 200)
@@ -182,7 +182,7 @@ def test_the_terms_add_up_to_f_and_mercers_condition_holds(kernel):
     student.edit(edits.change_settings, kernel=kernel)
     data = student.document.data
     peer = SVC(kernel=kernel, C=10, gamma=0.5, coef0=1, tol=1e-8).fit(data.X, data.y)
-    total = with_legend(student.view().plots["section"].chart.marks, "f(x)").points[[0, -1], 1]
+    total = with_legend(student.output().plots["section"].chart.marks, "f(x)").points[[0, -1], 1]
     ends = [student.values["P"], student.values["Q"]]
     assert total == pytest.approx(peer.decision_function(ends), rel=1e-3, abs=1e-3)
     assert student.numbers("mercer") == [True]
@@ -208,7 +208,7 @@ def test_hatching_covers_what_a_rule_leaves_undecided(rule, machines, place, und
     # By symmetry, every one-vs-rest machine says no at the centre of the triangle.
     triangle = [(0, 2), (-(3**0.5), -1), (3**0.5, -1)]
     student = on_points("multiclass", triangle, [0, 1, 2])
-    assert covers(with_legend(student.view(rule=rule).overlays, "Undecided"), place) == undecided
+    assert covers(with_legend(student.output(rule=rule).overlays, "Undecided"), place) == undecided
     assert student.numbers("machines") == [machines]
 
 
@@ -216,7 +216,7 @@ def test_a_tied_vote_is_hatched_and_the_largest_score_leaves_none():
     points = [(0, 0), (3, 0), (5, 1), (4, 4), (1, 5), (-1, 2)]
     student = on_points("multiclass", points, [0, 0, 1, 1, 2, 2], C=100.0)
     tie = (2.4, 2.9)
-    assert covers(with_legend(student.view(rule="duels").overlays, "Undecided"), tie)
-    assert student.view(probe=tie).numbers["poll"] == "A 1, B 1, C 1"
-    marks = student.view(rule="largest").overlays
+    assert covers(with_legend(student.output(rule="duels").overlays, "Undecided"), tie)
+    assert student.output(probe=tie).numbers["poll"] == "A 1, B 1, C 1"
+    marks = student.output(rule="largest").overlays
     assert [covers(mark, tie) for mark in marks if not isinstance(mark, Lines)].count(True) == 1

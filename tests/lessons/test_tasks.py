@@ -70,10 +70,10 @@ def false_alarm(student):
     """The middle of a box away from the face, found by going through the detections."""
     explorer = Student("detector", 4).set(threshold=0.3)
     for index in range(1, 8):
-        view = explorer.view("canvas", next=index)
-        if view.numbers["overlap"] == 0:
-            corners = next(m for m in view.overlays if getattr(m, "dash", "") == "dashed").points
-            usual = next(m for m in student.view().overlays if getattr(m, "dash", "") == "dashed")
+        output = explorer.output("canvas", next=index)
+        if output.numbers["overlap"] == 0:
+            corners = next(m for m in output.overlays if getattr(m, "dash", "") == "dashed").points
+            usual = next(m for m in student.output().overlays if getattr(m, "dash", "") == "dashed")
             low, high = np.nanmin(corners, axis=0), np.nanmax(corners, axis=0)
             size = (high - low)[0] / np.ptp(usual.points[:4, 0])
             return {"at": ((low + high) / 2).tolist(), "moved": True, "size": size}
@@ -88,7 +88,7 @@ def by_hand(*names):
     """The answer as a student gets it: from the readouts, rounded as they are shown."""
 
     def read(student):
-        found, readouts = student.view().numbers, student.experiment.readouts
+        found, readouts = student.output().numbers, student.experiment.readouts
         assert {*names} <= {*student.checker.step.display.readouts}
         return [readouts[name].text(found[name]) for name in names]
 

@@ -1,4 +1,4 @@
-"""The open step of a lesson: the view that a worker computes of it, and the check of its task."""
+"""The open step of a lesson: the output that a worker computes, and the check of its task."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -12,7 +12,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Parameter
 from svmstudio.gui.jobs import LatestJob, OverlayJob, delay_timer
 from svmstudio.gui.window import MainWindow
-from svmstudio.lessons.experiment import Button, Change, Grips, Place, Point, State, Values, View
+from svmstudio.lessons.experiment import Button, Change, Grips, Output, Place, Point, State, Values
 from svmstudio.lessons.lesson import Condition
 from svmstudio.lessons.sitting import Sitting, check_attempts
 from svmstudio.lessons.tasks import Checker, numbers_of
@@ -30,7 +30,7 @@ _RELEASE_MS = 80  # how often a held mouse button is looked at
 
 @dataclass(frozen=True, eq=False)
 class _Frame:
-    view: View = field(default_factory=View)
+    output: Output = field(default_factory=Output)
     inspected: Scene | None = None
     solution: Attempt | None = None  # the state, if it meets the step's condition
     needed: str = ""  # what the task needs that has been changed
@@ -47,7 +47,7 @@ class ActiveStep(QObject):
         self.experiment, self.step = sitting.lesson.experiment, sitting.step
         known = self.experiment.controls_by_name
         self.controls = tuple(known[name] for name in self.step.controls if name in known)
-        self.view, self.needed = View(), ""
+        self.output, self.needed = Output(), ""
         self.interrupted = False  # the user has cancelled the computation
         self._first: str | None = None  # the chart that the user has put on the main stage
         self._is_open = True
@@ -63,7 +63,7 @@ class ActiveStep(QObject):
         else:
             self.job = OverlayJob(self, patience_ms=_PATIENCE_MS)
         self.job.result.connect(self._show)
-        self.job.failed.connect(lambda message: self._show(_Frame(View(note=message))))
+        self.job.failed.connect(lambda message: self._show(_Frame(Output(note=message))))
         self._solution: Attempt | None = None  # It waits for the mouse button to come up.
         self._release = delay_timer(self, _RELEASE_MS, self._accept_solution)
         self._judge = LatestJob(self)
@@ -74,7 +74,7 @@ class ActiveStep(QObject):
         ]
         if self.experiment.follows_cursor:
             self._connections.append(window.canvas.cursor_moved.connect(self._follow_cursor))
-        # Until the first view says otherwise, the finished SVM must not give an answer away.
+        # Until the first output says otherwise, the finished SVM must not give an answer away.
         self.workbench.set_display(model=False)
         self._announce_values()
         self._follow_scene()
@@ -164,12 +164,12 @@ class ActiveStep(QObject):
     ) -> Iterator[_Frame]:
         """Runs on the worker thread."""
         state, frame = replace(state, monitor=monitor), _Frame()
-        for view in self.experiment.views(state):
-            inspected = replace(state.scene, result=view.result) if view.result else None
-            yield (frame := _Frame(view, inspected))
+        for output in self.experiment.outputs(state):
+            inspected = replace(state.scene, result=output.result) if output.result else None
+            yield (frame := _Frame(output, inspected))
         if checker is not None:
             attempt = Attempt(Snapshot(state.document, own))
-            known = numbers_of(state, frame.view)
+            known = numbers_of(state, frame.output)
             is_met = not state.scene.draft and checker.is_right(attempt, monitor, known)
             needed = checker.departure(state.document)
             yield replace(frame, solution=attempt if is_met else None, needed=needed)
@@ -220,10 +220,10 @@ class ActiveStep(QObject):
         self.window.attempt(lambda: self.apply(handle.move(to), self._gesture))
 
     def _show(self, frame: _Frame) -> None:
-        if frame.view is not self.view:
-            self.view = frame.view
-            self.workbench.set_overlay(_LAYER, self.view.overlays)
-            self.workbench.set_display(model=self.view.show_svm)
+        if frame.output is not self.output:
+            self.output = frame.output
+            self.workbench.set_overlay(_LAYER, self.output.overlays)
+            self.workbench.set_display(model=self.output.show_svm)
             self.workbench.set_inspected(frame.inspected)
             self.view_changed.emit()
         if frame.needed != self.needed:

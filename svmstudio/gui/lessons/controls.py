@@ -61,7 +61,7 @@ class ControlsForm(QWidget):
         values = self._active.values
         sitting = self._active.sitting
         self.setDisabled(sitting.awaits_prediction)
-        stage, lacking = self._active.stage, self._active.view.lacks
+        stage, lacking = self._active.stage, self._active.output.lacks
         charts = {*self._active.experiment.charts}.difference(lacking).union(stage)
         self.stage.offer([name for name in self.stage.parameter.options if name in charts])
         self.stage.show_value(stage[0])
@@ -195,7 +195,7 @@ class _StepperField(Field):
         self.add_row(self.widget)
 
     def show_value(self, value: int) -> None:
-        self.widget.show_step(value, self._active.view.last_step)
+        self.widget.show_step(value, self._active.output.last_step)
 
 
 class Readouts(QWidget):
@@ -229,12 +229,12 @@ class Readouts(QWidget):
                     label.setVisible(is_used)
             for label, words in zip(row, [*texts, ""], strict=False):
                 label.setText(words)
-        self.note.setText(self._active.view.note)
+        self.note.setText(self._active.output.note)
 
 
 def _readings(active: ActiveStep) -> list[tuple[str, str]]:
     readouts = (
-        (active.experiment.readouts[name], active.view.numbers.get(name, math.nan))
+        (active.experiment.readouts[name], active.output.numbers.get(name, math.nan))
         for name in active.sitting.display.readouts
     )
     return [(readout.label, readout.text(value)) for readout, value in readouts]
@@ -258,7 +258,7 @@ def mirror_buttons(menu: QMenu, holders: Iterable[QWidget | None]) -> None:
 
 
 def export_numbers(active: ActiveStep) -> None:
-    values, last = active.values, active.view.last_step
+    values, last = active.values, active.output.last_step
     chosen = [
         (c.label, str(min(values[c.name], last) if isinstance(c, Stepper) else values[c.name]))
         for c in active.controls

@@ -70,7 +70,7 @@ class LessonStage(QObject):
         if active is None:
             return
         for name, chart in zip(self._names, self.charts, strict=True):
-            plot = active.view.plots.get(name or "")
+            plot = active.output.plots.get(name or "")
             if (plot.chart if plot else None) is not chart.chart:
                 chart.set_chart(plot.chart if plot else None)
             if plot and (plot.on_click or plot.on_turn):
@@ -99,7 +99,7 @@ class LessonStage(QObject):
 
     def _make_room(self, active: ActiveStep) -> None:
         """Once for each demand, so that the user can still pan and zoom."""
-        places, canvas = active.view.in_sight, self._window.canvas
+        places, canvas = active.output.in_sight, self._window.canvas
         if places is None or canvas.pointer.pressed or places.tobytes() == self._in_sight:
             return
         self._in_sight = places.tobytes()
@@ -110,6 +110,6 @@ class LessonStage(QObject):
 
     def _forward(self, place: int, callback: str, x: float, y: float) -> None:
         active = self._active
-        plot = active.view.plots.get(self._names[place] or "") if active else None
+        plot = active.output.plots.get(self._names[place] or "") if active else None
         if active and plot and (respond := getattr(plot, callback)):
             self._window.attempt(lambda: active.apply(respond(active.values, (x, y))))

@@ -16,10 +16,10 @@ from svmstudio.lessons.experiment import (
     Button,
     Experiment,
     Numbers,
+    Output,
     Plot,
     Readout,
     State,
-    View,
     percent,
     yes_or_no,
 )
@@ -45,11 +45,11 @@ _DIMENSIONS = (1, 2, 5, 10, 20, 50, 100, 200)
 _MOST_SHATTERED = 10
 
 
-def view(state: State) -> View:
+def output(state: State) -> Output:
     experiment = {"copies": _copies, "drift": _drift, "densities": _densities, "shatter": _shatter}
     numbers, charts = experiment[state["show"]](state)
     plots = {name: Plot(chart) for name, chart in charts.items()}
-    return View(
+    return Output(
         show_svm=False,
         numbers={"bayes": _BAYES, **numbers},
         plots=plots,
@@ -232,7 +232,7 @@ def _whole(name: str, label: str, low: int, high: int, default: int, tooltip: st
 
 EXPERIMENT = Experiment(
     points={"none": Document.of_points},
-    view=view,
+    output=output,
     charts={"curve": "The curve", "points": "The points"},
     readouts={
         "validation": Readout("Validation says", percent),

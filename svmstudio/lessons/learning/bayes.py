@@ -10,12 +10,12 @@ from svmstudio.lessons.experiment import (
     CANVAS,
     Experiment,
     Numbers,
+    Output,
     Place,
     Plot,
     Readout,
     State,
     Values,
-    View,
     percent,
     rounded,
 )
@@ -46,7 +46,7 @@ class _Challenger:
     empirical_risks: Floats  # on the first 1, 2, 3, ... fresh points
 
 
-def view(state: State) -> View:
+def output(state: State) -> Output:
     distribution, classes = known_distribution(state.document), state.document.data.classes
     mesh = Mesh.over(state.viewport)
     boundary = state.remember(
@@ -67,7 +67,7 @@ def view(state: State) -> View:
         challenger = _challenger(state, distribution)
         numbers |= {"risk": challenger.risk.value, "excess": challenger.risk.value - best.value}
         plots["convergence"] = Plot(_convergence_chart(challenger, best))
-    return View(
+    return Output(
         overlays=tuple(overlays),
         show_svm=state["rule"] == _SVM,
         numbers=numbers,
@@ -164,7 +164,7 @@ def _section_chart(distribution: Distribution, classes: tuple[str, ...], probe: 
 
 EXPERIMENT = Experiment(
     points={"unequal": lambda: starting_sample(UNEQUAL_GAUSSIANS, 120, gamma=0.5)},
-    view=view,
+    output=output,
     charts={CANVAS: "The points", "section": "Likelihood × prior", "convergence": "Empirical risk"},
     readouts={
         "classes": Readout("At x, class", None),

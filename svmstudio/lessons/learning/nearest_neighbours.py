@@ -13,11 +13,11 @@ from svmstudio.lessons.experiment import (
     CANVAS,
     Experiment,
     Numbers,
+    Output,
     Place,
     Plot,
     Readout,
     State,
-    View,
     percent,
     yes_or_no,
 )
@@ -56,7 +56,7 @@ _CEILING = Distribution(tuple(map(Mixture, "AB", zip(_APART))), noise=0.2, seed=
 _FLOOR = Distribution(tuple(map(Mixture, "AB", ((own, _SHARED) for own in _APART))), seed=1)
 
 
-def view(state: State) -> Iterator[View]:
+def output(state: State) -> Iterator[Output]:
     distribution, sample = known_distribution(state.document), canvas_sample(state.document)
     rule, k = Neighbours(sample.X, sample.y, 2), min(state["k"], len(sample))
     best, probe = bayes_risk(distribution).value, np.array([state["probe"]])
@@ -89,7 +89,7 @@ def view(state: State) -> Iterator[View]:
             Lines(segments(sample.X[voters], probe.repeat(k, axis=0)), "text", 1.0, opacity=0.7),
             Markers(sample.X[voters], "text", size=17.0, hollow=True, legend="Voter"),
         ]
-    shown = View(overlays=tuple(overlays), show_svm=False, numbers=numbers, plots=plots)
+    shown = Output(overlays=tuple(overlays), show_svm=False, numbers=numbers, plots=plots)
     yield shown
     means: dict[int, list[float]] = {}
     for done, (count, repeats) in enumerate(_REPEATS.items() if state.wants("growth") else ()):
@@ -160,7 +160,7 @@ EXPERIMENT = Experiment(
         "ceiling": lambda: starting_sample(_CEILING, 200),
         "floor": lambda: starting_sample(_FLOOR, 200),
     },
-    view=view,
+    output=output,
     charts={CANVAS: "The points", "by_k": "Risk against k", "growth": "Risk as n grows"},
     readouts={
         "votes": Readout("Votes", None),

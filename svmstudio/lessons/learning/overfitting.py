@@ -11,10 +11,10 @@ from svmstudio.lessons.experiment import (
     CANVAS,
     Experiment,
     Numbers,
+    Output,
     Plot,
     Readout,
     State,
-    View,
     percent,
 )
 from svmstudio.lessons.learning.charts import (
@@ -75,7 +75,7 @@ class _Results:
         return min(seen, key=lambda trial: trial.true_risk)
 
 
-def view(state: State) -> Iterator[View]:
+def output(state: State) -> Iterator[Output]:
     distribution, sample = known_distribution(state.document), canvas_sample(state.document)
     degree, mesh = state["degree"], Mesh.around(distribution.extent())
     own = fit_and_measure(distribution, sample, polynomial_dimension(degree), state.monitor)
@@ -98,7 +98,7 @@ def view(state: State) -> Iterator[View]:
     draw(own, Lines(np.empty(0), "accent", 2.5, legend="This sample"))
     if state["boundary"]:
         overlays.insert(0, bayes_boundary(distribution, mesh))
-    yield _view(degree, own, results, overlays, numbers)
+    yield _output(degree, own, results, overlays, numbers)
 
     wants_all = state.wants("risks", "split", "best_degree")
     for repeat in range(_REPEATS if wants_all else 0):
@@ -107,7 +107,7 @@ def view(state: State) -> Iterator[View]:
             state.monitor.step(0.7 * repeat / _REPEATS, f"Sample {repeat + 1} of {_REPEATS}")
             trials.append(curve_trial(distribution, len(sample), terms, repeat))
         results.repeats.append(trials)
-        yield _view(degree, own, results, overlays, numbers)
+        yield _output(degree, own, results, overlays, numbers)
     for repeat in range(_REPEATS_DRAWN * state["others"]):
         other = curve_trial(distribution, len(sample), polynomial_dimension(degree), repeat)
         draw(other, Lines(np.empty(0), "muted", 1.0, opacity=0.6, legend="Other samples"))
@@ -116,14 +116,16 @@ def view(state: State) -> Iterator[View]:
     for done in range(_HIGHEST if state.wants("split") else degree * wants_best):
         state.monitor.step(0.7 + 0.3 * done / _HIGHEST, f"Best curve of degree {done + 1}")
         results.large.append(large_sample_trial(distribution, polynomial_dimension(done + 1)))
-        yield _view(degree, own, results, overlays, numbers)
+        yield _output(degree, own, results, overlays, numbers)
     if wants_best:
         best = results.best_in_class(degree)
         draw(best, Lines(np.empty(0), "text", 3.0, "dashed", legend="Best in class"))
-    yield _view(degree, own, results, overlays, numbers)
+    yield _output(degree, own, results, overlays, numbers)
 
 
-def _view(degree: int, own: Trial, results: _Results, overlays: list[Mark], known: Numbers) -> View:
+def _output(
+    degree: int, own: Trial, results: _Results, overlays: list[Mark], known: Numbers
+) -> Output:
     numbers, note = dict(known), HINGE_NOTE
     if degree <= len(results.large):
         best = min(results.best_in_class(degree).true_risk, own.true_risk)
@@ -135,7 +137,7 @@ def _view(degree: int, own: Trial, results: _Results, overlays: list[Mark], know
         numbers["best_degree"] = int(results.means()[1].argmin()) + 1
     choose = choose_whole("degree", _HIGHEST)
     trials = [own, *results.large, *(trial for row in results.repeats for trial in row)]
-    return View(
+    return Output(
         overlays=tuple(overlays),
         show_svm=False,
         numbers=numbers,
@@ -177,7 +179,7 @@ def _excess_chart(results: _Results) -> Chart:
 
 EXPERIMENT = Experiment(
     points={"wave": lambda: starting_sample(WAVE, 60)},
-    view=view,
+    output=output,
     charts={CANVAS: "The points", "risks": "Risk against degree", "split": "The excess, split"},
     readouts={
         "training": Readout("Training risk", percent),

@@ -14,12 +14,12 @@ from svmstudio.lessons.experiment import (
     Change,
     Experiment,
     Numbers,
+    Output,
     Plot,
     Point,
     Readout,
     State,
     Values,
-    View,
     yes_or_no,
 )
 from svmstudio.lessons.learning.charts import band
@@ -118,7 +118,7 @@ class _Gallery:
         return corners.reshape(-1, 2)
 
 
-def view(state: State) -> Iterator[View]:
+def output(state: State) -> Iterator[Output]:
     if state.wants("sine", "frequency", "matched"):
         yield _sine_view(state.values)
         return
@@ -131,8 +131,8 @@ def view(state: State) -> Iterator[View]:
             state.monitor.step(len(gallery.found) / gallery.size, "Trying every labelling")
             gallery.add(found)
             if len(gallery.found) % _BATCH == 0 and not gallery.complete:
-                yield _view(state.document, family, gallery)
-    yield _view(state.document, family, gallery)
+                yield _output(state.document, family, gallery)
+    yield _output(state.document, family, gallery)
 
 
 def _points(document: Document) -> Floats:
@@ -143,7 +143,7 @@ def _points(document: Document) -> Floats:
     return document.points
 
 
-def _view(document: Document, family: Family, gallery: _Gallery) -> View:
+def _output(document: Document, family: Family, gallery: _Gallery) -> Output:
     count = len(document)
     current = int((document.data.y > 0) @ 2 ** np.arange(count))
     realised = sum(found is not None for found in gallery.found)
@@ -167,7 +167,7 @@ def _view(document: Document, family: Family, gallery: _Gallery) -> View:
         "gallery": Plot(gallery.chart(current), on_click=partial(_choose_tile, document, gallery)),
         "labels": Plot(_label_chart(document, overlays), on_click=partial(_relabel, document)),
     }
-    return View(overlays=overlays, show_svm=False, numbers=numbers, plots=plots, lacks=("sine",))
+    return Output(overlays=overlays, show_svm=False, numbers=numbers, plots=plots, lacks=("sine",))
 
 
 def _label_chart(document: Document, separator: tuple[Mark, ...]) -> Chart:
@@ -192,7 +192,7 @@ def _choose_tile(document: Document, gallery: _Gallery, values: Values, at: Poin
     return Change(document=relabelled, label="Relabel the points")
 
 
-def _sine_view(values: Values) -> View:
+def _sine_view(values: Values) -> Output:
     """The family with one parameter and an infinite VC dimension."""
     count = values["count"]
     signs = np.array([-1.0 if values["flipped"] >> place & 1 else 1.0 for place in range(count)])
@@ -218,7 +218,7 @@ def _sine_view(values: Values) -> View:
         Axis("sin ax", (-1.2, 1.2)),
         "Click a point to flip its label",
     )
-    return View(
+    return Output(
         show_svm=False,
         numbers={"frequency": frequency, "matched": int(np.count_nonzero(np.sign(sines) == signs))},
         plots={"sine": Plot(chart, on_click=_flip)},
@@ -247,7 +247,7 @@ EXPERIMENT = Experiment(
         "four": lambda: Document.of_points([*_TRIANGLE, (2.4, 1.6)], [0, 1, 0, 1]),
         "circle": _circle,
     },
-    view=view,
+    output=output,
     charts={
         CANVAS: "The points",
         "gallery": "Every labelling",

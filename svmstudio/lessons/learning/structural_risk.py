@@ -16,10 +16,10 @@ from svmstudio.lessons.experiment import (
     CANVAS,
     Experiment,
     Numbers,
+    Output,
     Plot,
     Readout,
     State,
-    View,
     percent,
 )
 from svmstudio.lessons.learning.charts import (
@@ -70,7 +70,7 @@ class _Candidate:
         return self.trial.training_risk + self.confidence
 
 
-def view(state: State) -> Iterator[View]:
+def output(state: State) -> Iterator[Output]:
     distribution, sample = known_distribution(state.document), canvas_sample(state.document)
     folds = make_folds(sample) if state.wants("validation", "cv_degree", "cv_risk") else None
     candidates = []
@@ -85,7 +85,7 @@ def view(state: State) -> Iterator[View]:
         delta = state["delta"] / _HIGHEST
         confidence = vc_confidence(polynomial_dimension(degree), len(sample), delta)
         candidates.append(replace(candidate, confidence=confidence))
-        yield _view(state, candidates, folds is not None)
+        yield _output(state, candidates, folds is not None)
 
 
 def _candidate(
@@ -106,7 +106,7 @@ def _candidate(
     return _Candidate(degree, trial, 1 - validation.predictions.accuracy)
 
 
-def _view(state: State, candidates: list[_Candidate], validates: bool) -> View:
+def _output(state: State, candidates: list[_Candidate], validates: bool) -> Output:
     # `min` keeps the first of equals, so a tie goes to the simpler class.
     structural = min(candidates, key=lambda candidate: candidate.bound)
     best = min(candidates, key=lambda candidate: candidate.trial.true_risk)
@@ -133,7 +133,7 @@ def _view(state: State, candidates: list[_Candidate], validates: bool) -> View:
         curves.append((validated, style))
         plots["validation"] = Plot(_validation_chart(candidates, validated, best))
     mesh = Mesh.around(known_distribution(state.document).extent())
-    return View(
+    return Output(
         overlays=tuple(
             replace(style, points=mesh.boundary(candidate.trial.curve.scores))
             for candidate, style in curves
@@ -179,7 +179,7 @@ def _validation_chart(
 
 EXPERIMENT = Experiment(
     points={"cubic": lambda: starting_sample(_BANKS, 800)},
-    view=view,
+    output=output,
     charts={CANVAS: "The points", "bound": "The bound", "validation": "Cross-validation"},
     readouts={
         "training": Readout("Empirical risk", percent),

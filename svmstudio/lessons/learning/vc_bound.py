@@ -12,10 +12,10 @@ from svmstudio.lessons.experiment import (
     CANVAS,
     Experiment,
     Numbers,
+    Output,
     Plot,
     Readout,
     State,
-    View,
     percent,
     yes_or_no,
 )
@@ -62,7 +62,7 @@ _CURVES_DRAWN = 15
 _MOST_DIMENSIONS = 10_000
 
 
-def view(state: State) -> Iterator[View]:
+def output(state: State) -> Iterator[Output]:
     if state.wants("dimensions", "radius", "norm", "capacity"):
         yield _radius_margin_view(state)
         return
@@ -84,7 +84,7 @@ def view(state: State) -> Iterator[View]:
         Markers(wrong, "bad", "x", 15.0 if count < 300 else 7.0, legend="Mistake"),
     ]
     plots = {"confidence": Plot(_confidence_chart(h, count, state["delta"], own.training_risk))}
-    shown = View(
+    shown = Output(
         overlays=tuple(overlays),
         show_svm=False,
         numbers=numbers,
@@ -141,7 +141,7 @@ def _confidence_chart(h: int, count: int, delta: float, training_risk: float) ->
     return Chart(tuple(marks), Axis("n", across, log=True), y)
 
 
-def _radius_margin_view(state: State) -> View:
+def _radius_margin_view(state: State) -> Output:
     """A wide margin limits the VC dimension."""
     points = two_classes(state.document).points
     fit = solved(state.scene)
@@ -151,7 +151,7 @@ def _radius_margin_view(state: State) -> View:
     note = "An estimate: the theorem needs A to be fixed before the points are seen."
     if inside := np.count_nonzero(fit.machines[0].slack > 10 * state.document.settings[TOLERANCE]):
         note += f" It also needs an empty margin, which {inside} of these points violate."
-    return View(
+    return Output(
         lacks=("gaps", "confidence"),
         overlays=(
             Lines(centre + radius * UNIT_CIRCLE, "accent", 2.0, legend="Enclosing circle"),
@@ -189,7 +189,7 @@ EXPERIMENT = Experiment(
         "overlapping": lambda: starting_sample(TWO_GAUSSIANS, 50, kernel="linear", C=10.0),
         "separable": two_groups,
     },
-    view=view,
+    output=output,
     charts={
         CANVAS: "The points",
         "gaps": "The gap in 100 samples",

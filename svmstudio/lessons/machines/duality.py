@@ -13,11 +13,11 @@ from svmstudio.lessons.experiment import (
     CANVAS,
     Experiment,
     Numbers,
+    Output,
     Plot,
     Readout,
     State,
     Stepper,
-    View,
     percent,
     rounded,
     yes_or_no,
@@ -48,7 +48,7 @@ class _Trace:
     dual: Floats
 
 
-def view(state: State) -> View:
+def output(state: State) -> Output:
     require_svm(state.document, kernel="linear", loss="hinge", scale="none", class_weight=None)
     if is_hard_margin(state.document.settings):
         raise InputError("This lesson needs a finite C. Move its slider.")
@@ -85,7 +85,7 @@ def view(state: State) -> View:
             label = "+1" if problem.signs[row] > 0 else "−1"
             numbers[f"{name}_was"] = f"y = {label}\tα = {rounded(before[row], 3)}"
             numbers[f"{name}_alpha"] = step.alpha[row]
-    return View(
+    return Output(
         overlays=tuple(_overlays(state, problem, step, violations > _TOLERANCE)),
         show_svm=state["svm"],
         numbers=numbers,
@@ -156,7 +156,7 @@ def _objective_chart(run: _Trace, index: int) -> Chart:
 
 EXPERIMENT = Experiment(
     points={"overlapping": lambda: overlapping(5.0)},
-    view=view,
+    output=output,
     charts={CANVAS: "The points", "objectives": "The objectives", "alphas": "The multipliers"},
     readouts={
         "step": Readout("Steps taken"),

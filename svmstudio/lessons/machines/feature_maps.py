@@ -13,6 +13,7 @@ from svmstudio.lessons.experiment import (
     Button,
     Change,
     Experiment,
+    Output,
     Place,
     Plot,
     Point,
@@ -20,7 +21,6 @@ from svmstudio.lessons.experiment import (
     State,
     Stepper,
     Values,
-    View,
     percent,
     yes_or_no,
 )
@@ -66,7 +66,7 @@ def _start() -> Document:
     return points_by_class(_SETTINGS, ellipse(1.2, 0.8, 10, seed=1), ellipse(3.0, 2.0, 16, seed=2))
 
 
-def view(state: State) -> Iterator[View]:
+def output(state: State) -> Iterator[Output]:
     require_svm(state.document, kernel="poly", degree=2, gamma=1.0, coef0=0.0, scale="none")
     problem = two_classes(state.document)
     points = problem.points
@@ -87,7 +87,7 @@ def view(state: State) -> Iterator[View]:
         yield replace(shown, plots=plots, numbers=numbers)
 
 
-def _with_polar_map(shown: View, state: State, problem: TwoClasses) -> View:
+def _with_polar_map(shown: Output, state: State, problem: TwoClasses) -> Output:
     """The canvas then shows the chart's line, mapped back."""
     document, mapped = state.document, polar(problem.points)
     settings = document.settings | Settings(kernel="linear")
@@ -111,7 +111,7 @@ def _with_polar_map(shown: View, state: State, problem: TwoClasses) -> View:
     return replace(shown, overlays=overlays, show_svm=False, plots=plots)
 
 
-def _quadratic_view(state: State, problem: TwoClasses) -> View:
+def _quadratic_view(state: State, problem: TwoClasses) -> Output:
     model = solved(state.scene).model
     machine = model.machines[0]
     w = machine.coefficients @ quadratic(model.support_vectors[machine.support])
@@ -122,7 +122,7 @@ def _quadratic_view(state: State, problem: TwoClasses) -> View:
     names = (
         Label(state[key], key, "accent", (0.5, -0.6)) for key in "xz" if state.wants(key, "pair")
     )
-    return View(
+    return Output(
         overlays=(_ORIGIN, *names),
         numbers={
             "pair": "\t".join(vector(row.round(2), 3) for row in pair),
@@ -247,7 +247,7 @@ def _angle(key: str, limit: float, default: float) -> Slider:
 
 EXPERIMENT = Experiment(
     points={"rings": _start},
-    view=view,
+    output=output,
     charts={
         CANVAS: "The points",
         "polar_map": "The polar map",

@@ -7,11 +7,11 @@ from svmstudio.base.parameters import Settings
 from svmstudio.lessons.experiment import (
     CANVAS,
     Experiment,
+    Output,
     Place,
     Plot,
     Readout,
     State,
-    View,
     percent,
     rounded,
 )
@@ -34,7 +34,7 @@ def _start() -> Document:
     return points_by_class(settings, first, second)
 
 
-def view(state: State) -> View:
+def output(state: State) -> Output:
     require_svm(state.document, scale="none")
     two_classes(state.document, _MAX_POINTS)
     fit = solved(state.scene)
@@ -50,7 +50,7 @@ def view(state: State) -> View:
     if isinstance(kernel, Rbf) and kernel.gamma > 0:
         overlays += _bump_discs(fit, sigma_from_gamma(kernel.gamma))
     section, total = _section_chart(fit, ends)
-    return View(
+    return Output(
         overlays=tuple(overlays),
         numbers={
             "accuracy": fit.accuracy,
@@ -114,7 +114,7 @@ def _eigenvalue_chart(eigenvalues: Floats) -> Chart:
 
 EXPERIMENT = Experiment(
     points={"four-groups": _start},
-    view=view,
+    output=output,
     charts={CANVAS: "The points", "section": "f from P to Q", "eigenvalues": "Gram eigenvalues"},
     readouts={
         "accuracy": Readout("Training accuracy", percent),

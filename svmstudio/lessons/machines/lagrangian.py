@@ -11,13 +11,13 @@ from svmstudio.lessons.experiment import (
     Change,
     Experiment,
     Numbers,
+    Output,
     Place,
     Plot,
     Point,
     Readout,
     State,
     Values,
-    View,
     rounded,
     yes_or_no,
 )
@@ -60,7 +60,7 @@ def _shifted(document: Document, seed: int) -> Document:
     return replace(document, data=replace(document.data, X=X))
 
 
-def view(state: State) -> View:
+def output(state: State) -> Output:
     require_svm(state.document, kernel="linear", scale="none")
     problem = two_classes(state.document, _MAX_POINTS)
     if problem.points[:, 1].any():
@@ -113,7 +113,7 @@ def view(state: State) -> View:
             )
         ),
     }
-    return View(show_svm=False, numbers=numbers, plots=plots)
+    return Output(show_svm=False, numbers=numbers, plots=plots)
 
 
 def _move_trial(_: Values, at: Point) -> Change:
@@ -230,7 +230,7 @@ EXPERIMENT = Experiment(
             HARD_MARGIN | Settings(C=2.0, loss="squared_hinge"), (-1.5, 1.0), (0.5, 2.5)
         ),
     },
-    view=view,
+    output=output,
     charts={
         "plane": "The plane of w and b",
         "line": "The points and f",

@@ -13,11 +13,11 @@ from svmstudio.lessons.experiment import (
     Change,
     Experiment,
     Numbers,
+    Output,
     Place,
     Plot,
     Readout,
     State,
-    View,
     percent,
     rounded,
 )
@@ -36,7 +36,7 @@ from svmstudio.plot.marks import Area, Axis, Chart, Label, Lines, Mark, segments
 _MOST_LABELS = 30
 
 
-def view(state: State) -> View:
+def output(state: State) -> Output:
     require_svm(state.document, kernel="linear", C=math.inf, scale="none")
     problem = two_classes(state.document)
     normal, offset, distances = _unit_line(state, problem)
@@ -56,7 +56,7 @@ def view(state: State) -> View:
         numbers |= {"widest": best, "share": max(0.0, margin / best)}
         marks.append(bar_level(best, len(order), "maximum margin"))
     chart = Chart(tuple(marks), Axis("points, nearest first"), Axis("distance"))
-    return View(
+    return Output(
         overlays=tuple(_overlays(state, problem.points, normal, offset, distances)),
         show_svm=state["svm"],
         numbers=numbers,
@@ -116,7 +116,7 @@ def _make_canonical(state: State) -> Change:
 
 EXPERIMENT = Experiment(
     points={"two-groups": two_groups},
-    view=view,
+    output=output,
     charts={CANVAS: "The points", "distances": "The distances"},
     readouts={
         "w": Readout("w", None),

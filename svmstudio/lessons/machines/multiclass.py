@@ -10,11 +10,11 @@ from svmstudio.base.parameters import Choice, Settings, Toggle
 from svmstudio.lessons.experiment import (
     CANVAS,
     Experiment,
+    Output,
     Place,
     Plot,
     Readout,
     State,
-    View,
     percent,
 )
 from svmstudio.lessons.inputs import plane_data, require_svm
@@ -82,7 +82,7 @@ def _start() -> Document:
     )
 
 
-def view(state: State) -> View:
+def output(state: State) -> Output:
     require_svm(state.document)
     data = plane_data(state.document)
     count = int(np.count_nonzero(data.class_counts))
@@ -100,7 +100,7 @@ def view(state: State) -> View:
             lambda: _picture(machines, rule, mesh, state["lines"]),
         )
     verdicts = machines.classify(rule, data.X)
-    return View(
+    return Output(
         overlays=overlays,
         show_svm=False,
         numbers={
@@ -188,7 +188,7 @@ def _share_chart(shares: Floats) -> Chart:
 
 EXPERIMENT = Experiment(
     points={"three-groups": _start},
-    view=view,
+    output=output,
     charts={CANVAS: "The points", "shares": "What is left undecided"},
     readouts={
         "machines": Readout("Machines"),

@@ -12,11 +12,11 @@ from svmstudio.lessons.experiment import (
     CANVAS,
     Experiment,
     Numbers,
+    Output,
     Place,
     Plot,
     Readout,
     State,
-    View,
     percent,
 )
 from svmstudio.lessons.inputs import TwoClasses, fitted_line, require_svm, solved, two_classes
@@ -37,12 +37,12 @@ _CORNERS = ((1, 1), (-1, -1)), ((1, -1), (-1, 1))
 _FINEST = 1e-5  # share of the optimum, below which the chart does not go
 
 
-def view(state: State) -> View:
+def output(state: State) -> Output:
     problem = two_classes(state.document, _MAX_POINTS)
     return {"network": _network, "svm": _svm, "descent": _descent}[state["machine"]](state, problem)
 
 
-def _network(state: State, problem: TwoClasses) -> View:
+def _network(state: State, problem: TwoClasses) -> Output:
     networks, losses = state.remember(
         "networks",
         (state.document.training_data, state["neurons"]),
@@ -63,7 +63,7 @@ def _network(state: State, problem: TwoClasses) -> View:
         ),
         Lines(mesh.zero_line(scores), "accent", 2.0, legend="Network"),
     )
-    return View(
+    return Output(
         overlays=overlays,
         show_svm=False,
         numbers={
@@ -76,7 +76,7 @@ def _network(state: State, problem: TwoClasses) -> View:
     )
 
 
-def _svm(state: State, problem: TwoClasses) -> View:
+def _svm(state: State, problem: TwoClasses) -> Output:
     require_svm(state.document, scale="none", loss="hinge")
     fit = solved(state.scene)
     machine, probe = fit.machines[0], np.array([state["probe"]])
@@ -94,7 +94,7 @@ def _svm(state: State, problem: TwoClasses) -> View:
         numbers["optima"] = 1 + int(np.count_nonzero(np.diff(ends) > 1e-3 * abs(ends[-1])))
         plots["runs"] = Plot(_runs_chart(runs, -1, "SMO step", "dual objective"))
     marks = (Label(state["probe"], "x", "accent", (0.5, -0.6)),) * ("probe" in state.wanted)
-    return View(overlays=marks, numbers=numbers, plots=plots)
+    return Output(overlays=marks, numbers=numbers, plots=plots)
 
 
 def _smo_runs(state: State, gram: Floats, signs: Floats) -> list[Floats]:
@@ -112,7 +112,7 @@ def _smo(state: State, gram: Floats, signs: Floats, most: int) -> Floats:
     return np.array([objectives(step.alpha, signs * step.scores, C) for step in steps])
 
 
-def _descent(state: State, problem: TwoClasses) -> View:
+def _descent(state: State, problem: TwoClasses) -> Output:
     require_svm(state.document, kernel="linear", scale="none", loss="hinge")
     if is_hard_margin(state.document.settings):
         raise InputError("Gradient descent needs a finite C. Undo, or restart the step.")
@@ -126,7 +126,7 @@ def _descent(state: State, problem: TwoClasses) -> View:
         )
         marks.append(Lines(curve, ink, legend=name))  # type: ignore[arg-type]
     y_axis = Axis("% above the optimum", (100 * _FINEST, 1e4), log=True)
-    return View(
+    return Output(
         overlays=(
             Lines(line_across(*fitted_line(fit), state.viewport), "second", 2.0, legend="Optimum"),
             Lines(
@@ -157,7 +157,7 @@ EXPERIMENT = Experiment(
         "corners": lambda: points_by_class(_QUADRATIC, *_CORNERS),
         "overlapping": lambda: overlapping(1.0),
     },
-    view=view,
+    output=output,
     charts={CANVAS: "The points", "runs": "The training runs"},
     readouts={
         "wrong": Readout("Points wrong"),

@@ -11,11 +11,11 @@ from svmstudio.lessons.experiment import (
     CANVAS,
     Experiment,
     Numbers,
+    Output,
     Plot,
     Readout,
     State,
     Stepper,
-    View,
     rounded,
     yes_or_no,
 )
@@ -53,7 +53,7 @@ def _two_groups(size: float = 1.0) -> Document:
     return _shuffled(points_by_class(_SETTINGS, *groups))
 
 
-def view(state: State) -> View:
+def output(state: State) -> Output:
     require_svm(state.document, C=math.inf, degree=2, gamma=1.0, coef0=1.0, scale="none")
     problem = two_classes(state.document)
     run = state.remember("run", (state.document, state["rate"]), lambda: _run(state, problem))
@@ -81,7 +81,7 @@ def view(state: State) -> View:
             numbers["next_w1"], numbers["next_w2"] = run.weights(step + 1)
         if state.wants("novikoff"):
             plots["novikoff"] = Plot(_novikoff_chart(state, problem, run))
-    return View(
+    return Output(
         overlays=tuple(_overlays(state, problem, run, step)) if state.wants(CANVAS) else (),
         show_svm=False,
         in_sight=_in_sight(run, step) if is_line else None,
@@ -188,7 +188,7 @@ EXPERIMENT = Experiment(
         "ten-times": lambda: _two_groups(10.0),
         "xor": lambda: _shuffled(xor(_SETTINGS)),
     },
-    view=view,
+    output=output,
     charts={
         CANVAS: "The points",
         "path": "The path of w",

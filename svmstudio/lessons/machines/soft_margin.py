@@ -12,10 +12,10 @@ from svmstudio.lessons.experiment import (
     CANVAS,
     Experiment,
     Numbers,
+    Output,
     Plot,
     Readout,
     State,
-    View,
     varied,
     yes_or_no,
 )
@@ -48,12 +48,12 @@ def _with_outlier(x: float, y: float, C: float) -> Document:
     return points_by_class(HARD_MARGIN | Settings(C=C), LOWER_LEFT, (*UPPER_RIGHT, (x, y)))
 
 
-def view(state: State) -> View:
+def output(state: State) -> Output:
     require_svm(state.document, kernel="linear", scale="none", class_weight=None)
     problem = two_classes(state.document)
     overlays = _rivals(state)
     if state.scene.result.outcome == Outcome.NOT_SEPARABLE:
-        return View(
+        return Output(
             overlays=tuple(overlays),
             numbers={"separable": False},
             plots={"losses": _loss_plot(np.empty(0), problem.labels[:0], squared=False)},
@@ -86,7 +86,7 @@ def view(state: State) -> View:
         penalty = settings[COST] * float(slack @ slack / 2 if squared else slack.sum())
         numbers |= {"price": settings[COST], "slack_term": round(penalty, 5)}
     plots = {"losses": _loss_plot(margins, problem.labels, squared)}
-    return View(overlays=tuple(overlays), numbers=numbers, plots=plots)
+    return Output(overlays=tuple(overlays), numbers=numbers, plots=plots)
 
 
 def _rivals(state: State) -> list[Mark]:
@@ -143,7 +143,7 @@ EXPERIMENT = Experiment(
         "crossed": lambda: _with_outlier(-2.0, -1.2, 1.0),
         "far": lambda: _with_outlier(-3.8, -2.8, 1.0),
     },
-    view=view,
+    output=output,
     vary=_vary,
     charts={CANVAS: "The points", "losses": "The three losses"},
     readouts={

@@ -9,10 +9,10 @@ from svmstudio.lessons.experiment import (
     CANVAS,
     Experiment,
     Numbers,
+    Output,
     Plot,
     Readout,
     State,
-    View,
     rounded,
 )
 from svmstudio.lessons.inputs import fitted_line, require_svm, solved, two_classes
@@ -32,7 +32,7 @@ _MOST_LABELS = 12
 _FIRST_SUPPORT = (LOWER_LEFT[:2], UPPER_RIGHT[:1])
 
 
-def view(state: State) -> View:
+def output(state: State) -> Output:
     require_svm(state.document, kernel="linear", scale="none")
     problem = two_classes(state.document)
     fit = solved(state.scene)
@@ -66,7 +66,7 @@ def view(state: State) -> View:
         numbers["left_out"] = len(missed)
         overlays.append(Markers(fit.data.X[missed], "bad", "x", 20.0, legend="Wrong if left out"))
     plots = {"sum": Plot(_sum_chart(terms, problem.labels[fit.support]))}
-    return View(overlays=tuple(overlays), numbers=numbers, plots=plots)
+    return Output(overlays=tuple(overlays), numbers=numbers, plots=plots)
 
 
 def _missed_when_left_out(state: State, fit: Fit) -> list[int]:
@@ -100,7 +100,7 @@ EXPERIMENT = Experiment(
         "two-groups": two_groups,
         "support-only": lambda: points_by_class(HARD_MARGIN, *_FIRST_SUPPORT),
     },
-    view=view,
+    output=output,
     charts={CANVAS: "The points", "sum": "The terms of w"},
     readouts={
         "support": Readout("Support vectors"),

@@ -13,10 +13,10 @@ from svmstudio.data.trees import Node, parse_tree
 from svmstudio.lessons.experiment import (
     Experiment,
     Numbers,
+    Output,
     Plot,
     Readout,
     State,
-    View,
     yes_or_no,
 )
 from svmstudio.lessons.sketch import as_point, class_markers, matrix_chart
@@ -66,11 +66,11 @@ def _table() -> tuple[list[str], Floats]:
     return words, np.array([[line.split().count(w) for w in words] for line in _HEADLINES], float)
 
 
-def view(state: State) -> View:
+def output(state: State) -> Output:
     parts = {"counts": _counts, "vocabulary": _vocabulary, "topics": _topics}
     numbers, charts = parts.get(state["show"], _structures)(state)
     plots = {name: Plot(chart) for name, chart in charts.items()}
-    return View(show_svm=False, numbers=numbers, plots=plots, lacks=_CHARTS.keys() - plots.keys())
+    return Output(show_svm=False, numbers=numbers, plots=plots, lacks=_CHARTS.keys() - plots.keys())
 
 
 def _cosine(x: Floats, z: Floats) -> float:
@@ -186,7 +186,7 @@ def _whole(name: str, label: str, high: int, default: int, tooltip: str) -> Slid
 
 EXPERIMENT = Experiment(
     points={"none": Document.of_points},
-    view=view,
+    output=output,
     charts=_CHARTS,
     readouts={
         "dot": Readout("Inner product"),

@@ -24,10 +24,10 @@ from svmstudio.lessons.experiment import (
     Change,
     Experiment,
     Numbers,
+    Output,
     Place,
     Readout,
     State,
-    View,
     percent,
 )
 from svmstudio.lessons.vision import plates
@@ -44,7 +44,7 @@ _SCORE_RANGE = (-3.5, 3.5)
 _SAMPLE_MEMORY: dict[str, Any] = {}
 
 
-def view(state: State) -> Iterator[View]:
+def output(state: State) -> Iterator[Output]:
     shared, monitor = replace(state, memory=_SAMPLE_MEMORY), state.monitor
     is_sample = state["photograph"] is None and state["trained"] is None
     kept = shared if is_sample else state
@@ -52,7 +52,7 @@ def view(state: State) -> Iterator[View]:
     pixels, placement = photograph.read(), ImagePlane(*photograph.size)
     backdrop = kept.remember("backdrop", photograph, lambda: picture(pixels, *placement.ranges))
     if state["trained"] is None and "faces" not in _SAMPLE_MEMORY:
-        yield View(overlays=(backdrop,), show_svm=False, note="Training on 100 faces…")
+        yield Output(overlays=(backdrop,), show_svm=False, note="Training on 100 faces…")
     trained: Trained = state["trained"] or shared.remember(
         "faces", (), lambda: _train_on_faces(monitor)
     )
@@ -98,7 +98,7 @@ def view(state: State) -> Iterator[View]:
         plots["examples"] = kept.remember(
             "examples", trained, lambda: plates.support_plate(trained, monitor)
         )
-    yield View(overlays=tuple(overlays), show_svm=False, numbers=numbers, plots=plots)
+    yield Output(overlays=tuple(overlays), show_svm=False, numbers=numbers, plots=plots)
 
 
 def _chosen_window(
@@ -168,7 +168,7 @@ def _first_centre(level: Level) -> Floats:
 
 EXPERIMENT = Experiment(
     points={"none": Document.of_points},
-    view=view,
+    output=output,
     charts={
         CANVAS: "The photograph",
         "window": "The window's edges",

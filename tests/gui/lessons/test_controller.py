@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QAbstractButton
 
 from svmstudio.gui.lessons import controller as controller_module
 from svmstudio.lessons.courses import built_in_course
-from svmstudio.lessons.experiment import View
+from svmstudio.lessons.experiment import Output
 from svmstudio.lessons.reading import read_lesson
 from svmstudio.plot.marks import Arrow
 from svmstudio.svm.settings import COST
@@ -134,7 +134,7 @@ def test_the_stage_offers_only_what_the_step_can_show(window):
 
 def test_the_perceptrons_line_is_in_view_in_a_paused_run(window):
     active = open_lesson(window, "perceptron", 2)
-    (arrow,) = (mark for mark in active.view.overlays if isinstance(mark, Arrow))
+    (arrow,) = (mark for mark in active.output.overlays if isinstance(mark, Arrow))
     assert window.canvas.contains(np.array([arrow.tail, arrow.head]))
 
 
@@ -178,14 +178,14 @@ def test_the_inspector_shows_the_step_of_the_run(window):
     next(action for action in experiment.actions() if action.text() == "Step").trigger()
     settle(window)
     alpha = window.extensions["Inspector"].readings.alpha
-    assert alpha[alpha > 0] == pytest.approx([active.view.numbers["first_alpha"]] * 2)
+    assert alpha[alpha > 0] == pytest.approx([active.output.numbers["first_alpha"]] * 2)
 
 
 def test_the_perceptrons_line_stays_in_view(window):
     active = open_lesson(window, "perceptron")
     for _ in range(3):
         press(active, "step", "forward")
-        assert window.canvas.contains(active.view.in_sight)
+        assert window.canvas.contains(active.output.in_sight)
 
 
 def test_a_lesson_is_chosen_by_keyboard_and_the_keys_then_go_to_the_canvas(window):
@@ -201,8 +201,8 @@ def test_a_run_steps_plays_and_rewinds(window):
     active = open_lesson(window, "perceptron")
     for button, expected in (("forward", 1), ("forward", 2), ("back", 1), ("rewind", 0)):
         press(active, "step", button)
-        assert active.view.numbers["step"] == expected
-    set_control(active, "step", active.view.last_step - 2)
+        assert active.output.numbers["step"] == expected
+    set_control(active, "step", active.output.last_step - 2)
     press(active, "step", "play")
     wait_until(lambda: not widget(active, "step").playing)
     settle(window)
@@ -214,7 +214,7 @@ def test_a_finished_run_stays_finished_when_an_edit_lengthens_it(window):
     press(active, "step", "finish")
     click(window, 2.4, 1.9)
     settle(window)
-    assert active.view.numbers["step"] == 500
+    assert active.output.numbers["step"] == 500
 
 
 def test_with_the_panel_closed_the_hint_line_leads_back(window):
@@ -269,16 +269,16 @@ def test_the_numbers_export(window, tmp_path, monkeypatch):
 def test_an_experiment_fills_in_and_can_be_cancelled_and_run_again(window, monkeypatch):
     go_on = threading.Event()
 
-    def view(state):
-        yield View(numbers={"geometric": 1})
+    def output(state):
+        yield Output(numbers={"geometric": 1})
         go_on.wait()
-        yield View(numbers={"geometric": 2})
+        yield Output(numbers={"geometric": 2})
 
     lesson = read_lesson(built_in_course().lessons["margin"])
-    lesson = replace(lesson, experiment=replace(lesson.experiment, view=view, slow={"canvas"}))
+    lesson = replace(lesson, experiment=replace(lesson.experiment, output=output, slow={"canvas"}))
     monkeypatch.setattr(controller_module, "read_lesson", lambda *_, **__: lesson)
     window.lesson_opener("margin")
-    wait_until(lambda: controller(window).active and controller(window).active.view.numbers)
+    wait_until(lambda: controller(window).active and controller(window).active.output.numbers)
     active, page = controller(window).active, controller(window).panel.page
     wait_until(page.progress.isVisible)
     page.progress.button.click()

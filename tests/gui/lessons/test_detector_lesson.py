@@ -19,7 +19,7 @@ def test_the_face_is_found_and_the_mouse_moves_the_window(window):
     active = go_to(window, 3)
     best = window_score(active)
     set_control(active, "map", True)
-    (heat,) = (mark for mark in active.view.overlays if isinstance(mark, Heatmap))
+    (heat,) = (mark for mark in active.output.overlays if isinstance(mark, Heatmap))
     row, column = np.unravel_index(heat.values.argmax(), heat.values.shape)
     click(window, -2.7, 0.5)
     settle(window)
@@ -64,12 +64,12 @@ def test_training_on_the_users_own_images(window, tmp_path, monkeypatch):
     settle(window)
     assert "scene5.png is not an image" in dialog.messages.toPlainText()
     dialog.reject()
-    assert (active.view.numbers["features"], active.view.numbers["detections"]) == (756, 2)
+    assert (active.output.numbers["features"], active.output.numbers["detections"]) == (756, 2)
     dialog.style_list.setCurrentIndex(1)
     dialog.start.click()
     settle(window)
     dialog.reject()
-    assert active.view.numbers["features"] == 4 * 8 * 8
+    assert active.output.numbers["features"] == 4 * 8 * 8
 
     choose_file(monkeypatch, tmp_path / "d.json")
     controller(window).leave()
@@ -86,5 +86,5 @@ def test_training_on_the_users_own_images(window, tmp_path, monkeypatch):
     Image.new("RGB", (20, 20)).save(tmp_path / "tiny.png")
     window.open_path(tmp_path / "tiny.png")
     settle(window)
-    assert "smaller than the 32×64 window" in active.view.note
+    assert "smaller than the 32×64 window" in active.output.note
     assert not window.errors

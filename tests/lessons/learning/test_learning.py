@@ -34,13 +34,15 @@ def test_bayes_reads_the_terms_of_the_theorem_in_two_columns():
 @pytest.mark.parametrize("up", [1.0, -1.0])
 def test_bayes_gives_a_line_its_exact_risk_whichever_way_it_is_drawn(up):
     student = Student("bayes", 3).edit(draw_sample, TWO_GAUSSIANS)
-    view, exact = student.view(end_1=(1.0, -up), end_2=(1.0, up)), (norm.sf(2) + 0.5) / 2
-    assert view.numbers["risk"] == pytest.approx(exact, abs=5e-4)
-    assert curve(view.plots["convergence"], "Empirical risk")[-1] == pytest.approx(exact, abs=0.01)
+    output, exact = student.output(end_1=(1.0, -up), end_2=(1.0, up)), (norm.sf(2) + 0.5) / 2
+    assert output.numbers["risk"] == pytest.approx(exact, abs=5e-4)
+    assert curve(output.plots["convergence"], "Empirical risk")[-1] == pytest.approx(
+        exact, abs=0.01
+    )
 
 
 def test_one_nn_ends_inside_the_band_and_root_n_neighbours_at_its_floor():
-    plots = Student("nearest-neighbours").view("growth", "by_k").plots
+    plots = Student("nearest-neighbours").output("growth", "by_k").plots
     assert 0.2 < curve(plots["growth"], "1-NN")[-1] < 2 * 0.15866 * (1 - 0.15866)
     assert curve(plots["growth"], "k ≈ √n")[-1] == pytest.approx(0.15866, abs=0.003)
     assert curve(plots["by_k"], "Training")[0] == 0
@@ -54,11 +56,11 @@ def test_a_preset_attains_each_bound_of_cover_and_hart(step, limit):
 
 def test_overfitting_parts_the_risks_and_its_terms_add_up():
     student = Student("overfitting")
-    view = student.view("risks")
-    training, true = (curve(view.plots["risks"], legend) for legend in ("Training", "True"))
+    output = student.output("risks")
+    training, true = (curve(output.plots["risks"], legend) for legend in ("Training", "True"))
     assert true.argmin() + 1 == 3
     assert training[-1] < 0.01 < 0.3 < true[-1]
-    assert "hinge" in view.note
+    assert "hinge" in output.note
     for degree, *names in ((1, "approximation", "estimation"), (5, "estimation", "approximation")):
         risk, bayes, larger, smaller = student.numbers("risk", "bayes", *names, degree=degree)
         assert bayes + larger + smaller == pytest.approx(risk)
@@ -95,11 +97,11 @@ def test_hyperplanes_beyond_the_plane_give_covers_count():
 def test_an_experiment_fills_in_and_can_be_cancelled():
     student = Student("vc-bound")
     state = student.state()
-    views = student.experiment.views(state)
-    assert ["gaps" in next(views).plots for _ in range(2)] == [False, True]
+    outputs = student.experiment.outputs(state)
+    assert ["gaps" in next(outputs).plots for _ in range(2)] == [False, True]
     state.monitor.cancel()
     with pytest.raises(Cancelled):
-        next(views)
+        next(outputs)
 
 
 def test_the_vc_bound_has_its_value_holds_and_says_when_it_is_vacuous():
@@ -112,15 +114,15 @@ def test_the_vc_bound_has_its_value_holds_and_says_when_it_is_vacuous():
 def test_the_radius_margin_estimate_of_two_points_and_its_premise():
     student = on_points("vc-bound", 4, [(0, 0), (2, 0)], [0, 1])
     assert student.numbers("radius", "norm", "capacity") == pytest.approx([1, 1, 2])
-    assert "violate" not in Student("vc-bound", 4).view().note
+    assert "violate" not in Student("vc-bound", 4).output().note
 
 
 def test_srm_opens_on_a_u_that_lies_above_the_true_risk():
-    plots = Student("structural-risk").view("bound").plots
+    plots = Student("structural-risk").output("bound").plots
     bound = curve(plots["bound"], "Sum")
     assert (np.diff(bound[:3]) < -0.02).all()
     assert (np.diff(bound[2:]) > 0.02).all()
-    plots = Student("structural-risk").view("bound", "validation", n=100).plots
+    plots = Student("structural-risk").output("bound", "validation", n=100).plots
     assert (curve(plots["bound"], "Sum") > curve(plots["validation"], "True risk")).all()
 
 
@@ -137,7 +139,7 @@ def test_the_gallery_takes_eight_points_and_no_more():
     assert student.numbers("realised") == [58]
     student.edit(edits.add_points, [(3, 3)], 0)
     with pytest.raises(InputError, match="up to 8"):
-        student.view()
+        student.output()
 
 
 def test_the_sine_follows_a_flipped_label_and_matches_forty():
@@ -151,4 +153,4 @@ def test_a_lesson_says_when_its_distribution_is_gone(name):
     student = Student(name)
     student.edit(edits.use_distribution, None)
     with pytest.raises(InputError, match="distribution"):
-        student.view()
+        student.output()
