@@ -141,7 +141,9 @@ def assess(
     try:
         validation = cross_validate(data, document.settings, make_folds(data, folds, seed), monitor)
     except NotSeparableError:
-        yield replace(quick, notes=("A fold has no hard margin. Use a finite C to validate.",))
+        yield replace(
+            quick, notes=("A fold has no hard margin. Use a finite C to cross-validate.",)
+        )
     except StudioError as error:
         yield replace(quick, notes=(str(error),))
     else:

@@ -270,7 +270,9 @@ def _conclude(
 
 
 def _score_loaded(document: Document, entry: Entry, model: Predictor, monitor: Monitor) -> Entry:
-    caveat = "A loaded model may have seen these points, so it is neither validated nor ranked."
+    caveat = (
+        "A loaded model may have seen these points, so it is neither cross-validated nor ranked."
+    )
     return replace(entry, record=amended(record_of(document, model, monitor), caveat=caveat))
 
 

@@ -149,7 +149,7 @@ def checked_scaling_advice(data: Dataset, settings: Settings, monitor: Monitor) 
             monitor.check()
         finally:
             timer.cancel()
-    return f"{cause} Standardising is usual then, but validation could not check it here."
+    return f"{cause} Standardising is usual then, but cross-validation could not check it here."
 
 
 def _unscaled(case: _Case) -> Advice | None:

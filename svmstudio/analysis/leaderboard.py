@@ -170,7 +170,7 @@ class Leaderboard:
             rows.append((standing.label, score, *_other_scores(record, metric)))
         if self.bayes is not None:
             rows.append((BAYES, UNKNOWN, *_other_scores(self.bayes, metric)))
-        titles = "Model", "Validated", "Test", "True risk", "Time"
+        titles = "Model", "Cross-validated", "Test", "True risk", "Time"
         shown = [0, 1, *(c for c in (2, 3, 4) if any(row[c] != UNKNOWN for row in rows))]
         header, *picked = (tuple(row[column] for column in shown) for row in (titles, *rows))
         return TextTable(header, tuple(picked))

@@ -200,7 +200,7 @@ def _probability_section(assessment: Assessment) -> Iterator[str]:
         rule = f"{found.classes[positive]} is predicted where P ≥ {threshold.probability:g}."
         yield _element("p", f"{rule} {name} {Alarms.of(found, positive).words}.")
     yield _table(probability_table(assessment, name))
-    yield from _notes([f"Lower is better. The yardsticks are on the {name.lower()} rows."])
+    yield from _notes([f"Lower is better. The baselines are on the {name.lower()} rows."])
     chart = reliability_chart(found, positive, by_true_posterior(document, found))
     diagram = _image(replace(chart, title=f"{name} reliability"), "Reliability diagram", _HALF)
     yield f'<div class="pair">{diagram}</div>'

@@ -73,7 +73,7 @@ def cross_validate(
     folds, monitor = folds or make_folds(data), monitor or Monitor()
     parts, converged = [], True
     for fold in range(folds.count):
-        monitor.step(fold / folds.count, f"Validating fold {fold + 1} of {folds.count}")
+        monitor.step(fold / folds.count, f"Cross-validating fold {fold + 1} of {folds.count}")
         predictor, part = trial(fit, *folds.split(data, fold), settings, monitor)
         converged &= predictor.is_finished
         parts.append(replace(part, rows=folds.validation_rows(fold)[part.rows]))

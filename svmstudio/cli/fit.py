@@ -52,7 +52,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "where a false alarm costs 1",
     )
     add_result_options(parser, plotted="the model")
-    add = parser.add_argument_group("picture", "--plot FILE.csv writes its numbers.").add_argument
+    add = parser.add_argument_group("plot", "--plot FILE.csv writes its numbers.").add_argument
     add("--view", choices=(*VIEWS, COMPONENTS), help="default: margin for two classes, else map")
     add("--pair", type=name_list, metavar="A,B", help="the two classes of the margin view")
 

@@ -206,4 +206,4 @@ def _check_values(X: Matrix, impute: bool) -> None:
     if (np.abs(values) >= 1e150).any():
         raise InputError("A feature's value is infinite or beyond 1e150. Correct or rescale it.")
     if not impute and np.isnan(values).any():
-        raise InputError("The data has missing values. Drop those rows, or impute them.")
+        raise InputError("The data has missing values. Skip those rows, or fill them in.")

@@ -30,14 +30,14 @@ SCALE = Choice(
     "Scaling",
     options={"none": "None", "standard": "Standardise", "minmax": "To [−1, 1]"},
     section=MORE_SETTINGS,
-    tooltip="Put the features on one scale before fitting; the model keeps the scaling",
+    tooltip="Put the features on one scale before training; the model keeps the scaling",
 )
 IMPUTE = Toggle(
     "impute",
     "Means for missing values",
     section=None,
     has_flag=False,  # It is chosen with the table, by `--missing`.
-    tooltip="Fill each gap with the mean of its column in the training rows",
+    tooltip="Fill in each missing value with the mean of its column in the training rows",
 )
 
 

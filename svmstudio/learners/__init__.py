@@ -51,7 +51,7 @@ LEARNERS: dict[str, type[Learner]] = {
     )
 }
 LEARNER = Choice(
-    "learner", "Learner", options=LEARNERS, section="Learner", tooltip="The method of learning"
+    "learner", "Learner", options=LEARNERS, section="Learner", tooltip="How the model is trained"
 )
 
 

@@ -14,7 +14,7 @@ LOGISTIC_COST = replace(
     COST,
     infinity="No penalty",
     section="",
-    tooltip="The price of a poor fit: a small C keeps the weights small",
+    tooltip="The cost of a poor fit: a small C keeps the weights small",
 )
 
 

@@ -28,7 +28,7 @@ DECAY = Slider(
     log=True,
     span=(1e-4, 100),
     sweep=Sweep(0.03, 5, larger_is_simpler=True, brief=(2, 4)),
-    tooltip="The price of large weights: more gives a smoother boundary",
+    tooltip="The cost of large weights: more gives a smoother boundary",
 )
 
 

@@ -39,8 +39,8 @@ COST = Slider(
     span=(1e-3, 1e5),
     sweep=Sweep(0.1, brief=(0, 2, 4, 6), alone=Sweep(0.001, 13, brief=(2, 4, 6, 8, 10))),
     section="Margin",
-    tooltip="The price of a point inside the margin: a small C gives a wide margin, "
-    "a large C few mistakes",
+    tooltip="The cost of a point inside the margin: a small C gives a wide margin, "
+    "a large C few errors",
 )
 LOSS = Choice(
     "loss",
@@ -110,7 +110,7 @@ _TUBE_COST = replace(
     COST,
     infinity="Hard tube",
     sweep=Sweep(0.03, 8, follows_target=True, alone=Sweep(0.001, 11, follows_target=True)),
-    tooltip="The price of a point outside the tube, in proportion to its distance from it",
+    tooltip="The cost of a point outside the tube, in proportion to its distance from it",
 )
 _COMMON = (_SCALE, IMPUTE, TOLERANCE, *_TEXT)
 

@@ -205,7 +205,7 @@ def show_components(document: Document) -> Document:
 
 
 def keep_shown_features(document: Document) -> Document:
-    """Keep only the two coordinates on the canvas, so that the picture is the whole model."""
+    """Keep only the two coordinates on the canvas, so that the plot is the whole model."""
     projection = document.projection
     if not projection.is_slice:
         return document

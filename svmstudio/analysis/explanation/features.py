@@ -50,7 +50,7 @@ class Loss:
 _ACCURACY = Loss("accuracy", "accuracy lost", "points", 100)
 _RMSE = Loss("rmse", "rise in RMSE")
 _ROC_AREA = Loss("roc_area", "ROC area lost", "points", 100)
-_VERDICTS = Loss("verdicts", "share of verdicts changed", "%", 100)
+_VERDICTS = Loss("verdicts", "share of predictions changed", "%", 100)
 
 
 @dataclass(frozen=True, eq=False)

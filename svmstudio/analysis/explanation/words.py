@@ -17,7 +17,7 @@ from svmstudio.data.vocabulary import TextScaling
 from svmstudio.learners.predictor import UNSCORED, Predictor
 from svmstudio.svm.kernels.strings import Fragment, Spectrum, StringKernel, Subsequence
 
-TELLING_METHOD = "Each figure is how far the term alone moves an empty text towards the class."
+TELLING_METHOD = "Each number is how far the term alone moves an empty text towards the class."
 PULL_METHOD = "Each part is shaded by how far the score would fall back without it."
 
 _MOST_TRIED = 3_000  # terms, where each must be scored

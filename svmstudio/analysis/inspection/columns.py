@@ -215,7 +215,7 @@ def _reading_columns(readings: Readings) -> Iterator[PointColumn]:
         _of(states),
         [STATES[state][0] for state in PointState],
     )
-    yield PointColumn("f", "f(x)", "The discriminant", _of(readings.scores), is_score=True)
+    yield PointColumn("f", "f(x)", "The decision function", _of(readings.scores), is_score=True)
     yield PointColumn(
         "geometric_margin",
         "y·f/‖w‖",

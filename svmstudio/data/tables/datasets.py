@@ -274,7 +274,7 @@ def _is_worth_imputing(classes: Categories, rows: Ints, gaps: Ints, notes: list[
         loss = f"every row of {listing(lost)}"
     else:
         return False
-    guess = f"Missing values are imputed, because skipping would lose {loss}. To skip, use "
+    guess = f"Missing values are filled in, because skipping would lose {loss}. To skip, use "
     notes.append(Message(guess, Option("missing", "drop"), "."))
     return True
 

@@ -32,7 +32,7 @@ from svmstudio.workspace.views import COMPONENTS, VIEWS, view_name
 from svmstudio.workspace.views.margin import shown_pair
 
 _COMPONENTS_TIP = "A slice along the first two principal components, where the points spread most"
-_TRAIN_TIP = "Keep only the two coordinates shown, so that the picture is the whole model"
+_TRAIN_TIP = "Keep only the two coordinates shown, so that the plot is the whole model"
 _LAY_OUT_TIP = "Arrange the points by the scores of the present model"
 
 _VALUES_IN_SENTENCE = 2

@@ -136,7 +136,7 @@ class FigurePreview(QDialog):
 
     def accept(self) -> None:
         kinds = FIGURE_KINDS | (CSV_KIND if self._numbers else {})
-        path = self._path or ask_save_path(self, "Save the figure", self._name, kinds)
+        path = self._path or ask_save_path(self, "Save Figure", self._name, kinds)
         if path is None:
             return
         numbers, draw = self._numbers, self._drawing()
@@ -155,7 +155,7 @@ class FigurePreview(QDialog):
         self._redraw()
 
     def _copy(self) -> None:
-        self._finish_with("Copying the picture", partial(_image, self._drawing()), _to_clipboard)
+        self._finish_with("Copying the figure", partial(_image, self._drawing()), _to_clipboard)
 
     def _finish_with(self, title: str, work: JobFunction, finish: Callable[[Any], str]) -> None:
         """After a failure the dialog stays, with all that was typed."""
@@ -266,7 +266,7 @@ def copy_chart(parent: QWidget, charts: Charts, size: Size | None = None) -> Non
     def finish(image: QImage) -> None:
         _note(window, _to_clipboard(image))
 
-    ProgressDialog(window, "Copying the picture", work, finish, partial(_warn, window))
+    ProgressDialog(window, "Copying the figure", work, finish, partial(_warn, window))
 
 
 def _image(draw: Callable[..., bytes], _: Monitor, dpi: float = _CLIPBOARD_DPI) -> QImage:
@@ -275,7 +275,7 @@ def _image(draw: Callable[..., bytes], _: Monitor, dpi: float = _CLIPBOARD_DPI) 
 
 def _to_clipboard(image: QImage) -> str:
     QGuiApplication.clipboard().setImage(image)
-    return "Copied the picture"
+    return "Copied the figure"
 
 
 def _note(window: QWidget, text: str) -> None:

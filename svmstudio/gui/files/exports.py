@@ -104,7 +104,7 @@ class Exports(Extension):
         if not len(data):
             raise InputError("There are no points to export. Add some first.")
         name = f"{self._workbench.history.name}-{part}.csv"
-        if path := ask_save_path(self._window, "Export the points", name, CSV_KIND):
+        if path := ask_save_path(self._window, "Export Points", name, CSV_KIND):
             self._window.run_task(
                 f"Writing {path.name}",
                 partial(write_dataset, path, data),

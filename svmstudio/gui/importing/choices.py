@@ -83,9 +83,9 @@ class Choices(QWidget):
         ids = self._add("Identifier", "A column that names each row", [])
         self._new_column()
         ways = [_AUTOMATIC, ("Skip the row", False), ("Fill with the mean", True)]
-        missing = self._add("Missing values", "What becomes of a row with a gap", ways)
+        missing = self._add("Missing values", "What becomes of a row with a missing value", ways)
         scale = self._add(
-            "Scaling", "Learned from the rows and kept in the model", _SCALINGS.items()
+            "Scaling", "Learnt from the rows and kept in the model", _SCALINGS.items()
         )
         groups = self._add("Groups", "Rows that share a value stay together in every split", [])
         for box in (task, label, weights, ids, groups, missing):

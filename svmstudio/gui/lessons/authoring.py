@@ -57,12 +57,12 @@ class Authoring(Extension):
         def show(path: Path) -> None:
             self._controller.open(str(path))
 
-        if path := ask_save_path(window, "New lesson", "lesson.md", {LESSON_SUFFIX: "Lesson"}):
+        if path := ask_save_path(window, "New Lesson", "lesson.md", {LESSON_SUFFIX: "Lesson"}):
             window.run_task(f"Writing {path.name}", lambda _: start_lesson(path, document), show)
 
     def _choose(self) -> None:
         kinds = {"Lessons and courses": f"*{LESSON_SUFFIX} *{COURSE_SUFFIX}"}
-        if path := ask_open_path(self._window, "Open a lesson", kinds):
+        if path := ask_open_path(self._window, "Open Lesson File", kinds):
             self._window.open_path(path)
 
     def _open(self, path: Path) -> bool:

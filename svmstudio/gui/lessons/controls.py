@@ -40,7 +40,7 @@ class ControlsForm(QWidget):
         self.fields = {control.name: _make_field(active, control) for control in offered}
         charts = active.experiment.charts
         self.stage = ChoiceField(
-            Choice("stage", "Stage", options=charts, tooltip="The large picture")
+            Choice("stage", "Stage", options=charts, tooltip="The large chart, or the canvas")
         )
         self.stage.changed.connect(lambda name, _: active.put_on_stage(name))
         layout = stack(self, self.stage, spacing=4)
@@ -266,7 +266,7 @@ def export_numbers(active: ActiveStep) -> None:
     ]
     rows = [(name, _cell(text)) for name, text in [*chosen, *_readings(active)]]
     window, suggestion = active.window, f"{active.sitting.history.name}.csv"
-    if path := ask_save_path(window, "Export the numbers", suggestion, CSV_KIND):
+    if path := ask_save_path(window, "Export Numbers", suggestion, CSV_KIND):
         window.write_file(path, lambda _: write_for_excel(path, ("quantity", "value"), rows))
 
 

@@ -252,7 +252,7 @@ class DetectorPanel(QWidget):
 
     def _ask_image(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in IMAGE_SUFFIXES)
-        if path := ask_open_path(self, "Open a photograph", {"Images": patterns}):
+        if path := ask_open_path(self, "Open Photograph", {"Images": patterns}):
             self.open_image(path)
 
     def _take_drop(self, path: Path) -> bool:

@@ -94,7 +94,7 @@ def _add_loading_actions(window: MainWindow) -> None:
     refit = add(
         "&Refit",
         partial(window.workbench.edit, "Refit", edits.refit),
-        tip="Replace the loaded model with one fitted to the points",
+        tip="Replace the loaded model with one trained on the points",
         icon="mdi6.refresh",
         shortcut="Ctrl+R",
     )
@@ -137,7 +137,7 @@ def open_model(window: MainWindow, path: Path) -> None:
             open_model(window, path)
         else:
             workbench.give_back()
-            workbench.apply(document, "Load model")
+            workbench.apply(document, "Load Model")
             announce()
 
     window.run_task(f"Loading {path.name}", read, show)

@@ -183,7 +183,7 @@ EXPERIMENT = Experiment(
             low=0.01,
             high=100,
             log=True,
-            tooltip="The price of slack, and the bound on every α",
+            tooltip="The cost of slack, and the bound on every α",
             link=Link(
                 lambda document: document.settings[COST],
                 lambda document, C: change_settings(document, C=C),

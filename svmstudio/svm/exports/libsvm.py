@@ -75,7 +75,7 @@ def libsvm_notes(model: Model, path: Path) -> list[str]:
         notes.append("svm-predict counts every index, so remove those that the model left out.")
     if model.scaling.fill is not None:
         notes.append(
-            "LIBSVM cannot impute, and reads an absent value as 0. Give it only complete rows."
+            "LIBSVM reads a missing value as 0, not as the mean. Give it only complete rows."
         )
     return notes
 

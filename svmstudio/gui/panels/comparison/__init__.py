@@ -43,7 +43,7 @@ class ComparisonController(Extension):
         add(
             "Compare &Models",
             self.compare,
-            tip="Tune and validate every learner that suits the data",
+            tip="Tune and cross-validate every learner that suits the data",
             icon="mdi6.podium",
             shortcut="Ctrl+Shift+B",
         )
@@ -56,7 +56,7 @@ class ComparisonController(Extension):
         )
         self._sweeps = window.add_submenu("Model", "Side b&y Side", "evaluation")
         for text, sweep, tip in (
-            ("Sweep &C", sweep_of_cost, "Six values of C, from a wide margin to few mistakes"),
+            ("Sweep &C", sweep_of_cost, "Six values of C, from a wide margin to few errors"),
             ("Sweep γ", sweep_of_gamma, "Six RBF kernels, from nearly a line to islands"),
             ("Sweep the &Kernels", sweep_of_kernels, "The same points under different kernels"),
         ):
@@ -108,7 +108,7 @@ class ComparisonController(Extension):
         if not document.entries:
             raise InputError("The leaderboard is empty. Compare models first.")
         kinds = CSV_KIND | FIGURE_KINDS
-        target = path or ask_save_path(self._window, "Export the leaderboard", name, kinds)
+        target = path or ask_save_path(self._window, "Export Leaderboard", name, kinds)
         if target is None:
             return
 
@@ -160,7 +160,7 @@ class ComparisonController(Extension):
             "The Dask scheduler's address, as tcp://HOST:PORT. The data is sent to it.\n"
             "Leave it empty to work on this computer."
         )
-        dialog = text_dialog(self._window, "Compare on a cluster", question, self.runs.scheduler)
+        dialog = text_dialog(self._window, "Compare on a Cluster", question, self.runs.scheduler)
 
         def use() -> None:
             self.runs.scheduler = address = dialog.textValue().strip()

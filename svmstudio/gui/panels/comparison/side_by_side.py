@@ -47,7 +47,7 @@ class SideBySide(Stage):
             "Select them", "Select the disputed points, as for the table of points", self._select
         )
         export = push_button(
-            "Export…", "Save these pictures as one figure", window.action("Export Plot").trigger
+            "Export…", "Save these plots as one figure", window.action("Export Plot").trigger
         )
         self.close_button = push_button("Close", "Go back to the one canvas", self.leave)
         self.legend = LegendStrip()

@@ -50,7 +50,7 @@ class EvaluationController(Extension):
         window, workbench, search = self._window, self._workbench, self.applied_search()
         saved_as = None if workbench.history.modified else workbench.history.path
         stem = workbench.history.name
-        path = path or ask_save_path(window, "Export the report", f"{stem}.html", _HTML_KIND)
+        path = path or ask_save_path(window, "Export Report", f"{stem}.html", _HTML_KIND)
         if path is None:
             return
         name = saved_as.name if saved_as else stem + PROJECT_SUFFIX

@@ -23,7 +23,7 @@ from svmstudio.workspace.edits import append_test_rows, split_off_test_rows
 class SplitDialog(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Hold out a test set")
+        self.setWindowTitle("Hold Out a Share")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.percent = QSpinBox(minimum=1, maximum=90, value=25, singleStep=5, suffix="%")
         self.seed = QSpinBox(maximum=999_999)
@@ -69,14 +69,14 @@ class HoldoutMenu(Extension):
 
         def split() -> None:
             share, seed = dialog.percent.value() / 100, dialog.seed.value()
-            self._workbench.edit("Hold out", split_off_test_rows, share, seed)
+            self._workbench.edit("Hold Out", split_off_test_rows, share, seed)
 
         dialog.accepted.connect(lambda: self._window.attempt(split))
         dialog.open()
 
     def add_file(self, path: Path | None = None) -> None:
         """Without a path, ask for one."""
-        chosen = (path, None) if path else ask_new_rows(self._window, "Add test points")
+        chosen = (path, None) if path else ask_new_rows(self._window, "Add Test Points")
         if chosen is None:
             return
         source, options = chosen
@@ -94,15 +94,15 @@ class HoldoutMenu(Extension):
     def _append(self, test: Dataset, notes: list[str]) -> None:
         if test.features != self._workbench.document.data.features:
             raise InputError("The data changed while the file was read. Add the file again.")
-        self._workbench.edit("Add test points", append_test_rows, test)
+        self._workbench.edit("Add Test Points", append_test_rows, test)
         self._window.show_note(" ".join([f"Added {len(test):,} test points.", *notes]))
 
     def _hold_out_selection(self) -> None:
-        self._workbench.edit("Hold out", edits.mark_test, self._workbench.selection)
+        self._workbench.edit("Hold Out", edits.mark_test, self._workbench.selection)
 
     def _train_on_all(self) -> None:
         rows = np.flatnonzero(self._workbench.document.is_test)
-        self._workbench.edit("Train on all points", edits.mark_test, rows, False)
+        self._workbench.edit("Train on All Points", edits.mark_test, rows, False)
 
     def _enable_actions(self) -> None:
         document = self._workbench.document

@@ -55,9 +55,9 @@ class MetricChoice(DropDown):
     """Offers the metrics that suit the document's kind of target."""
 
     def __init__(self, workbench: Workbench) -> None:
-        super().__init__("Score", {})
+        super().__init__("Metric", {})
         self._workbench = workbench
-        self.setToolTip("The score by which models are ranked")
+        self.setToolTip("The metric by which models are ranked")
         workbench.document_changed.connect(self._follow_target)
         self._follow_target()
 

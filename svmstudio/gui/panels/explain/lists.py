@@ -151,7 +151,7 @@ class ErrorsPage(_ListPage):
 
     def _export(self) -> None:
         name = f"{self._workbench.history.name} errors.csv"
-        if path := ask_save_path(self, "Export the errors", name, CSV_KIND):
+        if path := ask_save_path(self, "Export Errors", name, CSV_KIND):
             table = partial(csv_table, self.model.columns, self.model.rows)
             self._window.write_file(path, lambda monitor: write_for_excel(path, *table(monitor)))
 

@@ -30,7 +30,7 @@ class ModelPage(QWidget):
         super().__init__()
         self._workbench, self._worker = workbench, worker
         self.message = Note()
-        self.formula = named(RichText(), "The discriminant")
+        self.formula = named(RichText(), "The decision function")
         left = Qt.AlignmentFlag.AlignLeft
         self.figures, self.changes = (ValueList(left, margin=6, gap=14) for _ in range(2))
         self._refit = Section("Loaded model → refit", self.changes)

@@ -85,7 +85,7 @@ class PointsPage(QWidget):
     def export(self, path: Path | None = None) -> None:
         """The table as it is sorted, for the finished model of the points as they are now."""
         suggestion = f"{self._workbench.history.name} inspector.csv"
-        path = path or ask_save_path(self, "Export the table", suggestion, CSV_KIND)
+        path = path or ask_save_path(self, "Export Inspector Table", suggestion, CSV_KIND)
         if path is not None:
             self._workbench.when_settled(partial(self._write, path))
 

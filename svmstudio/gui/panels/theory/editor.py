@@ -205,7 +205,7 @@ class DistributionEditor(QWidget):
         self, distribution: Distribution, count: int = 0, gesture: object = None, fit: bool = False
     ) -> None:
         def show(drawn: Document) -> None:
-            self._workbench.apply(drawn, "Draw from the distribution", gesture)
+            self._workbench.apply(drawn, "Draw from the Distribution", gesture)
             if fit:
                 self._window.canvas.fit_view()
 
@@ -217,7 +217,7 @@ class DistributionEditor(QWidget):
         self._draw(distribution, 0 if self._sample[0] else DEFAULT_COUNT, fit=True)
 
     def _forget(self) -> None:
-        self._workbench.edit("Forget the distribution", use_distribution, None)
+        self._workbench.edit("Forget the Distribution", use_distribution, None)
 
     def _typed(self, name: str, value: float) -> None:
         if (distribution := self._sample[0]) is None:
