@@ -72,7 +72,6 @@ class Parameter:
     symbol: str = ""  # in summaries and on axes, where the label is too long
     section: str | None = ""  # of the controls; "" is that of its `Choice`, and None has no control
     has_flag: bool = True
-    shown_if: Mapping[str, Any] = field(default_factory=dict)  # other parameters' values
     disabled_if: Mapping[str, Any] = field(default_factory=dict)
     used_if: Callable[[Settings], bool] | None = None  # otherwise it is not in force
     link: Link | None = None  # for a lesson's control
@@ -85,9 +84,6 @@ class Parameter:
     def is_minor(self) -> bool:
         """Most visits leave it alone, so a summary names it only once it has been changed."""
         return self.section in (None, MORE_SETTINGS, TEXT_SETTINGS)
-
-    def is_shown(self, values: Mapping[str, Any]) -> bool:
-        return all(values[name] == wanted for name, wanted in self.shown_if.items())
 
     def check(self, value: Any) -> Any:
         """The value in its usual form, which `store`'s form also gives. Raises `InputError`."""

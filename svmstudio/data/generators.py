@@ -10,7 +10,7 @@ from svmstudio.base.arrays import Floats, Ints
 
 MOST_NOISE = 1e6
 
-Sample = tuple[Floats, Ints]
+LabelledPoints = tuple[Floats, Ints]
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Generator:
     title: str
     description: str
     noise: float  # a standard deviation that suits the shape
-    lay_out: Callable[[int, Random], Sample]  # the points and labels before any noise
+    lay_out: Callable[[int, Random], LabelledPoints]  # the points and labels before any noise
 
 
 def _alternating(size: int) -> Ints:
@@ -35,48 +35,48 @@ def _two_discs(labels: Ints, random: Random) -> Floats:
     return discs + np.outer(2 * labels - 1, [1.1, 0.6])
 
 
-def _blobs(size: int, random: Random) -> Sample:
+def _blobs(size: int, random: Random) -> LabelledPoints:
     labels = _alternating(size)
     return _two_discs(labels, random), labels
 
 
-def _moons(size: int, random: Random) -> Sample:
+def _moons(size: int, random: Random) -> LabelledPoints:
     labels = _alternating(size)
     upper = _polar(1.0, random.uniform(0, np.pi, size)) - [0.5, 0.25]
     return upper * (1 - 2 * labels)[:, np.newaxis], labels
 
 
-def _rings(size: int, random: Random) -> Sample:
+def _rings(size: int, random: Random) -> LabelledPoints:
     labels = _alternating(size)
     return _polar(2.0 - 1.1 * labels, random.uniform(0, 2 * np.pi, size)), labels
 
 
-def _xor(size: int, random: Random) -> Sample:
+def _xor(size: int, random: Random) -> LabelledPoints:
     corners = np.array([[1, 1], [-1, 1], [-1, -1], [1, -1]])[np.arange(size) % 4]
     return corners * random.uniform(0.25, 1.75, (size, 2)), _alternating(size)
 
 
-def _spirals(size: int, random: Random) -> Sample:
+def _spirals(size: int, random: Random) -> LabelledPoints:
     labels = _alternating(size)
     # The square root spaces the points evenly along each arm.
     along = np.sqrt(np.linspace(0.02, 1, size))
     return _polar(2.5 * along, 3.5 * np.pi * along + np.pi * labels), labels
 
 
-def _checkerboard(size: int, random: Random) -> Sample:
+def _checkerboard(size: int, random: Random) -> LabelledPoints:
     rows, columns = np.divmod(np.arange(size) % 16, 4)
     points = np.column_stack([columns, rows]) - 2 + random.uniform(0.05, 0.95, (size, 2))
     return points, (rows + columns) % 2
 
 
-def _outlier(size: int, random: Random) -> Sample:
+def _outlier(size: int, random: Random) -> LabelledPoints:
     points, labels = _blobs(size, random)
     # Just short of the other blob: a hard margin exists, but is very narrow.
     points[0] = [0.0, 0.45]
     return points, labels
 
 
-def _imbalanced(size: int, random: Random) -> Sample:
+def _imbalanced(size: int, random: Random) -> LabelledPoints:
     labels = (np.arange(size) % 10 == 1).astype(np.intp)
     return 0.6 * _two_discs(labels, random), labels
 

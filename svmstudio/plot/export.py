@@ -76,14 +76,8 @@ def chart_bytes(
             return figure.render(build, size, cells, file_format, dpi)
 
 
-def save_chart(
-    chart: Chart,
-    path: Path,
-    palette: Palette = LIGHT,
-    size: Size | None = None,
-    dpi: float = 300,
-) -> None:
-    write_bytes(path, chart_bytes(chart, figure_format(path), palette, size, dpi))
+def save_chart(chart: Chart, path: Path, size: Size | None = None, dpi: float = 300) -> None:
+    write_bytes(path, chart_bytes(chart, figure_format(path), LIGHT, size, dpi))
 
 
 @dataclass(frozen=True, eq=False)

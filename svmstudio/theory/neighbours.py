@@ -55,9 +55,9 @@ class Neighbours:
         return decisions
 
 
-def cover_hart_ceiling(bayes_risk: float, classes: int = 2) -> float:
+def cover_hart_ceiling(bayes_risk: float) -> float:
     """The most that 1-NN's risk can be as n → ∞: 2R*(1 − R*) for two classes."""
-    return bayes_risk * (2 - classes / (classes - 1) * bayes_risk)
+    return 2 * bayes_risk * (1 - bayes_risk)
 
 
 def stone_k(count: int) -> int:

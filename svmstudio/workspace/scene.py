@@ -67,17 +67,14 @@ class Scene:
         return tuple(mark for name in shown for mark in self.layers.get(name, ()))
 
 
-def scene_chart(
-    scene: Scene, *, hidden: Collection[str] = (), overlays: Iterable[Mark] = (), title: str = ""
-) -> Chart:
-    """`hidden` names layers to leave out."""
+def scene_chart(scene: Scene, *, overlays: Iterable[Mark] = ()) -> Chart:
     marks = (
-        *scene.marks_under_points(hidden),
+        *scene.marks_under_points(),
         *point_marks(scene.document, scene.placement.points),
-        *scene.marks_over_points(hidden),
+        *scene.marks_over_points(),
         *overlays,
     )
-    return framed(scene, marks, title)
+    return framed(scene, marks)
 
 
 def framed(scene: Scene, marks: Iterable[Mark], title: str = "") -> Chart:

@@ -23,7 +23,7 @@ def test_the_nearest_point_breaks_a_tie_and_k_may_exceed_n():
 
 def test_the_cover_hart_ceiling():
     assert cover_hart_ceiling(0.1) == pytest.approx(0.18)
-    assert cover_hart_ceiling(2 / 3, classes=3) == pytest.approx(2 / 3)
+    assert cover_hart_ceiling(0.5) == 0.5
 
 
 def test_stones_k_is_the_odd_number_nearest_the_root():

@@ -217,7 +217,11 @@ def test_the_first_sample_shows_every_kind_of_mark():
         *("A", "B", "Boundary", "Margin, f = ±1", "Misclassified"),
         *("Free support vector", "Bounded support vector"),
     }
-    assert everything - legend(scene_chart(scene, hidden=["boundary"])) == {"Boundary"}
+    hidden = {*scene.marks_under_points(), *scene.marks_over_points()} - {
+        *scene.marks_under_points(["boundary"]),
+        *scene.marks_over_points(["boundary"]),
+    }
+    assert {mark.legend for mark in hidden} == {"Boundary"}
 
 
 def test_a_figure_of_many_features_says_that_it_is_a_slice():

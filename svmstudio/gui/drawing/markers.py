@@ -125,7 +125,6 @@ class MarkerLayer:
         self._frame: Frame | None = None
         self._marks: Sequence[Markers] = ()
         self._stamps: list[Stamps] = []
-        self.repainted = 0  # how many markers the last update stamped
 
     def paint(self, painter: QPainter, marks: Sequence[Markers], frame: Frame) -> None:
         if frame != self._frame or tuple(marks) != self._marks:
@@ -164,7 +163,6 @@ class MarkerLayer:
         return round(first[0]), round(first[1])
 
     def _stamp(self, stamps: list[Stamps], region: QRegion) -> None:
-        self.repainted = sum(len(group.xs) for group in stamps)
         if region.isEmpty():
             return
         with QPainter(self._pixmap) as painter:

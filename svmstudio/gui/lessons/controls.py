@@ -111,10 +111,10 @@ class Player(QWidget):
 
         self._row = line_up(None, spacing=2)
         add, now = self._add_button, self.slider.value
-        self.rewind = add("Rewind", "skip-backward", "Back to the start", lambda: self._go(0))
-        self.back = add("Back", "step-backward", "One step back", lambda: self._go(now() - 1))
+        add("Rewind", "skip-backward", "Back to the start", lambda: self._go(0))
+        add("Back", "step-backward", "One step back", lambda: self._go(now() - 1))
         self.play = add("Play", "play", "Play or pause", self._play_or_pause)
-        self.forward = add("Step", "step-forward", "One step on", lambda: self._go(now() + 1))
+        add("Step", "step-forward", "One step on", lambda: self._go(now() + 1))
         self.finish = add("Finish", "skip-forward", "Skip to the end", lambda: self._go(THE_END))
 
         stack(self, self.caption, self.slider, self._row, margins=(0, 3, 0, 0), spacing=4)

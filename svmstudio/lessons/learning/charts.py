@@ -10,7 +10,7 @@ from svmstudio.lessons.experiment import (
     Point,
     Values,
 )
-from svmstudio.plot.marks import Area, Axis, Dash, Ink, Lines, Mark, Markers, Range
+from svmstudio.plot.marks import Area, Axis, Ink, Lines, Mark, Markers, Range
 from svmstudio.theory.polynomials import Trial
 
 HINGE_NOTE = "The hinge loss stands in for the 0-1 loss."
@@ -25,13 +25,13 @@ def degree_axis(highest: int) -> Axis:
     return Axis("Degree", (0.5, highest + 0.5), ticks=ticks)
 
 
-def series(xs: ArrayLike, risks: ArrayLike, ink: Ink, legend: str, dash: Dash = "solid") -> Lines:
+def series(xs: ArrayLike, risks: ArrayLike, ink: Ink, legend: str) -> Lines:
     points = np.column_stack([np.asarray(xs, float), 100 * np.asarray(risks, float)])
-    return Lines(points, ink, width=2.0, dash=dash, legend=legend)
+    return Lines(points, ink, width=2.0, legend=legend)
 
 
-def level(across: Range, risk: float, ink: Ink, legend: str, dash: Dash = "dashed") -> Lines:
-    return Lines(series(across, [risk, risk], ink, "").points, ink, dash=dash, legend=legend)
+def level(across: Range, risk: float, ink: Ink, legend: str) -> Lines:
+    return Lines(series(across, [risk, risk], ink, "").points, ink, dash="dashed", legend=legend)
 
 
 def band(xs: ArrayLike, low: ArrayLike, high: ArrayLike, ink: Ink, legend: str) -> Area:

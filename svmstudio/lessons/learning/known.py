@@ -17,10 +17,9 @@ from svmstudio.lessons.experiment import (
     Point,
 )
 from svmstudio.lessons.inputs import MAX_POINTS, plane_data
-from svmstudio.plot.contours import Mesh
-from svmstudio.plot.marks import Handle, Mark
+from svmstudio.plot.marks import Handle
 from svmstudio.theory.distribution import Component, Distribution
-from svmstudio.theory.pictures import Grip, bayes_boundary, ellipses, grips
+from svmstudio.theory.pictures import Grip, grips
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.edits import change_settings, draw_sample, shown_distribution
 
@@ -49,13 +48,6 @@ def canvas_sample(document: Document) -> Dataset:
     return replace(data, y=labels[data.y], classes=classes)
 
 
-def backdrop(document: Document) -> tuple[Mark, ...]:
-    """The distribution's ellipses and its Bayes boundary."""
-    distribution = known_distribution(document)
-    boundary = bayes_boundary(distribution, Mesh.around(distribution.extent()))
-    return (*ellipses(distribution, document.data.classes), boundary)
-
-
 def distribution_link(
     read: Callable[[Distribution], Any],
     write: Callable[[Distribution, Any], Distribution],
@@ -71,7 +63,7 @@ def distribution_link(
 def _component_handles(document: Document, axes: bool = False) -> list[Handle]:
     def move(grip: Grip, to: Point) -> Change:
         return Change(
-            document=draw_sample(document, grip.move(to)), label="Change the distribution"
+            document=draw_sample(document, grip.move(to)), label="Change the Distribution"
         )
 
     return [

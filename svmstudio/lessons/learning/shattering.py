@@ -180,7 +180,7 @@ def _label_chart(document: Document, separator: tuple[Mark, ...]) -> Chart:
 def _relabel(document: Document, values: Values, at: Point) -> Change:
     row = int(np.linalg.norm(document.points - at, axis=1).argmin())
     relabelled = relabel_points(document, [row], int(document.data.y[row] == 0))
-    return Change(document=relabelled, label="Relabel the point")
+    return Change(document=relabelled, label="Relabel Point")
 
 
 def _choose_tile(document: Document, gallery: _Gallery, values: Values, at: Point) -> Change:
@@ -189,7 +189,7 @@ def _choose_tile(document: Document, gallery: _Gallery, values: Values, at: Poin
         return Change()
     positive = gallery.signs[tile] > 0
     relabelled = relabel_points(relabel_points(document, ~positive, 0), positive, 1)
-    return Change(document=relabelled, label="Relabel the points")
+    return Change(document=relabelled, label="Relabel Points")
 
 
 def _sine_view(values: Values) -> Output:

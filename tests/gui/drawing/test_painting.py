@@ -50,16 +50,18 @@ def test_the_kept_layer_always_equals_a_fresh_painting(qapp, ratio):
         assert np.array_equal(painted(marks, frame, kept), painted(marks, frame)), step
 
 
-def test_a_drag_or_a_pan_stamps_only_a_few_of_100_000_markers(qapp):
+def test_a_drag_or_a_pan_stamps_only_a_few_of_100_000_markers(qapp, monkeypatch):
     points = np.random.default_rng(2).uniform((0, 0), (4, 3), (100_000, 2))
     moved = points.copy()
     moved[0] = (2, 2)
     layer, image = MarkerLayer(), QImage(400, 300, QImage.Format.Format_RGB32)
     counts = []
+    monkeypatch.setattr(
+        layer, "_stamp", lambda stamps, _: counts.append(sum(len(each.xs) for each in stamps))
+    )
     for shown, x_range in ((points, (0, 4)), (moved, (0, 4)), (moved, (0.05, 4.05))):
         with QPainter(image) as painter:
             layer.paint(painter, [Markers(shown, 0, size=3)], replace(FRAME, x_range=x_range))
-        counts.append(layer.repainted)
     assert counts[0] == 100_000
     assert 0 < counts[1] < 4_000
     assert counts[2] < 20_000
