@@ -1,12 +1,61 @@
-"""The classic tables that come with scikit-learn, and small samples of strings."""
+"""The classic tables that come with scikit-learn, and invented text, sequences and trees."""
 
+import random
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from svmstudio.base.files import resource_path
 from svmstudio.data.dataset import Dataset, Feature
-from svmstudio.data.string_samples import attachments, messages, motifs
+from svmstudio.data.strings import Kind
+
+_MOTIF = "TATAATGCGC"
+_NOUNS = ("dog", "cat", "pilot", "child", "farmer", "robot")
+_THINGS = ("telescope", "stick", "lamp", "hat", "map")
+_VERBS = ("saw", "chased", "found", "followed")
+
+
+def _dataset(rows: list[tuple[str, str]], name: str, kind: Kind, label_name: str) -> Dataset:
+    labels, strings = zip(*rows, strict=True)
+    classes, y = np.unique(labels, return_inverse=True)
+    X = np.array(strings, object)[:, np.newaxis]
+    return Dataset(X, y, tuple(classes.tolist()), (Feature(name, kind=kind),), label_name)
+
+
+def messages() -> Dataset:
+    lines = resource_path("samples", "messages.tsv").read_text("utf-8").splitlines()
+    rows = [(label, text) for label, _, text in (line.partition("\t") for line in lines)]
+    return _dataset(rows, "message", Kind.TEXT, "kind")
+
+
+def motifs() -> Dataset:
+    """Random DNA. Half of it holds a motif somewhere, with one letter drawn afresh."""
+    chance, rows = random.Random(0), []
+    for row in range(120):
+        letters = chance.choices("ACGT", k=40)
+        if row % 2:
+            start = chance.randrange(len(letters) - len(_MOTIF))
+            letters[start : start + len(_MOTIF)] = _MOTIF
+            letters[start + chance.randrange(len(_MOTIF))] = chance.choice("ACGT")
+        rows.append(("motif" if row % 2 else "random", "".join(letters)))
+    return _dataset(rows, "sequence", Kind.SEQUENCE, "class")
+
+
+def attachments() -> Dataset:
+    """As in “saw the pilot with a telescope”. Both classes have the same words and labels."""
+    chance, rows = random.Random(0), []
+
+    def phrase(nouns: tuple[str, ...]) -> str:
+        adjective = f"(A {chance.choice(('old', 'small', 'red'))}) " * (chance.random() < 0.3)
+        return f"(NP (D {chance.choice(('the', 'a'))}) {adjective}(N {chance.choice(nouns)}))"
+
+    for row in range(100):
+        verb, thing = f"(V {chance.choice(_VERBS)})", phrase(_NOUNS)
+        means = f"(PP (P {chance.choice(('with', 'near'))}) {phrase(_THINGS)})"
+        rest = f"{verb} {thing} {means}" if row % 2 else f"{verb} {thing[:-1]} {means})"
+        rows.append(("verb" if row % 2 else "noun", f"(S {phrase(_NOUNS)} (VP {rest}))"))
+    return _dataset(rows, "tree", Kind.TREE, "attached to")
 
 
 @dataclass(frozen=True)

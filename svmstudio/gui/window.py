@@ -46,7 +46,7 @@ EXTENSIONS = (
     "svmstudio.gui.panels.explain",
     "svmstudio.gui.panels.comparison",
     "svmstudio.gui.panels.inspector",
-    "svmstudio.gui.panels.theory",
+    "svmstudio.gui.panels.distribution",
     "svmstudio.gui.lessons.authoring",
     "svmstudio.gui.commands.layout",
 )

@@ -17,8 +17,7 @@ from svmstudio.base.versioned import VersionedFormat, require
 from svmstudio.data.dataset import Feature, column_names
 from svmstudio.data.scaling import Scaling
 from svmstudio.data.sparse import Points, dense, is_sparse, stored_values
-from svmstudio.data.stored_sparse import StoredSparse
-from svmstudio.data.stored_strings import StoredVocabulary, restore_strings, store_strings
+from svmstudio.data.stored import StoredSparse, StoredVocabulary, restore_strings, store_strings
 from svmstudio.data.strings import Kind, without_strings
 from svmstudio.data.tasks import NOVELTY_CLASSES, Task
 from svmstudio.data.vocabulary import TextScaling

@@ -18,8 +18,7 @@ from svmstudio.data.dataset import Dataset, column_names, layout_of
 from svmstudio.data.projection import Projection, onto_columns, onto_components, through_row
 from svmstudio.data.scaling import SCALE
 from svmstudio.data.sparse import is_sparse
-from svmstudio.data.stored_sparse import StoredSparse
-from svmstudio.data.stored_strings import restore_strings, store_strings
+from svmstudio.data.stored import StoredSparse, restore_strings, store_strings
 from svmstudio.data.strings import without_strings
 from svmstudio.data.tasks import Task, posed
 from svmstudio.learners import PARAMETERS, task_of

@@ -6,7 +6,7 @@ from sklearn.svm import SVC
 from svmstudio.analysis.explanation.words import classify_text, likeness, telling_terms
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
-from svmstudio.data.string_samples import messages, motifs
+from svmstudio.data.samples import messages, motifs
 from svmstudio.learners import train
 
 DATA, LINEAR = messages(), Settings(kernel="linear", tol=1e-8)

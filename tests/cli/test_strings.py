@@ -15,7 +15,7 @@ from sklearn.svm import SVC
 from svmstudio import kernel_function, load_model, load_table
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
-from svmstudio.data import string_samples
+from svmstudio.data import samples
 from svmstudio.data.folds import make_folds
 from svmstudio.data.tables import load_dataset, write_dataset
 from svmstudio.learners import LEARNERS, learner_for, train
@@ -24,8 +24,8 @@ from svmstudio.workspace.project import load_project, save_project
 from tests.analysis.examples import splits
 from tests.cli.running import svmstudio, written
 
-MESSAGES = string_samples.messages()
-SAMPLES = {"text": MESSAGES, "dna": string_samples.motifs(), "trees": string_samples.attachments()}
+MESSAGES = samples.messages()
+SAMPLES = {"text": MESSAGES, "dna": samples.motifs(), "trees": samples.attachments()}
 
 
 @pytest.fixture

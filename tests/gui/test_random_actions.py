@@ -19,7 +19,7 @@ from scipy import sparse
 from shiboken6 import isValid
 
 from svmstudio.base.parameters import Settings
-from svmstudio.data import string_samples
+from svmstudio.data import samples
 from svmstudio.data.dataset import Dataset, Target, numbered_features
 from svmstudio.data.generators import GENERATORS
 from svmstudio.data.tables import Selection, read_text, to_dataset
@@ -93,9 +93,9 @@ def kinds_of_data():
         "sparse": numbers(sparse.csr_array(X * (X > 0.5)), y // 2, "ab"),
         "a number to predict": replace(numbers(X[:, :4], X[:, 0] ** 2, ""), target=Target.NUMBERS),
         "no label": replace(numbers(X[:, :4], 0 * y, ""), target=Target.NOTHING),
-        "text": string_samples.messages().take(np.arange(0, 60, 2)),
-        "sequences": string_samples.motifs().take(np.arange(0, 120, 5)),
-        "trees": string_samples.attachments().take(np.arange(0, 100, 5)),
+        "text": samples.messages().take(np.arange(0, 60, 2)),
+        "sequences": samples.motifs().take(np.arange(0, 120, 5)),
+        "trees": samples.attachments().take(np.arange(0, 100, 5)),
     }
     gram = numbers(np.exp(X @ X.T / 12), y // 2, "ab")
     return {

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtTest import QTest
 
-from svmstudio.data import string_samples
+from svmstudio.data import samples
 from svmstudio.learners import train
 from svmstudio.workspace import edits, loaded_model
 from svmstudio.workspace.document import Document
@@ -39,9 +39,9 @@ def test_the_boundary_follows_a_formula_and_outlasts_a_mistake(window):
 @pytest.mark.parametrize(
     ("sample", "kernel", "typed", "verdict"),
     [
-        (string_samples.messages, "Linear", "🎉 Claim your <b>free</b> prize", "spam"),
-        (string_samples.motifs, "Spectrum", "ctataatgcgca", "motif"),
-        (string_samples.attachments, "Parse tree", "(VP (V saw) (NP (D a) (N it)) (PP x))", "verb"),
+        (samples.messages, "Linear", "🎉 Claim your <b>free</b> prize", "spam"),
+        (samples.motifs, "Spectrum", "ctataatgcgca", "motif"),
+        (samples.attachments, "Parse tree", "(VP (V saw) (NP (D a) (N it)) (PP x))", "verb"),
     ],
 )
 def test_strings_can_be_looked_into_and_edited(window, sample, kernel, typed, verdict):

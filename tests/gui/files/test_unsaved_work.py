@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox
 
 from svmstudio.gui.files import recovery
 from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.panels import distribution
 from svmstudio.gui.panels.inspector.points_page import PointsPage
-from svmstudio.gui.panels.theory import editor
 from svmstudio.svm.loading import read_model
 from svmstudio.workspace.project import load_project, save_project
 from svmstudio.workspace.samples import generate
@@ -190,13 +190,13 @@ def test_a_large_sample_is_drawn_off_the_gui_thread_and_a_save_waits(window, pat
     panel = window.show_panel("Known Distribution").editor
     panel.presets.menu().actions()[0].trigger()
     window.workbench.worker.hold(True)  # Only the points matter here.
-    threads, draw_sample = set(), editor.draw_sample
+    threads, draw_sample = set(), distribution.draw_sample
 
     def draw(*arguments):
         threads.add(threading.current_thread())
         return draw_sample(*arguments)
 
-    monkeypatch.setattr(editor, "draw_sample", draw)
+    monkeypatch.setattr(distribution, "draw_sample", draw)
     type_into(panel.edits["count"], "12000")
     type_without_enter(panel.edits["seed"], "9")
     window.action("Save").trigger()

@@ -1,4 +1,4 @@
-"""Chooses a known distribution and changes it, by typing or by dragging on the canvas."""
+"""The panel that draws the points from a known distribution, changed by typing or dragging."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,8 +10,15 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QMenu, QPushButton, QToolB
 from svmstudio.base.limits import MAX_ROWS
 from svmstudio.base.parameters import Number
 from svmstudio.gui.drawing.legend import class_icon
-from svmstudio.gui.widgets.basic import PlainLabel, icon, named, narrow, push_button
-from svmstudio.gui.widgets.layouts import row_of, stack
+from svmstudio.gui.widgets.basic import (
+    PlainLabel,
+    action_check_box,
+    icon,
+    named,
+    narrow,
+    push_button,
+)
+from svmstudio.gui.widgets.layouts import ScrollingArea, row_of, stack
 from svmstudio.gui.widgets.numbers import NumberEdit, number_edit
 from svmstudio.gui.window import MainWindow
 from svmstudio.plot.marks import Handle
@@ -32,6 +39,7 @@ from svmstudio.workspace.edits import (
     use_distribution,
 )
 
+PANEL = "Known Distribution"
 _HANDLES = "distribution"
 _INVITATION = (
     "With points from a distribution that you know, the true risk and the Bayes boundary can be "
@@ -250,3 +258,24 @@ class DistributionEditor(QWidget):
     def _remove(self) -> None:
         if smaller := self._distribution.without_component(*self._chosen):
             self._draw(smaller)
+
+
+def install(window: MainWindow) -> None:
+    window.add_panel(
+        PANEL,
+        lambda: DistributionPanel(window),
+        icon="mdi6.chart-bell-curve",
+        tip="Draw points from Gaussian mixtures, so that theory's true risk can be computed",
+        shortcut="Ctrl+D",
+        menu="Data",
+        group="points",
+    )
+
+
+class DistributionPanel(ScrollingArea):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__()
+        self.editor = DistributionEditor(window)
+        bayes = action_check_box("Draw the Bayes boundary", window.action("Bayes Boundary"))
+        stack(content := QWidget(), self.editor, bayes, None, margins=None)
+        self.setWidget(content)
