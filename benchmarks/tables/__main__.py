@@ -13,12 +13,7 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from threadpoolctl import threadpool_limits
 
 from benchmarks.solver.__main__ import describe, heading, ms, row, times
-from benchmarks.solver.measuring import (
-    fit_peer,
-    median_seconds,
-    peer_kinds,
-    was_capped,
-)
+from benchmarks.solver.measuring import fit_peer, median_seconds, peer_kinds, was_capped
 from benchmarks.tables import cases
 from benchmarks.tables.fitting import fit_in_this_process, liblinear, our_fit, shape
 from svmstudio.analysis.grid import make_grid

@@ -5,10 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.lessons.experiment import (
-    Point,
-    rounded,
-)
+from svmstudio.lessons.experiment import Point, rounded
 from svmstudio.lessons.inputs import TwoClasses
 from svmstudio.plot.contours import Mesh, Viewport
 from svmstudio.plot.marks import Area, Axis, Bars, Chart, Heatmap, Label, Lines, Mark, Markers, bars

@@ -22,12 +22,7 @@ from svmstudio.data.stored import StoredSparse, restore_strings, store_strings
 from svmstudio.data.strings import without_strings
 from svmstudio.data.tasks import Task, posed
 from svmstudio.learners import PARAMETERS, task_of
-from svmstudio.svm.stored import (
-    StoredFeature,
-    StoredModel,
-    restore_features,
-    store_features,
-)
+from svmstudio.svm.stored import StoredFeature, StoredModel, restore_features, store_features
 from svmstudio.theory.distribution import Distribution
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.entries import StoredEntry, restore_entries, store_entries

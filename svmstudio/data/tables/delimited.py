@@ -15,19 +15,8 @@ from svmstudio.data.tables.cells import Run, read_run
 from svmstudio.data.tables.grid import build_table
 from svmstudio.data.tables.heading import usual_length
 from svmstudio.data.tables.numerals import is_number
-from svmstudio.data.tables.strings import (
-    has_stray_quotes,
-    holds_documents,
-    holds_only_texts,
-)
-from svmstudio.data.tables.table import (
-    SEPARATORS,
-    WHITESPACE,
-    ReadOptions,
-    Row,
-    Table,
-    lines_of,
-)
+from svmstudio.data.tables.strings import has_stray_quotes, holds_documents, holds_only_texts
+from svmstudio.data.tables.table import SEPARATORS, WHITESPACE, ReadOptions, Row, Table, lines_of
 
 # Columns lined up with several spaces, whose values may hold single ones.
 _GAPS = "  "

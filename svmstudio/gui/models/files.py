@@ -14,12 +14,7 @@ from svmstudio.base.errors import InputError
 from svmstudio.base.files import write_text
 from svmstudio.base.monitor import Monitor
 from svmstudio.gui.projects import open_document
-from svmstudio.gui.widgets.dialogs import (
-    MODEL_PATTERNS,
-    ask_new_rows,
-    ask_open_path,
-    ask_save_path,
-)
+from svmstudio.gui.widgets.dialogs import MODEL_PATTERNS, ask_new_rows, ask_open_path, ask_save_path
 from svmstudio.gui.window import MainWindow
 from svmstudio.learners import LEARNER, LEARNERS
 from svmstudio.learners.predictor import Predictor

@@ -5,11 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from svmstudio.lessons.experiment import (
-    Change,
-    Point,
-    Values,
-)
+from svmstudio.lessons.experiment import Change, Point, Values
 from svmstudio.plot.marks import Area, Axis, Ink, Lines, Mark, Markers, Range
 from svmstudio.theory.polynomials import Trial
 

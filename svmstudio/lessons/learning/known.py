@@ -10,12 +10,7 @@ import numpy as np
 from svmstudio.base.errors import InputError
 from svmstudio.base.parameters import Link, Slider
 from svmstudio.data.dataset import Dataset
-from svmstudio.lessons.experiment import (
-    Button,
-    Change,
-    Grips,
-    Point,
-)
+from svmstudio.lessons.experiment import Button, Change, Grips, Point
 from svmstudio.lessons.inputs import MAX_POINTS, plane_data
 from svmstudio.plot.marks import Handle
 from svmstudio.theory.distribution import Component, Distribution

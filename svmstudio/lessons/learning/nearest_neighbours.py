@@ -21,14 +21,7 @@ from svmstudio.lessons.experiment import (
     percent,
     yes_or_no,
 )
-from svmstudio.lessons.learning.charts import (
-    band,
-    choose_whole,
-    level,
-    marker,
-    risk_axis,
-    series,
-)
+from svmstudio.lessons.learning.charts import band, choose_whole, level, marker, risk_axis, series
 from svmstudio.lessons.learning.known import (
     GAUSSIANS,
     NEW_SAMPLE,

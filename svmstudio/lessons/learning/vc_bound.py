@@ -20,13 +20,7 @@ from svmstudio.lessons.experiment import (
     yes_or_no,
 )
 from svmstudio.lessons.inputs import fitted_line, solved, two_classes
-from svmstudio.lessons.learning.charts import (
-    HINGE_NOTE,
-    band,
-    convergence_note,
-    marker,
-    series,
-)
+from svmstudio.lessons.learning.charts import HINGE_NOTE, band, convergence_note, marker, series
 from svmstudio.lessons.learning.known import (
     DELTA,
     GAUSSIANS,

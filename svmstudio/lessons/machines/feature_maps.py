@@ -28,17 +28,7 @@ from svmstudio.lessons.inputs import TwoClasses, fitted_line, require_svm, solve
 from svmstudio.lessons.machines.starts import HARD_MARGIN, ellipse, points_by_class
 from svmstudio.lessons.sketch import as_point, class_markers, line_across, sides, vector
 from svmstudio.plot.contours import Mesh, Viewport
-from svmstudio.plot.marks import (
-    Area,
-    Axis,
-    Chart,
-    Ink,
-    Label,
-    Lines,
-    Mark,
-    Markers,
-    segments,
-)
+from svmstudio.plot.marks import Area, Axis, Chart, Ink, Label, Lines, Mark, Markers, segments
 from svmstudio.svm.training import train
 from svmstudio.theory.machines import polar, quadratic
 from svmstudio.theory.separability import count_separable, cover_fraction, is_separable

@@ -23,14 +23,7 @@ from svmstudio.lessons.experiment import (
 )
 from svmstudio.lessons.inputs import TwoClasses, require_svm, two_classes
 from svmstudio.lessons.machines.starts import two_groups
-from svmstudio.lessons.sketch import (
-    as_point,
-    bar_level,
-    foot,
-    line_across,
-    point_bars,
-    vector,
-)
+from svmstudio.lessons.sketch import as_point, bar_level, foot, line_across, point_bars, vector
 from svmstudio.plot.marks import Area, Axis, Chart, Label, Lines, Mark, segments
 
 _MOST_LABELS = 30

@@ -6,9 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from svmstudio.base.parameters import Settings
-from svmstudio.lessons.experiment import (
-    Point,
-)
+from svmstudio.lessons.experiment import Point
 from svmstudio.lessons.sketch import as_point
 from svmstudio.workspace.document import Document
 

@@ -12,9 +12,7 @@ from svmstudio.detector.images import Pixels, from_grey
 from svmstudio.detector.model import Detector, Layout
 from svmstudio.detector.pictures import picture
 from svmstudio.detector.training import Trained
-from svmstudio.lessons.experiment import (
-    Plot,
-)
+from svmstudio.lessons.experiment import Plot
 from svmstudio.plot.marks import Axis, Chart, Heatmap, Label, Mark, Range
 
 # A plate is 1 wide.

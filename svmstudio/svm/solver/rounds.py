@@ -11,14 +11,7 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.svm.report import Report, Status
 from svmstudio.svm.solver.effort import Effort
 from svmstudio.svm.solver.newton import HOPELESS_ERROR, optimise
-from svmstudio.svm.solver.problem import (
-    Bias,
-    Problem,
-    Solution,
-    Start,
-    bias_and_violation,
-    bias_of,
-)
+from svmstudio.svm.solver.problem import Bias, Problem, Solution, Start, bias_and_violation, bias_of
 from svmstudio.svm.solver.shrinking import Shrinker
 from svmstudio.svm.solver.smo import BETA, GRADIENT, WorkingSet, gather
 
