@@ -132,21 +132,21 @@ SECTIONS = {
 }
 
 
-def main():
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.solver")
-    parser.add_argument("sections", nargs="*", help=f"any of: {', '.join(SECTIONS)}")
-    chosen = parser.parse_args().sections or SECTIONS
-    if unknown := set(chosen) - set(SECTIONS):
+def run(name, sections, usual):
+    parser = argparse.ArgumentParser(prog=f"python -m benchmarks.{name}")
+    parser.add_argument("sections", nargs="*", help=f"any of: {', '.join(sections)}")
+    chosen = parser.parse_args().sections or usual
+    if unknown := set(chosen) - set(sections):
         parser.error(f"no such section: {', '.join(unknown)}")
     warm_up()
     print(
         platform.machine(), "Python", platform.python_version(), "scikit-learn", sklearn.__version__
     )
     with threadpool_limits(1):
-        for name in chosen:
-            print(f"\n## {name}\n")
-            SECTIONS[name]()
+        for section in chosen:
+            print(f"\n## {section}\n")
+            sections[section]()
 
 
 if __name__ == "__main__":
-    main()
+    run("solver", SECTIONS, SECTIONS)

@@ -1,18 +1,14 @@
 """Runs the sections and prints each as a Markdown table."""
 
-import argparse
 import multiprocessing
-import platform
 import statistics
 from functools import partial
 
 import numpy as np
-import sklearn
 from sklearn import svm
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
-from threadpoolctl import threadpool_limits
 
-from benchmarks.solver.__main__ import describe, heading, ms, row, times
+from benchmarks.solver.__main__ import describe, heading, ms, row, run, times
 from benchmarks.solver.measuring import fit_peer, median_seconds, peer_kinds, was_capped
 from benchmarks.tables import cases
 from benchmarks.tables.fitting import fit_in_this_process, liblinear, our_fit, shape
@@ -131,19 +127,5 @@ USUAL = {
 SECTIONS = USUAL | {"memory": memory, "cores": cores, "search": searches}
 
 
-def main():
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.tables")
-    parser.add_argument("sections", nargs="*", help=f"any of: {', '.join(SECTIONS)}")
-    chosen = parser.parse_args().sections or USUAL
-    if unknown := set(chosen) - set(SECTIONS):
-        parser.error(f"no such section: {', '.join(unknown)}")
-    versions = "Python", platform.python_version(), "scikit-learn", sklearn.__version__
-    print(platform.machine(), *versions)
-    with threadpool_limits(1):
-        for name in chosen:
-            print(f"\n## {name}\n")
-            SECTIONS[name]()
-
-
 if __name__ == "__main__":
-    main()
+    run("tables", SECTIONS, USUAL)

@@ -44,7 +44,6 @@ class LabelNotEvident(InputError):
             advice,
             Message(" ", _REGRESSION) if numbers else "",
         )
-        self.candidates = tuple(candidates)
 
 
 class LabelsDifferByCase(InputError):
@@ -64,7 +63,7 @@ def evident_label(table: Table, profiles: Sequence[Profile]) -> tuple[Profile, l
         return declared[0], _doubt(named)
     turned = table.unit == "column"
     sideways = not turned and len(profiles) > 3 and set(named) <= {profiles[0]}
-    sideways = sideways and _is_sideways(table, profiles)
+    sideways = sideways and _is_sideways(profiles)
     if table.sideways or (sideways and _has_row_of_classes(profiles)):
         fault = f"{table.name} seems to have its samples in columns. "
         raise InputError(fault, _TRANSPOSE, ". Otherwise choose ", Option("label"), ".")
@@ -98,7 +97,7 @@ def _doubt(others: Sequence[Profile]) -> list[str]:
     return [Message(f"{names} could be the label too: see ", Option("label"), ".")] * bool(others)
 
 
-def _is_sideways(table: Table, profiles: Sequence[Profile]) -> bool:
+def _is_sideways(profiles: Sequence[Profile]) -> bool:
     """Whether a name starts each row, and numbers follow under headings of one pattern."""
     first, *others = profiles
     if first.numeric or first.distinct < first.present or not all(p.numeric for p in others[1:]):

@@ -13,7 +13,7 @@ from svmstudio.plot.field import outline_layers
 from svmstudio.plot.marks import Area, Layers, Lines, Markers
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.result import Result
-from svmstudio.workspace.views.view import Placement, Probe, View, of_features
+from svmstudio.workspace.views.view import Placement, Probe, View, of_features, slice_words
 
 _MOST_CROSSES = 300
 
@@ -21,14 +21,13 @@ _MOST_CROSSES = 300
 def outline(document: Document, result: Result, predictor: Predictor) -> Placement:
     assert result.values is not None
     projection = document.projection
-    through = projection.through_name or "the centre"
-    title = f"A slice of {of_features(document)}, through {through}" * projection.is_slice
+    title, caution = slice_words(document)
     return _Outline(
         points=document.points,
         labels=projection.labels,
         equal_scales=projection.equal_scales,
         title=title,
-        caution="The points lie off the slice." if title else "",
+        caution=caution,
         predictor=predictor,
         projection=projection,
         ink=int(document.data.class_counts.argmax()),

@@ -16,7 +16,13 @@ from svmstudio.workspace.result import Result
 from svmstudio.workspace.views.components import sample_of
 from svmstudio.workspace.views.outliers import outline
 from svmstudio.workspace.views.regression import curve, has_curve
-from svmstudio.workspace.views.view import Placement, Probe, View, class_inks, of_features
+from svmstudio.workspace.views.view import (
+    Placement,
+    Probe,
+    View,
+    class_inks,
+    slice_words,
+)
 
 _VALUES_IN_A_BLOCK = 2_000_000
 _MOST_VALUES = 100_000_000  # of the points on the plane that are scored; only sparse rows have more
@@ -40,18 +46,17 @@ class SliceView(View):
             return curve(document, predictor)
         if document.task == Task.ONE_CLASS:
             return outline(document, result, predictor)
-        projection, regions, title = document.projection, result.predictions, ""
+        projection, regions = document.projection, result.predictions
         if projection.is_slice:
             # Scoring every row a second time would slow a drag.
             regions = None if draft or regions is None else _regions(document, predictor)
-            through = projection.through_name or "the centre"
-            title = f"A slice of {of_features(document)}, through {through}"
+        title, caution = slice_words(document)
         return _OnPlane(
             points=document.points,
             labels=projection.labels,
             equal_scales=projection.equal_scales,
             title=title,
-            caution="The points lie off the slice." if title else "",
+            caution=caution,
             regions=regions,
             predictor=predictor,
             projection=projection,

@@ -150,6 +150,14 @@ def is_table_of_classes(document: Document) -> bool:
     return document.projection.is_slice and document.task == Task.CLASSIFICATION
 
 
+def slice_words(document: Document) -> tuple[str, str]:
+    """The title and the caution of a plane. One that is the whole model needs neither."""
+    if not document.projection.is_slice:
+        return "", ""
+    through = document.projection.through_name or "the centre"
+    return f"A slice of {of_features(document)}, through {through}", "The points lie off the slice."
+
+
 def of_features(document: Document) -> str:
     if len(features := document.data.features) == 1 and features[0].kind:
         return f"the model of {features[0].kind}s"

@@ -59,8 +59,8 @@ def test_an_evident_label_is_taken_and_reported(text, label):
 def test_a_doubtful_label_is_asked_for(text, candidates):
     with pytest.raises(LabelNotEvident, match="--label") as raised:
         imported(text)
-    assert raised.value.candidates == candidates
-    assert all(f"'{name}'" in str(raised.value) for name in candidates)
+    listed = str(raised.value).partition("The candidates are")[2]
+    assert tuple(listed.split("'")[1::2]) == candidates
 
 
 @pytest.mark.parametrize("name", ["Body Mass", "body mass", "BODY_MASS", "2"])
