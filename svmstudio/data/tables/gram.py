@@ -4,12 +4,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmstudio.base.arrays import Ints
+from svmstudio.base.arrays import Floats, Ints
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.sparse import dense, dense_columns
 from svmstudio.data.tables.table import Table
 
 _ROWS_COMPARED = 30
+GRAM_NOTE = "The table is square and symmetric, as a Gram matrix is: try the precomputed kernel."
+
+
+def is_bare_gram(table: Table) -> bool:
+    """Whether its numbers are such a matrix, with no column over for a label."""
+    columns = [c.numbers[:_ROWS_COMPARED] for c in table.columns if not np.isnan(c.numbers[0])]
+    return len(columns) == len(table) and _is_symmetric(np.array(columns[:_ROWS_COMPARED]))
 
 
 def with_own_columns(data: Dataset, table: Table, rows: Ints) -> tuple[Dataset, list[str]]:
@@ -28,6 +35,8 @@ def with_own_columns(data: Dataset, table: Table, rows: Ints) -> tuple[Dataset, 
     else:
         return data, []
     corner = dense(data.X[:_ROWS_COMPARED])[:, own[:_ROWS_COMPARED]]
-    is_likely = len(corner) > 3 and np.allclose(corner, corner.T)
-    note = "The table is square and symmetric, so the precomputed kernel can take it as K."
-    return replace(data, own_columns=own), [note] * is_likely
+    return replace(data, own_columns=own), [GRAM_NOTE] * _is_symmetric(corner)
+
+
+def _is_symmetric(corner: Floats) -> bool:
+    return len(corner) > 3 and np.allclose(corner, corner.T)

@@ -11,6 +11,7 @@ from svmstudio.base.messages import Message, Option
 from svmstudio.base.wording import bare, caseless, listing, shown
 from svmstudio.data.tables.categories import Categories, read_categories
 from svmstudio.data.tables.columns import Profile
+from svmstudio.data.tables.gram import GRAM_NOTE, is_bare_gram
 from svmstudio.data.tables.table import LABEL_NAMES, Selection, Table
 
 # These settle a doubt, but unlike LABEL_NAMES do not outrank a column's position.
@@ -84,6 +85,8 @@ def evident_label(table: Table, profiles: Sequence[Profile]) -> tuple[Profile, l
     likely = [profile for profile in candidates if bare(profile.name) in _LIKELY_NAMES]
     if not named and len(likely) == 1:
         return likely[0], _doubt([profile for profile in candidates if profile not in likely])
+    if not candidates and is_bare_gram(table):
+        raise InputError(f"{table.name} has no label: add a column of classes. ", GRAM_NOTE)
     raise LabelNotEvident(
         table,
         [profile.name for profile in candidates],

@@ -23,13 +23,15 @@ from svmstudio.data.tables.table import (
 )
 
 _ROW = re.compile(r"\s*(?:[^\s:;]+\s+)?(?:qid:\S+\s+)?\d+:[^\s:;]+(?:\s+\d+:\S*|\s*$)")
+# As people type it: with commas or semicolons between the entries, or spaces round the colons.
+_TYPED_ROW = re.compile(r"[^\s:,;]+([\s,;]+\d+ *: *[-+.\deE]+)+[,;]?")
+_TIMES = re.compile(r"[^:]*([\s,;]+\d\d?:[0-5]\d)+")
 _ROWS_BETWEEN_CHECKS = 1000
 
 
 def recognises(text: str) -> bool:
-    lines = (line.partition("#")[0].strip() for line in lines_of(text))
-    # A row of zeros is a label alone, which says nothing about the format.
-    telling = [line for line in islice(filter(None, lines), 200) if not is_number(line)][:20]
+    if _is_typed(telling := _telling_lines(text)):
+        return True
     matches = sum(bool(_ROW.match(line)) for line in telling)
     if not matches or 2 * matches < len(telling):
         return False
@@ -37,7 +39,20 @@ def recognises(text: str) -> bool:
     return bool(_ROW.match(telling[0])) or any(line.count(":") > 1 for line in telling)
 
 
+def _telling_lines(text: str) -> list[str]:
+    lines = (line.partition("#")[0].strip() for line in lines_of(text))
+    # A row of zeros is a label alone, which says nothing about the format.
+    return [line for line in islice(filter(None, lines), 200) if not is_number(line)][:20]
+
+
+def _is_typed(lines: list[str]) -> bool:
+    odd = any(re.search(r"[,;]| :|: ", line) and line.count(":") > 1 for line in lines)
+    return odd and all(map(_TYPED_ROW.fullmatch, lines)) and not all(map(_TIMES.fullmatch, lines))
+
+
 def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
+    if _is_typed(_telling_lines(text)):
+        text = re.sub(r"(?<=\d) *: *", ":", text).replace(",", " ").replace(";", " ")
     labels: list[str] = []
     lines, counts, indices, values = array("q"), array("q"), array("i"), array("d")
     highest = 0
@@ -76,23 +91,20 @@ def _entries(place: str, words: list[str]) -> dict[int, float]:
     row = {}
     for word in words:
         index, colon, value = word.partition(":")
-        if not (colon and index.isdecimal() and len(index) < 100):
-            raise _bad_entry(place, word)
         try:
-            row[int(index)] = float(value)
+            number, is_value = float(value), True
         except ValueError:
-            row[int(index)] = number = parse_number(value)
-            if np.isnan(number) and not is_missing_number(value):
-                raise _bad_entry(place, word) from None
+            number = parse_number(value)
+            is_value = is_missing_number(value) or not np.isnan(number)
+        if not (is_value and colon and index.isdecimal() and len(index) < 100):
+            raise InputError(
+                f"{place}: '{shown(word)}' is not a LIBSVM entry. Write index:value, such as "
+                "3:0.25, with only spaces between the entries and none inside them."
+            )
+        row[int(index)] = number
     if len(row) < len(words):
         raise InputError(f"{place}: an index is given twice. Keep one value for each index.")
     return row
-
-
-def _bad_entry(place: str, word: str) -> InputError:
-    return InputError(
-        f"{place}: '{shown(word)}' is not a LIBSVM entry. Write index:value, such as 3:0.25."
-    )
 
 
 def _label_column(name: str, labels: list[str], lines: "array[int]") -> Column:

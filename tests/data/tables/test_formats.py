@@ -10,7 +10,7 @@ import pytest
 
 from svmstudio.base.errors import InputError
 from svmstudio.data.dataset import Feature
-from svmstudio.data.tables import ReadOptions, load_dataset, read_table
+from svmstudio.data.tables import ReadOptions, load_dataset, read_table, read_text
 from tests.data.tables.reading import imported, labels, says
 
 
@@ -49,6 +49,30 @@ def test_a_libsvm_value_that_is_no_number_is_missing(value):
 def test_a_bad_libsvm_line_is_named(line, cause):
     with pytest.raises(InputError, match=f"t.csv, line 2: {cause}"):
         imported(f"1 1:1\n{line}\n2 1:3\n")
+
+
+@pytest.mark.parametrize(
+    "row",
+    ["{} 1:{},3:{}", "{},1:{},3:{},", "{} 1: {} 3: {}", "{}, 1 : {}, 3 : {}", "{}\t1:{};3:{}"],
+)
+def test_libsvm_as_people_type_it(row):
+    data = imported("\n".join([row.format(1, 0.5, -2), row.format(-1, 30, "1e-3")])).dataset
+    assert (data.X.tolist(), labels(data)) == ([[0.5, 0, -2], [30, 0, 0.001]], ["1", "-1"])
+
+
+@pytest.mark.parametrize("header", ["", "class,start,end\n"])
+def test_two_columns_of_times_are_not_taken_for_libsvm(header):
+    table = read_text("t.csv", f"{header}1,10:30,11:45\n0,9:05,12:00\n")
+    assert table.columns[2].texts().tolist()[-1] == "12:00"
+
+
+def test_a_gram_matrix_points_to_its_kernel_with_or_without_a_label():
+    points = np.random.default_rng(0).normal(size=(8, 3))
+    rows = [",".join(map(str, row)) for row in points @ points.T]
+    labelled = imported("\n".join(f"{row},{'ab'[n % 2]}" for n, row in enumerate(rows)))
+    assert says(labelled.notes, "precomputed kernel")
+    with pytest.raises(InputError, match=r"add a column of classes.*precomputed kernel"):
+        imported("\n".join(rows))
 
 
 def test_times_of_day_are_not_taken_for_libsvm():
