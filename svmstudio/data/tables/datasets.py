@@ -1,5 +1,6 @@
 """From a table to the labelled rows that a fit receives."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -35,6 +36,7 @@ from svmstudio.data.tables.writing import unescape
 Values = Floats | Categories  # of one feature, for every row of its table
 
 _ROWS_IN_CACHE = 1 << 13
+_MESSAGE = re.compile(r"(?i)text|message|msg|body|content|description|e?mail|sms|tweet|review")
 
 
 @dataclass(frozen=True, eq=False)
@@ -203,23 +205,31 @@ def _choose(
 
 
 def _strings_instead(columns: Sequence[Profile], usual: Sequence[Profile]) -> list[Profile]:
-    """Texts are features where nothing else is. Sequences and trees outrank what describes them."""
+    """Sequences, trees and messages outrank the words that describe them, such as a sender.
+
+    Any other text is a feature where nothing else is.
+    """
     structured = [p for p in columns if p.kind in (Kind.SEQUENCE, Kind.TREE) and p.unfit]
-    if structured and (structured[0].column.kind or not any(p.numeric or p.kind for p in usual)):
+    only_words = not any(p.numeric or p.kind or p.column.role for p in usual)
+    if structured and (structured[0].column.kind or only_words):
         return structured
-    return [] if usual else [p for p in columns if p.kind]
+    texts = [p for p in columns if p.kind]
+    fullest = max((p.present for p in usual), default=0)
+    messages = any(_MESSAGE.search(p.name) and p.present > 0.8 * fullest for p in texts)
+    return texts if not usual or (only_words and messages) else []
 
 
 def _left_out(profiles: Sequence[Profile]) -> list[str]:
-    by_reason: dict[str | None, list[str]] = {}
-    for profile in profiles:
-        by_reason.setdefault(profile.unfit, []).append(profile.name)
+    by_reason: dict[str, list[str]] = {}
+    for profile in sorted(profiles, key=lambda p: p.kind == Kind.TEXT):
+        reason = profile.unfit or "only describes the text or sequence"
+        by_reason.setdefault(reason, []).append(profile.name)
     notes = [
         f"Left out {listing(names)}: {'it' if len(names) == 1 else 'each'} {reason}."
         for reason, names in by_reason.items()
     ]
     remedy = Message(" To use such a column, name it in ", Option("features"), ".")
-    if profiles and all(profile.kind == Kind.TEXT for profile in profiles):
+    if any(profile.kind == Kind.TEXT for profile in profiles):
         remedy = Message(" To add it to the features, use ", Option("text"), ".")
     return [*notes[:-1], Message(notes[-1], remedy)] if notes else []
 

@@ -87,7 +87,7 @@ class _RowReader:
     separator: str
     quote: str
     monitor: Monitor
-    spanning: list[int] = field(default_factory=list)  # the first line of each row of several
+    spanning: list[int] = field(default_factory=list)  # where a quote may have swallowed rows
     _at: int = 0
     _stop: int = sys.maxsize
     _line: int = 1
@@ -96,10 +96,13 @@ class _RowReader:
     def rows(self) -> Iterator[Row]:
         rows = _split(self._lines(), self.separator, self.quote)
         while self._at < min(self._stop, len(self.text)):
-            self._row_line = self._line
+            self._row_line, start = self._line, self._at
             cells = next(rows)
             if self._line > self._row_line + 1:
-                self.spanning.append(self._row_line)
+                # The lines of a message, unlike swallowed rows, lack the table's separators.
+                lines = filter(str.strip, self.text[start : self._at].split("\n"))
+                if all(line.count(self.separator) >= len(cells) - 1 for line in lines):
+                    self.spanning.append(self._row_line)
             yield self._row_line, cells
 
     def rest(self, width: int, is_data: Callable[[Run], bool]) -> Iterator[Row | Run]:

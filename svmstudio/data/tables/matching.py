@@ -57,6 +57,7 @@ class Matched:
     labels: Categories | None  # the schema's classes, then any that it does not know
     label: Column | None  # that they came from
     notes: tuple[str, ...]
+    strings: tuple[Column, ...]  # the table's columns that are the schema's texts or sequences
 
     @property
     def label_name(self) -> str | None:
@@ -149,7 +150,7 @@ def has_features_in_rows(table: Table, schema: Schema) -> bool:
 
 def match_rows(table: Table, schema: Schema, impute: bool) -> Matched:
     """With `impute`, the model fills in missing values, so rows that have some can be scored."""
-    names, label = column_names(schema.features), None
+    names, label, strings = column_names(schema.features), None, list[Column]()
     if table.sparse and any(feature.kind for feature in schema.features):
         raise InputError(f"{table.name} holds only numbers. Use a table with the model's text.")
     if table.sparse:
@@ -160,7 +161,13 @@ def match_rows(table: Table, schema: Schema, impute: bool) -> Matched:
             notes.append(f"No row of {table.name} has a value at index 0, so 0 was taken.")
         label = next(column for column in table.columns if column.role == "label")
     else:
-        X, label, notes = _by_columns(table, schema)
+        columns, label, notes = _pair_columns(table, schema)
+        pairs, unseen = list(zip(schema.features, columns, strict=True)), dict[str, str]()
+        notes += stray_notes(table, [c for f, c in pairs if not (f.categories or f.kind)])
+        values = [_values(table, feature, column, unseen) for feature, column in pairs]
+        X = encoded(table.name, schema.features, values, np.arange(len(table)), Monitor())
+        notes += condensed(unseen)
+        strings = [column for feature, column in pairs if feature.kind]
     notes = [*table.notes, *notes]
     gaps = count_in_rows(X, np.isnan)
     if all(feature.kind for feature in schema.features):
@@ -180,16 +187,7 @@ def match_rows(table: Table, schema: Schema, impute: bool) -> Matched:
         label is not None and not schema.classes and len(np.unique(label.numbers)) > MAX_CLASSES
     )
     labels = categories_among(label, schema.classes) if label and not is_amount else None
-    return Matched(table, schema, X, scorable, labels, label, tuple(notes))
-
-
-def _by_columns(table: Table, schema: Schema) -> tuple[Floats, Column | None, list[str]]:
-    columns, label, notes = _pair_columns(table, schema)
-    pairs, unseen = list(zip(schema.features, columns, strict=True)), dict[str, str]()
-    notes += stray_notes(table, [column for f, column in pairs if not (f.categories or f.kind)])
-    values = [_values(table, feature, column, unseen) for feature, column in pairs]
-    X = encoded(table.name, schema.features, values, np.arange(len(table)), Monitor())
-    return X, label, notes + condensed(unseen)
+    return Matched(table, schema, X, scorable, labels, label, tuple(notes), tuple(strings))
 
 
 def _values(table: Table, feature: Feature, column: Column, notes: dict[str, str]) -> Values:

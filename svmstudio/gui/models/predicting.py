@@ -11,17 +11,20 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QHeaderView,
 from svmstudio.analysis.predicting import Predicted, predict_rows, read_new_rows
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
-from svmstudio.base.wording import counted, listing
+from svmstudio.base.wording import counted, listing, shown
 from svmstudio.data.tables import ReadOptions, Table, write_for_excel
 from svmstudio.data.tables.table import Column
 from svmstudio.gui.models.files import check_model, with_predictor
-from svmstudio.gui.widgets.basic import PlainLabel, named, push_button
+from svmstudio.gui.widgets.basic import PlainLabel, named, plain_tooltip, push_button
 from svmstudio.gui.widgets.check_list import CheckList
 from svmstudio.gui.widgets.dialogs import CSV_KIND, ask_new_rows, ask_save_path
 from svmstudio.gui.widgets.layouts import RIGHT_ALIGNED, line_up, stack
 from svmstudio.gui.widgets.tables import SHOWN, FlatTableModel, Index
 from svmstudio.gui.window import MainWindow
 from svmstudio.learners.predictor import UNSCORED, Predictor
+
+_ROWS_MEASURED = 50
+_LONGEST_SHOWN = 1000
 
 
 def install(window: MainWindow) -> None:
@@ -45,12 +48,8 @@ def _predict(window: MainWindow, path: Path, options: ReadOptions, predictor: Pr
     def work(monitor: Monitor) -> tuple[Predicted, list[str], Table, list[Column]]:
         taker, matched = read_new_rows(path, predictor, options, monitor.part(0, 0.5))
         predicted = predict_rows(taker, matched, monitor.part(0.5, 1))
-        return (
-            predicted,
-            [*matched.notes, *predicted.notes],
-            matched.table,
-            [*filter(None, [matched.identifier()])],
-        )
+        kept = [*filter(None, [matched.identifier()]), *matched.strings]
+        return predicted, [*matched.notes, *predicted.notes], matched.table, kept
 
     window.run_task(
         f"Predicting {path.name}",
@@ -94,7 +93,7 @@ class PredictionsDialog(QDialog):
 
         bottom = line_up(None, self.with_scores, choose, self.buttons, stretch=self.buttons)
         stack(self, self.summary, self.table, bottom, stretch=self.table, margins=None)
-        self.resize(620, 520)
+        self.resize(860 if any(map(_is_long, kept)) else 620, 520)
 
     def keep(self, names: list[str]) -> None:
         wanted = {*names}
@@ -102,7 +101,11 @@ class PredictionsDialog(QDialog):
         self.table.setModel(_PredictionsModel(self._predicted, self._kept, self))
         header = self.table.horizontalHeader()
         header.setMinimumSectionSize(max(map(header.sectionSizeHint, range(header.count()))))
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        long, modes = list(map(_is_long, self._kept)), QHeaderView.ResizeMode
+        header.setResizeContentsPrecision(_ROWS_MEASURED)
+        header.setSectionResizeMode(modes.ResizeToContents if any(long) else modes.Stretch)
+        for at in np.flatnonzero(long).tolist():
+            header.setSectionResizeMode(at + 1, modes.Stretch)
 
     def _choose(self) -> None:
         names, kept = ([column.name for column in each] for each in (self._columns, self._kept))
@@ -149,14 +152,20 @@ class _PredictionsModel(FlatTableModel):
         if role == Qt.ItemDataRole.TextAlignmentRole and column >= 0:
             is_text = column < len(self._kept) and math.isnan(self._kept[column].numbers[row])
             return None if is_text else RIGHT_ALIGNED
+        if role in (SHOWN, Qt.ItemDataRole.ToolTipRole) and 0 <= column < len(self._kept):
+            words = self._kept[column].texts(slice(row, row + 1))[0].split()
+            text = shown(" ".join(words), _LONGEST_SHOWN)
+            return text if role == SHOWN else plain_tooltip(text)
         if role != SHOWN:
             return None
         if column < 0:
             return self._predicted.prediction(row)
-        if column < len(self._kept):
-            return self._kept[column].texts(slice(row, row + 1))[0]
         score = self._numbers[row, column - len(self._kept)]
         return "" if math.isnan(score) else f"{score:.4f}"
+
+
+def _is_long(column: Column) -> bool:
+    return any(len(text) > 40 for text in column.texts(slice(_ROWS_MEASURED)).tolist())
 
 
 def _summary(source: Path, predicted: Predicted) -> str:

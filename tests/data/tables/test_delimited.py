@@ -201,7 +201,12 @@ def test_lines_are_counted_through_titles_gaps_and_quoted_line_breaks():
     result = imported('Title\n\nx,y,class\n1,2,"two\nlines"\n\n3,oops,B\n5,6,B\n7,8,B\n')
     np.testing.assert_array_equal(result.lines, [4, 8, 9])
     assert says(result.notes, "'oops'", "line 7")
-    assert says(result.notes, "several lines", "line 4")
+    assert not says(result.notes, "stray quote")
+
+
+def test_quotes_that_swallow_whole_rows_are_noted():
+    result = imported('x,y,class\n1,2,A\n3,4,"B\n5,6,B"\n7,8,A\n')
+    assert says(result.notes, "stray quote", "line 3")
 
 
 @pytest.mark.parametrize(

@@ -239,3 +239,23 @@ def test_map_coordinates_are_to_be_standardised():
     data = imported(table(east=east, north=north, label="AB")).dataset
     assert np.ptp(data.X[:, 0]) == pytest.approx(np.ptp(data.X[:, 1]))
     assert "lie far apart" in scaling_advice(data)
+
+
+def tickets(title):
+    rows = (
+        f'{"ann bob cy".split()[n % 3]},"Hi,\nmy order {n} has not come yet",{"ab"[n % 2]}\n'
+        for n in range(30)
+    )
+    return imported(f"sender,{title},label\n{''.join(rows)}")
+
+
+def test_messages_outrank_their_senders():
+    result = tickets("Message Body")
+    assert [feature.name for feature in result.dataset.features] == ["Message Body"]
+    assert says(result.notes, "'sender'", "only describes the text", "--features")
+
+
+def test_remarks_do_not_outrank_categories():
+    result = tickets("remarks")
+    assert [feature.name for feature in result.dataset.features] == ["sender"]
+    assert says(result.notes, "'remarks'", "--text")

@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtWidgets import QDialogButtonBox, QInputDialog, QMessageBox
 
 from svmstudio import load_model
+from svmstudio.cli import main
 from svmstudio.gui.models.files import open_model
 from svmstudio.gui.models.predicting import PredictionsDialog
 from svmstudio.svm.exports import EXPORTS, export_model
@@ -141,6 +142,25 @@ def test_predicting_a_file(pair, choose, tmp_path):
     save.click()
     settle(pair)
     assert output.read_text(encoding="utf-8-sig") == 'prediction\nB\n""\nA\n'
+
+
+def test_predictions_for_messages_show_and_save_them(window, choose, tmp_path):
+    rows = (f"{['yes please do come', 'no thanks not me'][n % 2]} on day {n}" for n in range(20))
+    lines = (f"{row},{'ab'[n % 2]}\n" for n, row in enumerate(rows))
+    (table := tmp_path / "t.csv").write_text("text,label\n" + "".join(lines))
+    assert main(["fit", str(table), "-o", str(tmp_path / "m.json")]) == 0
+    load(window, [], [])
+    open_model(window, tmp_path / "m.json")
+    settle(window)
+    choose(tmp_path / "new.csv").write_text('text\n"no,\nthanks Zoë"\nyes please\n', "utf-8")
+    trigger(window, "Predict a File")
+    dialog = window.findChild(PredictionsDialog)
+    assert dialog.table.model().index(0, 1).data() == "no, thanks Zoë"
+    output = choose(tmp_path / "out.csv")
+    dialog.buttons.button(QDialogButtonBox.StandardButton.Save).click()
+    settle(window)
+    saved = '\ufeffprediction,text\nb,"no,\nthanks Zoë"\na,yes please\n'
+    assert output.read_text("utf-8") == saved
 
 
 @pytest.mark.parametrize(("reply", "wrong"), [("Keep the Model", [1]), ("Fit a New One", [])])
