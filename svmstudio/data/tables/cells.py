@@ -12,6 +12,8 @@ from svmstudio.base.arrays import TEXT, Floats, Ints, Texts
 NA_WORDS = frozenset(["NA", "na", "N/A", "n/a", "NULL", "null"])
 MISSING = NA_WORDS | {"", "?", "#N/A", "<NA>", "nan", "NaN", "NAN"}
 
+_CHARACTERS_PER_ODD_LINE = 20_000  # With more of them, the runs between are too short to pay.
+
 
 @dataclass(frozen=True, eq=False)
 class ArrowCells:
@@ -96,18 +98,30 @@ class Run:
         return True
 
 
-def read_run(text: str, first_line: int, separator: str, quote: str, width: int) -> Run | None:
-    """None unless each line is one full row, which pyarrow splits as the csv module would."""
+def read_run(
+    text: str, first_line: int, separator: str, quote: str, width: int
+) -> tuple[Run, dict[int, str]] | None:
+    """The full rows, and the few lines of another length by their index among all the lines.
+
+    None unless each line is one row, which pyarrow splits as the csv module would.
+    """
     import pyarrow as pa
     import pyarrow.compute as pc
     from pyarrow import csv
+
+    others: dict[int, str] = {}
+
+    def set_aside(row: Any) -> str:
+        others[row.number - 1] = row.text
+        return "skip" if len(others) * _CHARACTERS_PER_ODD_LINE < len(text) else "error"
 
     text = text.removesuffix("\n")
     odd = [f"{separator} {quote}", f"\n {quote}"] if quote else ['"']
     if separator == " ":  # pyarrow takes each space for a separator
         odd = ["  ", "\t", "\n ", " \n", '"']
-    framed = f"\n{text}\n"
-    if len(separator.encode()) > 1 or any(mark[-1] in framed and mark in framed for mark in odd):
+    if len(separator.encode()) > 1 or any(
+        m.strip("\n")[-1] in text and m in f"\n{text}\n" for m in odd
+    ):
         return None
     # A further row shows whether the last line leaves a quote open, which would swallow it.
     content, names = f"{text}\n{separator * (width - 1)}\n".encode(), list(map(str, range(width)))
@@ -116,18 +130,21 @@ def read_run(text: str, first_line: int, separator: str, quote: str, width: int)
             pa.BufferReader(content),
             csv.ReadOptions(use_threads=False, column_names=names, block_size=len(content) + 1),
             csv.ParseOptions(
-                delimiter=separator, quote_char=quote or False, ignore_empty_lines=False
+                delimiter=separator,
+                quote_char=quote or False,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
             ),
             csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, "string")),
         )
     except pa.ArrowInvalid:
         return None
-    if len(table) != content.count(b"\n"):
+    if len(table) < 2 or len(table) + len(others) != content.count(b"\n"):
         return None
     columns = table[:-1].columns
     if not text.isascii() or any(space in text for space in " \t\v\f" if space != separator):
         columns = list(map(pc.utf8_trim_whitespace, columns))
-    return Run(first_line, columns)
+    return Run(first_line, columns), others
 
 
 def joined(parts: Sequence[Texts | Run], width: int) -> list[Cells]:

@@ -118,15 +118,24 @@ class _RowReader:
             self.monitor.step(self._at / len(self.text), "Reading rows")
             self._stop = self.text.find("\n", self._at + size) + 1 or len(self.text)
             stretch = self.text[self._at : self._stop]
-            run = read_run(stretch, self._line, self.separator, self.quote, width)
-            if run and is_data(run):
-                self._at, self._line = self._stop, self._line + len(run)
-                size = min(4 * size + 1, most)
-                yield run
+            found = read_run(stretch, self._line, self.separator, self.quote, width)
+            if found and is_data(found[0]):
+                self._at, size = self._stop, min(4 * size + 1, most)
+                yield from self._in_order(*found)
             elif size > least:
                 size = max(size // 8, least)
             else:
                 yield from self.rows()
+
+    def _in_order(self, run: Run, others: dict[int, str]) -> Iterator[Row | Run]:
+        rows, start = _split(others.values(), self.separator, self.quote), 0
+        for stop in [*(at - passed for passed, at in enumerate(others)), len(run)]:
+            if stop > start:
+                yield Run(self._line, [column[start:stop] for column in run.columns])
+            self._line, start = self._line + stop - start, stop
+            if (cells := next(rows, None)) is not None:
+                yield self._line, cells
+                self._line += 1
 
     def _lines(self) -> Iterator[str]:
         while (start := self._at) < len(self.text):

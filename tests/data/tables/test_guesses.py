@@ -243,7 +243,7 @@ def test_map_coordinates_are_to_be_standardised():
 
 def tickets(title):
     rows = (
-        f'{"ann bob cy".split()[n % 3]},"Hi,\nmy order {n} has not come yet",{"ab"[n % 2]}\n'
+        f'{["ann", "bob", "cy"][n % 3]},"Hi,\nmy order {n} has not come yet",{"ab"[n % 2]}\n'
         for n in range(30)
     )
     return imported(f"sender,{title},label\n{''.join(rows)}")

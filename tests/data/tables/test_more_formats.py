@@ -14,7 +14,15 @@ from scipy import sparse
 from scipy.io import savemat
 
 from svmstudio.base.errors import InputError
-from svmstudio.data.tables import ReadOptions, delimited, grid, load_dataset, read_table, read_text
+from svmstudio.data.tables import (
+    ReadOptions,
+    cells,
+    delimited,
+    grid,
+    load_dataset,
+    read_table,
+    read_text,
+)
 from svmstudio.data.tables.cells import ArrowCells, Run
 from tests.data.tables.reading import imported, labels
 from tests.data.tables.test_delimited import SAVINGS
@@ -172,6 +180,7 @@ def test_pyarrow_reads_a_body_as_the_plain_reader_does(monkeypatch):
     expected = [outcome(text)[0] for text in texts]
     monkeypatch.setattr(delimited, "_LARGE", 40)
     monkeypatch.setattr(delimited, "_FEW_LINES", 1)
+    monkeypatch.setattr(cells, "_CHARACTERS_PER_ODD_LINE", 5)
     outcomes = list(map(outcome, texts))
     for text, plain, (facts, _) in zip(texts, expected, outcomes, strict=True):
         assert facts == plain, text
@@ -188,6 +197,16 @@ def test_an_irregular_row_leaves_the_others_to_pyarrow(monkeypatch, odd):
     monkeypatch.setattr(grid, "joined", lambda parts, n: runs.extend(parts) or join(parts, n))
     assert outcome(text) == (expected, True)
     assert sum(len(run) for run in runs if isinstance(run, Run)) > 3800
+
+
+def test_short_rows_in_a_large_file_keep_their_places():
+    short = [200, 20_000, 20_001, 20_007, 41_234, 59_999]
+    rows = (f"{n},{n / 7}" + f",{-n}" * (n not in short) for n in range(60_000))
+    table = read_text("t", "n,x,minus\n" + "\n".join(rows))
+    np.testing.assert_array_equal(table.columns[0].numbers, table.lines - 2)
+    expected = -np.arange(60_000.0)
+    expected[short] = np.nan
+    np.testing.assert_array_equal(table.columns[2].numbers, expected)
 
 
 def test_an_error_deep_in_a_large_file_names_its_line():
