@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from svmstudio.base.arrays import Bools, Floats
+from svmstudio.base.arrays import Bools
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_CLASSES, check_class_count
 from svmstudio.base.messages import Option, sentences
