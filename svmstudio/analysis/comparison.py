@@ -38,7 +38,7 @@ from svmstudio.workspace.entries import Entry, Record
 # Kinds of model, simplest first: a kernel's name, or else a learner's; "tree" is both.
 # Any other comes last.
 _SIMPLEST_FIRST = (
-    *("majority", "naive-bayes", "lda", "logistic", "linear", "perceptron", "tree", "knn"),
+    *("majority", "mean", "naive-bayes", "lda", "logistic", "linear", "perceptron", "tree", "knn"),
     *("spectrum", "poly", "rbf", "laplacian", "forest", "mlp"),
 )
 # Tried only by name: they find the same models as the learners with C.

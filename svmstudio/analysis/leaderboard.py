@@ -30,6 +30,7 @@ KEY = (
 )
 BAYES = "Bayes classifier"
 _LEVEL = 0.05
+_BASELINES = {"majority": "naming the largest class", "mean": "predicting the mean"}
 
 
 def differs(first: Floats, second: Floats) -> bool:
@@ -147,19 +148,20 @@ class Leaderboard:
     @property
     def notes(self) -> tuple[str, ...]:
         notes = [note for s in self.standings if not s.is_stale for note in s.record.fold_notes]
-        if any(s.is_tied and s.entry.settings[LEARNER] == "majority" for s in self.standings):
-            notes.insert(0, "No model is measurably better than always naming the largest class.")
-        return (*self.coverage, *self._passed_over(), *dict.fromkeys(notes))
+        return (*self.coverage, *self._unbeaten(), *self._passed_over(), *dict.fromkeys(notes))
+
+    def _unbeaten(self) -> Iterator[str]:
+        for each in self.standings:
+            if each.is_tied and (rule := _BASELINES.get(each.entry.settings[LEARNER])):
+                yield f"No model is measurably better than always {rule}."
+                return
 
     def _passed_over(self) -> Iterator[str]:
         star = self.preferred
-        for each in self.standings:
-            if (
-                star
-                and each.is_tied
-                and complexity(each.entry.settings) < complexity(star.entry.settings)
-            ):
-                yield f"{each.entry.name} is simpler, but ties only as its scores swing widely."
+        limit = complexity(star.entry.settings) if star else 0
+        tied = (each.entry for each in self.standings if each.is_tied)
+        if names := [entry.name for entry in tied if complexity(entry.settings) < limit]:
+            yield f"Simpler, but tied only by scores that swing widely: {'; '.join(names)}."
 
     def table(self) -> TextTable:
         """With a last row for the Bayes classifier, if it is known."""

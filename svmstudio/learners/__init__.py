@@ -11,12 +11,12 @@ from svmstudio.data.dataset import Dataset
 from svmstudio.data.strings import Kind
 from svmstudio.data.tasks import Task
 from svmstudio.data.vocabulary import TERMS
+from svmstudio.learners.baselines import Majority, Mean
 from svmstudio.learners.forest import Forest
 from svmstudio.learners.knn import NearestNeighbours
 from svmstudio.learners.lda import LinearDiscriminant
 from svmstudio.learners.learner import Learner
 from svmstudio.learners.logistic import Logistic
-from svmstudio.learners.majority import Majority
 from svmstudio.learners.mlp import Network
 from svmstudio.learners.naive_bayes import NaiveBayes
 from svmstudio.learners.perceptron import Perceptron
@@ -48,6 +48,7 @@ LEARNERS: dict[str, type[Learner]] = {
         Forest,
         Network,
         Majority,
+        Mean,
     )
 }
 LEARNER = Choice(

@@ -104,6 +104,8 @@ class ScikitLearner(Learner):
         draft: bool = False,
     ) -> Predictor:
         predictor = self._fit(data, settings, monitor)
+        if self.task == Task.REGRESSION:
+            return predictor
         if self.has_probabilities:
             calibration = Shares() if self.scored_by == "predict_proba" else LogOdds()
             return with_decision(replace(predictor, calibration=calibration), settings)
@@ -116,9 +118,10 @@ class ScikitLearner(Learner):
         return self._calibrator.full(predictor, data, settings, score_fold, monitor)
 
     def _fit(self, data: Dataset, settings: Settings, monitor: Monitor) -> Predictor:
-        rows = prepare_rows(data, effective(self.parameters, settings))
+        rows = prepare_rows(data, effective(self.parameters, settings), self.task)
         counted = rows.counted
-        X, y, weights = rows.points[counted], rows.labels[counted], rows.weights[counted]
+        targets = data.y if self.task == Task.REGRESSION else rows.labels
+        X, y, weights = rows.points[counted], targets[counted], rows.weights[counted]
         stays_sparse = isinstance(X, SparsePoints) and self.takes_sparse
         X = SparsePoints.of(X).matrix if stays_sparse else dense(X)
         settings = self.suited(rows.settings, X)
@@ -140,6 +143,7 @@ class ScikitLearner(Learner):
         if is_weighted and not takes_weights:
             caveats.append(f"{self.title} takes no weights, so every row counts the same.")
         return ScikitPredictor(
+            task=self.task,
             classes=rows.classes,
             features=data.features,
             label_name=data.label_name,

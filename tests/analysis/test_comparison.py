@@ -25,7 +25,7 @@ from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.entries import Entry, Record
 from svmstudio.workspace.project import load_project, save_project
-from tests.analysis.examples import blobs, dataset, moons
+from tests.analysis.examples import blobs, dataset, moons, splits
 
 QUICK = ("lda", "tree", "majority")
 
@@ -86,6 +86,23 @@ def test_on_pure_noise_no_learner_looks_better_than_chance():
     assert "No model is measurably better" in result.notes[0]
 
 
+def test_class_weights_leave_the_baseline_with_the_largest_class():
+    document = Document.of_data(blobs([95, 10], apart=1), Settings(class_weight="balanced"))
+    (entry,) = compared(document, candidates(document, ["majority"]), folds=5).entries
+    assert entry.record.by_fold["accuracy"] == pytest.approx([19 / 21] * 5)
+
+
+def test_a_regressions_baseline_predicts_the_mean_of_the_other_folds():
+    points = np.random.default_rng(0).normal(size=(45, 2))
+    document = Document.of_points(points, [0] * 45, Settings(learner="svr"))
+    result = board(compared(document, candidates(document)[:2]))
+    y, folds = points[:, 1], splits(make_folds(document.training_data, 3))
+    expected = [np.sqrt(np.mean((y[held] - y[rest].mean()) ** 2)) for rest, held in folds]
+    assert result.preferred.entry.name == "Mean"
+    assert result.preferred.record.by_fold["rmse"] == pytest.approx(expected)
+    assert "No model is measurably better than always predicting the mean." in result.notes
+
+
 def test_choosing_among_many_settings_gains_nothing_on_noise():
     nested, flattered = [], []
     for seed in range(12):
@@ -130,7 +147,7 @@ def test_the_simplest_of_those_that_tie_with_the_best_is_preferred():
     erratic = (entry("lda", [0.9, 0.4, 0.8]),)
     ranked = board(replace(document, entries=entries[2:] + erratic))
     assert [row[0] for row in ranked.table().rows] == ["≈ forest", "★ logistic", "≈ lda"]
-    assert ranked.notes[0].startswith("lda is simpler")
+    assert ranked.notes == ("Simpler, but tied only by scores that swing widely: lda.",)
 
 
 def test_one_class_models_are_tuned_to_find_the_outliers():

@@ -25,7 +25,7 @@ from svmstudio.workspace.samples import generate
 from tests.analysis.examples import blobs, dataset, moons
 from tests.workspace.scenes import drawn, scene_of
 
-OTHERS = [name for name, learner in LEARNERS.items() if not learner.has_model_file]
+OTHERS = [name for name, each in LEARNERS.items() if not each.has_model_file and name != "mean"]
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +62,18 @@ def test_the_script_repeats_the_fit(flags, tables, tmp_path, capsys):
         f"Test accuracy {figures['test_accuracy']:.3%}",
     ]
     assert (figures["n_support"] is None) == (figures["learner"] != "svm")
+
+
+def test_the_mean_has_a_script_a_figure_and_a_report(tables, tmp_path, capsys):
+    files = {"--script": "a.py", "--plot": "a.svg", "--report": "a.html"}
+    words = [word for flag, name in files.items() for word in (flag, str(tmp_path / name))]
+    flags = ["--learner", "mean", "--label", "a", "--features", "b", "--json"]
+    assert main(["fit", str(tables[0]), *flags, *words]) == 0
+    rows = np.genfromtxt(tables[0], delimiter=",", skip_header=1)
+    spread = rows[~np.isnan(rows[:, 1]), 0].std()
+    assert json.loads(capsys.readouterr().out)["train_rmse"] == pytest.approx(spread)
+    runpy.run_path(str(tmp_path / "a.py"))
+    assert float(capsys.readouterr().out.split()[-1]) == 0
 
 
 def test_only_an_svm_is_saved_and_the_refusal_comes_before_any_file(tables, tmp_path, capsys):
