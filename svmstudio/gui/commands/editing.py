@@ -1,17 +1,22 @@
 """The Edit menu: undo, the tools, and what can be done with selected points."""
 
 from functools import partial
+from typing import cast
 
 import numpy as np
-from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeySequence
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QAction, QActionGroup, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QWidget
 
 from svmstudio.gui.canvas.pointer import POINT, SELECT, TOOLS
 from svmstudio.gui.shell.menus import LAST_GROUP, UNLISTED
-from svmstudio.gui.widgets.basic import plain_caption
+from svmstudio.gui.widgets.basic import TextField, plain_caption
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.workspace import edits
 
 _BRUSH_STEP = 1.25
+# On X11 and Wayland, a text field would take these for Emacs's editing keys.
+_WINDOW_KEYS = ("Ctrl+D", "Ctrl+E", "Ctrl+K", "Ctrl+Shift+A")
 
 
 def install(window: MainWindow) -> None:
@@ -20,6 +25,24 @@ def install(window: MainWindow) -> None:
     ).setMenuRole(QAction.MenuRole.QuitRole)
     _EditCommands(window)
     _add_tools(window)
+    _KeyKeeper(window)
+
+
+class _KeyKeeper(QObject):
+    """Lets the window's shortcuts work while a text field has the focus."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        cast(QApplication, QApplication.instance()).focusChanged.connect(self._watch)
+
+    def _watch(self, _: QWidget | None, field: QWidget | None) -> None:
+        if isinstance(field, TextField) and field.window() is self.parent():
+            field.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent):
+            return False
+        return QKeySequence(event.keyCombination()).toString() in _WINDOW_KEYS
 
 
 class _EditCommands(Extension):

@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+TextField = QLineEdit | QAbstractSpinBox | QPlainTextEdit
 Widget = TypeVar("Widget", bound=QWidget)
 Box = TypeVar("Box", bound=QComboBox)
 
@@ -141,7 +142,7 @@ class DropDown(QComboBox):
 def commit_typing(window: QWidget) -> None:
     """Every kind of field takes its text on losing the focus, which a shortcut does not move."""
     field = window.focusWidget()
-    if isinstance(field, QLineEdit | QAbstractSpinBox | QPlainTextEdit) and field.hasFocus():
+    if isinstance(field, TextField) and field.hasFocus():
         field.clearFocus()
         if field.isVisible():  # A table's editor closes.
             field.setFocus()

@@ -99,6 +99,17 @@ def test_undo_works_while_a_field_has_the_focus(window):
     assert settings(window) == before
 
 
+def test_the_windows_keys_work_while_a_field_has_the_focus(window, monkeypatch):
+    """Ctrl+A stands in for Ctrl+E and the like, which a field does not take off screen."""
+    field = control(window, "C").widget.edit
+    type_into(field, "123")
+    QTest.keyClick(field, Qt.Key.Key_A, CONTROL)
+    assert not len(window.workbench.selection)
+    monkeypatch.setattr("svmstudio.gui.commands.editing._WINDOW_KEYS", ["Ctrl+A"])
+    QTest.keyClick(field, Qt.Key.Key_A, CONTROL)
+    assert len(window.workbench.selection) == len(window.workbench.document.data) > 0
+
+
 def test_the_further_settings_reach_the_model(window):
     window.controls.sections["training"].header.click()
     assert "multiclass" not in window.extensions["settings"].fields
