@@ -89,6 +89,10 @@ def test_points_can_be_edited_during_the_first_compilation_which_happens_once(ma
     assert first.workbench.scene.layers["boundary"]
     qtbot.waitUntil(lambda: first.hint_line.text != COMPILING, timeout=120_000)
     assert not interpreting.is_set()
+    assert not first.status.figures["time"].isVisible()
+    click(first, 3, -1)
+    settle(first)
+    assert first.status.figures["time"].isVisible()
 
     second = make_window()
     with qtbot.waitSignal(second.started, timeout=60_000):

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QEvent, QStringListModel, Qt
+from PySide6.QtCore import QEvent, QRect, QStringListModel, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QLabel, QListView, QSizePolicy
 
 from svmstudio.analysis.explanation.features import on_important_features
@@ -35,6 +36,7 @@ _COMPONENTS_TIP = "A slice along the first two principal components, where the p
 _TRAIN_TIP = "Keep only the two coordinates shown, so that the plot is the whole model"
 _LAY_OUT_TIP = "Arrange the points by the scores of the present model"
 
+_MOST_LINES = 5
 _VALUES_IN_SENTENCE = 2
 _VALUES_IN_DETAILS = 30
 _CAUTION = "The points lie off the slice, so a correct one can seem to be on the wrong side."
@@ -84,6 +86,10 @@ class ViewBar(QFrame):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.FontChange:
+            self._fit_sentence()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
             self._fit_sentence()
 
     def _add_actions(self) -> None:
@@ -183,6 +189,7 @@ class ViewBar(QFrame):
             remark, details = _slice_sentence(document), _slice_details(document)
         self.sentence.setText(self.what_if.answer or f"{self._agreement} {remark}".strip())
         self.sentence.setToolTip(plain_tooltip(details) if details else "")
+        self._fit_sentence(least=self.sentence.height())
 
     def _choose_view(self, name: str) -> None:
         document, scene = self._workbench.document, self._workbench.scene
@@ -254,9 +261,15 @@ class ViewBar(QFrame):
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._fit_sentence()
 
-    def _fit_sentence(self) -> None:
-        """Its words change with every frame, and must not resize the canvas."""
-        self.sentence.setFixedHeight(2 * self.fontMetrics().lineSpacing())
+    def _fit_sentence(self, least: int = 0) -> None:
+        """Its words change with every frame, and must not resize the canvas in a drag."""
+        if self._window.canvas.pointer.pressed:
+            return
+        label, metrics = self.sentence, self.fontMetrics()
+        room = label.rect() if self.isVisible() else QRect(0, 0, 1 << 16, 0)
+        needed = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, label.text()).height()
+        line = metrics.lineSpacing()
+        label.setFixedHeight(min(max(2 * line, needed, least), _MOST_LINES * line))
 
 
 def _list_of(names: QStringListModel, name: str, tip: str) -> QComboBox:

@@ -43,6 +43,8 @@ class _Compilation(QProcess):
         self.errorOccurred.connect(lambda _: self._finish(1))
         window.closing.connect(self._abandon)
         self._workbench.document_changed.connect(self._follow_document)
+        self._workbench.document_changed.connect(self._offer_time)
+        self._offer_time()
         window.set_hint(COMPILING, source=_SOURCE)
         self._follow_document()
         # From the package's own folder, so that the user's files cannot stand in for modules.
@@ -60,6 +62,10 @@ class _Compilation(QProcess):
         if (holds := not (is_small or self._solver_is_ready)) != self._holds:
             self._holds = holds
             self._workbench.worker.hold(holds)
+
+    def _offer_time(self) -> None:
+        """Only a solve that begins after the compilation says how fast the solver is."""
+        self._window.status.shows_time = not self._is_running
 
     def _use_solver(self) -> None:
         self._solver_is_ready = True

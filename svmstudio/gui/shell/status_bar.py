@@ -56,6 +56,7 @@ class StatusBar(QStatusBar):
     def __init__(self, workbench: Workbench) -> None:
         super().__init__(sizeGripEnabled=False)
         self._workbench = workbench
+        self.shows_time = True  # not while it would be that of uncompiled code
         self._position: Position | None = None
         self._row: int | None = None  # of a table, under the cursor
         holder = _LabelHolder()
@@ -113,6 +114,8 @@ class StatusBar(QStatusBar):
         scene = self._workbench.scene
         shown = scene is not None and self._workbench.display.model
         texts = _describe_result(scene.result) if scene and shown else {}
+        if not self.shows_time:
+            texts.pop("time", None)
         if scene and "accuracy" in texts and scene.document.is_table:
             whose = "Training" if scene.document.model is None else "Loaded model's"
             texts["accuracy"] = f"{whose} {texts['accuracy'].lower()}"
