@@ -1,6 +1,7 @@
-"""Help for someone who writes a lesson: a first file, and the names that an experiment offers."""
+"""Help for someone who writes a lesson: a first file, the names to use, a trial of its tasks."""
 
 import itertools
+import math
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,10 +10,14 @@ from string import Template
 import msgspec
 
 from svmstudio.base.files import resource_path, write_text
+from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Choice, Parameter, Slider
 from svmstudio.lessons.experiment import Experiment
-from svmstudio.lessons.reading import checked_points
+from svmstudio.lessons.lesson import POINTS, Condition, Lesson, Prediction, Question
+from svmstudio.lessons.reading import checked_points, learner_controls
+from svmstudio.lessons.tasks import CHANGED, COUNT, Checker
 from svmstudio.workspace.document import Document
+from svmstudio.workspace.homework import Attempt
 from svmstudio.workspace.project import PROJECT_SUFFIX, save_project
 
 
@@ -34,8 +39,30 @@ def vocabulary(experiment: Experiment) -> Iterator[tuple[str, str, str]]:
     yield from (("points", name, "") for name in experiment.points)
     yield from (("chart", name, title) for name, title in experiment.charts.items())
     yield from (("control", each.name, _described(each)) for each in experiment.controls)
+    yield "control", POINTS, "Adding, moving and deleting points"
+    for name, each in learner_controls().items():
+        if name not in experiment.controls_by_name:
+            yield "control", name, _described(each)
     for name, readout in experiment.readouts.items():
         yield "text" if readout.form is None else "number", name, readout.label
+    yield "number", COUNT, "The number of points"
+    yield "number", CHANGED, "Points that were added, moved, relabelled or deleted"
+
+
+def flaw_of_task(lesson: Lesson, index: int, monitor: Monitor) -> str:
+    """What shows as soon as the step's task is tried on its prepared state, if anything."""
+    checker = Checker(lesson, index)
+    match task := checker.step.task:
+        case Condition() if checker.is_right(Attempt(checker.start), monitor):
+            return "The check already holds as the step begins."
+        case Question() if not math.isfinite(
+            *checker.values([task.answer], checker.start, monitor)
+        ):
+            return "The answer is undefined as the step begins."
+        case Prediction():
+            flaws = {0: "No choice is right.", len(task.choices): "Every choice is right."}
+            return flaws.get(len(checker.right_choices(monitor)), "")
+    return ""
 
 
 def _described(control: Parameter) -> str:

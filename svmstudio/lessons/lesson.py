@@ -109,7 +109,7 @@ class Lesson:
     def changed(self, state: Snapshot, changes: Values, student: str = "") -> Snapshot:
         """With other points, controls or settings. A name makes the points that student's own."""
         if POINTS in changes:
-            state = replace(state, document=self._points(changes[POINTS], student))
+            state = replace(state, document=self.points_called(changes[POINTS], student))
         document, values = state.document, dict(state.values)
         for name, value in changes.items():
             control = self.experiment.controls_by_name.get(name)
@@ -121,12 +121,12 @@ class Lesson:
                 document = change_settings(document, **{name: value})
         return Snapshot(document, values)
 
-    def _points(self, name: object, student: str) -> Document:
+    def points_called(self, name: object, student: str = "") -> Document:
         known = [*self.experiment.points, *self.projects]
         if not isinstance(name, str) or name not in known:
             raise InputError(
                 f"There are no points called '{shown(name)}'. Use {listing(known, 12)}, "
-                "or a project's file name."
+                "or the name of a project. To use a table, open it and save it as one."
             )
         document = self.projects[name] if name in self.projects else self.experiment.points[name]()
         if not caseless(student) or self.experiment.vary is None:

@@ -1,6 +1,7 @@
 """Reads a lesson file: Markdown with TOML settings. It is data, and each mistake names its line."""
 
 import difflib
+import itertools
 import re
 import tomllib
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -13,7 +14,7 @@ import numpy as np
 
 from svmstudio.base import formulas
 from svmstudio.base.errors import InputError
-from svmstudio.base.parameters import declared
+from svmstudio.base.parameters import Parameter, declared
 from svmstudio.base.wording import shown
 from svmstudio.learners import PARAMETERS
 from svmstudio.lessons.courses import (
@@ -50,7 +51,9 @@ MAX_FORMULAS = 200
 _LONGEST_FORMULA = 400
 _TALLEST_FORMULA = 12  # in lines
 
-_PARTS = {"Task:": "prompt", "Hint:": "hint", "Explanation:": "explanation"}
+_PARTS = {"task": "prompt", "hint": "hint", "explanation": "explanation"}
+# Also in bold or in lower case, or a hint would stand in the text for all to read.
+_PART = re.compile(rf"(?:\*\*)?({'|'.join(_PARTS)})(?::\*\*|\*\*:|:)", re.IGNORECASE | re.ASCII)
 
 Table = TypeVar("Table")
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=80)]
@@ -157,7 +160,7 @@ class _LessonReader:
         with self._at(head.line_of(POINTS)):
             self._load(lesson.first_points)
             if lesson.first_points not in self._projects:
-                _known("set of points", lesson.first_points, experiment.points)
+                lesson.points_called(lesson.first_points)
         if not 1 <= len(sections) <= MAX_STEPS:
             line = sections[-1].line if sections else head.line
             raise self._mistake(
@@ -180,7 +183,8 @@ class _LessonReader:
     def _sections(self, text: str) -> list[_Section]:
         sections: list[_Section] = []
         closing, opened, part = "", 0, "text"  # `closing` ends the TOML that is being read
-        for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+        lines = re.split(r"\r\n?|\n", text)
+        for number, (before, line) in enumerate(itertools.pairwise(["", *lines]), 1):
             bare = line.strip()
             if closing:
                 if bare == closing:
@@ -201,10 +205,17 @@ class _LessonReader:
                     raise self._mistake(number, "This is in no step. Put '## A title' above it.")
             elif bare.replace(" ", "").lower() == "```toml":
                 closing, opened = "```", number
+                if sections[-1].toml:
+                    raise self._mistake(
+                        number, "A step has one block of settings. Begin a new step with '## '."
+                    )
+            elif before.strip() == "```" and _is_setting(line) and not sections[-1].toml:
+                raise self._mistake(number - 1, "Settings begin with ```toml. Add the word.")
             else:
-                if start := next((start for start in _PARTS if line.startswith(start)), ""):
-                    part = _PARTS[start]
-                sections[-1].prose.setdefault(part, {})[number] = line.removeprefix(start)
+                start = _PART.match(line)
+                if start and (start[1].istitle() or not before.strip()):
+                    part, line = _PARTS[start[1].lower()], line[start.end() :]
+                sections[-1].prose.setdefault(part, {})[number] = line
         if not sections:
             raise self._mistake(1, f"A lesson begins with its settings, between two {FENCE} lines.")
         if closing:
@@ -228,12 +239,13 @@ class _LessonReader:
             lines = list(section.toml)
             found = re.match(r"line (\d+)", place)
             line = lines[min(int(found[1]), len(lines)) - 1] if found else lines[-1]
-            raise self._mistake(line, f"This is not TOML. {message[:100]}.") from None
+            is_curly = re.search("[=,[] *[“”‘’„]", section.toml[line])
+            reason = 'Use straight quotes (")' if is_curly else message[:100]
+            raise self._mistake(line, f"This is not TOML. {reason}.") from None
 
     def _with_step(self, lesson: Lesson, section: _Section, all_seeded: bool) -> Lesson:
         table, experiment = self._table(section, _StepTable), lesson.experiment
-        settings = {p.name for p, title in declared(PARAMETERS).items() if title is not None}
-        controls = [*experiment.controls_by_name, POINTS, CLASSES, *sorted(settings)]
+        controls = [*experiment.controls_by_name, POINTS, CLASSES, *learner_controls()]
 
         def known(key: str, kind: str, names: list[str], among: Collection[str]) -> tuple[str, ...]:
             for name in names:
@@ -322,6 +334,12 @@ class _LessonReader:
             self._projects[name] = checked_points(self._project(name))
 
 
+def learner_controls() -> dict[str, Parameter]:
+    """The learners' parameters that a step can offer, by name."""
+    offered = (each for each, section in declared(PARAMETERS).items() if section is not None)
+    return {each.name: each for each in sorted(offered, key=lambda each: each.name)}
+
+
 def checked_points(document: Document) -> Document:
     """Points that a lesson can take: few enough for any check to end soon."""
     X = document.data.X
@@ -338,10 +356,16 @@ def checked_points(document: Document) -> Document:
     return document if document.model is None else replace(document, model=None)
 
 
+def _is_setting(line: str) -> bool:
+    found = re.match(r" *(\w+) *[=.]", line)
+    return found is not None and found[1] in _StepTable.__struct_fields__
+
+
 def _known(kind: str, name: str, names: Collection[str]) -> str:
     if name in names:
         return name
-    close = difflib.get_close_matches(name[:80], list(names), 1)
+    close = [each for each in names if each.lower() == name.lower()]
+    close += difflib.get_close_matches(name[:80], list(names), 1)
     remedy = f"Did you mean {close[0]}?" if close else f"Use one of: {', '.join(names)}."
     raise InputError(f"There is no {kind} '{shown(name)}'. {remedy}")
 

@@ -1,6 +1,6 @@
 """One student going through one lesson: the step that is open, and all that has been done."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from svmstudio.base.errors import InputError, StudioError
@@ -14,6 +14,12 @@ from svmstudio.workspace.history import History
 from svmstudio.workspace.homework import LONGEST_NAME, Attempt, Homework, Snapshot
 
 
+@dataclass(frozen=True)
+class Verdict:
+    is_right: bool
+    outcome: tuple[str, ...] = ()  # of a prediction: the choices that the experiment bears out
+
+
 class Sitting:
     """The work itself is the history's homework, and is saved with it. The verdicts never are."""
 
@@ -21,6 +27,7 @@ class Sitting:
         """Takes up the history's homework, or else begins at the first step."""
         self.lesson = lesson
         self.verdicts: dict[int, bool] = {}  # on the attempts that have been checked
+        self.outcomes: dict[Attempt, tuple[str, ...]] = {}
         self.variables: dict[str, Any] = {}  # the experiment's, where they have been changed
         if history is None:
             first = lesson.prepared(0, student)
@@ -104,6 +111,12 @@ class Sitting:
     def record(self, attempt: Attempt) -> None:
         self.verdicts.pop(self.index, None)
         self._amend(attempts={**self.homework.attempts, self.index: attempt})
+
+    def take_verdicts(self, verdicts: dict[Attempt, Verdict]) -> None:
+        """An attempt may have been replaced while it was checked."""
+        for index, attempt in self.homework.attempts.items():
+            if verdict := verdicts.get(attempt):
+                self.verdicts[index], self.outcomes[attempt] = verdict.is_right, verdict.outcome
 
     def answer(self, text: str) -> None:
         typed_answer(text := text.strip()[:LONGEST_NAME])
@@ -194,18 +207,22 @@ class Sitting:
 
 def check_attempts(
     lesson: Lesson, student: str, attempts: dict[int, Attempt], monitor: Monitor
-) -> dict[Attempt, bool]:
+) -> dict[Attempt, Verdict]:
     """For a worker thread."""
 
-    def is_right(index: int, attempt: Attempt) -> bool:
+    def verdict(index: int, attempt: Attempt) -> Verdict:
         try:
+            checker = Checker(lesson, index, student)
+            if isinstance(checker.step.task, Prediction):
+                outcome = tuple(checker.right_choices(monitor))
+                return Verdict(attempt.answer in outcome, outcome)
             if attempt.state is not None:
                 checked_points(attempt.state.document)
-            return Checker(lesson, index, student).is_right(attempt, monitor)
+            return Verdict(checker.is_right(attempt, monitor))
         except StudioError:
-            return False
+            return Verdict(False)
 
-    return {attempt: is_right(index, attempt) for index, attempt in attempts.items()}
+    return {attempt: verdict(index, attempt) for index, attempt in attempts.items()}
 
 
 def _foundation(lesson: Lesson) -> object:

@@ -14,7 +14,7 @@ from svmstudio.lessons import marking
 from svmstudio.lessons.authoring import start_lesson
 from svmstudio.lessons.courses import find_lesson, read_course
 from svmstudio.lessons.reading import lesson_of, read_lesson
-from svmstudio.lessons.sitting import Sitting, check_attempts
+from svmstudio.lessons.sitting import Sitting, Verdict, check_attempts
 from svmstudio.lessons.tasks import Checker
 from svmstudio.workspace import edits
 from svmstudio.workspace.document import Document
@@ -73,6 +73,11 @@ def read(folder, text):
         ("width >", "widht >", 13, "Did you mean width?"),
         ("width > 2", "open(width)", 13, "no function 'open'"),
         ("check =", "answer =", 13, "go together"),
+        ("```toml", "```", 10, "begin with ```toml"),
+        ("Widen it.", "Go.\n\n# Two\n\n```toml\n```", 20, "Begin a new step with '## '"),
+        ('"width > 2"', "“width > 2”", 13, "straight quotes"),
+        ('["C"]', '["c"]', 12, "Did you mean C?"),
+        ('"Mine"', '"Mine"\npoints = "iris.csv"', 3, "open it and save it"),
         ("Task:", "Do:", 13, "begins 'Task:'"),
         ("```\n\nTask", "\nTask", 10, "never end"),
     ],
@@ -90,6 +95,44 @@ def test_a_file_from_windows_reads_the_same_and_a_huge_one_is_refused(tmp_path):
     assert (step, step.prompt) == (read(tmp_path, TEXT).steps[0], "Widen it.")
     with pytest.raises(InputError, match="100,000 bytes"):
         read(tmp_path, TEXT + "words " * 20_000)
+
+
+def test_a_part_may_begin_in_bold_or_in_lower_case(tmp_path):
+    text = (
+        TEXT.replace("Task:", "**Task:**") + "\nhint: Less. A\nhint: no part.\n**Explanation**: So."
+    )
+    (step,) = read(tmp_path, text).steps
+    assert (step.prompt, step.hint, step.explanation) == (
+        "Widen it.",
+        "Less. A\nhint: no part.",
+        "So.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("task", "remark"),
+    [
+        ('check = "width > 20"', ""),
+        ('check = "C == 10"', "already holds"),
+        ('answer = "C"\ntolerance = 0', ""),
+        ('answer = "log(-C)"\ntolerance = 0', "undefined"),
+        ('choices = { a = "C > 1", b = "C > 20" }', ""),
+        ('choices = { a = "C > 30", b = "C > 20" }', "No choice is right"),
+        ('choices = { a = "C > 1", b = "C > 2" }', "Every choice is right"),
+    ],
+)
+def test_the_command_checks_a_lesson_file_and_its_tasks(tmp_path, capsys, task, remark):
+    read(tmp_path, TEXT.replace('check = "width > 2"', task))
+    assert main(["lessons", str(tmp_path / "mine.md")]) == 0
+    out, err = capsys.readouterr()
+    assert out.startswith("1. One")
+    assert (remark in err, bool(err)) == (True, bool(remark))
+
+
+def test_an_experiments_vocabulary_has_the_learners_parameters(capsys):
+    assert main(["lessons", "--experiment", "workbench"]) == 0
+    listed = {tuple(line.split()[:2]) for line in capsys.readouterr().out.splitlines()}
+    assert {("control", "C"), ("control", "kernel"), ("number", "changed")} <= listed
 
 
 def test_the_manuals_example_is_a_lesson(tmp_path):
@@ -141,9 +184,8 @@ def test_a_new_lesson_travels_inside_the_work_on_it(tmp_path):
     history = History.read(tmp_path / "ada.svmstudio")
     again = Sitting(lesson_of(history.homework), history)
     assert (again.index, again.history.document.settings["C"], history.modified) == (3, 0.01, False)
-    assert [*check_attempts(again.lesson, "Ada", again.homework.attempts, Monitor()).values()] == [
-        True
-    ]
+    (verdict,) = check_attempts(again.lesson, "Ada", again.homework.attempts, Monitor()).values()
+    assert verdict == Verdict(True, ("It rises",))
     with pytest.raises(InputError, match="2,000 rows"):
         start_lesson(tmp_path / "big.md", Document.of_points([(0, 0)] * 2001, [0] * 2001))
 

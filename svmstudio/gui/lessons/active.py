@@ -13,8 +13,8 @@ from svmstudio.base.parameters import Parameter
 from svmstudio.gui.jobs import LatestJob, OverlayJob, delay_timer
 from svmstudio.gui.window import MainWindow
 from svmstudio.lessons.experiment import Button, Change, Grips, Output, Place, Point, State, Values
-from svmstudio.lessons.lesson import Condition
-from svmstudio.lessons.sitting import Sitting, check_attempts
+from svmstudio.lessons.lesson import Condition, Question
+from svmstudio.lessons.sitting import Sitting, Verdict, check_attempts
 from svmstudio.lessons.tasks import Checker, numbers_of
 from svmstudio.plot.marks import Handle
 from svmstudio.workspace.document import Document
@@ -134,10 +134,10 @@ class ActiveStep(QObject):
             return
         self.interrupted, self._computed_for = False, None if scene.draft else scene.document
         task, own = self.step.task, sitting.homework.values
-        watched = isinstance(task, Condition) and not sitting.is_revealed
+        watched = isinstance(task, Condition | Question) and not sitting.is_revealed
         wanted = {*self.stage, *sitting.display.readouts, *self.step.controls}
         values = self.experiment.all_values({**sitting.variables, **own}, scene.document)
-        wanted |= task.names if task and watched else set()
+        wanted |= task.names if isinstance(task, Condition) and watched else set()
         state = State(scene, values, wanted, self._cursor, memory=self._memory)
         self.job.submit(partial(self._frames, state, own, sitting.checker if watched else None))
 
@@ -170,7 +170,8 @@ class ActiveStep(QObject):
         if checker is not None:
             attempt = Attempt(Snapshot(state.document, own))
             known = numbers_of(state, frame.output)
-            is_met = not state.scene.draft and checker.is_right(attempt, monitor, known)
+            can_be_met = isinstance(self.step.task, Condition) and not state.scene.draft
+            is_met = can_be_met and checker.is_right(attempt, monitor, known)
             needed = checker.departure(state.document)
             yield replace(frame, solution=attempt if is_met else None, needed=needed)
 
@@ -180,9 +181,8 @@ class ActiveStep(QObject):
         if fresh := {k: each for k, each in work.attempts.items() if k not in sitting.verdicts}:
             self._judge.submit(partial(check_attempts, sitting.lesson, work.student, fresh))
 
-    def _take_verdicts(self, verdicts: dict[Attempt, bool]) -> None:
-        attempts = self.sitting.homework.attempts.items()
-        self.sitting.verdicts |= {k: verdicts[each] for k, each in attempts if each in verdicts}
+    def _take_verdicts(self, verdicts: dict[Attempt, Verdict]) -> None:
+        self.sitting.take_verdicts(verdicts)
         self.judged.emit()
         self.compute()
 

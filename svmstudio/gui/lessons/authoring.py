@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QFileSystemWatcher
+from PySide6.QtCore import QFileSystemWatcher, QUrl
+from PySide6.QtGui import QDesktopServices
 
 from svmstudio.base.files import file_stamp
 from svmstudio.gui.jobs import LatestJob, delay_timer
 from svmstudio.gui.lessons.controller import LessonController
+from svmstudio.gui.shell.hint_line import MISTAKE
 from svmstudio.gui.widgets.dialogs import ask_open_path, ask_save_path
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.lessons.authoring import start_lesson
@@ -14,7 +16,6 @@ from svmstudio.lessons.courses import COURSE_SUFFIX, LESSON_SUFFIX, find_lesson
 from svmstudio.lessons.lesson import Lesson
 from svmstudio.lessons.reading import read_lesson
 
-_HINT = "lesson file"
 _WRITING_MS = 150  # An editor may save in several moves.
 
 
@@ -34,7 +35,7 @@ class Authoring(Extension):
         self._pause = delay_timer(self, _WRITING_MS, self._read_again)
         self._job = LatestJob(self, outlives_document=True)
         self._job.result.connect(self._take)
-        self._job.failed.connect(lambda why: window.set_hint(f"Not reloaded. {why}", source=_HINT))
+        self._job.failed.connect(self._show_mistake)
         for signal in (self._watcher.fileChanged, self._watcher.directoryChanged):
             signal.connect(lambda _: self._pause.start())
         controller.file_changed.connect(self._watch)
@@ -43,6 +44,11 @@ class Authoring(Extension):
         window.add_action("File", "New &Lesson…", self._start, tip=tip, group="open")
         tip = "Open a lesson or a course that is not built in"
         window.add_action("Lessons", "Open Lesson &File…", self._choose, tip=tip, group="open")
+        tip = "Open this lesson's file in your editor. The window follows when you save it"
+        self._edit = window.add_action(
+            "Lessons", "E&dit Lesson File", self._open_editor, tip=tip, group="open"
+        )
+        self._edit.setEnabled(False)
 
     def open(self, name: str) -> None:
         """A file that has a mistake is watched all the same, and opens once it is mended."""
@@ -59,6 +65,12 @@ class Authoring(Extension):
 
         if path := ask_save_path(window, "New Lesson", "lesson.md", {LESSON_SUFFIX: "Lesson"}):
             window.run_task(f"Writing {path.name}", lambda _: start_lesson(path, document), show)
+
+    def _open_editor(self) -> None:
+        path = self._watched[0]
+        self._window.show_note(f"Opening {path} in your editor…")
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
+            self._window.show_error(f"No program opens this file. Open {path} in a text editor.")
 
     def _choose(self) -> None:
         kinds = {"Lessons and courses": f"*{LESSON_SUFFIX} *{COURSE_SUFFIX}"}
@@ -77,8 +89,9 @@ class Authoring(Extension):
         if files == self._watched:
             return
         self._watched = files
+        self._edit.setEnabled(bool(files))
         self._job.cancel()
-        self._window.set_hint("", source=_HINT)
+        self._window.set_hint("", source=MISTAKE)
         if watched := self._watcher.files() + self._watcher.directories():
             self._watcher.removePaths(watched)
         if path is not None:
@@ -94,8 +107,11 @@ class Authoring(Extension):
         if self._stamps != before:
             self._job.submit(lambda _: read_lesson(find_lesson(str(path)), check_formulas=True))
 
+    def _show_mistake(self, message: str) -> None:
+        self._window.set_hint(f"Not reloaded. {message}", source=MISTAKE)
+
     def _take(self, lesson: Lesson) -> None:
-        self._window.set_hint("", source=_HINT)
+        self._window.set_hint("", source=MISTAKE)
         if self._controller.active is None:
             self._controller.open(str(self._watched[0]))
             return

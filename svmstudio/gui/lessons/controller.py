@@ -4,12 +4,13 @@ import pkgutil
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote, unquote
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from svmstudio.base.files import file_stamp
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import counted
 from svmstudio.gui.jobs import LatestJob
@@ -17,6 +18,7 @@ from svmstudio.gui.lessons.active import ActiveStep
 from svmstudio.gui.lessons.controls import ControlsForm, Readouts, export_numbers, mirror_buttons
 from svmstudio.gui.lessons.panel import LessonPanel, StepPage
 from svmstudio.gui.lessons.stage import LessonStage
+from svmstudio.gui.projects import Projects
 from svmstudio.gui.widgets.basic import plain_caption
 from svmstudio.gui.widgets.dialogs import Answer, Role
 from svmstudio.gui.widgets.layouts import stack
@@ -36,6 +38,7 @@ from svmstudio.workspace.history import History
 PANEL = "Lessons"
 _SECTION = "lesson"
 _DONE_SETTING = "lessons/done"
+_SAVED_HINT = "saved lesson"
 
 Then = Callable[[], object] | None
 
@@ -75,6 +78,7 @@ class LessonController(QObject):
         self.workbench.history_replaced.connect(self._notice_other_work)
         window.panel_changed.connect(self._show_way_out)
         window.panel_changed.connect(self._focus_catalogue)
+        cast(Projects, window.extensions["projects"]).saved.connect(self._remember_file)
         self._enable_actions()
 
     @property
@@ -301,7 +305,28 @@ class LessonController(QObject):
         panel.student.setText(sitting.homework.student)
         self.stage.take_focus()
         self._enable_actions()
+        self._offer_saved_work(sitting)
         self.file_changed.emit(Path(name) if Path(name).is_absolute() else None)
+
+    def _remember_file(self, path: Path) -> None:
+        for sitting in self._as_left.values():
+            if sitting.history.path == path:
+                self.window.settings.setValue(_saved_setting(sitting.lesson), str(path))
+                self.window.set_hint("", source=_SAVED_HINT)
+
+    def _offer_saved_work(self, sitting: Sitting) -> None:
+        """It is only offered, since on a shared computer it may be someone else's."""
+        window, key = self.window, _saved_setting(sitting.lesson)
+        path = Path(str(window.settings.value(key, "")))
+        is_fresh = sitting.history.path is None and not sitting.homework.attempts
+        if is_fresh and path.name and file_stamp(path):
+            window.set_hint(
+                f"Earlier work on this lesson is saved in {path.name}.",
+                "Go on with it",
+                partial(window.open_path, path),
+                source=_SAVED_HINT,
+                on_dismiss=partial(window.settings.remove, key),
+            )
 
     def _show_way_out(self) -> None:
         """The button that leaves a lesson is in its panel, which can be closed."""
@@ -327,6 +352,7 @@ class LessonController(QObject):
 
     def _clear_away(self) -> None:
         active, self.active = self.active, None
+        self.window.set_hint("", source=_SAVED_HINT)
         if self.own_panel is not None:
             self.own_panel.leave()
         if active is not None:
@@ -343,3 +369,7 @@ class LessonController(QObject):
             self.window.settings.setValue(_DONE_SETTING, " ".join(sorted(map(quote, done))))
             self.panel.catalogue.tick(done)
             self.window.show_note("Every task of this lesson is done.")
+
+
+def _saved_setting(lesson: Lesson) -> str:
+    return f"lessons/saved/{quote(lesson.title, safe='')}"

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from svmstudio.base.errors import InputError
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.drawing.rich_text import RichText
 from svmstudio.gui.lessons.active import ActiveStep
@@ -45,6 +46,7 @@ class Catalogue(QListWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setSpacing(2)
+        self.setSelectionMode(QListWidget.SelectionMode.NoSelection)  # A click opens a lesson.
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAccessibleName("Lessons")
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
@@ -66,6 +68,7 @@ class Catalogue(QListWidget):
                 item = self.items_by_name[entry.name] = QListWidgetItem(title, self)
                 item.setData(_NAME, entry.name)
                 item.setToolTip(plain_tooltip(f"svmstudio --lesson {entry.name}"))
+        self.setCurrentItem(next(iter(self.items_by_name.values())))
 
     def tick(self, done: Collection[str]) -> None:
         for name, item in self.items_by_name.items():
@@ -120,7 +123,10 @@ class TaskCard(QWidget):
             painter.drawRoundedRect(self.rect(), 5, 5)
 
     def _answer(self) -> None:
-        self._active.window.attempt(lambda: self._active.answer(self.field.text()))
+        try:
+            self._active.answer(self.field.text())
+        except InputError as error:
+            self.remark.say(str(error))
 
     def _show_hint(self) -> None:
         self._hinted = True
@@ -130,21 +136,21 @@ class TaskCard(QWidget):
         step, sitting = self._active.step, self._active.sitting
         verdict, attempt = sitting.verdicts.get(sitting.index), sitting.attempt
         is_prediction, is_over = isinstance(step.task, Prediction), sitting.is_revealed
-        remark = ""
+        remark, text = "", f"**{'Predict' if is_prediction else 'Task'}.** {step.prompt}"
         if is_over:
             lead = {True: "✓ Right." if attempt and attempt.answer else "✓ Done.", False: "Not so."}
-            text = f"**{lead.get(verdict, '…')}** {step.explanation}"  # type: ignore[arg-type]
+            text += f"\n\n**{lead.get(verdict, '…')}** {step.explanation}"  # type: ignore[arg-type]
             if attempt and attempt.answer:
                 remark = f"You {'predicted' if is_prediction else 'answered'}: {attempt.answer}"
+                if not verdict and (outcome := sitting.outcomes.get(attempt)):
+                    remark += f"\nThe outcome: {'; '.join(outcome)}"
         else:
-            text = f"**{'Predict' if is_prediction else 'Task'}.** {step.prompt}"
             text += f"\n\n**Hint.** {step.hint}" * self._hinted
             if self._active.needed:
                 remark = f"This task needs {self._active.needed}. Undo, or restart the step."
             elif verdict is False and attempt and attempt.answer:
                 remark = f"It is not {attempt.answer}. Try again."
         self.text.set_text(text)
-        self.setToolTip(plain_tooltip(step.prompt) if is_over else "")
         self.remark.say(remark)
         offers_hint = bool(step.hint) and not self._hinted
         if is_over and self.isAncestorOf(self.window().focusWidget() or self):

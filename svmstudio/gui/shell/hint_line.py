@@ -17,8 +17,10 @@ from svmstudio.gui.widgets.basic import (
 )
 from svmstudio.gui.widgets.layouts import line_up
 
-# A problem with the fit outranks every other hint, and the tool's own hint yields to all.
+# A problem outranks every other hint, and the tool's own hint yields to all.
 OUTCOME = "outcome"
+MISTAKE = "mistake"  # in the file of the open lesson
+_PROBLEMS = (OUTCOME, MISTAKE)
 INVITATION = "invitation"
 TOOL = "tool"
 
@@ -96,10 +98,10 @@ class HintLine(QFrame):
             self.setFixedHeight(min(max(2 * line, needed), _MOST_LINES * line) + 8)
 
     def _show_first(self) -> None:
-        ranked = sorted(self._hints, key=lambda source: (source == OUTCOME, source != TOOL))
+        ranked = sorted(self._hints, key=lambda source: (source in _PROBLEMS, source != TOOL))
         self._source = ranked[-1] if ranked else TOOL
         hint = self._hints.get(self._source, Hint(""))
-        urgent = self._source == OUTCOME
+        urgent = self._source in _PROBLEMS
         if self._is_sparing:
             self.setHidden(self._source == TOOL)
         self.button.setVisible(hint.action is not None)

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QCheckBox, QComboBox
+from PySide6.QtWidgets import QCheckBox, QComboBox, QToolButton
 
 from svmstudio.gui.lessons.controls import Player
 from tests.gui.driving import settle, type_into
@@ -48,9 +48,11 @@ def set_control(active, key, value):
 
 
 def press(active, key, button=None):
-    """`button` names one of a stepper's: rewind, back, play, forward or finish."""
+    """`button` is the caption of one of a stepper's."""
     control = widget(active, key)
-    QTest.mouseClick(getattr(control, button) if button else control, Qt.MouseButton.LeftButton)
+    if button:
+        (control,) = (b for b in control.findChildren(QToolButton) if b.text() == button)
+    QTest.mouseClick(control, Qt.MouseButton.LeftButton)
     settle(active.window)
 
 

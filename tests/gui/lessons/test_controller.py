@@ -62,7 +62,7 @@ def test_a_lesson_comes_back_as_it_was_left_until_it_is_restarted(window):
     prepared = window.workbench.document
     click(window, 2.5, -1)
     settle(window)
-    press(active, "step", "forward")
+    press(active, "step", "Step")
     edited, numbers = window.workbench.document, readouts(active)
     assert len(edited) == len(prepared) + 1
     for away in ("Next Lesson", "Leave Lesson"):
@@ -150,8 +150,17 @@ def test_each_kind_of_task_is_done_and_the_catalogue_remembers(make_window):
     settle(window)
     assert len(window.workbench.document) == 3
     assert window.canvas.shown.x_range == pytest.approx(before.x_range)
-    assert card(window).text.toPlainText().startswith("Not so.")
+    assert "What happens to the margin?\nNot so." in card(window).text.toPlainText()
+    assert card(window).remark.text() == "You predicted: It widens\nThe outcome: Nothing"
     active = go_to(window, 2)
+    click(window, 3, -3)
+    settle(window)
+    assert "needs the prepared points" in card(window).remark.text()
+    trigger(window, "Restart Step")
+    active = controller(window).active
+    type_into(card(window).field, "a quarter")
+    assert "not a number" in card(window).remark.text()
+    assert not window.errors
     type_into(card(window).field, "0.3")
     settle(window)
     assert "not 0.3" in card(window).remark.text()
@@ -184,7 +193,7 @@ def test_the_inspector_shows_the_step_of_the_run(window):
 def test_the_perceptrons_line_stays_in_view(window):
     active = open_lesson(window, "perceptron")
     for _ in range(3):
-        press(active, "step", "forward")
+        press(active, "step", "Step")
         assert window.canvas.contains(active.output.in_sight)
 
 
@@ -199,11 +208,11 @@ def test_a_lesson_is_chosen_by_keyboard_and_the_keys_then_go_to_the_canvas(windo
 
 def test_a_run_steps_plays_and_rewinds(window):
     active = open_lesson(window, "perceptron")
-    for button, expected in (("forward", 1), ("forward", 2), ("back", 1), ("rewind", 0)):
+    for button, expected in (("Step", 1), ("Step", 2), ("Back", 1), ("Rewind", 0)):
         press(active, "step", button)
         assert active.output.numbers["step"] == expected
     set_control(active, "step", active.output.last_step - 2)
-    press(active, "step", "play")
+    press(active, "step", "Play")
     wait_until(lambda: not widget(active, "step").playing)
     settle(window)
     assert readouts(active)["Points now wrong"] == "0"
@@ -211,7 +220,7 @@ def test_a_run_steps_plays_and_rewinds(window):
 
 def test_a_finished_run_stays_finished_when_an_edit_lengthens_it(window):
     active = open_lesson(window, "perceptron")
-    press(active, "step", "finish")
+    press(active, "step", "Finish")
     click(window, 2.4, 1.9)
     settle(window)
     assert active.output.numbers["step"] == 500

@@ -1,6 +1,8 @@
 """Saving a lesson and going on with it, and writing one."""
 
-from PySide6.QtGui import QImage
+from pathlib import Path
+
+from PySide6.QtGui import QDesktopServices, QImage
 
 from svmstudio.gui.drawing.rich_text import RichText
 from svmstudio.gui.files.recovery import Autosave, autosave_root
@@ -28,7 +30,7 @@ def test_homework_is_guarded_saved_and_reopened_where_it_was(make_window, tmp_pa
     settle(window)
     assert window.isWindowModified()
     go_to(window, 3)
-    choose_file(monkeypatch, path := tmp_path / "ada.svmstudio")
+    choose_file(monkeypatch, tmp_path / "ada.svmstudio")
     trigger(window, "Save")
     assert not window.isWindowModified()
     points = window.workbench.document.points.tolist()
@@ -46,8 +48,13 @@ def test_homework_is_guarded_saved_and_reopened_where_it_was(make_window, tmp_pa
 
     other = make_window()
     mine = other.workbench.document
-    other.open_path(path)
+    window.settings.sync()
+    other.settings.sync()
+    assert open_lesson(other, "margin").sitting.verdicts == {}
+    assert "saved in ada.svmstudio" in other.hint_line.text
+    other.hint_line.button.click()
     settle(other)
+    assert "ada" not in other.hint_line.text
     sitting = controller(other).active.sitting
     assert (sitting.index, sitting.verdicts, other.isWindowModified()) == (2, {0: True}, False)
     assert controller(other).panel.student.text() == "Ada"
@@ -64,6 +71,10 @@ def test_a_new_lesson_follows_its_file_and_names_a_mistakes_line(window, tmp_pat
         "Week 3",
         count,
     )
+    opened = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: not opened.append(url))
+    trigger(window, "Edit Lesson File")
+    assert [Path(url.toLocalFile()) for url in opened] == [path]
     go_to(window, 2)
     text = path.read_text(encoding="utf-8")
 
@@ -74,6 +85,7 @@ def test_a_new_lesson_follows_its_file_and_names_a_mistakes_line(window, tmp_pat
     save(text.replace("< start_support and", "< start_suport and"))
     line = text[: text.index("< start_support and")].count("\n") + 1
     wait_until(lambda: f"line {line}:" in window.hint_line.text)
+    assert window.hint_line.property("urgent")
     save(text.replace("Use fewer", "Use <b>fewer</b>"))
     wait_until(lambda: "<b>fewer</b>" in card(window).text.toPlainText())
     assert controller(window).active.sitting.index == 1
