@@ -11,12 +11,12 @@ from functools import cached_property
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.base.messages import Message, Option
+from svmstudio.base.messages import Option
 from svmstudio.base.wording import caseless, listing, shown
 from svmstudio.data.dataset import sorted_classes
 from svmstudio.data.tables.cells import MISSING, NA_WORDS, spellings
 from svmstudio.data.tables.numerals import with_leading_minus
-from svmstudio.data.tables.table import Column
+from svmstudio.data.tables.table import Column, guessed
 from svmstudio.data.tables.writing import unescape
 
 ABSENT = -1
@@ -91,15 +91,14 @@ def read_categories(
     is_name = na == "name" if na else has_na and is_na_a_name(column, words, is_label)
     if has_na and na is None and (is_name or is_label):
         read, other = ("a name", "missing") if is_name else ("a missing value", "name")
-        guess = f"{place}'{word}' was read as {read}. If that is wrong, use "
-        notes["na"] = Message(guess, Option("na", other), ".")
+        notes["na"] = guessed(f"{place}'{word}' was read as {read}.", Option("na", other))
     found = categories_of(column, (NA_WORDS if na else [word]) if is_name else ())
     twins = found.alike(by_value)
     apart = numerals == "keep" if numerals else column.quoted or column.declared == "categories"
     if twins and numerals is None and column.declared != "categories":
         read, other = ("different values", "merge") if apart else ("one value", "keep")
-        guess = f"{place}{listing(twins[0])} were read as {read}. If that is wrong, use "
-        notes["numerals"] = Message(guess, Option("numerals", other), ".")
+        reading = f"{place}{listing(twins[0])} were read as {read}."
+        notes["numerals"] = guessed(reading, Option("numerals", other))
     if twins and apart:
         return found, notes
     found = found.merged(sorted(group, key=_is_padded) for group in twins)

@@ -85,9 +85,6 @@ class Run:
     def __len__(self) -> int:
         return len(self.columns[0])
 
-    def last_row(self) -> list[str]:
-        return [column[-1].as_py() for column in self.columns]
-
     def holds(self, row: Sequence[str]) -> bool:
         import pyarrow.compute as pc
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import listing, shown
 from svmstudio.data.strings import Kind
@@ -76,7 +75,9 @@ def _profile(table: Table, position: int) -> Profile:
     column = table.columns[position]
     if table.sparse and not np.count_nonzero(column.numbers) and column.declared:
         return Profile(column, True, len(table), 1, True, None)
-    count, different, whole = _census(column.numbers)
+    values = column.numbers[~np.isnan(column.numbers)]
+    count, different = len(values), len(values := np.unique(values))
+    whole = all((part == np.round(part)).all() for part in (values[:50], values))
     words = column.words()
     strays = Counter({word: n for word, n in words.items() if not is_missing_number(word)})
     if column.declared:
@@ -96,14 +97,6 @@ def _profile(table: Table, position: int) -> Profile:
     unfit = _objection(table, position, profile, texts)
     is_text = unfit == _HOLDS[Kind.TEXT]
     return replace(profile, unfit=unfit, kind=Kind.TEXT if is_text else None)
-
-
-def _census(numbers: Floats) -> tuple[int, int, bool]:
-    """How many numbers there are, how many differ, and whether all are whole."""
-    (values := numbers[~np.isnan(numbers)]).sort()
-    different = np.count_nonzero(values[1:] != values[:-1]) + bool(len(values))
-    whole = all((part == np.round(part)).all() for part in (values[:50], values))
-    return len(values), int(different), whole
 
 
 def _evident_kind(profile: Profile, texts: list[str]) -> Kind | None:

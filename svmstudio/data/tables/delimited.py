@@ -37,6 +37,7 @@ _CHARACTERS_JUDGED = 500_000
 
 
 def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
+    csv.field_size_limit(MAX_FILE_BYTES)
     separator = options.separator
     if hint := _EXCEL_HINT.match(text):
         separator = separator or hint[1]
@@ -156,7 +157,6 @@ def _split(lines: Iterable[str], separator: str, quote: str) -> Iterator[list[st
         return (re.split(r"\s{2,}|\t", line.strip()) for line in lines)
     if quote == _LITERAL:
         return map(_split_literally, lines)
-    csv.field_size_limit(MAX_FILE_BYTES)
     return csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
 
 

@@ -7,11 +7,12 @@ from dataclasses import replace
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.strings import Kind
 from svmstudio.data.tables.grid import table_of_rows
-from svmstudio.data.tables.table import ReadOptions, Table, check_table_size, lines_of
+from svmstudio.data.tables.table import ReadOptions, Table, check_table_size
 
-_REMARKS = (";", "#", "```")
 _START = re.compile(r"\s*((;|#|```).*\n\s*)*(>.*\n\s*)+(\d+ +)?[A-Za-z*.-][A-Za-z* .-]*(\n|\Z)")
-_POSITION = re.compile(r"\b\d+\b")  # as GenBank numbers a sequence's lines
+_RECORD = re.compile(r"(?m)^[^\S\n]*>(.*)((?:\n(?![^\S\n]*>).*)*+)")
+# Remarks, and the numbers that GenBank puts before a sequence's lines.
+_NO_SYMBOLS = re.compile(r"(?m)^(;|#|```).*|\b\d+\b|\s")
 _NAMED_FIELD = re.compile(r"\[([^=\]]+)=([^\]]*)\]|(\w+)=([^\s|]+)")
 _MOST_FIELDS = 20
 
@@ -30,16 +31,12 @@ def read(name: str, text: str, options: ReadOptions, monitor: Monitor) -> Table:
 
 
 def _records(name: str, text: str, monitor: Monitor) -> Iterator[tuple[int, str, str]]:
-    start, title, parts, count = 0, "", list[str](), 0
-    for number, line in enumerate(lines_of(text, monitor), 1):
-        if line.lstrip().startswith(">"):
-            if start:
-                yield start, title, "".join(parts)
-            start, title, parts, count = number, line.strip()[1:], [], count + 1
-            check_table_size(name, count, 1)
-        elif not line.startswith(_REMARKS):
-            parts.append(_POSITION.sub("", line).strip())
-    yield start, title, "".join(parts)
+    line, start = 1, 0
+    for count, record in enumerate(_RECORD.finditer(text), 1):
+        check_table_size(name, count, 1)
+        monitor.step(record.start() / len(text), "Reading rows")
+        line, start = line + text.count("\n", start, record.start()), record.start()
+        yield line, record[1].rstrip(), _NO_SYMBOLS.sub("", record[2])
 
 
 def _fields(title: str) -> dict[str, str]:

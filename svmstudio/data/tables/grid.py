@@ -226,7 +226,7 @@ class _Body:
 
     def is_all_data(self, run: Run) -> bool:
         """Whether `rows` would keep each of these rows as it is."""
-        may_be_footer = self.width > 1 and self._is_remark(run.last_row())
+        may_be_footer = self.width > 1 and self._is_remark([c[-1].as_py() for c in run.columns])
         no_data = filter(None, [[""] * self.width, self.header])
         return not (may_be_footer or any(map(run.holds, no_data)))
 

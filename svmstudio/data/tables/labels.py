@@ -19,32 +19,22 @@ _LIKELY_NAMES = {"species", "variety", "cultivar", "diagnosis", "category", "sur
 _MOST_NUMBERED_CLASSES = 30
 _FEW_ROWS = 20
 _TRANSPOSE = Message("If each column is a sample and each row a feature, use ", Option("transpose"))
-_REGRESSION = Message("For a regression, use ", Option("learner", "svr"), ".")
+_REGRESSION = Message(" For a regression, use ", Option("learner", "svr"), ".")
+_NO_CANDIDATE = Message(
+    "No column holds a few repeated values, as classes do; continuous values cannot be classes. ",
+    Message("Add a column of classes, or name one with ", Option("label"), "."),
+)
 
 
 class LabelNotEvident(InputError):
     """The user must choose. `candidates` are the names of the likely columns."""
 
-    def __init__(
-        self, table: Table, candidates: Sequence[str], sideways: bool = False, numbers: bool = False
-    ) -> None:
+    def __init__(self, table: Table, candidates: Sequence[str], before: str = "", after: str = ""):
+        names, label = listing(candidates, most=15), Option("label")
+        choice = Message("Choose it with ", label, f". The candidates are {names}.")
         fault = f"It is not evident which column of {table.name} is the label. "
-        if candidates:
-            names = listing(candidates, most=15)
-            advice = Message("Choose it with ", Option("label"), f". The candidates are {names}.")
-        else:
-            advice = Message(
-                "No column holds a few repeated values, as classes do; continuous values cannot "
-                "be classes. Add a column of classes, or name one with ",
-                Option("label"),
-                ".",
-            )
-        super().__init__(
-            fault,
-            Message(_TRANSPOSE, ". ") if sideways else "",
-            advice,
-            Message(" ", _REGRESSION) if numbers else "",
-        )
+        super().__init__(fault, before, choice if candidates else _NO_CANDIDATE, after)
+        self.candidates = tuple(candidates)
 
 
 class LabelsDifferByCase(InputError):
@@ -87,12 +77,9 @@ def evident_label(table: Table, profiles: Sequence[Profile]) -> tuple[Profile, l
         return likely[0], _doubt([profile for profile in candidates if profile not in likely])
     if not candidates and is_bare_gram(table):
         raise InputError(f"{table.name} has no label: add a column of classes. ", GRAM_NOTE)
-    raise LabelNotEvident(
-        table,
-        [profile.name for profile in candidates],
-        sideways,
-        numbers=any(map(is_continuous, profiles[-1:])),
-    )
+    before = Message(_TRANSPOSE, ". ") if sideways else ""
+    after = _REGRESSION if any(map(is_continuous, profiles[-1:])) else ""
+    raise LabelNotEvident(table, [profile.name for profile in candidates], before, after)
 
 
 def _doubt(others: Sequence[Profile]) -> list[str]:
@@ -130,9 +117,7 @@ def read_classes(
         raise InputError(
             f"{place} is continuous ({label.distinct:,} different numbers), but a label must name "
             "classes. Group its values into classes, or choose another column with ",
-            Option("label"),
-            ". ",
-            _REGRESSION,
+            Message(Option("label"), ".", _REGRESSION),
         )
     if label.distinct > 10 * MAX_CLASSES:  # too many for spelling to account for
         check_class_count(place, label.distinct)

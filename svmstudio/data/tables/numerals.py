@@ -20,12 +20,11 @@ from svmstudio.base.messages import Message, Option
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import listing, shown
 from svmstudio.data.tables.cells import MISSING, ArrowCells, Cells, spellings
-from svmstudio.data.tables.table import DECIMAL_MARKS, Column, condensed
+from svmstudio.data.tables.table import DECIMAL_MARKS, Column, condensed, guessed
 
 _MISSING_NUMBER = {word.lower() for word in MISSING} | {"none", "n.a.", "-", "--", ".", "–", "—"}
 _MISSING_NUMBER |= {"~", "<null>"}  # Orange's and KEEL's
-_PLAIN = re.compile(r"-?\d{1,20}([.,]\d{1,20})?", re.ASCII)
-_POINTED = re.compile(r"-?\d+\.?\d*", re.ASCII)
+_PLAIN = re.compile(r"-?\d{1,20}(?:([.,])\d{1,20})?", re.ASCII)
 _CURRENCY = re.compile(r"^([-+]?)[$€£¥₹] ?| ?[$€£¥₹]$")
 _CHUNK = 50_000
 _LONGEST = 400  # the largest float, written in full with its digits grouped
@@ -53,6 +52,8 @@ def parse_number(text: str, decimal: str = ".") -> float:
     """The finite number that a cell holds, or NaN. As in a spreadsheet, 5% is 0.05."""
     if len(text) > _LONGEST or text[:1].isalpha():
         return math.nan
+    if (plain := _PLAIN.fullmatch(text)) and plain[1] in (None, decimal):  # Most cells, at once.
+        return float(text.replace(",", "."))
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
     if text.startswith('="') and text.endswith('"'):  # an export's way to keep leading zeros
@@ -63,8 +64,8 @@ def parse_number(text: str, decimal: str = ".") -> float:
     if not _NUMBER[decimal].fullmatch(text):
         return math.nan
     try:
-        plain = text.translate(_TO_PLAIN[decimal])
-        value = float(Decimal(plain) / 100 if percent else plain)
+        text = text.translate(_TO_PLAIN[decimal])
+        value = float(Decimal(text) / 100 if percent else text)
     except (ValueError, ArithmeticError):
         return math.nan
     return value if math.isfinite(value) else math.nan
@@ -79,8 +80,6 @@ def with_leading_minus(text: str) -> str:
 
 def is_number(text: str) -> bool:
     """Whether it is one with either decimal mark."""
-    if _PLAIN.fullmatch(text):  # Finding a table's layout asks this of each cell many times.
-        return True
     return not (math.isnan(parse_number(text, ".")) and math.isnan(parse_number(text, ",")))
 
 
@@ -112,10 +111,7 @@ def _parse_chunk(cells: list[str], decimal: str) -> list[float]:
     if "_" not in joined and not (decimal == "," and "." in joined):
         with suppress(ValueError):
             return [math.nan if c in MISSING else float(c.replace(decimal, ".")) for c in cells]
-    return [
-        float(cell) if decimal == "." and _POINTED.fullmatch(cell) else parse_number(cell, decimal)
-        for cell in cells
-    ]
+    return [parse_number(cell, decimal) for cell in cells]
 
 
 class AmbiguousNumber(InputError):
@@ -147,10 +143,8 @@ def read_columns(
                     Message("Say which with ", _MARK_OPTIONS["."], " or ", _MARK_OPTIONS[","], "."),
                 )
             if mark not in cell or (not seen and separator == ";"):
-                guess = (
-                    f"{place}, {cell} was read as {parse_number(cell, mark):g}. If that is wrong"
-                )
-                guesses[title] = Message(guess, ", use ", _MARK_OPTIONS[_OTHER[mark]], ".")
+                reading = f"{place}, {cell} was read as {parse_number(cell, mark):g}."
+                guesses[title] = guessed(reading, _MARK_OPTIONS[_OTHER[mark]])
         numbers, percentages = parse_numbers(cells, mark := mark or ".", monitor)
         if not decimal and (mended := _mend_other_mark(cells, numbers, mark)):
             mixtures[title] = f"Column '{shown(title)}' mixes decimal marks, as in {mended}."

@@ -8,7 +8,7 @@ import numpy as np
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.wording import listing
-from svmstudio.data.sparse import Matrix, Sparse, as_sparse, compact, from_entries, is_sparse
+from svmstudio.data.sparse import Matrix, as_sparse, compact, from_entries, is_sparse
 from svmstudio.data.tables.table import Column, SparseColumns, Table, check_table_size
 
 INDEXED = re.compile(r"x\d+")
@@ -52,24 +52,18 @@ def by_index(table: Table, names: Sequence[str]) -> tuple[Matrix, list[str]]:
             f"{table.name} counts its indices from 0, but the model's data counted from 1. "
             "Save both files in the same way."
         )
-    matrix, places = _matrix_of(table), np.full(len(given), -1)
-    for place, name in enumerate(names):
-        if name in given:
-            places[given[name]] = place
-    is_kept = places[matrix.indices] >= 0
-    if len(extra := np.unique(matrix.indices[~is_kept & (matrix.data != 0)])):
-        indices = [name[1:] for name in np.array(list(given))[extra].tolist()]
+    columns = [column for column in table.columns if column.role is None]
+    block = columns[0].block if columns else None
+    rows = (
+        block.matrix if block else np.array([c.numbers for c in columns]).reshape(-1, len(table)).T
+    )
+    matrix = as_sparse(rows)
+    unused = given.keys() - {*names}
+    filled = np.array(list(given), object)[np.unique(matrix.indices[matrix.data != 0])]
+    if indices := [name[1:] for name in filled if name in unused]:
         notes.append(
             f"{table.name} has values at indices that the model does not use, "
             f"which were ignored: {listing(indices, quote='')}."
         )
-    starts = np.append(0, is_kept.cumsum())[matrix.indptr]
-    kept = from_entries(matrix.data[is_kept], places[matrix.indices[is_kept]], starts, len(names))
-    return compact(kept), notes
-
-
-def _matrix_of(table: Table) -> Sparse:
-    columns = [column for column in table.columns if column.role is None]
-    if columns and columns[0].block:
-        return columns[0].block.matrix
-    return as_sparse(np.array([c.numbers for c in columns]).reshape(-1, len(table)).T)
+    padded = from_entries(matrix.data, matrix.indices, matrix.indptr, len(given) + 1)
+    return compact(as_sparse(padded[:, [given.get(name, len(given)) for name in names]])), notes

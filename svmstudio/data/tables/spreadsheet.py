@@ -6,9 +6,9 @@ import zipfile
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from svmstudio.base.errors import InputError
 from svmstudio.base.messages import Message, Option
@@ -17,9 +17,6 @@ from svmstudio.base.processes import in_own_process
 from svmstudio.base.wording import find_name, listing, shown
 from svmstudio.data.tables.grid import build_table, cell_text
 from svmstudio.data.tables.table import ReadOptions, Row, Table, check_table_size, no_rows
-
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet, CalamineWorkbook
 
 _BLOCK = 1 << 19
 # The library parses a sheet in one call, which nothing can interrupt.
@@ -49,9 +46,7 @@ def read(name: str, content: bytes, options: ReadOptions, monitor: Monitor) -> T
     return replace(table, notes=(note, *table.notes))
 
 
-def _choose_sheet(
-    name: str, workbook: "CalamineWorkbook", wanted: str | None
-) -> tuple["CalamineSheet", list[str]]:
+def _choose_sheet(name: str, workbook: Any, wanted: str | None) -> tuple[Any, list[str]]:
     """The sheet asked for, or else the first visible one that holds a table; and the others."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
@@ -126,9 +121,7 @@ def _check_xlsx(name: str, blocks: Iterator[bytes]) -> None:
 
 
 def _column_number(letters: bytes) -> int:
-    return sum(
-        (code - ord("A") + 1) * 26**place for place, code in enumerate(letters.upper()[::-1])
-    )
+    return reduce(lambda number, code: 26 * number + code - ord("A") + 1, letters.upper(), 0)
 
 
 def _check_ods(name: str, blocks: Iterator[bytes]) -> None:

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmstudio.base.errors import InputError
-from svmstudio.base.limits import MAX_FILE_BYTES
 from svmstudio.base.wording import find_name, shown
 from svmstudio.data.dataset import Feature
 from svmstudio.data.strings import Kind, cleaned
@@ -85,7 +84,6 @@ def has_stray_quotes(text: str) -> bool:
         return False
     tabs = {line.count("\t") for line in lines_of(text) if line.strip()}
     try:
-        csv.field_size_limit(MAX_FILE_BYTES)
         rows = csv.reader(lines_of(text), delimiter="\t", strict=True)
         count = sum(any(map(str.strip, row)) for row in rows)
     except csv.Error:

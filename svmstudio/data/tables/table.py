@@ -13,7 +13,7 @@ import numpy as np
 from svmstudio.base.arrays import TEXT, Floats, Ints, Texts
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_COLUMNS, check_shape
-from svmstudio.base.messages import Message
+from svmstudio.base.messages import Message, Option
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import find_name, listing, places
 from svmstudio.data.sparse import Sparse
@@ -181,10 +181,9 @@ class Table:
                 found += self.columns[first : last + 1]
         return found
 
-    def where(self, rows: Iterable[int] | Ints) -> str:
+    def where(self, rows: list[int] | Ints) -> str:
         """Such as "lines 4, 9 and 12"."""
-        lines = self.lines[np.fromiter(rows, dtype=np.intp)].tolist()
-        return places(self.unit, lines)
+        return places(self.unit, self.lines[rows].tolist())
 
 
 def column_list(text: str) -> tuple[str, ...]:
@@ -204,6 +203,10 @@ def check_table_size(name: str, rows: int, features: int, nonzeros: int | None =
 
 def no_rows(name: str) -> InputError:
     return InputError(f"{name} has no rows of data. Check that it was saved or exported whole.")
+
+
+def guessed(reading: str, other: Option) -> str:
+    return Message(reading, " If that is wrong, use ", other, ".")
 
 
 def condensed(notes: Mapping[str, str]) -> list[str]:

@@ -94,10 +94,9 @@ def _decoded_rows(data: Dataset, monitor: Monitor) -> Iterator[Iterable[object]]
         yield from zip(*decoded_columns(part), *extras, _labels(part), strict=True)
 
 
-def _labels(data: Dataset) -> list[float] | list[str]:
-    if data.target == Target.NUMBERS:
-        return [float(value) for value in data.y]
-    return [(data.classes or (UNLABELLED,))[index] for index in data.y]
+def _labels(data: Dataset) -> Iterable[object]:
+    names = data.classes or (UNLABELLED,)
+    return data.y if data.target == Target.NUMBERS else [names[index] for index in data.y]
 
 
 def _extras(data: Dataset) -> dict[str, Texts]:
@@ -135,12 +134,13 @@ def table_of(name: str, data: Dataset) -> Table:
     is_block = is_sparse(data.X) and not any(feature.categories for feature in data.features)
     columns = matrix_columns(data.X, data.columns) if is_block else _feature_columns(data)
     taken = {data.label_name, *(feature.name for feature in data.features)}
-    if data.ids is not None:
-        title = ROLE_NAMES["id"] if data.id_name in taken else data.id_name
-        columns.append(_text_column(title, data.ids.tolist(), "id"))
-    if data.groups is not None:
-        title = ROLE_NAMES["groups"] if data.group_name in taken else data.group_name
-        columns.append(_text_column(title, data.groups.tolist(), "groups"))
+    named: list[tuple[Role, str, Texts | None]]
+    named = [("id", data.id_name, data.ids), ("groups", data.group_name, data.groups)]
+    for role, title, values in named:
+        if values is not None:
+            columns.append(
+                _text_column(ROLE_NAMES[role] if title in taken else title, values, role)
+            )
     if data.weights is not None:
         title = ROLE_NAMES["weights"]
         columns.append(Column(title, data.weights, declared="numbers", role="weights"))
@@ -161,6 +161,6 @@ def _feature_columns(data: Dataset) -> list[Column]:
     ]
 
 
-def _text_column(name: str, values: list[float] | list[str], role: Role) -> Column:
+def _text_column(name: str, values: Iterable[object], role: Role) -> Column:
     cells = np.array([escape(str(value)) for value in values], dtype=TEXT)
     return Column(name, np.full(len(cells), np.nan), cells, declared="categories", role=role)

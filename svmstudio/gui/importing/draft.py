@@ -13,7 +13,7 @@ from svmstudio.data.dataset import Target
 from svmstudio.data.scaling import IMPUTE
 from svmstudio.data.tables import ReadOptions, Selection, Table, to_dataset
 from svmstudio.data.tables.columns import Profile, profile_columns
-from svmstudio.data.tables.labels import LabelsDifferByCase, label_note
+from svmstudio.data.tables.labels import LabelNotEvident, LabelsDifferByCase, label_note
 from svmstudio.data.tables.strings import string_notes
 from svmstudio.data.tasks import UNLABELLED, Task
 from svmstudio.workspace.document import Document
@@ -140,7 +140,7 @@ def work_out(draft: Draft, monitor: Monitor) -> Draft:
 def _calls_for_regression(error: InputError) -> bool:
     """Whether the reader offers one, and hardly anything else could be the label."""
     is_offered = any(option.name == "learner" for option in options_in(error.message))
-    return is_offered and len(getattr(error, "candidates", ())) <= 1
+    return is_offered and not (isinstance(error, LabelNotEvident) and len(error.candidates) > 1)
 
 
 def for_the_window(message: str) -> str:

@@ -298,3 +298,9 @@ def test_a_continuous_label_is_offered_as_a_regression_or_can_be_done_without(wi
     assert preview.summary.text() == "30 rows, 3 features, and no label."
     preview.accept()
     assert 0 < len(settle(window).result.outliers) <= 15
+
+
+def test_several_likely_labels_are_asked_about_before_a_regression_is_tried(open_text):
+    rows = (f"{'ab'[k % 2]},{'xyz'[k % 3]},{k}.7\n" for k in range(30))
+    preview = open_text("site,kind,mass\n" + "".join(rows))
+    assert "The candidates are 'site' and 'kind'" in preview.summary.text()
