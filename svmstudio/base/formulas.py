@@ -64,6 +64,7 @@ _SUM, _PRODUCT, _FACTOR, _ATOM = range(4)  # how tightly a typeset part binds
 _SPELLINGS = {"^": "**", "²": "**2", "³": "**3", "−": "-", "×": "*", "·": "*", "γ": "gamma"}
 _SPELLINGS |= {"≤": "<=", "≥": ">=", "≠": "!="}
 _FOREIGN = re.compile(r"[^A-Za-z0-9_ .,()+\-*/<>=!]")
+_LONE_EQUALS = re.compile(r"(?<![<>=!])=(?!=)")
 _NUMBER = r"(?<![\w.])(?>(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)"
 _MISSING_TIMES = re.compile(rf"(?:{_NUMBER}|\))(?: *(?!(?:and|or)\b)|(?<!\)))[A-Za-z_(]")
 
@@ -192,6 +193,11 @@ class _Parser:
     def parse(self) -> Term:
         if not self.source:
             raise FormulaError("It is empty. Type a formula.")
+        if found := re.search(rf"({_NUMBER}) *%(?! *(?!(?:and|or)\b)[\w(])", self.source):
+            reason = f"'%' cannot be used. Write {float(found[1]) / 100:.10g}."
+            raise self.mistake(reason, *found.span())
+        if ast.Eq in self.operators and (found := _LONE_EQUALS.search(self.source)):
+            raise self.mistake("Write ==, <= or >= to compare.", *found.span())
         if found := _FOREIGN.search(self.source):
             raise self.mistake(f"{found[0]!r} cannot be used. Remove it.", *found.span())
         if found := _MISSING_TIMES.search(self.source):

@@ -52,6 +52,8 @@ def test_names_may_stand_for_arrays():
         ("a ^ ", "^", "ends too soon"),
         ("a * / b", "/", "cannot be read"),
         ("0,5*a", "0,5*a", "0.5"),
+        ("a * 95%", "95%", "Write 0.95."),
+        ("5 % 2", "%", "cannot be used. Remove"),
         ("exp + 1", "exp", "is a function"),
         ("exp(a, b)", "exp(a, b)", "one number"),
         ("min(a)", "min(a)", "two numbers"),
@@ -72,6 +74,14 @@ def test_a_mistake_is_marked_where_it_is(text, marked, words):
     error = pickle.loads(pickle.dumps(caught.value))
     assert text[error.start : error.end] == marked
     assert words in str(error)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"), [("a = 10", "Write =="), ("a >= 2.5% and b", "Write 0.025.")]
+)
+def test_a_check_in_everyday_spelling_gets_its_remedy(text, words):
+    with pytest.raises(FormulaError, match=words):
+        parse(text, VALUES, logic=True)
 
 
 def test_whatever_is_typed_gives_a_number_or_a_marked_mistake():
