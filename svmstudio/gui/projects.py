@@ -100,17 +100,24 @@ class Projects(Extension):
             then()
             return
         work, *others = unsaved
-        is_set_aside = self._workbench.borrowed and work is self._workbench.own_history
-        where = " from before the lesson" if is_set_aside else ""
-        what = f"changes to “{work.name}”{where}" if isinstance(work, History) else work.kind
         # The question is asked again if the work was edited while it was being saved.
         save = partial(self.save, work, partial(self._leave, unsaved, then))
+        discard_all = Answer(f"Discard &All {len(unsaved)}", Role.NoRole, then)
         self._window.ask(
-            f"Save the {what}?\n\nOtherwise this work will be lost.",
+            f"Save the {self._what_is_unsaved(work)}?\n\nOtherwise this work will be lost.",
             Answer("&Save", Role.AcceptRole, save),
             Answer("&Discard", Role.DestructiveRole, partial(self._leave, others, then)),
+            *([discard_all] if others else []),
             Answer("Cancel", Role.RejectRole),
         )
+
+    def _what_is_unsaved(self, work: Work[Any]) -> str:
+        if not isinstance(work, History):
+            return work.kind
+        if work.homework is not None and work.path is None:
+            return f"work on “{work.homework.title}”"
+        is_set_aside = self._workbench.borrowed and work is self._workbench.own_history
+        return f"changes to “{work.name}”{' from before the lesson' if is_set_aside else ''}"
 
     def _guard_close(self) -> bool:
         if self._may_close or not (self._saving or self._workbench.unsaved_work):

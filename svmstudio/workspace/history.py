@@ -1,5 +1,6 @@
 """Undo and redo, and whether the work has been saved."""
 
+import re
 from collections import deque
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,7 +67,9 @@ class History(Work[Document | _InLesson]):
     def name(self) -> str:
         """What the work is called: after its file, or else after the table that it came from."""
         if self.homework is not None and self.path is None:
-            return Path(self.homework.lesson).stem
+            # With the student's name, the files that a class hands in do not collide.
+            student = re.findall(r'[^\s\x00-\x1f\\/:*?"<>|.]+', self.homework.student)
+            return "-".join([Path(self.homework.lesson).stem, *student])
         unnamed = "Lesson" if self.is_lesson else "Untitled"
         return (self.path or Path(self._document.source)).stem or unnamed
 

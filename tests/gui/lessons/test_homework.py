@@ -63,6 +63,23 @@ def test_homework_is_guarded_saved_and_reopened_where_it_was(make_window, tmp_pa
     assert (other.workbench.document, other.errors) == (mine, [])
 
 
+def test_homework_is_named_after_its_student_and_can_be_discarded_at_once(make_window):
+    window = make_window()
+    click(window, 1, 2)
+    open_lesson(window, "margin")
+    type_into(controller(window).panel.student, "Zoe O/Neil Jr.")
+    settle(window)
+    assert window.workbench.history.name == "margin-Zoe-O-Neil-Jr"
+    title = window.workbench.history.homework.title
+    assert not window.close()
+    answer(window, "Discard")
+    assert f"work on “{title}”" in question(window).text()
+    answer(window, "Cancel")
+    assert not window.close()
+    answer(window, "Discard All 2")
+    assert not window.isVisible()
+
+
 def test_a_new_lesson_follows_its_file_and_names_a_mistakes_line(window, tmp_path, monkeypatch):
     choose_file(monkeypatch, path := tmp_path / "week 3.md")
     count = len(window.workbench.document)
