@@ -12,6 +12,7 @@ from svmstudio.base.compiling import compiled
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.sparse import Sparse, row_keys
 from svmstudio.svm.expansion import expand
+from svmstudio.svm.expansion.counts import Counts
 from svmstudio.svm.expansion.direct import sum_among
 from svmstudio.svm.expansion.products import Factor
 from svmstudio.svm.expansion.single import SingleRbf
@@ -253,6 +254,8 @@ class DenseRows(KernelSource):
         # A class far from the others would drown their products, unless each pair is centred.
         if self._kernel.is_linear and len(groups) > 1 and self.largest > _LARGEST_SHARED_PRODUCT:
             return None
+        if counts := Counts.of_groups(self._kernel, self._points, groups):
+            return lambda a, b: counts[a].matrix(counts[b])
         parts = Factor.of_groups(self._kernel, self._points, groups)
         if not all(part.is_accurate for part in parts):
             return None

@@ -9,6 +9,7 @@ from svmstudio.base import compiling
 from svmstudio.data.projection import Plane
 from svmstudio.svm.expansion import expand, expand_on_grid, expand_several
 from svmstudio.svm.expansion.chebyshev import interpolate_at_points
+from svmstudio.svm.expansion.counts import Counts
 from svmstudio.svm.expansion.products import Factor
 from svmstudio.svm.kernels import KERNELS
 from tests.svm.judging import gram
@@ -99,3 +100,24 @@ def test_products_of_any_shape_give_the_kernel_matrix(name, shape, monkeypatch):
     for points, other in ((a, own), (b, own.beside(b))):
         expected = pairwise_kernels(a, points, name, gamma=1 / shape[1])
         assert_allclose(own.matrix(other), expected, rtol=1e-12, atol=1e-13)
+
+
+@pytest.mark.parametrize(("most", "unit"), [(1, 1.0), (16, 1.0), (255, 1 / 255), (255, 1.0)])
+def test_counts_are_exact_in_single_precision(most, unit):
+    counts = np.random.default_rng(0).integers(-most, most + 1, size=(150, 700))
+    counts[0, :3], counts[:, 5] = 1, 0  # With 255, the squared lengths come near 2²⁴.
+    points, groups = counts / round(1 / unit), [np.arange(0, 150, 2), np.arange(1, 140, 2)]
+    kernel = KERNELS["rbf"](gamma=1 / (700 * points.var()))
+    parts = Counts.of_groups(kernel, points, groups)
+    for a, b in [(0, 0), (0, 1), (1, 0)]:
+        exact = gram(kernel, points[groups[a]], points[groups[b]]).astype(float)
+        assert_allclose(parts[a].matrix(parts[b]), exact, rtol=1e-14)
+
+
+@pytest.mark.parametrize("value", [0.5, 1 + 1e-12, 4_096])
+def test_one_value_that_single_precision_would_round_rules_counts_out(value):
+    points = np.random.default_rng(0).integers(0, 9, size=(300, 50)).astype(float)
+    kernel, groups = KERNELS["rbf"](gamma=1e-7), [np.arange(300)]
+    assert Counts.of_groups(kernel, points, groups)
+    points[-1, -1] = value
+    assert Counts.of_groups(kernel, points, groups) is None

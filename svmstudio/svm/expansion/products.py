@@ -19,7 +19,10 @@ Terms = tuple[Ints, Ints, Floats]  # as from `terms_by_centre`
 
 _FEWEST_FEATURES, _FEWEST_POINTS = 8, 9
 # Beyond this a panel outgrows the caches, and the product dwarfs all else, so BLAS does better.
-_MOST_FEATURES = 3_000
+MOST_FEATURES = 3_000
+STEEPEST = 100  # a kernel's steepness times a squared length, by which rounding errors grow
+_WHOLE_VECTORS = 32  # The kernel's loop is quickest on a multiple of so many values.
+_NO_LENGTHS = 1.0, np.empty(0), np.empty(0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +40,7 @@ class Factor:
 
     @classmethod
     def of_groups(cls, kernel: Kernel, points: Floats, groups: Sequence[Ints]) -> list["Factor"]:
-        # Images have blank borders. A column of zeros adds to no product and to no distance.
-        is_used = points.any(axis=0)
-        blank = cls._blank(kernel, points, np.flatnonzero(is_used | ~is_used.any()))
+        blank = cls._blank(kernel, points, used_columns(points))
         return [blank.beside(points.take(rows, axis=0)) for rows in groups]
 
     @classmethod
@@ -57,7 +58,9 @@ class Factor:
     @property
     def is_accurate(self) -> bool:
         """‖x‖² + ‖z‖² − 2x·z cancels badly when the kernel is narrow beside the data's spread."""
-        return self.middle is None or self.kernel.steepness * float(self.rows[:, -2].max()) < 100
+        return (
+            self.middle is None or self.kernel.steepness * float(self.rows[:, -2].max()) < STEEPEST
+        )
 
     def beside(self, points: Floats) -> "Factor":
         """Other points, that can be multiplied with these."""
@@ -82,10 +85,11 @@ class Factor:
 
     def matrix(self, other: "Factor") -> Floats:
         """K, with a column for each of the `other` points."""
-        if len(self.columns) > _MOST_FEATURES:
+        if len(self.columns) > MOST_FEATURES:
             return self._wide_matrix(other)
         values, panels = np.empty((len(self.rows), len(other.rows))), other.panels
-        _fill(self.kernel.native, self.rows, panels, strip_for(panels), other is self, values)
+        native, strip = self.kernel.native, strip_for(panels)
+        fill_matrix(native, self.rows, panels, strip, _NO_LENGTHS, other is self, values)
         return values
 
     def _wide_matrix(self, other: "Factor") -> Floats:
@@ -106,6 +110,12 @@ class Factor:
         return totals
 
 
+def used_columns(points: Floats) -> Ints:
+    """Images have blank borders. A column of zeros adds to no product and to no distance."""
+    is_used = points.any(axis=0)
+    return np.flatnonzero(is_used | ~is_used.any())
+
+
 @compiled_sums
 def _centre(points: Floats, middle: Floats, columns: Ints, rows: Floats) -> None:
     """Each row becomes x − middle, its squared length, and 1."""
@@ -123,9 +133,17 @@ def _centre(points: Floats, middle: Floats, columns: Ints, rows: Floats) -> None
 
 
 @compiled
-def _fill(
-    kernel: NativeKernel, rows: Floats, panels: Floats, strip: Floats, is_square: bool, out: Floats
+def fill_matrix(
+    kernel: NativeKernel,
+    rows: Reals,
+    panels: Reals,
+    strip: Reals,
+    lengths: tuple[float, Floats, Floats],
+    is_square: bool,
+    out: Floats,
 ) -> None:
+    """Where the product lacks them, `lengths` has a scale and each side's squared lengths."""
+    (scale, left, right), room = lengths, np.empty(strip.shape[1])
     for first in range(0, out.shape[1], strip.shape[1]):
         last = min(first + strip.shape[1], out.shape[1])
         for top in range(0, last if is_square else len(rows), STRIP_ROWS):
@@ -133,13 +151,18 @@ def _fill(
             start = max(first, top - top % panels.shape[2]) if is_square else first
             fill_strip(strip, rows[top:], panels, start, last - start)
             for row in range(top, min(top + STRIP_ROWS, len(rows))):
-                # The kernel's loop is quickest on whole panels.
-                values = strip[row - top, : last - start + (start - last) % panels.shape[2]]
-                if kernel.uses_distance:
+                values = room[: last - start + (start - last) % _WHOLE_VECTORS]
+                products = strip[row - top]
+                if len(left):
+                    own, others = left[row], right[start:]
                     for k in range(len(values)):
-                        values[k] = 0.0 if values[k] < 0 else values[k]
-                    if is_square and start <= row < last:
-                        values[row - start] = 0.0
+                        values[k] = scale * (own + others[k] - 2.0 * products[k])
+                else:
+                    least = 0.0 if kernel.uses_distance else -np.inf
+                    for k in range(len(values)):
+                        values[k] = least if products[k] < least else products[k]
+                if kernel.uses_distance and is_square and start <= row < last:
+                    values[row - start] = 0.0
                 transform(kernel, values)
                 copy(out[row, start:], values[: last - start])
     for first in range(0, len(out) if is_square else 0, 16):
