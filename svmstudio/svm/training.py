@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmstudio.base.arrays import Floats
+from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import NotSeparableError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
@@ -15,17 +15,20 @@ from svmstudio.base.threads import map_in_threads, usable_cores
 from svmstudio.data.dataset import Dataset
 from svmstudio.svm.band import Drafts
 from svmstudio.svm.fit import Fit
+from svmstudio.svm.formulations import Formulation
 from svmstudio.svm.machines import Preparation, Solved, assemble, prepare
 from svmstudio.svm.probability import ClassPair
 from svmstudio.svm.settings import TOLERANCE
-from svmstudio.svm.solver import solution_at, solve
-from svmstudio.svm.solver.problem import Limits, Solution
+from svmstudio.svm.solver import head_start, solution_at, solve
+from svmstudio.svm.solver.problem import Limits, Solution, Start
 from svmstudio.svm.solver.starts import WarmStart
 from svmstudio.svm.warm_start import WarmStarts, warm_starts
 
 _SECONDS_BETWEEN_INTERIMS = 0.25
 # Smaller problems spend too much of their time in Python to gain from threads.
 _ROWS_FOR_THREADS = 1_000
+# Machines whose K costs less than this, about a millisecond, are solved in batches.
+_SMALL_MATRIX, _BATCH = 1e6, 64
 # By how much of itself an automatic gamma may drift before a draft follows it.
 _GAMMA_DRIFT = 1e-3
 
@@ -118,7 +121,7 @@ class _Training:
         self._monitor, self._on_interim = monitor, on_interim
         # A failure in one machine stops the others, but must not cancel the caller's monitor.
         self._machines_monitor = monitor.silent()
-        self._pairs = preparation.pairs
+        self._pairs, self._tolerance = preparation.pairs, preparation.settings[TOLERANCE]
         self._so_far: dict[ClassPair, Solved] = {}
         self._finished = 0
         self._began = self._last_report = self._last_interim = time.perf_counter()
@@ -127,20 +130,41 @@ class _Training:
         if len(self._pairs) == 1:
             self._limits = replace(self._limits, threads=threads or usable_cores())
         share = 1 if self._pairs[0][1] is None else 2 / max(2, len(self._preparation.classes))
-        is_large = share * len(self._preparation.data) >= _ROWS_FOR_THREADS
-        return map_in_threads(
-            self._solve, self._pairs, threads if is_large else 1, self._machines_monitor.cancel
-        )
+        pairs, size = self._pairs, share * len(self._preparation.data)
+        source = self._preparation.source
+        is_small = size**2 * source.value_cost < _SMALL_MATRIX and not source.linear_features
+        if is_small and len(pairs) > 1 and not self._starts:
+            batches = (pairs[first : first + _BATCH] for first in range(0, len(pairs), _BATCH))
+            return [solved for batch in batches for solved in self._solve_batch(batch)]
+        threads = threads if size >= _ROWS_FOR_THREADS else 1
+        return map_in_threads(self._solve, pairs, threads, self._machines_monitor.cancel)
+
+    def _solve_batch(self, pairs: list[ClassPair]) -> list[Solved]:
+        """Stage by stage. Python is far slower where SMO keeps emptying the caches."""
+        if self._monitor.cancelled:
+            return list(map(self._state_of, pairs))
+        rows, problems = zip(*map(self._preparation.problem_of, pairs), strict=True)
+        with np.errstate(all="ignore"):
+            begun = [
+                None if self._monitor.cancelled else head_start(each, self._tolerance, self._limits)
+                for each in problems
+            ]
+        solved = list(map(self._finish, pairs, rows, problems, begun))
+        self._observe(lambda: solved[-1])
+        return solved
 
     def _solve(self, pair: ClassPair) -> Solved:
         if self._monitor.cancelled and not self._starts and len(self._pairs) > 1:
             return self._state_of(pair)  # Merely to begin a large machine takes a while.
-        rows, problem = self._preparation.problem_of(pair)
+        return self._finish(pair, *self._preparation.problem_of(pair))
+
+    def _finish(
+        self, pair: ClassPair, rows: Ints, problem: Formulation, begun: Start | None = None
+    ) -> Solved:
         last = self._starts.of(pair, rows, problem) if self._starts else None
 
         def observe(solution_so_far: Callable[[], Solution]) -> None:
-            if time.perf_counter() - self._last_report > _SECONDS_BETWEEN_INTERIMS:
-                self._show(lambda: Solved(pair, rows, problem, solution_so_far()))
+            self._observe(lambda: Solved(pair, rows, problem, solution_so_far()))
 
         spent = 0
 
@@ -150,17 +174,16 @@ class _Training:
             left = self._limits
             if spent:
                 left = replace(left, iterations=left.iterations - spent)
-            found = solve(problem, aim, self._machines_monitor, start, observe, left)
+            found = solve(problem, aim, self._machines_monitor, start, observe, left, begun)
             before, spent = spent, spent + found.report.iterations
             return (
                 replace(found, report=replace(found.report, iterations=spent)) if before else found
             )
 
-        tolerance = self._preparation.settings[TOLERANCE]
         try:
             with np.errstate(all="ignore"):
                 problem.check()
-                solution = problem.solved_by(solver, tolerance, last)
+                solution = problem.solved_by(solver, self._tolerance, last)
                 if not np.isfinite(solution.product).all():
                     self._preparation.kernel.explain_non_finite()
                 if solution.report.status.is_failure:
@@ -179,7 +202,9 @@ class _Training:
         known = self._so_far
         return known.get(pair) or known.setdefault(pair, _stopped(self._preparation, pair))
 
-    def _show(self, current: Callable[[], Solved]) -> None:
+    def _observe(self, current: Callable[[], Solved]) -> None:
+        if time.perf_counter() - self._last_report <= _SECONDS_BETWEEN_INTERIMS:
+            return
         now = self._last_report = time.perf_counter()
         total = len(self._pairs)
         self._monitor.report(self._finished / total if total > 1 else None, "Training")

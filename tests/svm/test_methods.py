@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
+from sklearn.datasets import load_digits
 
 from svmstudio import SVC, SVR, NuSVC, OneClassSVM
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
 from svmstudio.data.sparse import dense
-from svmstudio.svm import sources
+from svmstudio.svm import sources, training
 from svmstudio.svm.expansion.products import Factor
 from svmstudio.svm.expansion.single import SingleRbf
 from svmstudio.svm.kernels.standard import Rbf
@@ -198,3 +199,18 @@ def test_converged_never_stands_beside_a_large_gap(degree):
     model = SVC(kernel="poly", degree=degree, gamma=1, coef0=1).fit(data.X / 2, data.y)
     share = model.duality_gap_ / model.primal_objective_
     assert model.status_ != "converged" or share <= 0.01
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"C": 1e4}, {"max_iter": 20}, {"kernel": "poly", "class_weight": "balanced"}]
+)
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_machines_in_batches_end_as_they_do_one_by_one(settings, monkeypatch):
+    X, y = load_digits(return_X_y=True)
+    monkeypatch.setattr(training, "_BATCH", 7)
+    batched = SVC(tol=1e-8, **settings).fit(X[:600], y[:600])
+    monkeypatch.setattr(training, "_SMALL_MATRIX", 0)
+    single = SVC(tol=1e-8, **settings).fit(X[:600], y[:600])
+    assert batched.status_ == single.status_
+    assert batched.n_iter_.sum() == pytest.approx(single.n_iter_.sum(), rel=0.05)
+    assert_allclose(batched.decision_function(X), single.decision_function(X), atol=1e-6)

@@ -194,11 +194,12 @@ def test_a_spent_budget_is_reported(monkeypatch):
     assert fit.report.duality_gap > 1
 
 
-@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("classes", [2, 3, 13])
 def test_a_long_fit_shows_its_state_stops_on_request_and_resumes(monkeypatch, classes):
     monkeypatch.setattr(training, "_SECONDS_BETWEEN_INTERIMS", 0)
     random = np.random.default_rng(0)
-    data = dataset(random.normal(size=(600, 2)), np.arange(600) % classes)
+    rows = 2_000 if classes == 3 else 600  # Thirteen classes' small machines go in two batches.
+    data = dataset(random.normal(size=(rows, 2)), np.arange(rows) % classes)
     monitor, trainer, seen = Monitor(), Trainer(), []
 
     def stop(fit):

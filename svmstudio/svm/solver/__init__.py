@@ -25,8 +25,9 @@ def solve(
     last: starts.WarmStart | None = None,
     observer: Observer | None = None,
     limits: Limits | None = None,
+    begun: Start | None = None,
 ) -> Solution:
-    """From the best start that can be had."""
+    """From the best start that can be had, or from where `head_start` has `begun`."""
     limits = limits or Limits()
     if not problem.source.largest < _LARGEST_KERNEL_VALUE:
         raise NoSolutionError(
@@ -34,13 +35,14 @@ def solve(
             "Standardise the features, or lower gamma or the degree."
         )
 
-    for method in _methods_for(problem, last):
+    for method in [whole.start] if begun else _methods_for(problem, last):
         effort = Effort.allowed_for(problem, monitor, limits)
         if observer:
             effort.show = lambda state: observer(lambda: _stopped_at(problem, state()))
-        if start := method(problem, last, tolerance, effort):
+        if start := begun or method(problem, last, tolerance, effort):
             break
     assert start is not None
+    effort.spend(start.iterations, 0.0)
     solution = Rounds(problem, start, effort, observer).solve(tolerance)
     status = solution.report.status
     if not status.is_failure or effort.iterations >= limits.iterations:
@@ -52,6 +54,15 @@ def solve(
     # Rounding may have led a method astray, where small steps from 0 would have arrived.
     effort = Effort.allowed_for(problem, monitor, limits)
     return Rounds(problem, starts.cold(problem, effort), effort, observer).solve(tolerance)
+
+
+def head_start(problem: Problem, tolerance: float, limits: Limits) -> Start | None:
+    """The arithmetic of a small problem, apart from the checks that `solve` puts around it."""
+    source = problem.source
+    is_plain = problem.is_boxed and not (problem.total or problem.split)
+    if is_plain and source.satisfies_mercer and source.largest < _LARGEST_KERNEL_VALUE:
+        return whole.burst_from_zero(problem, tolerance, limits.iterations)
+    return None
 
 
 def _methods_for(problem: Problem, last: starts.WarmStart | None) -> Iterator[Method]:

@@ -126,6 +126,7 @@ class Start:
     is_whole: bool = False  # no variable is set aside: there are few, or most will end up free
     block: Block | None = None  # of the whole of this K, from the solve before
     fallback: tuple[Floats, Bias] | None = None  # β and b of a sample's boundary, for an early stop
+    iterations: int = 0  # that led to it, before its solve began
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,7 +32,7 @@ _GAP_SHARE, _LARGEST_TIGHTENING = 0.25, 0.01
 # A gap that no finer aim closes, and is this share of the objective, leaves the optimum in doubt.
 _LARGE_GAP = 0.01
 # A working set is solved a little past the aim, which leaves room for the rows outside it.
-_AIM_SHARE = 0.8
+AIM_SHARE = 0.8
 # A violation this many times that at β = 0 marks a start that is still far off. A part of the
 # problem is then solved only to these shares of the two violations, since the rest will undo it.
 _FAR_OFF, _ROUGH_SHARE, _ROUGH_COLD_SHARE = 1.05, 0.05, 0.25
@@ -55,8 +55,7 @@ class Rounds:
         self._counted = np.zeros(len(problem)) if start.product is None else start.beta
 
     def solve(self, tolerance: float) -> Solution:
-        is_small = len(self._problem) <= _CHECKED_BY_HAND
-        aim = min(tolerance, FINEST_TOLERANCE) if is_small else tolerance
+        aim = first_aim(self._problem, tolerance)
         self._begin(aim)
         while True:
             solution = self._reach(aim, tolerance)
@@ -118,7 +117,7 @@ class Rounds:
         self, rows: Ints | slice, gradient: Floats, bias: Bias, violation: float, aim: float
     ) -> None:
         problem, effort = self._problem, self._effort
-        aim *= _AIM_SHARE
+        aim *= AIM_SHARE
         if isinstance(rows, slice):
             block = self._block = self._block or problem.source.block(rows)
         else:
@@ -174,6 +173,10 @@ class Rounds:
         objectives = self._problem.objectives(beta, product, bias)
         report = Report(status, self._effort.iterations, *objectives)
         return Solution(beta, product, self._drift, bias, report, self._block)
+
+
+def first_aim(problem: Problem, tolerance: float) -> float:
+    return min(tolerance, FINEST_TOLERANCE) if len(problem) <= _CHECKED_BY_HAND else tolerance
 
 
 def finer_aim(aim: float, tolerance: float, primal: float, dual: float) -> float:

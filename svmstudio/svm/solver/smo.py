@@ -161,7 +161,7 @@ def cache_row(kernel: NativeKernel, work: WorkingSet, variable: int) -> None:
         copy(row[split:], across[variable])
     else:
         for k in range(split):
-            row[k] = across[k, variable - split]
+            row[k] = across[k, np.uintp(variable - split)]
         copy(row[split:], second[variable - split])
     row[variable] = work.table[DIAGONAL, variable]
 

@@ -4,14 +4,21 @@ A fit of many classes is hundreds of such problems. Sampling and rounds would co
 than they save.
 """
 
+import math
 from dataclasses import replace
+
+import numpy as np
 
 from svmstudio.svm.solver import starts
 from svmstudio.svm.solver.effort import Effort
+from svmstudio.svm.solver.newton import optimise
 from svmstudio.svm.solver.problem import Problem, Start
+from svmstudio.svm.solver.rounds import AIM_SHARE, FINEST_TOLERANCE, finer_aim, first_aim
+from svmstudio.svm.solver.smo import BETA, GRADIENT, gather
 from svmstudio.svm.sources import Block
 
 _SMALL = 1_500
+_MOST_AIMS = 3
 
 
 def suits(problem: Problem, last: starts.WarmStart | None) -> bool:
@@ -41,3 +48,24 @@ def start(
         # SMO adds the ridge to the diagonal, and other machines are using this very matrix.
         block = Block.filled(block.cache.copy())
     return Start(begun.beta, product, block=block)
+
+
+def burst_from_zero(problem: Problem, tolerance: float, most: int) -> Start:
+    """Some milliseconds of SMO, and at `most` so many iterations. It is seldom short of optimal."""
+    source, everything = problem.source, slice(None)
+    block = source.shared() if source.shared else source.block(everything)
+    work = gather(problem, everything, np.zeros(len(problem)), problem.linear, block)
+    beta, gradient = work.table[BETA], work.table[GRADIENT]
+    aim, spent = first_aim(problem, tolerance), 0
+    for _ in range(_MOST_AIMS):
+        bursts = optimise(block.kernel, work, AIM_SHARE * aim, source.largest, most - spent)
+        spent += next(bursts, (0, 0.0))[0]
+        product = problem.gradient(beta, gradient)
+        bias = problem.bias_and_violation(beta, gradient)[0]
+        finer = finer_aim(aim, tolerance, *problem.objectives(beta, product, bias))
+        if not FINEST_TOLERANCE < finer < aim:
+            break
+        aim = finer
+    source.release()
+    drift = problem.rounding_error(beta) * math.sqrt(1 + spent)
+    return Start(beta.copy(), product, drift, is_whole=True, iterations=spent)
