@@ -33,11 +33,11 @@ def example_files(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "page",
     [
+        "README.md",
         "docs/commands.md",
-        "docs/evaluation.md",
+        "docs/comparing.md",
         "docs/learners.md",
         "docs/probabilities.md",
-        "docs/family.md",
         "docs/kernels.md",
     ],
 )
@@ -71,3 +71,12 @@ def test_links_lead_somewhere(page):
         target = page.parent / name if name else page
         assert target.exists(), name
         assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+
+
+def test_every_page_is_listed_and_every_picture_is_shown_and_made_by_the_script():
+    readme, *pages = (page.read_text(encoding="utf-8") for page in PAGES)
+    assert set(re.findall(r"\(docs/([\w-]+\.md)", readme)) == {page.name for page in PAGES[1:]}
+    script = (ROOT / "scripts" / "make_pictures.py").read_text(encoding="utf-8")
+    made = set(re.findall(r'\.(?:shoot|save)\("([\w-]+)"\)', script))
+    shown = set(re.findall(r"pictures/([\w-]+)\.", "".join([readme, *pages])))
+    assert made == shown == {file.stem for file in (ROOT / "docs" / "pictures").iterdir()}
