@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from svmstudio.base.monitor import Monitor
-from svmstudio.base.wording import counted
+from svmstudio.base.wording import counted, shown
 from svmstudio.data.tables import Matched, ReadOptions, match_rows
 from svmstudio.data.tables.categories import ABSENT
 from svmstudio.data.tables.reading import read_table_for
@@ -96,6 +96,11 @@ def predict_rows(
         notes.append(
             f"{counted(len(rows), 'row')} of {matched.table.name} cannot be scored, because the "
             f"values are too large for this model: {matched.table.where(rows)}."
+        )
+    if threshold := predictor.threshold:
+        notes.append(
+            f"The model predicts '{shown(predictor.classes[threshold.positive])}' wherever its "
+            f"probability is at least {threshold.probability:.3g}."
         )
     if predictor.task == Task.REGRESSION and matched.label is not None:
         errors = scored.values - matched.label.numbers

@@ -26,7 +26,9 @@ def test_a_saved_threshold_decides_the_predictions(table, tmp_path, capsys):
     assert header == ["prediction", "probability_A", "probability_B"]
     assert all((name == "B") == (float(p) >= figures["threshold"]) for name, _, p in rows)
     assert any(name == "B" and float(p) < 0.5 for name, _, p in rows)
-    assert svmstudio(capsys, "predict", model, table).out.splitlines()[0] == "prediction"
+    plain = svmstudio(capsys, "predict", model, table)
+    assert plain.out.splitlines()[0] == "prediction"
+    assert f"'B' wherever its probability is at least {figures['threshold']:.3g}" in plain.err
 
 
 def test_the_threshold_is_for_the_rarer_class_and_says_what_it_achieves(tmp_path, capsys):

@@ -21,9 +21,10 @@ _HOLDS = {
     Kind.SEQUENCE: "holds sequences",
     Kind.TREE: "holds parse trees",
 }
+TOO_VARIED = "has too many different values"
 _IS_IDENTIFIER = "is an identifier"
 _IDENTIFIER = re.compile(r"(?i:id|uuid|unnamed: ?\d+|row ?names?|.*[\s_.-]id)|.*[a-z](Id|ID)")
-_COUNTER = re.compile(r"(?i)index|idx|row|no\.?|nr\.?|#|n°|number|serial|level_0")
+_COUNTER = re.compile(r"(?i)index|idx|row|no\.?|nr\.?|#|n°|number|serial|level_0|ticket")
 _CODE = re.compile(r"(?i)(.*[\W_])?(code|key|no|nr|num|number|case|patient|sample|subject)\.?")
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ]+(\d\d?|[A-Za-z]{3,9})[-/. ]+\d{2,4}"
@@ -146,7 +147,7 @@ def _objection(table: Table, position: int, profile: Profile, texts: list[str]) 
         return f"has '{unit}' after its numbers, which must be removed for them to be read"
     if 2 * sum(len(text.split()) > 2 or len(text) > 40 for text in texts) > len(texts):
         return _HOLDS[Kind.TEXT]
-    return _IS_IDENTIFIER if distinct > 0.9 * present else "has too many different values"
+    return _IS_IDENTIFIER if distinct > 0.9 * present else TOO_VARIED
 
 
 def _shared_unit(texts: list[str]) -> str | None:

@@ -15,7 +15,7 @@ from svmstudio.data.dataset import Dataset, Feature, feature_spans
 from svmstudio.data.sparse import count_in_rows
 from svmstudio.data.strings import Kind, has_strings
 from svmstudio.data.tables.categories import ABSENT, Categories, one_hot, read_categories
-from svmstudio.data.tables.columns import Profile, profile_columns, stray_notes
+from svmstudio.data.tables.columns import TOO_VARIED, Profile, profile_columns, stray_notes
 from svmstudio.data.tables.gram import with_own_columns
 from svmstudio.data.tables.labels import label_note
 from svmstudio.data.tables.sparse import spelt_out
@@ -36,7 +36,9 @@ from svmstudio.data.tables.writing import unescape
 Values = Floats | Categories  # of one feature, for every row of its table
 
 _ROWS_IN_CACHE = 1 << 13
+_FEWEST_SERIALS = 30
 _MESSAGE = re.compile(r"(?i)text|message|msg|body|content|description|e?mail|sms|tweet|review")
+_WHEN = re.compile(r"(?i)date|time(stamp)?|(created|sent|received)([ _]?(at|on))?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -210,13 +212,18 @@ def _strings_instead(columns: Sequence[Profile], usual: Sequence[Profile]) -> li
     Any other text is a feature where nothing else is.
     """
     structured = [p for p in columns if p.kind in (Kind.SEQUENCE, Kind.TREE) and p.unfit]
-    only_words = not any(p.numeric or p.kind or p.column.role for p in usual)
+    only_words = not any(p.kind or p.column.role or _is_measurement(p) for p in usual)
     if structured and (structured[0].column.kind or only_words):
         return structured
     texts = [p for p in columns if p.kind]
     fullest = max((p.present for p in usual), default=0)
     messages = any(_MESSAGE.search(p.name) and p.present > 0.8 * fullest for p in texts)
     return texts if not usual or (only_words and messages) else []
+
+
+def _is_measurement(profile: Profile) -> bool:
+    is_serial = profile.whole and profile.distinct == profile.present >= _FEWEST_SERIALS
+    return profile.numeric and not (is_serial or _WHEN.fullmatch(profile.name))
 
 
 def _left_out(profiles: Sequence[Profile]) -> list[str]:
@@ -231,7 +238,11 @@ def _left_out(profiles: Sequence[Profile]) -> list[str]:
     remedy = Message(" To use such a column, name it in ", Option("features"), ".")
     if any(profile.kind == Kind.TEXT for profile in profiles):
         remedy = Message(" To add it to the features, use ", Option("text"), ".")
-    return [*notes[:-1], Message(notes[-1], remedy)] if notes else []
+    notes[-1:] = [Message(note, remedy) for note in notes[-1:]]
+    for name in by_reason.get(TOO_VARIED, [])[:1]:
+        doubt = f"If rows with the same '{shown(name)}' belong together, name it in "
+        notes.append(Message(doubt, Option("groups"), ", so that no fold parts them."))
+    return notes
 
 
 def _categories(profile: Profile, selection: Selection) -> tuple[Categories, dict[str, str]]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from svmstudio.base.arrays import Bools
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_CLASSES, check_class_count
-from svmstudio.base.messages import Option, sentences
+from svmstudio.base.messages import Message, Option, sentences
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import bare, counted, find_name, find_names, listing, shown
 from svmstudio.data.dataset import Dataset, Feature, Target, column_names
@@ -174,10 +174,10 @@ def match_rows(table: Table, schema: Schema, impute: bool) -> Matched:
         gaps[(X == "").all(axis=1)] = len(names)
     scorable: Bools = gaps < len(names) if impute else gaps == 0
     if len(rows := np.flatnonzero(~scorable)):
-        notes.append(
-            f"{counted(len(rows), 'row')} of {table.name} cannot be scored for missing values: "
-            f"{table.where(rows)}."
-        )
+        fault = f"{counted(len(rows), 'row')} of {table.name} cannot be scored for missing values"
+        remedy = Message(" To fill them in, train with ", Option("missing", "impute"), ".")
+        can_fill = (gaps[rows] < len(names)).any()
+        notes.append(Message(f"{fault}: {table.where(rows)}.", remedy if can_fill else ""))
     if filled := np.count_nonzero(gaps * scorable):
         notes.append(
             f"In {counted(int(filled), 'row')} of {table.name}, missing values were filled with "

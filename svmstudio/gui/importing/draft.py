@@ -104,9 +104,13 @@ class Draft:
             size = counted(len(data), "row"), counted(len(data.features), "feature")
             return f"{', '.join(size)}, and {label}."
         classes = counted(len(data.classes), "class", "classes")
+        sizes = [
+            f"'{shown(c, 25)}' ({n:,})"
+            for c, n in zip(data.classes, data.class_counts, strict=True)
+        ]
         return (
             f"{counted(len(data), 'row')}, {counted(len(data.features), 'feature')}, and "
-            f"{classes} in '{shown(data.label_name)}': {listing(data.classes, most=4)}."
+            f"{classes} in '{shown(data.label_name)}': {listing(sizes, most=4, quote='')}."
         )
 
 

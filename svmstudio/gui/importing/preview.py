@@ -121,7 +121,7 @@ class FeaturesModel(_DraftModel):
                 not (profile.numeric or profile.kind)
                 or profile.name in self.draft.selection.categorical
             )
-            coded = coded and profile.name not in self.taken
+            coded = coded and (profile.name in self.features or profile.numeric)
             ticked = profile.name in self.features if index.column() == _NAME else coded
             return Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked
         if role == Role.DisplayRole and index.column() == _NAME:

@@ -14,6 +14,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import counted, listing, shown
 from svmstudio.data.tables import ReadOptions, Table, write_for_excel
 from svmstudio.data.tables.table import Column
+from svmstudio.gui.importing.draft import for_the_window
 from svmstudio.gui.models.files import check_model, with_predictor
 from svmstudio.gui.widgets.basic import PlainLabel, named, plain_tooltip, push_button
 from svmstudio.gui.widgets.check_list import CheckList
@@ -72,7 +73,8 @@ class PredictionsDialog(QDialog):
         self._window, self._source, self._predicted = window, source, predicted
         self.setWindowTitle("Predictions")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.summary = PlainLabel("\n".join([_summary(source, predicted), *notes]), wrap=True)
+        lines = [_summary(source, predicted), *map(for_the_window, notes)]
+        self.summary = PlainLabel("\n".join(lines), wrap=True)
         self.table = named(QTableView(), "Predictions")
         self.table.setTabKeyNavigation(False)
         self.table.setShowGrid(False)

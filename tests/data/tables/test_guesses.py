@@ -259,3 +259,14 @@ def test_remarks_do_not_outrank_categories():
     result = tickets("remarks")
     assert [feature.name for feature in result.dataset.features] == ["sender"]
     assert says(result.notes, "'remarks'", "--text")
+
+
+@pytest.mark.parametrize(("title", "step"), [("Date", 0.125), ("Ref", 3)])
+def test_messages_outrank_dates_and_serial_numbers(title, step):
+    rows = (f"{46023 + n * step},my order {n} has not come,{'ab'[n % 2]}\n" for n in range(30))
+    assert imported(f"{title},text,label\n{''.join(rows)}").dataset.columns == ("text",)
+
+
+def test_a_left_out_column_that_repeats_is_offered_as_the_groups():
+    rows = (f"P{n // 3},{n / 7},{'ab'[n % 2]}\n" for n in range(360))
+    assert says(imported("Patient,x,label\n" + "".join(rows)).notes, "'Patient'", "--groups")

@@ -133,7 +133,7 @@ def test_predicting_a_file(pair, choose, tmp_path):
     cells = [[shown.index(row, column).data() for column in (0, 1)] for row in range(3)]
     assert cells == [["B", "3.0000"], ["", ""], ["A", "-1.0000"]]
     assert "1 of class 'A' and 1 of class 'B'" in dialog.summary.text()
-    assert "line 3" in dialog.summary.text()
+    assert "line 3. To fill them in, train with “Missing values: Fill”" in dialog.summary.text()
 
     save = dialog.buttons.button(QDialogButtonBox.StandardButton.Save)
     save.click()
