@@ -166,7 +166,7 @@ def _tints(metrics: ClassMetrics) -> NDArray[np.uint8]:
 def _curve(curves: ThresholdCurves, points: Floats, area: float) -> Lines:
     if len(points) > _MOST_CURVE_POINTS:
         points = points[np.linspace(0, len(points) - 1, _MOST_CURVE_POINTS).astype(np.intp)]
-    legend = f"{curves.name}: {area:.3f}"
+    legend = f"{curves.name}: area {area:.3f}"
     return Lines(points, curves.label, 2.0, legend=legend)
 
 

@@ -22,10 +22,19 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings, changed, declared, effective, in_force
 from svmstudio.data.folds import DEFAULT_FOLDS, make_folds
 from svmstudio.data.tasks import Task
-from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS, learner_for, same_settings, summary
+from svmstudio.learners import (
+    LEARNER,
+    LEARNERS,
+    PARAMETERS,
+    learner_for,
+    same_settings,
+    summary,
+    task_of,
+)
+from svmstudio.learners.baselines import Baseline
 from svmstudio.learners.learner import ScikitLearner
 from svmstudio.learners.predictor import Predictor
-from svmstudio.learners.probabilities import PROBABILITY
+from svmstudio.learners.probabilities import PROBABILITY, THRESHOLD
 from svmstudio.learners.svm import SvmPredictor
 from svmstudio.svm.kernels import ALL_KERNELS
 from svmstudio.svm.kernels.precomputed import Precomputed
@@ -87,12 +96,14 @@ def candidates(document: Document, learners: Collection[str] = ()) -> list[Entry
     skipped = _TWINS + _DENSE_ONLY * document.data.has_strings
     for name in dict.fromkeys(learners) or [name for name in suited if name not in skipped]:
         base = kept | {LEARNER.name: name, "scale": "standard"}
+        if issubclass(LEARNERS[name], Baseline):
+            base |= {THRESHOLD.name: None}
         if ranking_metric(document).name == "log-loss" and _has_kernel(base):
             base |= {PROBABILITY.name: True}
         for kernel in suited_kernels(document) if _has_kernel(base) else [KERNEL.default]:
             if kernel == "linear" and _is_centred_one_class(document):
                 continue
-            settings = effective(PARAMETERS, changed(PARAMETERS, base, {KERNEL.name: kernel}))
+            settings = _pinned(changed(PARAMETERS, base, {KERNEL.name: kernel}))
             is_tuned = bool(searched(settings))
             entries.append(Entry(name=_title(settings), settings=settings, is_tuned=is_tuned))
     return sorted(entries, key=lambda entry: complexity(entry.settings))
@@ -100,7 +111,7 @@ def candidates(document: Document, learners: Collection[str] = ()) -> list[Entry
 
 def current_entry(document: Document, grid: Grid | None = None) -> Entry:
     """The document's own model. Pass the `grid` whose search chose its settings, if one did."""
-    settings = effective(PARAMETERS, document.settings)
+    settings = _pinned(document.settings)
     for entry in document.entries:
         if is_in_use(entry, document):
             return entry
@@ -119,6 +130,13 @@ def current_entry(document: Document, grid: Grid | None = None) -> Entry:
         grid=grid.values if grid else {},
         model=document.model,
     )
+
+
+def _pinned(settings: Settings) -> Settings:
+    """Even no threshold is written out, or loading the entry would keep another model's."""
+    is_classifier = task_of(settings) == Task.CLASSIFICATION
+    decision = {THRESHOLD.name: settings[THRESHOLD]} if is_classifier else {}
+    return effective(PARAMETERS, settings) | decision
 
 
 def _is_centred_one_class(document: Document) -> bool:
@@ -248,7 +266,7 @@ def _conclude(
     if failures:
         raise NoSolutionError(failures[0][1])
     scores, cell, tuned_for = nesting.outcome(grid, metric, {r.task[1:]: r.path for r in results})
-    settings = effective(PARAMETERS, grid.settings_at(cell))
+    settings = _pinned(grid.settings_at(cell))
     with repeatable():
         predictor = learner_for(settings, threads=1).fit(nesting.data, settings, monitor)
     monitor.check()

@@ -9,6 +9,7 @@ from threading import Timer
 
 import numpy as np
 
+from svmstudio.analysis.scoring import IMBALANCE_RATIO, METRICS, has_rare_class
 from svmstudio.analysis.validation import cross_validate
 from svmstudio.base.arrays import Ints
 from svmstudio.base.errors import Cancelled, StudioError
@@ -31,11 +32,9 @@ from svmstudio.workspace.views.components import sample_of
 FEWEST_POINTS = 20  # Below this, shares of the points say little.
 SPREAD_RATIO = 10.0
 SUPPORT_SHARE = 0.9
-IMBALANCE_RATIO = 4.0
 POOR_RECALL = 0.8
 LARGE_GAP = 0.15
 LEAST_GAIN = 0.01
-_MEASURES = {Task.REGRESSION: "r2", Task.ONE_CLASS: "balanced_accuracy"}  # in place of accuracy
 _MOST_ROWS_CHECKED = 2_000
 _LONGEST_CHECK_SECONDS = 10.0
 _LONGEST_FIT_SECONDS = 0.5  # Nobody asked for the validation behind a hint, so it must be cheap.
@@ -46,7 +45,7 @@ class Advice:
     text: str
     remedy: str = "Tune"  # a button's caption
     changes: Mapping[str, object] = field(default_factory=dict)  # to the settings; none: tune
-    measure: str = "accuracy"  # of the predictions, which the changes promise to raise
+    metric: str = ""  # the one that the changes are meant to raise, if not the usual
 
 
 def first_hint(
@@ -108,7 +107,6 @@ def _checked(case: _Case, advice: Advice) -> Advice | None:
     """A remedy is offered only if cross-validation finds that it helps, and then with the gain."""
     if not advice.changes:
         return advice
-    advice = replace(advice, measure=_MEASURES.get(case.predictor.task, advice.measure))
     try:
         gain = _gain(case.data, case.settings, advice, case.monitor)
     except StudioError:
@@ -117,28 +115,37 @@ def _checked(case: _Case, advice: Advice) -> Advice | None:
 
 
 def _gain(data: Dataset, settings: Settings, advice: Advice, monitor: Monitor) -> str | None:
-    """A sentence, if the advice's changes raise its measure."""
+    """A sentence, if the advice's changes raise a score."""
     tried = data.take(sample_of(np.arange(len(data)), _MOST_ROWS_CHECKED))
     folds = make_folds(tried)
     before, after = (
-        getattr(cross_validate(tried, each, folds, monitor).predictions, advice.measure)
+        cross_validate(tried, each, folds, monitor).predictions
         for each in (settings, settings | advice.changes)
     )
-    if not after - before >= LEAST_GAIN:
-        return None
-    measure, form = ("R²", ".2f") if advice.measure == "r2" else (advice.measure, ".0%")
     sample = f" on {len(tried):,} of the points" * (len(tried) < len(data))
-    rise = f"would rise from {before:{form}} to {after:{form}}"
-    return f"Cross-validated {measure.replace('_', ' ')}{sample} {rise}."
+    for name in [advice.metric] if advice.metric else _telling_metrics(tried, task_of(settings)):
+        metric = METRICS[name]
+        old, new = metric.measure(before), metric.measure(after)
+        if new - old >= LEAST_GAIN:
+            form = ".0%" if metric.is_percent else ".2f"
+            rise = f"would rise from {old:{form}} to {new:{form}}"
+            return f"Cross-validated {metric.title}{sample} {rise}."
+    return None
+
+
+def _telling_metrics(data: Dataset, task: Task) -> list[str]:
+    """A rare class may be missed before and after a change, however much better it is ranked."""
+    if task != Task.CLASSIFICATION:
+        return ["r2" if task == Task.REGRESSION else "balanced"]
+    return ["accuracy", "roc"] if has_rare_class(data.class_counts) else ["accuracy"]
 
 
 def checked_scaling_advice(data: Dataset, settings: Settings, monitor: Monitor) -> str | None:
     """For data that was just read. None where validation finds that standardising is no help."""
     if not (cause := scaling_advice(data)):
         return None
-    if len(data) >= FEWEST_POINTS and (task := task_of(settings)) != Task.ONE_CLASS:
-        measure = "r2" if task == Task.REGRESSION else "accuracy"
-        advice = Advice(cause, "Standardise", {SCALE.name: "standard"}, measure)
+    if len(data) >= FEWEST_POINTS and task_of(settings) != Task.ONE_CLASS:
+        advice = Advice(cause, "Standardise", {SCALE.name: "standard"})
         monitor.step(None, "Trying standardised features")
         limited = monitor.silent()
         (timer := Timer(_LONGEST_CHECK_SECONDS, limited.cancel)).start()
@@ -187,10 +194,10 @@ def _imbalance(case: _Case) -> Advice | None:
         if sizes.max() >= IMBALANCE_RATIO * sizes[label] and recall < POOR_RECALL:
             return Advice(
                 f"Class {data.classes[label]} has {sizes[label]:,} of {len(data):,} points and "
-                f"{recall:.0%} of them are found, which accuracy hides.",
+                f"{recall:.0%} of them are found in training, which accuracy hides.",
                 "Balance the classes",
                 {CLASS_WEIGHT.name: "balanced"},
-                "balanced_accuracy",
+                "balanced",
             )
     return None
 

@@ -10,7 +10,14 @@ import numpy as np
 from svmstudio.analysis.assessment import TextTable, percent
 from svmstudio.analysis.charts import metric_label
 from svmstudio.analysis.comparison import complexity, ranking_metric, record_of
-from svmstudio.analysis.scoring import METRICS, UNKNOWN, Metric, mean_and_spread, metrics_for
+from svmstudio.analysis.scoring import (
+    METRICS,
+    UNKNOWN,
+    Metric,
+    accuracy_caveat,
+    mean_and_spread,
+    metrics_for,
+)
 from svmstudio.base.arrays import Floats
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import stored
@@ -96,7 +103,7 @@ class Leaderboard:
     metric: Metric
     standings: tuple[Standing, ...]  # best first; then the stale; then those with no score
     bayes: Record | None = None  # where the distribution is known
-    coverage: tuple[str, ...] = ()  # notes on scores that leave out rows of the file
+    caveats: tuple[str, ...] = ()  # on scores that hide a rare class, or leave out rows of the file
 
     @classmethod
     def of(cls, document: Document, monitor: Monitor) -> "Leaderboard":
@@ -130,12 +137,13 @@ class Leaderboard:
         )
         sizes = ((len(document.training_rows), False), (len(document.test_data), True))
         coverage = tuple(
-            f"The {'test' if test else 'validated'} scores rest on {covering(count, total)}."
+            f"The {'test' if test else 'cross-validated'} scores rest on {covering(count, total)}."
             for count, test in sizes
             if count != (total := document.rows_offered(test))
             and not all(standing.is_stale for standing in standings)
         )
-        return cls(metric, tuple(marked), bayes, coverage)
+        rarity = accuracy_caveat(metric, document.training_data.class_counts)
+        return cls(metric, tuple(marked), bayes, (*filter(None, [rarity]), *coverage))
 
     @property
     def preferred(self) -> Standing | None:
@@ -148,7 +156,7 @@ class Leaderboard:
     @property
     def notes(self) -> tuple[str, ...]:
         notes = [note for s in self.standings if not s.is_stale for note in s.record.fold_notes]
-        return (*self.coverage, *self._unbeaten(), *self._passed_over(), *dict.fromkeys(notes))
+        return (*self.caveats, *self._unbeaten(), *self._passed_over(), *dict.fromkeys(notes))
 
     def _unbeaten(self) -> Iterator[str]:
         for each in self.standings:

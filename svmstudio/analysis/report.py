@@ -34,12 +34,12 @@ from svmstudio.analysis.leaderboard import KEY, Leaderboard
 from svmstudio.analysis.reliability import by_true_posterior, reliability_chart
 from svmstudio.analysis.scoring import task_metrics
 from svmstudio.analysis.search import Search
-from svmstudio.analysis.thresholds import Alarms, positive_class
+from svmstudio.analysis.thresholds import Alarms, positive_class, weights_caveat
 from svmstudio.base.errors import StudioError
 from svmstudio.base.files import resource_path
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Choice, in_force
-from svmstudio.base.wording import shell_word
+from svmstudio.base.wording import counted, shell_word
 from svmstudio.data.dataset import Target, feature_spans
 from svmstudio.data.folds import DEFAULT_FOLDS
 from svmstudio.data.sparse import count_in_rows
@@ -90,12 +90,12 @@ def report_page(
         _table(class_sizes(document)) if document.posed_data.classes else "",
         _element("h2", "Settings"),
         _facts(model_facts(predictor)),
-        *_terms_section(predictor, monitor),
-        *_search_section(search),
-        *_leaderboard_section(leaderboard),
         *_metrics_section(assessment),
         *_probability_section(assessment),
+        *_terms_section(predictor, monitor),
         *reasons,
+        *_search_section(search),
+        *_leaderboard_section(leaderboard),
         _element("h2", "Reproduce"),
         _element("p", before_command) if before_command else "",
         _element("pre", " ".join(map(shell_word, command))),
@@ -133,10 +133,10 @@ def _caveats(
                 "These points chose the settings, so that score is a little optimistic. "
                 f"The leaderboard below has a fair one, under {entry.name}."
             )
-    if assessment.predictor.caveat:
-        yield assessment.predictor.caveat
-    if assessment.risks:
-        yield assessment.risks
+    predictor = assessment.predictor
+    if predictor.threshold is not None and assessment.validation is not None:
+        yield "If these folds chose the threshold, their scores are a little optimistic."
+    yield from filter(None, [predictor.caveat, weights_caveat(predictor), assessment.risks])
     yield from assessment.notes
 
 
@@ -287,7 +287,11 @@ def data_facts(document: Document) -> Iterator[tuple[str, str]]:
     if document.source:
         yield "Source", document.source
     yield "Points", f"{len(document.training_rows):,} training, {document.is_test.sum():,} test"
+    if skipped := data.skipped + document.skipped_tests:
+        yield "Skipped", f"{counted(skipped, 'row')} with missing values"
     yield "Label", data.label_name
+    if (groups := data.group_codes) is not None:
+        yield "Groups", f"{len(np.unique(groups)):,} of {data.group_name}, each kept in one fold"
     names = [feature.name for feature in data.features[:_MOST_FEATURES_NAMED]]
     others = len(data.features) - len(names)
     rest = f" and {others:,} more" if others else ""

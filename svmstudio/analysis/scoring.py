@@ -19,6 +19,7 @@ from svmstudio.data.tasks import Task
 from svmstudio.learners.predictor import Predictor
 
 UNKNOWN = "–"
+IMBALANCE_RATIO = 4  # A class is rare beside one that is this many times as large.
 
 
 @dataclass(frozen=True)
@@ -178,6 +179,21 @@ def choose_metric(name: str | None, target: Target) -> Metric:
             f"Use one of: {', '.join(metric.name for metric in suited)}."
         )
     return suited[0] if name is None else METRICS[name]
+
+
+def has_rare_class(sizes: Ints) -> bool:
+    """Accuracy then hardly depends on whether that class is found."""
+    return bool(np.any((sizes > 0) & (IMBALANCE_RATIO * sizes <= sizes.max(initial=0))))
+
+
+def accuracy_caveat(metric: Metric, sizes: Ints) -> str:
+    """For a ranking of models by this metric, on classes of these sizes. Often empty."""
+    if metric.name != "accuracy" or not has_rare_class(sizes):
+        return ""
+    return (
+        f"Always naming the largest class scores {sizes.max() / sizes.sum():.1%}. "
+        "To find a rare class, choose balanced accuracy as the metric."
+    )
 
 
 def measure(predictions: Predictions, metrics: Iterable[Metric] = METRICS.values()) -> Floats:

@@ -19,6 +19,7 @@ from svmstudio.analysis.runners import Runner, Threads
 from svmstudio.analysis.scoring import (
     METRICS,
     Metric,
+    accuracy_caveat,
     choose_metric,
     mean_and_spread,
     measure,
@@ -212,7 +213,9 @@ class Search(ScoreMap):
         if best is None and self.solved.any():
             notes.append(self.metric.needs)
         is_weighted = effective(PARAMETERS, self.grid.base).get(CLASS_WEIGHT.name)
-        if self.metric.name == "accuracy" and is_weighted:
+        if caveat := accuracy_caveat(self.metric, self.class_sizes):
+            notes.append(caveat)
+        elif self.metric.name == "accuracy" and is_weighted:
             notes.append("With weighted classes, balanced accuracy may be the fairer metric.")
         if self.complete and best is not None and (edges := self.grid.edges(best)):
             notes.append(

@@ -8,7 +8,10 @@ from svmstudio.analysis.metrics import Predictions
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.parameters import POSITIVE, Number, Settings
-from svmstudio.base.wording import shown
+from svmstudio.base.wording import counted, shown
+from svmstudio.data.preparation import CLASS_WEIGHT
+from svmstudio.learners import needs_calibration
+from svmstudio.learners.predictor import Predictor
 from svmstudio.learners.probabilities import POSITIVE_CLASS
 from svmstudio.plot.marks import Chart, Markers
 
@@ -46,6 +49,14 @@ def positive_class(settings: Settings, predictions: Predictions) -> int:
     return int(min(sizes.nonzero()[0][::-1], key=lambda label: sizes[label]))
 
 
+def weights_caveat(predictor: Predictor) -> str:
+    """Empty unless calibration has undone class weights, and no threshold stands in for them."""
+    settings = predictor.settings
+    if not (settings[CLASS_WEIGHT] and needs_calibration(settings)) or predictor.threshold:
+        return ""
+    return "Calibration undoes the class weights. To favour a class, set a threshold."
+
+
 @dataclass(frozen=True)
 class Alarms:
     """How the predictions of one class fared."""
@@ -76,6 +87,11 @@ class Alarms:
     def words(self) -> str:
         precision = f"precision {self.precision:.1%}" if self.precision >= 0 else "no alarms"
         return f"recall {self.recall:.1%}, {precision}"
+
+    @property
+    def counts(self) -> str:
+        found = f"{self.hits:,} of {self.hits + self.misses:,} found"
+        return f"{found}, with {counted(self.false_alarms, 'false alarm')}"
 
     def marked(self, chart: Chart, is_roc: bool) -> Chart:
         """With a knob where these predictions lie on the chart's curve."""

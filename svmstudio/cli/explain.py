@@ -13,7 +13,7 @@ from svmstudio.analysis.explanation.features import (
     Effect,
     Importance,
     feature_effect,
-    is_gram,
+    has_features_to_rank,
     permutation_importance,
 )
 from svmstudio.analysis.explanation.reasons import Errors, Reasons, explain_row, list_errors
@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
     index = None if args.feature is None else _feature_index(document, args.feature)
     with progress("Explaining") as monitor:
         importance = None
-        if not is_gram(document):
+        if has_features_to_rank(document):
             importance = permutation_importance(document, predictor, monitor.part(0.0, 0.9))
         errors = list_errors(document, from_predictor(document, predictor), predictor)
         rest = monitor.silent()
@@ -79,7 +79,7 @@ def run(args: argparse.Namespace) -> int:
         elif importance is not None:
             chart = displays.importance_chart(importance)
         else:
-            raise InputError("A Gram matrix has no features to draw. Choose a row with --row.")
+            raise InputError("This model has no features to rank. Choose a row with --row.")
         save_chart(chart, args.plot)
     if args.json:
         telling = {"telling_terms": {name: dict(each) for name, each in terms.items()}}

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from svmstudio.analysis.hints import checked_scaling_advice
 from svmstudio.analysis.inputs import Inputs
 from svmstudio.analysis.metrics import Predictions, coverage_figures, predict
 from svmstudio.analysis.scoring import METRICS, metrics_for
-from svmstudio.analysis.thresholds import GOALS, Tradeoff, positive_class
+from svmstudio.analysis.thresholds import GOALS, Tradeoff, positive_class, weights_caveat
 from svmstudio.analysis.validation import cross_validate
 from svmstudio.base.errors import InputError, NoSolutionError, NotSeparableError
 from svmstudio.base.parameters import Number, Settings, effective
@@ -23,6 +24,7 @@ from svmstudio.cli.results import (
     is_table_path,
     load_inputs,
     outputs,
+    rare_class_lines,
     write_files,
 )
 from svmstudio.data.dataset import Target
@@ -78,16 +80,24 @@ def run(args: argparse.Namespace) -> int:
     result = from_predictor(Document.of_data(inputs.training, settings), predictor)
     picture: dict[str, Any] = {}
     if predictor.is_finished:
-        note(*filter(None, dict.fromkeys([result.message, predictor.caveat])))
+        note(
+            *filter(
+                None, dict.fromkeys([result.message, predictor.caveat, weights_caveat(predictor)])
+            )
+        )
         scene = fit_scene(args, inputs, settings, predictor) if args.plot else None
         write_files(args, inputs, settings, predictor, scene=scene)
         if scene is not None:
             picture = _plot(scene, args.plot, args.id is not None)
-    figures = _figures(inputs, predictor, result) | picture
+    found = {"Training": predict(predictor, inputs.training, predictor.training_scores)}
+    if inputs.test is not None:
+        found["Test"] = predict(predictor, inputs.test)
+    figures = _figures(inputs, predictor, result, found) | picture
     if args.json:
         emit_json(figures)
     else:
-        say_facts(_lines_for_people(predictor, figures))
+        rare = (rare_class_lines(*each, inputs.training, settings) for each in found.items())
+        say_facts(chain(_lines_for_people(predictor, figures), *rare, predictor.facts()))
     if not predictor.is_finished:
         raise NoSolutionError(result.message + " No file was written." * any(outputs(args)))
     return 0
@@ -138,7 +148,9 @@ def _train(inputs: Inputs, settings: Settings, name: str) -> Predictor:
             ) from error
 
 
-def _figures(inputs: Inputs, predictor: Predictor, result: Result) -> dict[str, Any]:
+def _figures(
+    inputs: Inputs, predictor: Predictor, result: Result, found: dict[str, Predictions]
+) -> dict[str, Any]:
     """The keys are public. Those that a learner lacks are None."""
     figures: dict[str, Any] = {
         "learner": predictor.settings[LEARNER],
@@ -148,11 +160,9 @@ def _figures(inputs: Inputs, predictor: Predictor, result: Result) -> dict[str, 
         "classes": list(predictor.classes),
         "train_accuracy": result.accuracy,
     }
-    if predictor.task != Task.CLASSIFICATION:
-        trained = predict(predictor, inputs.training, predictor.training_scores)
-        figures |= _task_figures("train", trained, predictor.task)
+    figures |= _task_figures("train", found["Training"], predictor.task)
     if inputs.test is not None:
-        tested = predict(predictor, inputs.test)
+        tested = found["Test"]
         figures |= {
             "test_accuracy": tested.accuracy if inputs.test.classes else None
         } | coverage_figures(tested, inputs.test)
@@ -200,4 +210,3 @@ def _lines_for_people(predictor: Predictor, figures: dict[str, Any]) -> Iterator
     if "test_log_loss" in figures:
         yield "Test log loss", f"{figures['test_log_loss']:.4g}"
         yield "Test Brier score", f"{figures['test_brier']:.4g}"
-    yield from predictor.facts()

@@ -1,17 +1,21 @@
 """What the commands that train share: reading their inputs, and writing their files."""
 
 import argparse
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from svmstudio.analysis.explanation.features import on_important_features
 from svmstudio.analysis.inputs import Inputs, read_inputs
+from svmstudio.analysis.metrics import Predictions
+from svmstudio.analysis.scoring import has_rare_class
 from svmstudio.analysis.script import script_text
 from svmstudio.analysis.search import Search
+from svmstudio.analysis.thresholds import Alarms
 from svmstudio.base.errors import InputError
 from svmstudio.base.files import write_text
 from svmstudio.base.parameters import Settings
-from svmstudio.base.wording import find_names, listing
+from svmstudio.base.wording import find_names, listing, shown
 from svmstudio.cli.data_options import given_options
 from svmstudio.cli.model_options import settings_from
 from svmstudio.cli.output import check_outputs, note, progress
@@ -20,6 +24,7 @@ from svmstudio.data.scaling import IMPUTE
 from svmstudio.data.tasks import Task
 from svmstudio.learners import LEARNER, LEARNERS, starting_settings, task_of
 from svmstudio.learners.predictor import Predictor
+from svmstudio.learners.probabilities import POSITIVE_CLASS, THRESHOLD
 from svmstudio.plot.export import figure_format
 from svmstudio.svm.stored import save_model
 from svmstudio.workspace import edits
@@ -137,6 +142,19 @@ def write_files(
             document, figure = scene.document, scene_chart(scene)
             page = report_page(document, predictor, command, figure, search, monitor)
         write_text(args.report, page)
+
+
+def rare_class_lines(
+    name: str, found: Predictions, training: Dataset, settings: Settings
+) -> Iterator[tuple[str, str]]:
+    """What accuracy hides of these predictions, where a class is rare or has a threshold."""
+    sizes = training.class_counts
+    is_sought = has_rare_class(sizes) or settings[THRESHOLD] is not None
+    if is_sought and task_of(settings) == Task.CLASSIFICATION:
+        rarest = min(sizes.nonzero()[0].tolist(), key=sizes.item)
+        if (sought := settings[POSITIVE_CLASS] or training.classes[rarest]) in found.classes:
+            alarms = Alarms.of(found, found.classes.index(sought))
+            yield f"{name}, class {shown(sought)}", alarms.counts
 
 
 def _same_rows(a: Dataset, b: Dataset) -> bool:

@@ -5,16 +5,17 @@ from typing import Any
 
 from svmstudio.analysis.charts import search_chart
 from svmstudio.analysis.grid import make_grid, searched
-from svmstudio.analysis.metrics import coverage_figures, predict
+from svmstudio.analysis.metrics import Predictions, coverage_figures, predict
 from svmstudio.analysis.scoring import choose_metric, mean_and_spread
 from svmstudio.analysis.search import Plan, Search, search
+from svmstudio.analysis.thresholds import weights_caveat
 from svmstudio.base.errors import InputError, NoSolutionError
 from svmstudio.base.parameters import Settings, in_force
 from svmstudio.base.wording import covering, shell_word
 from svmstudio.cli import data_options
 from svmstudio.cli.model_options import add_model_options, flag_of, given_values
 from svmstudio.cli.output import emit_json, note, progress, rows_tested, say_facts
-from svmstudio.cli.results import add_result_options, load_inputs, write_files
+from svmstudio.cli.results import add_result_options, load_inputs, rare_class_lines, write_files
 from svmstudio.cli.search_options import add_search_options, runner_from
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.folds import make_folds
@@ -53,13 +54,18 @@ def run(args: argparse.Namespace) -> int:
     result = _search(args, inputs.training, settings)
     settings = result.grid.settings_at(result.require_best())
     predictor = _train_best(inputs.training, settings, result)
-    figures = _figures(result, predictor, inputs.test)
+    figures, rare = _figures(result, predictor), []
+    if inputs.test is not None:
+        tested = predict(predictor, inputs.test)
+        figures |= _test_figures(result, tested) | coverage_figures(tested, inputs.test)
+        rare = list(rare_class_lines("Test", tested, inputs.training, settings))
     # Printed first, so that a file that cannot be written does not cost the whole search.
     if args.json:
         emit_json(figures)
     else:
         count = len(inputs.training)
-        say_facts(_lines_for_people(result, figures, covering(count, count + inputs.skipped_rows)))
+        rows = covering(count, count + inputs.skipped_rows)
+        say_facts(_lines_for_people(result, figures, rows) + rare)
     write_files(args, inputs, settings, predictor, result)
     if args.plot:
         save_chart(search_chart(result), args.plot)
@@ -101,11 +107,11 @@ def _train_best(data: Dataset, settings: Settings, result: Search) -> Predictor:
             f"The best setting, {result.grid.describe(result.require_best())}, fails on all the "
             f"rows together. {predictor.status.explanation}"
         )
-    note(*filter(None, [predictor.caveat]))
+    note(*filter(None, [predictor.caveat, weights_caveat(predictor)]))
     return predictor
 
 
-def _figures(result: Search, predictor: Predictor, test: Dataset | None) -> dict[str, Any]:
+def _figures(result: Search, predictor: Predictor) -> dict[str, Any]:
     """The keys are public."""
     best, settings = result.require_best(), predictor.settings
     named = [
@@ -124,10 +130,12 @@ def _figures(result: Search, predictor: Predictor, test: Dataset | None) -> dict
         "on_edge": bool(result.grid.edges(best)),
     }
     figures[f"cv_{result.metric.key}"] = result.scores[best]
-    if test is not None:
-        figures[f"test_{usual.key}"] = usual.measure(tested := predict(predictor, test))
-        figures |= coverage_figures(tested, test)
     return figures
+
+
+def _test_figures(result: Search, tested: Predictions) -> dict[str, float]:
+    metrics = choose_metric(None, result.metric.target), result.metric
+    return {f"test_{metric.key}": metric.measure(tested) for metric in metrics}
 
 
 def _lines_for_people(result: Search, figures: dict[str, Any], rows: str) -> list[tuple[str, str]]:
@@ -144,11 +152,12 @@ def _lines_for_people(result: Search, figures: dict[str, Any], rows: str) -> lis
         (f"Cross-validated {usual.title}", f"{validated} ({rows})"),
     ]
     if metric != usual:
-        lines.append((metric.heading, metric.text(figures[f"cv_{metric.key}"], decimals=2)))
-    if (tested := figures.get(f"test_{usual.key}")) is not None:
-        lines.append(
-            (f"Test {usual.title}", f"{usual.text(tested, decimals=2)} ({rows_tested(figures)})")
-        )
+        score = metric.text(figures[f"cv_{metric.key}"], decimals=2)
+        lines.append((f"Cross-validated {metric.title}", score))
+    for each in dict.fromkeys([usual, metric]):
+        if (tested := figures.get(f"test_{each.key}")) is not None:
+            score = f"{each.text(tested, decimals=2)} ({rows_tested(figures)})"
+            lines.append((f"Test {each.title}", score))
     return lines
 
 

@@ -92,6 +92,15 @@ def test_class_weights_leave_the_baseline_with_the_largest_class():
     assert entry.record.by_fold["accuracy"] == pytest.approx([19 / 21] * 5)
 
 
+def test_an_entry_is_loaded_without_a_threshold_that_was_set_since(tmp_path):
+    document = compared(Document.of_data(blobs([40, 8])))
+    document = edits.change_settings(document, positive="B", threshold=0.1)
+    save_project(document, tmp_path / "a.svmstudio")
+    document = load_project(tmp_path / "a.svmstudio")
+    for entry in (*document.entries, *candidates(document, ["majority"])):
+        assert train(document.data, edits.use_entry(document, entry).settings).threshold is None
+
+
 def test_a_regressions_baseline_predicts_the_mean_of_the_other_folds():
     points = np.random.default_rng(0).normal(size=(45, 2))
     document = Document.of_points(points, [0] * 45, Settings(learner="svr"))

@@ -79,7 +79,7 @@ def effect_chart(effect: Effect, classes: tuple[str, ...], own_name: str = "") -
     is_single = last <= 1
     leads = effect.leads[:, np.isfinite(effect.leads).all(axis=(0, 2))]
     categories = effect.feature.categories
-    boundary = Lines(np.array([[xs[0], 0.0], [xs[-1], 0.0]]), "muted", 1.0, "dotted")
+    boundary = Lines(np.array([[xs[0], effect.cut], [xs[-1], effect.cut]]), "muted", 1.0, "dotted")
     marks: list[Mark] = [boundary] if last == 1 else []
     for index in ([last] if is_single else range(last + 1)) if leads.size else ():
         name = effect.classes[index]
@@ -127,7 +127,12 @@ def verdict(reasons: Reasons) -> str:
         return f"{title}: predicted as {reasons.prediction}."
     truth = data.classes[data.y[row]] if data.classes else float(data.y[row])
     outcome = "correctly" if truth == reasons.prediction else f"as {value_text(reasons.prediction)}"
-    return f"{title}: {value_text(truth)}, predicted {outcome}."
+    words = f"{title}: {value_text(truth)}, predicted {outcome}."
+    if reasons.probability is None:
+        return words
+    name, probability = reasons.probability
+    rule = "" if reasons.threshold is None else f", and the threshold is {reasons.threshold:g}"
+    return f"{words} P({shown(name)}) = {significant(probability, 3)}{rule}."
 
 
 def pulls_caption(pulls: Pulls) -> str:
@@ -135,7 +140,8 @@ def pulls_caption(pulls: Pulls) -> str:
     if pulls.is_amount:
         return f"The prediction f(x) is b plus {terms.replace('αy', '(α − α*)')}."
     down, up = map(shown, pulls.sides)
-    return f"f(x) is b plus {terms}. Above 0 it says '{up}', and below '{down}'."
+    cut = _signed(pulls.cut) if pulls.cut else "0"
+    return f"f(x) is b plus {terms}. Above {cut} it says '{up}', and below '{down}'."
 
 
 def _parts(document: Document, pulls: Pulls) -> Iterator[tuple[str, float, int | None]]:
@@ -265,10 +271,13 @@ def _verdict_columns(errors: Errors) -> list[PointColumn]:
 
 
 def errors_caption(errors: Errors) -> str:
-    scored = counted(int(np.count_nonzero(errors.predictions >= 0)), "row")
-    target = errors.document.posed_data.target
+    document, target = errors.document, errors.document.posed_data.target
+    # They are fewer than Evaluate's cross-validated errors, which would puzzle without the word.
+    is_training = document.model is None and not document.is_test.any()
+    row = "training row" if is_training else "row"
+    scored = counted(int(np.count_nonzero(errors.predictions >= 0)), row)
     if target == Target.NUMBERS:
-        return f"The errors of {counted(len(errors.rows), 'row')}. The largest come first."
+        return f"The errors of {counted(len(errors.rows), row)}. The largest come first."
     if target == Target.NOTHING:
         return f"{len(errors.rows):,} of {scored} are outliers. The most unusual come first."
     if not len(errors.rows):

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from svmstudio.analysis.metrics import predict
-from svmstudio.analysis.scoring import METRICS
+from svmstudio.analysis.scoring import METRICS, has_rare_class
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
@@ -92,8 +92,9 @@ def permutation_importance(
     features = candidate_features(document.posed_data)
     if document.is_test.sum() >= _FEWEST_TEST_ROWS or document.model is not None:
         is_test = document.is_test.sum() >= _FEWEST_TEST_ROWS
-        rows = _at_most(document.test_data if is_test else document.posed_data, _MOST_ROWS)
+        rows = document.test_data if is_test else document.posed_data
         loss = _loss_for(document.task, rows, 1)
+        rows = _judged(rows, loss, _MOST_ROWS)
         losses = _shuffled(predictor, rows, features, _SHUFFLES, loss, monitor)
         method = f"{counted(len(rows), 'test row' if is_test else 'row')}"
         method += f"; ± is the standard deviation over {_SHUFFLES} shuffles."
@@ -107,8 +108,8 @@ def permutation_importance(
             stage = monitor.part(fold / folds.count, (fold + 1) / folds.count)
             training, held_out = folds.split(data, fold)
             fitted = train(training, document.settings, stage.silent())
-            rows, shuffles = _at_most(held_out, _MOST_ROWS // folds.count), _SHUFFLES // folds.count
-            parts.append(_shuffled(fitted, rows, features, shuffles, loss, stage))
+            rows = _judged(held_out, loss, _MOST_ROWS // folds.count)
+            parts.append(_shuffled(fitted, rows, features, _SHUFFLES // folds.count, loss, stage))
         losses = np.hstack(parts)
         method = (
             f"the held-out rows of {folds.count} folds; "
@@ -127,8 +128,10 @@ def permutation_importance(
 
 def _loss_for(task: Task, data: Dataset, fewest: int) -> Loss:
     """Labels judge a one-class model only where each side has the `fewest` rows."""
-    if task != Task.ONE_CLASS:
-        return _RMSE if task == Task.REGRESSION else _ACCURACY
+    if task == Task.REGRESSION:
+        return _RMSE
+    if task == Task.CLASSIFICATION:  # A shuffle that loses a rare class can even raise accuracy.
+        return _ROC_AREA if has_rare_class(data.class_counts) else _ACCURACY
     has_truth = data.target == Target.CLASSES and data.class_counts.min() >= fewest
     return _ROC_AREA if has_truth else _VERDICTS
 
@@ -177,6 +180,14 @@ def by_separation(data: Dataset) -> Ints:
 
 def _at_most(data: Dataset, count: int) -> Dataset:
     return data.take(sample_of(np.arange(len(data)), count))
+
+
+def _judged(data: Dataset, loss: Loss, count: int) -> Dataset:
+    """An ROC area does not depend on the classes' shares, so its sample can spare the rare ones."""
+    if loss != _ROC_AREA or len(data) <= count:
+        return _at_most(data, count)
+    members = [np.flatnonzero(data.y == label) for label in np.unique(data.y)]
+    return data.take(np.concatenate([sample_of(rows, count // len(members)) for rows in members]))
 
 
 def _losses(
@@ -286,6 +297,7 @@ class Effect:
     classes: tuple[str, ...]  # of a regression, just the name of its target
     leads: Floats  # (values, rows, classes)
     own: Floats | None  # (values, classes), for the row that was asked about
+    cut: float  # of two classes, the f at which the prediction changes
 
 
 def feature_effect(
@@ -302,4 +314,5 @@ def feature_effect(
     feature = data.features[index]
     places = np.arange(float(len(values))) if feature.categories else values[:, 0]
     own = None if row is None else table[:, -1]
-    return Effect(feature, places, names, table[:, : len(rows)], own)
+    cut = predictor.cut if len(names) == 2 else 0.0
+    return Effect(feature, places, names, table[:, : len(rows)], own, cut)

@@ -14,7 +14,7 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.data.dataset import Target
-from svmstudio.data.sparse import dense, dense_columns, matching_rows, with_columns
+from svmstudio.data.sparse import Matrix, dense, dense_columns, matching_rows, with_columns
 from svmstudio.data.tasks import Task
 from svmstudio.learners.predictor import UNSCORED, Predictor
 from svmstudio.workspace.document import Document
@@ -38,6 +38,7 @@ class Pulls:
     is_amount: bool  # f is a regression's prediction
     rows: Ints | None = None  # the document's row of each support vector, or −1
     kernel: Floats | None = None  # K between each support vector and the row
+    cut: float = 0.0  # the f at which the side changes, which probabilities move
 
     @property
     def f(self) -> float:
@@ -74,6 +75,8 @@ class Reasons:
     lead: float  # how firmly the predicted class holds the row: of two, |f(x)|. A regression's f(x)
     pulls: Pulls | None  # only an SVM has them
     changes: list[Counterfactual]  # the most telling first
+    probability: tuple[str, float] | None  # of the threshold's class, or else of the prediction
+    threshold: float | None
 
 
 def explain_row(document: Document, predictor: Predictor, row: int, monitor: Monitor) -> Reasons:
@@ -92,7 +95,15 @@ def explain_row(document: Document, predictor: Predictor, row: int, monitor: Mon
         lead,
         _pulls(document, predictor, row, int(winner), rivals[0] if rivals else 1),
         [] if is_gram(document) else _changes(document, predictor, row, int(winner), lead, monitor),
+        _probability(predictor, data.X[[row]], int(winner)),
+        None if predictor.threshold is None else predictor.threshold.probability,
     )
+
+
+def _probability(predictor: Predictor, X: Matrix, winner: int) -> tuple[str, float] | None:
+    table = predictor.probabilities(X) if predictor.goes_by_probability else None
+    label = winner if predictor.threshold is None else predictor.threshold.positive
+    return None if table is None else (predictor.classes[label], float(table[0, label]))
 
 
 def _pulls(
@@ -110,12 +121,13 @@ def _pulls(
     names = model.classes or _DIRECTIONS
     negative = "the rest" if machine.negative is None else names[machine.negative]
     sides = negative, names[machine.positive]
+    cut = predictor.cut if len(names) == 2 else 0.0
     point = model.scaling.apply(document.posed_data.X[[row]])
     if predictor.support is None:  # A linear model's file holds only w and b.
         terms = np.bincount(
             model.scaling.owners(model.features), model.normals[index] * dense(point)[0]
         )
-        return Pulls(sides, terms.astype(np.float64), machine.intercept, not model.classes)
+        return Pulls(sides, terms.astype(np.float64), machine.intercept, not model.classes, cut=cut)
     kernel = model.kernel.matrix(point, model.support_vectors[machine.support])[0]
     if predictor.fit is None:
         X = model.scaling.encode(document.posed_data.X)
@@ -123,7 +135,7 @@ def _pulls(
     else:
         rows = document.training_rows[predictor.fit.support[machine.support]]
     terms = machine.coefficients * kernel
-    return Pulls(sides, terms, machine.intercept, not model.classes, rows, kernel)
+    return Pulls(sides, terms, machine.intercept, not model.classes, rows, kernel, cut)
 
 
 def _changes(

@@ -41,6 +41,7 @@ class Autosave:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._origin, self._stamp = folder / "origin", folder / "stamp"
+        self._name = folder / "name"
         self._lock = QLockFile(str(folder.with_suffix(".lock")))
         self._lock.setStaleLockTime(0)  # Age alone proves nothing: a window may be open for days.
 
@@ -94,13 +95,24 @@ class Autosave:
                 return Path(os.fsdecode(name))
         return None
 
+    @property
+    def description(self) -> str:
+        """Enough to tell whether it is worth keeping."""
+        if self.origin is not None:
+            return f"changes to {self.origin.name}"
+        with suppress(InputError):
+            if name := os.fsdecode(read_bytes(self._name)):
+                return f"{self.file.stem} “{name}”"
+        return self.file.stem
+
     def writer(self, work: Work[Any]) -> Callable[[Monitor], None]:
         """Writes the work as it is now, from any thread."""
-        state, origin, stamp = work.state, work.path, work.stamp
+        state, origin, stamp, name = work.state, work.path, work.stamp, work.name
         stem = "work" if isinstance(work, History) else work.kind
 
         def write(monitor: Monitor) -> None:
             write_bytes(self._origin, os.fsencode(origin or ""))
+            write_bytes(self._name, os.fsencode(name if stem == "work" else ""))
             write_bytes(self._stamp, stamp.encode())
             work.write(state, self._folder / (stem + work.suffix), monitor)
 
@@ -223,10 +235,9 @@ class Recovery(Extension):
         found = self._offered = Autosave.claim_abandoned()
         if found is None:
             return False
-        work = found.file.stem if found.origin is None else f"changes to {found.origin.name}"
         recover = self._recover if found.file.suffix == PROJECT_SUFFIX else self._save_elsewhere
         self._window.ask(
-            f"Recover the unsaved {work} from {found.time:%d %B at %H:%M}?\n\n"
+            f"Recover the unsaved {found.description} from {found.time:%d %B at %H:%M}?\n\n"
             "SVM Studio did not close properly.",
             Answer("&Recover", Role.AcceptRole, partial(recover, found)),
             Answer("&Discard", Role.DestructiveRole, partial(self._give_up, found)),

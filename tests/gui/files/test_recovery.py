@@ -1,9 +1,12 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
+from svmstudio.base.monitor import Monitor
 from svmstudio.gui.files import recovery
+from svmstudio.workspace.history import History
 from svmstudio.workspace.project import load_project
 from svmstudio.workspace.samples import generate
 from tests.gui.driving import settle, wait_until
@@ -51,6 +54,13 @@ def crash(root, origin, *sizes):
 def copies(root):
     """The number of points in each autosaved project."""
     return sorted(len(load_project(path)) for path in root.glob("*/work.svmstudio"))
+
+
+def test_work_that_has_no_file_is_named_after_its_table(launch):
+    copy = recovery.Autosave.create()
+    copy.writer(History(replace(generate("xor", 9), source="cohort.csv")))(Monitor())
+    copy.release()
+    assert "unsaved work “cohort” from" in question(launch()).text()
 
 
 def test_work_is_offered_again_after_a_crash_until_it_is_answered(root, launch, tmp_path):

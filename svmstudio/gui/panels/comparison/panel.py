@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, QItemSelectionModel, QSignalBlocker, Qt, Signal
@@ -128,7 +127,6 @@ class ComparePanel(QWidget):
         self.table.itemSelectionChanged.connect(self._show_chosen)
         self.ghost.clicked.connect(lambda wanted: attempt(partial(self._set_ghosts, wanted)))
         self.note.editingFinished.connect(self._keep_note)
-        self.scoring.activated.connect(self._rank)
         self._ranking.result.connect(self._show)
         runs.job.failed.connect(self.failure.say)
         runs.job.busy_changed.connect(self._notice_run)
@@ -202,7 +200,6 @@ class ComparePanel(QWidget):
         if not self.isVisible():
             return
         document = self._workbench.document
-        self.scoring.show_value(ranking_metric(document).name)
         parts = document.entries, document.data, document.is_test, document.distribution
         asked = (*parts, document.task, ranking_metric(document))
         if not self._asked or any(map(operator.is_not, asked, self._asked)):
@@ -269,11 +266,6 @@ class ComparePanel(QWidget):
         for control in (self.ghost, self.remove_button):
             control.setEnabled(bool(chosen))
         self.ghost.setChecked(bool(chosen) and all(entry.has_ghost for entry in chosen))
-
-    def _rank(self) -> None:
-        document, metric = self._workbench.document, self.scoring.chosen
-        if metric is not ranking_metric(document):
-            self._workbench.apply(replace(document, metric=metric.name), f"Rank by {metric.title}")
 
     def _load(self, row: int) -> None:
         for entry in self._workbench.document.entries:

@@ -184,6 +184,8 @@ class SideBySide(Stage):
         self.disagreement = found
         across, up = self.panes[0].mirror.placement.labels
         axes = f"Across: {across}. Up: {up}. " if across else ""
+        if view_of(self._leader.document) is not view_of(self.panes[0].mirror.document):
+            axes = "These are maps, so that a row has one place in all. "
         self.words.setText(found.words if found else axes + _INVITATION * has_classes)
         self.select_button.setVisible(found is not None and len(found.rows) > 0)
         for pane in self.panes:

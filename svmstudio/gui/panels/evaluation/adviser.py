@@ -1,6 +1,7 @@
 """Looks each settled fit over, and offers the first hint that applies."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from svmstudio.analysis.hints import Advice, first_hint
@@ -67,7 +68,10 @@ class Adviser(Extension):
 
     def _follow(self, advice: Advice) -> None:
         if advice.changes:
-            self._workbench.edit(advice.remedy, edits.change_settings, **advice.changes)
+            document = edits.change_settings(self._workbench.document, **advice.changes)
+            # Tuning for the usual metric would undo a remedy that is meant for another.
+            metric = document.metric or advice.metric
+            self._workbench.apply(replace(document, metric=metric), advice.remedy)
             self._show(None)
         else:
             self._tune()

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from svmstudio.analysis import charts
 from svmstudio.analysis.assessment import Scorecard, class_table, same_training_rows
 from svmstudio.analysis.charts import learning_chart
+from svmstudio.analysis.comparison import ranking_metric
 from svmstudio.analysis.scoring import METRICS, Metric, task_metrics
 from svmstudio.analysis.validation import LearningCurve, learning_curve_steps
 from svmstudio.data.folds import make_folds
@@ -52,20 +53,26 @@ class CellChartView(ChartView):
 
 
 class MetricChoice(DropDown):
-    """Offers the metrics that suit the document's kind of target."""
+    """The document's metric, among those that suit its task. Tune and Compare share it."""
 
     def __init__(self, workbench: Workbench) -> None:
         super().__init__("Metric", {})
         self._workbench = workbench
         self.setToolTip("The metric by which models are ranked")
-        workbench.document_changed.connect(self._follow_target)
-        self._follow_target()
+        self.activated.connect(self._rank)
+        workbench.document_changed.connect(self._follow)
+        self._follow()
 
     @property
     def chosen(self) -> Metric:
         return METRICS[self.currentData()]
 
-    def _follow_target(self) -> None:
+    def _rank(self) -> None:
+        document, metric = self._workbench.document, self.chosen
+        if metric is not ranking_metric(document):
+            self._workbench.apply(replace(document, metric=metric.name), f"Rank by {metric.title}")
+
+    def _follow(self) -> None:
         suited = task_metrics(self._workbench.document.task)
         if self.itemData(0) != suited[0].name:
             with QSignalBlocker(self):
@@ -73,6 +80,7 @@ class MetricChoice(DropDown):
                 for index, metric in enumerate(suited):
                     self.addItem(metric.heading, metric.name)
                     self.setItemData(index, metric.tooltip, Qt.ItemDataRole.ToolTipRole)
+        self.setCurrentIndex(suited.index(ranking_metric(self._workbench.document)))
 
 
 def marked(chart: Chart, stale: bool) -> Chart:

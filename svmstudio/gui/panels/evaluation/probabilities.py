@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from svmstudio.analysis import charts
 from svmstudio.analysis.assessment import VALIDATION, Assessment, alarms_table, probability_table
 from svmstudio.analysis.reliability import by_true_posterior, reliability_chart
-from svmstudio.analysis.thresholds import GOALS, Alarms, Tradeoff, positive_class
+from svmstudio.analysis.thresholds import GOALS, Alarms, Tradeoff, positive_class, weights_caveat
 from svmstudio.base.errors import InputError
 from svmstudio.gui.drawing.chart_view import ChartView
 from svmstudio.gui.panels.evaluation.pages import CellChartView, Page, marked
@@ -96,6 +96,7 @@ class ThresholdPage(Page):
             if assessment is not None and assessment.predictor.calibration is not None:
                 self.note.say("A threshold is chosen on cross-validated scores.", *assessment.notes)
             return
+        self.note.say(weights_caveat(assessment.predictor))
         found, settings = card.predictions, assessment.document.settings
         curves = {curve.label: curve for curve in card.curves}
         curve = curves.get(positive_class(settings, found), card.curves[-1])
