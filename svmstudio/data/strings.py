@@ -4,6 +4,7 @@ Their values stay in the rows as they were written: `Dataset.X` is then an array
 `str` in each such column. What a model makes of them is learnt from its own training rows.
 """
 
+import re
 import unicodedata
 import zlib
 from enum import StrEnum
@@ -15,6 +16,9 @@ from svmstudio.base.arrays import Bools
 from svmstudio.base.errors import InputError
 from svmstudio.base.limits import MAX_TEXT_LENGTH
 from svmstudio.data.trees import parse_tree
+
+# What exports call the column that holds the message itself, beside its subject or its sender.
+MESSAGE_NAME = re.compile(r"(?i)text|message|msg|body|content|description|e?mail|sms|tweet|review")
 
 
 class Kind(StrEnum):

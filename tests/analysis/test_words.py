@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -6,7 +8,9 @@ from sklearn.svm import SVC
 from svmstudio.analysis.explanation.words import classify_text, likeness, telling_terms
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
+from svmstudio.data.dataset import Feature
 from svmstudio.data.samples import messages, motifs
+from svmstudio.data.strings import Kind
 from svmstudio.learners import train
 
 DATA, LINEAR = messages(), Settings(kernel="linear", tol=1e-8)
@@ -20,6 +24,19 @@ def test_a_linear_models_telling_words_are_its_largest_weights():
     for name, weights in (("spam", w), ("personal", -w)):
         best = np.argsort(-weights)[:3]
         assert telling[name] == [(words[k], pytest.approx(weights[k], abs=1e-5)) for k in best]
+
+
+def test_beside_a_subject_it_is_the_body_that_is_explained():
+    subjects = [" ".join(text.split()[:2]) for text in DATA.X[:, 0]]
+    features = tuple(Feature(name, kind=Kind.TEXT) for name in ("subject", "body"))
+    data = replace(DATA, X=np.column_stack([np.array(subjects, object), DATA.X]), features=features)
+    parts = TfidfVectorizer().fit_transform(subjects), TF_IDF.transform(DATA.X[:, 0])
+    peer = SVC(kernel="linear", tol=1e-8).fit(np.hstack([p.toarray() for p in parts]), DATA.y)
+    w, model = peer.coef_[0, parts[0].shape[1] :], train(data, LINEAR)
+    best = TF_IDF.get_feature_names_out()[w.argmax()]
+    assert telling_terms(model, Monitor(), 1)["spam"] == [(best, pytest.approx(w.max(), abs=1e-5))]
+    f = w.max() + peer.intercept_[0]
+    assert classify_text(model, data, best).score == pytest.approx(abs(f), abs=1e-5)
 
 
 def test_a_words_pull_is_what_the_score_loses_without_it():

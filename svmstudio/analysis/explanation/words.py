@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,9 +11,9 @@ from svmstudio.analysis.explanation.features import class_leads
 from svmstudio.base.arrays import Floats
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import shown
-from svmstudio.data.dataset import Dataset, feature_spans, layout_of
+from svmstudio.data.dataset import Dataset, Feature, feature_spans, layout_of
 from svmstudio.data.sparse import SparsePoints, from_entries
-from svmstudio.data.strings import Kind, cleaned
+from svmstudio.data.strings import MESSAGE_NAME, Kind, cleaned
 from svmstudio.data.vocabulary import TextScaling
 from svmstudio.learners.predictor import UNSCORED, Predictor
 from svmstudio.svm.kernels.strings import Fragment, Spectrum, StringKernel, Subsequence
@@ -30,15 +31,21 @@ _WORD = re.compile(r"\w+")
 _SYMBOL = re.compile(r"\S")
 
 
+def main_string(features: Sequence[Feature]) -> tuple[int, Feature]:
+    """The feature of strings that is explained, and its place among those: a message, if any."""
+    strings = enumerate(feature for feature in features if feature.kind)
+    return max(strings, key=lambda pair: bool(MESSAGE_NAME.search(pair[1].name)))
+
+
 def string_column(data: Dataset) -> tuple[Kind, int]:
-    """The first feature of strings, and its column."""
-    return next((f.kind, span.start) for f, span in feature_spans(data.features) if f.kind)
+    main, spans = main_string(data.features)[1], feature_spans(data.features)
+    return next((f.kind, span.start) for f, span in spans if f.kind and f is main)
 
 
 def telling_terms(
     predictor: Predictor, monitor: Monitor, count: int = 10
 ) -> dict[str, list[Fragment]]:
-    """For each class, of the first text. Nothing where the model counts no terms."""
+    """For each class, of the main text. Nothing where the model counts no terms."""
     scaling, model = predictor.scaling, predictor.model
     if len(predictor.classes) < 2:
         return {}
@@ -65,10 +72,10 @@ def _telling_runs(
 def _telling_words(
     predictor: Predictor, scaling: TextScaling, monitor: Monitor, count: int
 ) -> dict[str, list[Fragment]]:
-    first, *others = scaling.vocabularies
+    main = scaling.vocabularies[main_string(predictor.features)[0]]
     # A rare term would look strong in a model that blends terms, so there the commonest compete.
-    is_plain = predictor.model and predictor.model.kernel.is_linear and first.topics is None
-    tried = np.argsort(first.idf, kind="stable")[: None if is_plain else _MOST_TRIED]
+    is_plain = predictor.model and predictor.model.kernel.is_linear and main.topics is None
+    tried = np.argsort(main.idf, kind="stable")[: None if is_plain else _MOST_TRIED]
     width = len(scaling.offset) - sum(len(each.columns) for each in scaling.vocabularies)
     leads, step = [], _TERMS_AT_ONCE * (100 if is_plain else 1)
     for start in range(0, len(tried), step):
@@ -76,15 +83,15 @@ def _telling_words(
         terms = tried[start : start + step]
         # The last row is the empty text.
         starts = np.append(np.arange(len(terms) + 1), len(terms))
-        counts = from_entries(np.ones(len(terms)), terms, starts, len(first.terms))
+        counts = from_entries(np.ones(len(terms)), terms, starts, len(main.terms))
+        empty = ("",) * len(starts[1:])
         parts = [
-            first.of_counts(counts),
-            *(each.encode(("",) * len(starts[1:])) for each in others),
+            v.of_counts(counts) if v is main else v.encode(empty) for v in scaling.vocabularies
         ]
         X = scaling.joined(np.tile(scaling.offset[:width], (len(terms) + 1, 1)), parts)
         block = class_leads(predictor, X)[0]
         leads.append(block[:-1] - block[-1])
-    return _strongest(predictor.classes, [first.terms[k] for k in tried], np.vstack(leads), count)
+    return _strongest(predictor.classes, [main.terms[k] for k in tried], np.vstack(leads), count)
 
 
 def _strongest(
@@ -111,8 +118,13 @@ class Verdict:
     is_cut: bool  # Later parts were not tried.
 
 
-def classify_text(predictor: Predictor, data: Dataset, text: str, row: int = 0) -> Verdict:
-    """The text takes the place of the row's own, so any other features are the row's, or 0."""
+def classify_text(
+    predictor: Predictor, data: Dataset, text: str, row: int | None = None
+) -> Verdict:
+    """The text takes the place of the row's own, so any other features are the row's.
+
+    With no row, other texts are empty, and numbers are those of the first row, or 0.
+    """
     kind, column = string_column(data)
     cleaned(kind, text)  # Refused before it is copied for each part.
     found = [] if kind == Kind.TREE else (_WORD if kind == Kind.TEXT else _SYMBOL).finditer(text)
@@ -122,7 +134,9 @@ def classify_text(predictor: Predictor, data: Dataset, text: str, row: int = 0) 
     gap = "" if kind == Kind.TEXT else "·"
     variants = [text, *(text[:start] + gap + text[end:] for start, end in spans)]
     blank = np.array([["" if is_text else 0.0 for is_text in layout_of(data.features)]], object)
-    X = np.repeat(data.X[[row]] if len(data) else blank, len(variants), axis=0)
+    X = np.repeat(data.X[[row or 0]] if len(data) else blank, len(variants), axis=0)
+    if row is None:
+        X[:, blank[0] == ""] = ""
     X[:, column] = [cleaned(kind, variant) for variant in variants]
     leads, predictions = class_leads(predictor, X)
     if (winner := predictions[0]) == UNSCORED:
@@ -149,7 +163,9 @@ def likeness(predictor: Predictor, data: Dataset, first: int, second: int) -> Li
     scaling, (_, column) = predictor.scaling, string_column(data)
     if not isinstance(scaling, TextScaling):
         return found
-    vocabulary = replace(scaling.vocabularies[0], topics=None, _recent=[])
+    vocabulary = replace(
+        scaling.vocabularies[main_string(data.features)[0]], topics=None, _recent=[]
+    )
     rows = SparsePoints.of(vocabulary.encode((x.X[0, column], z.X[0, column]))).matrix
     both = rows[[0]].multiply(rows[[1]]).tocsr()
     shared = map(Fragment, (vocabulary.terms[k] for k in both.indices), both.data.tolist())

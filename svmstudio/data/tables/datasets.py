@@ -13,7 +13,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import caseless, counted, listing, shown
 from svmstudio.data.dataset import Dataset, Feature, feature_spans
 from svmstudio.data.sparse import count_in_rows
-from svmstudio.data.strings import Kind, has_strings
+from svmstudio.data.strings import MESSAGE_NAME, Kind, has_strings
 from svmstudio.data.tables.categories import ABSENT, Categories, one_hot, read_categories
 from svmstudio.data.tables.columns import TOO_VARIED, Profile, profile_columns, stray_notes
 from svmstudio.data.tables.gram import with_own_columns
@@ -37,7 +37,6 @@ Values = Floats | Categories  # of one feature, for every row of its table
 
 _ROWS_IN_CACHE = 1 << 13
 _FEWEST_SERIALS = 30
-_MESSAGE = re.compile(r"(?i)text|message|msg|body|content|description|e?mail|sms|tweet|review")
 _WHEN = re.compile(r"(?i)date|time(stamp)?|(created|sent|received)([ _]?(at|on))?")
 
 
@@ -217,7 +216,7 @@ def _strings_instead(columns: Sequence[Profile], usual: Sequence[Profile]) -> li
         return structured
     texts = [p for p in columns if p.kind]
     fullest = max((p.present for p in usual), default=0)
-    messages = any(_MESSAGE.search(p.name) and p.present > 0.8 * fullest for p in texts)
+    messages = any(MESSAGE_NAME.search(p.name) and p.present > 0.8 * fullest for p in texts)
     return texts if not usual or (only_words and messages) else []
 
 

@@ -15,7 +15,7 @@ from svmstudio.data.strings import Kind
 from svmstudio.data.tasks import Task
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.jobs import LatestJob
-from svmstudio.gui.widgets.basic import Note, named
+from svmstudio.gui.widgets.basic import Note, named, plain_caption
 from svmstudio.gui.widgets.layouts import Section, stack
 from svmstudio.gui.widgets.text_box import TextBox
 from svmstudio.gui.workbench import Workbench
@@ -82,7 +82,10 @@ class TextPage(QWidget):
             return
         data, predictor, text = scene.document.posed_data, scene.predictor, self.box.toPlainText()
         rows = [row for row in self._workbench.selection[:3].tolist() if row < len(data)]
-        self.box.setPlaceholderText(_PROMPTS[words.string_column(data)[0]])
+        name = shown(words.main_string(data.features)[1].name)
+        which = f" ({name})" * (len(data.features) > 1)
+        self.box.setPlaceholderText(_PROMPTS[words.string_column(data)[0]] + which)
+        self._telling.header.setText(plain_caption(f"Most telling terms{which}"))
         has_classes = scene.document.task != Task.REGRESSION
         self._trying.setVisible(has_classes)
         if predictor is None or not has_classes:
@@ -90,7 +93,7 @@ class TextPage(QWidget):
             self._telling.hide()
         elif self._is_new(self._ranking, predictor, appearance().look):
             self._ranking.submit(partial(words.telling_terms, predictor))
-        row = rows[0] if rows else 0
+        row = rows[0] if rows else None
         if predictor is None or not (text.strip() and has_classes):
             self._drop(self._classifying)
             self._show_no_verdict("There is no model yet." if text.strip() else "")
@@ -166,13 +169,17 @@ def _listed(fragments: list[Fragment], digits: int, separator: str = ", ") -> st
 
 
 def _classify(
-    predictor: Predictor, data: Dataset, text: str, row: int, _: Monitor
+    predictor: Predictor, data: Dataset, text: str, row: int | None, _: Monitor
 ) -> tuple[str, words.Verdict, str]:
     verdict = words.classify_text(predictor, data, text, row)
     remarks = [words.PULL_METHOD] * bool(verdict.spans)
     remarks += [f"Only the first {len(verdict.spans)} were tried."] * verdict.is_cut
-    others = f"those of row {row + 1}" if len(data) else "0"
-    remarks += [f"The other features are {others}."] * (len(data.features) > 1)
+    strings = sum(bool(feature.kind) for feature in data.features)
+    if row is None and strings > 1:
+        remarks.append("The other texts are empty.")
+    if len(data.features) > (strings if row is None else 1):
+        others = f"those of row {(row or 0) + 1}" if len(data) else "0"
+        remarks.append(f"The other features are {others}.")
     return text, verdict, " ".join(remarks)
 
 
