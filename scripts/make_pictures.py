@@ -433,6 +433,14 @@ def lessons(user):
 
 
 @scene
+def own_lesson(user):
+    page = (PICTURES.parent / "writing-lessons.md").read_text(encoding="utf-8")
+    example = page.split("````")[1].removeprefix("markdown\n")
+    user.give_file("Lessons ▸ Open Lesson File", "week3.md", example)
+    user.shoot("own-lesson")
+
+
+@scene
 def detector(user):
     user.menu("View ▸ Theme ▸ Dark")
     user.menu("Lessons ▸ Open Lesson ▸ 19. Detecting objects in a photograph")
