@@ -123,7 +123,7 @@ def _gain(data: Dataset, settings: Settings, advice: Advice, monitor: Monitor) -
         for each in (settings, settings | advice.changes)
     )
     sample = f" on {len(tried):,} of the points" * (len(tried) < len(data))
-    for name in [advice.metric] if advice.metric else _telling_metrics(tried, task_of(settings)):
+    for name in [advice.metric] if advice.metric else _telling_metrics(tried, settings):
         metric = METRICS[name]
         old, new = metric.measure(before), metric.measure(after)
         if new - old >= LEAST_GAIN:
@@ -133,11 +133,13 @@ def _gain(data: Dataset, settings: Settings, advice: Advice, monitor: Monitor) -
     return None
 
 
-def _telling_metrics(data: Dataset, task: Task) -> list[str]:
+def _telling_metrics(data: Dataset, settings: Settings) -> list[str]:
     """A rare class may be missed before and after a change, however much better it is ranked."""
-    if task != Task.CLASSIFICATION:
+    if (task := task_of(settings)) != Task.CLASSIFICATION:
         return ["r2" if task == Task.REGRESSION else "balanced"]
-    return ["accuracy", "roc"] if has_rare_class(data.class_counts) else ["accuracy"]
+    if not has_rare_class(data.class_counts):
+        return ["accuracy"]
+    return ["balanced" if settings[CLASS_WEIGHT] else "accuracy", "roc"]
 
 
 def checked_scaling_advice(data: Dataset, settings: Settings, monitor: Monitor) -> str | None:

@@ -19,6 +19,7 @@ from svmstudio.cli.output import emit_json, note, progress, say, say_table
 from svmstudio.cli.results import fit_scene, read_data
 from svmstudio.cli.search_options import add_search_options, runner_from
 from svmstudio.data.dataset import Target
+from svmstudio.data.preparation import CLASS_WEIGHT
 from svmstudio.data.scaling import IMPUTE
 from svmstudio.learners import LEARNER, LEARNERS, PARAMETERS, train
 from svmstudio.plot.export import save_chart
@@ -40,6 +41,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=(),
         metavar="A,B,...",
         help=f"of {', '.join(LEARNERS)} (default: those that suit the data)",
+    )
+    group.add_argument(
+        "--class-weight", choices=("balanced", "none"), help="for the learners that take weights"
     )
     add_search_options(group)
     add = parser.add_argument_group("results").add_argument
@@ -95,6 +99,8 @@ def _document(args: argparse.Namespace, inputs: Inputs) -> Document:
     choice = {IMPUTE.name: inputs.impute}
     if args.learners:
         choice[LEARNER.name] = args.learners[0]
+    if args.class_weight:
+        choice[CLASS_WEIGHT.name] = CLASS_WEIGHT.parse(args.class_weight)
     settings = changed(PARAMETERS, project.settings if project else Settings(), choice)
     document = Document.of_data(inputs.training, settings, source=args.data.name)
     if project is not None and project.data.features == inputs.training.features:

@@ -10,10 +10,9 @@ from svmstudio.analysis.hints import checked_scaling_advice
 from svmstudio.analysis.inputs import Inputs
 from svmstudio.analysis.metrics import Predictions, coverage_figures, predict
 from svmstudio.analysis.scoring import METRICS, metrics_for
-from svmstudio.analysis.thresholds import GOALS, Tradeoff, positive_class, weights_caveat
-from svmstudio.analysis.validation import cross_validate
-from svmstudio.base.errors import InputError, NoSolutionError, NotSeparableError
-from svmstudio.base.parameters import Number, Settings, effective
+from svmstudio.analysis.thresholds import weights_caveat
+from svmstudio.base.errors import NoSolutionError, NotSeparableError
+from svmstudio.base.parameters import Settings, effective
 from svmstudio.base.wording import covering, listing
 from svmstudio.cli.data_options import add_data_options, name_list
 from svmstudio.cli.model_options import add_model_options
@@ -22,16 +21,16 @@ from svmstudio.cli.results import (
     add_result_options,
     fit_scene,
     is_table_path,
-    load_inputs,
     outputs,
     rare_class_lines,
     write_files,
 )
+from svmstudio.cli.threshold_option import add_threshold_option, load_for_goal, meet_goal
 from svmstudio.data.dataset import Target
 from svmstudio.data.scaling import SCALE
 from svmstudio.data.tables import write_csv
 from svmstudio.data.tasks import Task
-from svmstudio.learners import LEARNER, PARAMETERS, summary, task_of, train
+from svmstudio.learners import LEARNER, PARAMETERS, summary, train
 from svmstudio.learners.predictor import Predictor
 from svmstudio.learners.probabilities import POSITIVE_CLASS, THRESHOLD
 from svmstudio.plot.export import save_chart
@@ -46,13 +45,7 @@ _MOST_NAMED = 30
 def configure(parser: argparse.ArgumentParser) -> None:
     add_data_options(parser)
     add_model_options(parser, Settings())
-    parser.add_argument_group("threshold").add_argument(
-        "--threshold-for",
-        type=_goal,
-        metavar="recall=R|precision=P|cost=K",
-        help="choose --threshold on cross-validated probabilities; K is the cost of a miss, "
-        "where a false alarm costs 1",
-    )
+    add_threshold_option(parser)
     add_result_options(parser, plotted="the model")
     add = parser.add_argument_group("plot", "--plot FILE.csv writes its numbers.").add_argument
     add("--view", choices=(*VIEWS, COMPONENTS), help="default: margin for two classes, else map")
@@ -60,11 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.threshold_for and hasattr(args, THRESHOLD.name):
-        raise InputError("--threshold and --threshold-for both set the threshold. Give one.")
-    if args.threshold_for:
-        args.threshold = 0.5  # For now. It has the positive class checked, as any threshold does.
-    inputs, settings = load_inputs(args, Settings())
+    inputs, settings = load_for_goal(args, Settings())
     is_open = not hasattr(args, SCALE.name) and inputs.project is None
     can_scale = SCALE.name in effective(PARAMETERS, settings)
     if is_open and can_scale:
@@ -73,9 +62,7 @@ def run(args: argparse.Namespace) -> int:
         if advice:
             note(f"{advice} Use --scale standard.")
 
-    if args.threshold_for and task_of(settings) == Task.CLASSIFICATION:
-        goal, value = args.threshold_for
-        settings = _with_threshold_for(goal, value, inputs, settings)
+    settings = meet_goal(args, inputs.training, settings)
     predictor = _train(inputs, settings, args.data.name)
     result = from_predictor(Document.of_data(inputs.training, settings), predictor)
     picture: dict[str, Any] = {}
@@ -101,25 +88,6 @@ def run(args: argparse.Namespace) -> int:
     if not predictor.is_finished:
         raise NoSolutionError(result.message + " No file was written." * any(outputs(args)))
     return 0
-
-
-def _goal(text: str) -> tuple[Number, float]:
-    name, _, value = text.partition("=")
-    if name not in GOALS:
-        raise argparse.ArgumentTypeError("use recall=R, precision=P or cost=K")
-    try:
-        return GOALS[name], GOALS[name].parse(value)
-    except InputError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
-
-
-def _with_threshold_for(goal: Number, value: float, inputs: Inputs, settings: Settings) -> Settings:
-    with progress("Choosing the threshold") as monitor:
-        found = cross_validate(inputs.training, settings, monitor=monitor).predictions
-    tradeoff = Tradeoff.of(found, positive_class(settings, found))
-    threshold = tradeoff.meeting(goal, value)
-    note(f"Cross-validation chose the threshold {threshold:g}: {tradeoff.alarms(threshold).words}.")
-    return settings | {THRESHOLD.name: threshold}
 
 
 def _plot(scene: Scene, path: Path, with_identity: bool) -> dict[str, Any]:

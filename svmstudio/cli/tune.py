@@ -11,17 +11,19 @@ from svmstudio.analysis.search import Plan, Search, search
 from svmstudio.analysis.thresholds import weights_caveat
 from svmstudio.base.errors import InputError, NoSolutionError
 from svmstudio.base.parameters import Settings, in_force
-from svmstudio.base.wording import covering, shell_word
+from svmstudio.base.wording import covering, shell_word, shown
 from svmstudio.cli import data_options
 from svmstudio.cli.model_options import add_model_options, flag_of, given_values
 from svmstudio.cli.output import emit_json, note, progress, rows_tested, say_facts
-from svmstudio.cli.results import add_result_options, load_inputs, rare_class_lines, write_files
+from svmstudio.cli.results import add_result_options, rare_class_lines, write_files
 from svmstudio.cli.search_options import add_search_options, runner_from
+from svmstudio.cli.threshold_option import add_threshold_option, load_for_goal, meet_goal
 from svmstudio.data.dataset import Dataset
 from svmstudio.data.folds import make_folds
 from svmstudio.data.scaling import SCALE
 from svmstudio.learners import LEARNER, PARAMETERS, train
 from svmstudio.learners.predictor import Predictor
+from svmstudio.learners.probabilities import POSITIVE_CLASS, THRESHOLD
 from svmstudio.plot.export import save_chart
 from svmstudio.svm.kernels.standard import GAMMA
 from svmstudio.svm.settings import KERNEL, TUBE
@@ -46,13 +48,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="the values of a searched parameter to try, in place of the usual ones",
     )
     add_search_options(group)
+    add_threshold_option(parser)
     add_result_options(parser, plotted="the map of scores")
 
 
 def run(args: argparse.Namespace) -> int:
-    inputs, settings = load_inputs(args, _DEFAULTS)
+    inputs, settings = load_for_goal(args, _DEFAULTS)
     result = _search(args, inputs.training, settings)
-    settings = result.grid.settings_at(result.require_best())
+    best = result.grid.settings_at(result.require_best())
+    settings = meet_goal(args, inputs.training, best, result.folds)
     predictor = _train_best(inputs.training, settings, result)
     figures, rare = _figures(result, predictor), []
     if inputs.test is not None:
@@ -130,6 +134,8 @@ def _figures(result: Search, predictor: Predictor) -> dict[str, Any]:
         "on_edge": bool(result.grid.edges(best)),
     }
     figures[f"cv_{result.metric.key}"] = result.scores[best]
+    if predictor.threshold is not None:
+        figures |= {p.name: settings[p] for p in (POSITIVE_CLASS, THRESHOLD)}
     return figures
 
 
@@ -154,6 +160,9 @@ def _lines_for_people(result: Search, figures: dict[str, Any], rows: str) -> lis
     if metric != usual:
         score = metric.text(figures[f"cv_{metric.key}"], decimals=2)
         lines.append((f"Cross-validated {metric.title}", score))
+    if THRESHOLD.name in figures:
+        positive = shown(figures[POSITIVE_CLASS.name])
+        lines.append(("Threshold", f"{figures[THRESHOLD.name]:g} for class {positive}"))
     for each in dict.fromkeys([usual, metric]):
         if (tested := figures.get(f"test_{each.key}")) is not None:
             score = f"{each.text(tested, decimals=2)} ({rows_tested(figures)})"

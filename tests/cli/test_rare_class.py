@@ -74,3 +74,20 @@ def test_a_rows_reasons_follow_the_threshold(capsys, table, tmp_path):
 def test_the_report_names_the_groups(capsys, table, tmp_path):
     svmstudio(capsys, "fit", table, "--groups patient --report", page := tmp_path / "r.html")
     assert "100 of patient, each kept in one fold" in page.read_text(encoding="utf-8")
+
+
+def test_tune_chooses_a_threshold_for_its_best_as_fit_would(capsys, table):
+    flags = "--ignore patient --scale standard --gamma 0.5 --threshold-for recall=0.8 --json"
+    tuned = svmstudio(capsys, "tune", table, flags, "--grid C=1,10 --metric roc").json
+    fitted = svmstudio(capsys, "fit", table, flags, f"-C {tuned['best']['C']}").json
+    assert (tuned["positive"], tuned["threshold"]) == ("ill", fitted["threshold"])
+    assert tuned["threshold"] < 0.5
+
+
+def test_compare_weights_the_classes(capsys, table):
+    def score(*flags):
+        words = "--ignore patient --learners logistic --metric balanced --json"
+        (model,) = svmstudio(capsys, "compare", table, words, *flags).json["models"]
+        return model["cv_balanced_accuracy"]
+
+    assert score("--class-weight balanced") > score() + 0.1
