@@ -159,7 +159,6 @@ Layers = Mapping[str, tuple[Mark, ...]]
 class Handle:
     """A place on the canvas, other than a point, that can be dragged. No export shows it."""
 
-    key: str
     at: tuple[float, float]
     move: Callable[[tuple[float, float]], Any]  # takes the new place; a lesson's gives a change
     tooltip: str = ""

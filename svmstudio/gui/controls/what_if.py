@@ -79,7 +79,7 @@ class WhatIf(Extension):
         if (projection := self._projection) is not None and projection.through is not None:
             x, y = projection.points(projection.through[np.newaxis])[0].tolist()
             tip = f"The ghost of {projection.through_name}. Dragging it changes no data."
-            handles = [Handle(_NAME, to or (x, y), self._move, tip)]
+            handles = [Handle(to or (x, y), self._move, tip)]
             arrows = [Arrow((x, y), to, "accent", 1.4, legend="What if")] if to else []
         self._window.canvas.pointer.set_handles(_NAME, handles)
         self._workbench.set_overlay(_NAME, arrows)

@@ -211,7 +211,7 @@ class ActiveStep(QObject):
                 handles += control.handles(self.workbench.document)
             elif isinstance(control, Place) and control.on_canvas:
                 move = partial(_move, control.name)
-                handles.append(Handle(control.name, values[control.name], move, control.tooltip))
+                handles.append(Handle(values[control.name], move, control.tooltip))
         handles = [replace(each, move=partial(self._drag, each)) for each in handles]
         self.window.canvas.pointer.set_handles(_LAYER, handles)
         self.values_changed.emit()

@@ -115,7 +115,7 @@ class Player(QWidget):
         add("Back", "step-backward", "One step back", lambda: self._go(now() - 1))
         self.play = add("Play", "play", "Play or pause", self._play_or_pause)
         add("Step", "step-forward", "One step on", lambda: self._go(now() + 1))
-        self.finish = add("Finish", "skip-forward", "Skip to the end", lambda: self._go(THE_END))
+        add("Finish", "skip-forward", "Skip to the end", lambda: self._go(THE_END))
 
         stack(self, self.caption, self.slider, self._row, margins=(0, 3, 0, 0), spacing=4)
 

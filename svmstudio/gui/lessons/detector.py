@@ -204,7 +204,7 @@ class DetectorPanel(QWidget):
         self.dialog.trained.connect(self._use)
         self._row = stack(self, spacing=3)
         self.train = self._add("Train…", "Train a detector on your own images", self.dialog.open)
-        self.open = self._add("Photograph…", "Run the detector on your own image", self._ask_image)
+        self._add("Photograph…", "Run the detector on your own image", self._ask_image)
         self.save = self._add("Save…", "Save the detector that you have trained", self._ask_to_save)
         self.save.setEnabled(active.values["trained"] is not None)
         window.canvas.viewport().installEventFilter(self)

@@ -184,7 +184,7 @@ class DistributionEditor(QWidget):
         self._details.setVisible(distribution is not None)
         self.forget.setVisible(distribution is not None)
         found = grips(distribution, document.data.classes)
-        handles = [Handle(_HANDLES, g.at, partial(self._dragged, g), ink=g.ink) for g in found]
+        handles = [Handle(g.at, partial(self._dragged, g), ink=g.ink) for g in found]
         self._window.canvas.pointer.set_handles(_HANDLES, handles)
         if distribution is not None:
             distribution = self._distribution

@@ -27,7 +27,7 @@ class CheckList(QDialog):
         field: QLineEdit | None = None,
     ) -> None:
         super().__init__(parent)
-        self._apply, self.field = apply, field
+        self._apply = apply
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.list = named(QListWidget(), title)

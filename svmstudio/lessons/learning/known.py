@@ -62,13 +62,7 @@ def _component_handles(document: Document, axes: bool = False) -> list[Handle]:
         )
 
     return [
-        Handle(
-            f"gaussian {grip.mixture} {grip.component} {grip.axis}",
-            grip.at,
-            partial(move, grip),
-            grip.purpose,
-            grip.ink,
-        )
+        Handle(grip.at, partial(move, grip), grip.purpose, grip.ink)
         for grip in grips(shown_distribution(document), document.data.classes)
         if axes or grip.axis is None
     ]

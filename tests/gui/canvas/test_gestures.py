@@ -159,7 +159,7 @@ def test_points_can_be_added_and_moved_by_keyboard(window, bench):
 
 def test_a_handle_is_dragged_in_place_of_the_point_under_it(window, bench):
     moves = []
-    window.canvas.pointer.set_handles("line", [Handle("end", (0, 0), moves.append, "Turn")])
+    window.canvas.pointer.set_handles("line", [Handle((0, 0), moves.append, "Turn")])
     assert window.canvas.describe(np.zeros(2)) == "Turn"
     drag(window, (0, 0), (1, 1))
     assert len(moves) == 5
