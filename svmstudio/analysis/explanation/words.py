@@ -109,7 +109,7 @@ def listed_terms(terms: list[Fragment]) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class TextPrediction:
     prediction: str | None  # None where the text cannot be scored
     score: float  # how firmly that class holds it; with two classes, |f|
     spans: list[tuple[int, int]]  # of the words or the symbols that were tried
@@ -120,7 +120,7 @@ class Verdict:
 
 def classify_text(
     predictor: Predictor, data: Dataset, text: str, row: int | None = None
-) -> Verdict:
+) -> TextPrediction:
     """The text takes the place of the row's own, so any other features are the row's.
 
     With no row, other texts are empty, and numbers are those of the first row, or 0.
@@ -140,11 +140,13 @@ def classify_text(
     X[:, column] = [cleaned(kind, variant) for variant in variants]
     leads, predictions = class_leads(predictor, X)
     if (winner := predictions[0]) == UNSCORED:
-        return Verdict(None, np.nan, [], [], np.empty(0), False)
+        return TextPrediction(None, np.nan, [], [], np.empty(0), False)
     gains = np.nan_to_num(leads[0] - leads[1:])
     classes = [predictor.classes[index] for index in gains.argmax(axis=1)]
     pulls, is_cut = gains.max(axis=1).clip(0), len(spans) < len(parts)
-    return Verdict(predictor.classes[winner], leads[0, winner], spans, classes, pulls, is_cut)
+    return TextPrediction(
+        predictor.classes[winner], leads[0, winner], spans, classes, pulls, is_cut
+    )
 
 
 @dataclass(frozen=True)

@@ -125,7 +125,7 @@ class TextPage(QWidget):
         self.verdict.hide()
         self.remark.say(reason)
 
-    def _show_verdict(self, result: tuple[str, words.Verdict, str]) -> None:
+    def _show_verdict(self, result: tuple[str, words.TextPrediction, str]) -> None:
         text, verdict, remark = result
         if text != self.box.toPlainText():
             return  # Its places would be those of other words.
@@ -170,7 +170,7 @@ def _listed(fragments: list[Fragment], digits: int, separator: str = ", ") -> st
 
 def _classify(
     predictor: Predictor, data: Dataset, text: str, row: int | None, _: Monitor
-) -> tuple[str, words.Verdict, str]:
+) -> tuple[str, words.TextPrediction, str]:
     verdict = words.classify_text(predictor, data, text, row)
     remarks = [words.PULL_METHOD] * bool(verdict.spans)
     remarks += [f"Only the first {len(verdict.spans)} were tried."] * verdict.is_cut
