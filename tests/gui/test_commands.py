@@ -107,11 +107,11 @@ def test_only_learners_for_which_the_table_has_a_target_are_offered(window):
         box = control(window, "learner").widget
         return [box.itemData(row) for row in range(box.count())]
 
-    assert offered()[-3:] == ["svr", "nu-svr", "one-class"]
+    assert offered()[-4:] == ["svr", "nu-svr", "mean", "one-class"]
     X = np.arange(12.0).reshape(4, 3) ** 2
     numbers = Dataset(X, X[:, 0] / 7, (), numbered_features(3), target=Target.NUMBERS)
     window.workbench.open(Document.of_data(numbers, Settings(learner="svr")))
-    assert offered() == ["svr", "nu-svr", "one-class"]
+    assert offered() == ["svr", "nu-svr", "mean", "one-class"]
     window.action("Messages").trigger()
     wait_until(lambda: window.workbench.document.data.has_strings)
     assert {"svm", "svr"} & {*offered()} == {"svm"}
