@@ -1,4 +1,4 @@
-"""Painting alone: our canvas item beside pyqtgraph's stock scatter and curve items.
+"""Painting alone: our canvas beside pyqtgraph's stock scatter and curve items.
 
 Each frame shows two classes of points, rings on a fifth of them, and three curves.
 """
@@ -13,7 +13,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtWidgets import QApplication
 
-from svmstudio.gui.drawing.painting import MarksItem
+from svmstudio.gui.drawing.marks_view import MarksView
 from svmstudio.plot.marks import Lines, Markers
 from svmstudio.plot.palette import LIGHT
 from svmstudio.workspace.document import Document
@@ -39,12 +39,14 @@ def frame_marks(document: Document, shift: float) -> Marks:
     ]
 
 
-def ours(view_box: pg.ViewBox) -> Show:
-    view_box.addItem(item := MarksItem(), ignoreBounds=True)
-    return item.set_marks
+def ours() -> tuple[pg.PlotWidget, Show]:
+    plot = MarksView(background="w")
+    return plot, plot.set_marks
 
 
-def stock(view_box: pg.ViewBox) -> Show:
+def stock() -> tuple[pg.PlotWidget, Show]:
+    plot = pg.PlotWidget(background="w")
+    view_box = plot.getViewBox()
     items: list[pg.GraphicsObject] = []
 
     def show(marks: Marks) -> None:
@@ -55,7 +57,7 @@ def stock(view_box: pg.ViewBox) -> Show:
         for item, mark in zip(items, marks, strict=True):
             item.setData(*mark.points.T)
 
-    return show
+    return plot, show
 
 
 def stock_item(mark: Markers | Lines) -> pg.GraphicsObject:
@@ -67,17 +69,19 @@ def stock_item(mark: Markers | Lines) -> pg.GraphicsObject:
 
 
 def milliseconds(
-    renderer: Callable[[pg.ViewBox], Show], document: Document, gesture: str, frames: int
+    renderer: Callable[[], tuple[pg.PlotWidget, Show]],
+    document: Document,
+    gesture: str,
+    frames: int,
 ) -> float:
     """The median CPU time of a frame."""
-    plot = pg.PlotWidget(background="w")
+    plot, show = renderer()
     for side in ("left", "bottom"):
         plot.hideAxis(side)
     plot.resize(1000, 800)
     plot.show()
     view_box = plot.getViewBox()
     view_box.setRange(xRange=(-3, 3), yRange=(-2.4, 2.4), padding=0)
-    show = renderer(view_box)
     show(frame_marks(document, 0))
     QApplication.processEvents()
     times = []

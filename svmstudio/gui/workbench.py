@@ -13,7 +13,7 @@ from svmstudio.gui.jobs import delay_timer, end_document_jobs
 from svmstudio.gui.scene_worker import SceneWorker
 from svmstudio.gui.slow_edits import SlowEdits
 from svmstudio.plot.contours import Viewport
-from svmstudio.plot.marks import Area, Heatmap, Mark, Picture
+from svmstudio.plot.marks import Area, Heatmap, Mark, Markers, Picture
 from svmstudio.workspace.document import Document
 from svmstudio.workspace.history import History
 from svmstudio.workspace.layers import point_marks
@@ -40,6 +40,7 @@ class Display:
     legend: bool = True
     points: bool = True
     model: bool = True  # False hides all of the SVM, whatever the others say
+    point_scale: float = 1.0  # below 1 where a lesson leaves the canvas little room
 
     @property
     def hidden(self) -> frozenset[str]:
@@ -48,7 +49,8 @@ class Display:
 
 
 class Workbench(QObject):
-    document_changed = Signal()
+    document_changed = Signal()  # while points are carried, no faster than numbers can be read
+    points_carried = Signal()  # every step of that
     history_replaced = Signal()  # just before the `document_changed` that goes with it
     work_changed = Signal()  # any work has been edited, saved, declared or given up
     scene_changed = Signal()  # every frame
@@ -76,6 +78,8 @@ class Workbench(QObject):
         self.slow_edits = SlowEdits(self, lambda: self.document)
         self.is_drafting = False  # the last edit is part of a drag
         self._announcing = False
+        self._carrying = self._is_untold = False
+        self._telling = delay_timer(self, _READING_MS, self._catch_up)
         self._reading = delay_timer(self, _READING_MS, self.figures_changed.emit)
         self.scene_changed.connect(self._pace_figures)
         self.worker = SceneWorker(self, document, self.viewport)
@@ -102,7 +106,7 @@ class Workbench(QObject):
     @property
     def points(self) -> Floats:
         """The position of each of the document's rows; NaN for one that is not shown."""
-        points = self.placement.points
+        points = self.document.points if self.is_editable else self.placement.points
         count = len(self.document)
         return points if len(points) == count else np.full((count, 2), np.nan)
 
@@ -134,6 +138,12 @@ class Workbench(QObject):
             apply(make(self.document))
         else:
             self.slow_edits.submit(make, apply)
+
+    def carry(self, carrying: bool) -> None:
+        """Whether the mouse holds points. Controls and panels need not follow its every step."""
+        self._carrying = carrying
+        self._catch_up()
+        self._telling.stop()
 
     def end_gesture(self) -> None:
         self.slow_edits.when_done(self.history.end_gesture)
@@ -251,7 +261,7 @@ class Workbench(QObject):
             self._stand_in = scene
             self.inspected_changed.emit()
 
-    def set_display(self, **changes: bool) -> None:
+    def set_display(self, **changes: Any) -> None:
         display = replace(self.display, **changes)
         if display != self.display:
             self.display = display
@@ -261,6 +271,10 @@ class Workbench(QObject):
         """All that is drawn, in order. The points are the scene's own unless others are given."""
         if points is None:
             points = point_marks(scene.document, scene.placement.points) if scene else ()
+        if (scale := self.display.point_scale) != 1:
+            points = [
+                replace(m, size=scale * m.size) if isinstance(m, Markers) else m for m in points
+            ]
         hidden, overlays = self.display.hidden, self.overlay_marks
         return (
             *(scene.marks_under_points(hidden) if scene else ()),
@@ -278,6 +292,14 @@ class Workbench(QObject):
 
     def _announce(self, before: Document, *, draft: bool, replaced: bool = False) -> None:
         self.is_drafting = draft
+        is_step = draft and self._carrying and self.document.data.y is before.data.y
+        self._is_untold = is_step and self._telling.isActive()
+        if self._is_untold:
+            self.worker.request(self.document, self.viewport, draft=True)
+            self.points_carried.emit()
+            return
+        if self._carrying:
+            self._telling.start()
         if len(self.document) != len(before):
             self.select(())  # The rows' numbers may have shifted.
         self.set_current_class(self.current_class)
@@ -296,6 +318,12 @@ class Workbench(QObject):
         if self.scene is None:
             self.scene_changed.emit()
 
+    def _catch_up(self) -> None:
+        if self._is_untold:
+            self._is_untold = False
+            self._telling.start()
+            self.document_changed.emit()
+
     def _pace_figures(self) -> None:
         if self.scene is None or not self.scene.draft:
             self._reading.stop()
@@ -306,6 +334,8 @@ class Workbench(QObject):
     def _show_scene(self, scene: Scene) -> None:
         if not same_axes(scene.document, self.document):
             return
+        if not scene.draft:
+            self._catch_up()  # Later, it would cancel the work that this scene sets going.
         self.scene = scene
         self.scene_changed.emit()
         if self.settled:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -163,6 +163,19 @@ class FieldMesh(Mesh):
     def is_even(self) -> bool:
         return self.shape == (len(self.even_rows), len(self.even_columns))
 
+    def _place(self, vertices: Floats) -> Floats:
+        if not self.is_even:
+            return super()._place(vertices)
+        corner, cell = self.corner_and_cell
+        points: Floats = corner + cell * vertices
+        return points
+
+    @cached_property
+    def corner_and_cell(self) -> Floats:
+        """Of the even lines."""
+        low, high = np.array([self.xs[[0, -1]], self.ys[[0, -1]]]).T
+        return np.array([low, (high - low) / (len(self.even_columns) - 1, len(self.even_rows) - 1)])
+
 
 @dataclass(frozen=True)
 class _Quality:
@@ -190,15 +203,22 @@ def choose_mesh(
     nodes = max(_FEWEST_NODES, min(quality.nodes, affordable))
     width, height = max(viewport.width, 1), max(viewport.height, 1)
     cell = max(quality.cell, math.sqrt(width * height / nodes))
+    deviations = _deviations(predictor, projection)
     if draft and predictor.score_count == 1 and not predictor.goes_by_probability:
-        pixel = [np.ptp(viewport.x_range) / width, np.ptp(viewport.y_range) / height]
-        bell = float((_deviations(predictor, projection) / pixel).min())
+        (left, right), (bottom, top) = viewport.x_range, viewport.y_range
+        bell = min(deviations / (abs(right - left) / width, abs(top - bottom) / height))
         cell = max(cell, min(_COARSEST_SMOOTH_CELL, bell / _CELLS_IN_A_BELL))
-    even = [_even(viewport.x_range, width / cell), _even(viewport.y_range, height / cell)]
+    even = _even_mesh(viewport, math.ceil(width / cell), math.ceil(height / cell))
     # With the extra lines the grid may cost a few times what is affordable, and no more.
     spare = min(quality.extra_lines, int(math.sqrt(affordable)))
-    xs, ys = _through_peaks(even, predictor, projection, spare)
-    return FieldMesh(xs, ys, np.searchsorted(xs, even[0]), np.searchsorted(ys, even[1]))
+    return _through_peaks(even, deviations, predictor, projection, spare)
+
+
+@lru_cache(maxsize=8)
+def _even_mesh(viewport: Viewport, columns: int, rows: int) -> FieldMesh:
+    """The frames of a drag share one."""
+    xs, ys = _even(viewport.x_range, columns), _even(viewport.y_range, rows)
+    return FieldMesh(xs, ys, np.arange(len(xs)), np.arange(len(ys)))
 
 
 def _even(span: Range, cells: float) -> Floats:
@@ -206,21 +226,20 @@ def _even(span: Range, cells: float) -> Floats:
 
 
 def _through_peaks(
-    even: list[Floats], predictor: Predictor, projection: Projection, spare: int
-) -> list[Floats]:
+    even: FieldMesh, deviations: Floats, predictor: Predictor, projection: Projection, spare: int
+) -> FieldMesh:
     """A narrow RBF makes an island round each support vector, which an even grid steps over."""
-    deviations = _deviations(predictor, projection)
-    cells = np.array([lines[1] - lines[0] for lines in even])
-    narrow = (deviations > 0) & (deviations < 2 * cells)
-    if not narrow.any() or predictor.support is None:
+    low, cells = even.corner_and_cell
+    narrow = [0 < each < 2 * cell for each, cell in zip(deviations, cells, strict=True)]
+    if not any(narrow) or predictor.support is None:
         return even
-    centres = projection.points(predictor.support.vectors)
-    low, high = np.array([lines[[0, -1]] for lines in even]).T
+    centres, high = projection.points(predictor.support.vectors), (even.xs[-1], even.ys[-1])
     centres = centres[((centres >= low - cells) & (centres <= high + cells)).all(axis=1)]
-    return [
+    xs, ys = (
         _with_peaks(lines, centres[:, axis], deviations[axis], spare) if narrow[axis] else lines
-        for axis, lines in enumerate(even)
-    ]
+        for axis, lines in enumerate((even.xs, even.ys))
+    )
+    return FieldMesh(xs, ys, np.searchsorted(xs, even.xs), np.searchsorted(ys, even.ys))
 
 
 def _deviations(predictor: Predictor, projection: Projection) -> Floats:
@@ -230,7 +249,7 @@ def _deviations(predictor: Predictor, projection: Projection) -> Floats:
         return np.zeros(2)
     directions = np.array([projection.plane.across, projection.plane.up])
     with np.errstate(all="ignore"):
-        deviations: Floats = 1 / np.linalg.norm(directions / widths, axis=1)
+        deviations: Floats = np.add.reduce((directions / widths) ** 2, axis=1) ** -0.5
     return deviations
 
 
@@ -252,7 +271,7 @@ def _shade(
     alphas: tuple[int, ...] = _ALPHAS,
 ) -> Picture:
     """The colours are translucent, so one picture suits light and dark backgrounds."""
-    entries = (confidence * len(alphas)).clip(0, len(alphas) - 1).astype(np.int32)
+    entries = np.fmin(np.fmax(confidence * len(alphas), 0), len(alphas) - 1).astype(np.int32)
     entries += np.multiply(winners, len(alphas), dtype=np.int32, casting="unsafe")
     packed = _colour_table(tuple(inks), alphas).take(entries, mode="clip")
     packed[np.isnan(confidence)] = 0

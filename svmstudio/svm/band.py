@@ -27,9 +27,9 @@ from svmstudio.svm.machines import Preparation, Solved
 from svmstudio.svm.model import Machine, Model
 from svmstudio.svm.report import Report, Status
 from svmstudio.svm.settings import TOLERANCE
-from svmstudio.svm.solver import solve
-from svmstudio.svm.solver.problem import Problem, Solution
-from svmstudio.svm.solver.starts import WarmStart
+from svmstudio.svm.solver.effort import Effort
+from svmstudio.svm.solver.problem import Limits, Problem, Solution, Start
+from svmstudio.svm.solver.rounds import Rounds
 from svmstudio.svm.sources import DenseRows
 from svmstudio.svm.warm_start import differing_rows
 
@@ -87,7 +87,7 @@ class Band:
             and preparation.settings[SCALE] != "minmax"
         )
         moved = _moved_rows(fit.data, data) if applies else None
-        if moved is None or not 0 < len(moved) <= _MOST_MOVED:
+        if moved is None or not 0 < len(moved := np.unique(moved)) <= _MOST_MOVED:
             return None
         return cls(preparation, solved, fit, moved, size)
 
@@ -108,7 +108,9 @@ class Band:
         frozen = self._beta.copy()
         frozen[rows] = 0.0
         support = nonzero_rows(frozen)
-        self._frozen = self._centred(points.take(support, axis=0)), frozen[support]
+        self._frozen_beta = frozen[support]
+        # The band's rows where they now are, then the frozen support vectors.
+        self._centres = self._centred(points.take(np.concatenate([rows, support]), axis=0))
         self._points, beta = points.take(rows, axis=0), self._beta[rows]
         source = DenseRows(preparation.kernel, self._points, origin=self._origin)
         product = source.times(beta)
@@ -116,6 +118,7 @@ class Band:
         bounds = whole.lower[rows], whole.upper[rows]
         problem = Problem(source, self._targets - self._pull, *bounds, float(beta.sum()))
         self._last = problem, Solution(beta, product, 0.0, solution.bias, solution.report)
+        self._last_rows = self._kernel_rows(self._points[self._places])[:, : len(rows)]
         own_dual = problem.objectives(beta, product, solution.bias)[1]
         self._frozen_dual = solution.report.dual_objective - own_dual
         self._frozen_gain = float(whole.linear @ frozen)
@@ -126,7 +129,7 @@ class Band:
 
     def refit(self, data: Dataset, monitor: Monitor) -> Fit | None:
         """None where only a whole fit can follow `data`."""
-        moved, kernel = _moved_rows(self._fit.data, data), self._preparation.kernel
+        moved = _moved_rows(self._fit.data, data)
         if moved is None or not set(moved.tolist()) <= set(self._moved.tolist()):
             return None
         before = self._points[self._places]
@@ -134,18 +137,15 @@ class Band:
         drift = ((after - self._mean) ** 2 - (before - self._mean) ** 2).sum(axis=0)
         if not (np.abs(drift) <= _VARIANCE_DRIFT * self._squares).all():
             return None
-        points, pull, (centres, weights) = self._points.copy(), self._pull.copy(), self._frozen
+        points, pull, kernel_rows = self._points.copy(), self._pull.copy(), self._kernel_rows(after)
+        own_rows = kernel_rows[:, : len(points)]
         points[self._places] = after
-        for place, point in zip(self._places, self._centred(after), strict=True):
-            # K is symmetric, and one centre at many points is the quicker way round.
-            pull[place] = expand(kernel, point[np.newaxis], np.ones(1), centres) @ weights
-
-        source = DenseRows(kernel, points, origin=self._origin)
+        pull[self._places] = kernel_rows[:, len(points) :] @ self._frozen_beta
+        source = DenseRows(self._preparation.kernel, points, origin=self._origin)
         problem = replace(self._last[0], source=source, linear=self._targets - pull)
-        unmoved = np.ones(len(points), np.bool_)
-        unmoved[self._places] = False
-        start = WarmStart(*self._last, np.arange(len(points)), unmoved)
-        solution = solve(problem, self._preparation.settings[TOLERANCE], monitor, start)
+        effort = Effort.allowed_for(problem, monitor, Limits())
+        rounds = Rounds(problem, self._start(problem, own_rows), effort)
+        solution = rounds.solve(self._preparation.settings[TOLERANCE])
         if solution.report.status != Status.CONVERGED:
             return None
         scores = solution.product + pull + solution.bias
@@ -155,8 +155,22 @@ class Band:
         self.is_too_narrow = not change.max() < self._width
         if self.is_too_narrow:
             return None
-        self._last = problem, solution
+        self._last, self._last_rows = (problem, solution), own_rows
         return self._assemble(data, points, solution, scores)
+
+    def _kernel_rows(self, moved_points: Floats) -> Floats:
+        """K between each moved row, at its new place, and the centres."""
+        kernel, centres, one = self._preparation.kernel, self._centres, np.ones(1)
+        centres[self._places] = self._centred(moved_points)
+        return np.array([expand(kernel, centres[k : k + 1], one, centres) for k in self._places])
+
+    def _start(self, problem: Problem, own_rows: Floats) -> Start:
+        """The last β is still feasible, and K has changed only in the moved rows and columns."""
+        old, last = self._last
+        product = last.product + last.beta[self._places] @ (own_rows - self._last_rows)
+        product[self._places] = own_rows @ last.beta
+        drift = last.drift + problem.rounding_error(last.beta) + old.rounding_error(last.beta)
+        return Start(last.beta, product, drift)
 
     def _centred(self, points: Floats) -> Floats:
         return points if self._origin is None else points - self._origin
@@ -223,10 +237,10 @@ def _with_terms(
 
 
 def _moved_rows(old: Dataset, new: Dataset) -> Ints | None:
-    """None if the two differ in more than the values of some rows."""
+    """Once for each changed value. None if the two differ in more than that."""
     if is_sparse(old.X) or is_sparse(new.X) or old.X.shape != new.X.shape:
         return None
     pairs: list[tuple[Any, Any]] = [(old.y, new.y), (old.weights, new.weights)]
     if old.classes != new.classes or not all(a is b or np.array_equal(a, b) for a, b in pairs):
         return None
-    return np.unique(differing_rows(old.X, new.X))
+    return differing_rows(old.X, new.X)

@@ -1,5 +1,6 @@
 """The points as marks, and what is drawn round some of them: rings, crosses and hulls."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 
 import numpy as np
@@ -25,7 +26,7 @@ _MOST_RINGS, _MOST_CROSSES = 120, 150
 
 
 def marker_size(document: Document) -> float:
-    return _SIZES[int(np.searchsorted(_COUNTS, len(document)))]
+    return _SIZES[bisect_left(_COUNTS, len(document))]
 
 
 def point_marks(document: Document, points: Floats | None = None) -> tuple[Markers, ...]:
@@ -52,24 +53,25 @@ class DraggedPoints:
     """The marks of a crowd in which a few rows move. The others' marks stay the same objects."""
 
     def __init__(self, document: Document, rows: Ints) -> None:
-        self._first, self._rows = document, rows
+        self._first, self._rows, self._size = document, rows, marker_size(document)
+        kinds = 2 * document.data.y[rows] + document.is_test[rows]
+        self._kinds = {kind: rows[kinds == kind] for kind in np.unique(kinds).tolist()}
         points = document.points.copy()
         points[rows] = np.nan
         self._resting = point_marks(document, points)
 
     def marks(self, document: Document) -> tuple[Markers, ...] | None:
         """None if more than those rows' places has changed."""
-        first, rows, size = self._first, self._rows, marker_size(document)
+        first, points = self._first, document.points
         if document.data.y is not first.data.y or document.is_test is not first.is_test:
             return None
-        points, differs = document.points[rows], document.points != first.points
-        differs[rows] = False
-        if differs.any() or document.data.classes != first.data.classes:
+        differs = points != first.points
+        differs[self._rows] = False
+        if np.count_nonzero(differs) or document.data.classes != first.data.classes:
             return None
-        kinds = 2 * document.data.y[rows] + document.is_test[rows]
         return self._resting + tuple(
-            Markers(points[kinds == kind], kind // 2, size=size, hollow=bool(kind % 2))
-            for kind in sorted(set(kinds.tolist()))
+            Markers(points.take(rows, axis=0), kind // 2, size=self._size, hollow=bool(kind % 2))
+            for kind, rows in self._kinds.items()
         )
 
 
@@ -96,10 +98,10 @@ def point_layers(
         ring, strength = 0.9 * ring, 0.55
         cross = max(cross, 1.8 * size) if len(wrong) <= _MOST_CROSSES else min(cross, 1.6 * size)
     if is_table or is_crowd:
-        kept = _thinned(np.vstack([free, bounded]), viewport, 3 * ring, _MOST_RINGS)
-        free, bounded = free[kept[: len(free)]], bounded[kept[len(free) :]]
+        kept = _thinned(np.concatenate([free, bounded]), viewport, 3 * ring, _MOST_RINGS)
+        free, bounded = free.compress(kept[: len(free)], 0), bounded.compress(kept[len(free) :], 0)
         crossed = _thinned(wrong, viewport, 4 * cross, _MOST_CROSSES)
-        wrong = wrong[crossed]
+        wrong = wrong.compress(crossed, 0)
         rings_note, crosses_note = ("" if each.all() else SOME for each in (kept, crossed))
     # Rings that merge into a mass of the boundary's colour would hide it.
     is_mass = rings_note or len(free) + len(bounded) > _MOST_STRONG_RINGS
@@ -162,11 +164,11 @@ def _thinned(points: Floats, viewport: Viewport, spacing: float, most: int) -> B
     (left, right), (bottom, top) = viewport.x_range, viewport.y_range
     with np.errstate(all="ignore"):
         xs, ys = (points[:, 0] - left) / (right - left), (points[:, 1] - bottom) / (top - bottom)
-    seen = np.flatnonzero((xs >= 0) & (xs <= 1) & (ys >= 0) & (ys <= 1))
+    seen = ((np.minimum(xs, ys) >= 0) & (np.maximum(xs, ys) <= 1)).nonzero()[0]
     if len(seen) > most:
         across, up = (max(pixels, 1) / spacing for pixels in (viewport.width, viewport.height))
         cells = (xs[seen] * across).astype(np.intp) * int(up + 2) + (ys[seen] * up).astype(np.intp)
-        first = np.full(cells.max() + 1, -1)
+        first = np.empty(int(across + 2) * int(up + 2), np.intp)
         first[cells[::-1]] = seen[::-1]
         kept[seen] = first[cells] == seen
     return kept

@@ -12,7 +12,6 @@ from svmstudio.gui.canvas.pointer import Pointer
 from svmstudio.gui.canvas.view import PlaneView
 from svmstudio.gui.drawing.frame import image_markup
 from svmstudio.gui.drawing.legend import LegendStrip
-from svmstudio.gui.drawing.painting import MarksItem
 from svmstudio.gui.widgets.basic import plain_tooltip
 from svmstudio.gui.widgets.numbers import format_position
 from svmstudio.gui.workbench import Workbench
@@ -43,13 +42,10 @@ class Canvas(PlaneView):
         self.drawn: tuple[Mark, ...] = ()
         self.pointer = Pointer(workbench, self)
         self.keyboard = Keyboard(workbench, self, self.pointer)
-        self._picture, self._guides = MarksItem(), MarksItem()
-        self._has_guides = False
+        self._cursor = Qt.CursorShape.ArrowCursor
         self._waiting = QTimer(self, singleShot=True, interval=_WAIT_FOR_SCENE_MS)
         self._waiting.setTimerType(Qt.TimerType.PreciseTimer)
         self._waiting.timeout.connect(self._draw_picture)
-        for item in (self._picture, self._guides):
-            self.view_box.addItem(item, ignoreBounds=True)
         self.legend = LegendStrip()  # The window lays it out.
 
         self.setAccessibleName("Canvas")
@@ -67,6 +63,7 @@ class Canvas(PlaneView):
         self.pointer.changed.connect(self._draw_guides)
         workbench.history_replaced.connect(self._start_afresh)
         workbench.document_changed.connect(self._follow_document)
+        workbench.points_carried.connect(self._await_scene)
         workbench.display_changed.connect(self._show_legend)
         workbench.selection_changed.connect(self._draw_guides)
         workbench.scene_changed.connect(self._follow_placement)
@@ -99,10 +96,12 @@ class Canvas(PlaneView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.pointer.move(self.to_data(event.position()), event.buttons())
-        self._report_cursor(self.pointer.at)
+        if not self.pointer.is_moving_points:  # Otherwise it keeps the pace of the panels.
+            self._report_cursor(self.pointer.at)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.pointer.release(event.button())
+        self._report_cursor(self.pointer.at)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         factor = _ZOOM_PER_NOTCH ** (event.angleDelta().y() / _NOTCH)
@@ -179,9 +178,15 @@ class Canvas(PlaneView):
         before, self._document = self._document, self._workbench.document
         if not same_axes(before, self._document):
             self._start_afresh()
+        if self.pointer.is_moving_points:
+            self._report_cursor(self.pointer.at)
         if not self.pointer.pressed:
             self._draw_picture()
-        elif not self._waiting.isActive():
+        elif self._points[0] is not self._document:
+            self._await_scene()
+
+    def _await_scene(self) -> None:
+        if not self._waiting.isActive():
             self._waiting.start()
 
     def _follow_placement(self) -> None:
@@ -216,9 +221,7 @@ class Canvas(PlaneView):
             self._points = scene.placement, point_marks(scene.document, scene.placement.points)
         self.drawn = workbench.marks(workbench.scene, self._points[1])
         is_draft = scene is not None and scene.draft
-        self._picture.set_marks(
-            self.drawn, draft=is_draft and "regions" not in workbench.display.hidden
-        )
+        self.set_marks(self.drawn, draft=is_draft and "regions" not in workbench.display.hidden)
         # In a drag the legend would flicker as kinds of ring come and go.
         if not is_draft:
             self.legend.set_marks(self.drawn)
@@ -242,10 +245,9 @@ class Canvas(PlaneView):
         if len(rows := self._workbench.selection):
             chosen = self._workbench.points[rows]
             marks.insert(0, Markers(chosen, "accent", "square", size=21.0, hollow=True))
-        if marks or self._has_guides:
-            self._guides.set_marks(marks)
-        self._has_guides = bool(marks)
-        if (shape := self.pointer.cursor()) != self.viewport().cursor().shape():
+        self.set_guides(marks)
+        if (shape := self.pointer.cursor()) != self._cursor:
+            self._cursor = shape
             self.viewport().setCursor(shape)
 
 

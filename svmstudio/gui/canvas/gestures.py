@@ -81,6 +81,7 @@ class MovePoints(Gesture):
             self.workbench.select([self.row])
         self._rows = self.workbench.selection
         self._origins = self.workbench.document.points[self._rows]
+        self.workbench.carry(True)
 
     def drag(self, at: Floats) -> None:
         targets = self._origins + (at - self.start)
@@ -88,6 +89,7 @@ class MovePoints(Gesture):
         self.edit(lambda document: edits.place_points(document, self._rows, targets), label)
 
     def release(self) -> None:
+        self.workbench.carry(False)
         if not self.dragged:
             self.workbench.select([self.row])
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QPoint, QPointF, Qt, Signal
+from PySide6.QtCore import QPoint, QPointF, Signal
 from PySide6.QtGui import QFontMetrics
 
 from svmstudio.base.arrays import Floats
 from svmstudio.gui.drawing.look import appearance
-from svmstudio.gui.drawing.painting import reporting_faults
+from svmstudio.gui.drawing.marks_view import MarksView, reporting_faults
 from svmstudio.plot.axes import linear_ticks
 from svmstudio.plot.contours import Viewport
 from svmstudio.plot.marks import Range, Ticks
@@ -49,17 +49,13 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         return [self._texts[value] for value in values]
 
 
-class PlaneView(pg.PlotWidget):  # type: ignore[misc]
+class PlaneView(MarksView):
     """pyqtgraph draws the axes. The ranges are ours, so that the scene's grid matches them."""
 
     view_changed = Signal(bool)  # whether more changes are likely to follow at once
 
     def __init__(self, placement: Placement) -> None:
         super().__init__(enableMenu=False, axisItems={s: _Axis(s) for s in ("bottom", "left")})
-        # The view paints its own background, so Qt need not paint another beneath it.
-        self.viewport().setAutoFillBackground(False)
-        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.view_box = self.getViewBox()
         self.view_box.disableAutoRange()
         self.view_box.setMouseEnabled(False, False)
         self.plotItem.hideButtons()
@@ -110,21 +106,21 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
     @property
     def pixel_size(self) -> Floats:
         """The data units in one pixel, across and up."""
-        size: Floats = np.ptp(self._corners, axis=0) / (self.shown.width, self.shown.height)
-        return size
+        (left, right), (bottom, top) = self.shown.x_range, self.shown.y_range
+        return np.array([(right - left) / self.shown.width, (top - bottom) / self.shown.height])
 
     def contains(self, points: ArrayLike) -> bool:
         low, high = self._corners
         return bool(((points >= low) & (points <= high)).all())
 
     def to_data(self, position: QPointF) -> Floats:
-        corner = self.view_box.mapToScene(self.view_box.rect().bottomLeft())
+        corner = self.plot_area.bottomLeft()
         offset = (position.x() - corner.x(), corner.y() - position.y())
         point: Floats = self._corners[0] + self.pixel_size * offset
         return point
 
     def to_pixel(self, x: float, y: float) -> QPoint:
-        corner = self.view_box.mapToScene(self.view_box.rect().bottomLeft())
+        corner = self.plot_area.bottomLeft()
         across, up = np.clip(((x, y) - self._corners[0]) / self.pixel_size, -1e6, 1e6)
         return QPoint(round(corner.x() + across), round(corner.y() - up))
 
@@ -165,7 +161,6 @@ class PlaneView(pg.PlotWidget):  # type: ignore[misc]
     def _style_axes(self) -> None:
         look = appearance().look
         self.setBackground(look.colour("paper"))
-        self.view_box.setBorder(pg.mkPen(look.colour("muted", 0.7)))
         metrics = QFontMetrics(look.font())
         for side, label in zip(("bottom", "left"), self._fitted.labels, strict=True):
             axis = self.getAxis(side)

@@ -2,14 +2,15 @@
 
 import base64
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from pyqtgraph.functions import create_qpolygonf, ndarray_from_qpolygonf
-from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QBuffer, QRectF, Qt
+from PySide6.QtCore import QBuffer, QLineF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPixmap, QPolygonF
+from shiboken6 import wrapInstance
 
 from svmstudio.base.arrays import Floats
 from svmstudio.gui.drawing.look import Look
@@ -48,9 +49,22 @@ class Frame:
         return (ys - top) * (self.height / (bottom - top))
 
     def place(self, points: Floats) -> Floats:
-        placed = np.empty((len(points), 2))
-        placed[:, 0], placed[:, 1] = self.across(points[:, 0]), self.down(points[:, 1])
+        corner, scales = self._mapping
+        placed: Floats = np.subtract(points, corner, order="C")
+        placed *= scales
         return placed
+
+    def place_by_axis(self, points: Floats) -> Floats:
+        """The transpose of `place`, which is several times as quick for a crowd."""
+        corner, scales = self._mapping[..., np.newaxis]
+        placed: Floats = np.subtract(points.T, corner, order="C")
+        placed *= scales
+        return placed
+
+    @cached_property
+    def _mapping(self) -> Floats:
+        (left, right), (bottom, top) = self.x_range, self.y_range
+        return np.array([(left, top), (self.width / (right - left), self.height / (bottom - top))])
 
 
 def polygon_of(points: Floats) -> QPolygonF:
@@ -69,14 +83,30 @@ def copy_pieces(
     tops: ArrayLike = 0,
 ) -> None:
     """Pieces from the pixmap's left edge, centred on these places, all in one call."""
-    fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
-    fragments.resize(len(ys))
-    table = fragments.ndarray()
+    table, first = _primitives(QPainter.PixmapFragment, 10, len(ys))
     # Centre, source rectangle, scales, rotation and opacity.
     table[:] = (0, 0, 0, 0, width, height, 1, 1, 0, 1)
     table[:, 0], table[:, 1], table[:, 3] = xs, ys, tops
-    first, count = fragments.drawargs()
-    painter.drawPixmapFragments(first, count, pixmap)
+    painter.drawPixmapFragments(first, len(ys), pixmap)
+
+
+def draw_lines(painter: QPainter, ends: Floats) -> None:
+    """Each row is a line's x₁, y₁, x₂ and y₂."""
+    table, first = _primitives(QLineF, 4, len(ends))
+    table[:] = ends
+    painter.drawLines(first, len(ends))
+
+
+def _primitives(kind: type, fields: int, count: int) -> tuple[Floats, Any]:
+    """A C array of `kind`, as numbers and as Qt's pointer. It serves until the next call."""
+    table, first = _memory(kind, fields, 1 << max(count, 1024).bit_length())
+    return table[:count], first
+
+
+@cache
+def _memory(kind: type, fields: int, count: int) -> tuple[Floats, Any]:
+    table = np.empty((count, fields))
+    return table, wrapInstance(table.ctypes.data, kind)
 
 
 def image_of(rgba: NDArray[np.uint8]) -> QImage:

@@ -59,20 +59,19 @@ class Stamps:
         if not len(self.xs):
             return
         side = 2 * self.sprite.radius
-        copy_pieces(painter, QPixmap.fromImage(_image(self.sprite)), self.xs, self.ys, side, side)
+        copy_pieces(painter, _pixmap(self.sprite), self.xs, self.ys, side, side)
 
 
 def stamps_of(markers: Markers, frame: Frame) -> list[Stamps]:
     """The markers in view, grouped by size."""
-    xs, ys = frame.across(markers.points[:, 0]), frame.down(markers.points[:, 1])
-    groups: list[tuple[float, Bools | bool]]
+    placed, found = frame.place_by_axis(markers.points), []
+    groups: list[tuple[float, Floats]]
     if isinstance(markers.size, np.ndarray):
         halves = np.rint(2 * markers.size) / 2
-        groups = [(size, halves == size) for size in np.unique(halves).tolist()]
+        groups = [(size, placed[:, halves == size]) for size in np.unique(halves).tolist()]
     else:
-        groups = [(markers.size, True)]
-    found = []
-    for size, chosen in groups:
+        groups = [(markers.size, placed)]
+    for size, places in groups:
         if not size > 0:
             continue
         sprite = Sprite(
@@ -86,16 +85,16 @@ def stamps_of(markers: Markers, frame: Frame) -> list[Stamps]:
             frame.pixel_ratio,
         )
         edge = sprite.radius
-        seen = (xs > -edge) & (xs < frame.width + edge) & (ys > -edge) & (ys < frame.height + edge)
-        seen &= chosen
-        kept = slice(None) if np.count_nonzero(seen) == len(seen) else seen
-        columns, rows = (np.floor(values[kept] + 0.5).astype(np.intp) for values in (xs, ys))
-        found.append(Stamps(sprite, columns, rows))
+        seen = (places > -edge) & (places < ((frame.width + edge,), (frame.height + edge,)))
+        if np.count_nonzero(seen) < seen.size:
+            places = places.compress(seen[0] & seen[1], axis=1)
+        pixels = np.floor(places + 0.5).astype(np.intp)
+        found.append(Stamps(sprite, pixels[0], pixels[1]))
     return found
 
 
 @lru_cache(maxsize=1024)
-def _image(sprite: Sprite) -> QImage:
+def _pixmap(sprite: Sprite) -> QPixmap:
     radius, look = sprite.radius, sprite.look
     image = QImage(2 * radius, 2 * radius, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(Qt.GlobalColor.transparent)
@@ -116,7 +115,7 @@ def _image(sprite: Sprite) -> QImage:
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         painter.setPen(pen)
         painter.drawPolygon(polygon_of(corners))
-    return image
+    return QPixmap.fromImage(image)
 
 
 class MarkerLayer:
@@ -125,13 +124,16 @@ class MarkerLayer:
         self._frame: Frame | None = None
         self._marks: Sequence[Markers] = ()
         self._stamps: list[Stamps] = []
+        self._covered = QRect()  # Blending the empty rest would take as long.
 
     def paint(self, painter: QPainter, marks: Sequence[Markers], frame: Frame) -> None:
         if frame != self._frame or tuple(marks) != self._marks:
             stamps = [group for markers in marks for group in stamps_of(markers, frame)]
             self._update(stamps, frame)
             self._frame, self._marks, self._stamps = frame, tuple(marks), stamps
-        painter.drawPixmap(0, 0, self._pixmap)
+            self._covered = _bounds(stamps) & self._pixmap.rect()
+        if not self._covered.isEmpty():
+            painter.drawPixmap(self._covered.topLeft(), self._pixmap, self._covered)
 
     def _update(self, stamps: list[Stamps], frame: Frame) -> None:
         size = math.ceil(frame.width), math.ceil(frame.height)
@@ -234,6 +236,17 @@ class _Cells:
         hashes = (mixed * mixed >> 16) % 2**30 + 1
         sums = np.bincount(self.index(group.xs, group.ys), hashes, math.prod(self._shape))
         return sums.astype(np.float64, copy=False)
+
+
+def _bounds(stamps: list[Stamps]) -> QRect:
+    bounds = QRect()
+    for group in stamps:
+        if len(group.xs):
+            edge = group.sprite.radius
+            left, top = int(group.xs.min()) - edge, int(group.ys.min()) - edge
+            right, bottom = int(group.xs.max()) + edge, int(group.ys.max()) + edge
+            bounds |= QRect(left, top, right - left, bottom - top)
+    return bounds
 
 
 def _without_unmoved(old: list[Stamps], new: list[Stamps]) -> tuple[list[Stamps], list[Stamps]]:

@@ -1,33 +1,20 @@
-"""Paints a sequence of marks into a frame, or into a pyqtgraph view box."""
+"""Paints a sequence of marks into a frame."""
 
 import math
-import sys
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby
 from typing import cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from pyqtgraph import GraphicsObject, arrayToQPath
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import (
-    QBrush,
-    QFontMetricsF,
-    QImage,
-    QPainter,
-    QPainterPath,
-    QPen,
-    QPixmap,
-    QTransform,
-)
-from PySide6.QtWidgets import QStyleOptionGraphicsItem, QWidget
+from pyqtgraph import arrayToQPath
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QBrush, QFontMetricsF, QImage, QPainter, QPainterPath, QPen, QPixmap
 
 from svmstudio.gui.drawing.frame import Frame, copy_pieces, image_of, polygon_of
 from svmstudio.gui.drawing.lines import Stroke
-from svmstudio.gui.drawing.look import appearance
 from svmstudio.gui.drawing.markers import MarkerLayer, stamps_of
 from svmstudio.plot.marks import Area, Arrow, Heatmap, Label, Lines, Mark, Markers, Picture
 from svmstudio.plot.palette import Palette
@@ -44,6 +31,7 @@ class MarksPainter:
 
     def __init__(self) -> None:
         self._layers: list[MarkerLayer] = []
+        self._backdrop = QPixmap()
         self._last_crowd: tuple[list[Markers], Frame] | None = None
         self._strokes: WeakKeyDictionary[Lines, Stroke] = WeakKeyDictionary()
         self._images: WeakKeyDictionary[Mark, tuple[Palette, QImage]] = WeakKeyDictionary()
@@ -53,7 +41,7 @@ class MarksPainter:
     ) -> None:
         """The painter's origin is the frame's top left corner, in logical pixels.
 
-        A `draft` lies on plain paper, and its first mark may be painted a little more coarsely.
+        A `draft` brings its own paper, and its first mark may be painted a little more coarsely.
         """
         spans = (frame.x_range[1] - frame.x_range[0], frame.y_range[1] - frame.y_range[0])
         if min(frame.width, frame.height) < 1 or not all(spans):
@@ -65,6 +53,8 @@ class MarksPainter:
         if draft and marks and isinstance(backdrop := marks[0], Picture) and backdrop.smooth:
             self._paint_backdrop(painter, backdrop, frame)
             marks = marks[1:]
+        elif draft:
+            painter.fillRect(frame.rect, frame.look.colour("paper"))
         for are_markers, run in groupby(marks, lambda mark: isinstance(mark, Markers)):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, not are_markers)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
@@ -79,14 +69,16 @@ class MarksPainter:
         """Smoothing costs five times as much as copying, so each smoothed row serves several."""
         width, height = math.ceil(frame.width), math.ceil(frame.height)
         count = math.ceil(height / (_BACKDROP_ROW * frame.pixel_ratio))
-        rows = QImage(width, count, QImage.Format.Format_RGB32)
+        if self._backdrop.size() != QSize(width, count):
+            self._backdrop = QPixmap(width, count)
+        rows = self._backdrop
         rows.fill(frame.look.colour("paper"))
         with QPainter(rows) as squeezed:
             image = self._image(picture, frame.look.palette)
             _paint_image(squeezed, image, picture, replace(frame, height=count))
         ys = np.arange(height)
         tops = ys * count // height
-        copy_pieces(painter, QPixmap.fromImage(rows), width / 2, ys + 0.5, width, 1, tops)
+        copy_pieces(painter, rows, width / 2, ys + 0.5, width, 1, tops)
 
     def _paint_markers(
         self, painter: QPainter, run: list[Markers], frame: Frame, spare: list[MarkerLayer]
@@ -126,68 +118,6 @@ class MarksPainter:
             pixels = mark.pixels if isinstance(mark, Picture) else palette.pixels(mark)
             self._images[mark] = palette, image_of(pixels)
         return self._images[mark][1]
-
-
-class MarksItem(GraphicsObject):  # type: ignore[misc]
-    """Add it with `ignoreBounds=True`: it always covers the whole view."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.marks: tuple[Mark, ...] = ()
-        self._painter, self._draft = MarksPainter(), False
-        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-        appearance().changed.connect(self._repaint)
-
-    def set_marks(self, marks: Iterable[Mark], *, draft: bool = False) -> None:
-        marks = tuple(marks)
-        if (marks, draft) != (self.marks, self._draft):
-            self.marks, self._draft = marks, draft
-            self.update()
-
-    def boundingRect(self) -> QRectF:
-        return self.viewRect() or QRectF()
-
-    def viewTransformChanged(self) -> None:
-        super().viewTransformChanged()
-        self.prepareGeometryChange()
-
-    def paint(
-        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
-    ) -> None:
-        view = self.boundingRect()
-        if not self.marks or view.isEmpty():
-            return
-        transform = painter.transform()
-        ratio = painter.device().devicePixelRatioF()
-        target = transform.mapRect(view)
-        xs, ys = (view.left(), view.right()), (view.top(), view.bottom())
-        frame = Frame(
-            xs if transform.m11() > 0 else xs[::-1],
-            ys if transform.m22() < 0 else ys[::-1],
-            # Rounding keeps the size the same from frame to frame, so that layers are kept.
-            round(target.width() * ratio, 2),
-            round(target.height() * ratio, 2),
-            appearance().look,
-            ratio,
-        )
-        left, top = (round(edge * ratio + 0.01) / ratio for edge in (target.left(), target.top()))
-        painter.save()
-        painter.setTransform(QTransform.fromTranslate(left, top))
-        with reporting_faults():
-            self._painter.paint(painter, self.marks, frame, self._draft)
-        painter.restore()
-
-    def _repaint(self) -> None:
-        self.update()
-
-
-@contextmanager
-def reporting_faults() -> Iterator[None]:
-    """PySide crashes if an item's `paint` raises and the scene goes on to paint another."""
-    try:
-        yield
-    except Exception as error:
-        sys.excepthook(type(error), error, error.__traceback__)
 
 
 def _stamp(painter: QPainter, run: list[Markers], frame: Frame) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from svmstudio.gui.drawing.look import appearance
 from svmstudio.plot.marks import Handle
+from tests.gui.drawing.rendering import pixels_in
 from tests.gui.driving import LEFT, PLAIN, RIGHT, SHIFT, click, drag, hover, load, press, settle
 
 pytestmark = pytest.mark.shares_window
@@ -176,3 +177,42 @@ def test_the_status_bar_has_the_figures_and_f_under_the_cursor(window, bench):
     assert figures["margin"].text() == "Margin width 2"
     *_, value, name = window.status.readout.text().split()
     assert (float(value), name) == (pytest.approx(0.5, abs=0.01), "B")
+
+
+def test_the_canvas_follows_every_step_of_a_drag_and_the_panels_its_ends(window, bench):
+    canvas, told, carried, positions = window.canvas, [], [], []
+    connections = [
+        bench.document_changed.connect(lambda: told.append(bench.document)),
+        bench.points_carried.connect(lambda: carried.append(bench.document)),
+        canvas.cursor_moved.connect(positions.append),
+    ]
+    QTest.mousePress(canvas.viewport(), LEFT, PLAIN, canvas.to_pixel(2, 0))
+    steps = []
+    for x in (1.8, 1.6, 1.4, 1.2):
+        hover(window, x, 0)
+        steps.append(bench.document)
+    assert told[0] is steps[0]
+    assert {*told, *carried} == {*steps}
+    # The mouse rests, and is still down.
+    assert settle(window).document is told[-1] is steps[-1]
+    hover(window, 1.1, 0)
+    hover(window, 1.0, 0)
+    QTest.mouseRelease(canvas.viewport(), LEFT, PLAIN, canvas.to_pixel(1, 0))
+    assert told[-1] is bench.document
+    assert positions[-1] == near((1, 0))
+    assert bench.document.points[2] == near((1, 0))
+    for connection in connections:
+        bench.disconnect(connection)
+
+
+def test_what_a_drag_leaves_on_the_screen_equals_a_whole_painting(window, bench):
+    drag(window, (2, 0), (1, 0.5))
+    settle(window)
+    QApplication.processEvents()
+    viewport = window.canvas.viewport()
+    corner = viewport.mapTo(window, QPoint(0, 0))
+    shown = window.screen().grabWindow(
+        window.winId(), *corner.toTuple(), *viewport.size().toTuple()
+    )
+    # Qt's smoothing rounds a little differently at another place in the window.
+    assert np.abs(pixels_in(shown.toImage()) - pixels_in(viewport.grab().toImage())).max() <= 1
