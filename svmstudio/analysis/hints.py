@@ -76,6 +76,8 @@ def first_hint(
 def _unsuited_to_target(document: Document, result: Result) -> Advice | None:
     """C and ε are in the target's units, and their defaults are meant for a spread of about 1."""
     data, cost = document.training_data, document.settings[COST]
+    if result.support_count is None:
+        return None
     spread = float(np.nanstd(data.y))
     if SPREAD_RATIO * cost > spread or len(result.bounded_support) < len(result.free_support):
         return None

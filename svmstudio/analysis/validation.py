@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmstudio.analysis.metrics import Predictions, predict
-from svmstudio.analysis.scoring import METRICS, Metric, choose_metric
+from svmstudio.analysis.scoring import METRICS, Metric, choose_metric, has_rare_class
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
@@ -95,7 +95,8 @@ def learning_curve_steps(
     data: Dataset, settings: Settings, folds: Folds, monitor: Monitor | None = None
 ) -> Iterator[LearningCurve]:
     """Yields the curve so far after each size. Within a fold, each training set holds the last."""
-    monitor, metric = monitor or Monitor(), choose_metric(None, data.target)
+    monitor = monitor or Monitor()
+    metric = choose_metric("balanced" if has_rare_class(data.class_counts) else None, data.target)
     orders = [
         _stratified_order(data, folds.training_rows(k), folds.seed) for k in range(folds.count)
     ]

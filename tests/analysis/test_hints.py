@@ -46,6 +46,7 @@ def test_a_regression_is_told_of_its_features_scales_and_then_of_its_targets():
     assert "R² would rise" in advice.text
     assert hint_for(rows, settings | advice.changes)[0] == "target"
     assert hint_for(rows, settings, {"unscaled", "target"}) is None
+    assert hint_for(rows, Settings(learner="mean")) is None
 
 
 def test_a_narrow_kernel_is_blamed_for_its_support_vectors():

@@ -114,3 +114,9 @@ def test_the_smallest_training_set_holds_a_rare_class():
     *_, curve = learning_curve_steps(data, Settings(), make_folds(data))
     assert curve.sizes[0] == 8
     assert np.isfinite(curve.validation).all()
+
+
+def test_the_learning_curve_of_a_rare_class_is_not_flattered_by_the_common_one():
+    data = blobs([95, 10])
+    *_, curve = learning_curve_steps(data, Settings(learner="majority"), make_folds(data))
+    assert curve.validation[-1] == pytest.approx([0.5] * 5)

@@ -63,7 +63,7 @@ class MarginView(View):
         against = "" if is_whole else f": {left} against {right}"
         up = "First principal component"
         if pair.norm is not None:
-            up = "Main direction of feature space at right angles to w"
+            up = "Main direction along the boundary"
         probable = predictor if is_whole and predictor.goes_by_probability else None
         is_right = probable.decide(f[:, np.newaxis]) if probable else f > 0
         return _Strip(
