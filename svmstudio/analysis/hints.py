@@ -210,6 +210,9 @@ def _all_support(case: _Case) -> Advice | None:
     share, support = case.support_share, case.predictor.support
     if share is None or share < SUPPORT_SHARE or support is None or support.bounded is None:
         return None
+    is_linear = case.settings.get(KERNEL.name) == "linear"
+    if is_linear and len(support.bounded) < support.count / 2:
+        return None  # That is usual with more features than rows, as in text.
     memorises = GAMMA.name in case.settings and case.accuracy > 0.95
     is_narrow = memorises and len(support.bounded) < SUPPORT_SHARE * support.count
     cause = "γ may be too large" if is_narrow else "C may be too small, or the kernel too simple"

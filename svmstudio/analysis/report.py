@@ -57,7 +57,7 @@ _DPI = 200
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 _MOST_FEATURES_NAMED = 40
-_MOST_ERRORS, _FEATURES_OF_AN_ERROR = 20, 4
+_MOST_ERRORS, _FEATURES_OF_AN_ERROR = 20, 2  # More would not fit across the page.
 
 
 def report_page(
@@ -290,7 +290,7 @@ def data_facts(document: Document) -> Iterator[tuple[str, str]]:
     if skipped := data.skipped + document.skipped_tests:
         yield "Skipped", f"{counted(skipped, 'row')} with missing values"
     yield "Label", data.label_name
-    if (groups := data.group_codes) is not None:
+    if (groups := document.training_data.group_codes) is not None:
         yield "Groups", f"{len(np.unique(groups)):,} of {data.group_name}, each kept in one fold"
     names = [feature.name for feature in data.features[:_MOST_FEATURES_NAMED]]
     others = len(data.features) - len(names)

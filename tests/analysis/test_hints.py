@@ -49,6 +49,12 @@ def test_a_regression_is_told_of_its_features_scales_and_then_of_its_targets():
     assert hint_for(rows, Settings(learner="mean")) is None
 
 
+def test_a_linear_model_of_many_features_may_rest_on_every_row():
+    data = dataset(np.random.default_rng(0).normal(size=(40, 2000)), np.arange(40) % 2)
+    assert hint_for(data, Settings(kernel="linear"), {"gap"}) is None
+    assert hint_for(data, Settings(kernel="linear", C=1e-6), {"gap"})[0] == "all support"
+
+
 def test_a_narrow_kernel_is_blamed_for_its_support_vectors():
     _, advice = hint_for(moons(), Settings(C=100, gamma=500.0), {"gap"})
     assert "γ may be too large" in advice.text

@@ -72,7 +72,8 @@ def test_a_rows_reasons_follow_the_threshold(capsys, table, tmp_path):
 
 
 def test_the_report_names_the_groups(capsys, table, tmp_path):
-    svmstudio(capsys, "fit", table, "--groups patient --report", page := tmp_path / "r.html")
+    page = tmp_path / "r.html"
+    svmstudio(capsys, "fit", table, "--groups patient --report", page, "--test", table)
     assert "100 of patient, each kept in one fold" in page.read_text(encoding="utf-8")
 
 
