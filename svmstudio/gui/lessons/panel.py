@@ -178,7 +178,14 @@ class StepPage(QWidget):
         self.progress = JobProgress(active.job, on_cancel=active.cancel)
         self.again = push_button("Cancelled. Run again", "Start the experiment again", self._run)
 
-        stack(content := QWidget(), *filter(None, (self.text, self.task)), None, spacing=8)
+        self._next = turns[1]
+        is_last = active.sitting.index == len(self.steps) - 1
+        caption = "Next lesson" if is_last else "Next step"
+        self.go_on = push_button(caption, "Go on", self._next.trigger)
+        self._next.enabledChanged.connect(self._refresh)
+
+        shown = *filter(None, (self.text, self.task)), line_up(None, None, self.go_on)
+        stack(content := QWidget(), *shown, None, spacing=8)
         self.scroll_area = named(ScrollingArea(content), "The step")
         self.scroll_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         bar = line_up(None, back, *self.steps, on, spacing=2)
@@ -205,6 +212,8 @@ class StepPage(QWidget):
 
     def _refresh(self) -> None:
         self.again.setVisible(self._active.interrupted)
+        is_over = self.task is None or self._active.sitting.is_revealed
+        self.go_on.setVisible(is_over and self._next.isEnabled())
         for index, button in enumerate(self.steps):
             button.setText(f"{index + 1}{' ✓' * self._active.sitting.verdicts.get(index, False)}")
 

@@ -14,6 +14,8 @@ from svmstudio.lessons.experiment import CANVAS
 from svmstudio.lessons.lesson import POINTS
 
 _LARGE, _SMALL = 9, 5  # shares of the height
+_MANY_POINTS = 300
+_SHRUNK = {_LARGE: 0.7, _SMALL: 0.45}  # the size of many points, on a canvas with each share
 _HEADROOM = 8  # pixels above a canvas that has no hint over it
 _ROOM = 0.08  # round what must be in sight, as a share of its extent
 
@@ -67,6 +69,9 @@ class LessonStage(QObject):
         self._window.plot.setContentsMargins(0, 0 if edits_points else _HEADROOM, 0, 0)
         is_drawn = not self._window.workbench.document.is_table
         self._window.canvas.show_titles(not (len(stage) > 1 and is_drawn))
+        is_crowded = active is not None and len(self._window.workbench.document) > _MANY_POINTS
+        share = _LARGE if stage[0] == CANVAS else _SMALL
+        self._window.workbench.set_display(point_scale=_SHRUNK[share] if is_crowded else 1.0)
         if active is None:
             return
         for name, chart in zip(self._names, self.charts, strict=True):

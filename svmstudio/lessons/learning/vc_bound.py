@@ -53,6 +53,7 @@ from svmstudio.theory.vc import VACUOUS, enclosing_circle, margin_dimension, vc_
 _REPEATS = 100
 _BATCH = 5
 _CURVES_DRAWN = 15
+_MOST_CROSSES = 30  # More would bury the points and the curve.
 _MOST_DIMENSIONS = 10_000
 
 
@@ -75,8 +76,9 @@ def output(state: State) -> Iterator[Output]:
     wrong = sample.X[own.curve.classify(sample.X) != sample.y]
     overlays: list[Mark] = [
         Lines(mesh.boundary(own.curve.scores), "accent", 2.5, legend="This sample"),
-        Markers(wrong, "bad", "x", 15.0 if count < 300 else 7.0, legend="Mistake"),
     ]
+    if len(wrong) <= _MOST_CROSSES:
+        overlays.append(Markers(wrong, "bad", "x", 15.0, legend="Misclassified"))
     plots = {"confidence": Plot(_confidence_chart(h, count, state["delta"], own.training_risk))}
     shown = Output(
         overlays=tuple(overlays),

@@ -163,11 +163,13 @@ def test_each_kind_of_task_is_done_and_the_catalogue_remembers(make_window):
     assert not window.errors
     type_into(card(window).field, "0.3")
     settle(window)
+    assert not controller(window).panel.page.go_on.isVisible()
     assert "not 0.3" in card(window).remark.text()
     assert "Σ α in class B" not in readouts(active)
     type_into(card(window).field, "1/4")
     settle(window)
     assert readouts(active)["Σ α in class B"] == "0.25"
+    assert controller(window).panel.page.go_on.isVisible()
     for step in (3, 4):
         go_to(window, step)
         assert not controller(window).done
@@ -175,7 +177,8 @@ def test_each_kind_of_task_is_done_and_the_catalogue_remembers(make_window):
         settle(window)
     window.settings.sync()
     assert controller(make_window()).done == {"support-vectors"}
-    trigger(window, "Next Step")
+    QTest.mouseClick(controller(window).panel.page.go_on, LEFT)
+    settle(window)
     assert controller(window).active.sitting.lesson.name == "lagrangian"
 
 
@@ -323,3 +326,16 @@ def test_a_slider_that_is_swept_past_a_solution_solves_nothing(window):
         QTest.mouseRelease(handle, LEFT, PLAIN, place)
         wait_until(lambda: not any(timer.isActive() for timer in active.findChildren(QTimer)))
         assert active.sitting.verdicts == verdicts
+
+
+def test_many_points_shrink_on_a_lessons_small_canvas_and_no_others(window):
+    def size():
+        return next(m.size for m in window.canvas.drawn if getattr(m, "legend", "") == "A")
+
+    own = size()
+    active = open_lesson(window, "structural-risk")
+    small = size()
+    active.put_on_stage("canvas")
+    assert small < size() < own
+    trigger(window, "Leave Lesson")
+    assert size() == own
