@@ -148,8 +148,9 @@ class TaskCard(QWidget):
             text += f"\n\n**Hint.** {step.hint}" * self._hinted
             if self._active.needed:
                 remark = f"This task needs {self._active.needed}. Undo, or restart the step."
-            elif verdict is False and attempt and attempt.answer:
-                remark = f"It is not {attempt.answer}. Try again."
+            elif verdict is False and attempt and isinstance(step.task, Question):
+                within = f", to within {step.task.tolerance:g}" * bool(step.task.tolerance)
+                remark = f"It is not {attempt.answer}. Try again{within}."
         self.text.set_text(text)
         self.remark.say(remark)
         offers_hint = bool(step.hint) and not self._hinted
@@ -184,8 +185,8 @@ class StepPage(QWidget):
         self.go_on = push_button(caption, "Go on", self._next.trigger)
         self._next.enabledChanged.connect(self._refresh)
 
-        shown = *filter(None, (self.text, self.task)), line_up(None, None, self.go_on)
-        stack(content := QWidget(), *shown, None, spacing=8)
+        onward = line_up(None, None, self.go_on)
+        stack(content := QWidget(), *filter(None, (self.text, self.task)), onward, None, spacing=8)
         self.scroll_area = named(ScrollingArea(content), "The step")
         self.scroll_area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         bar = line_up(None, back, *self.steps, on, spacing=2)

@@ -164,7 +164,7 @@ def test_each_kind_of_task_is_done_and_the_catalogue_remembers(make_window):
     type_into(card(window).field, "0.3")
     settle(window)
     assert not controller(window).panel.page.go_on.isVisible()
-    assert "not 0.3" in card(window).remark.text()
+    assert "not 0.3. Try again, to within 0.0" in card(window).remark.text()
     assert "Σ α in class B" not in readouts(active)
     type_into(card(window).field, "1/4")
     settle(window)
