@@ -76,8 +76,9 @@ def _profile(table: Table, position: int) -> Profile:
     column = table.columns[position]
     if table.sparse and not np.count_nonzero(column.numbers) and column.declared:
         return Profile(column, True, len(table), 1, True, None)
-    values = column.numbers[~np.isnan(column.numbers)]
-    count, different = len(values), len(values := np.unique(values))
+    (values := column.numbers[~np.isnan(column.numbers)]).sort()  # in place, unlike `np.unique`
+    count = len(values)
+    different = int(np.count_nonzero(values[1:] != values[:-1])) + bool(count)
     whole = all((part == np.round(part)).all() for part in (values[:50], values))
     words = column.words()
     strays = Counter({word: n for word, n in words.items() if not is_missing_number(word)})
