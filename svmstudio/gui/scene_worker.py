@@ -5,8 +5,9 @@ that changes: all that the worker needs to know travels in the frozen `_Request`
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, partial
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -25,8 +26,7 @@ _PATIENCE_MS = 120
 _REST_MS = 160
 
 
-@dataclass(frozen=True)
-class _Request:
+class _Request(NamedTuple):
     document: Document
     viewport: Viewport
     draft: bool = False
@@ -62,8 +62,8 @@ class SceneWorker(QObject):
     def expect(self, document: Document, viewport: Viewport, *, draft: bool = False) -> None:
         """A request for this document is about to come, so no older scene is final any more."""
         stopped = self._wanted.stopped and document is self._wanted.document
-        self._wanted = replace(
-            self._wanted, document=document, viewport=viewport, draft=draft, stopped=stopped
+        self._wanted = self._wanted._replace(
+            document=document, viewport=viewport, draft=draft, stopped=stopped
         )
 
     def request(self, document: Document, viewport: Viewport, *, draft: bool) -> None:
@@ -94,16 +94,16 @@ class SceneWorker(QObject):
 
     def preload(self, preloads: bool) -> None:
         """Whether all the compiled code may be loaded before the next scene."""
-        self._wanted = replace(self._wanted, preloads=preloads)
+        self._wanted = self._wanted._replace(preloads=preloads)
 
     def stop(self) -> None:
         """End the solve, and keep the boundary that it has reached."""
-        self._wanted = replace(self._wanted, stopped=True)
+        self._wanted = self._wanted._replace(stopped=True)
         self.job.stop()
         self._repeat()  # in place of any waiting request, which would go on solving
 
     def solve_again(self) -> None:
-        self._wanted = replace(self._wanted, stopped=False, attempt=self._wanted.attempt + 1)
+        self._wanted = self._wanted._replace(stopped=False, attempt=self._wanted.attempt + 1)
         self._repeat()
 
     def lay_out(self, scene: Scene) -> None:
@@ -113,7 +113,7 @@ class SceneWorker(QObject):
             self.layout_job.submit(scene.placement.lay_out)
 
     def use_layout(self, layout: object) -> None:
-        self._wanted = replace(self._wanted, layout=layout)
+        self._wanted = self._wanted._replace(layout=layout)
         self.request(self._wanted.document, self._wanted.viewport, draft=self._wanted.draft)
 
     def is_final(self, scene: Scene) -> bool:

@@ -103,7 +103,9 @@ class SvmPredictor(Predictor):
     def of(cls, model: Model, fit: Fit | None = None) -> "SvmPredictor":
         """Without a `fit`, a model from a file."""
         kernel, report = model.kernel, fit.report if fit else None
-        known = {} if model.settings is None else machine_settings(model.settings)
+        known = model.settings or Settings()
+        if model.settings is not None and fit is None:  # A fit has checked its own.
+            known = machine_settings(known)
         terms = sum(len(machine.support) for machine in model.machines)
         return cls(
             task=model.task,

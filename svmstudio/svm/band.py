@@ -34,7 +34,7 @@ from svmstudio.svm.sources import DenseRows
 from svmstudio.svm.warm_start import differing_rows
 
 _LEAST_SIZE, _FIRST_SHARE = 600, 1 / 30  # A first band has so many rows, and this share more.
-_LARGEST_SHARE = 0.4  # of the rows; a wider band saves too little
+_LARGEST_SHARE = 0.7  # of the rows; a wider band saves too little
 _MOST_MOVED = 20
 # A draft keeps gamma and the scaling, while no feature's variance changes by more than this share.
 _VARIANCE_DRIFT = 5e-3
@@ -142,7 +142,8 @@ class Band:
         points[self._places] = after
         pull[self._places] = kernel_rows[:, len(points) :] @ self._frozen_beta
         source = DenseRows(self._preparation.kernel, points, origin=self._origin)
-        problem = replace(self._last[0], source=source, linear=self._targets - pull)
+        old = self._last[0]
+        problem = Problem(source, self._targets - pull, old.lower, old.upper, old.total)
         effort = Effort.allowed_for(problem, monitor, Limits())
         rounds = Rounds(problem, self._start(problem, own_rows), effort)
         solution = rounds.solve(self._preparation.settings[TOLERANCE])

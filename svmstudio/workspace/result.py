@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from svmstudio.base.arrays import Bools, Floats, Ints
+from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.errors import NoSolutionError, NotSeparableError, StudioError
 from svmstudio.base.parameters import effective
 from svmstudio.base.wording import listing
@@ -93,25 +93,19 @@ class Result:
 
     def judged(self, document: Document, predictions: Ints) -> "Result":
         """With these predictions, and how they compare with the labels."""
-        scored = predictions >= 0
-        wrong = scored & (predictions != document.data.y)
-
-        def accuracy(rows: Bools) -> float | None:
-            count = np.count_nonzero(rows & scored)
-            return float((count - np.count_nonzero(rows & wrong)) / count) if count else None
-
-        def coverage(test: bool) -> tuple[int, int]:
-            count = np.count_nonzero(scored & (document.is_test == test))
-            return int(count), document.rows_offered(test)
-
+        scored, is_test = predictions >= 0, document.is_test
+        wrong = (scored & (predictions != document.data.y)).nonzero()[0]
+        tested = int(np.count_nonzero(scored & is_test))
+        trained = int(np.count_nonzero(scored)) - tested
+        test_errors = int(np.count_nonzero(is_test[wrong]))
         return replace(
             self,
-            coverage=coverage(False),
-            test_coverage=coverage(True),
+            coverage=(trained, document.rows_offered(False)),
+            test_coverage=(tested, document.rows_offered(True)),
             predictions=predictions,
-            misclassified=np.flatnonzero(wrong),
-            accuracy=accuracy(~document.is_test),
-            test_accuracy=accuracy(document.is_test),
+            misclassified=wrong,
+            accuracy=(trained - len(wrong) + test_errors) / trained if trained else None,
+            test_accuracy=(tested - test_errors) / tested if tested else None,
         )
 
     @property

@@ -60,6 +60,20 @@ def test_a_move_that_changes_f_by_more_than_the_band_gets_a_whole_fit():
     assert np.abs(draft.scores - train(data, settings).scores).max() < 0.05
 
 
+def test_among_2000_rows_a_band_that_was_too_narrow_is_followed_by_a_wider():
+    data = generate("moons", 2_000, 0.3).data
+    X, settings = data.X + 4.0 * data.y[:, np.newaxis], Settings(kernel="linear", C=1e3, tol=1e-5)
+    data, trainer, row = replace(data, X=X), Trainer(), np.flatnonzero(data.y == 0)[0]
+    trainer.fit(data, settings)
+    inside = 0.4 * X[data.y == 0].mean(axis=0) + 0.6 * X[data.y == 1].mean(axis=0)
+    data = moved(data, row, inside - X[row])
+    whole = trainer.fit(data, settings, draft=True)
+    data = moved(data, row, 0.002)
+    draft = trainer.fit(data, settings, draft=True)
+    assert 0.2 < (draft.scores == whole.scores).mean() < 0.5
+    assert np.abs(draft.model.scores(data.X) - train(data, settings).scores).max() < 2e-3
+
+
 def test_any_other_edit_in_the_middle_of_a_drag_gets_a_whole_fit():
     settings, trainer = Settings(gamma=0.5), Trainer()
     data = moved(DOCUMENT.data, 0, 0.1)

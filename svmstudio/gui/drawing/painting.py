@@ -3,7 +3,6 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from itertools import accumulate, groupby
 from typing import cast
 from weakref import WeakKeyDictionary
@@ -55,9 +54,9 @@ class MarksPainter:
             marks = marks[1:]
         elif draft:
             painter.fillRect(frame.rect, frame.look.colour("paper"))
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
         for are_markers, run in groupby(marks, lambda mark: isinstance(mark, Markers)):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, not are_markers)
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
             if are_markers:
                 self._paint_markers(painter, cast(list[Markers], list(run)), frame, spare)
             else:
@@ -75,7 +74,12 @@ class MarksPainter:
         rows.fill(frame.look.colour("paper"))
         with QPainter(rows) as squeezed:
             image = self._image(picture, frame.look.palette)
-            _paint_image(squeezed, image, picture, replace(frame, height=count))
+            _paint_image(
+                squeezed,
+                image,
+                picture,
+                Frame(frame.x_range, frame.y_range, frame.width, count, frame.look),
+            )
         ys = np.arange(height)
         tops = ys * count // height
         copy_pieces(painter, rows, width / 2, ys + 0.5, width, 1, tops)
