@@ -85,7 +85,8 @@ def score_path(
                 continue  # A larger ν is easier.
             break  # A larger C is harder still, and would only spend the whole budget again.
         is_last = raises_cost and _holds_for_larger_cost(predictor)
-        cells, found = slice(column, None if is_last else column + 1), predict(predictor, held_out)
+        cells = slice(column, None if is_last else column + 1)
+        found = predict(predictor, held_out, learner.rescore(predictor, held_out.X))
         for place, (start, stop) in enumerate(ranges):
             path.scores[cells, place] = measure(part := found.between(start, stop), metrics)
             if data.target == Target.CLASSES:

@@ -70,6 +70,10 @@ class Learner(ABC):
     ) -> Predictor:
         """A long fit may show its state to `on_interim`, and a `draft` may take shortcuts."""
 
+    def rescore(self, predictor: Predictor, X: Matrix) -> Floats | None:
+        """Its `scores`, where those of the same rows after earlier fits make them quicker."""
+        return None
+
     @classmethod
     @abstractmethod
     def estimator(cls, settings: Settings) -> Estimator:

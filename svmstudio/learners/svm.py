@@ -22,6 +22,7 @@ from svmstudio.learners.predictor import Predictor, Support
 from svmstudio.learners.probabilities import model_decision
 from svmstudio.svm.calibration import machine_scorer
 from svmstudio.svm.fit import Fit, MachineFit, nu_bounds
+from svmstudio.svm.held_out import HeldOut
 from svmstudio.svm.kernels import ALL_KERNELS
 from svmstudio.svm.model import Model
 from svmstudio.svm.report import Status
@@ -57,6 +58,7 @@ class Svm(Learner):
 
         super().__init__(threads)
         self._trainer = Trainer(threads)
+        self._held_out: HeldOut | None = None
 
     def fit(
         self,
@@ -81,6 +83,11 @@ class Svm(Learner):
             except Cancelled:
                 predictor = replace(predictor, status=Status.STOPPED)
         return self._calibrator.quick(predictor, data, settings)
+
+    def rescore(self, predictor: Predictor, X: Matrix) -> Floats | None:
+        if self._held_out is None or self._held_out.X is not X:
+            self._held_out = HeldOut(X)
+        return self._held_out.scores(predictor.fit) if predictor.fit else None
 
     @classmethod
     def estimator(cls, settings: Settings) -> Estimator:

@@ -15,7 +15,7 @@ from svmstudio.base.threads import map_in_threads
 from svmstudio.data.dataset import Feature
 from svmstudio.data.projection import Plane
 from svmstudio.data.scaling import Scaling
-from svmstudio.data.sparse import Matrix, Points, as_sparse, compact, dense, is_sparse
+from svmstudio.data.sparse import Matrix, Points, as_sparse, compact, is_sparse
 from svmstudio.data.tasks import Task
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.kernels.kernel import Sums
@@ -211,9 +211,7 @@ class Model:
 
         def score(block: Matrix) -> NDArray[Value]:
             with np.errstate(over="ignore", invalid="ignore"):
-                rows = as_sparse(block) if stays_sparse else np.asarray(dense(block), self._dtype)
-                points = self.scaling.apply(rows)
-                return finish(self._sums_at(points) + self._intercepts)
+                return finish(self._sums_at(self.scaled(block)) + self._intercepts)
 
         X = self.scaling.encode(X)
         scaling, is_few = self.scaling, X.shape[0] * len(self.machines) <= _VALUES_PER_BLOCK
@@ -221,15 +219,23 @@ class Model:
         if self.kernel.is_linear and is_sparse(X) and is_plain and is_few:
             # Cutting the rows into blocks would take longer than the product.
             return finish(X @ self._normal_columns + self._intercepts)
-        takes_dense = self.kernel.is_linear or self.kernel.takes_raw_rows
-        needs_sparse = is_sparse(self.support_vectors) and not takes_dense
-        stays_sparse = needs_sparse or is_sparse(X := compact(X))
+        X = X if self._needs_sparse else compact(X)
         count, width = X.shape[0], X.size // max(X.shape[0], 1)
         size = max(256, min(_ROWS_PER_BLOCK, _VALUES_PER_BLOCK // (len(self.machines) + width)))
         blocks = (
             [X[first : first + size] for first in range(0, count, size)] if count > size else [X]
         )
         return np.concatenate(map_in_threads(score, blocks, threads))
+
+    def scaled(self, X: Matrix) -> Points:
+        """Rows that the scaling has encoded, as the kernel takes them."""
+        stays_sparse = self._needs_sparse or is_sparse(X)
+        return self.scaling.apply(as_sparse(X) if stays_sparse else np.asarray(X, self._dtype))
+
+    @property
+    def _needs_sparse(self) -> bool:
+        takes_dense = self.kernel.is_linear or self.kernel.takes_raw_rows
+        return is_sparse(self.support_vectors) and not takes_dense
 
     @property
     def _dtype(self) -> type:

@@ -15,6 +15,7 @@ from svmstudio.svm.expansion.chebyshev import (
     is_tame,
 )
 from svmstudio.svm.expansion.direct import sum_directly, sum_on_grid, sum_one
+from svmstudio.svm.expansion.products import Factor
 from svmstudio.svm.expansion.sparse import seen_from, sum_sparse
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.kernels.kernel import Sums, terms_by_centre
@@ -41,10 +42,10 @@ def expand(kernel: Kernel, centres: Points, coefficients: Floats, points: Points
 def expand_several(kernel: Kernel, centres: Points, sums: Sums, points: Points) -> Floats:
     """One row for each of `sums`, one column for each point."""
     if kernel.is_pairwise:
-        return _sum_pairwise(kernel, centres, _as_columns(sums, len(centres)), points).T
-    rows = []
+        return _sum_pairwise(kernel, centres, as_columns(sums, len(centres)), points).T
+    rows, may_be_short = [], kernel.is_linear or points.shape[1] <= 2
     for support, coefficients in sums:
-        values = _shortcut(kernel, centres[support], coefficients, points)
+        values = _shortcut(kernel, centres[support], coefficients, points) if may_be_short else None
         if values is None:
             # Summed together, the expansions share their kernel values.
             method = sum_sparse if is_sparse(centres) or is_sparse(points) else sum_directly
@@ -53,7 +54,15 @@ def expand_several(kernel: Kernel, centres: Points, sums: Sums, points: Points) 
     return np.array(rows)
 
 
-def _as_columns(sums: Sums, count: int) -> Any:
+def kernel_matrix(kernel: Kernel, centres: Points, points: Points) -> Floats:
+    """K, with a row for each centre and a column for each point."""
+    is_plain = not (kernel.is_pairwise or is_sparse(centres) or is_sparse(points))
+    if is_plain and (factor := Factor.if_suitable(kernel, centres)):
+        return factor.matrix(factor.beside(points))
+    return kernel.matrix(points, centres).T
+
+
+def as_columns(sums: Sums, count: int) -> Any:
     """Each centre's coefficient in each sum. With many classes, most are 0."""
     starts, outputs, coefficients = terms_by_centre(sums, count)
     return compact(from_entries(coefficients, outputs, starts, len(sums)))
