@@ -135,6 +135,8 @@ class Sitting:
 
     def rename(self, student: str) -> None:
         steps = self._reseeded(student)
+        if not self.homework.student:  # A nameless file may be the whole class's copy.
+            self.history.path = None
         self._amend(student=printable(student).strip()[:LONGEST_NAME])
         self._forget(steps)
 

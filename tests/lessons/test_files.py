@@ -211,6 +211,16 @@ def test_a_name_seeds_the_points_whatever_its_case():
     assert homework("Ada").work_lost_by_naming("Bob") == [2]
 
 
+def test_a_student_does_not_save_over_the_file_that_was_handed_out(tmp_path):
+    history = History.read(save(Sitting(lesson("margin")), tmp_path / "handout.svmstudio"))
+    sitting = Sitting(lesson_of(history.homework), history)
+    sitting.rename("Ada")
+    assert (history.path, history.unsaved) == (None, True)
+    history.path = own = tmp_path / "ada.svmstudio"
+    sitting.rename("Ada King")
+    assert history.path == own
+
+
 def test_marking_checks_everything_again(tmp_path, capsys):
     (folder := tmp_path / "in" / "site").mkdir(parents=True)
     original = save(homework("Ada"), folder / "ada.svmstudio").read_text()
