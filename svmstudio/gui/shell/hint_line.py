@@ -20,7 +20,8 @@ from svmstudio.gui.widgets.layouts import line_up
 # A problem outranks every other hint, and the tool's own hint yields to all.
 OUTCOME = "outcome"
 MISTAKE = "mistake"  # in the file of the open lesson
-_PROBLEMS = (OUTCOME, MISTAKE)
+REMEDY = "remedy"  # for an outcome, which cross-validation has checked
+_PROBLEMS = (OUTCOME, MISTAKE, REMEDY)
 INVITATION = "invitation"
 TOOL = "tool"
 

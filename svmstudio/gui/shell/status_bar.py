@@ -26,7 +26,8 @@ Position = tuple[float, float]
 
 _FIGURES = {
     "accuracy": "The share of the training points that are classified correctly",
-    "validated": "The accuracy on points that were held out of training, over 5 folds",
+    "validated": "The accuracy on points that were held out of training, over 5 folds. "
+    "The balanced accuracy counts every class alike, however rare",
     "test": "The share of the test points that are classified correctly",
     "rmse": "The root of the mean squared error of the training points",
     "test rmse": "The root of the mean squared error of the test points",
@@ -119,8 +120,8 @@ class StatusBar(QStatusBar):
         if scene and "accuracy" in texts and scene.document.is_table:
             whose = "Training" if scene.document.model is None else "Loaded model's"
             texts["accuracy"] = f"{whose} {texts['accuracy'].lower()}"
-            if (validated := self._validated.accuracy) is not None:
-                texts["validated"] = f"Cross-validated {validated:.1%}"
+            if self._validated.text:
+                texts["validated"] = self._validated.text
         if scene and scene.result.outcome == Outcome.SOLVING:
             texts.pop("margin", None)  # It means little yet, and the Stop button needs the room.
         elif scene and scene.draft and not self.progress.isVisible():

@@ -2,8 +2,10 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from svmstudio.analysis.scoring import has_rare_class
 from svmstudio.analysis.validation import Validation, cross_validate
 from svmstudio.data.tasks import Task
 from svmstudio.gui.jobs import LatestJob
@@ -21,7 +23,7 @@ class ValidatedAccuracy(QObject):
 
     def __init__(self, parent: QObject, workbench: Workbench) -> None:
         super().__init__(parent)
-        self.accuracy: float | None = None
+        self.text = ""
         self._workbench = workbench
         self._asked: Document | None = None
         self._validation: Validation | None = None
@@ -41,14 +43,17 @@ class ValidatedAccuracy(QObject):
     def _forget(self) -> None:
         self._asked = self._validation = None
         self._job.cancel()
-        self._show(None)
+        self._show("")
 
     def _receive(self, validation: Validation) -> None:
         """The threshold may have moved since, which needs no new fits."""
         self._validation, scene = validation, self._workbench.scene
         if scene and scene.predictor and validation.predictions.probabilities is not None:
             validation = validation.decided_by(scene.predictor)
-        self._show(validation.accuracy)
+        text, found = f"Cross-validated {validation.accuracy:.1%}", validation.predictions
+        if has_rare_class(np.bincount(found.truth)):
+            text += f", balanced {found.balanced_accuracy:.1%}"
+        self._show(text)
 
     def _renew(self) -> None:
         scene = self._workbench.scene
@@ -65,7 +70,7 @@ class ValidatedAccuracy(QObject):
                 partial(cross_validate, document.training_data, document.settings, None)
             )
 
-    def _show(self, accuracy: float | None) -> None:
-        if accuracy != self.accuracy:
-            self.accuracy = accuracy
+    def _show(self, text: str) -> None:
+        if text != self.text:
+            self.text = text
             self.changed.emit()
