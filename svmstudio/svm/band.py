@@ -35,6 +35,7 @@ from svmstudio.svm.warm_start import differing_rows
 
 _LEAST_SIZE, _FIRST_SHARE = 600, 1 / 30  # A first band has so many rows, and this share more.
 _LARGEST_SHARE = 0.7  # of the rows; a wider band saves too little
+_SOLVED_WHOLE = 1_500  # rows; in such a band, choosing a working set costs more than it saves
 _MOST_MOVED = 20
 # A draft keeps gamma and the scaling, while no feature's variance changes by more than this share.
 _VARIANCE_DRIFT = 5e-3
@@ -171,7 +172,7 @@ class Band:
         product = last.product + last.beta[self._places] @ (own_rows - self._last_rows)
         product[self._places] = own_rows @ last.beta
         drift = last.drift + problem.rounding_error(last.beta) + old.rounding_error(last.beta)
-        return Start(last.beta, product, drift)
+        return Start(last.beta, product, drift, is_whole=len(problem) <= _SOLVED_WHOLE)
 
     def _centred(self, points: Floats) -> Floats:
         return points if self._origin is None else points - self._origin
