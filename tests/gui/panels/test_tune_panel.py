@@ -160,12 +160,14 @@ def test_a_hint_starts_the_search_and_does_not_ask_again_for_its_best(window):
     assert not window.hint_line.button.isVisible()
 
 
-def test_balancing_the_classes_has_tune_and_compare_rank_by_balanced_accuracy(window):
-    panel = searched(window, blobs([100, 10], apart=2))
+@pytest.mark.parametrize("apart", [2, 1.5], ids=["some are found", "none is found"])
+def test_balancing_the_classes_has_tune_and_compare_rank_by_balanced_accuracy(window, apart):
+    panel = searched(window, blobs([100, 10], apart))
     assert "largest class scores 90.9%" in panel.notes.text()
     assert window.hint_line.button.text() == "Balance the classes"
     window.hint_line.button.click()
     settle(window)
+    assert "accuracy hides" not in window.hint_line.text
     assert panel.search.metric.name == "balanced"
     assert window.show_panel("Compare").scoring.chosen.name == "balanced"
     window.workbench.undo()

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from svmstudio.analysis.hints import Advice, first_hint
+from svmstudio.analysis.hints import RULES, Advice, first_hint
 from svmstudio.gui.jobs import LatestJob
+from svmstudio.gui.shell.hint_line import REMEDY
 from svmstudio.gui.window import Extension, MainWindow
 from svmstudio.workspace import edits
 from svmstudio.workspace.result import Outcome, Result
@@ -34,15 +35,16 @@ class Adviser(Extension):
         scene = self._workbench.scene
         if scene is None or scene.result is self._judged:
             return
-        self._judged = scene.result
+        result = self._judged = scene.result
+        # Of the rules, only that on imbalance says more than that one class is always predicted.
+        is_lopsided = result.outcome == Outcome.ONE_CLASS_WINS and not result.suggests_scaling
+        skipped = self._dismissed | (RULES.keys() - {"imbalance"} if is_lopsided else set())
         # A lesson makes these mistakes on purpose, and any other outcome has its own message.
-        if self._workbench.borrowed or scene.result.outcome != Outcome.SOLVED:
+        if self._workbench.borrowed or not (is_lopsided or result.outcome == Outcome.SOLVED):
             self._job.cancel()
             self._show(None)
         else:
-            self._job.submit(
-                partial(first_hint, scene.document, scene.result, frozenset(self._dismissed))
-            )
+            self._job.submit(partial(first_hint, scene.document, result, skipped))
 
     def _wait(self) -> None:
         self._job.cancel()
@@ -53,16 +55,19 @@ class Adviser(Extension):
         self._show(None)
 
     def _show(self, hint: tuple[str, Advice] | None) -> None:
+        is_solved = self._judged is None or self._judged.outcome == Outcome.SOLVED
+        source, other = (_SOURCE, REMEDY) if is_solved else (REMEDY, _SOURCE)
+        self._window.set_hint("", source=other)
         # Advice to tune would only send whoever has just done so round in a circle.
         if hint is None or (not hint[1].changes and self._is_tuned()):
-            self._window.set_hint("", source=_SOURCE)
+            self._window.set_hint("", source=source)
             return
         name, advice = hint
         self._window.set_hint(
             advice.text,
             advice.remedy,
             partial(self._follow, advice),
-            source=_SOURCE,
+            source=source,
             on_dismiss=partial(self._dismissed.add, name),
         )
 
