@@ -1,6 +1,7 @@
 """What every learner offers, and the part that those from scikit-learn have in common."""
 
 import importlib
+import os
 import time
 import warnings
 from abc import ABC, abstractmethod
@@ -213,3 +214,15 @@ class ScikitPredictor(Predictor):
 def _ignore_warnings() -> None:
     """What matters in them reaches the user as a caveat. Catching them is not thread-safe."""
     warnings.filterwarnings("ignore", module=r"sklearn\.")
+    # For each tree a forest empties the filters, which all threads share, so some slip through.
+    if not isinstance(warnings.showwarning, _WithoutScikit):
+        warnings.showwarning = _WithoutScikit(warnings.showwarning)
+
+
+@dataclass(frozen=True)
+class _WithoutScikit:
+    show: Callable[..., None]
+
+    def __call__(self, message: Any, category: Any, filename: str, *rest: Any, **more: Any) -> None:
+        if f"{os.sep}sklearn{os.sep}" not in filename:
+            self.show(message, category, filename, *rest, **more)
