@@ -285,9 +285,9 @@ class Workbench(QObject):
         )
 
     def _travel(self, step: Callable[[], None]) -> None:
-        before = self.document
+        before, homework = self.document, self.history.homework
         step()
-        if self.document is not before:
+        if self.document is not before or self.history.homework is not homework:
             self._announce(before, draft=False)
 
     def _announce(self, before: Document, *, draft: bool, replaced: bool = False) -> None:

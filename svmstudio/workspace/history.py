@@ -2,8 +2,10 @@
 
 import re
 from collections import deque
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from svmstudio.base.files import file_stamp
 from svmstudio.base.monitor import Monitor
@@ -23,6 +25,7 @@ FOLLOW_UP = object()
 class _Step:
     document: Document  # the one to go back, or forward, to
     label: str
+    values: Mapping[str, Any] = field(default_factory=dict)  # of a lesson's handles, likewise
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class History(Work[Document | _InLesson]):
     ) -> None:
         super().__init__(document, path)
         self.is_lesson = False
-        self.homework: Homework | None = None  # It is saved with the document, but never undone.
+        self.homework: Homework | None = None  # It is saved with the document.
         self._state: Document | _InLesson = document
         self._document = document
         self._past: deque[_Step] = deque(maxlen=MAX_STEPS)
@@ -119,6 +122,13 @@ class History(Work[Document | _InLesson]):
         if starts_step:
             self._forget_oldest()
 
+    def remember_values(self, values: Mapping[str, Any], label: str, gesture: object) -> None:
+        """Undo will bring these of the homework's values back. Nothing else of it is undone."""
+        if gesture != self._gesture:
+            self._past.append(_Step(self._document, label, values))
+            self._future.clear()
+            self._gesture = gesture
+
     def start_over(self, document: Document) -> None:
         """Make `document` current with nothing to undo, as another step of a lesson is."""
         self._past.clear()
@@ -145,8 +155,11 @@ class History(Work[Document | _InLesson]):
         self.end_gesture()
         if source:
             step = source.pop()
-            destination.append(_Step(self._document, step.label))
+            now = self.homework.values if self.homework else {}
+            destination.append(_Step(self._document, step.label, {k: now[k] for k in step.values}))
             self._document = step.document
+            if self.homework and step.values:
+                self.homework = replace(self.homework, values={**now, **step.values})
 
     def _forget_oldest(self) -> None:
         """Steps share the arrays that an edit left alone, so each array counts once."""

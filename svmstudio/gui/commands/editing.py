@@ -86,6 +86,7 @@ class _EditCommands(Extension):
             ),
         ]
         workbench.document_changed.connect(self._refresh)
+        workbench.work_changed.connect(self._refresh)
         workbench.selection_changed.connect(self._refresh)
         self._refresh()
 

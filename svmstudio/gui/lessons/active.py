@@ -114,7 +114,11 @@ class ActiveStep(QObject):
         # A drag can outlast the step, and must never reach the user's own work.
         if not self._is_open or self.sitting.awaits_prediction:
             return
+        before = self.sitting.homework.values
         self.sitting.set_values(change.values)
+        moved = {k: v for k, v in before.items() if v != self.sitting.homework.values[k]}
+        if moved and gesture is self._gesture:
+            self.workbench.history.remember_values(moved, "Move handle", gesture)
         if change.document is not None and change.document is not self.workbench.document:
             self.workbench.apply(change.document, change.label, gesture)
         else:

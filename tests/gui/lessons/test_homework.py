@@ -17,6 +17,23 @@ def trigger(window, text):
     settle(window)
 
 
+def test_each_drag_of_a_handle_is_one_undo_step(window):
+    active = open_lesson(window, "margin")
+
+    def line():
+        settle(window)
+        return active.values["end_1"], active.values["end_2"], active.output.numbers["geometric"]
+
+    lines = [line()]
+    for end, to in (("end_1", (-0.8, 2.6)), ("end_2", (-1.0, -2.2))):
+        drag(window, active.values[end], to)
+        lines.append(line())
+    assert len(set(lines)) == 3
+    for action, expected in (("Undo", 1), ("Undo", 0), ("Redo", 1), ("Redo", 2)):
+        window.action(action).trigger()
+        assert line() == lines[expected]
+
+
 def test_homework_is_guarded_saved_and_reopened_where_it_was(make_window, tmp_path, monkeypatch):
     monkeypatch.setattr("svmstudio.gui.files.recovery.DELAY_MS", 0)
     window = make_window()
