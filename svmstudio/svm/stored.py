@@ -30,6 +30,9 @@ from svmstudio.svm.settings import VARIANTS, variant_of
 # A linear model needs only w and b. A few support vectors are kept as well, to be looked at.
 _MOST_NUMBERS_TO_LOOK_AT = 1_000
 _SAMPLED_NUMBERS = 100_000
+# Scripts written for version 1 read all three keys, whichever of its kernels a model has.
+_FIRST_KERNELS = ("linear", "poly", "rbf", "sigmoid")
+_FIRST_KEYS = {"gamma": 1.0, "degree": 3, "coef0": 0.0}
 
 
 class StoredFeature(msgspec.Struct, omit_defaults=True):
@@ -194,12 +197,13 @@ class StoredModel(msgspec.Struct, kw_only=True):
         check_finite(model)
         kernel, scaling, vectors = model.kernel, model.scaling, model.support_vectors
         normals = list(model.normals) if kernel.is_linear else [None] * len(model.machines)
+        idle = _FIRST_KEYS if kernel.name in _FIRST_KERNELS else {}
         return cls(
             task=model.task,
             classes=list(model.classes),
             label=model.label_name,
             features=store_features(model.features),
-            kernel={"name": kernel.name, **kernel.values},
+            kernel={"name": kernel.name, **idle, **kernel.values},
             settings=None
             if model.settings is None
             else stored(_parameters(model.settings), model.settings),
@@ -281,7 +285,7 @@ class StoredModel(msgspec.Struct, kw_only=True):
         return np.array(self.support_vectors, dtype=np.float64).reshape(-1, columns)
 
 
-# Version 1 held every parameter of the four kernels, used or not, and so reads as version 2.
+# Version 2 only adds keys, so version 1 reads as it is.
 MODEL_FORMAT = VersionedFormat("model", 2, StoredModel)
 
 
