@@ -12,7 +12,7 @@ from importlib import import_module
 import numpy as np
 from msgspec.structs import replace as amended
 
-from svmstudio.analysis.grid import Grid, make_grid, searched
+from svmstudio.analysis.grid import Grid, make_grid, searchable
 from svmstudio.analysis.nested import Nesting
 from svmstudio.analysis.runners import Runner, Threads, repeatable
 from svmstudio.analysis.scoring import METRICS, Metric, choose_metric, keyed_scores, task_metrics
@@ -104,7 +104,7 @@ def candidates(document: Document, learners: Collection[str] = ()) -> list[Entry
             if kernel == "linear" and _is_centred_one_class(document):
                 continue
             settings = _pinned(changed(PARAMETERS, base, {KERNEL.name: kernel}))
-            is_tuned = bool(searched(settings))
+            is_tuned = bool(searchable(settings))
             entries.append(Entry(name=_title(settings), settings=settings, is_tuned=is_tuned))
     return sorted(entries, key=lambda entry: complexity(entry.settings))
 

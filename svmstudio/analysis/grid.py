@@ -1,4 +1,4 @@
-"""The settings that a search tries: the first two parameters that declare a `Sweep`, crossed."""
+"""The settings that a search tries: two of the parameters that declare a `Sweep`, crossed."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -24,8 +24,12 @@ class Grid:
     tube: float | None = None  # the ε of every cell, where the search chose it to suit the target
 
     @property
+    def sweeps(self) -> dict[Number, Sweep]:
+        return {p: sweep for p, sweep in searchable(self.base).items() if p.name in self.values}
+
+    @property
     def parameters(self) -> list[Number]:
-        return list(searched(self.base))
+        return list(self.sweeps)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -67,14 +71,14 @@ class Grid:
 
     def complexity(self, cell: Cell) -> list[int]:
         """A sort key, simplest first. A whole number, such as a degree, outranks any other."""
-        places = zip(searched(self.base).items(), reversed(cell), strict=False)
+        places = zip(self.sweeps.items(), reversed(cell), strict=False)
         ranked = sorted(places, key=lambda each: not each[0][0].whole)
         return [-place if sweep.larger_is_simpler else place for (_, sweep), place in ranked]
 
     def edges(self, cell: Cell) -> list[str]:
         """The sides of the grid that the cell touches, and beyond which more could be tried."""
         sides, values = [], self.parameters_at(cell)
-        for parameter, sweep in searched(self.base).items():
+        for parameter, sweep in self.sweeps.items():
             value, tried = values[parameter.name], self.values[parameter.name]
             name = parameter.symbol or parameter.label.lower()
             if len(tried) > 1 and value == tried[0] > sweep.steps[0]:
@@ -86,15 +90,15 @@ class Grid:
     def centred_on(self, cell: Cell) -> "Grid":
         """A grid of the same shape with the cell in its middle."""
         middle, values = self.parameters_at(cell), {}
-        for parameter, sweep in searched(self.base).items():
+        for parameter, sweep in self.sweeps.items():
             count = len(self.values[parameter.name])
             values[parameter.name] = sweep.around(middle[parameter.name], count // 2, count)
         return replace(self, values=values)
 
 
-def searched(settings: Settings) -> dict[Number, Sweep]:
+def searchable(settings: Settings) -> dict[Number, Sweep]:
     numbers = (p for p in in_force(PARAMETERS, settings) if isinstance(p, Number))
-    return dict([(number, number.sweep) for number in numbers if number.sweep][:2])
+    return {number: number.sweep for number in numbers if number.sweep}
 
 
 def make_grid(
@@ -103,9 +107,14 @@ def make_grid(
     chosen: Mapping[str, Iterable[float]] | None = None,
     *,
     brief: bool = False,
+    crossed: str | None = None,
 ) -> Grid:
-    """The usual ranges, or a `brief` part of them, except where values are `chosen`."""
-    sweeps, chosen, values = searched(settings), dict(chosen or {}), {}
+    """The usual ranges, or a `brief` part of them, except where values are `chosen`.
+
+    Of more than two parameters it takes those with several chosen values, or the one to be
+    `crossed` with the first, and then the earliest that no single value fixes.
+    """
+    sweeps, chosen, values = searchable(settings), dict(chosen or {}), {}
     tube = None
     if TUBE in in_force(PARAMETERS, settings):
         given = list(chosen.pop(TUBE.name, ()))
@@ -127,7 +136,13 @@ def make_grid(
             steps = _usual_values(usual, data, effective(PARAMETERS, settings))
             places = (usual.brief or range(0, len(steps), 2)) if brief else range(len(steps))
             values[parameter.name] = tuple(steps[place] for place in places)
-    return Grid(settings, values, tube)
+    fixed = {name: values[name][0] for name in chosen if len(values[name]) == 1}
+    varied = [name for name in names if name not in fixed and name in (*chosen, crossed)]
+    if len(varied) > 2:
+        raise InputError(f"A search crosses two parameters, not {', '.join(varied)}. Fix the rest.")
+    axes = sorted(names, key=lambda name: (name not in varied, name in fixed))[:2]
+    base = settings | {name: value for name, value in fixed.items() if name not in axes}
+    return Grid(base, {name: values[name] for name in names if name in axes}, tube)
 
 
 def _target_spread(data: Dataset) -> float:

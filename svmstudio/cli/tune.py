@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from svmstudio.analysis.charts import search_chart
-from svmstudio.analysis.grid import make_grid, searched
+from svmstudio.analysis.grid import make_grid, searchable
 from svmstudio.analysis.metrics import Predictions, coverage_figures, predict
 from svmstudio.analysis.scoring import choose_metric, mean_and_spread
 from svmstudio.analysis.search import Plan, Search, search
@@ -92,7 +92,7 @@ def _chosen_values(args: argparse.Namespace, settings: Settings) -> dict[str, li
     for name, values in args.grid:
         chosen.setdefault(name, []).extend(values)
     given = given_values(args)
-    for name in (parameter.name for parameter in searched(settings) if parameter.name in given):
+    for name in (parameter.name for parameter in searchable(settings) if parameter.name in given):
         if name in chosen:
             raise InputError(f"{name} is both fixed and given to --grid. Remove one of the two.")
         if isinstance(given[name], str):

@@ -1,5 +1,6 @@
 import json
 import runpy
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.ensemble import RandomForestClassifier
 from svmstudio.analysis.grid import make_grid
 from svmstudio.analysis.inspection.readings import take_readings
 from svmstudio.analysis.search import Plan, search
-from svmstudio.base.errors import Cancelled
+from svmstudio.base.errors import Cancelled, InputError
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.parameters import Settings
 from svmstudio.cli import main
@@ -186,3 +187,30 @@ def test_a_learners_settings_wait_while_another_is_chosen():
     away = edits.change_settings(document, learner="tree")
     back = edits.change_settings(away, learner="svm")
     assert SceneBuilder().solve(back).model.kernel.values["degree"] == 2
+
+
+def test_scikit_learn_stays_quiet_while_another_thread_s_forest_has_emptied_the_filters():
+    data = moons(40)
+    with warnings.catch_warnings(record=True) as shown:
+        grown = train(data, Settings(learner="forest", trees=2)).estimator
+        warnings.resetwarnings()
+        grown.predict(data.X)
+        warnings.warn("another's", stacklevel=1)
+    assert [str(each.message) for each in shown] == ["another's"]
+
+
+def test_a_grid_takes_the_two_parameters_that_are_asked_for_or_left_free():
+    data, settings = moons(20), Settings(kernel="formula", formula="(gamma*dot + coef0)^degree")
+    assert list(make_grid(data, settings, {"coef0": [0, 1]}).values) == ["C", "coef0"]
+    grid = make_grid(data, settings, {"C": [7], "gamma": [2]})
+    assert list(grid.values) == ["degree", "coef0"]
+    assert grid.settings_at((0, 0)).items() >= {("C", 7), ("gamma", 2)}
+    with pytest.raises(InputError, match="crosses two"):
+        make_grid(data, settings, dict.fromkeys(["C", "gamma", "degree"], (1, 2)))
+
+
+@pytest.mark.parametrize("kernel", ["linear", "poly", "rbf", "sigmoid"])
+def test_a_model_file_keeps_the_first_release_s_kernel_keys(tables, tmp_path, kernel):
+    path = tmp_path / "model.json"
+    assert main(["fit", str(tables[0]), "--kernel", kernel, "--scale=standard", f"-o{path}"]) == 0
+    assert json.loads(path.read_text())["kernel"].keys() == {"name", "gamma", "degree", "coef0"}

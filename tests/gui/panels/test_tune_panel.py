@@ -67,6 +67,22 @@ def test_the_kernel_decides_what_is_searched(window, kernel, up):
     )
 
 
+def test_each_parameter_of_a_formula_can_be_searched(window):
+    panel = searched(window, kernel="formula", formula="(gamma*dot + coef0)^degree")
+    assert panel.crossed.isVisible()
+    for index, name in ((1, "degree"), (2, "coef0")):
+        panel.crossed.setCurrentIndex(index)
+        panel.start_button.click()
+        settle(window)
+        values = panel.search.grid.values
+        assert list(values) == ["C", name]
+        QTest.mouseClick(panel.map, LEFT, pos=panel.map.position_of(0, 1))
+        assert settle(window).model.kernel.values[name] == values[name][1]
+        assert not panel.stale
+    window.workbench.edit("Kernel", edits.change_settings, kernel="rbf")
+    assert not panel.crossed.isVisible()
+
+
 def test_the_map_is_stale_after_an_edit_and_valid_again_after_undo(window):
     panel, bench = searched(window, kernel="linear"), window.workbench
     for edited in (

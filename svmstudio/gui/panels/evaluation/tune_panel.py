@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSpinBox
+from PySide6.QtWidgets import QComboBox, QSpinBox
 
 from svmstudio.analysis.assessment import same_training_rows
 from svmstudio.analysis.charts import cell_at, search_chart
-from svmstudio.analysis.grid import Cell, Grid, make_grid
+from svmstudio.analysis.grid import Cell, Grid, make_grid, searchable
 from svmstudio.analysis.scoring import UNKNOWN
 from svmstudio.analysis.search import Plan, Search, search_steps
 from svmstudio.base.monitor import Monitor
@@ -44,6 +44,8 @@ class TunePanel(Page):
         self.start_button = push_button("Search", "Cross-validate the whole grid", self.start)
         self.folds = QSpinBox(minimum=2, maximum=20, value=DEFAULT_FOLDS, suffix=" folds")
         named(self.folds, "Folds", "Into how many parts the training points are split")
+        self.crossed = QComboBox()
+        named(self.crossed, "Parameters", "Which two to search. The others keep their values")
         self.scoring = MetricChoice(self._workbench)
         self.map = CellChartView(self._step)
         self.map.setToolTip("Click a cell, or use the arrow keys, to apply its settings")
@@ -58,6 +60,7 @@ class TunePanel(Page):
         )
         self.fill(
             row_of(self.start_button, self.folds, self.scoring, stretch=self.scoring),
+            self.crossed,
             self.map,
             self.readout,
             row_of(self.best_button, self.around_button),
@@ -72,6 +75,7 @@ class TunePanel(Page):
         self.scoring.currentIndexChanged.connect(lambda: self._show(self.search))
         self._workbench.document_changed.connect(self._notice_edit)
         self._workbench.scene_settled.connect(self._notice_edit)  # It may bring a number for γ.
+        self._offer_pairs()
         self._show(None)
 
     @property
@@ -87,9 +91,9 @@ class TunePanel(Page):
 
     def start(self, grid: Grid | None = None) -> None:
         document = self._document = self._workbench.document
-        folds = self.folds.value()
+        folds, crossed = self.folds.value(), self.crossed.currentData()
         self._show(None)
-        self.job.submit(lambda monitor: _search(document, grid, folds, monitor))
+        self.job.submit(lambda monitor: _search(document, grid, crossed, folds, monitor))
 
     def use_best(self) -> None:
         if self.search is not None and self.search.best is not None:
@@ -129,7 +133,19 @@ class TunePanel(Page):
             self.search.grid.covers(now.settings) and same_training_rows(self._document, now)
         )
 
+    def _offer_pairs(self) -> None:
+        """A formula can have more parameters than the map has axes."""
+        box, parameters = self.crossed, list(searchable(self._workbench.document.settings))
+        names = [parameter.name for parameter in parameters[1:]]
+        if names != [box.itemData(index) for index in range(box.count())]:
+            box.clear()
+            for other in parameters[1:]:
+                first, second = (p.symbol or p.label.lower() for p in (parameters[0], other))
+                box.addItem(f"Search {first} and {second}", other.name)
+        box.setVisible(len(names) > 1)
+
     def _notice_edit(self) -> None:
+        self._offer_pairs()
         shown = self.stale, self._outlined
         if self.isVisible() and shown != (self._is_stale(), self._current_cell()):
             self._show(self.search)
@@ -160,11 +176,11 @@ class TunePanel(Page):
 
 
 def _search(
-    document: Document, grid: Grid | None, folds: int, monitor: Monitor
+    document: Document, grid: Grid | None, crossed: str | None, folds: int, monitor: Monitor
 ) -> Iterator[Search]:
     data = document.training_data
     partition = make_folds(data, folds)
-    plan = Plan(data, grid or make_grid(data, document.settings), partition)
+    plan = Plan(data, grid or make_grid(data, document.settings, crossed=crossed), partition)
     return search_steps(plan, monitor=monitor)
 
 
