@@ -30,9 +30,14 @@ def read_parquet(name: str, content: bytes, options: ReadOptions, monitor: Monit
     file = parquet.ParquetFile(pa.BufferReader(content))
     given, count = file.schema_arrow.names, file.metadata.num_rows
     check_table_size(name, count, len(given) - 1)
+    # Parquet itself keeps neither a frame's index nor its categories of numbers.
+    frame = file.schema_arrow.pandas_metadata or {}
+    coded = [c["field_name"] for c in frame.get("columns", ()) if c["pandas_type"] == "categorical"]
     columns: list[Column] = []
     for title, array in zip(column_names(given), file.read().columns, strict=True):
         monitor.step(len(columns) / len(given), "Reading columns")
+        if title in coded and types.is_primitive(array.type):
+            array = array.cast("large_string")
         if types.is_floating(array.type) or types.is_decimal(array.type):
             column = _numbers(title, np.asarray(array.cast("float64")))
         elif types.is_nested(array.type) or "binary" in str(array.type):
@@ -42,7 +47,9 @@ def read_parquet(name: str, content: bytes, options: ReadOptions, monitor: Monit
             column = _words(title, cells, monitor)
             if types.is_integer(array.type) or types.is_temporal(array.type):
                 column = replace(column, declared="numbers" if "int" in str(array.type) else "text")
-        columns.append(replace(column, role="id") if title.startswith("__index_level") else column)
+        is_key = frame.get("index_columns") == [title] and len(array.unique()) == count
+        is_id = is_key or title.startswith("__index_level")
+        columns.append(replace(column, role="id") if is_id else column)
     return _table(name, columns)
 
 

@@ -112,6 +112,17 @@ def test_parquet_types_outrank_guesses(tmp_path):
     assert (data.columns, labels(data)) == (("zip=01", "zip=2", "count"), ["NA", "1.1", "1.10"])
 
 
+@pytest.mark.parametrize("codes", [[10, 20, 10, 35], [0.5, 2.0, 0.5, 7.0]])
+def test_parquet_keeps_a_frames_index_and_its_categories_of_numbers(tmp_path, codes):
+    frame = pd.DataFrame(
+        {"ward": pd.Categorical(codes), "class": list("abab")},
+        index=pd.Index([812, 77, 430, 95], name="bed"),
+    )
+    data = load_dataset(saved(tmp_path, frame.to_parquet)).dataset
+    assert data.X.tolist() == pd.get_dummies(frame["ward"]).to_numpy(float).tolist()
+    assert (data.id_name, data.ids.tolist()) == ("bed", ["812", "77", "430", "95"])
+
+
 def test_nested_absent_and_null_json_values():
     table = read_text("t", '{"at": {"x": 1, "y": NaN}, "v": [2, 3]}\n{"v": [4, null], "k": true}')
     assert {column.name: column.texts().tolist() for column in table.columns} == {
