@@ -55,15 +55,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    named = args.learners
     if args.metric and METRICS[args.metric].target == Target.NUMBERS:
-        args.learners = args.learners or (SVR.name,)
+        args.learners = named or (SVR.name,)  # It sets the task, and rules out no other learner.
     inputs = read_data(args, [args.output, args.plot, args.report])
     document = _document(args, inputs)
     metric = choose_metric(
         args.metric or ranking_metric(document).name, document.training_data.target
     )
     document = replace(document, metric=metric.name)
-    entries, runner = candidates(document, args.learners), runner_from(args)
+    entries, runner = candidates(document, named), runner_from(args)
     with progress("Comparing") as monitor:
         finished = run_entries(document, entries, monitor, runner, args.folds, args.seed)
         by_name = {entry.name: entry for entry in finished}

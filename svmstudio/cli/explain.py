@@ -112,6 +112,8 @@ def _document(args: argparse.Namespace, predictor: Predictor, matched: Matched) 
         data = merged(data, parse_merges(args.merge, data.classes))
     elif matched.label_name is not None:
         note(*matched.label_notes)
+        if predictor.task == Task.CLASSIFICATION and len(data.classes) > len(predictor.classes):
+            note("If the model was trained with --merge, give the same --merge here.")
     if predictor.task == Task.ONE_CLASS and data.classes:
         # The model's own two names head the list, and "inlier" would count as the usual class.
         present, y = np.unique(data.y, return_inverse=True)

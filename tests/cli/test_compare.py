@@ -54,6 +54,11 @@ def test_a_model_without_the_metric_is_listed_last(compare):
     assert [model["cv_log_loss"] is None for model in models] == [False, True]
 
 
+def test_a_regression_is_compared_with_its_baseline(compare):
+    models = json.loads(compare("--label x2 --metric mae --json").out)["models"]
+    assert {model["learner"] for model in models} == {"svr", "mean"}
+
+
 @pytest.mark.parametrize(
     ("task", "key"), [("--label x2 --metric rmse", "rmse"), ("--learners one-class", "accuracy")]
 )

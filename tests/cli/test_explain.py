@@ -70,6 +70,14 @@ def test_classes_are_merged_in_the_test_file_too(capsys, tmp_path):
     assert "only one class" in svmstudio(capsys, "fit", path, "--merge a=*").err
 
 
+def test_a_model_of_merged_classes_asks_for_the_same_merge(capsys, tmp_path):
+    path = written(tmp_path / "t.csv", "x,class", *(f"{x},{c}" for x, c in enumerate("aabbcccc")))
+    model, merge = tmp_path / "m.json", "--merge low=a,b"
+    svmstudio(capsys, "fit", path, f"{merge} -o", model)
+    assert "give the same --merge" in svmstudio(capsys, "explain", model, path).err
+    assert svmstudio(capsys, "explain", model, path, f"{merge} --json").json["errors"] == []
+
+
 @pytest.mark.parametrize("kernel", ["linear", "poly --degree 1"])
 def test_a_regression_is_explained_in_its_targets_units(capsys, tmp_path, kernel):
     X = np.random.default_rng(0).normal(size=(300, 3))
