@@ -61,8 +61,9 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--transpose", action="store_true", default=None, help="each column is a sample")
 
 
-def given_options(args: argparse.Namespace) -> dict[str, Any]:
-    names = (*DATA_OPTIONS, *READING_OPTIONS)
+def given_options(
+    args: argparse.Namespace, names: tuple[str, ...] = (*DATA_OPTIONS, *READING_OPTIONS)
+) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(args, name, None)) is not None}
 
 

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from svmstudio.analysis.inputs import match_file
+from svmstudio.analysis.inputs import READING_OPTIONS, match_file
 from svmstudio.analysis.predicting import kept_columns, predict_rows, read_new_rows
 from svmstudio.base.errors import InputError
 from svmstudio.cli import data_options
@@ -35,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def read_for_model(args: argparse.Namespace) -> tuple[Predictor, Matched]:
     predictor: Predictor = SvmPredictor.of(read_model(args.model, note))
-    options = ReadOptions(**data_options.given_options(args))
+    options = ReadOptions(**data_options.given_options(args, READING_OPTIONS))
     with progress(f"Reading {args.data.name}") as monitor:
         if is_project_path(args.data):
             impute = predictor.scaling.fill is not None

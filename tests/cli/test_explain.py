@@ -70,6 +70,14 @@ def test_classes_are_merged_in_the_test_file_too(capsys, tmp_path):
     assert "only one class" in svmstudio(capsys, "fit", path, "--merge a=*").err
 
 
+def test_explain_names_rows_by_the_column_given(capsys, tmp_path):
+    lines = [f"{x},{'ab'[x > 3 and x != 7]},{'pq'[x % 2]}" for x in range(10)]
+    path, model = written(tmp_path / "t.csv", "x,class,shelf", *lines), tmp_path / "m.json"
+    svmstudio(capsys, "fit", path, "--features x --kernel linear -o", model)
+    found = svmstudio(capsys, "explain", model, path, "--id shelf --row 8 --json").json
+    assert found["row"]["id"] == "q"
+
+
 def test_a_model_of_merged_classes_asks_for_the_same_merge(capsys, tmp_path):
     path = written(tmp_path / "t.csv", "x,class", *(f"{x},{c}" for x, c in enumerate("aabbcccc")))
     model, merge = tmp_path / "m.json", "--merge low=a,b"
