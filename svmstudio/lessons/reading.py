@@ -3,6 +3,7 @@
 import difflib
 import itertools
 import re
+import textwrap
 import tomllib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -178,7 +179,8 @@ class _LessonReader:
         try:
             yield
         except InputError as error:
-            raise self._mistake(line, str(error)[:400]) from None
+            reason = textwrap.shorten(str(error), 400, placeholder=" …")
+            raise self._mistake(line, reason) from None
 
     def _sections(self, text: str) -> list[_Section]:
         sections: list[_Section] = []

@@ -279,3 +279,9 @@ def test_a_check_that_takes_too_long_is_stopped(tmp_path, monkeypatch):
     monkeypatch.setattr(Checker, "is_right", endless)
     (marks,) = marking.mark_files(lesson("margin"), tmp_path, paths, Monitor())
     assert (sum(marks.tasks.values()), "was stopped" in marks.remarks[0]) == (0, True)
+
+
+def test_a_long_list_of_names_is_cut_between_them(tmp_path):
+    text = TEXT.replace("soft-margin", "workbench").replace("width > 2", "zzz > 2")
+    with pytest.raises(InputError, match=r"line 13: .* Use one of: .*\w, …$"):
+        read(tmp_path, text)

@@ -175,7 +175,9 @@ def _check_expressible(model: Model) -> None:
             "Remove the threshold, or export to ONNX, Python or C."
         )
     if model.kernel.name not in KERNEL_TYPES:
-        raise InputError(f"LIBSVM has no {model.kernel.title} kernel. Export to ONNX, Python or C.")
+        raise InputError(
+            f"The LIBSVM export has no {model.kernel.title} kernel. Export to ONNX, Python or C."
+        )
 
 
 def _coefficients_by_class(machines: list[Machine], count: int) -> list[dict[int, Floats]]:

@@ -34,7 +34,7 @@ def predicted(to, model, rows, folder):
 def test_the_consumer_predicts_as_we_do(to, kernel, classes, tmp_path):
     model, (X, _) = cloud_model(kernel, classes), clouds(classes, 300, seed=2)
     if to == "libsvm" and kernel not in KERNEL_TYPES:
-        with pytest.raises(InputError, match="LIBSVM has no"):
+        with pytest.raises(InputError, match="LIBSVM export has no"):
             predicted(to, model, X, tmp_path)
         return
     expected = model.classify(X).tolist()
