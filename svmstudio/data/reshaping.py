@@ -95,6 +95,8 @@ def parse_merges(texts: Iterable[str], classes: tuple[str, ...]) -> dict[str, st
     targets: dict[str, str] = {}
     rest = None
     for text in texts:
+        if not classes:
+            raise InputError("These rows have no classes to merge. Leave the merge out.")
         new, members = _parse_merge(text, classes)
         for member in members:
             if member is None:

@@ -78,6 +78,15 @@ def test_explain_names_rows_by_the_column_given(capsys, tmp_path):
     assert found["row"]["id"] == "q"
 
 
+def test_a_transposed_file_of_texts_is_read_for_a_model_of_text(capsys, tmp_path):
+    texts, kinds = ["win a free prize now", "see you at the lake"] * 3, ["spam", "ham"] * 3
+    path = written(tmp_path / "t.csv", "text,class", *map("{},{}".format, texts, kinds))
+    turned = written(tmp_path / "u.csv", "name,a,b,c", ",".join(["text", *texts[:3]]))
+    svmstudio(capsys, "fit", path, "--text text -o", model := tmp_path / "m.json")
+    predicted = svmstudio(capsys, "predict", model, turned, "--transpose").out
+    assert predicted.split() == ["prediction", *kinds[:3]]
+
+
 def test_a_model_of_merged_classes_asks_for_the_same_merge(capsys, tmp_path):
     path = written(tmp_path / "t.csv", "x,class", *(f"{x},{c}" for x, c in enumerate("aabbcccc")))
     model, merge = tmp_path / "m.json", "--merge low=a,b"
@@ -93,6 +102,7 @@ def test_a_regression_is_explained_in_its_targets_units(capsys, tmp_path, kernel
     lines = [",".join(map(str, row)) for row in np.column_stack([X, y])]
     table, model = written(tmp_path / "t.csv", "a,b,c,y", *lines), tmp_path / "m.json"
     svmstudio(capsys, "fit", table, f"--learner svr --kernel {kernel} --epsilon 0.01 -o", model)
+    assert "no classes to merge" in svmstudio(capsys, "explain", model, table, "--merge a=1,2").err
     found = svmstudio(capsys, "explain", model, table, "--row 8 --feature c --json").json
     assert (found["importance_of"], list(found["importance"])) == ("rmse", ["a", "c", "b"])
     # A shuffle adds twice the term's variance to the mean squared error.

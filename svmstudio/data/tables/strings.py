@@ -64,7 +64,7 @@ def holds_documents(lines: Sequence[str]) -> bool:
 
 def holds_only_texts(lines: Sequence[str], options: ReadOptions) -> bool:
     """For a model of one text: whether each line is one, with no label or name beside it."""
-    if options.expected_classes is None or any("\t" in line for line in lines):
+    if options.expected_classes is None or options.transpose or any("\t" in line for line in lines):
         return False
     for separator in ",;|":
         rows = [[cell.strip('"\n ') for cell in line.split(separator)] for line in lines]
