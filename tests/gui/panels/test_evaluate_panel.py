@@ -155,6 +155,14 @@ def test_a_hint_offers_its_remedy_and_stays_away_once_dismissed(window):
     assert "dominates the kernel" not in window.hint_line.text
 
 
+def test_a_hint_goes_at_once_when_other_rows_replace_its_own(window):
+    data = moons()
+    load(window, data.X * [1000, 1], data.y)
+    assert "dominates the kernel" in window.hint_line.text
+    window.workbench.apply(Document.of_data(data, source="other.csv"), "Replace")
+    assert "dominates the kernel" not in window.hint_line.text
+
+
 def test_the_one_class_hint_stays_away_once_dismissed_until_other_work_is_opened(window):
     lopsided = [(0, 0), (1, 0), (0, 1), (3, 3)], [0, 0, 0, 1]
     load(window, *lopsided, C=0.001)

@@ -25,6 +25,7 @@ class Adviser(Extension):
         self._tune, self._is_tuned = tune, is_tuned
         self._dismissed: set[str] = set()
         self._judged: Result | None = None
+        self._table = self._workbench.document.source
         self._job = LatestJob(self, _REST_MS)
         self._job.result.connect(self._show)
         self._workbench.scene_settled.connect(self._judge)
@@ -49,6 +50,10 @@ class Adviser(Extension):
     def _wait(self) -> None:
         self._job.cancel()
         self._judged = None
+        # A hint outlasts an edit, lest it flicker, but says nothing of another table's rows.
+        if self._table != (table := self._workbench.document.source):
+            self._table = table
+            self._show(None)
 
     def _start_afresh(self) -> None:
         self._dismissed.clear()
