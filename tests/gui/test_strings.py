@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtTest import QTest
 
 from svmstudio.data import samples
@@ -80,3 +81,24 @@ def test_strings_can_be_looked_into_and_edited(window, sample, kernel, typed, ve
         assert document is hard or scene.predictor is not None
         assert document is not held_out or panel.gram.gram.eigenvalues.min() >= 0
     assert list(scene.result.witness) == [0, 2]
+
+
+def test_the_prompt_is_repainted_when_sequences_replace_messages(window):
+    painted = []
+
+    class Spy(QObject):
+        def eventFilter(self, watched, event):
+            if event.type() == QEvent.Type.Paint:
+                painted.append(box.placeholderText())
+            return False
+
+    window.workbench.open(Document.of_data(samples.messages(), source="sample"))
+    panel = window.show_panel("Explain")
+    box, spy = panel.text.box, Spy()
+    box.clear()
+    settle(window)
+    box.viewport().installEventFilter(spy)
+    window.workbench.open(Document.of_data(samples.motifs(), source="sample"))
+    settle(window)
+    QTest.qWait(50)
+    assert any("sequence" in prompt for prompt in painted)

@@ -85,6 +85,7 @@ class TextPage(QWidget):
         name = shown(words.main_string(data.features)[1].name)
         which = f" ({name})" * (len(data.features) > 1)
         self.box.setPlaceholderText(_PROMPTS[words.string_column(data)[0]] + which)
+        self.box.viewport().update()  # Qt does not repaint when one placeholder replaces another.
         self._telling.header.setText(plain_caption(f"Most telling terms{which}"))
         has_classes = scene.document.task != Task.REGRESSION
         self._trying.setVisible(has_classes)
