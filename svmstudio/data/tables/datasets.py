@@ -247,17 +247,20 @@ def _left_out(profiles: Sequence[Profile]) -> list[str]:
 def _categories(profile: Profile, selection: Selection) -> tuple[Categories, dict[str, str]]:
     """With notes by topic. A rare spelling of a common word is taken for a slip."""
     categories, notes = read_categories(profile.column, selection.na, selection.numerals)
-    counts = dict(zip(categories.names, categories.counts.tolist(), strict=True))
-    place, slips, case = f"In column '{shown(profile.name)}', ", [], selection.label_case
-    as_written = profile.column.declared or case == "keep"
-    alike = [] if as_written else categories.alike(lambda name: caseless(name).rstrip("."))
-    for usual, *others in (group for group in alike if len(group[0]) > 1):  # not single letters
-        most = min(counts[usual] / 2, max(2, counts[usual] / 100))
-        slips.append([usual, *(rare := [n for n in others if case or counts[n] <= most])])
-        read, other = ("one value", "keep") if rare else ("different values", "merge")
-        guess = f"{place}{listing([usual, *(rare or others)])} count as {read}. Otherwise use "
-        notes[other] = Message(guess, Option("label_case", other), ".")
-    return categories.merged(slips), notes
+    place, case = f"In column '{shown(profile.name)}', ", selection.label_case
+    # First in its own case, so that "aa." joins "aa" and not a commoner "Aa".
+    for fold in () if profile.column.declared or case == "keep" else (str, caseless):
+        counts = dict(zip(categories.names, categories.counts.tolist(), strict=True))
+        keys, slips = {name: fold(name).rstrip(".") for name in counts}, []
+        alike = categories.alike(keys.__getitem__)
+        for usual, *others in (group for group in alike if len(group[0]) > 1):  # not single letters
+            most = min(counts[usual] / 2, max(2, counts[usual] / 100))
+            slips.append([usual, *(rare := [n for n in others if case or counts[n] <= most])])
+            read, other = ("one value", "keep") if rare else ("different values", "merge")
+            guess = f"{place}{listing([usual, *(rare or others)])} count as {read}. Otherwise use "
+            notes[other] = Message(guess, Option("label_case", other), ".")
+        categories = categories.merged(slips)
+    return categories, notes
 
 
 def _weights(table: Table, profile: Profile) -> Floats:

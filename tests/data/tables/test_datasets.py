@@ -139,6 +139,13 @@ def test_a_stray_word_is_reported_and_the_column_stays_numeric(word):
     assert says(result.notes, "'b'", f"'{word}'", "line 3")
 
 
+def test_a_stray_full_stop_leaves_a_genotype_in_its_own_case():
+    cells = ["Aa"] * 9 + ["aa"] * 6 + ["aa."]
+    text = "gene,class\n" + "".join(f"{cell},{'uv'[row % 2]}\n" for row, cell in enumerate(cells))
+    data = imported(text).dataset
+    assert dict(zip(data.columns, data.X.sum(axis=0), strict=True)) == {"gene=Aa": 9, "gene=aa": 7}
+
+
 def test_categories_are_one_hot_encoded():
     text = "sky,t,class\nsun,1,A\nrain,2,B\nSun,3,B\n,4,A\nsun,5,A\n"
     result = imported(text, impute=True)
