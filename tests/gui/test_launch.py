@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from PySide6.QtWidgets import QApplication
 
 from svmstudio.base.compiling import interpreting
 from svmstudio.base.errors import InputError
@@ -125,6 +126,8 @@ def test_a_fault_is_logged_and_shown_once_and_the_work_is_kept(window, tmp_path,
 def test_a_fault_in_painting_is_reported_and_does_not_crash(window, tmp_path, monkeypatch):
     faults = FaultReporter(window, tmp_path / "faults.log")
     monkeypatch.setattr(sys, "excepthook", faults.hook)
+    settle(window)
+    QApplication.processEvents()  # Or the legend's painting, which is still due, would fail too.
     with monkeypatch.context() as patch:
         patch.setattr(MarksPainter, "paint", lambda *_: 1 / 0)
         window.canvas.viewport().repaint()
