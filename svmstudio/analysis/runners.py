@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from svmstudio.base.monitor import Monitor
-from svmstudio.base.threads import WAKE_SECONDS, one_blas_thread, usable_cores
+from svmstudio.base.threads import WAKE_SECONDS, import_in_turn, one_blas_thread, usable_cores
 
 
 class Batch(Protocol):
@@ -55,6 +55,7 @@ class Threads:
             advance(1.0)
             return result
 
+        import_in_turn()
         # This pool's threads are daemons, so quitting never waits for a search.
         threads = max(1, min(self.jobs or usable_cores(), len(tasks)))
         with repeatable(), ThreadPool(threads) as pool:

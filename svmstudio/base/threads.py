@@ -1,18 +1,20 @@
 """Shares compiled work, which releases the GIL, among the processor's cores."""
 
+import importlib
 import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
-from functools import lru_cache
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 WAKE_SECONDS = 0.2  # On Windows, Ctrl+C cannot interrupt a wait, so none may be long.
+_TANGLED = ("sklearn", "scipy", "pandas")  # Their modules import each other in circles.
 
 
 def usable_cores() -> int:
@@ -46,6 +48,23 @@ def map_in_threads(
             if on_failure:
                 on_failure()
             raise
+
+
+@cache
+def import_in_turn() -> None:
+    """Let one thread at a time load the large libraries, which are imported when first needed.
+
+    Python locks each module apart, and fails two threads that enter a circle at different places.
+    It has no public hook that every import passes.
+    """
+    machinery: Any = importlib._bootstrap
+    load, lock = machinery._find_and_load, threading.RLock()
+
+    def load_in_turn(name: str, *rest: Any) -> Any:
+        with lock if name.partition(".")[0] in _TANGLED else nullcontext():
+            return load(name, *rest)
+
+    machinery._find_and_load = load_in_turn
 
 
 class _BlasLimit:

@@ -15,6 +15,7 @@ from shiboken6 import isValid
 
 from svmstudio.base.errors import Cancelled, StudioError
 from svmstudio.base.monitor import Monitor
+from svmstudio.base.threads import import_in_turn
 
 JobFunction = Callable[[Monitor], Any]
 
@@ -54,6 +55,7 @@ class _ThreadPool:
     def __init__(self) -> None:
         self._work: SimpleQueue[Callable[[], None]] = SimpleQueue()
         self._idle = threading.Semaphore(0)
+        import_in_turn()
 
     def start(self, work: Callable[[], None]) -> None:
         self._work.put(work)

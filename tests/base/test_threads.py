@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy  # noqa: F401  (loads a BLAS)
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -27,3 +31,25 @@ def test_a_failure_is_raised_and_stops_the_rest():
     with pytest.raises(ZeroDivisionError):
         map_in_threads(lambda x: 1 / x, [1, 0], threads=2, on_failure=lambda: stopped.append(True))
     assert stopped
+
+
+# The second thread enters scikit-learn by a side door, while the first is half-way in.
+RACE = """
+import importlib, sys, time
+from concurrent.futures import ThreadPoolExecutor
+from svmstudio.base.threads import import_in_turn
+
+import_in_turn()
+slow = ("import", "sklearn._config")
+sys.addaudithook(lambda event, given: (event, *given[:1]) == slow and time.sleep(0.3))
+with ThreadPoolExecutor() as pool:
+    first = pool.submit(importlib.import_module, "sklearn.metrics")
+    while "sklearn" not in sys.modules:
+        time.sleep(0)
+    importlib.import_module("sklearn.base")
+    first.result()
+"""
+
+
+def test_two_threads_may_be_the_first_to_need_scikit_learn():
+    subprocess.run([sys.executable, "-c", RACE], check=True, cwd=Path(__file__).parents[2])
