@@ -81,7 +81,7 @@ class Standing:
 
     @property
     def label(self) -> str:
-        return f"{self.mark} {self.entry.name}{' (stale)' * self.is_stale}".strip()
+        return f"{'(stale)' if self.is_stale else self.mark} {self.entry.name}".strip()
 
     def details(self, metric: Metric) -> Iterator[str]:
         entry, record = self.entry, self.record

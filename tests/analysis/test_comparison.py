@@ -151,7 +151,7 @@ def test_the_simplest_of_those_that_tie_with_the_best_is_preferred():
     for metric in ("accuracy", "log-loss"):
         table = board(replace(document, entries=entries, metric=metric)).table()
         names = [row[0] for row in table.rows]
-        assert names == ["≈ forest", "★ logistic", "majority", "tree (stale)"]
+        assert names == ["≈ forest", "★ logistic", "majority", "(stale) tree"]
 
     erratic = (entry("lda", [0.9, 0.4, 0.8]),)
     ranked = board(replace(document, entries=entries[2:] + erratic))

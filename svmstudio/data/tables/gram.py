@@ -10,7 +10,7 @@ from svmstudio.data.sparse import dense, dense_columns
 from svmstudio.data.tables.table import Table
 
 _ROWS_COMPARED = 30
-GRAM_NOTE = "The table is square and symmetric, as a Gram matrix is: try the precomputed kernel."
+GRAM_NOTE = "The table is square and symmetric, like a Gram matrix for the precomputed kernel."
 
 
 def is_bare_gram(table: Table) -> bool:

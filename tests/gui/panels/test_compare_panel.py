@@ -79,7 +79,7 @@ def test_an_entry_goes_stale_runs_again_and_keeps_its_note_and_ghost(window, pan
     assert linear.scores(ghost.points) == pytest.approx(0, abs=1e-6)
 
     bench.edit("Delete", edits.remove_points, [0])
-    assert names(window, panel) == [f"{name} (stale)"]
+    assert names(window, panel) == [f"(stale) {name}"]
     panel.again_button.click()
     panel.rename_button.click()
     settle(window)
