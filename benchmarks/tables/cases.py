@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn import datasets
 from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
+from sklearn.preprocessing import scale
 
 from benchmarks.solver.cases import real_file, twenty_features
 
@@ -96,7 +97,10 @@ RBF = {
     "20 features (synthetic)": (lambda: twenty_features(10_000), {}),
     "Narrow kernel (synthetic)": (wrong_labels, {"C": 100, "gamma": 0.5}),
 }
-WIDE = {"Wide (synthetic)": (genes, {})}
+WIDE = {
+    "Wide (synthetic)": (genes, {}),
+    "MNIST, standardised": (lambda: (scale(mnist()[0]), mnist()[1]), {"C": 10}),
+}
 LINEAR = {
     "Noisy (synthetic)": noisy_plane,
     "One-hot (synthetic)": one_hot,
