@@ -5,9 +5,10 @@ last. It always starts cold and runs in one order, so its scores do not depend o
 machine takes it.
 """
 
+import threading
 from collections import deque
 from collections.abc import Collection, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import accumulate, pairwise, product
 
@@ -32,12 +33,13 @@ from svmstudio.base.parameters import effective
 from svmstudio.data.dataset import Dataset, Target
 from svmstudio.data.folds import Folds
 from svmstudio.data.preparation import CLASS_WEIGHT
-from svmstudio.learners import LEARNER, PARAMETERS, learner_for, task_of
+from svmstudio.learners import LEARNER, PARAMETERS, is_svm, learner_for, task_of
 from svmstudio.learners.predictor import Predictor
 from svmstudio.svm.settings import C_SVC, COST, LOSS, SVR
 
 # Equal scores can differ by rounding once they are averaged.
 _TIE = 1e-12
+_TURNS, _TURN_SECONDS, _FEW_ROWS = threading.Lock(), 0.05, 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +72,28 @@ def score_path(
     metrics: Collection[Metric] = METRICS.values(),
 ) -> PathScores:
     """Each fit sees the training rows only, and learns its scaling, imputation and γ from them."""
+    is_small = len(split.training) <= _FEW_ROWS and is_svm(grid.base)
+    with _turn() if is_small else nullcontext():
+        return _score_path(grid, row, data, split, monitor, metrics)
+
+
+@contextmanager
+def _turn() -> Iterator[None]:
+    """A small SVM's fit is mostly Python, and two at once lose more on the GIL than they gain.
+
+    A path that lasts has turned out to be arithmetic, so the others do not wait for it.
+    """
+    has_turn = _TURNS.acquire(timeout=_TURN_SECONDS)
+    try:
+        yield
+    finally:
+        if has_turn:
+            _TURNS.release()
+
+
+def _score_path(
+    grid: Grid, row: int, data: Dataset, split: Split, monitor: Monitor, metrics: Collection[Metric]
+) -> PathScores:
     path, columns = PathScores.blank(grid, data, split), grid.shape[1]
     training, held_out = data.take(split.training), data.take(np.concatenate(split.held_out))
     ranges = list(pairwise(accumulate(map(len, split.held_out), initial=0)))
