@@ -1,6 +1,5 @@
 """Progress and cancellation for long work, the same in the window and the commands."""
 
-import threading
 from collections.abc import Callable
 
 from svmstudio.base.errors import Cancelled
@@ -13,15 +12,15 @@ class Monitor:
 
     def __init__(self, listener: ProgressListener | None = None) -> None:
         self._listener = listener
-        self._cancelled = threading.Event()
+        self._cancelled = False
         self._parent: Monitor | None = None
 
     def cancel(self) -> None:
-        self._cancelled.set()
+        self._cancelled = True
 
     @property
     def cancelled(self) -> bool:
-        return self._cancelled.is_set() or (self._parent is not None and self._parent.cancelled)
+        return self._cancelled or (self._parent is not None and self._parent.cancelled)
 
     def check(self) -> None:
         """Raise `Cancelled` if the work is no longer wanted."""

@@ -103,7 +103,8 @@ def prepare_rows(
     X = compact(data.X)
     if not (is_sparse(X) or data.has_strings):
         # numba would compile its loops again for a read-only array.
-        X = np.require(X, np.float64, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY", "ALIGNED"])
+        X = np.asarray(X, np.float64, order="C")
+        X = X if X.flags.behaved else X.copy()
     _check_values(X, settings[IMPUTE] and not raw)
     if raw:
         scaling = Scaling.identity(X.shape[1])
@@ -115,15 +116,17 @@ def prepare_rows(
 def _classes_among(data: Dataset, counted: Bools) -> tuple[tuple[str, ...], Ints]:
     if data.target != Target.CLASSES:
         raise InputError("The data has no classes to learn. Choose a column of class labels.")
-    present = np.bincount(data.y[counted], minlength=len(data.classes)).nonzero()[0]
+    is_all = np.count_nonzero(counted) == len(counted)
+    present = np.bincount(data.y if is_all else data.y[counted]).nonzero()[0].tolist()
     classes = tuple(sorted_classes(data.classes[index] for index in present))
     if len(classes) < 2:
         found = f"only one class, {classes[0]!r}" if classes else "no rows"
-        weighed = "" if counted.all() else " with a weight above zero"
+        weighed = "" if is_all else " with a weight above zero"
         raise InputError(f"The data has {found}{weighed}. Training needs two classes or more.")
     check_class_count("The data", len(classes))
     position = np.array([classes.index(name) if name in classes else -1 for name in data.classes])
-    return classes, np.where(counted, position[data.y], -1)
+    labels = position.take(data.y)
+    return classes, labels if is_all else np.where(counted, labels, -1)
 
 
 def _has_target(data: Dataset) -> Bools:
@@ -140,8 +143,9 @@ def _has_target(data: Dataset) -> Bools:
 
 def row_weights(data: Dataset, settings: Settings) -> Floats:
     """Each row's own weight times its class's."""
-    weights = np.ones(len(data)) if data.weights is None else data.weights
-    if not 0 <= weights.min(initial=0) <= weights.max(initial=0) < np.inf:
+    if (weights := data.weights) is None:
+        weights = np.ones(len(data))
+    elif not 0 <= weights.min(initial=0) <= weights.max(initial=0) < np.inf:
         raise InputError("A row's weight is negative or not a number. Use weights of 0 or more.")
     if settings[CLASS_WEIGHT] is None:
         return weights

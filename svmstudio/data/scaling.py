@@ -55,7 +55,7 @@ class Scaling:
 
     @cached_property
     def rescales(self) -> bool:
-        return bool(self.offset.any() or (self.spread != 1).any())
+        return bool(np.count_nonzero(self.offset) or np.count_nonzero(self.spread != 1))
 
     def matches(self, other: "Scaling") -> bool:
         return self._bytes == other._bytes

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from svmstudio.base.parameters import (
     MORE_SETTINGS,
@@ -143,6 +144,14 @@ def variant_of(settings: Settings) -> Variant:
 
 def machine_settings(settings: Settings) -> Settings:
     """Those in force for the machine, checked."""
+    try:
+        return _in_force(settings)
+    except TypeError:  # A value cannot be hashed. It is refused below, or converted.
+        return _in_force.__wrapped__(settings)
+
+
+@lru_cache(maxsize=256)  # Checking them costs a fifth of a small fit.
+def _in_force(settings: Settings) -> Settings:
     variant = variant_of(settings)
     own = effective(variant.parameters, settings)
     return own if variant is C_SVC else own | {"learner": variant.name}

@@ -32,7 +32,8 @@ def _variance(values: Floats) -> float:
         squares = float(np.vdot(values, values)) / values.size
         if (variance := squares - float(values.mean()) ** 2) > squares / 100:
             return variance
-    return float(values.var())
+    centred = values - values.sum() / values.size
+    return float(np.square(centred, out=centred).sum()) / values.size
 
 
 def _gamma_by_width(points: Floats) -> float:
