@@ -1,6 +1,7 @@
 """Time and memory to load a table of 100,000 and 1,000,000 rows, beside pandas and scikit-learn.
 
-Each load runs in a fresh process. Memory is the growth of its peak resident size.
+Each load runs in a fresh process. Memory is the growth of its peak resident size. The two sides
+take three turns each, and the medians are shown.
 """
 
 import argparse
@@ -19,6 +20,7 @@ from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 from svmstudio.data.tables import load_dataset
 
 FEATURES = 10
+TURNS = 3
 KINDS = (
     "CSV",
     "CSV, decimal commas",
@@ -90,11 +92,14 @@ def main() -> None:
         for kind in KINDS:
             for size in sizes:
                 fresh.apply(write, (kind, size, path))
-                rows, seconds, memory = fresh.apply(measure, (ours, kind, path))
-                peer_rows, peer_seconds, peer_memory = fresh.apply(measure, (peer, kind, path))
-                assert rows == peer_rows == size
+                turns = [
+                    [fresh.apply(measure, (load, kind, path)) for load in (ours, peer)]
+                    for _ in range(TURNS)
+                ]
+                assert all(rows == size for turn in turns for rows, _, _ in turn)
+                (_, seconds, memory), (_, peer_seconds, peer_memory) = np.median(turns, axis=0)
                 print(
-                    f"{kind:<20}{rows:>10,}{path.stat().st_size / 1e6:>9.1f}{seconds:>7.2f}"
+                    f"{kind:<20}{size:>10,}{path.stat().st_size / 1e6:>9.1f}{seconds:>7.2f}"
                     f"{memory:>7.0f}{peer_seconds:>8.2f}{peer_memory:>7.0f}"
                     f"{seconds / peer_seconds:>8.1f}"
                 )

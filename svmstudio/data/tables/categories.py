@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from svmstudio.data.tables.writing import unescape
 
 ABSENT = -1
 
+_ROWS_SCANNED = 1 << 16
 _NUMERAL = re.compile(r"[-+−]?(\d{1,40}\.?\d{0,40}|\.\d{1,40})([eE][-+]?\d{1,2})?", re.ASCII)
 
 
@@ -39,16 +41,28 @@ class Categories:
         position: dict[str | None, int] = {name: index for index, name in enumerate(kept)}
         # ABSENT indexes the last entry.
         codes = np.array([position.get(name, ABSENT) for name in (*names, None)], dtype=np.intp)
-        return Categories(kept, codes[self.codes])
+        is_same = (codes[:-1] == np.arange(len(names))).all()
+        return Categories(kept, self.codes if is_same else codes[self.codes])
 
     def used_in(self, rows: Ints) -> "Categories":
         """With only the names that these rows use, sorted."""
-        counts = Categories(self.names, self.codes[rows]).counts
-        names = [name if used else None for name, used in zip(self.names, counts, strict=True)]
-        return self.renamed(names, sorted_classes(name for name in names if name is not None))
+        used = self.names_in(rows)
+        kept = set(used)
+        return self.renamed([name if name in kept else None for name in self.names], used)
+
+    def names_in(self, rows: Ints) -> tuple[str, ...]:
+        """Those that these rows use, sorted."""
+        used = np.zeros(len(self.names) + 1, dtype=np.bool_)
+        for start in range(0, len(rows), _ROWS_SCANNED):
+            used[self.codes[rows[start : start + _ROWS_SCANNED]]] = True
+            if used[:-1].all():
+                break
+        return tuple(sorted_classes(compress(self.names, used)))
 
     def alike(self, key: Callable[[str], str]) -> list[list[str]]:
         """The groups of names that share a key, each with its commonest name first."""
+        if len(set(map(key, self.names))) == len(self.names):  # which spares counting the rows
+            return []
         groups: dict[str, list[str]] = {}
         for index in np.argsort(-self.counts, kind="stable"):
             groups.setdefault(key(self.names[index]), []).append(self.names[index])
@@ -157,6 +171,8 @@ def _unique_keys(names: Sequence[str], key: Callable[[str], str]) -> dict[str, s
 
 def one_hot(codes: Ints, count: int) -> Floats:
     """A code outside the range is a missing value, and gives a row of NaN."""
-    block: Floats = (codes[:, None] == np.arange(count)).astype(np.float64)
-    block[(codes < 0) | (codes >= count)] = np.nan
+    block = np.zeros((len(codes), count))
+    rows = np.flatnonzero(known := (codes >= 0) & (codes < count))
+    block.reshape(-1)[rows * count + codes[rows]] = 1
+    block[~known] = np.nan
     return block

@@ -1,32 +1,52 @@
 """A column's cells as they are written. Those of a large file stay in pyarrow's memory."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from svmstudio.base.arrays import TEXT, Floats, Ints, Texts
+from svmstudio.base.arrays import TEXT, Bools, Floats, Ints, Texts
+from svmstudio.data.tables.pace import map_ahead
 
 # Exact spellings, because "Na", "None" and "-" are ordinary names of classes.
 NA_WORDS = frozenset(["NA", "na", "N/A", "n/a", "NULL", "null"])
 MISSING = NA_WORDS | {"", "?", "#N/A", "<NA>", "nan", "NaN", "NAN"}
 
 _CHARACTERS_PER_ODD_LINE = 20_000  # With more of them, the runs between are too short to pay.
+_CELLS_JUDGED = 2_000
+_FEW_SPELLINGS = 255
 
 
 @dataclass(frozen=True, eq=False)
 class ArrowCells:
     array: Any  # a chunked array of strings, with no nulls
+    few: tuple[Counter[str], NDArray[np.uint8]] | None = None  # its tally and each row's code
+
+    def coded(self) -> "ArrowCells":
+        """With the spellings of a column of a few words, which are asked for many times."""
+        if len(self) <= _CELLS_JUDGED or len(self.array[:_CELLS_JUDGED].unique()) > _FEW_SPELLINGS:
+            return self
+        chunks = self.array.dictionary_encode().chunks
+        if len(words := chunks[-1].dictionary) > _FEW_SPELLINGS:
+            return self
+        parts = [chunk.indices.to_numpy() for chunk in chunks]
+        codes = np.concatenate(parts, dtype=np.uint8, casting="unsafe")
+        counts = sum(np.bincount(part, minlength=len(words)) for part in parts)
+        found = Counter(dict(zip(words.to_pylist(), map(int, np.ravel(counts)), strict=True)))
+        return ArrowCells(self.array, (found, codes))
 
     def __len__(self) -> int:
         return len(self.array)
 
-    def __getitem__(self, rows: slice | Ints) -> Texts:
+    def __getitem__(self, rows: slice) -> Texts:
         return np.array(self.part(rows).to_pylist(), dtype=TEXT)
 
-    def part(self, rows: slice | Ints) -> Any:
-        return self.array[rows] if isinstance(rows, slice) else self.array.take(rows)
+    def part(self, rows: slice | Bools) -> Any:
+        # By a mask, since to take rows by number pyarrow would first copy the whole column.
+        return self.array[rows] if isinstance(rows, slice) else self.array.filter(rows)
 
     def plain_numbers(self, rows: slice, decimal: str) -> Floats | None:
         """None unless each of these cells is missing, or a number as a program writes it."""
@@ -58,16 +78,30 @@ def _with_marks_swapped(chunk: Any) -> Any:
     import pyarrow as pa
 
     _, starts, content = chunk.buffers()
-    swapped = pa.py_buffer(content.to_pybytes().translate(bytes.maketrans(b".,", b",.")))
+    letters = np.frombuffer(content, np.uint8)
+    # The two marks differ in one bit. Unlike `bytes.translate`, this releases the GIL.
+    swapped = pa.py_buffer(letters ^ ((letters | 2) == ord(".")) * np.uint8(2))
     return chunk.from_buffers(len(chunk), starts, swapped, offset=chunk.offset)
 
 
 Cells = Texts | ArrowCells
 
 
-def spellings(cells: Cells, rows: slice | Ints = slice(None)) -> tuple[list[str], Ints]:
+def tally(cells: Cells, rows: Bools) -> Counter[str]:
+    """How often each text stands in these rows, in order of appearance."""
+    if not isinstance(cells, ArrowCells):
+        return Counter(cells[rows].tolist())
+    if cells.few and rows.all():
+        return cells.few[0].copy()
+    words, counts = cells.part(rows).value_counts().flatten()
+    return Counter(dict(zip(words.to_pylist(), counts.to_pylist(), strict=True)))
+
+
+def spellings(cells: Cells, rows: slice | Bools = slice(None)) -> tuple[list[str], Ints]:
     """The different texts in these rows in order of appearance, and each row's index into them."""
     if isinstance(cells, ArrowCells):
+        if cells.few and isinstance(rows, slice) and rows == slice(None):
+            return list(cells.few[0]), cells.few[1].astype(np.intp)
         coded = cells.part(rows).combine_chunks().dictionary_encode()
         return coded.dictionary.to_pylist(), np.asarray(coded.indices, dtype=np.intp)
     seen: dict[str, int] = {}
@@ -86,11 +120,14 @@ class Run:
         return len(self.columns[0])
 
     def holds(self, row: Sequence[str]) -> bool:
+        import pyarrow as pa
         import pyarrow.compute as pc
 
-        same = np.ones(len(self), dtype=np.bool_)
+        same = None
         for column, cell in zip(self.columns, row, strict=True):
-            if not (same := same & np.asarray(pc.equal(column, cell))).any():
+            equal = pc.equal(column, pa.scalar(cell, pa.string()))
+            same = equal if same is None else pc.and_(same, equal)
+            if not pc.any(same).as_py():
                 return False
         return True
 
@@ -136,7 +173,8 @@ def read_run(
         )
     except pa.ArrowInvalid:
         return None
-    if len(table) < 2 or len(table) + len(others) != content.count(b"\n"):
+    lines = np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n"))  # without the GIL
+    if len(table) < 2 or len(table) + len(others) != lines:
         return None
     columns = table[:-1].columns
     if not text.isascii() or any(space in text for space in " \t\v\f" if space != separator):
@@ -157,4 +195,5 @@ def joined(parts: Sequence[Texts | Run], width: int) -> list[Cells]:
         return [pa.array(part[at::width].tolist(), pa.string())]
 
     columns = ([chunk for part in parts for chunk in chunks(part, at)] for at in range(width))
-    return [ArrowCells(pa.chunked_array(column)) for column in columns]
+    cells = [ArrowCells(pa.chunked_array(column)) for column in columns]
+    return list(map_ahead(ArrowCells.coded, cells, len(cells[0])))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from svmstudio.data.strings import Kind
 from svmstudio.data.tables.categories import is_na_a_name
 from svmstudio.data.tables.cells import spellings
 from svmstudio.data.tables.numerals import is_missing_number
+from svmstudio.data.tables.pace import map_ahead
 from svmstudio.data.tables.strings import are_sentences, structure_of
 from svmstudio.data.tables.table import LINE_NAME, Column, Table, condensed
 
@@ -32,6 +34,7 @@ _DATE = re.compile(
 )
 _WITH_UNIT = re.compile(r"[-+]?\d[\d.,]* ?([^\d\s.,][^\s]{0,7})")
 _MOST_CATEGORIES = 100
+_ROWS_ROUNDED = 1 << 13  # at a time, which spares a copy of the column
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +62,11 @@ class Profile:
 
 def profile_columns(table: Table, monitor: Monitor | None = None) -> list[Profile]:
     profiles = []
-    for position in range(len(table.columns)):
+    found = map_ahead(partial(_profile, table), positions := range(len(table.columns)), len(table))
+    for position in positions:
         if monitor is not None:
             monitor.step(position / len(table.columns), "Looking at the columns")
-        profiles.append(_profile(table, position))
+        profiles.append(next(found))
     return profiles
 
 
@@ -79,7 +83,8 @@ def _profile(table: Table, position: int) -> Profile:
     (values := column.numbers[~np.isnan(column.numbers)]).sort()  # in place, unlike `np.unique`
     count = len(values)
     different = int(np.count_nonzero(values[1:] != values[:-1])) + bool(count)
-    whole = all((part == np.round(part)).all() for part in (values[:50], values))
+    parts = (values[start : start + _ROWS_ROUNDED] for start in range(0, count, _ROWS_ROUNDED))
+    whole = all((part == np.round(part)).all() for part in parts)
     words = column.words()
     strays = Counter({word: n for word, n in words.items() if not is_missing_number(word)})
     if column.declared:
@@ -190,11 +195,11 @@ def stray_notes(table: Table, columns: Sequence[Column]) -> list[str]:
     """Where columns of numbers hold something else."""
     notes = {}
     for column in columns:
-        if column.cells is None or not len(rows := np.flatnonzero(np.isnan(column.numbers))):
+        if column.cells is None or not (gaps := np.isnan(column.numbers)).any():
             continue
-        words, codes = spellings(column.cells, rows)
+        words, codes = spellings(column.cells, gaps)
         if strays := [word for word in words if not is_missing_number(word)]:
-            rows = rows[~np.array(list(map(is_missing_number, words)))[codes]]
+            rows = np.flatnonzero(gaps)[~np.array(list(map(is_missing_number, words)))[codes]]
             notes[column.name] = (
                 f"Column '{shown(column.name)}' holds numbers, but has {listing(strays, most=3)} "
                 f"in {table.where(rows)}. Each such value counts as missing."

@@ -18,6 +18,7 @@ from svmstudio.data.tables.categories import ABSENT, Categories, one_hot, read_c
 from svmstudio.data.tables.columns import TOO_VARIED, Profile, profile_columns, stray_notes
 from svmstudio.data.tables.gram import with_own_columns
 from svmstudio.data.tables.labels import label_note
+from svmstudio.data.tables.pace import map_ahead, small_pages
 from svmstudio.data.tables.sparse import spelt_out
 from svmstudio.data.tables.strings import string_notes, strings_of
 from svmstudio.data.tables.table import (
@@ -49,6 +50,7 @@ class Imported:
     impute: bool  # whether the model is to fill in missing values
 
 
+@small_pages()
 def to_dataset(
     table: Table,
     selection: Selection | None = None,
@@ -250,9 +252,10 @@ def _categories(profile: Profile, selection: Selection) -> tuple[Categories, dic
     place, case = f"In column '{shown(profile.name)}', ", selection.label_case
     # First in its own case, so that "aa." joins "aa" and not a commoner "Aa".
     for fold in () if profile.column.declared or case == "keep" else (str, caseless):
+        keys, slips = {name: fold(name).rstrip(".") for name in categories.names}, []
+        if not (alike := categories.alike(keys.__getitem__)):
+            continue
         counts = dict(zip(categories.names, categories.counts.tolist(), strict=True))
-        keys, slips = {name: fold(name).rstrip(".") for name in counts}, []
-        alike = categories.alike(keys.__getitem__)
         for usual, *others in (group for group in alike if len(group[0]) > 1):  # not single letters
             most = min(counts[usual] / 2, max(2, counts[usual] / 100))
             slips.append([usual, *(rare := [n for n in others if case or counts[n] <= most])])
@@ -282,15 +285,18 @@ def _gaps(values: Sequence[Values]) -> Ints:
         return np.asarray(len(values) * np.all(strings, axis=0))
     others = (v for v in values if not has_strings(v))
     missing = (v.codes == ABSENT if isinstance(v, Categories) else np.isnan(v) for v in others)
-    return np.asarray(sum(missing))
+    count = np.array(next(missing), dtype=np.intp)
+    for lacking in missing:
+        count += lacking
+    return count
 
 
 def _is_worth_imputing(classes: Categories, rows: Ints, gaps: Ints, notes: list[str]) -> bool:
     """Whether skipping the rows with gaps would lose over half of these, or a whole class."""
     if len(whole := rows[gaps[rows] == 0]) == len(rows):
         return False
-    kept = classes.used_in(whole).names
-    lost = [name for name in classes.used_in(rows).names if name not in kept]
+    kept = classes.names_in(whole)
+    lost = [name for name in classes.names_in(rows) if name not in kept]
     if 2 * len(whole) < len(rows):
         loss = f"{len(rows) - len(whole):,} of the {len(rows):,} rows"
     elif lost:
@@ -305,7 +311,8 @@ def _is_worth_imputing(classes: Categories, rows: Ints, gaps: Ints, notes: list[
 def _row_notes(table: Table, labelled: Bools, rows: Ints, gaps: Ints, impute: bool) -> list[str]:
     """On the rows that are skipped or filled. Raises if no row is left."""
     unlabelled = np.setdiff1d(np.flatnonzero(~labelled), table.empty_rows)
-    incomplete = np.setdiff1d(np.flatnonzero(labelled & (gaps > 0)), rows, assume_unique=True)
+    (lacking := labelled & (gaps > 0))[rows] = False
+    incomplete = np.flatnonzero(lacking)
     filling, notes = Option("missing", "impute"), list[str]()
     if not len(rows):
         fault = f"Every row of {table.name} has "
@@ -339,7 +346,8 @@ def encoded(
     spans = list(feature_spans(features))
     check_table_size(f"{name}, with its categories encoded,", len(rows), width := spans[-1][1].stop)
     X = np.empty((len(rows), width), object if any(f.kind for f in features) else np.float64)
-    for start in range(0, len(rows), _ROWS_IN_CACHE):
+
+    def fill(start: int) -> None:
         block, part = X[start : start + _ROWS_IN_CACHE], rows[start : start + _ROWS_IN_CACHE]
         for value, (feature, span) in zip(values, spans, strict=True):
             monitor.check()
@@ -347,4 +355,6 @@ def encoded(
                 block[:, span] = one_hot(value.codes[part], len(feature.categories))
             else:
                 block[:, span.start] = value[part]
+
+    list(map_ahead(fill, range(0, len(rows), _ROWS_IN_CACHE), len(rows)))
     return X

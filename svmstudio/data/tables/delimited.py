@@ -15,6 +15,7 @@ from svmstudio.data.tables.cells import Run, read_run
 from svmstudio.data.tables.grid import build_table
 from svmstudio.data.tables.heading import usual_length
 from svmstudio.data.tables.numerals import is_number
+from svmstudio.data.tables.pace import map_ahead
 from svmstudio.data.tables.strings import has_stray_quotes, holds_documents, holds_only_texts
 from svmstudio.data.tables.table import SEPARATORS, WHITESPACE, ReadOptions, Row, Table, lines_of
 
@@ -114,21 +115,40 @@ class _RowReader:
     def _runs_and_rows(self, width: int, is_data: Callable[[Run], bool]) -> Iterator[Row | Run]:
         """The stretch shrinks round an irregular row, so that few others are read slowly."""
         size = least = min(_FEW_LINES * self._at // self._line, _LARGE)
-        most = max(4 * least, _LARGE // 4)
+        most = max(4 * least, _LARGE // 2)
+
+        def read(span: slice) -> tuple[int, tuple[Run, dict[int, str]] | None]:
+            found = read_run(self.text[span], self._line, self.separator, self.quote, width)
+            return span.stop, found if found and is_data(found[0]) else None
+
         while self._at < len(self.text):
-            self.monitor.step(self._at / len(self.text), "Reading rows")
-            self._stop = self.text.find("\n", self._at + size) + 1 or len(self.text)
-            stretch = self.text[self._at : self._stop]
-            found = read_run(stretch, self._line, self.separator, self.quote, width)
-            if found and is_data(found[0]):
-                self._at, size = self._stop, min(4 * size + 1, most)
+            spans = self._stretches(size)
+            reads = map_ahead(read, spans) if size == most else [read(next(spans))]
+            for stop, found in reads:
+                self._stop = stop
+                self.monitor.step(self._at / len(self.text), "Reading rows")
+                if not found:
+                    break
+                self._at = stop
                 yield from self._in_order(*found)
+            if found:
+                size = min(4 * size + 1, most)
             elif size > least:
                 size = max(size // 8, least)
             else:
                 yield from self.rows()
 
+    def _stretches(self, size: int) -> Iterator[slice]:
+        stop = self._at
+        while (start := stop) < len(self.text):
+            stop = self.text.find("\n", start + size) + 1 or len(self.text)
+            yield slice(start, stop)
+
     def _in_order(self, run: Run, others: dict[int, str]) -> Iterator[Row | Run]:
+        if not others:
+            yield Run(self._line, run.columns)
+            self._line += len(run)
+            return
         rows, start = _split(others.values(), self.separator, self.quote), 0
         for stop in [*(at - passed for passed, at in enumerate(others)), len(run)]:
             if stop > start:

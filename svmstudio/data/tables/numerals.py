@@ -20,6 +20,7 @@ from svmstudio.base.messages import Message, Option
 from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import listing, shown
 from svmstudio.data.tables.cells import MISSING, ArrowCells, Cells, spellings
+from svmstudio.data.tables.pace import map_ahead
 from svmstudio.data.tables.table import DECIMAL_MARKS, Column, condensed, guessed
 
 _MISSING_NUMBER = {word.lower() for word in MISSING} | {"none", "n.a.", "-", "--", ".", "–", "—"}
@@ -90,6 +91,9 @@ def is_missing_number(text: str) -> bool:
 def parse_numbers(cells: Cells, decimal: str, monitor: Monitor) -> tuple[Floats, Bools]:
     """The numbers, and which of them were written as percentages."""
     numbers, percentages = np.empty(len(cells)), np.zeros(len(cells), dtype=np.bool_)
+    few = cells.few if isinstance(cells, ArrowCells) else None
+    if few and all(word[:1].isalpha() or word in MISSING for word in few[0]):
+        return np.broadcast_to(np.nan, len(cells)), percentages
     for start in range(0, len(cells), _CHUNK):
         monitor.check()
         rows = slice(start, start + _CHUNK)
@@ -131,8 +135,8 @@ def read_columns(
     columns, percent = list[Column](), []
     guesses: dict[str, str] = {}
     mixtures: dict[str, str] = {}
-    for (title, cells), (mark, cell) in zip(named, evidence, strict=True):
-        monitor.step(len(columns) / len(named), "Reading numbers")
+    marks = []
+    for (title, _), (mark, cell) in zip(named, evidence, strict=True):
         place = f"In column '{shown(title)}'"
         if mark is None and cell is not None:
             mark = next(iter(seen)) if len(seen) == 1 else _customary(cell, separator, bool(seen))
@@ -145,8 +149,18 @@ def read_columns(
             if mark not in cell or (not seen and separator == ";"):
                 reading = f"{place}, {cell} was read as {parse_number(cell, mark):g}."
                 guesses[title] = guessed(reading, _MARK_OPTIONS[_OTHER[mark]])
-        numbers, percentages = parse_numbers(cells, mark := mark or ".", monitor)
-        if not decimal and (mended := _mend_other_mark(cells, numbers, mark)):
+        marks.append(mark or ".")
+
+    def parse(at: int) -> tuple[Floats, Bools, str | None]:
+        cells, mark = named[at][1], marks[at]
+        numbers, percentages = parse_numbers(cells, mark, monitor)
+        return numbers, percentages, None if decimal else _mend_other_mark(cells, numbers, mark)
+
+    parsed = map_ahead(parse, range(len(named)), len(named[0][1]) if named else 0)
+    for (title, cells), mark in zip(named, marks, strict=True):
+        monitor.step(len(columns) / len(named), "Reading numbers")
+        numbers, percentages, mended = next(parsed)
+        if mended:
             mixtures[title] = f"Column '{shown(title)}' mixes decimal marks, as in {mended}."
         if percentages.any() and (np.abs(numbers[~percentages]) > 0).any():
             percent.append(title)
@@ -160,12 +174,11 @@ def read_columns(
 
 def _mend_other_mark(cells: Cells, numbers: Floats, mark: str) -> str | None:
     """Fill in the numbers that were typed with the other mark. Returns the first, if any."""
-    rows = np.flatnonzero(np.isnan(numbers))
-    if len(rows) in (0, len(numbers)):
+    if np.count_nonzero(gaps := np.isnan(numbers)) in (0, len(numbers)):
         return None
-    words, codes = spellings(cells, rows)
+    words, codes = spellings(cells, gaps)
     values = np.array([parse_number(word, _OTHER[mark]) for word in words])
-    numbers[rows] = values[codes]
+    numbers[gaps] = values[codes]
     return next((words[index] for index in np.flatnonzero(~np.isnan(values))), None)
 
 

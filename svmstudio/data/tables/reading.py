@@ -32,6 +32,7 @@ from svmstudio.data.tables.matching import (
     has_features_in_rows,
     match_rows,
 )
+from svmstudio.data.tables.pace import small_pages
 from svmstudio.data.tables.table import ReadOptions, Selection, Table, check_table_size
 
 _PATTERNS = (
@@ -79,6 +80,7 @@ def table_patterns() -> str:
     return _PATTERNS
 
 
+@small_pages()
 def read_table(
     path: Path, options: ReadOptions | None = None, monitor: Monitor | None = None
 ) -> Table:

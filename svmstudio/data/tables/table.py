@@ -18,7 +18,7 @@ from svmstudio.base.monitor import Monitor
 from svmstudio.base.wording import find_name, listing, places
 from svmstudio.data.sparse import Sparse
 from svmstudio.data.strings import Kind
-from svmstudio.data.tables.cells import MISSING, Cells, spellings
+from svmstudio.data.tables.cells import MISSING, Cells, tally
 from svmstudio.data.tasks import Task
 
 LABEL_NAMES = frozenset(
@@ -112,11 +112,9 @@ class Column:
 
     def words(self) -> Counter[str]:
         """The cells that are no numbers."""
-        if self.cells is None or not len(rows := np.flatnonzero(np.isnan(self.numbers))):
+        if self.cells is None or not (gaps := np.isnan(self.numbers)).any():
             return Counter()
-        every = len(rows) == len(self.numbers)
-        words, codes = spellings(self.cells, slice(None) if every else rows)
-        return Counter(dict(zip(words, np.bincount(codes).tolist(), strict=True)))
+        return tally(self.cells, gaps)
 
     def texts(self, rows: slice = slice(None)) -> Texts:
         if self.block is not None:

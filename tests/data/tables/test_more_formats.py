@@ -20,6 +20,7 @@ from svmstudio.data.tables import (
     delimited,
     grid,
     load_dataset,
+    pace,
     read_table,
     read_text,
 )
@@ -252,3 +253,44 @@ def test_a_space_may_part_a_label_from_its_tree(row):
     trees = ["(S (N cats) (V run))", "(S (V go))", "(S (N owls) (. .))", "(S (N dogs))"]
     data = imported("".join(map(row.format, ["+1", "-1"] * 2, trees))).dataset
     assert (data.X[:, 0].tolist(), labels(data)) == (trees, ["1", "-1"] * 2)
+
+
+@pytest.mark.parametrize("cores", [1, 4])
+@pytest.mark.parametrize(("separator", "decimal"), [(",", "."), (";", ",")])
+def test_a_large_table_loads_as_pandas_reads_it(tmp_path, monkeypatch, cores, separator, decimal):
+    monkeypatch.setattr(pace, "usable_cores", lambda: cores)
+    random, count = np.random.default_rng(0), 150_000
+    frame = pd.DataFrame({"x": random.normal(size=count).round(5)})
+    frame["x"] = frame["x"].mask(random.random(count) < 0.01)
+    # These two look like columns of a few values only at first.
+    frame["n"] = np.where(np.arange(count) < 5_000, 7, random.integers(1_000, size=count))
+    frame["side"] = [*random.choice(["west", "east"], count - 1), "north"]
+    frame["label"] = random.choice(["b", "a", "c"], count)
+    frame.loc[count - 1, "x"] = 0.5
+    frame.loc[70_000, ["x", "side"]] = np.nan, "only in a skipped row"
+    frame.to_csv(path := tmp_path / "t.csv", index=False, sep=separator, decimal=decimal)
+    data, kept = load_dataset(path).dataset, pd.read_csv(path, sep=separator, decimal=decimal)
+    kept = kept.dropna()
+    expected = pd.get_dummies(kept.drop(columns="label")).to_numpy(float)
+    np.testing.assert_array_equal(data.X, expected)
+    np.testing.assert_array_equal(np.array(data.classes)[data.y], kept["label"])
+    np.testing.assert_array_equal(data.lines, kept.index + 2)
+
+
+def test_the_first_error_is_named_though_threads_read_past_it(monkeypatch):
+    monkeypatch.setattr(pace, "usable_cores", lambda: 4)
+    rows = [f"{row / 7},{row},{'ab'[row % 2]}\n" for row in range(200_000)]
+    rows[100_000] = '1,2,"a\nb"\n'
+    rows[150_000] = rows[170_000] = "1,2,a,4\n"
+    assert "line 150003: 4 values" in outcome("x,n,class\n" + "".join(rows))[0].replace(
+        "150,", "150"
+    )
+
+
+@pytest.mark.parametrize("setting", [True, False])
+def test_a_failed_load_leaves_numpy_as_it_was(tmp_path, setting):
+    ask = np._core.multiarray._set_madvise_hugepage
+    before = ask(setting)
+    with pytest.raises(InputError):
+        load_dataset(tmp_path / "absent.csv")
+    assert ask(before) == setting
