@@ -21,13 +21,22 @@ def _share_the_cores():
         yield
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture(autouse=True, scope="module")
 def _collect_garbage_on_the_gui_thread():
-    """As in the application: a collection on a worker thread could free a Qt object there."""
+    """As in the application: a collection on a worker thread could free a Qt object there.
+
+    A worker may outlive its test, so the collector stays off until no such garbage is left.
+    """
     gc.disable()
     yield
-    gc.collect(1)
+    gc.collect()
     gc.enable()
+
+
+@pytest.fixture(autouse=True)
+def _collect_young_garbage():
+    yield
+    gc.collect(1)
 
 
 @pytest.fixture(autouse=True)
