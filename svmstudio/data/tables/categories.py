@@ -15,7 +15,7 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.messages import Option
 from svmstudio.base.wording import caseless, listing, shown
 from svmstudio.data.dataset import sorted_classes
-from svmstudio.data.tables.cells import MISSING, NA_WORDS, spellings
+from svmstudio.data.tables.cells import MISSING, NA_WORDS, Codes, spellings
 from svmstudio.data.tables.numerals import with_leading_minus
 from svmstudio.data.tables.table import Column, guessed
 from svmstudio.data.tables.writing import unescape
@@ -29,18 +29,21 @@ _NUMERAL = re.compile(r"[-+−]?(\d{1,40}\.?\d{0,40}|\.\d{1,40})([eE][-+]?\d{1,2
 @dataclass(frozen=True, eq=False)
 class Categories:
     names: tuple[str, ...]
-    codes: Ints  # for each row, an index into `names`, or ABSENT
+    codes: Codes  # for each row, an index into `names`, or ABSENT
 
     @cached_property
     def counts(self) -> Ints:
-        return np.bincount(self.codes - ABSENT, minlength=len(self.names) + 1)[1:]
+        return np.bincount(
+            np.subtract(self.codes, ABSENT, dtype=np.intp), minlength=len(self.names) + 1
+        )[1:]
 
     def renamed(self, names: Sequence[str | None], order: Iterable[str] = ()) -> "Categories":
         """Equal new names become one, and None is ABSENT. Those of `order` come first."""
         kept = tuple(dict.fromkeys([*order, *(name for name in names if name is not None)]))
         position: dict[str | None, int] = {name: index for index, name in enumerate(kept)}
         # ABSENT indexes the last entry.
-        codes = np.array([position.get(name, ABSENT) for name in (*names, None)], dtype=np.intp)
+        dtype = np.min_scalar_type(ABSENT - len(kept))
+        codes = np.array([position.get(name, ABSENT) for name in (*names, None)], dtype=dtype)
         is_same = (codes[:-1] == np.arange(len(names))).all()
         return Categories(kept, self.codes if is_same else codes[self.codes])
 
@@ -91,7 +94,8 @@ def categories_among(column: Column, known: Sequence[str]) -> Categories:
         next((hit for spell, keys in lookups if (hit := keys.get(spell(name)))), by_value(name))
         for name in found.names
     ]
-    return found.renamed(names, known)
+    found = found.renamed(names, known)
+    return Categories(found.names, found.codes.astype(np.intp))
 
 
 def read_categories(
@@ -169,7 +173,7 @@ def _unique_keys(names: Sequence[str], key: Callable[[str], str]) -> dict[str, s
     return keys
 
 
-def one_hot(codes: Ints, count: int) -> Floats:
+def one_hot(codes: Codes, count: int) -> Floats:
     """A code outside the range is a missing value, and gives a row of NaN."""
     block = np.zeros((len(codes), count))
     rows = np.flatnonzero(known := (codes >= 0) & (codes < count))

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svmstudio.base.arrays import TEXT, Bools, Floats, Ints, Texts
+from svmstudio.base.arrays import TEXT, Bools, Floats, Texts
 from svmstudio.data.tables.pace import map_ahead
+
+Codes = NDArray[np.signedinteger[Any]]  # as narrow as one byte, so widen them for arithmetic
 
 # Exact spellings, because "Na", "None" and "-" are ordinary names of classes.
 NA_WORDS = frozenset(["NA", "na", "N/A", "n/a", "NULL", "null"])
@@ -17,13 +19,13 @@ MISSING = NA_WORDS | {"", "?", "#N/A", "<NA>", "nan", "NaN", "NAN"}
 
 _CHARACTERS_PER_ODD_LINE = 20_000  # With more of them, the runs between are too short to pay.
 _CELLS_JUDGED = 2_000
-_FEW_SPELLINGS = 255
+_FEW_SPELLINGS = 127
 
 
 @dataclass(frozen=True, eq=False)
 class ArrowCells:
     array: Any  # a chunked array of strings, with no nulls
-    few: tuple[Counter[str], NDArray[np.uint8]] | None = None  # its tally and each row's code
+    few: tuple[Counter[str], Codes] | None = None  # its tally and each row's code
 
     def coded(self) -> "ArrowCells":
         """With the spellings of a column of a few words, which are asked for many times."""
@@ -33,9 +35,10 @@ class ArrowCells:
         if len(words := chunks[-1].dictionary) > _FEW_SPELLINGS:
             return self
         parts = [chunk.indices.to_numpy() for chunk in chunks]
-        codes = np.concatenate(parts, dtype=np.uint8, casting="unsafe")
+        codes = np.concatenate(parts, dtype=np.int8, casting="unsafe")
         counts = sum(np.bincount(part, minlength=len(words)) for part in parts)
         found = Counter(dict(zip(words.to_pylist(), map(int, np.ravel(counts)), strict=True)))
+        codes.flags.writeable = False  # They are handed out without a copy.
         return ArrowCells(self.array, (found, codes))
 
     def __len__(self) -> int:
@@ -97,11 +100,11 @@ def tally(cells: Cells, rows: Bools) -> Counter[str]:
     return Counter(dict(zip(words.to_pylist(), counts.to_pylist(), strict=True)))
 
 
-def spellings(cells: Cells, rows: slice | Bools = slice(None)) -> tuple[list[str], Ints]:
+def spellings(cells: Cells, rows: slice | Bools = slice(None)) -> tuple[list[str], Codes]:
     """The different texts in these rows in order of appearance, and each row's index into them."""
     if isinstance(cells, ArrowCells):
         if cells.few and isinstance(rows, slice) and rows == slice(None):
-            return list(cells.few[0]), cells.few[1].astype(np.intp)
+            return list(cells.few[0]), cells.few[1]
         coded = cells.part(rows).combine_chunks().dictionary_encode()
         return coded.dictionary.to_pylist(), np.asarray(coded.indices, dtype=np.intp)
     seen: dict[str, int] = {}

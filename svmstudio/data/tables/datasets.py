@@ -102,9 +102,8 @@ def to_dataset(
     notes += string_notes(features)
     classes, lines = classes.used_in(rows), table.lines[rows]
     weights = None if weights is None else weights[rows]
-    data = Dataset(
-        X, classes.codes[rows], classes.names, features, label.name, weights, lines=lines
-    )
+    y = classes.codes[rows].astype(np.intp)
+    data = Dataset(X, y, classes.names, features, label.name, weights, lines=lines)
     data = with_target(data, label, rows, selection.task)
     if ids := roles.get("id"):
         data = replace(data, ids=ids_of(ids.column, rows), id_name=ids.name)

@@ -115,7 +115,7 @@ class _RowReader:
     def _runs_and_rows(self, width: int, is_data: Callable[[Run], bool]) -> Iterator[Row | Run]:
         """The stretch shrinks round an irregular row, so that few others are read slowly."""
         size = least = min(_FEW_LINES * self._at // self._line, _LARGE)
-        most = max(4 * least, _LARGE // 2)
+        most = max(4 * least, _LARGE)
 
         def read(span: slice) -> tuple[int, tuple[Run, dict[int, str]] | None]:
             found = read_run(self.text[span], self._line, self.separator, self.quote, width)

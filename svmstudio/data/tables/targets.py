@@ -67,7 +67,7 @@ def read_labels(table: Table, label: Profile, selection: Selection) -> tuple[Cat
         notes.append(
             f"In the scores, {counted(int(absent), 'row')} with no label count as inliers."
         )
-        codes = np.where(classes.codes == ABSENT, len(classes.names), classes.codes)
+        codes = np.where(classes.codes == ABSENT, np.intp(len(classes.names)), classes.codes)
         classes = Categories(codes=codes, names=(*classes.names, UNLABELLED))
     return classes, notes
 
