@@ -73,6 +73,8 @@ class ArrowCells:
 
     def lacks_marks(self, rows: slice) -> bool:
         """A quick test that none of these cells holds a point or a comma."""
+        if self.few and {".", ","}.isdisjoint("".join(self.few[0])):
+            return True
         content = b"".join(chunk.buffers()[2] for chunk in self.part(rows).chunks)
         return b"." not in content and b"," not in content
 

@@ -285,14 +285,14 @@ def _gaps(values: Sequence[Values]) -> Ints:
     others = (v for v in values if not has_strings(v))
     missing = (v.codes == ABSENT if isinstance(v, Categories) else np.isnan(v) for v in others)
     count = np.array(next(missing), dtype=np.intp)
-    for lacking in missing:
+    for lacking in filter(np.any, missing):
         count += lacking
     return count
 
 
 def _is_worth_imputing(classes: Categories, rows: Ints, gaps: Ints, notes: list[str]) -> bool:
     """Whether skipping the rows with gaps would lose over half of these, or a whole class."""
-    if len(whole := rows[gaps[rows] == 0]) == len(rows):
+    if len(whole := rows[(gaps == 0)[rows]]) == len(rows):
         return False
     kept = classes.names_in(whole)
     lost = [name for name in classes.names_in(rows) if name not in kept]
@@ -327,7 +327,7 @@ def _row_notes(table: Table, labelled: Bools, rows: Ints, gaps: Ints, impute: bo
         skipped = f"Skipped {counted(len(incomplete), 'row')} with missing values"
         remedy = "" if impute else Message(" To keep such rows, use ", filling, ".")
         notes.append(Message(f"{skipped}: {table.where(incomplete)}.", remedy))
-    if imputed := int(gaps[rows].sum()):
+    if impute and (imputed := int(gaps[rows].sum())):
         notes.append(f"{counted(imputed, 'missing value')} will be filled with the column's mean.")
     return notes
 
