@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmstudio.base.arrays import TEXT, Bools, Floats, Texts
-from svmstudio.data.tables.pace import map_ahead
+from svmstudio.data.tables.pace import arrow_pool, map_ahead
 
 Codes = NDArray[np.signedinteger[Any]]  # as narrow as one byte, so widen them for arithmetic
 
@@ -175,6 +175,7 @@ def read_run(
                 invalid_row_handler=set_aside,
             ),
             csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, "string")),
+            memory_pool=arrow_pool(),
         )
     except pa.ArrowInvalid:
         return None

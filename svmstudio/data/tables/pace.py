@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from numpy._core import multiarray
 
@@ -34,6 +34,14 @@ def map_ahead(
             yield begun.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def arrow_pool() -> Any:
+    """jemalloc where pyarrow has it, since its default allocator asks for huge pages too."""
+    import pyarrow as pa
+
+    has_jemalloc = "jemalloc" in pa.supported_memory_backends()
+    return pa.jemalloc_memory_pool() if has_jemalloc else pa.default_memory_pool()
 
 
 @contextmanager
