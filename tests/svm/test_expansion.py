@@ -11,6 +11,7 @@ from svmstudio.svm.expansion import expand, expand_on_grid, expand_several
 from svmstudio.svm.expansion.chebyshev import interpolate_at_points
 from svmstudio.svm.expansion.counts import Counts
 from svmstudio.svm.expansion.products import Factor
+from svmstudio.svm.expansion.single import SingleRbf
 from svmstudio.svm.kernels import KERNELS
 from tests.svm.judging import gram
 
@@ -102,9 +103,35 @@ def test_products_of_any_shape_give_the_kernel_matrix(name, shape, monkeypatch):
         assert_allclose(own.matrix(other), expected, rtol=1e-12, atol=1e-13)
 
 
+@pytest.mark.parametrize("name", ["rbf", "poly"])
+@pytest.mark.parametrize("floor", [0.0, -0.3], ids=["zeros", "standardised"])
+def test_products_that_skip_the_commonest_value_give_the_same_sums(name, floor):
+    random, kernel = np.random.default_rng(0), KERNELS[name](gamma=0.05, coef0=1)
+    points = floor + random.random((403, 90)) * (random.random((403, 90)) < 0.1)
+    points[[0, 200, -1]], points[7] = floor, random.normal(size=90)
+    centres, coefficients = points[:301], random.normal(size=301)
+    own = Factor.of(kernel, centres)
+    assert bool(len(own.left.starts)) == (name == "rbf" or floor == 0)
+    expected = pairwise_kernels(centres, points, name, gamma=0.05)
+    assert_allclose(own.matrix(own.beside(points)), expected, rtol=1e-12, atol=1e-13)
+    assert_allclose(own.matrix(own), expected[:, :301], rtol=1e-12, atol=1e-13)
+    assert_exact(
+        expand(kernel, centres, coefficients, points), kernel, centres, coefficients, points
+    )
+    if name == "rbf":
+        single = SingleRbf.of(kernel, points)
+        found = single.times(np.append(coefficients, np.zeros(102)))
+        bound = 3 * single.error * np.linalg.norm(coefficients)
+        assert_allclose(found, coefficients @ expected, rtol=0, atol=bound)
+
+
+@pytest.mark.parametrize("filled", [0.15, 1.0])
 @pytest.mark.parametrize(("most", "unit"), [(1, 1.0), (16, 1.0), (255, 1 / 255), (255, 1.0)])
-def test_counts_are_exact_in_single_precision(most, unit):
-    counts = np.random.default_rng(0).integers(-most, most + 1, size=(150, 700))
+def test_counts_are_exact_in_single_precision(most, unit, filled):
+    random = np.random.default_rng(0)
+    counts = random.integers(-most, most + 1, size=(150, 700)) * (
+        random.random((150, 700)) < filled
+    )
     counts[0, :3], counts[:, 5] = 1, 0  # With 255, the squared lengths come near 2²⁴.
     points, groups = counts / round(1 / unit), [np.arange(0, 150, 2), np.arange(1, 140, 2)]
     kernel = KERNELS["rbf"](gamma=1 / (700 * points.var()))

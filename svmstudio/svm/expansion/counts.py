@@ -11,7 +11,7 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.compiling import compiled_sums
 from svmstudio.svm.expansion.products import MOST_FEATURES, STEEPEST, fill_matrix, used_columns
-from svmstudio.svm.expansion.tiles import Reals, in_panels, strip_for
+from svmstudio.svm.expansion.tiles import Left, Reals, as_left, in_panels, strip_for
 from svmstudio.svm.kernels import Kernel
 
 # No partial sum of x·z exceeds the larger squared length, so below this none is rounded.
@@ -27,7 +27,7 @@ class Counts:
 
     kernel: Kernel
     unit: float
-    rows: Reals
+    left: Left
     panels: Reals
     norms: Floats  # the rows' squared lengths, and zeros to fill the last panel
 
@@ -50,14 +50,14 @@ class Counts:
             largest = _count(points, group, unit, columns, rows, norms)
             if not (largest < _LARGEST_NORM and kernel.steepness * unit**2 * largest < STEEPEST):
                 return None
-            parts.append(cls(kernel, unit, rows, in_panels(rows), norms))
+            parts.append(cls(kernel, unit, as_left(rows), in_panels(rows), norms))
         return parts
 
     def matrix(self, other: "Counts") -> Floats:
         """K, with a column for each of the `other` points."""
-        values, panels = np.empty((len(self.rows), len(other.rows))), other.panels
+        values, panels = np.empty((len(self.left.rows), len(other.left.rows))), other.panels
         native, lengths = self.kernel.native, (self.unit**2, self.norms, other.norms)
-        fill_matrix(native, self.rows, panels, strip_for(panels), lengths, other is self, values)
+        fill_matrix(native, self.left, panels, strip_for(panels), lengths, other is self, values)
         return values
 
 

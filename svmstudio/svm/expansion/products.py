@@ -11,7 +11,16 @@ import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.compiling import compiled, compiled_sums
-from svmstudio.svm.expansion.tiles import STRIP_ROWS, Reals, fill_strip, in_panels, strip_for
+from svmstudio.svm.expansion.tiles import (
+    SPARSE_SHARE,
+    STRIP_ROWS,
+    Left,
+    Reals,
+    as_left,
+    fill_strip,
+    in_panels,
+    strip_for,
+)
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.loops import NativeKernel, add_multiple, copy, dot, transform
 
@@ -22,6 +31,7 @@ _FEWEST_FEATURES, _FEWEST_POINTS = 8, 9
 MOST_FEATURES = 3_000
 STEEPEST = 100  # a kernel's steepness times a squared length, by which rounding errors grow
 _WHOLE_VECTORS = 32  # The kernel's loop is quickest on a multiple of so many values.
+_TRIAL_ROWS = 24
 _NO_LENGTHS = 1.0, np.empty(0), np.empty(0)
 
 
@@ -45,8 +55,7 @@ class Factor:
 
     @classmethod
     def _blank(cls, kernel: Kernel, points: Floats, columns: Ints) -> "Factor":
-        middle = np.ones(len(points)) @ points / len(points) if kernel.uses_distance else None
-        return cls(kernel, points[:0], columns, middle)
+        return cls(kernel, points[:0], columns, _middle(points) if kernel.uses_distance else None)
 
     @classmethod
     def if_suitable(cls, kernel: Kernel, points: Floats) -> "Factor | None":
@@ -76,6 +85,10 @@ class Factor:
         return Factor(self.kernel, rows, self.columns, self.middle)
 
     @cached_property
+    def left(self) -> Left:
+        return as_left(self.rows)
+
+    @cached_property
     def panels(self) -> Reals:
         panels = in_panels(self.rows)
         if self.middle is not None:
@@ -89,7 +102,7 @@ class Factor:
             return self._wide_matrix(other)
         values, panels = np.empty((len(self.rows), len(other.rows))), other.panels
         native, strip = self.kernel.native, strip_for(panels)
-        fill_matrix(native, self.rows, panels, strip, _NO_LENGTHS, other is self, values)
+        fill_matrix(native, self.left, panels, strip, _NO_LENGTHS, other is self, values)
         return values
 
     def _wide_matrix(self, other: "Factor") -> Floats:
@@ -106,7 +119,7 @@ class Factor:
         """`count` expansions about these points, at the `other` ones. At their own, only one."""
         totals, panels = np.zeros((count, len(other.rows))), other.panels
         strip = strip_for(panels)
-        _add_sums(self.kernel.native, self.rows, panels, strip, other is self, terms, totals)
+        _add_sums(self.kernel.native, self.left, panels, strip, other is self, terms, totals)
         return totals
 
 
@@ -114,6 +127,19 @@ def used_columns(points: Floats) -> Ints:
     """Images have blank borders. A column of zeros adds to no product and to no distance."""
     is_used = points.any(axis=0)
     return np.flatnonzero(is_used | ~is_used.any())
+
+
+def _middle(points: Floats) -> Floats:
+    """The mean, or the columns' floors where most values are on them, and so become zeros.
+
+    A value that a fifth of a column has lies within two standard deviations of the mean.
+    """
+    trial = points[:: len(points) // _TRIAL_ROWS + 1]
+    floor, mean = trial.min(axis=0), np.ones(len(points)) @ points / len(points)
+    is_above = trial > floor
+    if np.count_nonzero(is_above) >= SPARSE_SHARE * trial.size:
+        return mean
+    return np.where(is_above.mean(axis=0) <= 0.8, floor, mean)
 
 
 @compiled_sums
@@ -135,7 +161,7 @@ def _centre(points: Floats, middle: Floats, columns: Ints, rows: Floats) -> None
 @compiled
 def fill_matrix(
     kernel: NativeKernel,
-    rows: Reals,
+    left: Left,
     panels: Reals,
     strip: Reals,
     lengths: tuple[float, Floats, Floats],
@@ -143,18 +169,18 @@ def fill_matrix(
     out: Floats,
 ) -> None:
     """Where the product lacks them, `lengths` has a scale and each side's squared lengths."""
-    (scale, left, right), room = lengths, np.empty(strip.shape[1])
+    (scale, row_norms, column_norms), room = lengths, np.empty(strip.shape[1])
     for first in range(0, out.shape[1], strip.shape[1]):
         last = min(first + strip.shape[1], out.shape[1])
-        for top in range(0, last if is_square else len(rows), STRIP_ROWS):
+        for top in range(0, last if is_square else len(out), STRIP_ROWS):
             # Of a square, only the panels from the diagonal on.
             start = max(first, top - top % panels.shape[2]) if is_square else first
-            fill_strip(strip, rows[top:], panels, start, last - start)
-            for row in range(top, min(top + STRIP_ROWS, len(rows))):
+            fill_strip(strip, left, top, panels, start, last - start)
+            for row in range(top, min(top + STRIP_ROWS, len(out))):
                 values = room[: last - start + (start - last) % _WHOLE_VECTORS]
                 products = strip[row - top]
-                if len(left):
-                    own, others = left[row], right[start:]
+                if len(row_norms):
+                    own, others = row_norms[row], column_norms[start:]
                     for k in range(len(values)):
                         values[k] = scale * (own + others[k] - 2.0 * products[k])
                 else:
@@ -174,7 +200,7 @@ def fill_matrix(
 @compiled
 def _add_sums(
     kernel: NativeKernel,
-    rows: Floats,
+    left: Left,
     panels: Floats,
     strip: Floats,
     is_square: bool,
@@ -184,9 +210,9 @@ def _add_sums(
     starts, outputs, coefficients = terms
     for first in range(0, totals.shape[1], strip.shape[1]):
         last = min(first + strip.shape[1], totals.shape[1])
-        height = last if is_square else len(rows)
+        height = last if is_square else len(left.rows)
         for top in range(0, height, STRIP_ROWS):
-            fill_strip(strip, rows[top:], panels, first, last - first)
+            fill_strip(strip, left, top, panels, first, last - first)
             for row in range(top, min(top + STRIP_ROWS, height)):
                 values = strip[row - top, : last - first]
                 transform(kernel, values)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from svmstudio.base.arrays import Floats, Ints, nonzero_rows
 from svmstudio.base.compiling import compiled, compiled_part
 from svmstudio.svm.expansion.products import Factor
-from svmstudio.svm.expansion.tiles import STRIP_ROWS, fill_strip, strip_for
+from svmstudio.svm.expansion.tiles import STRIP_ROWS, Left, as_left, fill_strip, strip_for
 from svmstudio.svm.kernels.standard import Rbf
 
 Singles = NDArray[np.float32]
@@ -51,7 +51,7 @@ class SingleRbf:
 
     def times(self, beta: Floats, rows: Ints | None = None) -> Floats:
         support, factor = nonzero_rows(beta), self._factor
-        centres, coefficients = factor.rows[support], beta[support].astype(np.float32)
+        centres, coefficients = as_left(factor.rows[support]), beta[support].astype(np.float32)
         points = factor if rows is None else factor.with_rows(factor.rows.take(rows, axis=0))
         totals = np.zeros(len(points.rows))
         _add_terms(centres, coefficients, points.panels, strip_for(points.panels), totals)
@@ -60,16 +60,16 @@ class SingleRbf:
 
 @compiled
 def _add_terms(
-    centres: Singles, coefficients: Singles, panels: Singles, strip: Singles, totals: Floats
+    centres: Left, coefficients: Singles, panels: Singles, strip: Singles, totals: Floats
 ) -> None:
-    sums = np.zeros(strip.shape[1], np.float32)
+    sums, count = np.zeros(strip.shape[1], np.float32), len(coefficients)
     for first in range(0, len(totals), len(sums)):
         own = totals[first : first + len(sums)]
-        for top in range(0, len(centres), STRIP_ROWS):
-            fill_strip(strip, centres[top:], panels, first, len(own))
-            for row in range(min(STRIP_ROWS, len(centres) - top)):
+        for top in range(0, count, STRIP_ROWS):
+            fill_strip(strip, centres, top, panels, first, len(own))
+            for row in range(min(STRIP_ROWS, count - top)):
                 _add_powers_of_half(sums[: len(own)], strip[row], coefficients[top + row])
-            if top % _TERMS_PER_SUM == 0 or top + STRIP_ROWS >= len(centres):
+            if top % _TERMS_PER_SUM == 0 or top + STRIP_ROWS >= count:
                 for k in range(len(own)):
                     own[k] += sums[k]
                     sums[k] = 0.0

@@ -12,7 +12,7 @@ from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.compiling import compiled
 from svmstudio.data.projection import Plane
 from svmstudio.data.sparse import Points, SparsePoints, with_values
-from svmstudio.svm.expansion.tiles import STRIP_ROWS, fill_strip, in_panels
+from svmstudio.svm.expansion.tiles import STRIP_ROWS, Left, as_left, fill_strip, in_panels
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.kernels.kernel import Sums
 from svmstudio.svm.loops import copy, transform
@@ -55,7 +55,7 @@ class Index:
             factor, own, theirs = 1.0, np.zeros(len(rows)), self._norms
             if rows.shift.any() or points.shift.any():
                 own, theirs = -(rows @ points.shift), -(points.matrix @ rows.shift)
-        left = np.column_stack([factor * common, own, np.ones(len(rows))])
+        left = as_left(np.column_stack([factor * common, own, np.ones(len(rows))]))
         panels = self._panels if theirs is self._norms else self._in_panels(theirs)
         entries = matrix.indptr, matrix.indices, factor * matrix.data
         index = inverted.indptr, inverted.indices, inverted.data
@@ -139,7 +139,7 @@ def _copy_common(starts: Ints, columns: Ints, values: Floats, places: Ints, out:
 
 @compiled
 def _fill_products(
-    left: Floats,
+    left: Left,
     panels: Floats,
     strip: Floats,
     entries: tuple[Ints, Ints, Floats],
@@ -151,7 +151,7 @@ def _fill_products(
     first_user, users, their_values = index
     for row in range(len(out)):
         if row % STRIP_ROWS == 0:
-            fill_strip(strip, left[row:], panels, 0, out.shape[1])
+            fill_strip(strip, left, row, panels, 0, out.shape[1])
         totals = strip[row % STRIP_ROWS, : out.shape[1]]
         for entry in range(starts[row], starts[row + 1]):
             column, value = columns[entry], values[entry]

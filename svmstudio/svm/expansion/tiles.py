@@ -5,7 +5,7 @@ that traffic costs more than the arithmetic. A strip of this product stays in th
 """
 
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -14,7 +14,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from svmstudio.base.compiling import compiled_part
+from svmstudio.base.arrays import Ints
+from svmstudio.base.compiling import compiled, compiled_part
 
 Reals = NDArray[Any]  # of float32 or float64
 
@@ -22,6 +23,39 @@ STRIP_ROWS = 6
 _PANEL_BYTES, _CACHE_LINE = 256, 64
 # The panels of one strip stay in the second cache, and the strip itself in the first.
 _MOST_PANELS, _MOST_PANEL_BYTES = 12, 250_000
+# A listed value costs about twice as much as one in a full row, which shares its loads with five.
+SPARSE_SHARE, _TRIAL_ROWS = 1 / 3, 8
+
+
+class Left(NamedTuple):
+    """The left factor. If most of it is 0, as one-hot columns and pixels are, it lists the rest."""
+
+    rows: Reals
+    starts: Ints  # of each row's non-zero values, as in CSR. Empty for full rows.
+    columns: NDArray[np.int32]
+    values: Reals
+
+
+def as_left(rows: Reals) -> Left:
+    trial = rows[:: len(rows) // _TRIAL_ROWS + 1]
+    if np.count_nonzero(trial) >= SPARSE_SHARE * trial.size:
+        return Left(rows, np.empty(0, np.intp), np.empty(0, np.int32), np.empty(0, rows.dtype))
+    size, starts = np.count_nonzero(rows != 0) + 1, np.zeros(len(rows) + 1, np.intp)
+    left = Left(rows, starts, np.empty(size, np.int32), np.empty(size, rows.dtype))
+    _list_values(*left)
+    return left
+
+
+@compiled
+def _list_values(rows: Reals, starts: Ints, columns: NDArray[np.int32], values: Reals) -> None:
+    """Every value is written, and the next overwrites a 0, since a branch would be a coin toss."""
+    count = np.uintp(0)
+    for index in range(len(rows)):
+        row = rows[index]
+        for column in range(len(row)):
+            columns[count], values[count] = column, row[column]
+            count += np.uintp(row[column] != 0)
+        starts[index + 1] = count
 
 
 def in_panels(rows: Reals) -> Reals:
@@ -45,19 +79,26 @@ def strip_for(panels: Reals) -> Reals:
     return np.empty((STRIP_ROWS, max(1, count) * width), panels.dtype)
 
 
-def _fill_in_python(strip: Reals, rows: Reals, panels: Reals, first: int, count: int) -> None:
-    width = panels.shape[2]
+def _fill_in_python(
+    strip: Reals, left: Left, top: int, panels: Reals, first: int, count: int
+) -> None:
+    rows, width = left.rows[top : top + STRIP_ROWS], panels.shape[2]
     for column in range(0, count, width):
-        panel = panels[(first + column) // width]
-        strip[: len(rows), column : column + width] = rows[:STRIP_ROWS] @ panel
+        strip[: len(rows), column : column + width] = rows @ panels[(first + column) // width]
 
 
 @partial(compiled_part, in_python=_fill_in_python)
-def fill_strip(strip: Reals, rows: Reals, panels: Reals, first: int, count: int) -> None:
-    """The products of the leading `rows` with `count` of the panels' rows, from `first` on."""
-    width = panels.shape[2]
+def fill_strip(strip: Reals, left: Left, top: int, panels: Reals, first: int, count: int) -> None:
+    """The products of the rows from `top` on with `count` of the panels' rows, from `first` on."""
+    width, starts = panels.shape[2], left.starts
     for column in range(0, count, width):
-        _multiply(strip, column, rows, panels[(first + column) // width])
+        panel = panels[(first + column) // width]
+        if not len(starts):
+            _multiply(strip, column, left.rows[top:], panel)
+        for row in range(top, min(top + STRIP_ROWS, len(starts) - 1)):
+            start, stop = starts[row], starts[row + 1]
+            columns, values = left.columns[start:stop], left.values[start:stop]
+            _multiply_sparse(strip[row - top, column:], columns, values, panel)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -72,8 +113,6 @@ def _multiply(_: Any, strip: Any, column: Any, rows: Any, panel: Any) -> Any:
         # Six sums of this length take three quarters of the vector registers, on x86 and on ARM.
         has_wide_registers = "+avx512f" in context.codegen().magic_tuple()[2]
         width, length = _PANEL_BYTES // size, (256 if has_wide_registers else 64) // size
-        vector = ir.VectorType(context.get_value_type(strip.dtype), length)
-        zeros, first_lane = vector(None), ir.VectorType(ir.IntType(32), length)(None)
         height, features = cgutils.unpack_tuple(builder, left.shape)
         last, stride = builder.sub(height, index(1)), builder.extract_value(out.shape, 1)
 
@@ -84,24 +123,60 @@ def _multiply(_: Any, strip: Any, column: Any, rows: Any, panel: Any) -> Any:
         numbers = [index(row) for row in range(STRIP_ROWS)]
         taken = [builder.select(builder.icmp_signed("<", n, last), n, last) for n in numbers]
         for lane in map(index, range(0, width, length)):
-            sums = [cgutils.alloca_once_value(builder, zeros) for _ in numbers]
+            sums = [_VectorSum(context, builder, strip.dtype, length) for _ in numbers]
             with cgutils.for_range(builder, features) as loop:
                 source = place(right, loop.index, index(width), lane)
-                values = builder.load(builder.bitcast(source, vector.as_pointer()), align=size)
                 for row, total in zip(taken, sums, strict=True):
-                    factor = builder.load(place(left, row, features, loop.index))
-                    factors = builder.insert_element(zeros, factor, index(0))
-                    factors = builder.shuffle_vector(factors, zeros, first_lane)
-                    terms = builder.fmul(factors, values, flags=["contract"])
-                    builder.store(
-                        builder.fadd(builder.load(total), terms, flags=["contract"]), total
-                    )
+                    total.add(place(left, row, features, loop.index), source)
             for row, total in zip(numbers, sums, strict=True):
-                target = place(out, row, stride, builder.add(arguments[1], lane))
-                builder.store(
-                    builder.load(total), builder.bitcast(target, vector.as_pointer()), size
-                )
+                total.store(place(out, row, stride, builder.add(arguments[1], lane)))
 
     assert strip.dtype == rows.dtype == panel.dtype
     assert strip.layout == rows.layout == panel.layout == "C"
     return types.void(strip, types.intp, rows, panel), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _multiply_sparse(_: Any, products: Any, columns: Any, values: Any, panel: Any) -> Any:
+    """One panel's product with one row, which has these `values` in these `columns`."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        out, places, left, right = (
+            context.make_array(kind)(context, builder, argument)
+            for kind, argument in zip(signature.args, arguments, strict=True)
+        )
+        width = 8 * _PANEL_BYTES // panel.dtype.bitwidth
+        total = _VectorSum(context, builder, panel.dtype, width)
+        with cgutils.for_range(builder, builder.extract_value(left.shape, 0)) as loop:
+            column = builder.load(builder.gep(places.data, [loop.index]))
+            source = builder.gep(right.data, [builder.mul(column, column.type(width))])
+            total.add(builder.gep(left.data, [loop.index]), source)
+        total.store(out.data)
+
+    assert products.dtype == values.dtype == panel.dtype
+    return types.void(products, columns, values, panel), generate
+
+
+class _VectorSum:
+    """Writes the instructions for a sum of multiples of vectors, given their addresses."""
+
+    def __init__(self, context: Any, builder: Any, kind: Any, length: int) -> None:
+        self._builder, self._size = builder, kind.bitwidth // 8
+        self._vector = ir.VectorType(context.get_value_type(kind), length)
+        self._total = cgutils.alloca_once_value(builder, self._vector(None))
+
+    def add(self, factor: Any, source: Any) -> None:
+        builder, zeros, lane = self._builder, self._vector(None), ir.IntType(32)
+        factors = builder.insert_element(zeros, builder.load(factor), lane(0))
+        first_lane = ir.VectorType(lane, self._vector.count)(None)
+        factors = builder.shuffle_vector(factors, zeros, first_lane)
+        values = builder.load(self._as_vector(source), align=self._size)
+        terms = builder.fmul(factors, values, flags=["contract"])
+        total = builder.fadd(builder.load(self._total), terms, flags=["contract"])
+        builder.store(total, self._total)
+
+    def store(self, target: Any) -> None:
+        self._builder.store(self._builder.load(self._total), self._as_vector(target), self._size)
+
+    def _as_vector(self, address: Any) -> Any:
+        return self._builder.bitcast(address, self._vector.as_pointer())
