@@ -115,16 +115,18 @@ def measure(quick, folder):
         window.workbench.open(document)
         frames, peers = [], []
         for turn in range(2 if quick else TURNS):
-            frames += drag_support_vector(window, painter, turn)
+            # Scenes that were all kept would make every frame pay for fresh memory.
+            for seconds, painting, scene in drag_support_vector(window, painter, turn):
+                frames.append((seconds, painting, scene.result.seconds))
             if size == SIZE_BESIDE_PEER and frames:
-                peers.append(peer_frame(frames[-1][2]))
-        seconds, painting, scenes = zip(*frames, strict=True)
+                peers.append(peer_frame(scene))
+        seconds, painting, solving = zip(*frames, strict=True)
         result = {
             "size": size,
-            "support": scenes[-1].result.support_count,
+            "support": scene.result.support_count,
             "frame": np.median(seconds),
             "slow": np.percentile(seconds, 95),
-            "solve": np.median([scene.result.seconds for scene in scenes]),
+            "solve": np.median(solving),
             "paint": np.median(painting),
         }
         if peers:
