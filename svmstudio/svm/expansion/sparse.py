@@ -18,7 +18,7 @@ from svmstudio.svm.kernels.kernel import Sums
 from svmstudio.svm.loops import copy, transform
 
 # The share of rows above which a matrix product beats the index.
-_COMMON = 0.12
+_COMMON = 0.3
 _VALUES_PER_BLOCK = 250_000
 # Beyond this, γ‖x‖² makes the rounding of ‖x‖² + ‖z‖² − 2x·z show in K between close rows.
 _NARROW, _CLOSE = 1e4, 1e-4

@@ -21,7 +21,7 @@ _ROUNDS_KEPT = 2
 _SPARE, _SPARE_GROWTH = 200, 1.3
 _CAP, _CAP_GROWTH = 600, 1.5
 # Places for each violating or unsettled variable: the extra ones go to those that come next.
-_PLACES_PER_VIOLATOR = 1.5
+_PLACES_PER_VIOLATOR = 1.25
 # SMO moves pairs, so those that want to rise and those that want to fall each get a fifth at least.
 _FAIR_PART = 5
 
