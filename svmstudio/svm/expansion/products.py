@@ -12,14 +12,15 @@ import numpy as np
 from svmstudio.base.arrays import Floats, Ints
 from svmstudio.base.compiling import compiled, compiled_sums
 from svmstudio.svm.expansion.tiles import (
-    SPARSE_SHARE,
     STRIP_ROWS,
     Left,
     Reals,
     as_left,
     fill_strip,
     in_panels,
+    is_worth_listing,
     strip_for,
+    trial_rows,
 )
 from svmstudio.svm.kernels import Kernel
 from svmstudio.svm.loops import NativeKernel, add_multiple, copy, dot, transform
@@ -31,7 +32,6 @@ _FEWEST_FEATURES, _FEWEST_POINTS = 8, 9
 MOST_FEATURES = 3_000
 STEEPEST = 100  # a kernel's steepness times a squared length, by which rounding errors grow
 _WHOLE_VECTORS = 32  # The kernel's loop is quickest on a multiple of so many values.
-_TRIAL_ROWS = 24
 _NO_LENGTHS = 1.0, np.empty(0), np.empty(0)
 
 
@@ -134,10 +134,10 @@ def _middle(points: Floats) -> Floats:
 
     A value that a fifth of a column has lies within two standard deviations of the mean.
     """
-    trial = points[:: len(points) // _TRIAL_ROWS + 1]
+    trial = trial_rows(points)
     floor, mean = trial.min(axis=0), np.ones(len(points)) @ points / len(points)
     is_above = trial > floor
-    if np.count_nonzero(is_above) >= SPARSE_SHARE * trial.size:
+    if not is_worth_listing(is_above):
         return mean
     return np.where(is_above.mean(axis=0) <= 0.8, floor, mean)
 

@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from svmstudio.base.arrays import Ints
+from svmstudio.base.arrays import Bools, Ints
 from svmstudio.base.compiling import compiled, compiled_part
 
 Reals = NDArray[Any]  # of float32 or float64
@@ -24,7 +24,7 @@ _PANEL_BYTES, _CACHE_LINE = 256, 64
 # The panels of one strip stay in the second cache, and the strip itself in the first.
 _MOST_PANELS, _MOST_PANEL_BYTES = 12, 250_000
 # A listed value costs about twice as much as one in a full row, which shares its loads with five.
-SPARSE_SHARE, _TRIAL_ROWS = 1 / 3, 8
+_SPARSE_SHARE, _TRIAL_ROWS = 1 / 3, 24
 
 
 class Left(NamedTuple):
@@ -36,9 +36,16 @@ class Left(NamedTuple):
     values: Reals
 
 
+def trial_rows(rows: Reals) -> Reals:
+    return rows[:: len(rows) // _TRIAL_ROWS + 1]
+
+
+def is_worth_listing(is_nonzero: Bools) -> bool:
+    return bool(np.count_nonzero(is_nonzero) < _SPARSE_SHARE * is_nonzero.size)
+
+
 def as_left(rows: Reals) -> Left:
-    trial = rows[:: len(rows) // _TRIAL_ROWS + 1]
-    if np.count_nonzero(trial) >= SPARSE_SHARE * trial.size:
+    if not is_worth_listing(trial_rows(rows) != 0):
         return Left(rows, np.empty(0, np.intp), np.empty(0, np.int32), np.empty(0, rows.dtype))
     size, starts = np.count_nonzero(rows != 0) + 1, np.zeros(len(rows) + 1, np.intp)
     left = Left(rows, starts, np.empty(size, np.int32), np.empty(size, rows.dtype))
