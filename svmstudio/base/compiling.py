@@ -33,6 +33,14 @@ def compiled_sums(function: Function) -> Function:
     return cast(Function, _Compiled(function, _jit(function, fastmath=_REORDERED)))
 
 
+def compiled_sparse(function: Function) -> Function:
+    """As `compiled`, with plain arithmetic, for sums over scattered values.
+
+    Vectorised, those need slow gather instructions; fused, each term waits longer for the last.
+    """
+    return cast(Function, _Compiled(function, _jit(function)))
+
+
 def compiled_part(function: Function, in_python: Function | None = None) -> Function:
     """For a function that only compiled code may call. With no Python entry it compiles sooner."""
     native = _jit(function, fastmath=_FUSED, no_cpython_wrapper=True, _nrt=False)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from svmstudio.base.arrays import Floats, Ints
-from svmstudio.base.compiling import compiled_sums
+from svmstudio.base.compiling import compiled_sparse
 from svmstudio.svm.solver import starts
 from svmstudio.svm.solver.effort import Effort
 from svmstudio.svm.solver.problem import Problem, Start
@@ -76,7 +76,7 @@ def _feasible(problem: Problem, beta: Floats) -> Start:
     return Start(starts.balanced(problem, beta.copy(), -np.sign(beta) * room))
 
 
-@compiled_sums
+@compiled_sparse
 def _descend(
     rows: tuple[Any, Any, Floats],
     table: Floats,
