@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_wine
 from sklearn.svm import SVC
 
 from svmstudio.base.parameters import Settings
@@ -166,3 +167,17 @@ def test_one_model_is_too_few(window):
     settle(window)
     panel.side_button.click()
     assert "2 to 6 models" in window.errors[0]
+
+
+def test_narrow_panes_show_their_whole_captions_over_canvases_of_one_size(window):
+    window.workbench.open(Document.of_data(dataset(*load_wine(return_X_y=True))))
+    window.show_panel("Compare")
+    window.action("Sweep C").trigger()
+    scenes(window)
+    captions = [pane.caption for pane in window.stage.panes]
+    for caption in captions:
+        assert "map true for" in caption.text()
+        assert caption.fontMetrics().horizontalAdvance(caption.text()) > caption.width()
+    wait_until(lambda: all(c.height() >= c.heightForWidth(c.width()) for c in captions))
+    assert all(caption.wordWrap() for caption in captions)
+    assert np.ptp([pane.canvas.height() for pane in window.stage.panes]) <= 1

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from svmstudio.analysis.side_by_side import caption, pane_document
 from svmstudio.base.arrays import Ints
 from svmstudio.data.tasks import Task
 from svmstudio.gui.canvas.canvas import Canvas
-from svmstudio.gui.widgets.basic import PlainLabel, icon_button, named, plain_caption, plain_tooltip
+from svmstudio.gui.widgets.basic import PlainLabel, icon_button, named, plain_caption
 from svmstudio.gui.widgets.layouts import line_up, stack
 from svmstudio.gui.workbench import Workbench
 from svmstudio.plot.marks import Mark, Markers, Range
@@ -144,7 +144,8 @@ class Pane(QWidget):
         title = self.box if leader.document.task == Task.CLASSIFICATION else PlainLabel(entry.name)
         named(self.box, entry.name, "Tick two models to see the points on which they disagree")
         self.use = icon_button("mdi6.import", "Load", "Make this the current model")
-        self.caption = PlainLabel("Training…", muted=True)
+        self.caption = PlainLabel("Training…", wrap=True, muted=True)
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         for text in (title, self.caption):
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.caption.setContentsMargins(8, 0, 4, 0)
@@ -154,6 +155,4 @@ class Pane(QWidget):
         self.mirror.figures_changed.connect(self._show_caption)
 
     def _show_caption(self) -> None:
-        text = caption(self.mirror.scene) if self.mirror.scene else "Training…"
-        self.caption.setText(text)
-        self.caption.setToolTip(plain_tooltip(text))
+        self.caption.setText(caption(self.mirror.scene) if self.mirror.scene else "Training…")

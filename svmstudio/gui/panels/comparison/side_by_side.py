@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout
 
 from svmstudio.analysis.side_by_side import MOST_PANES, Disagreement, pane_chart, pane_document
@@ -105,6 +106,20 @@ class SideBySide(Stage):
         self.hide()
         self.deleteLater()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_captions()
+
+    def _fit_captions(self) -> None:
+        """All get one height, so that the canvases are alike, and keep it through a drag."""
+        if self._leader.is_drafting:
+            return
+        for pane in self.panes:
+            pane.caption.setMinimumHeight(0)  # A label never asks for less than its minimum.
+        height = max(pane.caption.heightForWidth(pane.width()) for pane in self.panes)
+        for pane in self.panes:
+            pane.caption.setFixedHeight(height)
+
     def _charts_if_shown(self, use: Callable[[Sequence[Chart]], object]) -> None:
         if self._window.stage is self:
             self.with_charts(use)
@@ -120,6 +135,7 @@ class SideBySide(Stage):
         pane.canvas.pointer.declined.connect(window.canvas.pointer.declined)
         pane.mirror.worker.failed.connect(window.show_error)
         pane.mirror.figures_changed.connect(self._compare)
+        pane.mirror.figures_changed.connect(self._fit_captions)
         pane.mirror.scene_settled.connect(self._show_legend)
 
     def _move_all(self, x_range: Range, y_range: Range, moving: bool) -> None:
